@@ -1,0 +1,193 @@
+import type { Logger } from "pino";
+import type { z } from "zod";
+
+/** Where on a platform a message is. Ids are always strings. */
+export interface Place {
+  chat: string;
+  thread?: string;
+}
+
+export interface Person {
+  id: string;
+  name: string;
+}
+
+export interface Attachment {
+  kind: "image" | "voice" | "file";
+  /** As the sender named it, so not safe as a path. */
+  name: string;
+  mime?: string;
+  bytes?: number;
+  /** Whatever `download` needs. It is stored, so it must outlive a restart and hold no secret. */
+  ref: string;
+}
+
+/** A message from a person. Channels drop those of bots, their own included. */
+export interface Inbound extends Place {
+  /** Unique within the chat, and the same when redelivered. Each edit has an id of its own. */
+  id: string;
+  direct: boolean;
+  /** The chat whose settings apply, where a thread is a chat of its own (Discord). */
+  parentChat?: string;
+  sender: Person;
+  /** Plain text or caption, without the mention of the bot. A command reads `/name arguments`. */
+  text: string;
+  /** A direct message, a mention of the bot, a reply to it, or a command meant for it. */
+  addressed: boolean;
+  sentAtMs: number;
+  attachments?: Attachment[];
+  replyTo?: { id: string; text: string; senderName?: string; senderId?: string; fromBot: boolean };
+  forwarded?: boolean;
+  /** The id of the message that this one corrects. */
+  editOf?: string;
+  /** Part of an album, or a paste that the client may have cut: the turn waits a moment for the rest. */
+  moreMayFollow?: boolean;
+}
+
+export interface Button {
+  label: string;
+  /** The chat command that pressing it stands for, such as `/approve 7`. At most 64 bytes. */
+  command: string;
+}
+
+export interface Command {
+  name: string;
+  description: string;
+}
+
+/** What the gateway lends to a channel. */
+export interface Host {
+  /**
+   * Commits the message before it returns, and throws if it could not: acknowledge only afterwards.
+   * A button press is a message from the presser whose text is the button's command.
+   */
+  receive(message: Inbound): void;
+  /** Whether this sender is an owner or a guest. For channels that must keep something before `receive`. */
+  knows(senderId: string): boolean;
+  /** Small values that survive a restart, such as cursors. */
+  state: { get(key: string): string | undefined; set(key: string, value: string | undefined): void };
+  /** Messages are flowing. Call after each successful connection or poll. */
+  connected(): void;
+  /** Something that the owner should mend, with the fix, while the channel goes on. */
+  warn(problem: string): void;
+  /** The platform gave a chat a new id. */
+  chatMoved(from: string, to: string): void;
+  /** A folder of the channel's own, created on first use. */
+  folder(): string;
+  log: Logger;
+}
+
+/** One platform message's worth of a reply. */
+export interface Chunk {
+  /** In the platform's own markup. */
+  markup: string;
+  /** The same without markup, within the same limit. */
+  plain: string;
+}
+
+export interface Outgoing {
+  chunk: Chunk;
+  /** The platform refused the markup, so send `chunk.plain`. */
+  asPlain: boolean;
+  /** The same for every try at this chunk, at most 25 characters: the platform's idempotency key, if it has one. */
+  key: string;
+  /** The `Inbound.id` that this answers. It may be gone, or be an edit or a button press. */
+  replyTo?: string;
+  buttons?: Button[];
+}
+
+export interface OutgoingFile {
+  name: string;
+  kind: Attachment["kind"];
+  data: Buffer;
+  key: string;
+}
+
+/** One line of `limpet doctor`. */
+export interface Finding {
+  ok: boolean;
+  text: string;
+  fix?: string;
+}
+
+/**
+ * A platform. Methods try once and fail with a `ChannelError`: retries, backoff and pacing are the gateway's.
+ * Sending must work whether or not `listen` is connected.
+ */
+export interface Channel {
+  /**
+   * Connects, picks up what was missed, and passes messages to the host until `signal` aborts, then resolves.
+   * Rejects when the connection is lost or stalls; it is called again unless the error is `fatal`.
+   */
+  listen(signal: AbortSignal): Promise<void>;
+  /** Pure. Nothing for blank input. No text in it can ping anyone or become markup. */
+  render(markdown: string): Chunk[];
+  /** Resolves to the id of the sent message, as `Inbound.replyTo.id` would name it. */
+  send(place: Place, message: Outgoing, signal: AbortSignal): Promise<string>;
+  /** Tries the credentials and permissions without receiving anything. */
+  check(signal: AbortSignal): Promise<Finding[]>;
+  /** The least time between messages that the platform tolerates in one chat over a longer stretch. */
+  gapMs(place: Place): number;
+  /** Replaces text and buttons. Without it, replies are not streamed and there is no progress line. */
+  edit?(place: Place, id: string, message: Outgoing, signal: AbortSignal): Promise<void>;
+  remove?(place: Place, id: string, signal: AbortSignal): Promise<void>;
+  sendFile?(place: Place, file: OutgoingFile, signal: AbortSignal): Promise<string>;
+  /** The caller stops reading at its own size limit. */
+  download?(attachment: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>>;
+  /** Shows a sign of work on the message `replyTo`. Repeated every few seconds. */
+  showTyping?(place: Place, replyTo: string, signal: AbortSignal): Promise<void>;
+  /** Undoes `showTyping`, where the sign does not fade by itself. */
+  hideTyping?(place: Place, replyTo: string, signal: AbortSignal): Promise<void>;
+  /** Fills the platform's command menu. */
+  setCommands?(commands: Command[], signal: AbortSignal): Promise<void>;
+  /** The direct chat with a person. Without it, that chat's id is the person's. */
+  directChat?(personId: string, signal: AbortSignal): Promise<string>;
+}
+
+/**
+ * - `transient`: worth another try, after `retryAfterMs` if the platform named a time.
+ * - `markup`: the formatting was refused.
+ * - `permanent`: this message can never be delivered here.
+ * - `fatal`: the channel cannot work until the owner acts.
+ */
+export type Failure = "transient" | "markup" | "permanent" | "fatal";
+
+/** Its message is shown to the owner: it names the cause and the fix, and holds no token. */
+export class ChannelError extends Error {
+  constructor(
+    readonly failure: Failure,
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** A value without which the channel is off. */
+export interface Credential {
+  /** Its key in the channel's settings. */
+  key: string;
+  /** The variable that is read when the key is not set. */
+  variable: string;
+  /** What `limpet setup` asks for. */
+  label: string;
+  secret: boolean;
+}
+
+export type SettingsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>> & { api_url?: string };
+
+/** All that is known of a channel without loading its library. */
+export interface Manifest<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  title: string;
+  /** How to get the credentials, a step a line. */
+  setupSteps: string[];
+  credentials: Credential[];
+  /** Its keys in `config.yaml` besides those that every channel has. Credentials are typed as present. */
+  settings: Shape;
+  /** What follows `name:` in an address. */
+  address: { pattern: RegExp; example: string };
+  hasButtons: boolean;
+  open(settings: SettingsOf<Shape>, host: Host): Promise<Channel>;
+}
+
+export const defineChannel = <Shape extends z.ZodRawShape>(manifest: Manifest<Shape>): Manifest<Shape> => manifest;

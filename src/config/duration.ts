@@ -1,0 +1,26 @@
+const UNIT_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+const PART = /(\d+(?:\.\d+)?) ?(ms|[smhd])/g;
+
+export const DURATION = /^(?:\d+(?:\.\d+)? ?(?:ms|[smhd]) ?)+$/;
+export const DAY_MS = UNIT_MS.d;
+/** A timer set for longer than this fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Reads text that matches `DURATION`, such as `90s` or `1h30m`. */
+export function toMs(duration: string): number {
+  const parts = [...duration.matchAll(PART)];
+  return Math.round(parts.reduce((sum, [, count, unit]) => sum + Number(count) * UNIT_MS[unit as "s"], 0));
+}
+
+export const toTimerMs = (duration: string): number => Math.min(toMs(duration), LONGEST_TIMER_MS);
+
+/** The two largest units, such as `1h 30m`. */
+export function formatDuration(ms: number): string {
+  const parts: string[] = [];
+  let rest = Math.round(ms / 1000) * 1000;
+  for (const [unit, size] of Object.entries(UNIT_MS)) {
+    if (rest >= size) parts.push(`${Math.floor(rest / size)}${unit}`);
+    rest %= size;
+  }
+  return parts.slice(0, 2).join(" ") || "0s";
+}

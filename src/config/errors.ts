@@ -1,0 +1,18 @@
+/** A failure that a person can mend: shown as its message alone, never with a stack trace. */
+export class UserError extends Error {
+  readonly exitStatus: number = 1;
+}
+
+export class UsageError extends UserError {
+  override readonly exitStatus = 2;
+}
+
+export class ConfigError extends UserError {
+  override readonly exitStatus = 78;
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The `code` of a system or SQLite error. */
+export const codeOf = (error: unknown): string | undefined =>
+  error instanceof Error && "code" in error ? String(error.code) : undefined;

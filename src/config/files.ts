@@ -1,0 +1,23 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { codeOf, UserError } from "./errors.ts";
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+/** A file that a person may have edited, without byte-order mark or carriage returns. Undefined if there is none. */
+export function readText(path: string): string | undefined {
+  try {
+    return utf8.decode(readFileSync(path)).replace(/\r\n?/g, "\n");
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return undefined;
+    if (codeOf(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
+    throw new UserError(`${path} is not UTF-8 text. Save it again as UTF-8.`);
+  }
+}
+
+/** A crash leaves the old content or the new, never a mixture. */
+export function writeWhole(path: string, content: string | Buffer, mode?: number): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileAtomic.sync(path, content, { mode });
+}

@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { manifests } from "../../../channels/table.ts";
+import { flag, listOf, mapping, section, text, url } from "./values.ts";
+
+const chatSettings = mapping({
+  require_mention: flag.optional(),
+  model: z.string().optional(),
+  persona: z.string().optional(),
+});
+
+const shared = {
+  owners: listOf(text),
+  guests: listOf(text),
+  trusted_chats: listOf(text),
+  chats: z.record(z.string(), chatSettings).default({}),
+  api_url: url.optional(),
+};
+
+export type ChatSettings = z.output<typeof chatSettings>;
+export type ChannelSettings = z.output<z.ZodObject<typeof shared>> & Record<string, unknown>;
+
+const sections = Object.entries(manifests).map(([name, { settings, credentials }]) => {
+  // A channel without its credentials is off, which is no mistake.
+  const optional = Object.fromEntries(credentials.map(({ key }) => [key, text.optional()]));
+  return [name, section({ ...settings, ...optional, ...shared })];
+});
+
+export const channelSettings = section(Object.fromEntries(sections)) as z.ZodType<Record<string, ChannelSettings>>;

@@ -1,0 +1,129 @@
+import { manifests } from "../../channels/table.ts";
+import { withSetting, withVariable } from "./edit.ts";
+import { ConfigError, messageOf } from "./errors.ts";
+import { readText, writeWhole } from "./files.ts";
+import type { Home } from "./home.ts";
+import { type Check, credentialAt, isSecretKey, type Loaded, loadSettings, type Sources } from "./load.ts";
+import type { Config } from "./schema/index.ts";
+import { Secrets } from "./secrets.ts";
+import { type Path, type Problem, valueAt, YamlFile } from "./yaml.ts";
+
+/** A setting's new value, or undefined to remove it. */
+export type Change = [path: Path, value: unknown];
+
+/** The settings in force. Read `config` at each use: it is replaced when the files change. */
+export class Settings {
+  readonly secrets = new Secrets();
+  private loaded: Loaded;
+  private sources: Sources;
+  private readonly listeners: (() => void)[] = [];
+
+  constructor(
+    readonly home: Home,
+    private readonly checks: Check[] = [],
+  ) {
+    this.sources = readSources(home);
+    this.loaded = this.load(this.sources);
+  }
+
+  get config(): Config {
+    return this.loaded.config;
+  }
+
+  get warnings(): string[] {
+    return this.loaded.warnings;
+  }
+
+  /** The channels that have their credentials. */
+  get channelsOn(): string[] {
+    return Object.entries(manifests)
+      .filter(([name, { credentials }]) => credentials.every(({ key }) => this.config.channels[name]?.[key]))
+      .map(([name]) => name);
+  }
+
+  /** From the environment, then `.env`. */
+  variable(name: string): string | undefined {
+    return this.loaded.variables.get(name);
+  }
+
+  /** A value as the file has it, with its `${NAME}` references unread. */
+  written(path: Path): unknown {
+    return valueAt(new YamlFile(this.home.config, readSources(this.home).yaml).read(), path);
+  }
+
+  /** An error that points at the key's line. */
+  mistake(problem: Problem): ConfigError {
+    return new ConfigError(this.loaded.file.describe(problem));
+  }
+
+  onChange(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  /** Takes up the files if they have changed. After a `ConfigError`, the last good settings stay in force. */
+  reload(): void {
+    const sources = readSources(this.home);
+    if (sources.yaml === this.sources.yaml && sources.env === this.sources.env) return;
+    this.loaded = this.load(sources);
+    this.sources = sources;
+    for (const listener of this.listeners) listener();
+  }
+
+  /** The files as they would be after `changes`. Throws if they would not load. */
+  preview(changes: Change[], variables: Record<string, string> = {}): Sources {
+    return editSources(this.home, this.checks, changes, variables);
+  }
+
+  /** Validates, writes and takes up changes to settings and to `.env`. */
+  change(changes: Change[], variables: Record<string, string> = {}): void {
+    writeSources(this.home, this.preview(changes, variables));
+    this.reload();
+  }
+
+  /** Adds to a list setting, keeping the references among its items. */
+  append(path: Path, item: string): void {
+    const items = [this.written(path) ?? []].flat();
+    if (!items.map(String).includes(item)) this.change([[path, [...items, item]]]);
+  }
+
+  private load(sources: Sources): Loaded {
+    const loaded = loadSettings(this.home, sources, this.checks);
+    for (const [name, value] of loaded.secrets) this.secrets.add(name, value);
+    return loaded;
+  }
+}
+
+export function readSources(home: Home): Sources {
+  try {
+    return { yaml: readText(home.config) ?? "", env: readText(home.env) ?? "" };
+  } catch (error) {
+    throw new ConfigError(messageOf(error));
+  }
+}
+
+/** Works on settings that do not load yet, so that a change can mend them. A secret goes to `.env`. */
+export function editSources(
+  home: Home,
+  checks: Check[],
+  changes: Change[],
+  variables: Record<string, string>,
+): Sources {
+  let { yaml, env } = readSources(home);
+  for (const [name, value] of Object.entries(variables)) env = withVariable(env, name, value);
+  for (const [path, value] of changes) {
+    if (typeof value === "string" && isSecretKey(path) && !value.includes("${")) {
+      const name = credentialAt(path)?.variable ?? path.join("_").toUpperCase().replace(/\W/g, "_");
+      env = withVariable(env, name, value);
+      yaml = withSetting(yaml, path, `\${${name}}`);
+    } else yaml = withSetting(yaml, path, value);
+  }
+  loadSettings(home, { yaml, env }, checks);
+  return { yaml, env };
+}
+
+export function writeSources(home: Home, next: Sources): void {
+  const current = readSources(home);
+  // Variables first, so that the settings never refer to one that is not there yet.
+  if (next.env !== current.env) writeWhole(home.env, next.env, 0o600);
+  if (next.yaml !== current.yaml) writeWhole(home.config, next.yaml);
+}

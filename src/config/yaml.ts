@@ -1,0 +1,102 @@
+import { closest } from "fastest-levenshtein";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import type { z } from "zod";
+import { ConfigError } from "./errors.ts";
+
+export type Path = readonly PropertyKey[];
+
+export interface Problem {
+  path: Path;
+  /** Completes a sentence that begins with the key, and gives the fix. */
+  message: string;
+}
+
+/** A YAML file that a person wrote, which can say on which line a value stands. */
+export class YamlFile {
+  readonly document: Document;
+  private readonly lines = new LineCounter();
+
+  constructor(
+    private readonly name: string,
+    source: string,
+  ) {
+    this.document = parseDocument(source, { lineCounter: this.lines, intAsBigInt: true, prettyErrors: false });
+    const [error] = this.document.errors;
+    if (!error) return;
+    const { line } = this.lines.linePos(error.pos[0]);
+    const hint = /[{[].*[^"']\$\{/.test(source.split("\n")[line - 1] ?? "")
+      ? 'Inside { } or [ ], put quotes around "${NAME}".'
+      : "Check the indentation (spaces, not tabs), and put quotes around values with special characters.";
+    throw new ConfigError(`${name}:${line}: this is not valid YAML: ${error.message}. ${hint}`);
+  }
+
+  /** Plain data. A key with no value counts as absent, and a number that would lose a digit or a sign stays text. */
+  read(): unknown {
+    const copy = this.document.clone();
+    visit(copy, {
+      Pair: (_, pair) =>
+        !pair.value || (isScalar(pair.value) && pair.value.value === null) ? visit.REMOVE : undefined,
+      Scalar(_, node) {
+        if (typeof node.value !== "bigint") return;
+        const written = node.source ?? String(node.value);
+        node.value = String(Number(node.value)) === written && written.length < 16 ? Number(node.value) : written;
+      },
+    });
+    return copy.toJS() ?? {};
+  }
+
+  /** Checks `data`, which came from `read`. Unknown keys are dropped from it and reported to `warn`. */
+  check<T>(schema: z.ZodType<T>, data: unknown, warn: (warning: string) => void): T {
+    const result = schema.safeParse(data, { error: explain });
+    if (result.success) return result.data;
+    const problems: Problem[] = [];
+    for (const issue of result.error.issues) {
+      if (issue.code !== "unrecognized_keys") problems.push(issue);
+      else
+        for (const key of issue.keys) {
+          const message = `is not a known key, and is ignored. Did you mean "${closest(key, issue.message.split(" "))}"?`;
+          warn(this.describe({ path: [...issue.path, key], message }));
+          Reflect.deleteProperty(Object(valueAt(data, issue.path)), key);
+        }
+    }
+    this.refuse(problems);
+    return schema.parse(data);
+  }
+
+  refuse(problems: Problem[]): void {
+    if (problems.length > 0) throw new ConfigError(problems.map((problem) => this.describe(problem)).join("\n"));
+  }
+
+  describe({ path, message }: Problem): string {
+    return `${this.name}:${this.lineOf(path)}: ${path.join(".") || "the file"} ${message}`;
+  }
+
+  /** The line of the key, or of its nearest ancestor that is written down. */
+  private lineOf(path: Path): number {
+    if (path.length === 0) return 1;
+    const parent = this.document.getIn(path.slice(0, -1), true);
+    const last = String(path.at(-1));
+    const key = isMap(parent) && parent.items.find((pair) => String(pair.key) === last)?.key;
+    const node = isSeq(parent) ? parent.items[Number(last)] : key;
+    return isNode(node) && node.range ? this.lines.linePos(node.range[0]).line : this.lineOf(path.slice(0, -1));
+  }
+}
+
+export const valueAt = (data: unknown, path: Path): unknown =>
+  path.reduce<unknown>(
+    (value, key) => (Object.hasOwn(Object(value), key) ? Reflect.get(Object(value), key) : undefined),
+    data,
+  );
+
+const KINDS: Record<string, string> = {
+  object: "a mapping, with an indented `key: value` on each line",
+  record: "a mapping, with an indented `name: value` on each line",
+  array: "a list, such as [a, b]",
+  string: "text; put quotes around it",
+};
+
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "invalid_value") return `must be one of: ${issue.values.join(", ")}`;
+  if (issue.code !== "invalid_type") return undefined;
+  return issue.input === undefined ? "is missing; add it" : `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}`;
+}

@@ -1,0 +1,29 @@
+/** What every hook is told. */
+export interface HookContext {
+  /** Absent for a message that belongs to no session yet. */
+  sessionId?: string;
+  channel: string;
+  chat: string;
+  /** ISO 8601 */
+  time: string;
+}
+
+/** The points at which hooks run, and what each adds to the context. Secrets are masked in all of it. */
+export interface HookEvents {
+  before_tool_call: { tool: string; arguments: unknown };
+  after_tool_call: { tool: string; arguments: unknown; result: string; failed: boolean; durationMs: number };
+  before_model_call: { step: number };
+  after_model_call: { step: number; model: string; text: string; inputTokens: number; outputTokens: number };
+  session_start: { kind: string };
+  session_end: { reason: string };
+  message_in: { sender: string; text: string };
+  message_out: { kind: string; text: string };
+}
+
+export type HookPoint = keyof HookEvents;
+
+/** Never rejects. Resolves to the reason when a `before_tool_call` hook blocks the call, or fails. */
+export type FireHook = <Point extends HookPoint>(
+  point: Point,
+  event: HookEvents[Point] & Omit<HookContext, "time">,
+) => Promise<string | undefined>;

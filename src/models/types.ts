@@ -1,0 +1,78 @@
+import type { Config } from "../config/schema/index.ts";
+import type { Image, Message, Native, ToolCall, ToolSpec } from "../store/messages.ts";
+
+export type AuxiliaryTask = keyof Config["auxiliary"];
+
+/** Which model to ask first. Whatever it names, the main model and then the fallbacks stand behind it. */
+export interface Choice {
+  /** An id at the main provider, or `provider:id`, as `/model` and jobs name one. */
+  model?: string;
+  /** Wins over `model` when that task has a model of its own. */
+  task?: AuxiliaryTask;
+  /** Ask this model alone, with no fallback. */
+  only?: boolean;
+}
+
+export interface ModelInfo {
+  /** `provider:id` */
+  name: string;
+  contextLength: number;
+  seesImages: boolean;
+}
+
+export interface ModelRequest {
+  system: string;
+  tools: ToolSpec[];
+  messages: Message[];
+}
+
+export interface Usage {
+  /** All input, the cached part included. */
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  /** Undefined when the price is unknown. */
+  usd?: number;
+}
+
+/** Has text, calls or both. Reasoning is never in `text`. */
+export interface Reply {
+  text: string;
+  /** Ids are unique within the conversation, and arguments are a JSON object. */
+  calls: ToolCall[];
+  native?: Native;
+  model: string;
+  usage: Usage;
+  /** The model ran out of output tokens. */
+  cutOff: boolean;
+}
+
+export type ModelEvent =
+  /** All the visible text so far. It starts over when a request is retried. */
+  | { kind: "text"; text: string }
+  /** Once per outage, not per request. */
+  | { kind: "fallback"; notice: string };
+
+export interface CallOptions {
+  choice: Choice;
+  signal: AbortSignal;
+  /** Runs before every request, retries included. What it throws ends the call. */
+  beforeRequest(): void;
+  /** Runs for every request that may be billed, with an estimate when the provider gave no figures. */
+  onUsage(model: string, usage: Usage): void;
+  onEvent?(event: ModelEvent): void;
+  loadImage(image: Image): Buffer;
+}
+
+export type ModelFailure =
+  "unset" | "auth" | "credit" | "unknown-model" | "refused" | "too-long" | "rejected" | "unavailable" | "empty";
+
+/** Its message is a plain sentence for the user, with the fix. */
+export class ModelError extends Error {
+  constructor(
+    readonly failure: ModelFailure,
+    message: string,
+  ) {
+    super(message);
+  }
+}

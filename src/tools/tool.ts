@@ -1,0 +1,73 @@
+import type { z } from "zod";
+import type { ToolSpec } from "../store/messages.ts";
+import type { Origin } from "../store/origin.ts";
+
+export type RunKind = "chat" | "job" | "subagent" | "review" | "flush";
+
+/** What a job was granted when it was made. Its subagents inherit it. */
+export interface JobGrant {
+  name: string;
+  /** Commands that need no asking. */
+  commands: string[];
+  /** Variables that its commands may see, besides `terminal.env`. */
+  secrets: string[];
+}
+
+/** What a tool knows of the run that calls it. */
+export interface Run {
+  readonly kind: RunKind;
+  readonly origin: Origin;
+  readonly sessionId: string;
+  /** Aborts on `/stop`, a deadline, a spending cap or shutdown. */
+  readonly signal: AbortSignal;
+  readonly job?: JobGrant;
+  /** Whether the session holds text that no owner wrote. */
+  holdsOutsideText(): boolean;
+  /** Tells the run's chat one line, apart from the model's reply. */
+  announce(line: string): void;
+}
+
+export interface ToolResult {
+  text: string;
+  images?: { data: Buffer; mime: string }[];
+  failed?: boolean;
+  /** Holds text that no owner wrote, and so marks the session. */
+  outside?: boolean;
+}
+
+export interface ApprovalRequest {
+  /** One line on why it needs a yes. */
+  reason: string;
+  /** The exact action, shown as a code block. */
+  action: string;
+  /** Remembers an "always". Without it, the choices are once and no. */
+  always?(): void;
+}
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  /** A few words for the prompt. A tool that has them is not offered in full, but found with `tool_search`. */
+  summary?: string;
+  /** Tools of one group share a line in the prompt, and `summary` describes the group. */
+  group?: string;
+  input: z.ZodType<Input>;
+  /** The JSON Schema, where it does not come from `input`. */
+  parameters?: ToolSpec["parameters"];
+  /** The runs that may call it. */
+  runs: readonly RunKind[];
+  /** Guests may call it too, and it keeps them to what is theirs. */
+  guests?: boolean;
+  /** What the owner must agree to before this call runs. It changes nothing, and may throw to refuse. */
+  approval?(input: Input, run: Run): ApprovalRequest | undefined | Promise<ApprovalRequest | undefined>;
+  /** What it throws goes to the model as a failed result. The caller masks secrets and shortens long results. */
+  run(input: Input, run: Run): string | ToolResult | Promise<string | ToolResult>;
+}
+
+export const defineTool = <Input>(tool: Tool<Input>): Tool<Input> => tool;
+
+/** For tools that act on the world. Reviews and flushes only keep notes. */
+export const WORKING_RUNS: readonly RunKind[] = ["chat", "job", "subagent"];
+
+/** One question to a model without tools, on the run's budget. */
+export type AskModel = (task: "session_search" | "web_extract", prompt: string, run: Run) => Promise<string>;

@@ -1,0 +1,37 @@
+import { writeFileSync } from "node:fs";
+import { stringify } from "yaml";
+import { completeHome, homeAt } from "../../src/config/home.ts";
+import { Settings } from "../../src/config/settings.ts";
+import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
+import { scratch } from "./system.ts";
+
+/** Writes `config` (an object, or YAML text) and `env` into a folder. */
+export function writeHome(config = {}, env = {}, folder = scratch()) {
+  const home = homeAt(folder);
+  writeFileSync(home.config, typeof config === "string" ? config : stringify(config));
+  const lines = Object.entries(env).map(([name, value]) => `${name}=${value}\n`);
+  writeFileSync(home.env, lines.join(""), { mode: 0o600 });
+  return home;
+}
+
+/** Real settings on a new, complete home. */
+export function makeSettings(config = {}, env = {}) {
+  const home = writeHome(config, env);
+  completeHome(home);
+  return new Settings(home);
+}
+
+/** An owner's turn, for calling a tool directly. What it announces is kept in `announced`. */
+export function makeRun(overrides = {}) {
+  const announced = [];
+  return {
+    kind: "chat",
+    origin: TERMINAL_ORIGIN,
+    sessionId: "test",
+    signal: new AbortController().signal,
+    holdsOutsideText: () => false,
+    announce: (line) => announced.push(line),
+    announced,
+    ...overrides,
+  };
+}
