@@ -1,0 +1,62 @@
+import { getDefaults, Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from "marked";
+
+// Parsing is quadratic at worst, so these bound its time.
+const MAX_CHARS = 100_000;
+const MAX_PARAGRAPH_CHARS = 10_000;
+const MAX_DEPTH = 20;
+const MAX_PARAGRAPHS_AND_CELLS = 20_000;
+
+const CJK = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\u3000-\u303f\uff00-\uffef]/u;
+const EMPHASIS = /^(\*\*?)(?!\s)((?:[^*`\\\n]|`[^`\n]+`)+)(?<!\s)\1(?!\*)/;
+
+class ChatTokenizer extends Tokenizer {
+  // Raw HTML and link definitions stay visible text.
+  override html = () => undefined;
+  override tag = () => undefined;
+  override def = () => undefined;
+
+  /** CommonMark wants a space beside `**「…」**`, which these scripts do not write. */
+  override emStrong(source: string, masked: string, before = ""): Tokens.Em | Tokens.Strong | undefined {
+    const [raw, marker, text = ""] = EMPHASIS.exec(source) ?? [];
+    if (!raw || !CJK.test(before + text.charAt(0) + text.slice(-1) + source.charAt(raw.length)))
+      return super.emStrong(source, masked, before);
+    return { type: marker === "*" ? "em" : "strong", raw, text, tokens: this.lexer.inlineTokens(text) };
+  }
+}
+
+class BoundedLexer extends Lexer {
+  #depth = 0;
+  #paragraphs = 0;
+
+  override blockTokens<List extends Token[]>(source: string, tokens?: List, clipped?: boolean): List {
+    return this.#nested(() => super.blockTokens(source, tokens, clipped) as List);
+  }
+
+  override inline(source: string, tokens?: Token[]): Token[] {
+    if (++this.#paragraphs > MAX_PARAGRAPHS_AND_CELLS) throw new RangeError("Too many paragraphs");
+    return super.inline(source, tokens);
+  }
+
+  override inlineTokens(source: string, tokens: Token[] = []): Token[] {
+    if (source.length <= MAX_PARAGRAPH_CHARS) return this.#nested(() => super.inlineTokens(source, tokens));
+    tokens.push({ type: "text", raw: source, text: source });
+    return tokens;
+  }
+
+  #nested<Result>(lex: () => Result): Result {
+    if (++this.#depth > MAX_DEPTH) throw new RangeError("Nested too deeply");
+    const result = lex();
+    this.#depth--;
+    return result;
+  }
+}
+
+/** The tree of `markdown`, or nothing if it is past a limit. */
+export function lex(markdown: string): MarkedToken[] {
+  if (markdown.length > MAX_CHARS) return [];
+  try {
+    return new BoundedLexer({ ...getDefaults(), tokenizer: new ChatTokenizer() }).lex(markdown) as MarkedToken[];
+  } catch {
+    return [];
+  }
+}
