@@ -85,7 +85,11 @@ export interface Chunk {
   plain: string;
 }
 
+/** `report` is a job's, `message` is from `send_message`, and `alert` tells an owner of a problem elsewhere. */
+export type MessageKind = "reply" | "notice" | "progress" | "approval" | "report" | "message" | "alert";
+
 export interface Outgoing {
+  kind: MessageKind;
   chunk: Chunk;
   /** The platform refused the markup, so send `chunk.plain`. */
   asPlain: boolean;

@@ -1,0 +1,52 @@
+import { appendFileSync, existsSync, renameSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { type Logger, pino } from "pino";
+import type { Settings } from "./settings.ts";
+
+const ROTATE_AT_BYTES = 5_000_000;
+const OLD_FILES_KEPT = 3;
+
+export const logFile = (folder: string): string => join(folder, "limpet.log");
+
+interface LogLine {
+  level: number;
+  time: number;
+  msg?: string;
+  err?: { message?: string };
+}
+
+/** A line of the log file as people read it. */
+export function readable(line: string): string {
+  const { level, time, msg = "", err } = JSON.parse(line) as LogLine;
+  const cause = err?.message && !msg.includes(err.message) ? `: ${err.message}` : "";
+  return `${new Date(time).toISOString()} ${pino.levels.labels[level]?.padEnd(5)} ${msg}${cause}`;
+}
+
+/** Writes JSON lines to `logs/`, with secrets masked. Those from `echoFrom` up also go to standard error. */
+export function openLog(settings: Settings, echoFrom: "info" | "warn" | "silent"): Logger {
+  const file = logFile(settings.home.logs);
+  const echoLevel = pino.levels.values[echoFrom] ?? Number.POSITIVE_INFINITY;
+  const write = (raw: string): void => {
+    const line = settings.secrets.mask(raw);
+    if ((JSON.parse(raw) as LogLine).level >= echoLevel)
+      process.stderr.write(`${settings.secrets.mask(readable(raw))}\n`);
+    try {
+      appendFileSync(file, line, { mode: 0o600 });
+      if (statSync(file).size > ROTATE_AT_BYTES) rotate(file);
+    } catch {
+      // A full disk must not turn a report of it into a crash.
+    }
+  };
+  const log = pino({ level: settings.config.log_level, base: undefined }, { write });
+  settings.onChange(() => {
+    log.level = settings.config.log_level;
+  });
+  return log;
+}
+
+function rotate(file: string): void {
+  for (let age = OLD_FILES_KEPT; age > 0; age--) {
+    const younger = age === 1 ? file : `${file}.${age - 1}`;
+    if (existsSync(younger)) renameSync(younger, `${file}.${age}`);
+  }
+}

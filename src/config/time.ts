@@ -1,0 +1,23 @@
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+/** Such as `2026-03-14 09:30 Sat`, on the clocks of `timeZone`. */
+export function formatTime(atMs: number, timeZone: string): string {
+  const format =
+    formats.get(timeZone) ??
+    new Intl.DateTimeFormat("en-US", {
+      timeZone,
+      hourCycle: "h23",
+      weekday: "short",
+      year: "numeric",
+      month: "2-digit",
+      day: "2-digit",
+      hour: "2-digit",
+      minute: "2-digit",
+    });
+  formats.set(timeZone, format);
+  const part = Object.fromEntries(format.formatToParts(atMs).map(({ type, value }) => [type, value]));
+  return `${part.year}-${part.month}-${part.day} ${part.hour}:${part.minute} ${part.weekday}`;
+}
+
+/** Such as `2026-03-14`. */
+export const dayOf = (atMs: number, timeZone: string): string => formatTime(atMs, timeZone).slice(0, 10);

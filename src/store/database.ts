@@ -1,0 +1,105 @@
+import Sqlite from "better-sqlite3";
+import { codeOf, messageOf, UserError } from "../config/errors.ts";
+import { migrations } from "./migrations/index.ts";
+
+export class Database {
+  readonly sqlite: Sqlite.Database;
+  private readonly statements = new Map<string, Sqlite.Statement>();
+
+  constructor(path: string) {
+    try {
+      this.sqlite = new Sqlite(path);
+      this.refuseNewerFormat(path);
+      this.sqlite.pragma("journal_mode = WAL");
+      // A platform is acknowledged right after a commit, so the commit must survive a power cut.
+      this.sqlite.pragma("synchronous = FULL");
+      this.sqlite.pragma("cache_size = -2000");
+      this.migrate();
+    } catch (error) {
+      throw isStorageFailure(error) ? new UserError(`${path}: ${explainFailure(error)}`) : error;
+    }
+  }
+
+  get<Row>(sql: string, ...values: unknown[]): Row | undefined {
+    return this.prepare(sql).get(...values) as Row | undefined;
+  }
+
+  all<Row>(sql: string, ...values: unknown[]): Row[] {
+    return this.prepare(sql).all(...values) as Row[];
+  }
+
+  /** Returns how many rows changed. */
+  run(sql: string, ...values: unknown[]): number {
+    return this.prepare(sql).run(...values).changes;
+  }
+
+  /** Returns the new row's id. */
+  insert(sql: string, ...values: unknown[]): number {
+    return Number(this.prepare(sql).run(...values).lastInsertRowid);
+  }
+
+  transaction<Result>(work: () => Result): Result {
+    return this.sqlite.transaction(work).immediate();
+  }
+
+  /**
+   * A transaction that does not wait for the disk. It survives a crash of the process, and a power cut once any later
+   * ordinary commit has returned. For writes that nothing outside depends on yet.
+   */
+  lightly<Result>(work: () => Result): Result {
+    if (this.sqlite.inTransaction) return work();
+    this.sqlite.exec("PRAGMA synchronous = NORMAL");
+    try {
+      return this.transaction(work);
+    } finally {
+      this.sqlite.exec("PRAGMA synchronous = FULL");
+    }
+  }
+
+  close(): void {
+    this.sqlite.close();
+  }
+
+  private prepare(sql: string): Sqlite.Statement {
+    const statement = this.statements.get(sql) ?? this.sqlite.prepare(sql);
+    this.statements.set(sql, statement);
+    return statement;
+  }
+
+  private get version(): number {
+    return Number(this.sqlite.pragma("user_version", { simple: true }));
+  }
+
+  private refuseNewerFormat(path: string): void {
+    if (this.version <= migrations.length) return;
+    throw new UserError(
+      `${path} was written by a newer Limpet (format ${this.version}; this one reads up to ${migrations.length}). It was left untouched. Upgrade Limpet.`,
+    );
+  }
+
+  private migrate(): void {
+    if (this.version === migrations.length) return;
+    this.transaction(() => {
+      for (const migration of migrations.slice(this.version)) this.sqlite.exec(migration);
+      this.sqlite.pragma(`user_version = ${migrations.length}`);
+    });
+  }
+}
+
+const STORAGE_FAILURES: [code: RegExp, explanation: string][] = [
+  [/^(SQLITE_FULL|ENOSPC|EDQUOT)/, "The disk is full, so nothing new can be stored. Free some space."],
+  [/^SQLITE_(CORRUPT|NOTADB)/, "The database is damaged. Stop Limpet and restore a copy; see docs/data.md."],
+  [/^SQLITE_(IOERR|CANTOPEN|READONLY)/, "The database cannot be written. Check free disk space and permissions."],
+  [/^SQLITE_BUSY/, "Another program holds the database. Close it."],
+];
+
+const storageFailureOf = (error: unknown): string | undefined =>
+  STORAGE_FAILURES.find(([code]) => code.test(codeOf(error) ?? ""))?.[1];
+
+export const isStorageFailure = (error: unknown): boolean => storageFailureOf(error) !== undefined;
+
+/** An error's message, with the fix if the disk or the database is the cause. */
+export function explainFailure(error: unknown): string {
+  const explanation = storageFailureOf(error);
+  return explanation ? `${explanation} (${messageOf(error)})` : messageOf(error);
+}

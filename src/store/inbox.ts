@@ -1,0 +1,79 @@
+import type { Inbound } from "../../channels/contract.ts";
+import type { Database } from "./database.ts";
+import type { Origin } from "./origin.ts";
+
+export interface Received extends Inbound {
+  /** Sent by a script: it gets a turn of its own, and nobody is there to approve anything. */
+  headless?: boolean;
+}
+
+export interface InboxItem {
+  id: number;
+  lane: string;
+  message: Received;
+  origin: Origin;
+  /** Set once the message is in that session's log, so that its turn resumes instead of starting again. */
+  sessionId: string | null;
+  /** How often its turn has begun without ending. */
+  attempts: number;
+  receivedMs: number;
+}
+
+type Row = Omit<InboxItem, "message" | "origin"> & { content: string };
+
+/** Accepted messages, until each is answered. */
+export class Inbox {
+  constructor(private readonly db: Database) {}
+
+  has(channel: string, { chat, id }: Inbound): boolean {
+    return !!this.db.get("SELECT 1 FROM inbox WHERE channel = ? AND chat = ? AND platformId = ?", channel, chat, id);
+  }
+
+  add(lane: string, message: Received, origin: Origin): InboxItem {
+    const receivedMs = Date.now();
+    const id = this.db.insert(
+      "INSERT INTO inbox (channel, chat, platformId, lane, content, receivedMs) VALUES (?, ?, ?, ?, ?, ?)",
+      ...[origin.channel, message.chat, message.id, lane, JSON.stringify({ message, origin }), receivedMs],
+    );
+    return { id, lane, message, origin, sessionId: null, attempts: 0, receivedMs };
+  }
+
+  /** A lane's unanswered messages, oldest first. */
+  open(lane: string, limit = 100): InboxItem[] {
+    return this.db
+      .all<Row>(
+        `SELECT id, lane, content, sessionId, attempts, receivedMs FROM inbox
+         WHERE lane = ? AND content IS NOT NULL ORDER BY id LIMIT ?`,
+        ...[lane, limit],
+      )
+      .map(({ content, ...row }) => ({ ...row, ...(JSON.parse(content) as Pick<InboxItem, "message" | "origin">) }));
+  }
+
+  count(lane: string): number {
+    const sql = "SELECT count(*) AS n FROM inbox WHERE lane = ? AND content IS NOT NULL";
+    return this.db.get<{ n: number }>(sql, lane)?.n ?? 0;
+  }
+
+  busyLanes(): { lane: string; channel: string; waiting: number }[] {
+    return this.db.all(
+      "SELECT lane, channel, count(*) AS waiting FROM inbox INDEXED BY inbox_open WHERE content IS NOT NULL GROUP BY lane",
+    );
+  }
+
+  countAttempt(id: number, change: 1 | -1): void {
+    this.db.lightly(() => this.db.run("UPDATE inbox SET attempts = attempts + ? WHERE id = ?", change, id));
+  }
+
+  markLogged(id: number, sessionId: string): void {
+    this.db.run("UPDATE inbox SET sessionId = ? WHERE id = ?", sessionId, id);
+  }
+
+  markAnswered(id: number): void {
+    this.db.run("UPDATE inbox SET content = NULL WHERE id = ?", id);
+  }
+
+  /** Forgets answered messages that no platform would still redeliver. */
+  prune(beforeMs: number): void {
+    this.db.run("DELETE FROM inbox WHERE content IS NULL AND receivedMs < ?", beforeMs);
+  }
+}

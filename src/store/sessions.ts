@@ -1,0 +1,86 @@
+import { randomBytes } from "node:crypto";
+import type { Database } from "./database.ts";
+import type { Entry, Logged } from "./entries.ts";
+import type { Audience, Origin } from "./origin.ts";
+
+export interface Session {
+  id: string;
+  /** The kind of run that it is for, or `import`. */
+  kind: string;
+  /** Of its first message. */
+  origin: Origin;
+  audience: Audience;
+  title: string | null;
+  summary: string | null;
+  rating: number | null;
+  /** It holds text that no owner wrote. */
+  outside: boolean;
+  liveFrom: number;
+  startedMs: number;
+  updatedMs: number;
+  endedMs: number | null;
+}
+
+export type SessionRow = Omit<Session, "origin" | "outside"> & { origin: string; outside: number };
+
+export const toSession = (row: SessionRow): Session => ({
+  ...row,
+  origin: JSON.parse(row.origin) as Origin,
+  outside: row.outside === 1,
+});
+
+/** Sessions and their logs. */
+export class Sessions {
+  constructor(private readonly db: Database) {}
+
+  create(kind: string, origin: Origin, id = randomBytes(6).toString("hex"), atMs = Date.now()): string {
+    this.db.run(
+      "INSERT INTO sessions (id, kind, origin, audience, startedMs, updatedMs) VALUES (?, ?, ?, ?, ?, ?)",
+      ...[id, kind, JSON.stringify(origin), origin.audience, atMs, atMs],
+    );
+    return id;
+  }
+
+  get(id: string | null): Session | undefined {
+    const row = this.db.get<SessionRow>("SELECT * FROM sessions WHERE id = ?", id);
+    return row && toSession(row);
+  }
+
+  markOutside(id: string): void {
+    this.db.run("UPDATE sessions SET outside = 1 WHERE id = ? AND NOT outside", id);
+  }
+
+  end(id: string, atMs = Date.now()): void {
+    this.db.run("UPDATE sessions SET endedMs = ? WHERE id = ?", atMs, id);
+  }
+
+  append<Kind extends Entry>(sessionId: string, entry: Kind, atMs = Date.now()): Logged<Kind> {
+    const { type, ...body } = entry;
+    return this.db.transaction(() => {
+      const liveFrom = entry.type === "compaction" ? entry.keepFrom : null;
+      this.db.run(
+        "UPDATE sessions SET updatedMs = ?, liveFrom = coalesce(?, liveFrom) WHERE id = ?",
+        ...[atMs, liveFrom, sessionId],
+      );
+      const sql = "INSERT INTO log (sessionId, type, body, atMs) VALUES (?, ?, ?, ?)";
+      return { ...entry, id: this.db.insert(sql, sessionId, type, JSON.stringify(body), atMs), atMs };
+    });
+  }
+
+  /** The entries with ids from `from` to `upTo`, oldest first. */
+  entries(sessionId: string, from = 0, upTo = Number.MAX_SAFE_INTEGER, limit = -1): Logged[] {
+    return this.db
+      .all<{ id: number; type: string; body: string; atMs: number }>(
+        "SELECT id, type, body, atMs FROM log WHERE sessionId = ? AND id BETWEEN ? AND ? ORDER BY id LIMIT ?",
+        ...[sessionId, from, upTo, limit],
+      )
+      .map(({ id, type, body, atMs }) => Object.assign(JSON.parse(body), { id, type, atMs }) as Logged);
+  }
+
+  /** Where the live part of the log began when entry `id` was written. */
+  liveFromAt(sessionId: string, id: number): number {
+    const sql = `SELECT body ->> 'keepFrom' AS keepFrom FROM log
+      WHERE sessionId = ? AND id <= ? AND type = 'compaction' ORDER BY id DESC LIMIT 1`;
+    return this.db.get<{ keepFrom: number }>(sql, sessionId, id)?.keepFrom ?? 0;
+  }
+}

@@ -1,0 +1,75 @@
+import type { Database } from "./database.ts";
+
+export interface Spend {
+  tokens: number;
+  usd: number;
+}
+
+export interface UsageRecord {
+  day: string;
+  chat: string;
+  job: string;
+  model: string;
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  usd?: number;
+}
+
+export const USAGE_GROUPS = ["day", "chat", "job", "model"] as const;
+export type UsageGroup = (typeof USAGE_GROUPS)[number];
+
+export interface UsageTotal {
+  name: string;
+  calls: number;
+  /** Calls whose price is unknown, and which `usd` therefore leaves out. */
+  unpricedCalls: number;
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  usd: number;
+}
+
+export const EVERYONE = "";
+
+export class UsageTable {
+  constructor(private readonly db: Database) {}
+
+  add(record: UsageRecord, payers: string[]): void {
+    const usd = record.usd ?? 0;
+    this.db.run(
+      `INSERT INTO usage VALUES (:day, :chat, :job, :model, 1, :unpriced, :inputTokens, :cachedTokens, :outputTokens, :usd)
+       ON CONFLICT DO UPDATE SET calls = calls + 1, unpricedCalls = unpricedCalls + :unpriced, usd = usd + :usd,
+         inputTokens = inputTokens + :inputTokens, cachedTokens = cachedTokens + :cachedTokens,
+         outputTokens = outputTokens + :outputTokens`,
+      { ...record, usd, unpriced: record.usd === undefined ? 1 : 0 },
+    );
+    for (const payer of payers)
+      this.db.run(
+        "INSERT INTO spend VALUES (:day, :payer, :tokens, :usd) ON CONFLICT DO UPDATE SET tokens = tokens + :tokens, usd = usd + :usd",
+        { day: record.day, payer, tokens: record.inputTokens + record.outputTokens, usd },
+      );
+  }
+
+  spend(day: string, payer = EVERYONE): Spend {
+    const sql = "SELECT tokens, usd FROM spend WHERE day = ? AND payer = ?";
+    return this.db.get<Spend>(sql, day, payer) ?? { tokens: 0, usd: 0 };
+  }
+
+  /** Days come newest first, and the rest by cost. */
+  totals(group: UsageGroup, sinceDay: string, chat?: string): UsageTotal[] {
+    return this.db.all(
+      `SELECT ${group} AS name, sum(calls) AS calls, sum(unpricedCalls) AS unpricedCalls, sum(inputTokens) AS inputTokens,
+         sum(cachedTokens) AS cachedTokens, sum(outputTokens) AS outputTokens, sum(usd) AS usd
+       FROM usage WHERE day >= ? AND chat = coalesce(?, chat) AND ${group} != '' GROUP BY 1
+       ORDER BY ${group === "day" ? "1 DESC" : "7 DESC, 4 DESC"}`,
+      ...[sinceDay, chat],
+    );
+  }
+}
+
+export function formatCost({ usd, calls, unpricedCalls }: Pick<UsageTotal, "usd" | "calls" | "unpricedCalls">): string {
+  const known = `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+  if (unpricedCalls === 0) return known;
+  return unpricedCalls === calls ? "unknown" : `${known} + unknown`;
+}
