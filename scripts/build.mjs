@@ -1,19 +1,26 @@
-import { existsSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
-const entryPoints = { limpet: "src/cli/main.ts" };
+const entryPoints = {
+  limpet: "src/cli/main.ts",
+  "page-worker": "src/web/page-worker.ts",
+  "hook-worker": "src/hooks/hook-worker.ts",
+  "hook-check-worker": "src/hooks/hook-check-worker.ts",
+};
+if (!existsSync(entryPoints.limpet)) delete entryPoints.limpet;
 
 rmSync("dist", { recursive: true, force: true });
-if (existsSync(entryPoints.limpet))
-  await build({
-    entryPoints,
-    outdir: "dist",
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    packages: "external",
-    loader: { ".md": "text", ".sql": "text" },
-    logLevel: "warning",
-  });
+await build({
+  entryPoints,
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  packages: "external",
+  loader: { ".md": "text", ".sql": "text" },
+  logLevel: "warning",
+});
+// It holds only types and imports nothing, so it is its own declaration file.
+copyFileSync("src/hooks/points.ts", "dist/hooks.d.ts");

@@ -16,3 +16,9 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 /** The `code` of a system or SQLite error. */
 export const codeOf = (error: unknown): string | undefined =>
   error instanceof Error && "code" in error ? String(error.code) : undefined;
+
+/** The innermost error. `fetch` itself says only "fetch failed". */
+export function rootCause(error: unknown): unknown {
+  const inner = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;
+  return inner instanceof Error ? rootCause(inner) : error;
+}

@@ -27,3 +27,12 @@ export type FireHook = <Point extends HookPoint>(
   point: Point,
   event: HookEvents[Point] & Omit<HookContext, "time">,
 ) => Promise<string | undefined>;
+
+/** What a hook module exports under the name of a point. Only `before_tool_call` can block. */
+export type Hook<Point extends HookPoint> = (
+  event: HookContext & HookEvents[Point],
+) => Point extends "before_tool_call" ? Verdict | Promise<Verdict> : unknown;
+
+/** Nothing lets the call go ahead. */
+// biome-ignore lint/suspicious/noConfusingVoidType: a guard that blocks nothing has no return statement
+export type Verdict = { block: string } | undefined | void;

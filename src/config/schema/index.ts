@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { channelSettings } from "./channels.ts";
+import { mcpSettings } from "./mcp.ts";
 import { modelSettings } from "./models.ts";
 import { terminalSettings } from "./terminal.ts";
 import {
@@ -15,6 +16,7 @@ import {
   section,
   timeZone,
 } from "./values.ts";
+import { webSettings } from "./web.ts";
 
 const HOURS = /^([01]?\d|2[0-3]):[0-5]\d ?- ?(([01]?\d|2[0-3]):[0-5]\d|24:00)$/;
 
@@ -50,6 +52,9 @@ export const configSchema = mapping({
     deliver: address.optional(),
   }),
   terminal: terminalSettings,
+  web: webSettings,
+  mcp_servers: mcpSettings,
+  hooks: section({ timeout: duration.default("5s") }),
   dashboard: section({ enabled: flag.default(true), port: port.default(7421), host: z.string().default("127.0.0.1") }),
   log_level: z.enum(["debug", "info", "warn", "error"]).default("info"),
 });

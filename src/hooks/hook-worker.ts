@@ -1,0 +1,18 @@
+import { pathToFileURL } from "node:url";
+import { parentPort, workerData } from "node:worker_threads";
+import type { Answer, Call } from "./thread.ts";
+
+type Handler = (event: unknown) => unknown;
+
+const answer = (message: Answer): void => parentPort?.postMessage(message);
+const handlers: Record<string, Handler> = await import(pathToFileURL(workerData).href);
+
+parentPort?.on("message", async ({ id, point, event }: Call) => {
+  try {
+    const { block } = Object(await handlers[point]?.(event));
+    answer({ id, block: block ? String(block) : undefined });
+  } catch (error) {
+    answer({ id, failure: `threw ${String(error)}` });
+  }
+});
+answer({ id: 0, exports: Object.keys(handlers) });
