@@ -1,4 +1,5 @@
 import type { Manifest } from "./contract.ts";
+import { telegram } from "./telegram/manifest.ts";
 
 /** Every platform, by its name in settings and addresses. */
-export const manifests: Record<string, Manifest> = {};
+export const manifests: Record<string, Manifest> = { telegram };

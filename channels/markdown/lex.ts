@@ -3,6 +3,7 @@ import { getDefaults, Lexer, type MarkedToken, type Token, Tokenizer, type Token
 // Parsing is quadratic at worst, so these bound its time.
 const MAX_CHARS = 100_000;
 const MAX_PARAGRAPH_CHARS = 10_000;
+const MAX_RESUMED_QUOTES = 300;
 const MAX_DEPTH = 20;
 const MAX_PARAGRAPHS_AND_CELLS = 20_000;
 
@@ -27,8 +28,11 @@ class ChatTokenizer extends Tokenizer {
 class BoundedLexer extends Lexer {
   #depth = 0;
   #paragraphs = 0;
+  #resumedQuotes = 0;
 
   override blockTokens<List extends Token[]>(source: string, tokens?: List, clipped?: boolean): List {
+    // Each line of a quote that lacks its `>` has the rest of the text read again.
+    if (tokens?.length && ++this.#resumedQuotes > MAX_RESUMED_QUOTES) throw new RangeError("Too many broken quotes");
     return this.#nested(() => super.blockTokens(source, tokens, clipped) as List);
   }
 

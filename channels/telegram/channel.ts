@@ -1,0 +1,145 @@
+import type { Update } from "grammy/types";
+import { InputFile } from "grammy/web";
+import { type Channel, ChannelError, type Host, type Outgoing, type Place } from "../contract.ts";
+import { renderChunks } from "../markdown/index.ts";
+import { connector, ignoring, Refusal, unreachable } from "./api.ts";
+import { check } from "./check.ts";
+import { telegramHtml } from "./format.ts";
+import { createParser } from "./parse.ts";
+import { poll } from "./poll.ts";
+
+const UPLOAD_SECONDS = 300;
+const MAX_UPLOAD_BYTES = 50 * 2 ** 20;
+const MAX_MENU_COMMANDS = 100;
+const GENERAL_TOPIC = "1";
+
+const isGroup = ({ chat }: Place): boolean => !/^\d/.test(chat);
+const messageIdOf = (id: string): number => Number.parseInt(id, 10);
+const topicOf = ({ thread }: Place) => ({
+  message_thread_id: thread && thread !== GENERAL_TOPIC ? Number(thread) : undefined,
+});
+
+const contentOf = ({ chunk, asPlain, buttons }: Outgoing) => ({
+  text: asPlain ? chunk.plain : chunk.markup,
+  parse_mode: asPlain ? undefined : ("HTML" as const),
+  // A preview makes Telegram fetch a URL that the model wrote.
+  link_preview_options: { is_disabled: true },
+  reply_markup: buttons?.length
+    ? { inline_keyboard: [buttons.map(({ label, command }) => ({ text: label, callback_data: command }))] }
+    : undefined,
+});
+
+export function openTelegram({ token, api_url }: { token: string; api_url?: string }, host: Host): Channel {
+  const root = (api_url ?? "https://api.telegram.org").replace(/\/+$/, "");
+  const api = connector(token, root);
+  // Each bot numbers a direct chat's messages from 1, so a new bot's would pass for repeats of the old one's.
+  const botId = /^\d+(?=:)/.exec(token)?.[0] ?? "";
+  const idOf = (messageId: number) => `${messageId}@${botId}`;
+  const menu = new Map<string, string>();
+
+  /** Sends to a chat, following it if the group has become a supergroup. */
+  async function post(place: Place, send: (chat_id: string) => Promise<{ message_id: number }>): Promise<string> {
+    const sent = await send(place.chat).catch((error: unknown) => {
+      if (!(error instanceof Refusal && error.movedTo)) throw error;
+      host.chatMoved(place.chat, String(error.movedTo));
+      return send(String(error.movedTo));
+    });
+    return idOf(sent.message_id);
+  }
+
+  async function receive(signal: AbortSignal): Promise<void> {
+    const { id, username = "" } = await api(signal).getMe();
+    const parse = createParser({ id, username, idOf, commandOf: (name) => menu.get(name) ?? name });
+    const store = (update: Update) => {
+      const { message, callback_query: press } = update;
+      if (message?.migrate_to_chat_id) host.chatMoved(String(message.chat.id), String(message.migrate_to_chat_id));
+      const inbound = parse(update);
+      if (inbound) host.receive(inbound);
+      // This only stops the button's spinner, and is refused for an old press.
+      if (press)
+        api(signal)
+          .answerCallbackQuery(press.id)
+          .catch((error) => host.log.debug(error.message));
+    };
+    await poll(api, host, store, signal);
+  }
+
+  return {
+    listen: (signal) =>
+      receive(signal).catch((error: unknown) => {
+        if (!signal.aborted) throw error;
+      }),
+    render: (markdown) => renderChunks(markdown, telegramHtml),
+    check: (signal) => check(api(signal)),
+    gapMs: (place) => (isGroup(place) ? 3000 : 1000),
+
+    send(place, message, signal) {
+      // In a direct chat it is plain what an answer belongs to.
+      const message_id = isGroup(place) && messageIdOf(message.replyTo ?? "");
+      const reply_parameters = message_id ? { message_id, allow_sending_without_reply: true } : undefined;
+      const rest = { ...topicOf(place), ...contentOf(message), reply_parameters };
+      return post(place, (chat_id) => api(signal).raw.sendMessage({ chat_id, ...rest }));
+    },
+
+    async edit({ chat }, id, message, signal) {
+      const change = { chat_id: chat, message_id: messageIdOf(id), ...contentOf(message) };
+      await api(signal)
+        .raw.editMessageText(change)
+        .catch(ignoring(/not modified/));
+    },
+
+    async remove({ chat }, id, signal) {
+      await api(signal)
+        .deleteMessage(chat, messageIdOf(id))
+        .catch(ignoring(/to delete not found/));
+    },
+
+    async sendFile(place, { name, kind, data }, signal) {
+      if (data.length > MAX_UPLOAD_BYTES)
+        throw new ChannelError("permanent", `${name} is over the 50 MB that a Telegram bot may send.`);
+      // grammY writes the name into a header without quoting it.
+      const file = () => new InputFile(data, name.replace(/[\p{Cc};"\\]/gu, "_"));
+      const upload = (method: "sendPhoto" | "sendVoice" | "sendDocument") =>
+        post(place, (chat) => api(signal, UPLOAD_SECONDS)[method](chat, file(), topicOf(place)));
+      if (kind === "file") return upload("sendDocument");
+      // Photos have limits of size and shape, and people can bar voice notes. A document always goes.
+      return upload(kind === "image" ? "sendPhoto" : "sendVoice").catch((error: unknown) => {
+        if (error instanceof Refusal && error.status === 400) return upload("sendDocument");
+        throw error;
+      });
+    },
+
+    async download({ ref, name }, signal) {
+      const { file_path } = await api(signal)
+        .getFile(ref)
+        .catch((error: ChannelError) => {
+          if (!/too big/.test(error.message)) throw error;
+          throw new ChannelError("permanent", `${name} is over the 20 MB that a Telegram bot may download.`);
+        });
+      const { ok, status, body } = await fetch(`${root}/file/bot${token}/${file_path}`, { signal }).catch((error) => {
+        throw unreachable(error);
+      });
+      if (ok && body) return body;
+      await body?.cancel();
+      throw new ChannelError(status < 500 ? "permanent" : "transient", `Telegram answered ${status} for ${name}.`);
+    },
+
+    async showTyping(place, _replyTo, signal) {
+      await api(signal).sendChatAction(place.chat, "typing", topicOf(place));
+    },
+
+    async setCommands(commands, signal) {
+      // The menu takes no hyphens, which skills have in their names.
+      const entries = commands
+        .map(({ name, description }) => ({ name, command: name.replaceAll("-", "_"), description }))
+        .filter(({ command }) => /^[a-z0-9_]{1,32}$/.test(command))
+        .slice(0, MAX_MENU_COMMANDS);
+      for (const { command, name } of entries) menu.set(command, name);
+      const shown = entries.map(({ command, description }) => ({
+        command,
+        description: [...(description.trim() || command)].slice(0, 256).join(""),
+      }));
+      await api(signal).setMyCommands(shown);
+    },
+  };
+}

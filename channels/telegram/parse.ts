@@ -1,0 +1,117 @@
+import type { CallbackQuery, Message, Update, User } from "grammy/types";
+import type { Inbound, Person, Place } from "../contract.ts";
+import { attachmentsOf, textOf } from "./content.ts";
+
+// Clients cut a long paste into messages of up to 4096 characters, and mark none of them.
+const NEARLY_FULL_CHARS = 3500;
+const NEXT_PART_WITHIN_MS = 2000;
+
+export interface Bot {
+  id: number;
+  username: string;
+  /** `Inbound.id` for one of Telegram's message ids. */
+  idOf(messageId: number): string;
+  /** The command that an entry of the menu stands for. */
+  commandOf(menuName: string): string;
+}
+
+const personOf = ({ id, first_name, last_name, username }: User): Person => ({
+  id: String(id),
+  name: [first_name, last_name].filter(Boolean).join(" ") || username || String(id),
+});
+
+// A plain chain of replies has a thread id too, but only a topic is a place.
+const placeOf = (message: Pick<Message, "chat" | "is_topic_message" | "message_thread_id">): Place => ({
+  chat: String(message.chat.id),
+  thread: message.is_topic_message ? message.message_thread_id?.toString() : undefined,
+});
+
+/** Returns a reader of updates, which gives nothing for those that are not a person's message. */
+export function createParser(bot: Bot): (update: Update) => Inbound | undefined {
+  const unfinished = new Map<string, number>();
+
+  /** Only the first part of an album or a paste holds the mention. */
+  function inheritAddress(inbound: Inbound): Inbound {
+    const key = `${inbound.chat}:${inbound.thread}:${inbound.sender.id}`;
+    const addressed = inbound.addressed || inbound.sentAtMs <= (unfinished.get(key) ?? 0);
+    if (addressed && inbound.moreMayFollow && !inbound.direct)
+      unfinished.set(key, inbound.sentAtMs + NEXT_PART_WITHIN_MS);
+    else unfinished.delete(key);
+    return { ...inbound, addressed };
+  }
+
+  return ({ update_id, message, edited_message: edit, callback_query }) => {
+    if (callback_query) return parsePress(callback_query);
+    if (message) {
+      const inbound = parseMessage(message, bot);
+      return inbound && inheritAddress(inbound);
+    }
+    // A live location reports each move as an edit.
+    const inbound = edit && !edit.location ? parseMessage(edit, bot) : undefined;
+    const sentAtMs = edit?.edit_date ? edit.edit_date * 1000 : Date.now();
+    return (
+      inbound && { ...inbound, id: `${inbound.id}+${update_id}`, editOf: inbound.id, sentAtMs, moreMayFollow: false }
+    );
+  };
+}
+
+function parsePress({ id, from, message, data }: CallbackQuery): Inbound | undefined {
+  if (!message || !data || from.is_bot) return undefined;
+  return {
+    ...placeOf(message),
+    id: `press-${id}`,
+    direct: message.chat.type === "private",
+    sender: personOf(from),
+    text: data,
+    addressed: true,
+    sentAtMs: Date.now(),
+  };
+}
+
+function parseMessage(message: Message, bot: Bot): Inbound | undefined {
+  if (!message.from || message.from.is_bot) return undefined;
+  const forwarded = message.forward_origin !== undefined;
+  const written = textOf(message);
+  const words = forwarded ? { text: written, callsBot: false } : readWords(written, message, bot);
+  const attachments = attachmentsOf(message);
+  if (!words || (!written && attachments.length === 0)) return undefined;
+
+  const place = placeOf(message);
+  const direct = message.chat.type === "private";
+  // In a topic, a message that answers nothing is given the topic's first message as its parent.
+  const parent = String(message.reply_to_message?.message_id) === place.thread ? undefined : message.reply_to_message;
+  const fromBot = parent?.from?.id === bot.id;
+  // "What is this?" under a photo needs the photo. A quoted voice note would pass for the sender's own words.
+  if (parent && !fromBot) attachments.push(...attachmentsOf(parent).filter(({ kind }) => kind !== "voice"));
+  return {
+    ...place,
+    id: bot.idOf(message.message_id),
+    direct,
+    sender: personOf(message.from),
+    text: words.text,
+    addressed: direct || fromBot || words.callsBot,
+    sentAtMs: message.date ? message.date * 1000 : Date.now(),
+    attachments: attachments.length > 0 ? attachments : undefined,
+    replyTo: parent && {
+      id: bot.idOf(parent.message_id),
+      text: message.quote?.text ?? textOf(parent),
+      senderName: parent.from && personOf(parent.from).name,
+      senderId: parent.from && personOf(parent.from).id,
+      fromBot,
+    },
+    forwarded,
+    moreMayFollow: message.media_group_id !== undefined || (message.text ?? "").length >= NEARLY_FULL_CHARS,
+  };
+}
+
+/** Takes the bot's name out of the text. Nothing for a command to another bot. */
+function readWords(written: string, message: Message, bot: Bot): { text: string; callsBot: boolean } | undefined {
+  const isBot = (name: string) => name.toLowerCase() === bot.username.toLowerCase();
+  const [command, name = "", target] = /^\/(\w+)(?:@(\w+))?(?=\s|$)/.exec(written) ?? [];
+  if (target && !isBot(target)) return undefined;
+  if (command) return { text: `/${bot.commandOf(name)}${written.slice(command.length)}`, callsBot: true };
+  const text = written.replace(/(?<![\w/])@(\w+) ?/g, (mention, who: string) => (isBot(who) ? "" : mention));
+  if (text !== written) return { text: text.trim(), callsBot: true };
+  const entities = message.entities ?? message.caption_entities ?? [];
+  return { text, callsBot: entities.some((entity) => entity.type === "text_mention" && entity.user.id === bot.id) };
+}

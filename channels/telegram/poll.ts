@@ -1,0 +1,52 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Update } from "grammy/types";
+import { ChannelError, type Host } from "../contract.ts";
+import { type Connect, Refusal } from "./api.ts";
+
+const POLL_SECONDS = 30;
+const GRACE_SECONDS = 15;
+// For servers that answer an empty poll at once.
+const MIN_EMPTY_POLL_MS = 200;
+// After a quiet week the next update id is random, so an old offset could pass over it.
+const OFFSET_LIFE_MS = 24 * 3600_000;
+const allowed_updates = ["message", "edited_message", "callback_query"] as const;
+
+/** Telegram forgets an update once a poll's offset has passed it, so the offset moves only after `store` returns. */
+export async function poll(
+  api: Connect,
+  host: Host,
+  store: (update: Update) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  let offset: number | undefined;
+  let lastUpdateMs = Date.now();
+  // The first poll does not wait, so that a working connection is known at once.
+  for (let timeout = 0; !signal.aborted; timeout = POLL_SECONDS) {
+    const startedMs = Date.now();
+    if (startedMs - lastUpdateMs > OFFSET_LIFE_MS) offset = undefined;
+    const updates = await api(signal, timeout + GRACE_SECONDS)
+      .getUpdates({ offset, timeout, allowed_updates })
+      .catch((error: unknown) => settleConflict(error, api, host, signal));
+    host.connected();
+    const before = offset;
+    for (const update of updates) {
+      store(update);
+      offset = update.update_id + 1;
+      lastUpdateMs = Date.now();
+    }
+    const earlyMs = Math.min(MIN_EMPTY_POLL_MS, startedMs + MIN_EMPTY_POLL_MS - Date.now());
+    if (offset === before && timeout > 0 && earlyMs > 0) await sleep(earlyMs, undefined, { signal });
+  }
+}
+
+async function settleConflict(error: unknown, api: Connect, host: Host, signal: AbortSignal): Promise<Update[]> {
+  if (!(error instanceof Refusal && error.status === 409)) throw error;
+  if (!/webhook/i.test(error.message))
+    throw new ChannelError(
+      "transient",
+      "Another program is receiving this Telegram bot's messages. Stop it, or give Limpet a bot of its own.",
+    );
+  await api(signal).deleteWebhook({ drop_pending_updates: false });
+  host.warn("The Telegram bot had a webhook, which was removed. If another program needs it, use a second bot.");
+  return [];
+}

@@ -1,0 +1,4 @@
+import { startTelegram } from "../support/platforms/telegram.ts";
+import { channelContract } from "./contract.ts";
+
+channelContract(startTelegram);
