@@ -1,0 +1,42 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { messageOf, UserError } from "./errors.ts";
+import { writeWhole } from "./files.ts";
+import type { Home } from "./home.ts";
+
+/** Packages too heavy for the default install. */
+export const EXTRAS = {
+  modal: { name: "modal", version: "0.11.2" },
+  feishu: { name: "@larksuiteoapi/node-sdk", version: "1.74.0" },
+};
+
+export type Extra = keyof typeof EXTRAS;
+
+/** In the home, so that they outlast an upgrade of Limpet and need no root. */
+const folderOf = (home: Home, extra: Extra): string => join(home.root, "extras", extra);
+
+export async function importExtra<Module>(home: Home, extra: Extra): Promise<Module> {
+  const entry = join(folderOf(home, extra), "index.mjs");
+  if (existsSync(entry)) return import(pathToFileURL(entry).href);
+  const profile = basename(dirname(home.root)) === "profiles" ? `--profile ${basename(home.root)} ` : "";
+  throw new UserError(`The package ${EXTRAS[extra].name} is not installed. Run: limpet ${profile}install ${extra}`);
+}
+
+export async function installExtra(home: Home, extra: Extra): Promise<void> {
+  const { name, version } = EXTRAS[extra];
+  const folder = folderOf(home, extra);
+  writeWhole(join(folder, "package.json"), JSON.stringify({ private: true, dependencies: { [name]: version } }));
+  const npm = spawn("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund"], {
+    cwd: folder,
+    stdio: "inherit",
+  });
+  const [status] = await once(npm, "exit").catch((error) => {
+    throw new UserError(`Could not run npm: ${messageOf(error)}`);
+  });
+  if (status !== 0) throw new UserError(`npm could not install ${name}@${version}.`);
+  // Node resolves a package from the file that imports it. Written last, this also marks a finished install.
+  writeWhole(join(folder, "index.mjs"), `export * from "${name}";\n`);
+}

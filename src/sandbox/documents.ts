@@ -1,0 +1,41 @@
+import { isUtf8 } from "node:buffer";
+import { messageOf, UserError } from "../config/errors.ts";
+
+const utf8 = new TextDecoder();
+
+/** The text of a PDF or of a UTF-8 file. Anything else is a `UserError` that mentions `name`. */
+export async function documentText(data: Buffer, name: string): Promise<string> {
+  if (data.toString("latin1", 0, 5) === "%PDF-") return pdfText(data, name);
+  assertText(data, name);
+  return utf8.decode(data).replace(/\r\n?/g, "\n");
+}
+
+export function assertText(data: Buffer, name: string): void {
+  if (!isUtf8(data) || data.includes(0)) throw new UserError(`${name} is not UTF-8 text (${data.length} bytes).`);
+}
+
+async function pdfText(data: Buffer, name: string): Promise<string> {
+  const { extractText, getDocumentProxy } = await import("unpdf");
+  let pages: string[];
+  try {
+    // A copy, since PDF.js takes over the memory that it is given.
+    const pdf = await getDocumentProxy(new Uint8Array(data), { verbosity: 0 });
+    pages = (await extractText(pdf).finally(() => pdf.loadingTask.destroy())).text;
+  } catch (error) {
+    throw new UserError(`${name} cannot be read as a PDF: ${messageOf(error)}`);
+  }
+  const text = pages.join("\n\n").trim();
+  if (!text) throw new UserError(`${name} is a PDF without text, perhaps a scan.`);
+  return text;
+}
+
+const IMAGE_SIGNATURES = {
+  "image/png": /^\x89PNG\r\n/,
+  "image/jpeg": /^\xff\xd8\xff/,
+  "image/gif": /^GIF8[79]a/,
+  "image/webp": /^RIFF.{4}WEBP/s,
+};
+
+/** The type of an image that models accept, by its first bytes. */
+export const imageType = (data: Buffer): string | undefined =>
+  Object.entries(IMAGE_SIGNATURES).find(([, signature]) => signature.test(data.toString("latin1", 0, 12)))?.[0];

@@ -1,0 +1,53 @@
+import { randomUUID } from "node:crypto";
+import { posix } from "node:path";
+import { UserError } from "../config/errors.ts";
+import { quote } from "./script.ts";
+import type { Area, View } from "./view.ts";
+
+export const LARGEST_FILE_BYTES = 50 * 1024 * 1024;
+export const TOO_LARGE = `is larger than ${LARGEST_FILE_BYTES / 1024 / 1024} MB`;
+
+/** The exit statuses of the scripts below. */
+const REFUSALS: Record<number, string> = {
+  70: "is outside the working folder. The owner can add folders in terminal.mounts",
+  71: 'is read-only. Write in the working folder, or the owner can add ":rw" to a folder in terminal.mounts',
+  72: "does not exist",
+  73: "is a folder. List it with ls",
+  74: "is not a regular file",
+  75: TOO_LARGE,
+};
+
+const READING = { write: "", read: "", none: "exit 70" };
+const WRITING = { write: "", read: "exit 71", none: "exit 70" };
+
+export function fileError(path: string, status: number, output: Buffer): UserError {
+  const refusal = REFUSALS[status];
+  return new UserError(refusal ? `${path} ${refusal}.` : `${path}: ${output.toString("utf8", 0, 500).trim()}`);
+}
+
+/**
+ * Sets `$file` to the real path, and leaves unless `view` or the working folder admits it. It runs in the back end,
+ * so links mean what they mean to commands, and in a sandbox a link that is swapped meanwhile still leads nowhere.
+ */
+function locate(path: string, view: View, verdicts: Record<Area["access"], string>): string {
+  const relative = posix.normalize(path.replace(/^~(\/|$)/, "./"));
+  const rules = view.toReversed().map((area) => `${quote(posix.join(area.path, "/"))}*) ${verdicts[area.access]} ;;`);
+  return `file=${quote(posix.isAbsolute(relative) ? relative : `./${relative}`)} missing=
+until [ -e "$file" ] || [ -L "$file" ]; do missing=/\${file##*/}$missing; file=\${file%/*}; file=\${file:-/}; done
+file=$(readlink -f "$file" && echo .) || exit 70
+file=\${file%??}; file=\${file%/}$missing
+case $file/ in */../*) exit 70 ;; "$(pwd -P)"/*) ;; ${rules.join(" ")} *) exit 70 ;; esac
+[ ! -d "$file" ] || exit 73
+[ -f "$file" ] || [ ! -e "$file" ] || exit 74`;
+}
+
+export const readScript = (path: string, view: View): string => `${locate(path, view, READING)}
+[ -e "$file" ] || exit 72
+[ $(wc -c <"$file") -le ${LARGEST_FILE_BYTES} ] || exit 75
+head -c ${LARGEST_FILE_BYTES} "$file"`;
+
+/** Reads the content from standard input. A broken transfer leaves the old file, and a whole one keeps its mode. */
+export const writeScript = (path: string, view: View, bytes: number): string => `${locate(path, view, WRITING)}
+draft=\${file%/*}/.limpet-${randomUUID()}
+mkdir -p "\${file%/*}" && { [ ! -e "$file" ] || cp -p "$file" "$draft"; } && cat >"$draft" &&
+  [ $(wc -c <"$draft") -eq ${bytes} ] && mv -f "$draft" "$file" || { rm -f "$draft"; exit 1; }`;

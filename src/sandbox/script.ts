@@ -1,0 +1,59 @@
+import { randomUUID } from "node:crypto";
+import type { Launch } from "./backend.ts";
+
+export const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/**
+ * What every back end starts, as `sh -c BOOT`. The script comes as the first line of standard input,
+ * which keeps secrets out of process listings and spares the command a second round of quoting.
+ */
+export const BOOT = 'nl=$(printf "\\n."); nl=${nl%.}; IFS= read -r script && eval "script=$script" && eval "$script"';
+
+/** Printed before the command's output. Without it, the failure was the back end's. */
+const STARTED = "[limpet: started]";
+
+/** Finds by their environment the processes that left the group, as `setsid` and `timeout` do. Twice, as they may fork. */
+export const killMarked = (mark: string): string => `for pass in 1 2; do
+  for file in $(grep -ls LIMPET_COMMAND=${mark} /proc/[0-9]*/environ); do pid=\${file%/*}; kill -9 "\${pid##*/}"; done
+done`;
+
+/**
+ * Standard input stays open as a lifeline. It closes when the command is over or cancelled, when the connection
+ * drops, and when Limpet dies by whatever signal; a watcher then kills all that the command started.
+ * `cat` ends only when the last writer has, which collects the output of what was put in the background.
+ */
+const supervised = (start: string, mark: string): string => `exec 3<&0 4>&1 </dev/null
+{ read -r _ <&3; ${killMarked(mark)}; kill -9 -$$; } >/dev/null 2>&1 4>&- &
+status=$({ { LIMPET_COMMAND=${mark} ${start} 3<&- 4>&- 5>&-; echo $? >&5; } | cat >&4; } 5>&1)
+exit "\${status:-137}"`;
+
+/** The line that `BOOT` reads. `prepare` is shell code that leads to the working folder. */
+export function bootLine({ command, env, input }: Launch, prepare = "", mark: string = randomUUID()): string {
+  const start = `"$(command -v bash || echo sh)" -c ${quote(command)} 2>&1`;
+  const script = [
+    prepare,
+    ...Object.entries(env).map(([name, value]) => `export ${quote(`${name}=${value}`)}`),
+    `printf %s ${quote(STARTED)}`,
+    input ? start : supervised(start, mark),
+  ].join("\n");
+  return `${quote(script).replaceAll("\n", `'"$nl"'`)}\n`;
+}
+
+/** Shell code that makes a folder and enters it. */
+export const enter = (folder: string): string => `mkdir -p -- ${quote(folder)} && cd -- ${quote(folder)} || exit`;
+
+/** Passes on what follows the start mark, and drops what a login script printed before it. */
+export class StartWatch {
+  started = false;
+  private held = Buffer.alloc(0);
+
+  constructor(private readonly onOutput: Launch["onOutput"]) {}
+
+  readonly add = (chunk: Buffer): void => {
+    if (this.started) return this.onOutput(chunk);
+    this.held = Buffer.concat([this.held.subarray(-STARTED.length), chunk]);
+    const index = this.held.indexOf(STARTED);
+    this.started = index >= 0;
+    if (this.started) this.onOutput(this.held.subarray(index + STARTED.length));
+  };
+}

@@ -1,0 +1,49 @@
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { findHome, type Home } from "../config/home.ts";
+
+export interface Area {
+  path: string;
+  access: "write" | "read" | "none";
+}
+
+/** Real paths, outermost first: the last area that contains a path decides. What is in none is out of sight. */
+export type View = Area[];
+
+export const contains = (folder: string, path: string): boolean => join(path, "/").startsWith(join(folder, "/"));
+
+export const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
+
+/** An item of `terminal.mounts`. A relative path starts at the user's home. */
+export function parseMount(mount: string): Area {
+  const path = resolve(homedir(), mount.replace(/:r[ow]$/, "").replace(/^~(?=\/|$)/, "."));
+  return { path, access: mount.endsWith(":rw") ? "write" : "read" };
+}
+
+/** What commands and file tools may reach on this machine. */
+export function hostView(home: Home, mounts: string[], skillFolders: string[]): View {
+  const limpetHomes = [home.root, findHome().root, join(homedir(), ".limpet")];
+  if (basename(dirname(home.root)) === "profiles") limpetHomes.push(dirname(dirname(home.root)));
+  // Of two areas at one path the later wins: a mount can name the user's home, but not Limpet's.
+  const areas: Area[] = [
+    { path: homedir(), access: "none" },
+    ...mounts.map(parseMount),
+    ...limpetHomes.map((path): Area => ({ path, access: "none" })),
+    ...skillFolders.map((path): Area => ({ path, access: "read" })),
+    { path: home.files, access: "write" },
+  ];
+  const accessByPath = new Map(
+    areas.filter(({ path }) => existsSync(path)).map(({ path, access }) => [realpathSync(path), access]),
+  );
+  // Some service accounts have the root as their home.
+  if (accessByPath.get("/") === "none") accessByPath.delete("/");
+  return [...accessByPath].map(([path, access]) => ({ path, access })).sort((a, b) => a.path.length - b.path.length);
+}
+
+/** For a container, which sees nothing of the host by itself: only what lies in a mount has to be covered up. */
+export const mountsOf = (view: View): View =>
+  view.filter(({ path, access }, index) => {
+    const outer = view.slice(0, index).findLast((area) => contains(area.path, path));
+    return access !== "none" || (outer !== undefined && outer.access !== "none");
+  });

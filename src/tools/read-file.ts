@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { UserError } from "../config/errors.ts";
+import type { Settings } from "../config/settings.ts";
+import { documentText, imageType } from "../sandbox/documents.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import { defineTool, WORKING_RUNS } from "./tool.ts";
+
+const PAGE_CHARS = 12_000;
+const LARGEST_IMAGE_MB = 5;
+
+/** Ends at a line break where there is one in its second half, and never inside a character. */
+function pageOf(text: string, offset: number): string {
+  const rest = text.slice(offset, offset + PAGE_CHARS);
+  if (offset + PAGE_CHARS >= text.length) return rest;
+  const lineEnd = rest.lastIndexOf("\n") + 1;
+  const page = lineEnd > PAGE_CHARS / 2 ? rest.slice(0, lineEnd) : rest.replace(/[\ud800-\udbff]$/, "");
+  return `${page}\n[${text.length} characters in all. Read on with offset ${offset + page.length}.]`;
+}
+
+export const readFileTool = (sandbox: Sandbox, settings: Settings) =>
+  defineTool({
+    name: "read_file",
+    description: "Read a text file, PDF or image. Paths are relative to the working folder.",
+    input: z.object({ path: z.string(), offset: z.number().min(0).optional().describe("characters to skip") }),
+    runs: WORKING_RUNS,
+    async run({ path, offset = 0 }, { signal }) {
+      const data = await sandbox.readFile(path, signal);
+      const mime = imageType(data);
+      if (mime && data.length > LARGEST_IMAGE_MB * 1024 * 1024)
+        throw new UserError(`${path} is larger than the ${LARGEST_IMAGE_MB} MB that models take. Shrink a copy first.`);
+      if (mime) return { text: `${path} is an image.`, images: [{ data, mime }] };
+      // Masked before paging, which could cut a secret in two.
+      const text = settings.secrets.mask(await documentText(data, path));
+      if (offset > text.length) throw new UserError(`${path} has only ${text.length} characters.`);
+      return pageOf(text, Math.floor(offset)) || "(empty)";
+    },
+  });
