@@ -10,7 +10,7 @@ const STYLES = {
   codespan: { kind: "code" },
 } satisfies Record<string, Mark>;
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&nbsp;": "\u00a0" };
-const SAFE_URL = /^(https?:\/\/|mailto:)[^\s\p{Cc}"<>|`\\]+$/iu;
+const SAFE_URL = /^(https?:\/\/|mailto:)[^\s\p{Cc}]+$/iu;
 const LANGUAGE = /^[\w+#.-]{0,24}$/;
 
 const decode = (text: string): string => text.replace(/&[a-z]+;/g, (entity) => ENTITIES[entity] ?? entity);
@@ -105,14 +105,16 @@ export function flatten(tree: Token[], maxUrlChars: number): Span[] {
   }
 
   function link(token: Tokens.Link | Tokens.Image, marks: Mark[]): Span[] {
-    const url = decode(token.href);
+    const href = decode(token.href);
+    const url = href.replace(/[ "<>|`\\]/g, encodeURIComponent);
     const usable = SAFE_URL.test(url) && url.length <= maxUrlChars && URL.canParse(url) && !has(marks, "link");
     const linked: Mark[] = usable ? [...marks, { kind: "link", url }] : marks;
     if (!/^!?\[/.test(token.raw))
-      return [usable && token.text === token.href ? { text: url, marks: linked } : { text: token.raw, marks }];
+      return [usable && token.text === url ? { text: url, marks: linked } : { text: token.raw, marks }];
     const label = inline(token.tokens, linked).map((span) => ({ ...span, text: span.text.replaceAll("\n", " ") }));
-    if (!textOf(label).trim()) return [{ text: url, marks: linked }];
-    return usable || !url ? label : [...label, { text: ` (${url})`, marks }];
+    const shown = textOf(label).trim() ? label : [{ text: usable ? url : href, marks: linked }];
+    const notes = [!usable && shown === label && href, token.title].filter(Boolean);
+    return [...shown, ...notes.map((note) => ({ text: ` (${note})`, marks }))];
   }
 
   return blocks(tree, [], "").filter((span) => span.text);

@@ -9,6 +9,11 @@ const MAX_PARAGRAPHS_AND_CELLS = 20_000;
 
 const CJK = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\u3000-\u303f\uff00-\uffef]/u;
 const EMPHASIS = /^(\*\*?)(?!\s)((?:[^*`\\\n]|`[^`\n]+`)+)(?<!\s)\1(?!\*)/;
+const STRIKE = /^~~(?!\s)([^~`\\\n]+)(?<!\s)~~(?!~)/;
+
+/** CommonMark wants a space beside `**「…」**`, which these scripts do not write. */
+const touchesCjk = (before: string, inner: string, after: string): boolean =>
+  CJK.test(before + inner.charAt(0) + inner.slice(-1) + after);
 
 class ChatTokenizer extends Tokenizer {
   // Raw HTML and link definitions stay visible text.
@@ -16,11 +21,15 @@ class ChatTokenizer extends Tokenizer {
   override tag = () => undefined;
   override def = () => undefined;
 
-  /** CommonMark wants a space beside `**「…」**`, which these scripts do not write. */
+  override del(source: string, masked: string, before = ""): Tokens.Del | undefined {
+    const [raw, text = ""] = STRIKE.exec(source) ?? [];
+    if (!raw || !touchesCjk(before, text, source.charAt(raw.length))) return super.del(source, masked, before);
+    return { type: "del", raw, text, tokens: this.lexer.inlineTokens(text) };
+  }
+
   override emStrong(source: string, masked: string, before = ""): Tokens.Em | Tokens.Strong | undefined {
     const [raw, marker, text = ""] = EMPHASIS.exec(source) ?? [];
-    if (!raw || !CJK.test(before + text.charAt(0) + text.slice(-1) + source.charAt(raw.length)))
-      return super.emStrong(source, masked, before);
+    if (!raw || !touchesCjk(before, text, source.charAt(raw.length))) return super.emStrong(source, masked, before);
     return { type: marker === "*" ? "em" : "strong", raw, text, tokens: this.lexer.inlineTokens(text) };
   }
 }

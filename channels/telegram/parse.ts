@@ -1,4 +1,4 @@
-import type { CallbackQuery, Message, Update, User } from "grammy/types";
+import type { CallbackQuery, Chat, Message, Update, User } from "grammy/types";
 import type { Inbound, Person, Place } from "../contract.ts";
 import { attachmentsOf, textOf } from "./content.ts";
 
@@ -19,6 +19,9 @@ const personOf = ({ id, first_name, last_name, username }: User): Person => ({
   id: String(id),
   name: [first_name, last_name].filter(Boolean).join(" ") || username || String(id),
 });
+
+// Only people have positive ids.
+const isDirect = ({ id }: Chat): boolean => id > 0;
 
 // A plain chain of replies has a thread id too, but only a topic is a place.
 const placeOf = (message: Pick<Message, "chat" | "is_topic_message" | "message_thread_id">): Place => ({
@@ -60,7 +63,7 @@ function parsePress({ id, from, message, data }: CallbackQuery): Inbound | undef
   return {
     ...placeOf(message),
     id: `press-${id}`,
-    direct: message.chat.type === "private",
+    direct: isDirect(message.chat),
     sender: personOf(from),
     text: data,
     addressed: true,
@@ -77,7 +80,7 @@ function parseMessage(message: Message, bot: Bot): Inbound | undefined {
   if (!words || (!written && attachments.length === 0)) return undefined;
 
   const place = placeOf(message);
-  const direct = message.chat.type === "private";
+  const direct = isDirect(message.chat);
   // In a topic, a message that answers nothing is given the topic's first message as its parent.
   const parent = String(message.reply_to_message?.message_id) === place.thread ? undefined : message.reply_to_message;
   const fromBot = parent?.from?.id === bot.id;
