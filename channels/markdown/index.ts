@@ -7,6 +7,8 @@ import { split } from "./split.ts";
 
 export { type Dialect, escapeHtml, plainDialect, prefixLines, utf8Length, utf16Length } from "./dialect.ts";
 
+// Bounds the time that splitting takes.
+const MAX_SPANS = 10_000;
 // They would reach a terminal as commands, and platforms refuse or drop them.
 const CONTROL_CHARACTERS = /[^\P{Cc}\n\t]/gu;
 
@@ -15,11 +17,13 @@ export function renderChunks(markdown: string, dialect: Dialect): Chunk[] {
   const { limit, measure, measureMarkup = measure, escapePlain = plainDialect.escape } = dialect;
   const source = markdown.replace(/\r\n?/g, "\n").replace(CONTROL_CHARACTERS, "");
   const parsed = flatten(lex(source), limit / 4);
-  const spans = (parsed.length > 0 ? parsed : [{ text: source, marks: [] }]).map((span) => ({
-    ...span,
-    // Again, since `&#27;` has now become a character.
-    text: span.text.replace(CONTROL_CHARACTERS, ""),
-  }));
+  const spans = (parsed.length > 0 && parsed.length <= MAX_SPANS ? parsed : [{ text: source, marks: [] }]).map(
+    (span) => ({
+      ...span,
+      // Again, since `&#27;` has now become a character.
+      text: span.text.replace(CONTROL_CHARACTERS, ""),
+    }),
+  );
 
   const markup = (piece: Span[]) => renderSpans(piece, dialect);
   const plain = (piece: Span[]) => escapePlain(renderSpans(piece, plainDialect));

@@ -3,7 +3,7 @@ import { getDefaults, Lexer, type MarkedToken, type Token, Tokenizer, type Token
 // Parsing is quadratic at worst, so these bound its time.
 const MAX_CHARS = 100_000;
 const MAX_PARAGRAPH_CHARS = 10_000;
-const MAX_RESUMED_QUOTES = 300;
+const MAX_LAZY_QUOTE_LINES = 100;
 const MAX_DEPTH = 20;
 const MAX_PARAGRAPHS_AND_CELLS = 20_000;
 
@@ -37,11 +37,8 @@ class ChatTokenizer extends Tokenizer {
 class BoundedLexer extends Lexer {
   #depth = 0;
   #paragraphs = 0;
-  #resumedQuotes = 0;
 
   override blockTokens<List extends Token[]>(source: string, tokens?: List, clipped?: boolean): List {
-    // Each line of a quote that lacks its `>` has the rest of the text read again.
-    if (tokens?.length && ++this.#resumedQuotes > MAX_RESUMED_QUOTES) throw new RangeError("Too many broken quotes");
     return this.#nested(() => super.blockTokens(source, tokens, clipped) as List);
   }
 
@@ -64,9 +61,18 @@ class BoundedLexer extends Lexer {
   }
 }
 
+/** Lines that go on with a quote but lack a `>`. For each, the parser reads the rest of the quote again. */
+function countLazyQuoteLines(markdown: string): number {
+  const lines = markdown.split("\n").map((line) => {
+    const [markers = ""] = /^[\s>*+\d.)-]*/.exec(line) ?? [];
+    return { depth: markers.split(">").length, blank: !/[^\s>]/.test(line) };
+  });
+  return lines.filter(({ depth, blank }, index) => !blank && depth < (lines[index - 1]?.depth ?? 0)).length;
+}
+
 /** The tree of `markdown`, or nothing if it is past a limit. */
 export function lex(markdown: string): MarkedToken[] {
-  if (markdown.length > MAX_CHARS) return [];
+  if (markdown.length > MAX_CHARS || countLazyQuoteLines(markdown) > MAX_LAZY_QUOTE_LINES) return [];
   try {
     return new BoundedLexer({ ...getDefaults(), tokenizer: new ChatTokenizer() }).lex(markdown) as MarkedToken[];
   } catch {

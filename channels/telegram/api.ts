@@ -1,4 +1,4 @@
-// grammY's web build takes 15 MB less memory than its Node build, which brings a second HTTP client.
+// grammY's web build uses Node's own fetch. Its Node build would load a second HTTP client, of about 10 MB.
 import { Api, GrammyError, HttpError } from "grammy/web";
 import { ChannelError } from "../contract.ts";
 

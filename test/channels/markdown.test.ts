@@ -85,6 +85,8 @@ test.each([
   ["deep lists", `${"- ".repeat(5000)}**a**`],
   ["deep emphasis", `${"*a **b ".repeat(300)}c${"** d*".repeat(300)}`],
   ["broken quotes", "> **a**\nb\n".repeat(9000)],
+  ["broken quotes of code", "> > ```\n> > a\n> b\n".repeat(5000)],
+  ["countless styles", `${"*a* ".repeat(2000)}\n\n`.repeat(10)],
   ["a huge paragraph", "**a** [".repeat(9000)],
   ["a huge sparse table", `${"|a".repeat(5000)}\n${"|-".repeat(5000)}\n${"**a**\n".repeat(5000)}`],
   ["a huge text", "**a**\n\n".repeat(100_000)],
