@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { OAuthError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import {
@@ -98,7 +99,7 @@ export class Connection {
   explain(error: unknown): string {
     if (this.transport instanceof ChildTransport && this.transport.ending) return this.transport.ending;
     if (isTimeout(error)) return `no answer within ${this.config.timeout}. It may still have acted`;
-    const status = error instanceof UnauthorizedError ? 401 : Number(Object(error).code);
+    const status = error instanceof UnauthorizedError || error instanceof OAuthError ? 401 : Number(Object(error).code);
     if (status === 401) return `it refused access (401). Check its headers, or run: limpet mcp login ${this.name}`;
     const cause = messageOf(rootCause(error)).slice(0, 1000);
     return error instanceof StreamableHTTPError && status > 0 ? `status ${status}. ${cause}` : cause;

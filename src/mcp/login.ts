@@ -6,6 +6,7 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { OAuthError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import { messageOf, rootCause, UserError } from "../config/errors.ts";
 import type { Home } from "../config/home.ts";
 import type { McpServerSettings } from "../config/schema/mcp.ts";
@@ -59,7 +60,8 @@ export async function logIn(home: Home, name: string, config: McpServerSettings,
     await transport.finishAuth(code);
     saveLogin(home, name, login);
   } catch (error) {
-    throw new UserError(`Could not log in to ${name}: ${messageOf(rootCause(error))}`);
+    const code = error instanceof OAuthError ? `${error.errorCode} ` : "";
+    throw new UserError(`Could not log in to ${name}: ${code}${messageOf(rootCause(error))}`);
   } finally {
     pasted.close();
     listener.close().closeAllConnections();

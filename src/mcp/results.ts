@@ -1,16 +1,17 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
+import { imageType } from "../sandbox/documents.ts";
 
-/** The kinds that every provider accepts. Another would make it refuse the whole conversation. */
-const IMAGE = /^image\/(png|jpeg|gif|webp)$/;
+/** 5 MB as base64. An image that a provider refuses would spoil the rest of the session. */
 const LARGEST_IMAGE_BYTES = 3.75 * 2 ** 20;
 
 /** What a server returned, as text and images for the model. */
 export function readResult({ content, structuredContent, isError }: CallToolResult) {
   const images: { data: Buffer; mime: string }[] = [];
 
-  function binary(base64: string, mime = "binary"): string {
+  function binary(base64: string, declared = "binary"): string {
     const data = Buffer.from(base64, "base64");
-    if (!IMAGE.test(mime) || data.length > LARGEST_IMAGE_BYTES) return `[${mime}, ${data.length} bytes, not shown]`;
+    const mime = imageType(data);
+    if (!mime || data.length > LARGEST_IMAGE_BYTES) return `[${declared}, ${data.length} bytes, not shown]`;
     return `[image ${images.push({ data, mime })}]`;
   }
 

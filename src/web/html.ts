@@ -5,14 +5,15 @@ import { parseHTML } from "linkedom";
 /** Readability's time grows faster than the page, so a longer one is converted whole. */
 const LONGEST_ARTICLE_CHARS = 2_000_000;
 
+const SINGLE_SPACED = { leadingLineBreaks: 1, trailingLineBreaks: 1 };
 const LAYOUT: SelectorDefinition[] = [
   ...["img", "svg", "nav", "noscript", "template", "title", "[hidden]"].map((selector) => ({
     selector,
     format: "skip",
   })),
   ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } })),
-  ...["tr", "dt", "dd"].map((selector) => ({ selector, format: "block" })),
-  ...["td", "th"].map((selector) => ({ selector, format: "inlineSurround", options: { suffix: " | " } })),
+  ...["tr", "dt", "dd"].map((selector) => ({ selector, format: "block", options: SINGLE_SPACED })),
+  ...["td", "th"].map((selector) => ({ selector, format: "inlineSurround", options: { prefix: "| ", suffix: " " } })),
 ];
 
 /** The article of a page that has one, else all but its menus. Links are kept, so that they can be followed. */

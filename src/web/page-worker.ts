@@ -1,17 +1,23 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { decodeBuffer } from "encoding-sniffer";
+import { messageOf } from "../config/errors.ts";
+import { documentText } from "../sandbox/documents.ts";
 import type { Download } from "./download.ts";
 import type { Reading } from "./page.ts";
 
-async function read({ url, contentType, bytes }: Download): Promise<Reading> {
+async function read({ url, contentType, bytes }: Download): Promise<string> {
   const body = Buffer.from(bytes);
-  const isText = /^$|^text\/|json|[/+]xml|javascript|yaml/i.test(contentType);
-  if (!isText) return { problem: "The address holds neither text nor a document that can be read." };
+  const isPage = /^$|html/i.test(contentType);
+  const isText = isPage || contentType.startsWith("text/");
+  // Servers often get a PDF's type wrong.
+  if (!isText || body.toString("latin1", 0, 5) === "%PDF-") return documentText(body, "The page");
   const charset = /charset="?([\w-]+)/i.exec(contentType)?.[1];
   const text = decodeBuffer(body, { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8" });
-  if (!/^$|html/i.test(contentType)) return { text };
-  const { pageText } = await import("./html.ts");
-  return { text: pageText(text, url) };
+  return isPage ? (await import("./html.ts")).pageText(text, url) : text;
 }
 
-parentPort?.postMessage(await read(workerData));
+const reading: Reading = await read(workerData).then(
+  (text) => ({ text }),
+  (error) => ({ problem: messageOf(error) }),
+);
+parentPort?.postMessage(reading);
