@@ -1,6 +1,7 @@
 import type { Home } from "../config/home.ts";
 import { Database } from "./database.ts";
 import { Inbox } from "./inbox.ts";
+import { Journey } from "./journey.ts";
 import { Lanes } from "./lanes.ts";
 import { Media } from "./media.ts";
 import { OutboxTable } from "./outbox.ts";
@@ -20,6 +21,7 @@ export function openStore(home: Home) {
     outbox: new OutboxTable(db),
     usage: new UsageTable(db),
     media: new Media(home.media),
+    journey: new Journey(db, home.root),
   };
 }
 

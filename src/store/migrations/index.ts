@@ -1,4 +1,5 @@
 import conversations from "./001-conversations.sql";
+import memory from "./002-memory.sql";
 
 /** A database's format version is the number of these that it has had. A released one is never edited. */
-export const migrations: string[] = [conversations];
+export const migrations: string[] = [conversations, memory];

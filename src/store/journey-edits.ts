@@ -1,0 +1,68 @@
+import { rmdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY, structuredPatch } from "diff";
+import { UserError } from "../config/errors.ts";
+import { readText, writeWhole } from "../config/files.ts";
+
+/** The text at `path` before and after a change; null where there is none. A file's path is relative to the home. */
+export interface Edit {
+  path: string;
+  before: string | null;
+  after: string | null;
+}
+
+/** The edits that take these back. */
+export const reversed = (edits: Edit[]): Edit[] =>
+  edits.map((edit) => ({ ...edit, before: edit.after, after: edit.before })).reverse();
+
+export const diffOf = (edits: Edit[]): string =>
+  edits
+    .map(({ path, before, after }) =>
+      createTwoFilesPatch(
+        before === null ? "/dev/null" : path,
+        after === null ? "/dev/null" : path,
+        before ?? "",
+        after ?? "",
+        undefined,
+        undefined,
+        { context: 3, headerOptions: FILE_HEADERS_ONLY },
+      ),
+    )
+    .join("")
+    .replaceAll("\n\\ No newline at end of file", "");
+
+/** Makes all the edits or none. Later changes to other lines of a file are kept. */
+export function editFiles(root: string, edits: Edit[]): void {
+  const texts = new Map<string, string | null>();
+  for (const edit of edits) {
+    const path = join(root, edit.path);
+    const current = texts.get(path);
+    texts.set(path, merged(edit, current === undefined ? (readText(path) ?? null) : current));
+  }
+  for (const [path, text] of texts) {
+    if (text === null) removeFile(path, root);
+    else writeWhole(path, text);
+  }
+}
+
+function merged({ path, before, after }: Edit, current: string | null): string | null {
+  if (current === before || current === after) return after;
+  if (before !== null && after !== null && current !== null)
+    for (const context of [3, 1]) {
+      const patched = applyPatch(current, structuredPatch(path, path, before, after, "", "", { context }));
+      if (patched !== false) return patched;
+    }
+  const what = current === null ? "has been removed" : "has been changed in the same place";
+  throw new UserError(`${path} ${what} since. Nothing was changed. Undo the later change first, or edit it by hand.`);
+}
+
+/** Also removes the folders that this empties, short of the home's own, such as `workspace/skills`. */
+function removeFile(path: string, root: string): void {
+  rmSync(path, { force: true });
+  const isOwn = (folder: string): boolean => [root, join(root, "workspace")].includes(dirname(folder));
+  try {
+    for (let folder = dirname(path); folder !== root && !isOwn(folder); folder = dirname(folder)) rmdirSync(folder);
+  } catch {
+    // The folder holds other files.
+  }
+}

@@ -1,0 +1,119 @@
+import { UserError } from "../config/errors.ts";
+import type { Database } from "./database.ts";
+import { type Edit, editFiles, reversed } from "./journey-edits.ts";
+import type { Audience } from "./origin.ts";
+
+export { diffOf, type Edit } from "./journey-edits.ts";
+
+export const CHANGE_STATUSES = ["applied", "pending", "rejected", "undone"] as const;
+export type ChangeStatus = (typeof CHANGE_STATUSES)[number];
+
+export interface Change {
+  id: number;
+  atMs: number;
+  /** Such as `memory`, `skill`, `job`, `settings` or `hook`. */
+  kind: string;
+  /** Which one: a skill's or job's name, a settings key, a memory file. */
+  subject: string;
+  /** One line. */
+  summary: string;
+  reason: string | null;
+  sessionId: string | null;
+  audience: Audience;
+  status: ChangeStatus;
+  edits: Edit[];
+}
+
+/** By default it is applied, and private. */
+export type NewChange = Pick<Change, "kind" | "subject" | "summary" | "edits"> &
+  Partial<Pick<Change, "reason" | "sessionId" | "audience" | "status">>;
+
+export type ChangeFilter = Partial<Pick<Change, "kind" | "subject" | "sessionId" | "audience" | "status">> & {
+  /** The last id of the page before. */
+  beforeId?: number;
+  limit?: number;
+};
+
+/**
+ * Takes each edit from its `before` to its `after`, or throws having changed nothing. An undo hands it the edits reversed.
+ * It runs inside a transaction, which keeps other Limpet processes out.
+ */
+export type Applier = (edits: Edit[], change: Change) => void;
+
+type Row = Omit<Change, "edits"> & { edits: string };
+
+const FILTERS = ["kind", "subject", "sessionId", "audience", "status"] as const;
+const toChange = (row: Row): Change => ({ ...row, edits: JSON.parse(row.edits) as Edit[] });
+
+/** The timeline of what Limpet learned and changed, each step of which can be taken back. */
+export class Journey {
+  private readonly appliers = new Map<string, Applier>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly root: string,
+  ) {}
+
+  /** For a kind whose edits are not just files. */
+  register(kind: string, applier: Applier): void {
+    this.appliers.set(kind, applier);
+  }
+
+  /** Notes a change that has been made, or a pending one. It edits nothing. */
+  record({ reason = null, sessionId = null, audience = "private", status = "applied", ...rest }: NewChange): Change {
+    const summary = rest.summary.replace(/\s+/g, " ");
+    const change = { ...rest, atMs: Date.now(), summary, reason, sessionId, audience, status };
+    const id = this.db.insert(
+      `INSERT INTO changes (atMs, kind, subject, summary, reason, sessionId, audience, status, edits)
+       VALUES (:atMs, :kind, :subject, :summary, :reason, :sessionId, :audience, :status, :edits)`,
+      { ...change, edits: JSON.stringify(change.edits) },
+    );
+    return { id, ...change };
+  }
+
+  /** Makes a change and records it. */
+  apply(change: Omit<NewChange, "status">): Change {
+    return this.db.transaction(() => this.approve(this.record({ ...change, status: "pending" }).id));
+  }
+
+  get(id: number): Change | undefined {
+    const row = this.db.get<Row>("SELECT * FROM changes WHERE id = ?", id);
+    return row && toChange(row);
+  }
+
+  require(id: number): Change {
+    const change = this.get(id);
+    if (!change) throw new UserError(`There is no change ${id}. "limpet journey" lists them.`);
+    return change;
+  }
+
+  /** Newest first. */
+  list({ beforeId = Number.MAX_SAFE_INTEGER, limit = 50, ...filter }: ChangeFilter = {}): Change[] {
+    const conditions = FILTERS.filter((key) => filter[key] !== undefined).map((key) => `AND ${key} = :${key}`);
+    const sql = `SELECT * FROM changes WHERE id < :beforeId ${conditions.join(" ")} ORDER BY id DESC LIMIT :limit`;
+    return this.db.all<Row>(sql, { ...filter, beforeId, limit }).map(toChange);
+  }
+
+  undo(id: number): Change {
+    return this.move(id, "applied", "undone", reversed);
+  }
+
+  approve(id: number): Change {
+    return this.move(id, "pending", "applied", (edits) => edits);
+  }
+
+  reject(id: number): Change {
+    return this.move(id, "pending", "rejected");
+  }
+
+  private move(id: number, from: ChangeStatus, to: ChangeStatus, toMake?: (edits: Edit[]) => Edit[]): Change {
+    return this.db.transaction(() => {
+      const change = this.require(id);
+      if (change.status !== from) throw new UserError(`Change ${id} is ${change.status}, not ${from}.`);
+      const apply = this.appliers.get(change.kind) ?? ((edits) => editFiles(this.root, edits));
+      if (toMake) apply(toMake(change.edits), change);
+      this.db.run("UPDATE changes SET status = ? WHERE id = ?", to, id);
+      return { ...change, status: to };
+    });
+  }
+}
