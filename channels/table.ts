@@ -1,5 +1,6 @@
 import type { Manifest } from "./contract.ts";
+import { discord } from "./discord/manifest.ts";
 import { telegram } from "./telegram/manifest.ts";
 
 /** Every platform, by its name in settings and addresses. */
-export const manifests: Record<string, Manifest> = { telegram };
+export const manifests: Record<string, Manifest> = { telegram, discord };

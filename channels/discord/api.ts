@@ -1,0 +1,73 @@
+import {
+  RESTJSONErrorCodes as Code,
+  DiscordAPIError,
+  RateLimitError,
+  REST,
+  type RequestData,
+  type RequestMethod,
+  type RouteLike,
+} from "discord.js";
+import { ChannelError } from "../contract.ts";
+
+export interface DiscordSettings {
+  token: string;
+  api_url?: string;
+  owners?: string[];
+  guests?: string[];
+}
+
+export const TOKEN_REFUSED = "Discord refused the bot token.";
+export const TOKEN_FIX =
+  "Reset it under Bot in the developer portal, then run `limpet config set DISCORD_BOT_TOKEN TOKEN`.";
+export const BAD_TOKEN = `${TOKEN_REFUSED} ${TOKEN_FIX}`;
+
+const FIXES: Record<string, string> = {
+  [Code.UnknownChannel]: "Check the channel id.",
+  [Code.MissingAccess]: "Add the bot to the server and let it view the channel.",
+  [Code.MissingPermissions]: "Give the bot Send Messages, Send Messages in Threads and Attach Files there.",
+  [Code.CannotSendMessagesToThisUser]: "The person must share a server with the bot and allow direct messages.",
+  [Code.RequestEntityTooLarge]: "Discord takes files of up to 10 MiB.",
+};
+
+export function classify(error: unknown): ChannelError {
+  if (error instanceof ChannelError) return error;
+  if (error instanceof RateLimitError)
+    return new ChannelError("transient", "Discord asked to slow down.", Math.ceil(error.retryAfter));
+  if (!(error instanceof DiscordAPIError))
+    return new ChannelError("transient", `Discord did not answer: ${error instanceof Error ? error.message : error}`);
+  // An expired interaction token is a 401 too.
+  if (error.status === 401 && error.code !== Code.InvalidWebhookToken) return new ChannelError("fatal", BAD_TOKEN);
+  const message = `Discord refused: ${error.message} (${error.code ?? error.status}). ${FIXES[error.code] ?? ""}`;
+  return Object.assign(new ChannelError("permanent", message.trim()), { cause: error.code });
+}
+
+export const isRefusal = (error: unknown, code: Code): boolean => error instanceof ChannelError && error.cause === code;
+
+/** Each request is tried once: the gateway retries and waits. */
+export const restOptions = ({ api_url }: DiscordSettings) => ({
+  ...(api_url && { api: api_url.replace(/\/$/, "") }),
+  retries: 0,
+  offset: 0,
+  rejectOnRateLimit: () => true,
+});
+
+export type Api = <Result>(
+  method: `${RequestMethod}`,
+  route: RouteLike,
+  signal: AbortSignal,
+  request?: RequestData,
+) => Promise<Result>;
+
+export function createApi(settings: DiscordSettings): Api {
+  const rest = new REST({ ...restOptions(settings), timeout: 30_000 });
+  return async <Result>(...[method, fullRoute, signal, request]: Parameters<Api>) => {
+    try {
+      // The library forgets the token after a 401, and never removes its listener from a signal.
+      rest.setToken(settings.token);
+      const once = { method: method as RequestMethod, fullRoute, signal: AbortSignal.any([signal]) };
+      return (await rest.request({ ...request, ...once })) as Result;
+    } catch (error) {
+      throw classify(error);
+    }
+  };
+}

@@ -1,0 +1,62 @@
+import {
+  type APIApplication,
+  type APIGuild,
+  ApplicationCommandOptionType,
+  ApplicationFlags,
+  PermissionFlagsBits,
+  Routes,
+} from "discord.js";
+import type { Command, Finding } from "../contract.ts";
+import { type Api, classify, TOKEN_FIX, TOKEN_REFUSED } from "./api.ts";
+
+const MAX_COMMANDS = 100;
+const MAX_DESCRIPTION_CHARS = 100;
+const COMMAND_NAME = /^[a-z0-9_-]{1,32}$/;
+
+export const NO_INTENT = "Discord hides the text of server messages that do not mention the bot.";
+export const INTENT_FIX = "Turn on Message Content Intent under Bot in the developer portal, then restart Limpet.";
+
+export function inviteLink(applicationId: string): string {
+  const { ViewChannel, SendMessages, SendMessagesInThreads, ReadMessageHistory, AttachFiles } = PermissionFlagsBits;
+  const permissions = ViewChannel | SendMessages | SendMessagesInThreads | ReadMessageHistory | AttachFiles;
+  return `https://discord.com/oauth2/authorize?client_id=${applicationId}&scope=bot+applications.commands&permissions=${permissions}`;
+}
+
+const readApplication = (api: Api, signal: AbortSignal) =>
+  api<APIApplication>("GET", Routes.currentApplication(), signal);
+
+export async function checkApplication(api: Api, signal: AbortSignal): Promise<Finding[]> {
+  try {
+    const { id, name, flags } = await readApplication(api, signal);
+    const servers = await api<APIGuild[]>("GET", Routes.userGuilds(), signal).catch(() => undefined);
+    const hasIntent = flags & (ApplicationFlags.GatewayMessageContent | ApplicationFlags.GatewayMessageContentLimited);
+    return [
+      { ok: true, text: `Discord accepts the token of ${name}. Invite link: ${inviteLink(id)}` },
+      ...(hasIntent ? [] : [{ ok: false, text: NO_INTENT, fix: INTENT_FIX }]),
+      ...(servers?.length === 0
+        ? [{ ok: false, text: "The bot is in no server, so nobody can write to it.", fix: `Open ${inviteLink(id)}` }]
+        : []),
+    ];
+  } catch (error) {
+    const { failure, message } = classify(error);
+    return [failure === "fatal" ? { ok: false, text: TOKEN_REFUSED, fix: TOKEN_FIX } : { ok: false, text: message }];
+  }
+}
+
+/** Discord refuses the whole menu for one bad entry, so those are left out. They still work when typed. */
+export async function registerCommands(api: Api, commands: Command[], signal: AbortSignal): Promise<void> {
+  const options = [
+    { type: ApplicationCommandOptionType.String, name: "text", description: "What follows the command" },
+  ];
+  const body = commands
+    .filter(
+      ({ name }, index) => COMMAND_NAME.test(name) && commands.findIndex((other) => other.name === name) === index,
+    )
+    .slice(0, MAX_COMMANDS)
+    .map(({ name, description }) => ({
+      name,
+      description: [...(description.trim() || name)].slice(0, MAX_DESCRIPTION_CHARS).join(""),
+      options,
+    }));
+  await api("PUT", Routes.applicationCommands((await readApplication(api, signal)).id), signal, { body });
+}

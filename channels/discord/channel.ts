@@ -1,0 +1,174 @@
+import {
+  type APIChannel,
+  type APIMessage,
+  ButtonStyle,
+  RESTJSONErrorCodes as Code,
+  ComponentType,
+  Events,
+  MessageFlags,
+  Routes,
+} from "discord.js";
+import {
+  type Attachment,
+  type Channel,
+  ChannelError,
+  type Chunk,
+  type Command,
+  type Finding,
+  type Host,
+  type Outgoing,
+  type OutgoingFile,
+  type Place,
+} from "../contract.ts";
+import { renderChunks } from "../markdown/index.ts";
+import { holdConnection } from "../socket/connection.ts";
+import { DirectChats } from "../socket/direct-chats.ts";
+import { type Api, classify, createApi, type DiscordSettings, isRefusal } from "./api.ts";
+import { checkApplication, INTENT_FIX, inviteLink, NO_INTENT, registerCommands } from "./application.ts";
+import { discordMarkdown } from "./format.ts";
+import { Interactions, type Placeholder } from "./interactions.ts";
+import { type AttachmentRef, messageIdOf, partsOf } from "./parse.ts";
+import { receive } from "./receiver.ts";
+import { createClient, IntentRefused } from "./socket.ts";
+
+const NO_PINGS = { allowed_mentions: { parse: [], replied_user: false } };
+
+const channelOf = ({ chat, thread }: Place): string => thread ?? chat;
+const once = (key: string) => ({ nonce: key, enforce_nonce: true });
+
+function bodyOf({ chunk, asPlain, buttons = [] }: Outgoing) {
+  const row = buttons.map(({ label, command }) => ({
+    type: ComponentType.Button,
+    style: ButtonStyle.Secondary,
+    label,
+    custom_id: command,
+  }));
+  return {
+    ...NO_PINGS,
+    content: asPlain ? chunk.plain : chunk.markup,
+    components: row.length > 0 ? [{ type: ComponentType.ActionRow, components: row }] : [],
+    // A preview would have Discord fetch any address that the model was talked into writing.
+    flags: MessageFlags.SuppressEmbeds,
+  };
+}
+
+export class DiscordChannel implements Channel {
+  readonly api: Api;
+  readonly directChats: DirectChats;
+  readonly interactions: Interactions;
+
+  constructor(
+    private readonly settings: DiscordSettings,
+    readonly host: Host,
+  ) {
+    this.api = createApi(settings);
+    this.interactions = new Interactions(this.api, host);
+    this.directChats = new DirectChats(host.state, async (recipient_id, signal) => {
+      return (await this.api<APIChannel>("POST", Routes.userChannels(), signal, { body: { recipient_id } })).id;
+    });
+  }
+
+  async listen(signal: AbortSignal): Promise<void> {
+    await this.#listen(signal, true).catch((error) => {
+      if (!(error instanceof IntentRefused)) throw error;
+      this.host.warn(`${NO_INTENT} ${INTENT_FIX}`);
+      return this.#listen(signal, false);
+    });
+  }
+
+  #listen(signal: AbortSignal, readContent: boolean): Promise<void> {
+    const { settings, host } = this;
+    return holdConnection(signal, async (connection) => {
+      const { client, login } = createClient(settings, host, connection, readContent);
+      receive(client, connection, this, [...(settings.owners ?? []), ...(settings.guests ?? [])]);
+      client.once(Events.ClientReady, ({ application, guilds }) => {
+        const invitation = `Add the Discord bot to a server: ${inviteLink(application.id)}`;
+        if (guilds.cache.size === 0) host.warn(invitation);
+        else host.log.info(invitation);
+      });
+      await login();
+    });
+  }
+
+  render(markdown: string): Chunk[] {
+    return renderChunks(markdown, discordMarkdown);
+  }
+
+  gapMs(): number {
+    return 1_000;
+  }
+
+  async send(place: Place, message: Outgoing, signal: AbortSignal): Promise<string> {
+    const answered = await this.#fill(this.interactions.claim(message), message, signal);
+    if (answered) return answered;
+    const post = async (message_id?: string) => {
+      const reference = message_id && { message_reference: { message_id, fail_if_not_exists: false } };
+      const body = { ...bodyOf(message), ...once(message.key), ...reference };
+      return (await this.api<APIMessage>("POST", Routes.channelMessages(channelOf(place)), signal, { body })).id;
+    };
+    return post(messageIdOf(message.replyTo)).catch((error) => {
+      if (isRefusal(error, Code.CannotReplyWithoutPermissionToReadMessageHistory)) return post();
+      throw error;
+    });
+  }
+
+  async edit(place: Place, id: string, message: Outgoing, signal: AbortSignal): Promise<void> {
+    if (await this.#fill(this.interactions.behind(id), message, signal)) return;
+    await this.api("PATCH", Routes.channelMessage(channelOf(place), id), signal, { body: bodyOf(message) });
+  }
+
+  /** Resolves to the message's id, or to nothing if the placeholder cannot be written. */
+  async #fill(placeholder: Placeholder | undefined, message: Outgoing, signal: AbortSignal) {
+    const route = await placeholder?.route;
+    if (!placeholder || !route) return;
+    try {
+      const { id } = await this.api<APIMessage>("PATCH", route, signal, { body: bodyOf(message), auth: false });
+      placeholder.messageId = id;
+      return id;
+    } catch (error) {
+      if (classify(error).failure === "transient") throw error;
+    }
+  }
+
+  async remove(place: Place, id: string, signal: AbortSignal): Promise<void> {
+    await this.api("DELETE", Routes.channelMessage(channelOf(place), id), signal).catch((error) => {
+      if (!isRefusal(error, Code.UnknownMessage)) throw error;
+    });
+  }
+
+  async sendFile(place: Place, { name, data, key }: OutgoingFile, signal: AbortSignal): Promise<string> {
+    const body = { ...NO_PINGS, ...once(key), attachments: [{ id: 0, filename: name }] };
+    const route = Routes.channelMessages(channelOf(place));
+    return (await this.api<APIMessage>("POST", route, signal, { body, files: [{ name, data }] })).id;
+  }
+
+  async download({ ref, name }: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
+    const { url, chat, message, id }: AttachmentRef = JSON.parse(ref);
+    const get = (address: string) => fetch(address, { signal }).catch((error) => Promise.reject(classify(error)));
+    let response = await get(url);
+    if (!response.ok) {
+      const fresh = await this.api<APIMessage>("GET", Routes.channelMessage(chat, message), signal);
+      const renewed = partsOf(fresh).flatMap((part) => part.attachments.filter((file) => file.id === id))[0];
+      if (renewed) response = await get(renewed.url);
+    }
+    if (response.ok && response.body) return response.body;
+    const failure = response.status >= 500 ? "transient" : "permanent";
+    throw new ChannelError(failure, `Discord did not hand over ${name} (HTTP ${response.status}).`);
+  }
+
+  async showTyping(place: Place, _replyTo: string, signal: AbortSignal): Promise<void> {
+    await this.api("POST", Routes.channelTyping(channelOf(place)), signal);
+  }
+
+  setCommands(commands: Command[], signal: AbortSignal): Promise<void> {
+    return registerCommands(this.api, commands, signal);
+  }
+
+  directChat(personId: string, signal: AbortSignal): Promise<string> {
+    return this.directChats.with(personId, signal);
+  }
+
+  check(signal: AbortSignal): Promise<Finding[]> {
+    return checkApplication(this.api, signal);
+  }
+}

@@ -1,0 +1,55 @@
+import { type APIInteraction, InteractionResponseType, InteractionType, type RouteLike, Routes } from "discord.js";
+import type { Host, Inbound, Outgoing } from "../contract.ts";
+import type { Api } from "./api.ts";
+
+/** A little less than the life of an interaction's token. */
+const ANSWER_WITHIN_MS = 14 * 60_000;
+
+/** The "thinking" placeholder of a command. */
+export interface Placeholder {
+  /** Where to write it, or nothing if Discord never showed it. */
+  route: Promise<RouteLike | undefined>;
+  /** The `Outgoing.key` of the chunk that took its place. */
+  key?: string;
+  messageId?: string;
+}
+
+/** Commands that await their answer. Their tokens are secrets, so a restart forgets them and answers as usual. */
+export class Interactions {
+  readonly #open = new Map<string, Placeholder>();
+
+  constructor(
+    private readonly api: Api,
+    private readonly host: Host,
+  ) {}
+
+  /** Call before the host has the command, which it may answer at once, and call the result when it is stored. */
+  expect({ id, token, type, application_id }: APIInteraction, inbound: Inbound): (signal: AbortSignal) => void {
+    const isPress = type === InteractionType.MessageComponent;
+    // A stranger gets no answer, so a placeholder would stay.
+    if (this.#open.has(inbound.id) || (!isPress && !this.host.knows(inbound.sender.id))) return () => {};
+    let settle: (route: RouteLike | undefined) => void = () => {};
+    if (!isPress) {
+      this.#open.set(inbound.id, { route: new Promise((resolve) => (settle = resolve)) });
+      setTimeout(() => this.#open.delete(inbound.id), ANSWER_WITHIN_MS).unref();
+    }
+    const { DeferredMessageUpdate, DeferredChannelMessageWithSource } = InteractionResponseType;
+    const body = { type: isPress ? DeferredMessageUpdate : DeferredChannelMessageWithSource };
+    return (signal) =>
+      void this.api("POST", Routes.interactionCallback(id, token), signal, { body, auth: false }).then(
+        () => settle(Routes.webhookMessage(application_id, token)),
+        () => settle(undefined),
+      );
+  }
+
+  /** The first chunk that answers a command takes its placeholder, on every try. */
+  claim({ replyTo = "", key }: Outgoing): Placeholder | undefined {
+    const placeholder = this.#open.get(replyTo);
+    if (placeholder) placeholder.key ??= key;
+    return placeholder?.key === key ? placeholder : undefined;
+  }
+
+  behind(messageId: string): Placeholder | undefined {
+    return [...this.#open.values()].find((placeholder) => placeholder.messageId === messageId);
+  }
+}

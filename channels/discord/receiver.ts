@@ -1,0 +1,133 @@
+import {
+  type APIChannel,
+  type APIInteraction,
+  type APIMessage,
+  type Client,
+  Events,
+  GatewayDispatchEvents,
+  type GatewayMessageCreateDispatchData as LiveMessage,
+  Routes,
+} from "discord.js";
+import type { Host } from "../contract.ts";
+import type { Connection } from "../socket/connection.ts";
+import { Cursors, recentIds } from "../socket/cursors.ts";
+import { type DirectChats, laneOf, personOf } from "../socket/direct-chats.ts";
+import { type Arrival, Lanes } from "../socket/lanes.ts";
+import type { Api } from "./api.ts";
+import type { Interactions } from "./interactions.ts";
+import { parseEdit, parseInteraction, parseMessage, type Setting } from "./parse.ts";
+
+const PAGE_SIZE = 100;
+const REMEMBERED_CHATS = 30;
+const DISCORD_EPOCH_MS = 1_420_070_400_000;
+
+const snowflakeAt = (timeMs: number): bigint => BigInt(timeMs - DISCORD_EPOCH_MS) << 22n;
+
+export interface Parts {
+  host: Host;
+  api: Api;
+  directChats: DirectChats;
+  interactions: Interactions;
+}
+
+/** Passes one session's events to the host, after what was said since the session before. */
+export function receive(client: Client, connection: Connection, parts: Parts, people: string[]): void {
+  const { host, api, directChats, interactions } = parts;
+  const { signal } = connection;
+  const cursors = new Cursors(host.state, snowflakeAt);
+  const lanes = new Lanes(connection, cursors, readMissed, host.log);
+  // Discord lists only active threads, and one may have been archived since its last message.
+  const recent = recentIds(host.state, "chats", REMEMBERED_CHATS);
+  const archived = new Map<string, Partial<Record<"guild_id" | "parent_id", string | null>>>();
+  const ready = new Promise((resolve) => client.once(Events.ClientReady, resolve));
+
+  function settingOf(chat: string, direct: boolean): Setting {
+    const botId = client.user?.id ?? "";
+    const channel = client.channels.cache.get(chat);
+    const guildId = channel && "guildId" in channel ? channel.guildId : archived.get(chat)?.guild_id;
+    const parentChat = channel?.isThread() ? channel.parentId : archived.get(chat)?.parent_id;
+    const botRoleId = client.guilds.cache.get(guildId ?? "")?.roles.botRoleFor(botId)?.id;
+    return { botId, botRoleId, direct, parentChat: parentChat ?? undefined };
+  }
+
+  function arrivalOf(lane: string, message: APIMessage): Arrival {
+    const store = () => {
+      const inbound = parseMessage(message, settingOf(message.channel_id, Boolean(personOf(lane))));
+      if (!inbound) return;
+      if (inbound.addressed && host.knows(inbound.sender.id)) recent.add(lane);
+      host.receive(inbound);
+    };
+    return { mark: { stream: lane, position: BigInt(message.id) }, store };
+  }
+
+  async function mayHaveNews(chat: string): Promise<boolean> {
+    const channel = client.channels.cache.get(chat);
+    if (!channel) {
+      const fetched = await api<APIChannel>("GET", Routes.channel(chat), signal);
+      if ("thread_metadata" in fetched) archived.set(chat, fetched);
+    }
+    const latest = channel?.isTextBased() ? channel.lastMessageId : undefined;
+    return !latest || BigInt(latest) > cursors.of(chat);
+  }
+
+  async function* readMissed(lane: string): AsyncIterable<Arrival> {
+    await ready;
+    const person = personOf(lane);
+    if (!(person ? host.knows(person) : await mayHaveNews(lane))) return;
+    const chat = person ? await directChats.with(person, signal) : lane;
+    for (let after = cursors.of(lane), more = true; more; ) {
+      const query = new URLSearchParams({ after: String(after), limit: String(PAGE_SIZE) });
+      const page = await api<APIMessage[]>("GET", Routes.channelMessages(chat), signal, { query });
+      const missed = page.filter(({ id }) => BigInt(id) > after).sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)));
+      for (const message of missed) {
+        yield arrivalOf(lane, message);
+        after = BigInt(message.id);
+      }
+      more = missed.length === PAGE_SIZE;
+    }
+  }
+
+  function onMessage(message: LiveMessage): void {
+    const { guild_id, channel_id, author } = message;
+    // Moving the cursor past a bot's message would cost a write and save only reading it again.
+    if (author.bot) return;
+    const lane = guild_id ? channel_id : laneOf(author.id);
+    if (!guild_id) lanes.push(lane, { store: () => directChats.note(author.id, channel_id) });
+    lanes.push(lane, arrivalOf(lane, message));
+  }
+
+  function onEdit(message: LiveMessage): void {
+    if (!message.edited_timestamp || !message.author || message.author.bot) return;
+    const store = () => {
+      const inbound = parseEdit(message, settingOf(message.channel_id, !message.guild_id));
+      if (inbound) host.receive(inbound);
+    };
+    lanes.push(message.guild_id ? message.channel_id : laneOf(message.author.id), { store });
+  }
+
+  function onInteraction(interaction: APIInteraction): void {
+    const { guild_id, user, channel } = interaction;
+    const chat = channel?.id ?? interaction.channel_id ?? "";
+    const store = () => {
+      if (channel && "thread_metadata" in channel && !client.channels.cache.has(chat)) archived.set(chat, channel);
+      const inbound = parseInteraction(interaction, chat, settingOf(chat, !guild_id));
+      if (!inbound) return;
+      const acknowledge = interactions.expect(interaction, inbound);
+      host.receive(inbound);
+      acknowledge(signal);
+    };
+    lanes.push(guild_id || !user ? chat : laneOf(user.id), { store });
+  }
+
+  // The raw events also fire for a direct chat that is not cached.
+  client.ws.on(GatewayDispatchEvents.MessageCreate, onMessage);
+  client.ws.on(GatewayDispatchEvents.MessageUpdate, onEdit);
+  client.ws.on(GatewayDispatchEvents.InteractionCreate, onInteraction);
+  ready
+    .then(() => {
+      const used = client.channels.cache.filter((chat) => chat.isTextBased() && !chat.isDMBased());
+      lanes.catchUp([...people.map(laneOf), ...recent.all(), ...used.keys()]);
+      lanes.allListed();
+    })
+    .catch(connection.fail);
+}

@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Logger } from "pino";
+import { ChannelError } from "../contract.ts";
+import type { Connection } from "./connection.ts";
+import type { Cursors, Mark } from "./cursors.ts";
+
+const FIRST_RETRY_MS = 100;
+const MAX_RETRY_MS = 300_000;
+/** The most that live messages wait on the pauses between tries at a history that fails. */
+const MAX_HOLD_MS = 1_000;
+
+export interface Arrival {
+  /** Absent for what is not in the history, such as an edit or a button press. */
+  mark?: Mark;
+  /** Hands it to the host. */
+  store(): void | Promise<void>;
+}
+
+interface Lane {
+  tail: Promise<void>;
+  /** Its history is still unread, so a live message must not move a cursor past it. */
+  behind: boolean;
+}
+
+/** A queue per chat, for one connection: first what the chat's history holds past the cursors, then live events. */
+export class Lanes {
+  readonly #lanes = new Map<string, Lane>();
+  #listed = false;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly cursors: Cursors,
+    /** Yields what was missed, oldest first. */
+    private readonly readMissed: (chat: string) => AsyncIterable<Arrival>,
+    private readonly log: Logger,
+  ) {}
+
+  catchUp(chats: string[]): void {
+    for (const chat of chats) this.#lane(chat);
+  }
+
+  /** Says that every chat in which something may have been missed has been named to `catchUp`. */
+  allListed(): void {
+    this.#listed = true;
+  }
+
+  push(chat: string, arrival: Arrival): void {
+    const lane = this.#lane(chat);
+    lane.tail = lane.tail.then(() => this.#take(arrival, !lane.behind));
+  }
+
+  #lane(chat: string): Lane {
+    const lane = this.#lanes.get(chat) ?? { tail: Promise.resolve(), behind: !this.#listed };
+    if (!this.#lanes.has(chat) && lane.behind)
+      lane.tail = new Promise((release) => void this.#backfill(chat, lane, release).then(release));
+    this.#lanes.set(chat, lane);
+    return lane;
+  }
+
+  /** A message that cannot be stored ends the connection, so that no later one moves the cursor past it. */
+  async #take({ mark, store }: Arrival, advance: boolean): Promise<void> {
+    const { signal, fail } = this.connection;
+    try {
+      if (!signal.aborted) await store();
+      if (!signal.aborted && mark && advance) this.cursors.advance(mark);
+    } catch (error) {
+      fail(error);
+    }
+  }
+
+  async #backfill(chat: string, lane: Lane, release: () => void): Promise<void> {
+    const { signal } = this.connection;
+    for (let tries = 0, waitedMs = 0; !signal.aborted; tries++) {
+      try {
+        for await (const arrival of this.readMissed(chat)) await this.#take(arrival, true);
+        break;
+      } catch (error) {
+        this.log.debug({ chat, err: error }, "Could not read missed messages");
+        if (!(error instanceof ChannelError) || error.failure !== "transient") break;
+        const waitMs = Math.max(error.retryAfterMs ?? 0, Math.min(FIRST_RETRY_MS * 2 ** tries, MAX_RETRY_MS));
+        waitedMs += waitMs;
+        if (waitedMs > MAX_HOLD_MS) release();
+        await sleep(waitMs, undefined, { signal }).catch(() => {});
+      }
+    }
+    lane.behind = false;
+  }
+}
