@@ -1,0 +1,88 @@
+import { type Logger, LogLevel, webApi } from "@slack/bolt";
+import { ChannelError, type Host } from "../contract.ts";
+
+export interface SlackSettings {
+  token: string;
+  app_token: string;
+  api_url?: string;
+  owners?: string[];
+  guests?: string[];
+}
+
+export const TOKENS = {
+  token: {
+    refused: "Slack refused the bot token.",
+    fix: "Copy the xoxb- token from the app's Install App page, then run `limpet config set SLACK_BOT_TOKEN TOKEN`.",
+  },
+  app_token: {
+    refused: "Slack refused the app-level token.",
+    fix: "Under Basic Information, generate an xapp- token with connections:write, then run `limpet config set SLACK_APP_TOKEN TOKEN`.",
+  },
+};
+export type TokenKey = keyof typeof TOKENS;
+
+export const SCOPE_FIX = "Add them under OAuth & Permissions, then reinstall the app.";
+
+const BAD_TOKEN = /^(invalid_auth|not_authed|account_inactive|token_revoked|token_expired|not_allowed_token_type)$/;
+// The library gives a body that is not JSON as the code.
+const PASSING = /^(ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|request_timeout|)$|\W/;
+const FIXES: Record<string, string> = {
+  not_in_channel: "Invite the bot to the channel with /invite.",
+  channel_not_found: "Check the channel id, and invite the bot if the channel is private.",
+  messages_tab_disabled: "Turn on the Messages Tab under App Home.",
+};
+
+export function classify(error: unknown, key: TokenKey = "token"): ChannelError {
+  if (error instanceof ChannelError) return error;
+  if (error instanceof webApi.WebAPIRateLimitedError)
+    return new ChannelError("transient", "Slack asked to slow down.", error.retryAfter * 1000);
+  if (error instanceof webApi.WebAPIHTTPError && error.statusCode < 500 && error.statusCode !== 408)
+    return new ChannelError("permanent", `Slack refused the request (HTTP ${error.statusCode}).`);
+  if (!(error instanceof webApi.WebAPIPlatformError) || PASSING.test(error.data.error)) {
+    const cause = error instanceof Error ? error.message.slice(0, 200) : "the connection closed";
+    return new ChannelError("transient", `Slack did not answer: ${cause}`);
+  }
+  const { error: code, needed } = error.data as { error: string; needed?: string };
+  if (BAD_TOKEN.test(code) || (key === "app_token" && code === "missing_scope"))
+    return new ChannelError("fatal", `${TOKENS[key].refused} ${TOKENS[key].fix}`);
+  const fix = needed ? `The app lacks scopes: ${needed}. ${SCOPE_FIX}` : (FIXES[code] ?? "");
+  const failure = code.startsWith("invalid_blocks") ? "markup" : "permanent";
+  return Object.assign(new ChannelError(failure, `Slack refused: ${code}. ${fix}`.trim()), { cause: code });
+}
+
+/** A handler for a refusal that means the work is already done. */
+export const unless = (code: string) => (error: unknown) => {
+  if (!(error instanceof ChannelError && error.cause === code)) throw error;
+};
+
+/** The libraries' own debug lines hold whole messages, and their errors are thrown as well. */
+export function quietLogger(log: Host["log"]): Logger {
+  const [drop, note] = [() => {}, (...parts: unknown[]) => log.debug(parts.join(" "))];
+  const getLevel = () => LogLevel.WARN;
+  return { debug: drop, info: drop, warn: note, error: note, setLevel: drop, setName: drop, getLevel };
+}
+
+/** One try, ended by `signal`. A new object each time, since the socket client writes into it. */
+export const clientOptions = ({ api_url }: SlackSettings, signal: AbortSignal): webApi.WebClientOptions => ({
+  slackApiUrl: api_url,
+  retryConfig: { retries: 0 },
+  rejectRateLimitedCalls: true,
+  timeout: 30_000,
+  fetch: (url, init) =>
+    fetch(url, { ...init, signal: AbortSignal.any(init?.signal ? [signal, init.signal] : [signal]) }),
+});
+
+export type Api = <Result>(
+  signal: AbortSignal,
+  call: (web: webApi.WebClient) => Promise<Result>,
+  key?: TokenKey,
+) => Promise<Result>;
+
+/** A `WebClient` takes no signal per call, so each call gets a client. */
+export function createApi(settings: SlackSettings, log: Host["log"]): Api {
+  const logger = quietLogger(log);
+  return (signal, call, key = "token") =>
+    call(new webApi.WebClient(settings[key], { ...clientOptions(settings, signal), logger })).catch((error) => {
+      throw classify(error, key);
+    });
+}

@@ -1,0 +1,174 @@
+import type { types } from "@slack/bolt";
+import {
+  type Attachment,
+  type Channel,
+  ChannelError,
+  type Chunk,
+  type Command,
+  type Finding,
+  type Host,
+  type Outgoing,
+  type OutgoingFile,
+  type Place,
+} from "../contract.ts";
+import { holdConnection } from "../socket/connection.ts";
+import { Cursors } from "../socket/cursors.ts";
+import { DirectChats } from "../socket/direct-chats.ts";
+import { type Api, classify, createApi, SCOPE_FIX, type SlackSettings, unless } from "./api.ts";
+import { checkApp, checkScopes } from "./check.ts";
+import { renderMrkdwn } from "./format.ts";
+import { positionAt } from "./history.ts";
+import { Names } from "./names.ts";
+import { tsOf } from "./parse.ts";
+import { createReceiver } from "./receiver.ts";
+import { openSocket } from "./socket.ts";
+
+const WORKING_SIGN = "eyes";
+
+/** Buttons need blocks, and blocks replace the text. `verbatim` keeps a bare @here from becoming a ping. */
+function blocksOf(text: string, { asPlain, buttons = [] }: Outgoing): types.KnownBlock[] {
+  const elements = buttons.map(({ label, command }, index) => ({
+    type: "button" as const,
+    text: { type: "plain_text" as const, text: label },
+    action_id: `button-${index}`,
+    value: command,
+  }));
+  const section: types.KnownBlock = {
+    type: "section",
+    text: asPlain ? { type: "plain_text", text } : { type: "mrkdwn", text, verbatim: true },
+  };
+  return elements.length > 0 ? [section, { type: "actions", elements }] : asPlain ? [section] : [];
+}
+
+function contentOf(message: Outgoing) {
+  const text = message.asPlain ? message.chunk.plain : message.chunk.markup;
+  return { text, blocks: blocksOf(text, message), parse: "none" as const };
+}
+
+export class SlackChannel implements Channel {
+  readonly api: Api;
+  readonly names: Names;
+  readonly directChats: DirectChats;
+  /** The messages that carry the working sign, with the request that adds it. */
+  readonly #marked = new Map<string, Promise<unknown>>();
+  #commands: Set<string> | undefined;
+
+  constructor(
+    private readonly settings: SlackSettings,
+    readonly host: Host,
+  ) {
+    this.api = createApi(settings, host.log);
+    this.names = new Names(this.api);
+    this.directChats = new DirectChats(host.state, async (users, signal) => {
+      const { channel } = await this.api(signal, (web) => web.conversations.open({ users }));
+      if (!channel?.id) throw new ChannelError("permanent", `Slack opened no direct chat with ${users}.`);
+      return channel.id;
+    });
+  }
+
+  listen(stop: AbortSignal): Promise<void> {
+    const { settings, host, api, names } = this;
+    return holdConnection(stop, async (connection) => {
+      const { signal } = connection;
+      const cursors = new Cursors(host.state, positionAt);
+      const auth = await api(signal, (web) => web.auth.test());
+      for (const { text, fix } of checkScopes(auth)) host.warn(`${text} ${fix}`);
+      for (const owner of settings.owners ?? []) void names.learn(owner, signal);
+      const isCommand = (name: string) => this.#commands?.has(name.toLowerCase()) ?? name !== "";
+      const setting = { botId: auth.user_id ?? "", nameOf: names.of, isCommand };
+      const receiver = createReceiver(connection, cursors, this, setting);
+      await openSocket(settings, host, connection, receiver.accept);
+      host.connected();
+      await receiver.catchUp([...(settings.owners ?? []), ...(settings.guests ?? [])]);
+    });
+  }
+
+  render(markdown: string): Chunk[] {
+    return renderMrkdwn(markdown);
+  }
+
+  gapMs(): number {
+    return 1_000;
+  }
+
+  async send({ chat, thread }: Place, message: Outgoing, signal: AbortSignal): Promise<string> {
+    const { text, blocks, parse } = contentOf(message);
+    // A preview would have Slack fetch any address that the model was talked into writing.
+    const options = { parse, mrkdwn: !message.asPlain, unfurl_links: false, unfurl_media: false };
+    const content = message.buttons?.length ? { text, blocks } : { text };
+    const post = { channel: chat, thread_ts: thread, ...content, ...options };
+    return (await this.api(signal, (web) => web.chat.postMessage(post))).ts ?? "";
+  }
+
+  /** An update keeps the old blocks unless it is given an empty list, and cannot turn mrkdwn off but by a block. */
+  async edit({ chat }: Place, ts: string, message: Outgoing, signal: AbortSignal): Promise<void> {
+    await this.api(signal, (web) => web.chat.update({ channel: chat, ts, ...contentOf(message) }));
+  }
+
+  async remove({ chat }: Place, ts: string, signal: AbortSignal): Promise<void> {
+    await this.api(signal, (web) => web.chat.delete({ channel: chat, ts })).catch(unless("message_not_found"));
+  }
+
+  /** Resolves to the file's id: Slack posts the message later, and does not name it. */
+  async sendFile({ chat, thread }: Place, { name, data }: OutgoingFile, signal: AbortSignal): Promise<string> {
+    const upload = { channel_id: chat, filename: name, file: data };
+    const { files } = await this.api(signal, (web) =>
+      web.filesUploadV2(thread ? { ...upload, thread_ts: thread } : upload),
+    );
+    return files[0]?.files?.[0]?.id ?? "";
+  }
+
+  async download({ ref, name, mime }: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
+    if (!this.#isSlack(ref)) throw new ChannelError("permanent", `${name} is not kept by Slack, so it cannot be read.`);
+    const headers = { authorization: `Bearer ${this.settings.token}` };
+    const response = await fetch(ref, { headers, signal }).catch((error) => Promise.reject(classify(error)));
+    // Without the scope, the answer is a sign-in page.
+    if (response.ok && response.headers.get("content-type")?.startsWith("text/html") && !mime?.startsWith("text/"))
+      throw new ChannelError("permanent", `The Slack app lacks scopes: files:read. ${SCOPE_FIX}`);
+    if (response.ok && response.body) return response.body;
+    const failure = response.status >= 500 || response.status === 429 ? "transient" : "permanent";
+    throw new ChannelError(failure, `Slack did not hand over ${name} (HTTP ${response.status}).`);
+  }
+
+  /** A linked file, such as one in Google Drive, has another host's address, which must not get the token. */
+  #isSlack(address: string): boolean {
+    if (!URL.canParse(address)) return false;
+    const [{ protocol, hostname, origin }, { api_url }] = [new URL(address), this.settings];
+    return (
+      (protocol === "https:" && hostname.endsWith(".slack.com")) || origin === (api_url && new URL(api_url).origin)
+    );
+  }
+
+  /** Bots have no typing sign here, so the message gets a reaction. */
+  async showTyping({ chat }: Place, replyTo: string, signal: AbortSignal): Promise<void> {
+    const timestamp = tsOf(replyTo);
+    if (!timestamp || this.#marked.has(chat + timestamp)) return;
+    const adding = this.api(signal, (web) => web.reactions.add({ channel: chat, timestamp, name: WORKING_SIGN }));
+    this.#marked.set(chat + timestamp, adding);
+    await adding.catch(unless("already_reacted"));
+  }
+
+  async hideTyping({ chat }: Place, replyTo: string, signal: AbortSignal): Promise<void> {
+    const timestamp = tsOf(replyTo);
+    const adding = this.#marked.get(chat + timestamp);
+    if (!timestamp || !adding) return;
+    this.#marked.delete(chat + timestamp);
+    // A quick answer must not overtake it.
+    await adding.catch(() => {});
+    const reaction = { channel: chat, timestamp, name: WORKING_SIGN };
+    await this.api(signal, (web) => web.reactions.remove(reaction)).catch(unless("no_reaction"));
+  }
+
+  /** Slack's menu is fixed by the app's manifest. The names tell `!stop` from an exclamation. */
+  async setCommands(commands: Command[]): Promise<void> {
+    this.#commands = new Set(commands.map(({ name }) => name));
+  }
+
+  directChat(personId: string, signal: AbortSignal): Promise<string> {
+    return this.directChats.with(personId, signal);
+  }
+
+  check(signal: AbortSignal): Promise<Finding[]> {
+    return checkApp(this.api, signal);
+  }
+}

@@ -1,0 +1,40 @@
+import type { webApi } from "@slack/bolt";
+import type { Finding } from "../contract.ts";
+import { type Api, classify, SCOPE_FIX, TOKENS, type TokenKey } from "./api.ts";
+
+/** The bot scopes of docs/channels/slack-manifest.yaml. */
+export const SCOPES = [
+  ...["app_mentions:read", "chat:write", "commands", "files:read", "files:write", "reactions:write", "users:read"],
+  ...["channels:history", "groups:history", "im:history", "mpim:history"],
+  ...["channels:read", "groups:read", "mpim:read", "im:write"],
+];
+
+export function checkScopes({ response_metadata }: webApi.AuthTestResponse): Finding[] {
+  const missing = SCOPES.filter((scope) => response_metadata?.scopes?.includes(scope) === false);
+  return missing.length > 0
+    ? [{ ok: false, text: `The Slack app lacks scopes: ${missing.join(", ")}.`, fix: SCOPE_FIX }]
+    : [];
+}
+
+function failed(error: unknown, key: TokenKey): Finding[] {
+  const { failure, message } = classify(error);
+  return [
+    failure === "fatal" ? { ok: false, text: TOKENS[key].refused, fix: TOKENS[key].fix } : { ok: false, text: message },
+  ];
+}
+
+export async function checkApp(api: Api, signal: AbortSignal): Promise<Finding[]> {
+  const bot = api(signal, (web) => web.auth.test()).then(
+    (auth) => [
+      { ok: true, text: `Slack accepts the bot token of ${auth.user} in ${auth.team}.` },
+      ...checkScopes(auth),
+    ],
+    (error) => failed(error, "token"),
+  );
+  // Events go only to a socket that is opened, so asking for an address takes none from a running gateway.
+  const app = api(signal, (web) => web.apps.connections.open(), "app_token").then(
+    () => [{ ok: true, text: "Slack accepts the app-level token." }],
+    (error) => failed(error, "app_token"),
+  );
+  return [...(await bot), ...(await app)];
+}

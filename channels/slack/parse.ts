@@ -1,0 +1,142 @@
+import type { Attachment, Inbound } from "../contract.ts";
+
+/** The fields that events and history share. */
+export interface SlackMessage {
+  ts: string;
+  user?: string;
+  text?: string;
+  subtype?: string;
+  bot_id?: string;
+  thread_ts?: string;
+  parent_user_id?: string;
+  latest_reply?: string;
+  edited?: { ts: string };
+  files?: { name?: string; mimetype?: string; size?: number; url_private?: string }[];
+  attachments?: { is_share?: boolean; text?: string }[];
+}
+
+export interface MessageEvent extends SlackMessage {
+  type: string;
+  channel: string;
+  channel_type?: string;
+  message?: SlackMessage;
+  previous_message?: SlackMessage;
+}
+
+export interface SlashCommand {
+  command: string;
+  text?: string;
+  trigger_id: string;
+  channel_id: string;
+  user_id: string;
+}
+
+export interface Press {
+  user: { id: string };
+  channel?: { id: string };
+  message?: SlackMessage;
+  actions?: { value?: string; action_ts: string }[];
+}
+
+export interface Setting {
+  botId: string;
+  nameOf(personId: string): string;
+  isCommand(name: string): boolean;
+}
+
+/** Slack's client cuts a paste near 4,000 characters. */
+const NEARLY_FULL_CHARS = 3_800;
+const SPOKEN = [undefined, "file_share", "thread_broadcast", "me_message"];
+const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
+
+export const isDirect = (chat: string): boolean => chat.startsWith("D");
+
+/** The thread that a message is a reply in. A thread's first message names itself. */
+export const threadOf = ({ ts, thread_ts }: SlackMessage): string | undefined =>
+  thread_ts === ts ? undefined : thread_ts;
+
+/** The message that an `Inbound.id` stands for. A press or a slash command has none. */
+export const tsOf = (inboundId: string): string | undefined => /^\d+\.\d+/.exec(inboundId)?.[0];
+
+export function readText(text: string, { botId, nameOf }: Setting): string {
+  const expand = (target: string, label: string | undefined): string => {
+    if (target.startsWith("@")) return `@${label ?? nameOf(target.slice(1))}`;
+    if (target.startsWith("#")) return `#${label || target.slice(1)}`;
+    if (target.startsWith("!")) return label ?? `@${target.slice(1)}`;
+    // Slack makes links of addresses that were typed without a scheme.
+    return label && !target.endsWith(label) ? `${label} (${target})` : (label ?? target);
+  };
+  return text
+    .replace(/<([^<>|]+)(?:\|([^<>]*))?>( ?)/g, (_, target, label, space) =>
+      target === `@${botId}` ? "" : expand(target, label) + space,
+    )
+    .replace(/&(amp|lt|gt);/g, (entity) => ENTITIES[entity] ?? entity)
+    .trim();
+}
+
+const attachmentsOf = ({ files = [] }: SlackMessage): Attachment[] =>
+  files.map(({ name = "file", mimetype: mime, size, url_private = "" }) => ({
+    kind: mime?.startsWith("audio/") ? "voice" : mime?.startsWith("image/") ? "image" : "file",
+    name,
+    mime,
+    bytes: size,
+    ref: url_private,
+  }));
+
+/** Nothing for bots and notices such as joins. */
+export function parseMessage(chat: string, message: SlackMessage, setting: Setting): Inbound | undefined {
+  const { ts, user, text: raw = "" } = message;
+  if (!user || user === setting.botId || message.bot_id || !SPOKEN.includes(message.subtype)) return;
+  const direct = isDirect(chat);
+  const mentioned = raw.includes(`<@${setting.botId}>`) || raw.includes(`<@${setting.botId}|`);
+  const shared = (message.attachments ?? []).filter(({ is_share }) => is_share).map(({ text }) => text ?? "");
+  const text = readText([raw, ...shared].join("\n"), setting);
+  // Slack keeps a leading slash for itself, and allows no slash command in a thread.
+  const isCommand = setting.isCommand(/^!([\w-]+)(?!\S)/.exec(text)?.[1] ?? "");
+  const thread = threadOf(message) ?? (mentioned && !direct ? ts : undefined);
+  const attachments = attachmentsOf(message);
+  return {
+    chat,
+    ...(thread && { thread }),
+    id: ts,
+    direct,
+    sender: { id: user, name: setting.nameOf(user) },
+    text: isCommand ? `/${text.slice(1)}` : text,
+    addressed: direct || mentioned || isCommand || message.parent_user_id === setting.botId,
+    sentAtMs: Math.round(Number(ts) * 1000),
+    ...(attachments.length > 0 && { attachments }),
+    ...(shared.length > 0 && { forwarded: true }),
+    ...(raw.length >= NEARLY_FULL_CHARS && { moreMayFollow: true }),
+  };
+}
+
+/** Nothing where only a link preview or a count of replies changed. */
+export function parseEdit({ channel, message, previous_message }: MessageEvent, setting: Setting): Inbound | undefined {
+  if (!message?.edited || message.text === previous_message?.text) return;
+  const inbound = parseMessage(channel, message, setting);
+  const { ts } = message.edited;
+  const sentAtMs = Math.round(Number(ts) * 1000);
+  return inbound && { ...inbound, id: `${message.ts}-edit-${ts}`, editOf: message.ts, sentAtMs };
+}
+
+const request = (chat: string, user: string, { nameOf }: Setting) => ({
+  chat,
+  direct: isDirect(chat),
+  sender: { id: user, name: nameOf(user) },
+  addressed: true,
+  sentAtMs: Date.now(),
+});
+
+/** `/limpet NAME` stands for `/NAME`: Slack reserves some names, and its menu cannot follow the skills. */
+export function parseSlashCommand(slash: SlashCommand, setting: Setting): Inbound {
+  const rest = readText(slash.text ?? "", setting);
+  const text = slash.command === "/limpet" ? `/${rest.replace(/^\//, "") || "help"}` : `${slash.command} ${rest}`;
+  return { ...request(slash.channel_id, slash.user_id, setting), id: `slash-${slash.trigger_id}`, text: text.trim() };
+}
+
+export function parsePress({ user, channel, message, actions: [action] = [] }: Press, setting: Setting) {
+  if (!channel || !action?.value) return;
+  const thread = message && threadOf(message);
+  const id = `press-${user.id}-${action.action_ts}`;
+  return { ...request(channel.id, user.id, setting), ...(thread && { thread }), id, text: action.value };
+}

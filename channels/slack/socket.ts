@@ -1,0 +1,42 @@
+import { SocketModeReceiver } from "@slack/bolt";
+import { ChannelError, type Host } from "../contract.ts";
+import type { Connection } from "../socket/connection.ts";
+import { classify, clientOptions, quietLogger, type SlackSettings } from "./api.ts";
+import type { Envelope } from "./receiver.ts";
+
+const CONNECT_MS = 45_000;
+const SILENCE_MS = 30_000;
+
+/**
+ * Resolves once Slack has said hello. There is no Bolt `App`, which would acknowledge events before they are stored,
+ * and no reconnecting by the library, whose failures cannot be caught.
+ */
+export async function openSocket(
+  settings: SlackSettings,
+  host: Host,
+  { signal, fail }: Connection,
+  accept: (envelope: Envelope) => void,
+): Promise<void> {
+  const { client } = new SocketModeReceiver({
+    appToken: settings.app_token,
+    autoReconnectEnabled: false,
+    clientPingTimeout: SILENCE_MS,
+    logger: quietLogger(host.log),
+    installerOptions: { clientOptions: clientOptions(settings, signal) },
+  });
+  const lost = () => fail(new ChannelError("transient", "The connection to Slack was lost."));
+  client.on("disconnected", lost);
+  client.on("slack_event", (envelope: Envelope) => {
+    try {
+      accept(envelope);
+    } catch (err) {
+      host.log.warn({ err }, "Could not read an event from Slack");
+    }
+  });
+  signal.addEventListener("abort", () => void client.disconnect());
+  const deadline = setTimeout(lost, CONNECT_MS).unref();
+  await client
+    .start()
+    .catch((error) => Promise.reject(classify(error, "app_token")))
+    .finally(() => clearTimeout(deadline));
+}

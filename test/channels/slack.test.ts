@@ -1,0 +1,217 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import { SCOPES } from "../../channels/slack/check.ts";
+import { renderMrkdwn } from "../../channels/slack/format.ts";
+import { serve } from "../support/http.ts";
+import { appManifest, readMrkdwn, startSlack } from "../support/platforms/slack.ts";
+import { channelContract, failureOf, openChannel } from "./contract.ts";
+import { markdownProperties } from "./markdown-property.ts";
+import { catchingUp, restart, textsOf } from "./socket.ts";
+
+channelContract(startSlack, {
+  ping: /<[!@]|link_names|"parse":"full"/,
+  skip: { "a reply to the bot": "a reply belongs to a thread, not to one message in it" },
+});
+catchingUp(startSlack, { history: /^conversations\.history/ });
+markdownProperties(renderMrkdwn, readMrkdwn, (plain) => readMrkdwn(plain, false));
+
+async function open(options = undefined) {
+  const platform = await startSlack();
+  onTestFinished(() => {
+    platform.close();
+    expect([platform.refused, platform.pings]).toEqual([[], []]);
+  });
+  return openChannel(platform, options);
+}
+
+describe("receiving", () => {
+  test("an event is acknowledged only once it is stored, and an ignored one too", async () => {
+    const { platform, host, listen, heard } = await open();
+    await listen();
+    platform.say({ text: "beep", bot: true, chat: platform.group });
+    platform.say({ text: "kept" });
+    await heard("kept");
+    await expect.poll(() => platform.unacknowledged.size).toBe(0);
+    host.full = true;
+    platform.command({ name: "new" });
+    await expect.poll(() => host.connections).toBe(2);
+    expect([...platform.unacknowledged.values()]).toMatchObject([{ payload: { command: "/new" } }]);
+  });
+
+  test("a mention in a channel opens a thread and is one message; in a direct chat it opens none", async () => {
+    const { platform, host, listen, heard } = await open();
+    await listen();
+    const { id } = platform.say({ text: "public", chat: platform.group, mention: true });
+    platform.say({ text: "private", mention: true });
+    expect(await heard("public")).toMatchObject({ id, thread: id });
+    expect((await heard("private")).thread).toBeUndefined();
+    expect(textsOf(host).sort()).toEqual(["private", "public"]);
+  });
+
+  test("the first reply under the bot's report is addressed and quotes it", async () => {
+    const { platform, listen, heard, send } = await open();
+    const [id] = await send({ chat: platform.group }, "Sales & costs");
+    await listen();
+    for (const text of ["why?", "really?"]) platform.say({ text, chat: platform.group, replyTo: id });
+    const replyTo = { id, text: "Sales & costs", fromBot: true };
+    expect(await heard("why?")).toMatchObject({ thread: id, addressed: true, replyTo });
+    expect((await heard("really?")).replyTo).toBeUndefined();
+  });
+
+  test("links, mentions and shared messages become plain text", async () => {
+    const { platform, listen, heard } = await open();
+    await listen();
+    const text = "see <http://a.example|a.example> <https://b.example?x=1&amp;y|docs> <#C1|ops> <!here> &amp;lt;";
+    platform.say({ fields: { text, attachments: [{ is_share: true, text: "passed on" }, { text: "a preview" }] } });
+    expect(await heard("see")).toMatchObject({
+      text: "see a.example docs (https://b.example?x=1&y) #ops @here &lt;\npassed on",
+      forwarded: true,
+    });
+  });
+
+  test("an edit is a new message, and a link preview is not", async () => {
+    const { platform, host, listen, heard } = await open();
+    await listen();
+    const { id } = platform.say({ text: "at 5" });
+    platform.edit(id);
+    platform.edit(id, "at 6");
+    platform.edit(id);
+    platform.say({ text: "end" });
+    await heard("end");
+    expect(host.received.filter(({ editOf }) => editOf)).toMatchObject([{ text: "at 6", editOf: id }]);
+  });
+
+  test("senders are named once Slack has said who they are", async () => {
+    const { platform, host, listen } = await open();
+    await listen();
+    const nameNow = () => platform.say({ text: "hi", from: platform.guest }) && host.received.at(-1)?.sender.name;
+    await expect.poll(nameNow).toBe("Gus");
+  });
+
+  test("optional calls that never answer hold no message back", async () => {
+    const { platform, listen, heard } = await open();
+    platform.failCalls(/^users\.|^conversations\.replies/, Infinity, { hang: true });
+    await listen();
+    platform.say({ text: "direct" });
+    await heard("direct");
+    platform.say({ text: "top", chat: platform.group });
+    await heard("top");
+    platform.say({ text: "below", ...platform.startThread(), mention: true });
+    expect((await heard("below")).sender.name).toBe(platform.owner.id);
+  });
+
+  test("replies in a joined thread are caught up on when its start has scrolled away", async () => {
+    const { platform, host, listen, heard, stop } = await open();
+    await listen();
+    const { chat, thread } = platform.say({ text: "start", chat: platform.group, mention: true });
+    for (let count = 1; count <= 250; count++) platform.say({ text: `talk ${count}`, chat });
+    await heard("talk 250");
+    await stop();
+    for (const text of ["late 1", "late 2"]) platform.say({ text, chat, thread });
+    await restart(platform, host);
+    expect(await heard("late 2")).toMatchObject({ thread });
+    expect(textsOf(host).slice(-2)).toEqual(["late 1", "late 2"]);
+  });
+
+  test("a renewed socket loses nothing, and stopping does not wait for a silent peer", async () => {
+    const { platform, listen, heard, stop } = await open();
+    await listen();
+    platform.refresh();
+    platform.say({ text: "between" });
+    await heard("between");
+    platform.freezeConnections();
+    await stop();
+  });
+});
+
+describe("commands", () => {
+  test("slash commands, with /limpet for any name", async () => {
+    const { platform, host, listen, heard } = await open();
+    await listen();
+    for (const [name, text] of [
+      ["model", "small"],
+      ["limpet", "status"],
+      ["limpet", ""],
+    ])
+      platform.command({ name, text });
+    await heard("/help");
+    expect(textsOf(host)).toEqual(["/model small", "/status", "/help"]);
+  });
+
+  test("in a thread they are typed with ! or after a mention", async () => {
+    const { platform, channel, listen, heard, signal } = await open();
+    await channel.setCommands([{ name: "stop", description: "Stop" }], signal);
+    await listen();
+    const thread = platform.startThread();
+    platform.say({ ...thread, text: "!stop" });
+    platform.say({ ...thread, text: "/new", mention: true });
+    platform.say({ ...thread, text: "!important news" });
+    for (const text of ["/stop", "/new"]) expect(await heard(text)).toMatchObject({ ...thread, text, addressed: true });
+    expect((await heard("!important")).addressed).toBe(false);
+  });
+
+  test("the app manifest has the scopes that are checked, and no name that Slack reserves", () => {
+    expect(appManifest.oauth_config.scopes.bot).toEqual(SCOPES.toSorted());
+    const reserved = /^\/(status|help|me|join|away|dnd|remind|msg|feed|who|leave|open|search|topic|mute|commands)$/;
+    expect(appManifest.features.slash_commands.filter(({ command }) => reserved.test(command))).toEqual([]);
+  });
+});
+
+describe("sending", () => {
+  test("a message with buttons keeps its whole text, and a press comes from its thread", async () => {
+    const { platform, listen, heard, send } = await open();
+    await listen();
+    const thread = platform.startThread();
+    await send(thread, "Run **this**, @here?", { buttons: [{ label: "Yes", command: "/approve 1" }] });
+    expect(platform.messages[0].raw.text).toBe("Run *this*, @here?");
+    platform.press(platform.messages[0], "Yes");
+    expect(await heard("/approve 1")).toMatchObject(thread);
+  });
+
+  test("the working sign is added once and removed", async () => {
+    const { platform, channel, signal } = await open();
+    const place = platform.say({ text: "hi" });
+    for (const id of [place.id, place.id, "slash-1"]) await channel.showTyping(place, id, signal);
+    expect([platform.requests, [...platform.reactions.values()]]).toEqual([["reactions.add"], ["eyes"]]);
+    await channel.hideTyping(place, place.id, signal);
+    expect(platform.reactions.size).toBe(0);
+  });
+
+  test.each([
+    ["这是**重点**内容", "这是\u200b*重点*\u200b内容"],
+    ["# Title\n\n***a***, ~~b~~ (`c<d`)", "*Title*\n\n_*a*_, ~b~ (`c&lt;d`)"],
+    ["[a > b](https://example.com/?x&y)", "<https://example.com/?x&amp;y|a &gt; b>"],
+    ["snake_case 2 * 3 \\*x\\*", "snake_case 2 * 3 \u00ad*\u00adx\u00ad*\u00ad"],
+    ["```js\na && b\n```", "```\na &amp;&amp; b\n```"],
+  ])("%j is written %j", (markdown, markup) => expect(renderMrkdwn(markdown)).toMatchObject([{ markup }]));
+});
+
+describe("setup problems", () => {
+  test("missing scopes are named with the fix, and messages still flow", async () => {
+    const { platform, channel, host, listen, heard, signal } = await open();
+    platform.scopes = platform.scopes.filter((scope) => !/files:read|channels:read|im:write|users/.test(scope));
+    await listen();
+    platform.say({ text: "look", files: [{ name: "a.m4a", mime: "audio/mp4", data: "sound" }] });
+    const [attachment] = (await heard("look")).attachments;
+    expect(attachment.kind).toBe("voice");
+    expect((await failureOf(channel.download(attachment, signal))).message).toContain("files:read");
+    expect(host.warnings).toEqual([
+      expect.stringMatching(/files:read, users:read, channels:read, im:write.*reinstall/),
+    ]);
+    expect(await channel.check(signal)).toMatchObject([{ ok: true }, { ok: false }, { ok: true }]);
+  });
+
+  test("a bad app-level token is told from a bad bot token", async () => {
+    const { channel, signal } = await open({ env: { SLACK_APP_TOKEN: "xapp-wrong" } });
+    const error = await failureOf(channel.listen(signal));
+    expect(error).toMatchObject({ failure: "fatal", message: expect.stringContaining("SLACK_APP_TOKEN") });
+  });
+
+  test("the token is not sent to another host that holds a file", async () => {
+    const { channel, signal } = await open();
+    const seen = [];
+    const other = await serve(({ request, response }) => response.end(String(seen.push(request.headers))));
+    onTestFinished(other.close);
+    const error = await failureOf(channel.download({ kind: "file", name: "plan", ref: other.url }, signal));
+    expect([error.failure, seen]).toEqual(["permanent", []]);
+  });
+});
