@@ -1,4 +1,3 @@
-import type { Logger } from "pino";
 import type { Settings } from "../config/settings.ts";
 import type { View } from "./view.ts";
 
@@ -21,13 +20,10 @@ export interface Backend {
    * On abort it ends everything and settles within about a second. Rejects if the command could not be started.
    */
   run(launch: Launch): Promise<number>;
-  /** Lets go of a connection or a remote machine, keeping its files. */
-  close?(): Promise<void>;
 }
 
 export interface BackendContext {
   settings: Settings;
-  log: Logger;
   /** The real path of `workspace/files`. */
   folder: string;
   view(): View;

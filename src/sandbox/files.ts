@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import { UserError } from "../config/errors.ts";
 import { quote } from "./script.ts";
-import type { Area, View } from "./view.ts";
+import { type Area, contains, expandHome, realPath, type View } from "./view.ts";
 
 export const LARGEST_FILE_BYTES = 50 * 1024 * 1024;
 export const TOO_LARGE = `is larger than ${LARGEST_FILE_BYTES / 1024 / 1024} MB`;
@@ -25,19 +25,26 @@ export function fileError(path: string, status: number, output: Buffer): UserErr
   return new UserError(refusal ? `${path} ${refusal}.` : `${path}: ${output.toString("utf8", 0, 500).trim()}`);
 }
 
+/** `~` is the owner's home where that leads into a mount, and otherwise what it is to a command. */
+function shellPath(path: string, view: View): string {
+  const expanded = posix.normalize(expandHome(path));
+  const area = view.findLast((area) => contains(area.path, realPath(expanded)));
+  if (/^~(\/|$)/.test(path) && (area?.access ?? "none") === "none") return `"$HOME"${quote(path.slice(1))}`;
+  return quote(posix.isAbsolute(expanded) ? expanded : `./${expanded}`);
+}
+
 /**
  * Sets `$file` to the real path, and leaves unless `view` or the working folder admits it. It runs in the back end,
  * so links mean what they mean to commands, and in a sandbox a link that is swapped meanwhile still leads nowhere.
  */
 function locate(path: string, view: View, verdicts: Record<Area["access"], string>): string {
-  const relative = posix.normalize(path.replace(/^~(\/|$)/, "./"));
   const rules = view.toReversed().map((area) => `${quote(posix.join(area.path, "/"))}*) ${verdicts[area.access]} ;;`);
-  return `file=${quote(posix.isAbsolute(relative) ? relative : `./${relative}`)} missing=
+  return `file=${shellPath(path, view)} missing=
 until [ -e "$file" ] || [ -L "$file" ]; do missing=/\${file##*/}$missing; file=\${file%/*}; file=\${file:-/}; done
 file=$(readlink -f "$file" && echo .) || exit 70
 file=\${file%??}; file=\${file%/}$missing
 case $file/ in */../*) exit 70 ;; "$(pwd -P)"/*) ;; ${rules.join(" ")} *) exit 70 ;; esac
-[ ! -d "$file" ] || exit 73
+[ ! -d "$file" ] && [ "\${file%/}" = "$file" ] || exit 73
 [ -f "$file" ] || [ ! -e "$file" ] || exit 74`;
 }
 

@@ -1,5 +1,6 @@
 import type { Config } from "../config/schema/index.ts";
 import { nodesOf, usesBackground } from "./shell.ts";
+import { expandHome } from "./view.ts";
 
 const NO_PATH = /no such file|read-only file system|permission denied|operation not permitted|can't (cd|open)/i;
 const NO_LOGIN = /\b(401|unauthori[sz]ed|not logged in|auth login|bad credentials|[A-Z_]+_(TOKEN|API_KEY))\b/;
@@ -28,15 +29,15 @@ export function hintsFor(command: string, output: string, failed: boolean, where
   const unset = [...new Set(variablesIn(command))].filter(withheld);
   if (unset.length > 0 || (failed && NO_LOGIN.test(output)))
     hints.push(`Hint: commands get ${unset.join(", ") || "a secret"} only if the owner lists it in terminal.env.`);
-  if (failed && confined && NO_PATH.test(output) && OUTSIDE_PATH.test(command))
-    hints.push(
-      "Hint: commands see only the working folder, a /tmp that is emptied each time, and the folders that the owner " +
-        'lists in terminal.mounts (read-only without ":rw").',
-    );
+  if (failed && confined && NO_PATH.test(output) && OUTSIDE_PATH.test(command)) hints.push(mountHint(terminal.mounts));
   if (failed && !terminal.network && NO_NETWORK.test(output))
     hints.push("Hint: commands have no network, since terminal.network is false.");
   return hints;
 }
+
+const mountHint = (mounts: string[]): string =>
+  "Hint: commands see only the working folder (which is also ~), a /tmp that is emptied each time, and what the owner " +
+  `lists in terminal.mounts, read-only without ":rw" (now: ${mounts.map(expandHome).join(", ") || "nothing"}).`;
 
 const variablesIn = (command: string): string[] =>
   nodesOf(command).flatMap((node) => {

@@ -25,17 +25,16 @@ export class Output {
 
   /** With secrets masked, also one that a cut would halve. */
   text(): string {
-    const leftOut = this.totalBytes - KEPT_BYTES - this.tailBytes;
-    if (leftOut <= 0) return this.secrets.mask(readable([...this.head, ...this.tail]));
-    const head = this.secrets.maskPartial(readable(this.head));
-    const tail = this.secrets.mask(readable(this.tail)).replace(/^\S{0,4096}/, "");
+    const leftOut = this.totalBytes - 2 * KEPT_BYTES;
+    if (leftOut <= 0) return this.secrets.mask(readable(Buffer.concat([...this.head, ...this.tail])));
+    const head = this.secrets.maskPartial(readable(Buffer.concat(this.head)));
+    const tail = this.secrets.mask(readable(Buffer.concat(this.tail).subarray(-KEPT_BYTES))).replace(/^\S{0,4096}/, "");
     return `${head}\n[about ${leftOut} bytes left out]\n${tail}`;
   }
 }
 
 /** NUL separates the names that `find -print0` prints. Together with bytes that are no UTF-8, it means binary data. */
-function readable(chunks: Buffer[]): string {
-  const data = Buffer.concat(chunks);
+function readable(data: Buffer): string {
   const text = data.toString();
   if (text.includes("\0") && text.slice(3, -3).includes("\ufffd"))
     return `[${data.length} bytes of binary output; send it to a file instead]`;

@@ -2,16 +2,21 @@ import { existsSync } from "node:fs";
 import type { Logger } from "pino";
 import type { Finding } from "../../channels/contract.ts";
 import { UserError } from "../config/errors.ts";
-import { looksSecret } from "../config/secrets.ts";
 import type { Settings } from "../config/settings.ts";
 import { fileError, LARGEST_FILE_BYTES, readScript, TOO_LARGE, writeScript } from "./files.ts";
 import { Output } from "./output.ts";
 import { Runner, TimedOut } from "./runner.ts";
+import { remotePath } from "./skill-copies.ts";
 import { parseMount, realPath } from "./view.ts";
 
 /** Linux takes no longer argument than 128 KiB. */
 const LONGEST_COMMAND_BYTES = 100_000;
 const FILE_TIMEOUT_MS = 300_000;
+const NO_REMOTE_MOUNTS = {
+  ok: false,
+  text: "terminal.mounts has no effect on a remote back end",
+  fix: "Remove the setting, or choose a back end on this machine.",
+};
 
 export interface ExecOptions {
   signal: AbortSignal;
@@ -45,7 +50,7 @@ export class Sandbox {
   constructor(
     private readonly settings: Settings,
     log: Logger,
-    skillFolders: () => string[],
+    private readonly skillFolders: () => string[],
   ) {
     this.runner = new Runner(settings, log, skillFolders);
   }
@@ -74,16 +79,17 @@ export class Sandbox {
     const { signal, timeoutMs, secrets = [], output = new Output(this.settings.secrets) } = options;
     await refuseUnfit(command);
     const env = this.environment(secrets);
-    const { exposes, remote } = await this.runner.kind();
-    const status = await this.runner.run({ command, env, signal, timeoutMs, onOutput: output.add }).catch((error) => {
+    const kind = await this.runner.kind();
+    const launch = { command, env, signal, timeoutMs, onOutput: output.add };
+    const status = await this.runner.run(kind, launch).catch((error) => {
       if (!(error instanceof TimedOut)) throw error;
     });
     const text = output.text();
     const { hintsFor } = await import("./hints.ts");
     const hints = hintsFor(command, text, status !== 0, {
       terminal: this.settings.config.terminal,
-      confined: !exposes && !remote,
-      withheld: (name) => !(name in env) && looksSecret(name) && this.settings.variable(name) !== undefined,
+      confined: !kind.exposes && !kind.remote,
+      withheld: (name) => !(name in env) && this.isSecret(name),
     });
     return { output: text, exitCode: status ?? 124, timedOut: status === undefined, hints };
   }
@@ -102,7 +108,7 @@ export class Sandbox {
 
   /** How commands and file tools name a folder of this machine, such as a skill's. */
   shownPath(hostPath: string): string {
-    return realPath(hostPath);
+    return this.runner.chosen.remote ? remotePath(hostPath, this.skillFolders()) : realPath(hostPath);
   }
 
   async check(signal: AbortSignal): Promise<Finding[]> {
@@ -116,6 +122,7 @@ export class Sandbox {
         text: `terminal.mounts names ${path}, which does not exist`,
         fix: "Make the folder, or correct the setting.",
       })),
+      ...(this.runner.chosen.remote && mounts.length > 0 ? [NO_REMOTE_MOUNTS] : []),
       ...unset.map((name) => ({
         ok: false,
         text: `terminal.env names ${name}, which is not set`,
@@ -127,6 +134,11 @@ export class Sandbox {
   /** Ends every command, background ones too. */
   close(): Promise<void> {
     return this.runner.close();
+  }
+
+  private isSecret(name: string): boolean {
+    const value = this.settings.variable(name) ?? "";
+    return this.settings.secrets.mask(value) !== value;
   }
 
   private environment(granted: string[]): Record<string, string> {
@@ -143,10 +155,8 @@ export class Sandbox {
     if (!/^[^\0]{1,4096}$/.test(path)) throw new UserError("A path must have 1 to 4096 characters, and no NUL.");
     const chunks: Buffer[] = [];
     const onOutput = (chunk: Buffer) => void chunks.push(chunk);
-    const status = await this.runner.run(
-      { command, env: {}, input, signal, timeoutMs: FILE_TIMEOUT_MS, onOutput },
-      "file",
-    );
+    const launch = { command, env: {}, input, signal, timeoutMs: FILE_TIMEOUT_MS, onOutput };
+    const status = await this.runner.run(await this.runner.kindForFiles(), launch);
     if (status !== 0) throw fileError(path, status, Buffer.concat(chunks));
     return Buffer.concat(chunks);
   }

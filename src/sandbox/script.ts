@@ -13,7 +13,7 @@ export const BOOT = 'nl=$(printf "\\n."); nl=${nl%.}; IFS= read -r script && eva
 const STARTED = "[limpet: started]";
 
 /** Finds by their environment the processes that left the group, as `setsid` and `timeout` do. Twice, as they may fork. */
-export const killMarked = (mark: string): string => `for pass in 1 2; do
+const killMarked = (mark: string): string => `for pass in 1 2; do
   for file in $(grep -ls LIMPET_COMMAND=${mark} /proc/[0-9]*/environ); do pid=\${file%/*}; kill -9 "\${pid##*/}"; done
 done`;
 
@@ -28,13 +28,14 @@ status=$({ { LIMPET_COMMAND=${mark} ${start} 3<&- 4>&- 5>&-; echo $? >&5; } | ca
 exit "\${status:-137}"`;
 
 /** The line that `BOOT` reads. `prepare` is shell code that leads to the working folder. */
-export function bootLine({ command, env, input }: Launch, prepare = "", mark: string = randomUUID()): string {
-  const start = `"$(command -v bash || echo sh)" -c ${quote(command)} 2>&1`;
+export function bootLine({ command, env, input }: Launch, prepare = ""): string {
+  // Bash reads ~/.bashrc when it sees a socket or an SSH login, and what that prints would spoil a file being read.
+  const start = `$(command -v bash >/dev/null && echo bash --norc || echo sh) -c ${quote(command)} 2>&1`;
   const script = [
     prepare,
     ...Object.entries(env).map(([name, value]) => `export ${quote(`${name}=${value}`)}`),
     `printf %s ${quote(STARTED)}`,
-    input ? start : supervised(start, mark),
+    input ? start : supervised(start, randomUUID()),
   ].join("\n");
   return `${quote(script).replaceAll("\n", `'"$nl"'`)}\n`;
 }
@@ -42,18 +43,22 @@ export function bootLine({ command, env, input }: Launch, prepare = "", mark: st
 /** Shell code that makes a folder and enters it. */
 export const enter = (folder: string): string => `mkdir -p -- ${quote(folder)} && cd -- ${quote(folder)} || exit`;
 
-/** Passes on what follows the start mark, and drops what a login script printed before it. */
+/** Passes on what follows the start mark, and holds back what a login script or a failure printed before it. */
 export class StartWatch {
   started = false;
-  private held = Buffer.alloc(0);
+  before: Buffer = Buffer.alloc(0);
 
   constructor(private readonly onOutput: Launch["onOutput"]) {}
 
   readonly add = (chunk: Buffer): void => {
-    if (this.started) return this.onOutput(chunk);
-    this.held = Buffer.concat([this.held.subarray(-STARTED.length), chunk]);
-    const index = this.held.indexOf(STARTED);
-    this.started = index >= 0;
-    if (this.started) this.onOutput(this.held.subarray(index + STARTED.length));
+    if (this.started) this.onOutput(chunk);
+    else this.seekMark(Buffer.concat([this.before, chunk]));
   };
+
+  private seekMark(seen: Buffer): void {
+    const index = seen.indexOf(STARTED);
+    this.started = index >= 0;
+    if (this.started) this.onOutput(seen.subarray(index + STARTED.length));
+    else this.before = seen.subarray(-1000);
+  }
 }

@@ -15,9 +15,11 @@ export const contains = (folder: string, path: string): boolean => join(path, "/
 
 export const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 
+export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir);
+
 /** An item of `terminal.mounts`. A relative path starts at the user's home. */
 export function parseMount(mount: string): Area {
-  const path = resolve(homedir(), mount.replace(/:r[ow]$/, "").replace(/^~(?=\/|$)/, "."));
+  const path = resolve(homedir(), expandHome(mount.replace(/:r[ow]$/, "")));
   return { path, access: mount.endsWith(":rw") ? "write" : "read" };
 }
 
@@ -40,10 +42,3 @@ export function hostView(home: Home, mounts: string[], skillFolders: string[]): 
   if (accessByPath.get("/") === "none") accessByPath.delete("/");
   return [...accessByPath].map(([path, access]) => ({ path, access })).sort((a, b) => a.path.length - b.path.length);
 }
-
-/** For a container, which sees nothing of the host by itself: only what lies in a mount has to be covered up. */
-export const mountsOf = (view: View): View =>
-  view.filter(({ path, access }, index) => {
-    const outer = view.slice(0, index).findLast((area) => contains(area.path, path));
-    return access !== "none" || (outer !== undefined && outer.access !== "none");
-  });

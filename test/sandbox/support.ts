@@ -1,16 +1,38 @@
+import { randomInt } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { pino } from "pino";
 import { onTestFinished } from "vitest";
+import { completeHome, homeAt } from "../../src/config/home.ts";
+import { Settings } from "../../src/config/settings.ts";
 import { Sandbox } from "../../src/sandbox/sandbox.ts";
-import { makeSettings } from "../support/settings.ts";
+import { writeHome } from "../support/settings.ts";
+import { scratch } from "../support/system.ts";
 
 export const signal = new AbortController().signal;
 
-/** A real sandbox on a new home, closed when the test ends. */
-export function makeSandbox(terminal = {}, env = {}) {
-  const settings = makeSettings({ terminal }, env);
-  const { home } = settings;
+/** A real sandbox on a new home inside `parent`, closed when the test ends. */
+export function makeSandbox(terminal = {}, env = {}, parent = scratch()) {
+  const home = homeAt(join(parent, ".limpet"));
+  completeHome(home);
+  writeHome({ terminal }, env, home.root);
+  const settings = new Settings(home);
   const sandbox = new Sandbox(settings, pino({ level: "silent" }), () => [home.installedSkills, home.ownSkills]);
   onTestFinished(() => sandbox.close());
   const exec = (command, options = {}) => sandbox.exec(command, { signal, timeoutMs: 90_000, ...options });
   return { sandbox, settings, home, exec };
+}
+
+/** A sleep that no other process shares, and a count of those running. */
+export function uniqueSleep() {
+  const seconds = `300.${randomInt(1e9)}`;
+  const commandLine = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, "utf8");
+    } catch {
+      return "";
+    }
+  };
+  const count = () => readdirSync("/proc").filter((pid) => commandLine(pid) === `sleep\0${seconds}\0`).length;
+  return { sleep: `sleep ${seconds}`, count };
 }
