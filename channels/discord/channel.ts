@@ -99,6 +99,8 @@ export class DiscordChannel implements Channel {
   }
 
   async send(place: Place, message: Outgoing, signal: AbortSignal): Promise<string> {
+    // The host may answer a command from within `receive`, before its placeholder is noted.
+    await Promise.resolve();
     const answered = await this.#fill(this.interactions.claim(message), message, signal);
     if (answered) return answered;
     const post = async (message_id?: string) => {

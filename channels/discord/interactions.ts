@@ -23,23 +23,19 @@ export class Interactions {
     private readonly host: Host,
   ) {}
 
-  /** Call before the host has the command, which it may answer at once, and call the result when it is stored. */
-  expect({ id, token, type, application_id }: APIInteraction, inbound: Inbound): (signal: AbortSignal) => void {
-    const isPress = type === InteractionType.MessageComponent;
-    // A stranger gets no answer, so a placeholder would stay.
-    if (this.#open.has(inbound.id) || (!isPress && !this.host.knows(inbound.sender.id))) return () => {};
-    let settle: (route: RouteLike | undefined) => void = () => {};
-    if (!isPress) {
-      this.#open.set(inbound.id, { route: new Promise((resolve) => (settle = resolve)) });
-      setTimeout(() => this.#open.delete(inbound.id), ANSWER_WITHIN_MS).unref();
-    }
-    const { DeferredMessageUpdate, DeferredChannelMessageWithSource } = InteractionResponseType;
-    const body = { type: isPress ? DeferredMessageUpdate : DeferredChannelMessageWithSource };
-    return (signal) =>
-      void this.api("POST", Routes.interactionCallback(id, token), signal, { body, auth: false }).then(
-        () => settle(Routes.webhookMessage(application_id, token)),
-        () => settle(undefined),
+  /** Stores the command or press, then tells Discord, which waits 3 seconds, that an answer will follow. */
+  accept({ id, token, type, application_id }: APIInteraction, inbound: Inbound, signal: AbortSignal): void {
+    const defer = (type: InteractionResponseType) =>
+      this.api("POST", Routes.interactionCallback(id, token), signal, { body: { type }, auth: false }).then(
+        () => Routes.webhookMessage(application_id, token),
+        () => undefined,
       );
+    this.host.receive(inbound);
+    if (type === InteractionType.MessageComponent) return void defer(InteractionResponseType.DeferredMessageUpdate);
+    // A stranger gets no answer, so a placeholder would stay.
+    if (this.#open.has(inbound.id) || !this.host.knows(inbound.sender.id)) return;
+    this.#open.set(inbound.id, { route: defer(InteractionResponseType.DeferredChannelMessageWithSource) });
+    setTimeout(() => this.#open.delete(inbound.id), ANSWER_WITHIN_MS).unref();
   }
 
   /** The first chunk that answers a command takes its placeholder, on every try. */

@@ -54,8 +54,8 @@ export function receive(client: Client, connection: Connection, parts: Parts, pe
     const store = () => {
       const inbound = parseMessage(message, settingOf(message.channel_id, Boolean(personOf(lane))));
       if (!inbound) return;
-      if (inbound.addressed && host.knows(inbound.sender.id)) recent.add(lane);
       host.receive(inbound);
+      if (host.knows(inbound.sender.id)) recent.add(lane);
     };
     return { mark: { stream: lane, position: BigInt(message.id) }, store };
   }
@@ -111,10 +111,7 @@ export function receive(client: Client, connection: Connection, parts: Parts, pe
     const store = () => {
       if (channel && "thread_metadata" in channel && !client.channels.cache.has(chat)) archived.set(chat, channel);
       const inbound = parseInteraction(interaction, chat, settingOf(chat, !guild_id));
-      if (!inbound) return;
-      const acknowledge = interactions.expect(interaction, inbound);
-      host.receive(inbound);
-      acknowledge(signal);
+      if (inbound) interactions.accept(interaction, inbound, signal);
     };
     lanes.push(guild_id || !user ? chat : laneOf(user.id), { store });
   }

@@ -43,7 +43,7 @@ export function createReceiver(connection: Connection, cursors: Cursors, parts: 
   const { host, api, names, directChats } = parts;
   const { signal } = connection;
   const lanes = new Lanes(connection, cursors, missedIn, host.log);
-  // For an app that may not list its channels.
+  // For people who were paired just now, and for an app that may not list its channels.
   const recent = recentIds(host.state, "chats", REMEMBERED_CHATS);
   const joinedIn = (chat: string) => recentIds(host.state, `threads:${chat}`, REMEMBERED_THREADS);
   const laneFor = (chat: string, user = "") => (isDirect(chat) ? laneOf(user) : chat);
@@ -70,7 +70,7 @@ export function createReceiver(connection: Connection, cursors: Cursors, parts: 
     signal.throwIfAborted();
     host.receive({ ...inbound, sender: { ...sender, name: names.of(sender.id) }, ...(replyTo && { replyTo }) });
     if (joins) joined.add(thread);
-    if (known && !direct) recent.add(chat);
+    if (host.knows(sender.id)) recent.add(laneFor(chat, sender.id));
   }
 
   const arrivalOf = (chat: string, message: SlackMessage): Arrival => ({

@@ -30,14 +30,15 @@ export class Cursors {
   }
 }
 
-/** A short stored list of the ids that were last added to it. */
+/** A short stored list of the ids that were last added to it. Adding one of the newer half again costs no write. */
 export function recentIds(state: Host["state"], key: string, most: number) {
   const all = (): string[] => state.get(key)?.split(" ") ?? [];
   return {
     all,
     add(id: string): void {
       const ids = all();
-      if (ids.at(-1) !== id) state.set(key, [...ids.filter((other) => other !== id), id].slice(-most).join(" "));
+      if (!ids.slice(-most / 2).includes(id))
+        state.set(key, [...ids.filter((other) => other !== id), id].slice(-most).join(" "));
     },
   };
 }
