@@ -4,6 +4,7 @@ import { build } from "esbuild";
 const entryPoints = {
   limpet: "src/cli/main.ts",
   "page-worker": "src/web/page-worker.ts",
+  "pdf-worker": "src/sandbox/pdf-worker.ts",
   "hook-worker": "src/hooks/hook-worker.ts",
   "hook-check-worker": "src/hooks/hook-check-worker.ts",
 };

@@ -1,17 +1,29 @@
 import { isUtf8 } from "node:buffer";
+import { isMainThread } from "node:worker_threads";
+import { unlessAborted, withDeadline } from "../config/abort.ts";
 import { messageOf, UserError } from "../config/errors.ts";
+import { readInWorker } from "../config/reader.ts";
 
+const PDF_SECONDS = 60;
 const utf8 = new TextDecoder();
 
 /** The text of a PDF or of a UTF-8 file. Anything else is a `UserError` that mentions `name`. */
-export async function documentText(data: Buffer, name: string): Promise<string> {
-  if (data.toString("latin1", 0, 5) === "%PDF-") return pdfText(data, name);
+export async function documentText(data: Buffer, name: string, signal = new AbortController().signal): Promise<string> {
+  if (data.toString("latin1", 0, 5) === "%PDF-")
+    return isMainThread ? pdfTextApart(data, name, signal) : pdfText(data, name);
   assertText(data, name);
   return utf8.decode(data).replace(/\r\n?/g, "\n");
 }
 
 export function assertText(data: Buffer, name: string): void {
   if (!isUtf8(data) || data.includes(0)) throw new UserError(`${name} is not UTF-8 text (${data.length} bytes).`);
+}
+
+function pdfTextApart(data: Buffer, name: string, parent: AbortSignal): Promise<string> {
+  const overdue = () => new UserError(`${name} could not be read within ${PDF_SECONDS} seconds.`);
+  return withDeadline(parent, PDF_SECONDS * 1000, overdue, (signal) =>
+    unlessAborted(readInWorker("pdf-worker", { data, name }, signal), signal),
+  );
 }
 
 async function pdfText(data: Buffer, name: string): Promise<string> {

@@ -30,7 +30,7 @@ export const readFileTool = (sandbox: Sandbox, settings: Settings) =>
         throw new UserError(`${path} is larger than the ${LARGEST_IMAGE_MB} MB that models take. Shrink a copy first.`);
       if (mime) return { text: `${path} is an image.`, images: [{ data, mime }] };
       // Masked before paging, which could cut a secret in two.
-      const text = settings.secrets.mask(await documentText(data, path));
+      const text = settings.secrets.mask(await documentText(data, path, signal));
       if (offset > text.length) throw new UserError(`${path} has only ${text.length} characters.`);
       return pageOf(text, Math.floor(offset)) || "(empty)";
     },

@@ -1,9 +1,8 @@
-import { parentPort, workerData } from "node:worker_threads";
+import { workerData } from "node:worker_threads";
 import { decodeBuffer } from "encoding-sniffer";
-import { messageOf } from "../config/errors.ts";
+import { answerWith } from "../config/reader.ts";
 import { documentText } from "../sandbox/documents.ts";
 import type { Download } from "./download.ts";
-import type { Reading } from "./page.ts";
 
 async function read({ url, contentType, bytes }: Download): Promise<string> {
   const body = Buffer.from(bytes);
@@ -16,8 +15,4 @@ async function read({ url, contentType, bytes }: Download): Promise<string> {
   return isPage ? (await import("./html.ts")).pageText(text, url) : text;
 }
 
-const reading: Reading = await read(workerData).then(
-  (text) => ({ text }),
-  (error) => ({ problem: messageOf(error) }),
-);
-parentPort?.postMessage(reading);
+await answerWith(read(workerData));
