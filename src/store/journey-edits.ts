@@ -57,7 +57,7 @@ function merged({ path, before, after }: Edit, current: string | null): string |
 }
 
 /** Also removes the folders that this empties, short of the home's own, such as `workspace/skills`. */
-function removeFile(path: string, root: string): void {
+export function removeFile(path: string, root: string): void {
   rmSync(path, { force: true });
   const isOwn = (folder: string): boolean => [root, join(root, "workspace")].includes(dirname(folder));
   try {

@@ -21,6 +21,8 @@ export interface Run {
   /** Aborts on `/stop`, a deadline, a spending cap or shutdown. */
   readonly signal: AbortSignal;
   readonly job?: JobGrant;
+  /** Why a background run was started, and the session that it looks back on. Its changes are credited to them. */
+  readonly about?: { reason: string; sessionId?: string };
   /** Whether the session holds text that no owner wrote. */
   holdsOutsideText(): boolean;
   /** Tells the run's chat one line, apart from the model's reply. */

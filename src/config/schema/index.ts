@@ -2,6 +2,7 @@ import { z } from "zod";
 import { channelSettings } from "./channels.ts";
 import { mcpSettings } from "./mcp.ts";
 import { modelSettings } from "./models.ts";
+import { skillSettings } from "./skills.ts";
 import { terminalSettings } from "./terminal.ts";
 import {
   address,
@@ -45,7 +46,7 @@ export const configSchema = mapping({
     when_busy: z.enum(["steer", "queue"]).default("steer"),
   }),
   memory: section({ memory_char_limit: count.default(2200), user_char_limit: count.default(1375) }),
-  skills: section({ creation_nudge_interval: countFromZero.default(15) }),
+  skills: skillSettings,
   heartbeat: section({
     every: duration.default("30m"),
     active_hours: z.string().regex(HOURS, 'must be two times, such as "08:00-22:00"').default("08:00-22:00"),

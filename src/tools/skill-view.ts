@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { shortDescription } from "../skills/skill-index.ts";
+import type { Skills } from "../skills/skills.ts";
+import { defineTool, WORKING_RUNS } from "./tool.ts";
+
+const MATCHES_SHOWN = 8;
+const DESCRIPTION_CHARS = 300;
+
+/** `shownPath` says how commands name a folder of this machine. */
+export const skillViewTool = (skills: Skills, shownPath: (path: string) => string) =>
+  defineTool({
+    name: "skill_view",
+    description:
+      "Load a skill's instructions, or one of its files by path. Keywords in place of a name search the skills.",
+    input: z.object({ name: z.string(), path: z.string().optional() }),
+    runs: [...WORKING_RUNS, "review", "flush"],
+    guests: true,
+    run({ name, path }, { origin, kind, sessionId }) {
+      const skill = skills.shelf.find(name, origin.audience);
+      if (!skill) {
+        const matches = skills.search(name, origin.audience).slice(0, MATCHES_SHOWN);
+        if (matches.length === 0) return { text: "No skill has that name or matches those words.", failed: true };
+        const lines = matches.map((match) => `- ${match.name}: ${shortDescription(match, DESCRIPTION_CHARS)}`);
+        return ["No skill has that name. These match; load one by its name:", ...lines].join("\n");
+      }
+      // A review reads in order to patch, so it gets the file as written, and that is no use of the skill.
+      if (path || kind === "review") return skills.file(skill, path || "SKILL.md");
+      const instructions = skills.instructions(skill, shownPath(skill.folder));
+      skills.countUse(skill.name, sessionId);
+      return instructions;
+    },
+  });

@@ -1,0 +1,45 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+import { skillIndex } from "../../src/skills/skill-index.ts";
+import { Skills } from "../../src/skills/skills.ts";
+import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
+import { openStore } from "../../src/store/store.ts";
+import { skillManageTool } from "../../src/tools/skill-manage.ts";
+import { skillViewTool } from "../../src/tools/skill-view.ts";
+import { makeRun, makeSettings } from "../support/settings.ts";
+
+export const GUEST = { ...TERMINAL_ORIGIN, role: "guest", person: "telegram:7", audience: "guest:telegram:7" };
+
+export const skillText = (name, description = `About ${name}.`, body = `Steps for ${name}.`, more = "") =>
+  `---\nname: ${name}\ndescription: ${description}\n${more}---\n\n${body}\n`;
+
+/** `files` is the text of SKILL.md, or contents by path. */
+export function putSkill(root, path, files = skillText(path.split("/").at(-1))) {
+  for (const [name, content] of Object.entries(typeof files === "string" ? { "SKILL.md": files } : files)) {
+    mkdirSync(dirname(join(root, path, name)), { recursive: true });
+    writeFileSync(join(root, path, name), content);
+  }
+  return join(root, path);
+}
+
+export function makeSkills(config = {}, env = {}) {
+  const settings = makeSettings(config, env);
+  const store = openStore(settings.home);
+  onTestFinished(() => store.db.close());
+  const [warnings, notices] = [[], []];
+  const skills = new Skills({
+    settings,
+    store,
+    warn: (line) => warnings.push(line),
+    notifyOwner: (line) => notices.push(line),
+    toolNames: () => ["terminal", "web_search"],
+  });
+  const briefing = skillIndex(skills);
+  return {
+    ...{ settings, store, skills, warnings, notices, home: settings.home },
+    index: (origin = TERMINAL_ORIGIN) => briefing.lines(origin),
+    view: (input, run = makeRun()) => skillViewTool(skills, (path) => path).run(input, run),
+    manage: (input, run = makeRun()) => skillManageTool(skills).run(input, run),
+  };
+}
