@@ -3,7 +3,9 @@ import type { Cursors, Mark } from "../socket/cursors.ts";
 import type { Api } from "./api.ts";
 import { type SlackMessage, threadOf } from "./parse.ts";
 
-const PAGE_SIZE = 100;
+const PAGE_SIZE = 200;
+const MAX_OLD_MESSAGES = 1_000;
+const MAX_THREADS_ASKED_BLINDLY = 20;
 
 /** A `ts` is seconds with six decimals, which a number cannot hold exactly. */
 function positionOf(ts: string): bigint {
@@ -24,34 +26,39 @@ export const markOf = (chat: string, message: SlackMessage): Mark => ({
 
 type Page = { messages?: unknown[]; response_metadata?: { next_cursor?: string } };
 
-async function readPages(read: (cursor?: string) => Promise<Page>, wanted = (_: SlackMessage) => true) {
+async function readPages(read: (cursor?: string) => Promise<Page>, wantsMore = (_: SlackMessage[]) => true) {
   const all: SlackMessage[] = [];
   for (let cursor: string | undefined; ; ) {
     const page = await read(cursor);
-    const messages = (page.messages ?? []) as SlackMessage[];
-    all.push(...messages);
+    all.push(...((page.messages ?? []) as SlackMessage[]));
     cursor = page.response_metadata?.next_cursor;
-    if (!cursor || !messages.every(wanted)) return all.sort(oldestFirst);
+    if (!cursor || !wantsMore(all)) return all.sort(oldestFirst);
   }
 }
 
 /**
- * What a chat holds past its cursors: first its own messages, then each thread's. The history has no replies, but its
- * latest page says which threads have new ones. `joined` are threads to look into in any case.
+ * What a chat holds past its cursors: first its own messages, then each thread's. The history has no replies, but says
+ * which threads have new ones, so it is read back to the threads that were `joined` (the latest last). Asking each
+ * of those would soon meet the rate limit.
  */
 export async function* readMissed(api: Api, chat: string, joined: string[], cursors: Cursors, signal: AbortSignal) {
   const isNew = (ts: string, thread?: string) => positionOf(ts) > cursors.of(streamOf(chat, thread));
   const common = { channel: chat, limit: PAGE_SIZE };
   const history = await readPages(
     (cursor) => api(signal, (web) => web.conversations.history({ ...common, cursor })),
-    ({ ts }) => isNew(ts),
+    (newestFirst) => {
+      const reached = newestFirst.at(-1)?.ts ?? "0";
+      const joinedEarlier = joined.some((ts) => positionOf(ts) < positionOf(reached));
+      return isNew(reached) || (joinedEarlier && newestFirst.length < MAX_OLD_MESSAGES);
+    },
   );
-  const threads = new Set(joined);
+  const dated = new Set(history.filter(({ latest_reply }) => latest_reply).map(({ ts }) => ts));
+  const threads = new Set(joined.filter((ts) => !dated.has(ts)).slice(-MAX_THREADS_ASKED_BLINDLY));
   for (const message of history) {
     const { ts, latest_reply } = message;
     const sharedFrom = threadOf(message);
     if (sharedFrom && isNew(ts, sharedFrom)) threads.add(sharedFrom);
-    if (latest_reply) threads[isNew(latest_reply, ts) ? "add" : "delete"](ts);
+    if (latest_reply && isNew(latest_reply, ts)) threads.add(ts);
   }
   yield* history.filter((message) => !threadOf(message) && isNew(message.ts));
 

@@ -22,7 +22,7 @@ import {
 } from "./parse.ts";
 
 const REMEMBERED_CHATS = 30;
-const REMEMBERED_THREADS = 20;
+const REMEMBERED_THREADS = 500;
 const QUOTE_WAIT_MS = 1_000;
 
 export type Envelope = { ack(): Promise<void> } & (

@@ -30,14 +30,14 @@ export class Cursors {
   }
 }
 
-/** A short stored list of the ids that were last added to it. Adding one of the newer half again costs no write. */
+/** A short stored list of the ids that were last added to it. Adding one of the very last again costs no write. */
 export function recentIds(state: Host["state"], key: string, most: number) {
   const all = (): string[] => state.get(key)?.split(" ") ?? [];
   return {
     all,
     add(id: string): void {
       const ids = all();
-      if (!ids.slice(-most / 2).includes(id))
+      if (!ids.slice(-10).includes(id))
         state.set(key, [...ids.filter((other) => other !== id), id].slice(-most).join(" "));
     },
   };

@@ -103,13 +103,28 @@ describe("receiving", () => {
     const { platform, host, listen, heard, stop } = await open();
     await listen();
     const { chat, thread } = platform.say({ text: "start", chat: platform.group, mention: true });
-    for (let count = 1; count <= 250; count++) platform.say({ text: `talk ${count}`, chat });
-    await heard("talk 250");
+    for (let count = 1; count <= 1250; count++) platform.say({ text: `talk ${count}`, chat });
+    await heard("talk 1250");
     await stop();
     for (const text of ["late 1", "late 2"]) platform.say({ text, chat, thread });
     await restart(platform, host);
     expect(await heard("late 2")).toMatchObject({ thread });
     expect(textsOf(host).slice(-2)).toEqual(["late 1", "late 2"]);
+  });
+
+  test("of many joined threads, the old one with news is found without asking each", async () => {
+    const { platform, host, listen, heard, send, stop } = await open();
+    await listen();
+    const ask = (_, index) => platform.say({ text: `question ${index}`, chat: platform.group, mention: true });
+    const places = Array.from({ length: 250 }, ask);
+    await heard("question 249");
+    await send(places[0], "an answer");
+    await stop();
+    platform.say({ ...places[0], text: "late" });
+    platform.requests.length = 0;
+    await restart(platform, host);
+    expect(await heard("late")).toMatchObject({ thread: places[0].id });
+    expect(platform.requests.filter((method) => method === "conversations.replies").length).toBeLessThan(25);
   });
 
   test("a renewed socket loses nothing, and stopping does not wait for a silent peer", async () => {
