@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { channelSettings } from "./channels.ts";
 import { mcpSettings } from "./mcp.ts";
+import { memorySettings } from "./memory.ts";
 import { modelSettings } from "./models.ts";
 import { skillSettings } from "./skills.ts";
 import { terminalSettings } from "./terminal.ts";
@@ -45,7 +46,7 @@ export const configSchema = mapping({
     rollover_after: duration.default("8h"),
     when_busy: z.enum(["steer", "queue"]).default("steer"),
   }),
-  memory: section({ memory_char_limit: count.default(2200), user_char_limit: count.default(1375) }),
+  memory: memorySettings,
   skills: skillSettings,
   heartbeat: section({
     every: duration.default("30m"),

@@ -1,0 +1,144 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
+import { sessionSearchTool } from "../../src/tools/session-search.ts";
+import { makeRun } from "../support/settings.ts";
+import { GUEST, setUp, signal } from "./support.ts";
+
+const CASES = [
+  ["build-cache", "Clear the build-cache first"],
+  ["note: x", "note: x marks the spot"],
+  ["c++", "I write C++ at work"],
+  ['"', 'He said "hello'],
+  ["🦀", "Rust 🦀 it is"],
+  ["don't", "Please don't"],
+  ["AND", "salt and pepper"],
+  ["runs", "She was running late"],
+  ["cafe", "Meet at Café Noir"],
+  ["resumé", "Send the resume"],
+  ["strasse", "In der Straße"],
+  ["καφες", "Ένας καφές"],
+  ["京", "我下周去北京出差"],
+  ["北京", "我下周去北京出差"],
+  ["什么时候去北京", "我下周去北京出差"],
+  ["python", "用Python写代码"],
+  ["ラーメン", "昨日ラーメンを食べた"],
+  ["ﾗｰﾒﾝ", "昨日ラーメンを食べた"],
+  ["서울", "서울에서 만나요"],
+  ["ข้าว", "ฉันชอบกินข้าวผัด"],
+  ["किताब", "यह किताब अच्छी है"],
+];
+
+test("any query is plain text, in any script", async () => {
+  const { converse, find } = setUp();
+  converse(["Plan C is a cache of notes", "कताब", ...CASES.map(([, text]) => text)]);
+  for (const [query, text] of CASES) expect((await find(query))[0], query).toBe(text);
+  expect(await find("  ")).toEqual([]);
+  await expect(find("x".repeat(2001))).rejects.toThrow("up to 2000 characters");
+  const piece = fc.oneof(
+    fc.constantFrom('"', "*", "(", "\0", "NEAR", " OR ", "words:", "^", "\ud800", "\u0301"),
+    fc.string({ unit: "binary" }),
+  );
+  const succeeds = async (pieces) => void expect(await find(pieces.join(""))).toBeInstanceOf(Array);
+  await fc.assert(fc.asyncProperty(fc.array(piece, { maxLength: 5 }), succeeds), { seed: 6, numRuns: 200 });
+});
+
+test("a hit has its date, chat, title and the turns around it", async () => {
+  const { converse, store, settings, search } = setUp();
+  const id = converse(["Who fixes boilers?", "Try Okafor Heating", "Thanks"], { atMs: Date.UTC(2026, 2, 14, 9, 30) });
+  store.db.run("UPDATE sessions SET title = 'Repairs' WHERE id = ?", id);
+  const { text, outside } = await sessionSearchTool(settings, search, undefined).run({ query: "okafor" }, makeRun());
+  expect(text).toBe(
+    `[2026-03-14 09:30 Sat · terminal:local · session ${id} · Repairs]\n  user: Who fixes boilers?\n> assistant: Try Okafor Heating\n  user: Thanks`,
+  );
+  expect(outside).toBe(false);
+});
+
+test("an old message is found by words that are each common", async () => {
+  const { converse, find } = setUp();
+  converse(["The dentist moved my appointment", "The plumber sent an invoice to Zora"]);
+  converse(Array.from({ length: 2400 }, (_, n) => `${["dentist", "appointment", "invoice"][n % 3]} ${n}`));
+  converse(["Zora called"]);
+  expect((await find("when was the dentist appointment?"))[0]).toBe("The dentist moved my appointment");
+  expect((await find("zora invoice"))[0]).toBe("The plumber sent an invoice to Zora");
+});
+
+test("a long text is cut to the place that matches", async () => {
+  const { memory, find } = setUp();
+  const text = `${"Nothing here. ".repeat(500)}The heron was nesting. ${"Nor here. ".repeat(500)}`;
+  expect(memory.archive({ audience: "private", source: "diary.md", text })).toBe(true);
+  expect(memory.archive({ audience: "private", source: "diary.md", text })).toBe(false);
+  expect(await find("herons nest")).toEqual([expect.stringMatching(/^….{0,600}The heron was nesting.{0,600}…$/)]);
+});
+
+test("titles and summaries are found as they are now", async () => {
+  const { converse, store, find } = setUp();
+  const id = converse(["hi"]);
+  store.db.run("UPDATE sessions SET title = 'Kayak trip' WHERE id = ?", id);
+  expect(await find("kayak")).toEqual(["Kayak trip"]);
+  store.db.run("UPDATE sessions SET title = 'Canoe trip', summary = 'Booked for May.' WHERE id = ?", id);
+  expect(await find("kayak trip")).toEqual(["Canoe trip Booked for May."]);
+});
+
+test("an audience finds only what was said to it", async () => {
+  const { converse, add, store, find } = setUp();
+  const group = { ...TERMINAL_ORIGIN, audience: "group:telegram:-5" };
+  add("Code one");
+  const result = (id, text) => store.sessions.append(id, { type: "result", callId: "1", name: "terminal", text });
+  result(converse(["Code two"]), "Code three");
+  converse(["Code of the guest"], { origin: GUEST });
+  result(converse(["Code of the group"], { origin: group }), "Code that a tool read");
+  converse(["Code in a job's prompt", "Code in its report"], { origin: group, kind: "job" });
+  converse(["Code in a review"], { kind: "review" });
+  expect((await find("code")).sort()).toEqual(["Code one", "Code three", "Code two"]);
+  expect(await find("code", GUEST.audience)).toEqual(["Code of the guest"]);
+  expect((await find("code", group.audience)).sort()).toEqual(["Code in its report", "Code of the group"]);
+  expect(await find("'", GUEST.audience)).toEqual([]);
+});
+
+test("the tool leaves out its own question, summarises long results, and passes on the mark", async () => {
+  const { converse, store, settings, search } = setUp();
+  const ask = (askModel, query, sessionId = "test") =>
+    sessionSearchTool(settings, search, askModel).run({ query }, makeRun({ sessionId }));
+  const own = converse(["What about walnuts?"]);
+  expect((await ask(undefined, "walnuts", own)).text).toMatch(/^Nothing found/);
+  store.sessions.markOutside(converse(Array.from({ length: 10 }, (_, n) => `Almond ${n} ${"filler ".repeat(90)}`)));
+  const summarised = await ask(async (task, prompt) => `${task} saw ${prompt.match(/^> /gm).length}`, "almond");
+  expect(summarised).toEqual({ text: "[A summary of what was found]\nsession_search saw 8", outside: true });
+  expect((await ask(() => Promise.reject(new Error("down")), "almond")).text).toContain("> user: Almond");
+});
+
+test("a search says so while history is still being indexed", async () => {
+  const { converse, search } = setUp();
+  converse(Array.from({ length: 1000 }, (_, n) => `message ${n}`));
+  const query = { text: "999", audience: "private", signal };
+  expect(await search.find({ ...query, patienceMs: -1 })).toEqual({ hits: [], complete: false });
+  expect(await search.find(query)).toMatchObject({ hits: [{ text: "message 999" }], complete: true });
+});
+
+test("deleting a session leaves nothing of it, and all of the others", async () => {
+  const embed = async (texts) => texts.map(() => [1, 0]);
+  const auxiliary = { embedding: { provider: "custom", base_url: "http://127.0.0.1:9", model: "m" } };
+  const { converse, store, history, settings, memory, takeIn } = setUp({ auxiliary }, { embed });
+  const [gone, kept] = [converse(["Secret pelican"]), converse(["Other heron"])];
+  const [own, shared] = ["own", "shared"].map((data) => store.media.save(Buffer.from(data), "image/png"));
+  store.sessions.append(gone, { type: "user", text: "", said: "", images: [own, shared] });
+  store.sessions.append(kept, { type: "user", text: "", said: "", images: [shared] });
+  store.outbox.add({ to: TERMINAL_ORIGIN, kind: "reply", markdown: "pelican", sessionId: gone });
+  store.db.run("UPDATE sessions SET summary = 'On the pelican' WHERE id = ?", gone);
+  memory.archive({ audience: "private", source: "task", text: "Fed the pelican", sessionId: gone });
+  const review = converse([], { kind: "review" });
+  store.sessions.append(review, { type: "fork", sessionId: gone, upTo: 1 });
+  await takeIn({ sessionId: gone, said: "", answer: "" }, signal);
+  const counts = () =>
+    ["sessions", "outbox", "vectors", "passage_index('pelican')", "passage_index('heron')"].map(
+      (table) => store.db.get(`SELECT count(*) AS n FROM ${table}`).n,
+    );
+  expect(counts()).toEqual([3, 1, 4, 3, 1]);
+  history.delete(history.require(gone.slice(0, 9)).id);
+  expect(counts()).toEqual([1, 0, 1, 0, 1]);
+  expect(store.sessions.entries(gone)).toEqual([]);
+  expect([own, shared].map(({ file }) => existsSync(join(settings.home.media, file)))).toEqual([false, true]);
+});
