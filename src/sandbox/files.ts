@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import { UserError } from "../config/errors.ts";
 import { quote } from "./script.ts";
-import { type Area, contains, expandHome, realPath, type View } from "./view.ts";
+import { type Area, accessAt, expandHome, realPath, type View } from "./view.ts";
 
 export const LARGEST_FILE_BYTES = 50 * 1024 * 1024;
 export const TOO_LARGE = `is larger than ${LARGEST_FILE_BYTES / 1024 / 1024} MB`;
@@ -28,8 +28,7 @@ export function fileError(path: string, status: number, output: Buffer): UserErr
 /** `~` is the owner's home where that leads into a mount, and otherwise what it is to a command. */
 function shellPath(path: string, view: View): string {
   const expanded = posix.normalize(expandHome(path));
-  const area = view.findLast((area) => contains(area.path, realPath(expanded)));
-  if (/^~(\/|$)/.test(path) && (area?.access ?? "none") === "none") return `"$HOME"${quote(path.slice(1))}`;
+  if (/^~(\/|$)/.test(path) && accessAt(view, realPath(expanded)) === "none") return `"$HOME"${quote(path.slice(1))}`;
   return quote(posix.isAbsolute(expanded) ? expanded : `./${expanded}`);
 }
 

@@ -26,13 +26,14 @@ function ruinOfProgram(program: string, args: string[]): string | undefined {
   return undefined;
 }
 
-function ruinOfNode(node: SyntaxNode, nodes: SyntaxNode[], depth: number): string | undefined {
+function ruinOfNode(node: SyntaxNode, depth: number): string | undefined {
   if (node.type === "Redirect" && node.operator.includes(">") && DISK.test(node.target?.value ?? ""))
     return "erases a disk";
   if (node.type === "Function") {
-    const callsItself = (inner: SyntaxNode) =>
-      inner.type === "Command" && inner.name?.value === node.name.value && inner.pos > node.pos && inner.end < node.end;
-    const forks = nodes.some((inner) => inner.type === "Pipeline" && inner.commands.filter(callsItself).length > 1);
+    const callsItself = (inner: SyntaxNode) => inner.type === "Command" && inner.name?.value === node.name.value;
+    const forks = nodesOf(node).some(
+      (inner) => inner.type === "Pipeline" && inner.commands.filter(callsItself).length > 1,
+    );
     return forks ? "is a fork bomb" : undefined;
   }
   if (node.type !== "Command" || !node.name) return undefined;
@@ -41,8 +42,9 @@ function ruinOfNode(node: SyntaxNode, nodes: SyntaxNode[], depth: number): strin
   const starts = WRAPPER.test(basename(node.name.value)) ? words.slice(0, 12) : words.slice(0, 1);
   for (const [index, word] of starts.entries()) {
     const [program, args] = [basename(word), words.slice(index + 1)];
-    const script = args.slice(args.findIndex((arg) => !arg.startsWith("-"))).join(" ");
-    const ruin = SHELL.test(program) ? ruinOf(script, depth + 1) : ruinOfProgram(program, args);
+    if (SHELL.test(program))
+      return ruinOf(args.slice(args.findIndex((arg) => !arg.startsWith("-"))).join(" "), depth + 1);
+    const ruin = ruinOfProgram(program, args);
     if (ruin) return ruin;
   }
   return undefined;
@@ -51,6 +53,7 @@ function ruinOfNode(node: SyntaxNode, nodes: SyntaxNode[], depth: number): strin
 /** What a command would wreck, if it is one of a few that nobody means to run. This catches slips; it is no boundary. */
 export function ruinOf(command: string, depth = 0): string | undefined {
   if (depth > DEEPEST_NESTING) return undefined;
-  const nodes = nodesOf(command);
-  return nodes.map((node) => ruinOfNode(node, nodes, depth)).find(Boolean);
+  return nodesOf(command)
+    .map((node) => ruinOfNode(node, depth))
+    .find(Boolean);
 }

@@ -24,7 +24,7 @@ done`;
  */
 const supervised = (start: string, mark: string): string => `exec 3<&0 4>&1 </dev/null
 { read -r _ <&3; ${killMarked(mark)}; kill -9 -$$; } >/dev/null 2>&1 4>&- &
-status=$({ { LIMPET_COMMAND=${mark} ${start} 3<&- 4>&- 5>&-; echo $? >&5; } | cat >&4; } 5>&1)
+status=$({ { (LIMPET_COMMAND=${mark} ${start} 3<&- 4>&- 5>&-); echo $? >&5; } 2>/dev/null | cat >&4; } 5>&1)
 exit "\${status:-137}"`;
 
 /** The line that `BOOT` reads. `prepare` is shell code that leads to the working folder. */

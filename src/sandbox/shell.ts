@@ -19,8 +19,8 @@ const PLAIN = new Set<SyntaxNode["type"]>([
 ]);
 
 /** Every node, those inside substitutions too. */
-export function nodesOf(source: string): SyntaxNode[] {
-  const nodes: SyntaxNode[] = [parse(source)];
+export function nodesOf(source: string | SyntaxNode): SyntaxNode[] {
+  const nodes = [typeof source === "string" ? parse(source) : source];
   for (const node of nodes) forEachChild(node, (child) => void nodes.push(child));
   return nodes;
 }
@@ -65,7 +65,9 @@ export const isAllowed = (command: string, entries: string[]): boolean =>
 export function entriesFor(command: string): string[] | undefined {
   // In the settings, `${NAME}` would be read as a reference.
   if (command.includes("${")) return undefined;
-  return plainParts(command)?.map((words) => [...words, END].join(" "));
+  const entries = plainParts(command)?.map((words) => [...words, END].join(" "));
+  // Not every word reads the same with another after it: a final backslash does not.
+  return entries && isAllowed(command, entries) ? entries : undefined;
 }
 
 export const usesBackground = (command: string): boolean =>

@@ -13,6 +13,9 @@ export type View = Area[];
 
 export const contains = (folder: string, path: string): boolean => join(path, "/").startsWith(join(folder, "/"));
 
+export const accessAt = (view: View, path: string): Area["access"] =>
+  view.findLast((area) => contains(area.path, path))?.access ?? "none";
+
 export const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 
 export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir);

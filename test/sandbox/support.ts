@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pino } from "pino";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { completeHome, homeAt } from "../../src/config/home.ts";
 import { Settings } from "../../src/config/settings.ts";
 import { Sandbox } from "../../src/sandbox/sandbox.ts";
@@ -35,4 +35,10 @@ export function uniqueSleep() {
   };
   const count = () => readdirSync("/proc").filter((pid) => commandLine(pid) === `sleep\0${seconds}\0`).length;
   return { sleep: `sleep ${seconds}`, count };
+}
+
+/** Sets a variable of this process until the test ends. */
+export function stubVariable(name, value) {
+  vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
 }

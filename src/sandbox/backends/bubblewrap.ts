@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { Backend, BackendContext } from "../backend.ts";
 import { BOOT, enter, quote } from "../script.ts";
 import { hostVariables, runThrough } from "../spawn.ts";
-import { contains, type View } from "../view.ts";
+import { type Area, accessAt, type View } from "../view.ts";
 
 const PROGRAMS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/run/current-system/sw"];
 
@@ -18,8 +18,8 @@ const FLAG_FOR = { write: "--bind", read: "--ro-bind" };
 
 /** Node and npm where a version manager put them, without whatever else shares their folders. */
 function nodeArguments(view: View, node: string): string[] {
-  const shown = [...PROGRAMS, ...view.filter(({ access }) => access !== "none").map(({ path }) => path)];
-  if (shown.some((folder) => contains(folder, node))) return [];
+  const programs = PROGRAMS.map((path): Area => ({ path, access: "read" }));
+  if (accessAt([...programs, ...view], node) !== "none") return [];
   const npm = join(node, "../../lib/node_modules/npm");
   const links = ["npm", "npx"].flatMap((name) => ["--symlink", `${npm}/bin/${name}-cli.js`, join(dirname(node), name)]);
   return ["--ro-bind", node, node, ...(existsSync(npm) ? ["--ro-bind", npm, npm, ...links] : [])];

@@ -1,0 +1,217 @@
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { packageRoot } from "../../src/config/home.ts";
+import { Secrets } from "../../src/config/secrets.ts";
+import { KEPT_BYTES, Output } from "../../src/sandbox/output.ts";
+import { specOf } from "../../src/tools/catalog.ts";
+import { editFileTool } from "../../src/tools/edit-file.ts";
+import { processTool } from "../../src/tools/process.ts";
+import { readFileTool } from "../../src/tools/read-file.ts";
+import { terminalTool } from "../../src/tools/terminal.ts";
+import { writeFileTool } from "../../src/tools/write-file.ts";
+import { makeRun } from "../support/settings.ts";
+import { missing, scratch } from "../support/system.ts";
+import { makeSandbox, signal, stubVariable, uniqueSleep } from "./support.ts";
+
+function open(...args) {
+  const made = makeSandbox(...args);
+  const tool = terminalTool(made.sandbox, made.settings);
+  const ask = (command, run = makeRun()) => tool.approval({ command }, run);
+  return { ...made, ask, run: (command, more = {}, run = makeRun()) => tool.run({ command, ...more }, run) };
+}
+
+test("the four tools that are always offered fit their share of the prompt", () => {
+  const { sandbox, settings } = makeSandbox();
+  const specs = [terminalTool, readFileTool, writeFileTool, editFileTool].map((make) =>
+    specOf(make(sandbox, settings)),
+  );
+  expect(JSON.stringify(specs.map((spec) => ({ type: "function", function: spec }))).length).toBeLessThan(1700);
+});
+
+test("a cut through a secret shows neither half", () => {
+  const [secrets, secret] = [new Secrets(), randomUUID()];
+  secrets.add("TOKEN", secret);
+  const output = new Output(secrets);
+  const filler = " ".repeat(KEPT_BYTES - 18);
+  output.add(Buffer.from(`${filler}${secret} middle ${secret}${filler}`));
+  expect(output.text().trim()).toMatch(/^\[about \d+ bytes left out\]$/);
+});
+
+describe.skipIf(missing("bwrap"))("in the sandbox", () => {
+  test("an unquoted & loses no output and brings a warning", async () => {
+    const { text } = await open().run("sh -c 'sleep 0.2; echo 3 commits' x?since=monday&page=2");
+    expect(text).toMatch(/^3 commits\nWarning: an unquoted &/);
+  });
+
+  test("failures are marked, and name the setting that would help", async () => {
+    const { run } = open({ timeout: "1s" }, { GH_LOGIN: randomUUID() });
+    const patient = { timeout_seconds: 90 };
+    expect(await run("true", patient)).toEqual({ text: "(no output)", failed: false });
+    expect(await run("exit 3", patient)).toEqual({ text: "(no output)\nExit status 3.", failed: true });
+    expect(await run("sleep 100")).toEqual({ text: expect.stringContaining("Timed out after 1s"), failed: true });
+    expect((await run("ls ~/notes", patient)).text).toContain("terminal.mounts");
+    expect((await run("ls typo", patient)).text).not.toContain("terminal.mounts");
+    expect((await run("echo $GH_LOGIN", patient)).text).toContain(
+      "GH_LOGIN only if the owner lists it in terminal.env",
+    );
+    await expect(run(`echo ${"a".repeat(200_000)}`)).rejects.toThrow("Write a longer script to a file");
+  });
+
+  test("a job's commands get its secrets", async () => {
+    const job = { name: "report", commands: [], secrets: ["GH_TOKEN"] };
+    const { text } = await open({}, { GH_TOKEN: randomUUID() }).run("echo $GH_TOKEN", {}, makeRun({ job }));
+    expect(text).toBe("[secret:GH_TOKEN]");
+  });
+
+  test("the user's home stays hidden in a mount around it, but for Node itself", async () => {
+    const users = scratch();
+    const user = join(users, "ann");
+    const node = join(user, ".local/bin/node");
+    mkdirSync(join(node, ".."), { recursive: true });
+    writeFileSync(node, "#!/bin/sh\necho node runs", { mode: 0o755 });
+    for (const name of [".netrc", ".local/bin/private", "../shared"]) writeFileSync(join(user, name), "");
+    stubVariable("HOME", user);
+    const { execPath } = process;
+    process.execPath = node;
+    onTestFinished(() => void Object.assign(process, { execPath }));
+    const { output } = await open({ mounts: [users] }, {}, user).exec(`${node}; cd ${users}; find . -type f | sort`);
+    expect(output).toBe("node runs\n./ann/.local/bin/node\n./shared\n");
+  });
+
+  test("a profile sees nothing of the main home", async () => {
+    const main = scratch();
+    writeFileSync(join(main, ".env"), "");
+    const { output } = await open({ mounts: [main] }, {}, join(main, "profiles")).exec(`ls -A ${main}`);
+    expect(output).toBe("profiles\n");
+  });
+
+  test("check names a missing mount and an unset variable", async () => {
+    const findings = await open({ mounts: [join(scratch(), "gone")], env: ["NOT_SET"] }).sandbox.check(signal);
+    expect(findings.map(({ ok }) => ok)).toEqual([true, false, false]);
+    expect(findings.map(({ text }) => text).join()).toMatch(/gone, which does not exist.*NOT_SET, which is not set/);
+  });
+
+  test("approval follows the settings as they change, and a job's grant", async () => {
+    const { ask, settings } = open();
+    expect(await ask("touch a")).toBeUndefined();
+    settings.change([[["terminal", "approval"], "always"]]);
+    expect(await ask("touch a")).toMatchObject({ action: "touch a" });
+    settings.change([[["terminal"], { backend: "local" }]]);
+    expect((await ask("touch a")).reason).toContain("unsandboxed on the host");
+    expect(await ask("touch a", makeRun({ job: { commands: ["touch"], secrets: [] } }))).toBeUndefined();
+    settings.change([[["terminal", "approval"], "never"]]);
+    expect(await ask("touch a")).toBeUndefined();
+    // Asking runs nothing.
+    await expect(ask("mkfs.ext4 /dev/sdzz9")).rejects.toThrow("Refused");
+  });
+
+  test.each(["sandbox", "local"])("commands on %s end when Limpet is killed", async (backend) => {
+    const { home } = open({ backend });
+    const { sleep, count } = uniqueSleep();
+    const folder = scratch();
+    writeFileSync(join(folder, "package.json"), "{}");
+    symlinkSync(join(packageRoot, "node_modules"), join(folder, "node_modules"));
+    const contents = `import { homeAt } from "./src/config/home.ts";
+      import { Settings } from "./src/config/settings.ts";
+      import { Sandbox } from "./src/sandbox/sandbox.ts";
+      const sandbox = new Sandbox(new Settings(homeAt(process.argv[2])), console, () => []);
+      await sandbox.exec("setsid ${sleep} & ${sleep}", { signal: new AbortController().signal, timeoutMs: 90000 });`;
+    const outfile = join(folder, "host.mjs");
+    const stdin = { contents, resolveDir: packageRoot };
+    await build({ stdin, outfile, bundle: true, format: "esm", platform: "node", packages: "external" });
+    const host = spawn(process.execPath, [outfile, home.root], { stdio: "inherit" });
+    onTestFinished(() => void host.kill("SIGKILL"));
+    await expect.poll(count).toBe(2);
+    host.kill("SIGKILL");
+    await expect.poll(count).toBe(0);
+  });
+});
+
+test("'always' is written to the settings, and only for what the parser can vouch for", async () => {
+  const { ask, home } = open({ backend: "local" });
+  (await ask("rm -r scratch")).always();
+  expect(readFileSync(home.config, "utf8")).toContain("rm -r scratch $");
+  expect(await ask("rm -r scratch")).toBeUndefined();
+  for (const command of ["r''m -r scratch", "$(echo rm) -r scratch"])
+    expect(await ask(command)).toEqual({ reason: expect.any(String), action: command });
+});
+
+describe("where no sandbox can be made", () => {
+  function breakBubblewrap() {
+    const folder = scratch();
+    const script = "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1";
+    writeFileSync(join(folder, "bwrap"), script, { mode: 0o755 });
+    stubVariable("PATH", `${folder}:${process.env.PATH}`);
+    return () => rmSync(join(folder, "bwrap"));
+  }
+
+  test.skipIf(missing("bwrap"))("the owner is told and asked, until it is mended", async () => {
+    const mend = breakBubblewrap();
+    const { sandbox, ask, run } = open();
+    const [finding] = await sandbox.check(signal);
+    expect(finding).toEqual({
+      ok: false,
+      text: expect.stringContaining("uid map"),
+      fix: expect.stringContaining("apt"),
+    });
+    expect((await ask("echo hi")).reason).toContain("unsandboxed on the host");
+    expect((await run("echo hi")).text).toBe("hi");
+    mend();
+    expect(await ask("echo hi")).toBeUndefined();
+  });
+
+  test("'approval: never' is an error, while the file tools keep working in bounds", async () => {
+    breakBubblewrap();
+    const { sandbox, ask, run } = open({ approval: "never" });
+    await expect(ask("echo hi")).rejects.toThrow("No sandbox can be made");
+    await expect(run("echo hi")).rejects.toThrow("No sandbox can be made");
+    await sandbox.writeFile("a", "text", signal);
+    expect(String(await sandbox.readFile("a", signal))).toBe("text");
+    await expect(sandbox.readFile("../../.env", signal)).rejects.toThrow("outside");
+  });
+});
+
+describe("background commands", () => {
+  function openProcesses() {
+    const { sandbox, settings } = makeSandbox({ backend: "local" });
+    const tool = processTool(sandbox, settings);
+    const inThread = (thread) => makeRun({ origin: { ...makeRun().origin, thread } });
+    return { sandbox, tool, a: inThread("A"), b: inThread("B") };
+  }
+
+  test("outlive their turn and report to their own thread only", async () => {
+    const { sandbox, tool, a, b } = openProcesses();
+    const turn = new AbortController();
+    const start = {
+      action: "start",
+      command: "echo waiting; until [ -e go ]; do sleep 0.05; done; echo built; exit 2",
+    };
+    expect(await tool.approval(start, a)).toMatchObject({ action: start.command });
+    await tool.run(start, { ...a, signal: turn.signal });
+    turn.abort();
+    await expect.poll(() => tool.run({ action: "output", id: 1 }, a)).toMatch(/is running\.\nwaiting/);
+    expect(await tool.run({ action: "list" }, b)).toContain("no background commands");
+    await expect(tool.run({ action: "stop", id: 1 }, b)).rejects.toThrow("this chat's");
+    await sandbox.writeFile("go", "", signal);
+    await expect
+      .poll(() => a.announced)
+      .toEqual([expect.stringMatching(/exit status 2\. Last output: waiting built$/)]);
+    expect(b.announced).toEqual([]);
+  });
+
+  test("end when stopped, and when Limpet stops", async () => {
+    const { sandbox, tool, a } = openProcesses();
+    const { sleep, count } = uniqueSleep();
+    for (const command of [sleep, sleep]) await tool.run({ action: "start", command }, a);
+    await expect.poll(count).toBe(2);
+    expect(await tool.run({ action: "stop", id: 1 }, a)).toContain("was stopped");
+    await expect.poll(count).toBe(1);
+    await sandbox.close();
+    expect(a.announced).toEqual([expect.stringMatching(/^Process 2 .* Limpet is stopping\.$/)]);
+    await expect.poll(count).toBe(0);
+  });
+});
