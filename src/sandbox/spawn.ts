@@ -9,6 +9,10 @@ import { bootLine, StartWatch } from "./script.ts";
 export const GRACE_MS = 700;
 const COMPLAINT_CHARS = 2000;
 
+/** A launcher's own status can mislead: ssh has 255 for its failures, and a Docker client has given 0 for a failed command. */
+const REPORT_STATUS = `trap 'echo "[limpet: status $?]" >&2' EXIT`;
+const REPORTED_STATUS = /\[limpet: status (\d+)\]/;
+
 /** Limpet's own variables whose names match. A launcher gets what it needs and no secret. */
 export const hostVariables = (names: RegExp): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.entries(process.env).filter(([name]) => names.test(name)));
@@ -19,7 +23,7 @@ export interface Launcher {
   args: string[];
   env: NodeJS.ProcessEnv;
   /** Shell code to run before the command. */
-  prepare?: string;
+  prepare: string;
 }
 
 /** Runs a command through a program on this machine, such as bwrap, docker or ssh. */
@@ -38,7 +42,7 @@ export async function runThrough({ program, args, env, prepare }: Launcher, laun
   });
   // A launcher that fails closes the pipe early, and says why on standard error.
   child.stdin.on("error", () => {});
-  if (!launch.signal.aborted) child.stdin.write(bootLine(launch, prepare));
+  if (!launch.signal.aborted) child.stdin.write(bootLine(launch, `${prepare}\n${REPORT_STATUS}`));
   if (launch.input) child.stdin.end(launch.input);
 
   let killer: NodeJS.Timeout | undefined;
@@ -56,6 +60,8 @@ export async function runThrough({ program, args, env, prepare }: Launcher, laun
 
   launch.signal.throwIfAborted();
   if (!output.started) throw new UserError(complaint.trim() || `${program} ended with status ${code ?? signal}`);
-  if (code !== 0) launch.onOutput(Buffer.from(complaint));
-  return code ?? 128 + constants.signals[signal];
+  const status = REPORTED_STATUS.exec(complaint)?.[1];
+  if (status !== undefined) return Number(status);
+  launch.onOutput(Buffer.from(`\n[The command was cut off] ${complaint}`));
+  return code === null ? 128 + constants.signals[signal] : code || 1;
 }

@@ -99,3 +99,15 @@ test("the macOS profile denies by default, lists areas outermost first, and hold
   expect(parameters.slice(0, 4)).toEqual(["-D", 'AREA0=/Users/a"n', "-D", 'AREA1=/Users/a"n/files']);
   expect(seatbeltArguments(view, true)[1]).toContain("(allow network-outbound (remote ip)");
 });
+
+test("the exit status is the command's own, whatever its launcher reports", async () => {
+  const program = join(scratch(), "engine");
+  writeFileSync(program, '#!/bin/sh\nfor boot; do :; done; sh -c "$boot"; exit 0', { mode: 0o755 });
+  const { exec } = makeSandbox({ backend: "docker", docker: { program } });
+  expect(await exec("echo no; exit 4")).toMatchObject({ output: "no\n", exitCode: 4 });
+  writeFileSync(program, "#!/bin/sh\nprintf '[limpet: started]half'; echo Connection lost >&2");
+  expect(await exec("true")).toMatchObject({
+    output: "half\n[The command was cut off] Connection lost\n",
+    exitCode: 1,
+  });
+});
