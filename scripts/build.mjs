@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { copyFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 const entryPoints = {
@@ -8,7 +8,6 @@ const entryPoints = {
   "hook-worker": "src/hooks/hook-worker.ts",
   "hook-check-worker": "src/hooks/hook-check-worker.ts",
 };
-if (!existsSync(entryPoints.limpet)) delete entryPoints.limpet;
 
 rmSync("dist", { recursive: true, force: true });
 await build({

@@ -1,0 +1,156 @@
+import { withDeadline } from "../config/abort.ts";
+import { formatDuration, toMs } from "../config/duration.ts";
+import { messageOf, UserError } from "../config/errors.ts";
+import { type CallOptions, ModelError, type ModelInfo } from "../models/types.ts";
+import { isStorageFailure } from "../store/database.ts";
+import type { Image } from "../store/messages.ts";
+import { type Account, Budget } from "./budget.ts";
+import { Compactor } from "./compaction.ts";
+import { Conversation } from "./conversation.ts";
+import { Loop, type LoopParts } from "./loop.ts";
+import { Prefixes } from "./prefix.ts";
+import { clip, roomFor } from "./room.ts";
+import { ActiveRun, type AgentParts, type Caller, Halt, type IsolatedSpec, type Outcome, type RunSpec } from "./run.ts";
+
+/** Every use of a model goes through here, under a deadline and the budget. */
+export class Agent {
+  readonly budget: Budget;
+  private readonly parts: LoopParts;
+
+  constructor(parts: AgentParts) {
+    const prefixes = new Prefixes(parts);
+    this.parts = { ...parts, prefixes, compactor: new Compactor(parts, this, prefixes) };
+    this.budget = new Budget(parts);
+  }
+
+  /** Takes a turn in a session. It rejects only if the store fails; at shutdown the turn is left to be resumed. */
+  run(spec: RunSpec): Promise<Outcome> {
+    return this.supervise(spec, (run, model) => new Loop(this.parts, run, model, this.callOptions(spec, run)).answer());
+  }
+
+  /** Answers `prompt` in a new session that ends with the answer. */
+  async runIsolated(prompt: string, { notes, outside, forkOf, ...spec }: IsolatedSpec): Promise<Outcome> {
+    const { store, fireHook } = this.parts;
+    const sessionId = store.db.lightly(() => {
+      const id = store.sessions.create(spec.kind, spec.origin);
+      if (outside || spec.parent?.holdsOutsideText() || store.sessions.get(forkOf ?? null)?.outside)
+        store.sessions.markOutside(id);
+      if (forkOf)
+        store.sessions.append(id, {
+          type: "fork",
+          sessionId: forkOf,
+          upTo: new Conversation(store.sessions, forkOf).lastId,
+        });
+      return id;
+    });
+    const context = { sessionId, channel: spec.origin.channel, chat: spec.origin.chat };
+    await fireHook("session_start", { ...context, kind: spec.kind });
+    const outcome = await this.run({
+      ...spec,
+      sessionId,
+      nextInput: async (_, isStart) => (isStart ? { said: prompt, notes } : undefined),
+    });
+    store.db.lightly(() => store.sessions.end(sessionId));
+    await fireHook("session_end", { ...context, reason: outcome.end });
+    return outcome;
+  }
+
+  /** Summarises the older part of a session now. */
+  compact(spec: Omit<RunSpec, "nextInput">): Promise<Outcome> {
+    return this.supervise({ ...spec, nextInput: async () => undefined }, async (run, model) => {
+      await this.parts.compactor.compact(new Conversation(this.parts.store.sessions, run.sessionId), run, model);
+      return "The earlier part of this conversation is now a summary. All of it can still be searched.";
+    });
+  }
+
+  /** One question with no tools and no session, cut to fit the model. Throws a `ModelError` or a `Halt`. */
+  ask(prompt: string, caller: Caller & { images?: Image[] }): Promise<string> {
+    const { models, settings } = this.parts;
+    return this.withTimeLimit(caller.signal, undefined, async (signal) => {
+      const options = this.callOptions(
+        { ...caller, signal },
+        caller.parent instanceof ActiveRun ? caller.parent : undefined,
+      );
+      const { contextLength } = await models.describe(options.choice, signal);
+      const text = clip(settings.secrets.mask(prompt), roomFor(contextLength));
+      const messages = [{ role: "user" as const, text, images: caller.images }];
+      const reply = await models.respond(
+        { system: "", tools: [], messages },
+        { ...options, signal, onEvent: undefined },
+      );
+      if (!reply.text.trim())
+        throw new ModelError("empty", `${reply.model} gave no text. Try again, or use another model.`);
+      return settings.secrets.mask(reply.text.trim());
+    });
+  }
+
+  private async supervise(
+    spec: RunSpec,
+    work: (run: ActiveRun, model: ModelInfo) => Promise<string>,
+  ): Promise<Outcome> {
+    const { store, models, log } = this.parts;
+    let run: ActiveRun | undefined;
+    const outcome = (end: Outcome["end"], text: string): Outcome => {
+      const { sessionId } = spec;
+      return {
+        end,
+        text,
+        sessionId,
+        calls: run?.calls ?? [],
+        outside: store.sessions.get(sessionId)?.outside ?? false,
+      };
+    };
+    try {
+      const answer = await this.withTimeLimit(spec.signal, spec.limits?.timeMs, async (signal, abort) => {
+        run = new ActiveRun(this.parts, spec, signal, abort);
+        return work(run, { ...(await models.describe(run.choice, signal)) });
+      });
+      return outcome("answered", answer);
+    } catch (thrown) {
+      const error: unknown = run?.signal.aborted ? run.signal.reason : thrown;
+      if (isStorageFailure(error)) throw error;
+      if (error instanceof Halt) return outcome(error.reason, error.message);
+      if (spec.signal.aborted) return outcome("stopped", "Stopped.");
+      if (error instanceof ModelError || error instanceof UserError)
+        log.warn(`A ${spec.kind} run failed: ${error.message}`);
+      else log.error({ err: error }, `A ${spec.kind} run failed`);
+      return outcome("failed", messageOf(error));
+    }
+  }
+
+  private withTimeLimit<Result>(
+    parent: AbortSignal,
+    ownMs: number | undefined,
+    work: (signal: AbortSignal, abort: (reason: Error) => void) => Promise<Result>,
+  ): Promise<Result> {
+    const timeMs = ownMs ?? toMs(this.parts.settings.config.limits.turn_time);
+    const setting = ownMs === undefined ? " (limits.turn_time)" : "";
+    const overdue = (): Halt =>
+      new Halt("deadline", `Stopped at the time limit of ${formatDuration(timeMs)}${setting}.`);
+    return withDeadline(parent, timeMs, overdue, work);
+  }
+
+  private callOptions(caller: Caller, run?: ActiveRun): CallOptions {
+    const account: Account = { origin: caller.origin, job: (caller.job ?? run?.job)?.name, run };
+    return {
+      choice: { model: run?.choice.model, ...caller.choice },
+      signal: run?.signal ?? caller.signal,
+      loadImage: this.parts.store.media.load,
+      beforeRequest: () => {
+        try {
+          this.budget.check(account);
+        } catch (error) {
+          // Ends the run's tools and subagents too.
+          if (error instanceof Halt) run?.abort(error);
+          throw error;
+        }
+      },
+      onUsage: (model, usage) => this.budget.record(account, model, usage),
+      onEvent: (event) => {
+        if (event.kind === "text") run?.spec.onEvent?.(event);
+        else if (run?.kind === "chat" && run.origin.role === "owner") run.announce(event.notice);
+        else this.parts.notifyOwner(event.notice);
+      },
+    };
+  }
+}

@@ -1,0 +1,77 @@
+import { formatAddress } from "../../channels/address.ts";
+import { dayOf } from "../config/time.ts";
+import type { Usage } from "../models/types.ts";
+import type { Origin } from "../store/origin.ts";
+import { EVERYONE, type Spend } from "../store/usage.ts";
+import { type ActiveRun, type AgentParts, Halt } from "./run.ts";
+
+const WARN_AT = 0.8;
+
+/** On whose account a model is called. */
+export interface Account {
+  origin: Origin;
+  job?: string;
+  run?: ActiveRun;
+}
+
+/** How much of the nearer cap is used, from 0 up, and that cap in words. */
+function usedShare(spent: Spend, cap: Partial<Spend>): { share: number; unit: "usd" | "tokens"; cap: string } {
+  const share = (used: number, limit = Number.POSITIVE_INFINITY): number => (limit === 0 ? 1 : used / limit);
+  const [ofUsd, ofTokens] = [share(spent.usd, cap.usd), share(spent.tokens, cap.tokens)];
+  return ofUsd > ofTokens
+    ? { share: ofUsd, unit: "usd", cap: `$${cap.usd}` }
+    : { share: ofTokens, unit: "tokens", cap: `${cap.tokens?.toLocaleString("en-US")} tokens` };
+}
+
+/** Counts what models cost, and holds every kind of run to the caps. */
+export class Budget {
+  constructor(private readonly parts: Pick<AgentParts, "settings" | "store" | "notifyOwner">) {}
+
+  get today(): string {
+    return dayOf(Date.now(), this.parts.settings.config.timezone);
+  }
+
+  /** Throws a `Halt` if another request may not be made. */
+  check({ origin, run }: Account): void {
+    const { store, settings, notifyOwner } = this.parts;
+    const daily = this.dailyShare();
+    if (daily.share >= 1) {
+      const notice = `Today's limit of ${daily.cap} is reached, so no model is called until tomorrow. The owner can raise limits.${daily.unit}_per_day.`;
+      // An owner's own turn ends with this notice anyway.
+      const isTold = run?.lineage.at(-1)?.kind === "chat" && origin.role === "owner";
+      if (store.state.set("budget.capped", `${this.today} ${daily.cap}`) && !isTold) notifyOwner(notice);
+      throw new Halt("daily-cap", notice);
+    }
+    if (origin.role === "guest") {
+      const { guest_tokens_per_day: tokens, guest_usd_per_day: usd } = settings.config.limits;
+      const own = usedShare(store.usage.spend(this.today, origin.person), { tokens, usd });
+      if (own.share >= 1)
+        throw new Halt("daily-cap", `You have reached your daily limit of ${own.cap}. It starts over tomorrow.`);
+    }
+    for (const { spent, spec } of run?.lineage ?? []) {
+      const own = usedShare(spent, spec.limits ?? {});
+      if (own.share >= 1) throw new Halt("budget", `Stopped at this run's budget of ${own.cap}.`);
+    }
+  }
+
+  record({ origin, job = "", run }: Account, model: string, usage: Usage): void {
+    const { store, notifyOwner } = this.parts;
+    for (const { spent } of run?.lineage ?? []) {
+      spent.tokens += usage.inputTokens + usage.outputTokens;
+      spent.usd += usage.usd ?? 0;
+    }
+    const chat = formatAddress({ channel: origin.channel, chat: origin.chat });
+    const payers = origin.role === "guest" ? [EVERYONE, origin.person] : [EVERYONE];
+    store.db.lightly(() => {
+      store.usage.add({ ...usage, day: this.today, chat, job, model }, payers);
+      const { share, cap, unit } = this.dailyShare();
+      if (share >= WARN_AT && share < 1 && store.state.set("budget.warned", `${this.today} ${cap}`))
+        notifyOwner(`Over 80% of today's limit of ${cap} is used (limits.${unit}_per_day).`);
+    });
+  }
+
+  private dailyShare(): ReturnType<typeof usedShare> {
+    const { tokens_per_day: tokens, usd_per_day: usd } = this.parts.settings.config.limits;
+    return usedShare(this.parts.store.usage.spend(this.today), { tokens, usd });
+  }
+}

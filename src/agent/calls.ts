@@ -1,0 +1,125 @@
+import { closest } from "fastest-levenshtein";
+import { z } from "zod";
+import { unlessAborted } from "../config/abort.ts";
+import { messageOf } from "../config/errors.ts";
+import { isStorageFailure } from "../store/database.ts";
+import type { ToolCall } from "../store/messages.ts";
+import { mayCall, specOf, TOOL_CALL, toolCallInput } from "../tools/catalog.ts";
+import type { ApprovalRequest, Tool, ToolResult } from "../tools/tool.ts";
+import { type Conversation, OUTCOME_UNKNOWN } from "./conversation.ts";
+import { type ActiveRun, type AgentParts, type CallRecord, Halt } from "./run.ts";
+
+const DETAIL_CHARS = 80;
+
+class Refusal extends Error {}
+
+/** Takes one tool call through rights, validation, hooks and approval. Whatever goes wrong becomes its result. */
+export class ToolCaller {
+  constructor(
+    private readonly parts: AgentParts,
+    private readonly run: ActiveRun,
+    private readonly conversation: Conversation,
+  ) {}
+
+  async call(call: ToolCall, step: number): Promise<ToolResult> {
+    const record: CallRecord = { name: call.name, detail: "", status: "failed" };
+    this.run.calls.push(record);
+    if (this.conversation.hasStarted(call)) return { text: OUTCOME_UNKNOWN, failed: true };
+    try {
+      const { name, arguments: args } = unwrap(call);
+      Object.assign(record, { name, detail: detailOf(args) });
+      this.run.spec.onEvent?.({ kind: "tool", step, name, detail: record.detail });
+      const result = await unlessAborted(this.execute(call, await this.find(name), args), this.run.signal);
+      record.status = result.failed ? "failed" : "ok";
+      return result;
+    } catch (error) {
+      this.run.signal.throwIfAborted();
+      if (error instanceof Halt || isStorageFailure(error)) throw error;
+      if (error instanceof Refusal) record.status = "refused";
+      return { text: `Error: ${messageOf(error)}`, failed: true };
+    }
+  }
+
+  private async find(name: string): Promise<Tool> {
+    const { kind, origin, signal } = this.run;
+    const named = (): Tool | undefined => this.parts.tools().find((tool) => tool.name === name);
+    if (!named()) await this.parts.toolsReady(signal);
+    const tool = named();
+    if (!tool) {
+      const usable = this.parts.tools().filter((each) => mayCall(each, kind, origin.role));
+      throw new Error(
+        `There is no tool "${name}". The nearest is "${closest(
+          name,
+          usable.map((each) => each.name),
+        )}".`,
+      );
+    }
+    if (!mayCall(tool, kind, "owner")) throw new Refusal(`${name} is not allowed in a ${kind} run.`);
+    if (!mayCall(tool, kind, origin.role)) throw new Refusal(`${name} is not allowed for guests, only for owners.`);
+    return tool;
+  }
+
+  private async execute(call: ToolCall, tool: Tool, args: unknown): Promise<ToolResult> {
+    const { run, parts } = this;
+    const input = parseInput(tool, args);
+    const event = { ...run.hookContext, tool: tool.name, arguments: args };
+    const blocked = await parts.fireHook("before_tool_call", event);
+    if (blocked !== undefined) throw new Refusal(`A hook blocked this call: ${blocked}`);
+    const request = await tool.approval?.(input, run);
+    if (request) await this.getApproval(request, call);
+
+    run.signal.throwIfAborted();
+    this.conversation.append({ type: "started", callId: call.id });
+    const startedMs = Date.now();
+    const result = await runTool(tool, input, run);
+    const text = parts.settings.secrets.mask(result.text);
+    const durationMs = Date.now() - startedMs;
+    await parts.fireHook("after_tool_call", { ...event, result: text, failed: result.failed ?? false, durationMs });
+    return { ...result, text };
+  }
+
+  private async getApproval(request: ApprovalRequest, call: ToolCall): Promise<void> {
+    const { run, conversation } = this;
+    const approve = run.lineage.find((each) => each.spec.approve)?.spec.approve;
+    if (!approve)
+      throw new Refusal(`Denied: this needs the owner's approval, and nobody can be asked here. ${request.reason}`);
+    if (!(await approve(request, `${conversation.lastId} ${call.id}`, run.signal)))
+      throw new Refusal("Denied: the owner did not approve this. Do not try to reach the same end another way.");
+  }
+}
+
+async function runTool(tool: Tool, input: unknown, run: ActiveRun): Promise<ToolResult> {
+  try {
+    const result = await tool.run(input, run);
+    return typeof result === "string" ? { text: result } : result;
+  } catch (error) {
+    if (error instanceof Halt || run.signal.aborted) throw error;
+    return { text: `Error: ${messageOf(error)}`, failed: true };
+  }
+}
+
+function unwrap(call: ToolCall): { name: string; arguments: Record<string, unknown> } {
+  if (call.broken) throw new Error(call.broken);
+  const args = JSON.parse(call.arguments) as Record<string, unknown>;
+  if (call.name !== TOOL_CALL.name) return { name: call.name, arguments: args };
+  const inner = toolCallInput.safeParse(args);
+  if (!inner.success) throw new Error('tool_call takes {"name": "the tool", "arguments": {...}}.');
+  return inner.data;
+}
+
+function parseInput(tool: Tool, args: unknown): unknown {
+  const asGiven = tool.input.safeParse(args);
+  if (asGiven.success) return asGiven.data;
+  // Many models write null for an argument that they mean to leave out.
+  const withoutNulls = Object.fromEntries(Object.entries(Object(args)).filter(([, value]) => value !== null));
+  const second = tool.input.safeParse(withoutNulls);
+  if (second.success) return second.data;
+  const schema = JSON.stringify(specOf(tool).parameters);
+  throw new Error(`Wrong arguments for ${tool.name}.\n${z.prettifyError(second.error)}\nIt takes: ${schema}`);
+}
+
+/** The start of the first text argument: enough to tell what is running. */
+function detailOf(args: Record<string, unknown>): string {
+  const text = (Object.values(args).find((value) => typeof value === "string") ?? "").replace(/\s+/g, " ");
+  return text.length > DETAIL_CHARS ? `${text.slice(0, DETAIL_CHARS).toWellFormed()}…` : text;
+}

@@ -1,0 +1,111 @@
+import { estimateText, estimateTokens } from "../models/tokens.ts";
+import type { ModelInfo } from "../models/types.ts";
+import { type Conversation, type Spoken, toMessage, toTranscript } from "./conversation.ts";
+import type { Prefixes } from "./prefix.ts";
+import flushPrompt from "./prompts/flush.md";
+import summarisePrompt from "./prompts/summarise.md";
+import { clip, roomFor } from "./room.ts";
+import type { ActiveRun, AgentParts, Caller, IsolatedSpec, Outcome } from "./run.ts";
+
+// Shares of the room for messages.
+const KEPT_SHARE = 0.3;
+const SUMMARY_SHARE = 0.25;
+const PIECE_SHARE = 0.6;
+const MOST_FOR_SUMMARY = 2500;
+const FLUSH_STEPS = 3;
+
+interface SideRuns {
+  runIsolated(prompt: string, spec: IsolatedSpec): Promise<Outcome>;
+  ask(prompt: string, caller: Caller): Promise<string>;
+}
+
+const sizeOf = (entries: Spoken[]): number =>
+  estimateTokens({ system: "", tools: [], messages: entries.map(toMessage) });
+
+/** The index of the first entry to keep: as many as fit in `tokens`, and never a result without its call. */
+export function chooseCut(spoken: Spoken[], tokens: number): number {
+  let cut = spoken.length;
+  let size = 0;
+  for (let index = spoken.length - 1; index > 0; index--) {
+    size += sizeOf(spoken.slice(index, index + 1));
+    // The message that is being answered is worth more than any summary of it.
+    const isCurrent = index === spoken.length - 1 && spoken[index]?.type === "user";
+    if (size > tokens && !isCurrent) break;
+    if (spoken[index]?.type !== "result") cut = index;
+  }
+  return cut;
+}
+
+/** Replaces the older part of a conversation with a summary. The log keeps all of it. */
+export class Compactor {
+  constructor(
+    private readonly parts: AgentParts,
+    private readonly agent: SideRuns,
+    private readonly prefixes: Prefixes,
+  ) {}
+
+  /** If the summary cannot be had, this throws and the history is as it was. */
+  async compact(conversation: Conversation, run: ActiveRun, model: ModelInfo): Promise<void> {
+    run.spec.onEvent?.({ kind: "compacting" });
+    const { spoken } = conversation;
+    // A provider may find too long what the estimate allows, so shrink from the actual size.
+    const room = Math.min(roomFor(model.contextLength, conversation.prefix), sizeOf(spoken));
+    const cut = chooseCut(spoken, room * KEPT_SHARE);
+    const older = toTranscript(spoken.slice(0, cut));
+    if (run.kind === "chat") await this.flushMemory(older, run, conversation);
+    const summaryTokens = Math.min(roomFor(model.contextLength, conversation.prefix) * SUMMARY_SHARE, MOST_FOR_SUMMARY);
+    const summary = await this.summarise(conversation.summary, older, summaryTokens, run);
+    this.parts.store.db.lightly(() => {
+      conversation.append({ type: "compaction", summary, keepFrom: spoken[cut]?.id ?? conversation.lastId + 1 });
+      conversation.append(this.prefixes.build("compaction", run, model));
+    });
+  }
+
+  /** One chance to save memories. Its failure is no reason to stop. */
+  private async flushMemory(lines: string[], run: ActiveRun, conversation: Conversation): Promise<void> {
+    const choice = { ...run.choice, task: "flush_memory" } as const;
+    const { contextLength } = await this.parts.models.describe(choice, run.signal);
+    const transcript = clip(lines.join("\n"), roomFor(contextLength, conversation.prefix) * PIECE_SHARE);
+    await this.agent.runIsolated(`${flushPrompt}\n${transcript}`, {
+      kind: "flush",
+      origin: run.origin,
+      signal: run.signal,
+      parent: run,
+      choice,
+      limits: { steps: FLUSH_STEPS },
+    });
+  }
+
+  /** Reads in pieces that fit the summarising model, carrying the summary from one to the next. */
+  private async summarise(
+    earlier: string | undefined,
+    lines: string[],
+    tokens: number,
+    run: ActiveRun,
+  ): Promise<string> {
+    const choice = { ...run.choice, task: "compression" } as const;
+    const { contextLength } = await this.parts.models.describe(choice, run.signal);
+    const length = `Use at most ${Math.round(tokens / 2)} words.`;
+    let summary = earlier ?? "";
+    for (const piece of inPieces(lines, roomFor(contextLength) * PIECE_SHARE)) {
+      const before = summary && `Summary of what came before:\n${clip(summary, contextLength * SUMMARY_SHARE)}\n\n`;
+      const prompt = `${summarisePrompt.trim()} ${length}\n\n${before}${piece}`;
+      summary = await this.agent.ask(prompt, { origin: run.origin, signal: run.signal, parent: run, choice });
+    }
+    return clip(summary, tokens);
+  }
+}
+
+function inPieces(lines: string[], tokens: number): string[] {
+  const pieces: string[][] = [];
+  let size = Number.POSITIVE_INFINITY;
+  for (const line of lines.map((whole) => clip(whole, tokens))) {
+    size += estimateText(line);
+    if (size > tokens) {
+      pieces.push([]);
+      size = estimateText(line);
+    }
+    pieces.at(-1)?.push(line);
+  }
+  return pieces.map((piece) => piece.join("\n"));
+}

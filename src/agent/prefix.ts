@@ -1,0 +1,92 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { readText } from "../config/files.ts";
+import { estimateText, estimateTokens } from "../models/tokens.ts";
+import type { ModelInfo } from "../models/types.ts";
+import type { Briefed, PrefixEntry } from "../store/entries.ts";
+import { catalogLines, mayCall, offeredSpecs } from "../tools/catalog.ts";
+import type { Conversation } from "./conversation.ts";
+import instructions from "./prompts/system.md";
+import { clip, PREFIX_SHARE } from "./room.ts";
+import type { ActiveRun, AgentParts } from "./run.ts";
+
+const MORE_TOOLS = "More tools (tool_search describes them, tool_call runs them)";
+const SOUL_SHARE = 0.2;
+
+/** Builds what a session's requests start with, and tells the session what has changed since. */
+export class Prefixes {
+  constructor(private readonly parts: AgentParts) {}
+
+  /** Logs a new prefix if the session has none, or if its model or persona has changed. */
+  async ensure(conversation: Conversation, run: ActiveRun, model: ModelInfo): Promise<void> {
+    const { prefix } = conversation;
+    // A fork borrows its prefix as it is, for the sake of the cache.
+    if (prefix && run.kind !== "chat") return;
+    if (prefix?.model === model.name && prefix.persona === digest(this.persona(run))) return;
+    await this.parts.toolsReady(run.signal);
+    const reason = !prefix ? "start" : prefix.model === model.name ? "persona" : "model";
+    this.parts.store.db.lightly(() => conversation.append(this.build(reason, run, model)));
+  }
+
+  build(reason: PrefixEntry["reason"], run: ActiveRun, model: ModelInfo): PrefixEntry {
+    const persona = this.persona(run);
+    const tools = offeredSpecs(this.toolsOf(run));
+    const briefed = this.brief(run);
+    const opening = `${clip(persona, model.contextLength * SOUL_SHARE)}\n\n${instructions.trim()}`.trim();
+    let room = model.contextLength * PREFIX_SHARE - estimateTokens({ system: opening, tools, messages: [] });
+    const sections = Object.entries(briefed).map(([title, lines]) => {
+      const kept = lines.filter((line) => {
+        const size = estimateText(line);
+        if (size > room) return false;
+        room -= size;
+        return true;
+      });
+      const rest =
+        kept.length < lines.length ? [`(${lines.length - kept.length} more did not fit; search for them.)`] : [];
+      return [`# ${title}`, ...kept, ...rest].join("\n");
+    });
+    const system = [opening, ...sections].join("\n\n");
+    return { type: "prefix", reason, system, tools, model: model.name, persona: digest(persona), briefed };
+  }
+
+  /** Notes on what has changed since the model was last told, with the new state if there are any. */
+  changes(conversation: Conversation, run: ActiveRun): { notes: string[]; briefed?: Briefed } {
+    if (run.kind !== "chat") return { notes: [] };
+    const [before, now] = [conversation.briefed(), this.brief(run)];
+    const notes = Object.keys({ ...before, ...now }).flatMap((title) => {
+      const [old, current] = [new Set(before[title]), new Set(now[title])];
+      const added = [...current].filter((line) => !old.has(line));
+      const removed = [...old].filter((line) => !current.has(line));
+      return [
+        ...(added.length > 0 ? [`[Added to ${title}:\n${added.join("\n")}]`] : []),
+        ...(removed.length > 0 ? [`[Removed from ${title}:\n${removed.join("\n")}]`] : []),
+      ];
+    });
+    return notes.length > 0 ? { notes, briefed: now } : { notes };
+  }
+
+  private persona(run: ActiveRun): string {
+    const soul = readText(join(this.parts.settings.home.workspace, "SOUL.md"));
+    return this.parts.settings.secrets.mask([soul?.trim(), run.spec.persona].filter(Boolean).join("\n\n"));
+  }
+
+  private brief(run: ActiveRun): Briefed {
+    const { briefings, settings } = this.parts;
+    const sections: [string, string[]][] = [
+      [MORE_TOOLS, catalogLines(this.toolsOf(run))],
+      ...briefings.map(({ title, lines }): [string, string[]] => [title, lines(viewerOf(run))]),
+    ];
+    const filled = sections.filter(([, lines]) => lines.length > 0);
+    return Object.fromEntries(filled.map(([title, lines]) => [title, lines.map(settings.secrets.mask)]));
+  }
+
+  private toolsOf(run: ActiveRun): ReturnType<AgentParts["tools"]> {
+    return this.parts.tools().filter((tool) => mayCall(tool, run.kind, viewerOf(run).role));
+  }
+}
+
+/** Owners and guests may share a group's session, so its prefix cannot depend on who speaks. Calls are still checked. */
+const viewerOf = ({ origin, kind }: ActiveRun): ActiveRun["origin"] =>
+  kind === "chat" && !origin.direct ? { ...origin, role: "owner" } : origin;
+
+const digest = (text: string): string => createHash("sha256").update(text).digest("base64url").slice(0, 12);

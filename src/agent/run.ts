@@ -1,0 +1,158 @@
+import type { Logger } from "pino";
+import type { Settings } from "../config/settings.ts";
+import type { FireHook } from "../hooks/points.ts";
+import type { Models } from "../models/models.ts";
+import type { Choice } from "../models/types.ts";
+import type { Image } from "../store/messages.ts";
+import type { Origin } from "../store/origin.ts";
+import type { Store } from "../store/store.ts";
+import type { Spend } from "../store/usage.ts";
+import type { Briefing } from "../tools/briefing.ts";
+import type { ApprovalRequest, JobGrant, Run, RunKind, Tool } from "../tools/tool.ts";
+
+/** What the agent is built from. */
+export interface AgentParts {
+  settings: Settings;
+  store: Store;
+  models: Models;
+  log: Logger;
+  /** Every tool that exists now. */
+  tools(): Tool[];
+  /** Resolves once tools that come from elsewhere have had a fair time to arrive. */
+  toolsReady(signal: AbortSignal): Promise<void>;
+  /** In order of importance. */
+  briefings: Briefing[];
+  fireHook: FireHook;
+  /** Writes a file where the model's tools can read it. */
+  saveFile(path: string, data: Buffer, signal: AbortSignal): Promise<void>;
+  announce(origin: Origin, line: string): void;
+  notifyOwner(line: string): void;
+}
+
+/** A user turn, before the time and the notes of changes are added. */
+export interface Input {
+  said: string;
+  speaker?: string;
+  /** Context that goes before the words. */
+  notes?: string[];
+  images?: Image[];
+  outside?: boolean;
+  /** Runs in the transaction that logs the turn. */
+  onLogged?(): void;
+}
+
+export type RunEvent =
+  | { kind: "text"; text: string }
+  | { kind: "tool"; step: number; name: string; detail: string }
+  | { kind: "compacting" };
+
+/** Who asks and at whose cost: all that a single question to a model needs. */
+export interface Caller {
+  origin: Origin;
+  signal: AbortSignal;
+  choice?: Choice;
+  job?: JobGrant;
+  /** The run whose budget, grant and approver this one shares. */
+  parent?: Run;
+}
+
+export interface RunSpec extends Caller {
+  kind: RunKind;
+  sessionId: string;
+  persona?: string;
+  /** In place of, or besides, the `limits` in the settings. */
+  limits?: { steps?: number; timeMs?: number; tokens?: number; usd?: number };
+  /** Asked at the start, where nothing means that the log's last turn resumes, and again after each step of tools. */
+  nextInput(run: Run, isStart: boolean): Promise<Input | undefined>;
+  /** Without it, whatever needs a yes is refused. `key` is the same when the call is taken up after a restart. */
+  approve?(request: ApprovalRequest, key: string, signal: AbortSignal): Promise<boolean>;
+  /** In place of a notice to the origin's chat. */
+  announce?(line: string): void;
+  onEvent?(event: RunEvent): void;
+}
+
+export interface IsolatedSpec extends Omit<RunSpec, "sessionId" | "nextInput"> {
+  /** Context that goes before the prompt. */
+  notes?: string[];
+  /** The prompt or the notes hold outside text. */
+  outside?: boolean;
+  /** Start as a copy of this session, with its prefix. Rights are still those of `kind`. */
+  forkOf?: string;
+}
+
+export type HaltReason = "stopped" | "shutdown" | "deadline" | "steps" | "repeats" | "budget" | "daily-cap";
+
+/** Why a run was ended from outside its loop. The message is for the user. */
+export class Halt extends Error {
+  constructor(
+    readonly reason: HaltReason,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface CallRecord {
+  name: string;
+  detail: string;
+  /** `refused`: the run had no right to it, or it got no yes. */
+  status: "ok" | "failed" | "refused";
+}
+
+export interface Outcome {
+  end: "answered" | "failed" | HaltReason;
+  /** The answer, or else a notice that names the cause. */
+  text: string;
+  sessionId: string;
+  calls: CallRecord[];
+  /** The session holds outside text. */
+  outside: boolean;
+}
+
+/** A run in progress. */
+export class ActiveRun implements Run {
+  readonly kind: RunKind;
+  readonly origin: Origin;
+  readonly sessionId: string;
+  readonly job?: JobGrant;
+  readonly parent?: ActiveRun;
+  readonly calls: CallRecord[] = [];
+  /** Its subagents' spending included. */
+  readonly spent: Spend = { tokens: 0, usd: 0 };
+
+  constructor(
+    private readonly parts: AgentParts,
+    readonly spec: RunSpec,
+    readonly signal: AbortSignal,
+    readonly abort: (reason: Halt) => void,
+  ) {
+    this.kind = spec.kind;
+    this.origin = spec.origin;
+    this.sessionId = spec.sessionId;
+    this.parent = spec.parent instanceof ActiveRun ? spec.parent : undefined;
+    this.job = spec.job ?? this.parent?.job;
+  }
+
+  /** This run, its parent, and so on. */
+  get lineage(): ActiveRun[] {
+    return [this, ...(this.parent?.lineage ?? [])];
+  }
+
+  get choice(): Choice {
+    return { model: this.parent?.choice.model, ...this.spec.choice };
+  }
+
+  get hookContext(): { sessionId: string; channel: string; chat: string } {
+    return { sessionId: this.sessionId, channel: this.origin.channel, chat: this.origin.chat };
+  }
+
+  holdsOutsideText(): boolean {
+    return this.parts.store.sessions.get(this.sessionId)?.outside ?? false;
+  }
+
+  announce(line: string): void {
+    const own = this.lineage.find((run) => run.spec.announce)?.spec.announce;
+    if (own) own(line);
+    else this.parts.announce(this.origin, line);
+  }
+}

@@ -1,0 +1,79 @@
+import { EventEmitter } from "node:events";
+import { join } from "node:path";
+import { Agent } from "../agent/agent.ts";
+import { standingInstructions } from "../agent/instructions.ts";
+import { packageRoot } from "../config/home.ts";
+import { openLog } from "../config/log.ts";
+import type { Settings } from "../config/settings.ts";
+import { Outbox } from "../gateway/outbox.ts";
+import { Pairing } from "../gateway/pairing.ts";
+import type { ChatEvents } from "../gateway/parts.ts";
+import { People } from "../gateway/people.ts";
+import { Hooks } from "../hooks/hooks.ts";
+import { McpServers } from "../mcp/servers.ts";
+import { Models } from "../models/models.ts";
+import { Sandbox } from "../sandbox/sandbox.ts";
+import { openStore } from "../store/store.ts";
+import { toolSearchTool } from "../tools/catalog.ts";
+import { editFileTool } from "../tools/edit-file.ts";
+import { mcpTools } from "../tools/mcp.ts";
+import { processTool } from "../tools/process.ts";
+import { readFileTool } from "../tools/read-file.ts";
+import { terminalTool } from "../tools/terminal.ts";
+import type { AskModel, Tool } from "../tools/tool.ts";
+import { webExtractTool } from "../tools/web-extract.ts";
+import { webSearchTool } from "../tools/web-search.ts";
+import { writeFileTool } from "../tools/write-file.ts";
+
+/** Wires the parts together. It starts nothing: a command uses them as they are, and `serve` sets them running. */
+export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openLog>[1]) {
+  const { home } = settings;
+  const log = openLog(settings, echoLogFrom);
+  const store = openStore(home);
+  const events: ChatEvents = new EventEmitter();
+  const people = new People(settings, store.state);
+  const pairing = new Pairing(settings, store.state);
+  const outbox = new Outbox(settings, store, people);
+  const models = new Models(settings, log);
+  const hooks = new Hooks(settings, log, outbox.notifyOwner);
+  const mcp = new McpServers(settings, log);
+  const sandbox = new Sandbox(settings, log, () => [join(packageRoot, "skills"), home.installedSkills, home.ownSkills]);
+  const saveFile = sandbox.writeFile.bind(sandbox);
+
+  const allTools = (): Tool[] => [...tools, ...mcpTools(mcp)];
+  const agent: Agent = new Agent({
+    settings,
+    store,
+    models,
+    log,
+    saveFile,
+    tools: allTools,
+    toolsReady: (signal) => mcp.ready(signal),
+    briefings: [standingInstructions(home)],
+    fireHook: hooks.fire,
+    announce: (to, markdown) => outbox.post({ to, kind: "notice", markdown }),
+    notifyOwner: outbox.notifyOwner,
+  });
+  const askModel: AskModel = (task, prompt, run) =>
+    agent.ask(prompt, { origin: run.origin, signal: run.signal, parent: run, choice: { task } });
+
+  const tools: Tool[] = [
+    terminalTool(sandbox, settings),
+    readFileTool(sandbox, settings),
+    writeFileTool(sandbox, settings),
+    editFileTool(sandbox, settings),
+    webSearchTool(settings),
+    webExtractTool(settings, askModel),
+    toolSearchTool((signal) => mcp.ready(signal).then(allTools)),
+    processTool(sandbox, settings),
+  ];
+
+  async function close(): Promise<void> {
+    await Promise.allSettled([sandbox.close(), mcp.close(), hooks.close()]);
+    store.db.close();
+  }
+
+  return { settings, log, store, events, people, pairing, outbox, models, hooks, mcp, sandbox, agent, saveFile, close };
+}
+
+export type App = ReturnType<typeof openApp>;

@@ -1,0 +1,81 @@
+import { statSync } from "node:fs";
+import type { Command } from "commander";
+import { stringify } from "yaml";
+import { parseKey, parseValue } from "../../config/edit.ts";
+import { UserError } from "../../config/errors.ts";
+import { completeHome } from "../../config/home.ts";
+import { requireKnownKey } from "../../config/keys.ts";
+import { isSecretKey } from "../../config/load.ts";
+import { type Change, editSources, writeSources } from "../../config/settings.ts";
+import { valueAt } from "../../config/yaml.ts";
+import { CHECKS, type Cli } from "../cli.ts";
+import { examples, print, warn } from "../output.ts";
+
+const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
+
+export function register(program: Command, cli: Cli): void {
+  async function save(changes: Change[], variables: Record<string, string> = {}): Promise<void> {
+    completeHome(cli.home);
+    writeSources(cli.home, editSources(cli.home, CHECKS, changes, variables));
+    await cli.refreshGateway();
+  }
+
+  const config = program
+    .command("config")
+    .description("read, change and check the settings")
+    .addHelpText(
+      "after",
+      examples(
+        "config get limits.usd_per_day",
+        "config set model.default gpt-5-mini",
+        'config set channels.telegram.owners "[1001]"',
+        "config set OPENAI_API_KEY sk-...",
+      ),
+    );
+
+  config
+    .command("get [key]")
+    .description("print the value in force, default or not; secrets are hidden")
+    .action((key?: string) => {
+      const settings = cli.settings();
+      const path = key === undefined ? [] : parseKey(key);
+      if (key && VARIABLE.test(key)) {
+        if (settings.variable(key) === undefined) throw new UserError(`${key} is not set.`);
+        return print("(set, and not shown)");
+      }
+      requireKnownKey(path);
+      const value = valueAt(settings.config, path) ?? "";
+      const shown: unknown = JSON.parse(
+        JSON.stringify(value, (name, each) =>
+          typeof each === "string" && each && isSecretKey([...path, ...(name ? [name] : [])]) ? "(hidden)" : each,
+        ),
+      );
+      print(settings.secrets.mask(typeof shown === "object" ? stringify(shown).trimEnd() : String(shown)));
+    });
+
+  config
+    .command("set <key> <value>")
+    .description("change one setting, keeping comments; an UPPER_CASE name or a secret goes to .env")
+    .allowUnknownOption()
+    .action((key: string, value: string) => {
+      if (VARIABLE.test(key)) return save([], { [key]: value });
+      const path = parseKey(key);
+      requireKnownKey(path);
+      return save([[path, isSecretKey(path) ? value : parseValue(value)]]);
+    });
+
+  config
+    .command("unset <key>")
+    .description("go back to the default")
+    .action((key: string) => save([[parseKey(key), undefined]]));
+
+  config
+    .command("check [key]")
+    .description("report mistakes, with exit status 78 if there are any")
+    .action((key?: string) => {
+      const { home } = cli.settings();
+      if (key) requireKnownKey(parseKey(key));
+      if (statSync(home.env).mode & 0o077) warn(`Other users can read ${home.env}. Run: chmod 600 ${home.env}`);
+      print(`${home.config} is fine.`);
+    });
+}

@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import { openApp } from "../app.ts";
+import type { Cli } from "../cli.ts";
+import { requireModel } from "../first-run.ts";
+import { examples } from "../output.ts";
+import { serve, untilSignalled } from "../serve.ts";
+
+export function register(program: Command, cli: Cli): void {
+  program
+    .command("gateway")
+    .description("run in the foreground, never prompting")
+    .addHelpText("after", examples("gateway", "--profile work gateway"))
+    .action(async () => {
+      const app = openApp(cli.settings(), "info");
+      const signalled = untilSignalled(app);
+      await requireModel(app);
+      const { stop } = await serve(app);
+      const channels = app.settings.channelsOn.join(", ") || "no channel yet (`limpet setup` adds one)";
+      app.log.info(`Limpet is running with ${app.models.nameOf({})} on ${channels}`);
+      await signalled;
+      await stop();
+    });
+}

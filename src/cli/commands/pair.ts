@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import { formatDuration } from "../../config/duration.ts";
+import { CODE_LIFE_MS } from "../../gateway/pairing.ts";
+import type { Cli } from "../cli.ts";
+import { examples, print } from "../output.ts";
+
+export function register(program: Command, cli: Cli): void {
+  program
+    .command("pair")
+    .description("print a one-time code; whoever sends it to the bot becomes an owner")
+    .option("--guest", "add them as a guest instead")
+    .option("--person <name>", "link the account to this name under `people`")
+    .addHelpText("after", examples("pair", "pair --guest", "pair --person ann"))
+    .action(({ guest, person }: { guest?: boolean; person?: string }) =>
+      cli.withApp(({ pairing }) => {
+        print(pairing.invite(guest ? "guest" : "owner", person).code);
+        const life = formatDuration(CODE_LIFE_MS);
+        console.error(
+          `Send this code to the bot in a direct message within ${life}, while Limpet runs. It works once.`,
+        );
+      }),
+    );
+}

@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import { formatDuration } from "../../config/duration.ts";
+import { askGateway } from "../../gateway/control.ts";
+import { formatCost } from "../../store/usage.ts";
+import type { Cli } from "../cli.ts";
+import { examples, print, printJson } from "../output.ts";
+import { type Status, statusOf } from "../status.ts";
+
+export function register(program: Command, cli: Cli): void {
+  program
+    .command("status")
+    .description("show channels, queues, next jobs and today's spend")
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("status", "status --json"))
+    .action(({ json }: { json?: boolean }) =>
+      cli.withApp(async (app) => {
+        const status = (await askGateway<Status>(cli.home, "status")) ?? statusOf(app);
+        if (json) printJson(status);
+        else for (const [label, text] of describe(status)) print(`${`${label}:`.padEnd(10)} ${text}`);
+      }),
+    );
+}
+
+function describe(status: Status): [string, string][] {
+  const { today } = status;
+  const health = ({ state, problem }: { state: string; problem?: string }): string =>
+    problem ? `${state}. ${problem}` : state;
+  const tokens = (count: number): string => count.toLocaleString("en-US");
+  return [
+    [
+      "Gateway",
+      status.running
+        ? `running for ${formatDuration(status.uptimeMs ?? 0)}, process ${status.pid}`
+        : "not running. `limpet gateway` starts it",
+    ],
+    ["Model", status.model],
+    ...status.channels.map((channel): [string, string] => [channel.name, health(channel)]),
+    ...status.mcp.map((server): [string, string] => [`MCP ${server.name}`, health(server)]),
+    [
+      "Queues",
+      `${status.turns.length} running, ${status.unanswered} unanswered, ${status.unsent} unsent, ${status.approvals} awaiting approval`,
+    ],
+    [
+      "Today",
+      `${tokens(today.tokens)} of ${tokens(today.tokens_per_day)} tokens; cost ${formatCost(today)}, limit $${today.usd_per_day}`,
+    ],
+  ];
+}

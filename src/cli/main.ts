@@ -1,0 +1,21 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { codeOf, UserError } from "../config/errors.ts";
+import { explainFailure, isStorageFailure } from "../store/database.ts";
+import { runProgram } from "./program.ts";
+
+function report(error: unknown): number {
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const isSystemError = error instanceof Error && "syscall" in error;
+  const isExpected = error instanceof UserError || isStorageFailure(error) || isSystemError;
+  console.error(isExpected ? explainFailure(error) : error);
+  return error instanceof UserError ? error.exitStatus : 1;
+}
+
+// As when the output goes to `head`.
+process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));
+
+const status = await runProgram(process.argv.slice(2)).then(() => process.exitCode, report);
+// A library's leftover socket or timer must not keep the process alive, but output must not be cut short.
+process.stderr.write("", () => process.stdout.write("", () => process.exit(status)));

@@ -1,0 +1,44 @@
+import { stripVTControlCharacters } from "node:util";
+import stringWidth from "string-width";
+
+/** Text from chats and models must not be able to drive the terminal. */
+export const harmless = (text: string): string => stripVTControlCharacters(text).replace(/(?![\n\t])\p{Cc}/gu, "");
+
+export const print = (text: string): void => void process.stdout.write(`${harmless(text)}\n`);
+export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+export const warn = (text: string): void => void process.stderr.write(`Warning: ${harmless(text)}\n`);
+
+/** For `addHelpText("after", ...)`. */
+export const examples = (...lines: string[]): string =>
+  `\nExamples:\n${lines.map((line) => `  limpet ${line}`).join("\n")}`;
+
+export type Columns<Row> = Record<string, (row: Row) => string | number | null | undefined>;
+
+export function printTable<Row>(rows: Row[], columns: Columns<Row>): void {
+  const cells = rows.map((row) =>
+    Object.values(columns).map((cell) => harmless(String(cell(row) ?? "")).replace(/\s+/g, " ")),
+  );
+  const lines = [Object.keys(columns), ...cells];
+  const widths = Object.keys(columns).map((_, at) =>
+    lines.reduce((most, line) => Math.max(most, stringWidth(line[at] ?? "")), 0),
+  );
+  for (const line of lines)
+    print(
+      line
+        .map((cell, at) => cell + " ".repeat((widths[at] ?? 0) - stringWidth(cell)))
+        .join("  ")
+        .trimEnd(),
+    );
+}
+
+/** A listing: an array with `--json`, else a table, or what to do next if it is empty. */
+export function printList<Row>(
+  rows: Row[],
+  { json }: { json?: boolean },
+  whenEmpty: string,
+  columns: Columns<Row>,
+): void {
+  if (json) printJson(rows);
+  else if (rows.length === 0) print(whenEmpty);
+  else printTable(rows, columns);
+}

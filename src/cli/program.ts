@@ -1,0 +1,38 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Command } from "commander";
+import { packageRoot } from "../config/home.ts";
+import { Cli } from "./cli.ts";
+
+type Module = { register(program: Command, cli: Cli): void };
+
+/** Each module with the commands that it adds. Only the one in use is loaded, so that start-up stays quick. */
+const MODULES: [commands: string[], load: () => Promise<Module>][] = [
+  [["gateway"], () => import("./commands/gateway.ts")],
+  [["chat"], () => import("./commands/chat.ts")],
+  [["pair"], () => import("./commands/pair.ts")],
+  [["status"], () => import("./commands/status.ts")],
+  [["usage"], () => import("./commands/usage.ts")],
+  [["config"], () => import("./commands/config.ts")],
+];
+
+export async function runProgram(args: string[]): Promise<void> {
+  const { version } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")) as { version: string };
+  const program = new Command("limpet")
+    .description(
+      "A personal assistant that lives in your chat apps. With no command, it runs with a chat in this terminal.",
+    )
+    .version(version)
+    .option("-p, --profile <name>", "use another home, kept under profiles/")
+    .showHelpAfterError("(--help shows the usage)")
+    .exitOverride();
+  const cli = new Cli(() => program.opts<{ profile?: string }>().profile);
+
+  const [name = ""] = program.parseOptions(args.filter((arg) => arg !== "-V" && arg !== "--version")).operands;
+  const asksForHelp = args.some((arg) => /^(-h|--help|-V|--version)$/.test(arg));
+  if (!name && !asksForHelp && args.length <= (cli.profile ? 2 : 0))
+    return (await import("./commands/chat.ts")).runWithChat(cli);
+  const named = MODULES.filter(([commands]) => commands.includes(name));
+  for (const [, load] of named.length > 0 ? named : MODULES) (await load()).register(program, cli);
+  await program.parseAsync(args, { from: "user" });
+}

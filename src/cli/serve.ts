@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import { pause } from "../config/abort.ts";
+import { messageOf, UserError } from "../config/errors.ts";
+import { type ControlServer, listenForControl } from "../gateway/control-server.ts";
+import { followFiles } from "../gateway/follow.ts";
+import { Gateway } from "../gateway/gateway.ts";
+import { tidyDaily } from "../gateway/tidy.ts";
+import { tryLock } from "../store/lock.ts";
+import type { App } from "./app.ts";
+import { statusOf } from "./status.ts";
+
+/** SIGTERM must end the process within 2 s, whatever hangs. */
+const GRACE_MS = 1500;
+
+export interface Serving {
+  gateway: Gateway;
+  control: ControlServer;
+  /** Closes the app too. */
+  stop(): Promise<void>;
+}
+
+export class AlreadyRunning extends UserError {}
+
+/** Sets the app running. With `chatOnly` it serves the terminal, and leaves channels and jobs to a real gateway. */
+export async function serve(app: App, { chatOnly = false } = {}): Promise<Serving> {
+  const { settings, log } = app;
+  const unlock = tryLock(join(settings.home.root, "gateway.lock"));
+  if (!unlock)
+    throw new AlreadyRunning(
+      `Limpet is already running on ${settings.home.root}. \`limpet chat\` joins it, and \`limpet status\` shows it.`,
+    );
+  if (!chatOnly) requireOwners(app);
+
+  const gateway = new Gateway({
+    ...app,
+    fireHook: app.hooks.fire,
+    commands: [],
+    shortcuts: () => [],
+    recall: async () => [],
+  });
+  const { signal } = gateway;
+  const reloadSettings = followFiles(app, signal);
+  const refresh = (): void => {
+    reloadSettings();
+    if (!chatOnly) gateway.channels.follow();
+    gateway.resume();
+  };
+  settings.onChange(() => setImmediate(refresh));
+  const control = await listenForControl(settings.home, gateway, { refresh, status: () => statusOf(app, gateway) });
+
+  refresh();
+  app.mcp.start();
+  if (!chatOnly) tidyDaily(app, signal);
+  app.sandbox.check(signal).then(
+    (findings) => {
+      for (const { ok, text, fix = "" } of findings) if (!ok) log.warn(`${text} ${fix}`);
+    },
+    (error: unknown) => signal.aborted || log.warn(messageOf(error)),
+  );
+
+  async function stop(): Promise<void> {
+    const timeUp = pause(GRACE_MS, new AbortController().signal);
+    control.close();
+    await Promise.race([gateway.stop().then(app.close), timeUp]);
+    unlock?.();
+  }
+  return { gateway, control, stop };
+}
+
+/** A bot with no owner answers nobody, which would look like a fault. */
+function requireOwners({ settings, pairing }: App): void {
+  const ownerless = settings.channelsOn.find((name) => settings.config.channels[name]?.owners.length === 0);
+  if (!ownerless || pairing.open().some(({ role }) => role === "owner")) return;
+  const message = `is empty, so the ${ownerless} bot would answer nobody. Run \`limpet pair\`, start Limpet again and send the code to the bot. Or add your id: limpet config set channels.${ownerless}.owners "[YOUR_ID]"`;
+  throw settings.mistake({ path: ["channels", ownerless, "owners"], message });
+}
+
+/** Resolves at SIGTERM, SIGINT or SIGHUP. Until then, an error that nothing handles is logged. */
+export function untilSignalled({ log }: App): Promise<void> {
+  process.on("unhandledRejection", (err) => log.error({ err }, "Unhandled failure"));
+  process.on("uncaughtExceptionMonitor", (err) => log.fatal({ err }, "Crashed"));
+  return new Promise((resolve) => {
+    for (const name of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(name, () => resolve());
+  });
+}

@@ -1,0 +1,99 @@
+import { formatAddress } from "../../channels/address.ts";
+import type { Received } from "../store/inbox.ts";
+import type { Origin } from "../store/origin.ts";
+import type { ChatCommand } from "./commands/command.ts";
+import { expressLane, laneOf } from "./lanes.ts";
+import type { GatewayParts } from "./parts.ts";
+
+const MESSAGE_CHARS_AT_MOST = 200_000;
+const QUEUE_AT_MOST = 1000;
+const HOUR_MS = 3_600_000;
+
+/** Decides who is answered, and stores their message before the platform is acknowledged. */
+export class Admission {
+  private readonly guestHours = new Map<string, { startedMs: number; messages: number }>();
+
+  constructor(
+    private readonly parts: GatewayParts,
+    private readonly commandOf: (message: Received) => ChatCommand | undefined,
+  ) {}
+
+  /** Returns the lane that now has work. Throws if the message could not be stored. */
+  admit(channel: string, message: Received): string | undefined {
+    const { store, people, settings } = this.parts;
+    if (store.inbox.has(channel, message) || this.pair(channel, message)) return undefined;
+    const origin = people.originOf(channel, message);
+    if (!origin || !this.isForBot(message, origin)) return void this.overhear(channel, message);
+    if (!message.text.trim() && !message.attachments?.length && !message.addressed) return undefined;
+
+    const command = this.commandOf(message);
+    const ownLane = laneOf(origin, settings.config);
+    const lane = command && !command.queued ? expressLane(ownLane) : ownLane;
+    return store.db.transaction(() => {
+      const refusal = this.refusalOf(message, origin, lane, command);
+      if (refusal !== undefined) return void this.answerAtOnce(lane, message, origin, refusal || undefined);
+      store.lanes.add(ownLane, formatAddress(origin));
+      if (origin.direct) people.rememberDirectChat(channel, origin.chat, origin.sender);
+      store.inbox.add(lane, message, origin);
+      return lane;
+    });
+  }
+
+  private pair(channel: string, message: Received): boolean {
+    const { pairing, people, store, log } = this.parts;
+    const invitation = message.direct ? pairing.redeem(channel, message.sender.id, message.text) : undefined;
+    const origin = invitation && people.originOf(channel, message);
+    if (!origin) return false;
+    log.info(`Paired ${channel}:${origin.sender} as ${origin.role}`);
+    const welcome = `Paired. You are now ${origin.role === "owner" ? "an owner" : "a guest"} of this assistant. Say hello, or try /help.`;
+    store.db.transaction(() => this.answerAtOnce("pairing", message, origin, welcome));
+    return true;
+  }
+
+  private isForBot(message: Received, origin: Origin): boolean {
+    const { store, people } = this.parts;
+    if (message.addressed) return true;
+    const { require_mention } = people.chatSettings(origin.channel, message);
+    if (require_mention !== undefined) return !require_mention;
+    if (!origin.thread) return false;
+    const parent = { channel: origin.channel, chat: message.parentChat ?? message.chat };
+    return (
+      store.lanes.existsAt(formatAddress(origin)) || store.outbox.reportShownAs(parent, origin.thread) !== undefined
+    );
+  }
+
+  private overhear(channel: string, { direct, chat, thread, id, sender, text }: Received): void {
+    if (direct) this.parts.log.info(`Ignored ${channel}:${sender.id}, who is neither an owner nor a guest`);
+    else if (text.trim()) {
+      const masked = this.parts.settings.secrets.mask(text);
+      this.parts.store.lanes.overhear(formatAddress({ channel, chat, thread }), id, sender.name, masked);
+    }
+  }
+
+  /** Empty when the sender has been told already. */
+  private refusalOf(message: Received, origin: Origin, lane: string, command?: ChatCommand): string | undefined {
+    if (message.text.length > MESSAGE_CHARS_AT_MOST)
+      return `That message is too long: the limit is ${MESSAGE_CHARS_AT_MOST.toLocaleString("en-US")} characters. Send it as a file.`;
+    if (this.parts.store.inbox.count(lane) >= QUEUE_AT_MOST)
+      return `${QUEUE_AT_MOST} messages are already waiting in this chat, so this one was not taken. Send it again later.`;
+    if (origin.role === "owner" || command?.name === "stop") return undefined;
+    const limit = this.parts.settings.config.limits.guest_messages_per_hour;
+    const excess = this.countGuestMessage(origin.person) - limit;
+    if (excess <= 0) return undefined;
+    return excess === 1
+      ? `You have reached the limit of ${limit} messages an hour. Further ones are ignored until the hour is over.`
+      : "";
+  }
+
+  private countGuestMessage(person: string): number {
+    const last = this.guestHours.get(person);
+    const hour = last && Date.now() - last.startedMs < HOUR_MS ? last : { startedMs: Date.now(), messages: 0 };
+    this.guestHours.set(person, hour);
+    return ++hour.messages;
+  }
+
+  private answerAtOnce(lane: string, message: Received, origin: Origin, notice: string | undefined): void {
+    const { store, outbox } = this.parts;
+    outbox.answer([store.inbox.add(lane, { ...message, text: "" }, origin)], "notice", notice);
+  }
+}

@@ -1,0 +1,131 @@
+import { createHash } from "node:crypto";
+import { manifests } from "../../channels/table.ts";
+import { toTimerMs } from "../config/duration.ts";
+import { UserError } from "../config/errors.ts";
+import type { Origin } from "../store/origin.ts";
+import type { ApprovalRequest } from "../tools/tool.ts";
+import type { GatewayParts } from "./parts.ts";
+
+export type Answer = "once" | "always" | "no";
+
+export interface Approval {
+  id: number;
+  channel: string;
+  chat: string;
+  thread: string | null;
+  reason: string;
+  action: string;
+  offersAlways: number;
+  answer: Answer | "lapsed" | null;
+  outboxId: number;
+  expiresMs: number;
+}
+
+const VERDICTS = {
+  once: "Approved.",
+  always: "Approved, now and from now on.",
+  no: "Denied.",
+  lapsed: "Not answered, so not done.",
+};
+
+/** Asks an owner about one action. The question and its answer are stored, so both survive a restart. */
+export class Approvals {
+  private readonly waiters = new Map<number, () => void>();
+
+  constructor(
+    private readonly parts: Pick<GatewayParts, "settings" | "store" | "outbox">,
+    private readonly shutdown: AbortSignal,
+  ) {}
+
+  pending(): Approval[] {
+    return this.parts.store.db.all(
+      "SELECT * FROM approvals WHERE answer IS NULL AND expiresMs > ? ORDER BY id",
+      Date.now(),
+    );
+  }
+
+  /** Silence means no. */
+  async ask(origin: Origin, request: ApprovalRequest, callKey: string, signal: AbortSignal): Promise<boolean> {
+    const key = createHash("sha256").update(`${callKey}\n${request.action}`).digest("base64");
+    const { id, answer, expiresMs } = this.find("key", key) ?? this.open(origin, request, key);
+    if (!answer && !signal.aborted) await this.wait(id, expiresMs, signal);
+    // At shutdown the question stays open for the turn that resumes.
+    if (!this.shutdown.aborted) this.settle(id, "lapsed");
+    signal.throwIfAborted();
+    const given = this.find("id", id)?.answer;
+    if (given === "always") request.always?.();
+    return given === "once" || given === "always";
+  }
+
+  /** The caller has checked that an owner is answering. */
+  answer(id: number, answer: Answer): string {
+    const approval = this.pending().find((each) => each.id === id);
+    if (!approval) throw new UserError(`Request ${id} is not waiting for an answer.`);
+    const given = answer === "always" && !approval.offersAlways ? "once" : answer;
+    this.settle(id, given);
+    this.waiters.get(id)?.();
+    return VERDICTS[given];
+  }
+
+  private find(column: "id" | "key", value: number | string): Approval | undefined {
+    return this.parts.store.db.get(`SELECT * FROM approvals WHERE ${column} = ?`, value);
+  }
+
+  private open(origin: Origin, request: ApprovalRequest, key: string): Approval {
+    const { store, settings, outbox } = this.parts;
+    const [reason, action] = [request.reason, request.action].map(settings.secrets.mask) as [string, string];
+    const expiresMs = Date.now() + toTimerMs(settings.config.limits.approval_time);
+    return store.db.transaction(() => {
+      const id = store.db.insert(
+        "INSERT INTO approvals (key, channel, chat, thread, reason, action, offersAlways, expiresMs) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        ...[key, origin.channel, origin.chat, origin.thread, reason, action, request.always ? 1 : 0, expiresMs],
+      );
+      const buttons = [
+        { label: "Approve once", command: `/approve ${id}` },
+        ...(request.always ? [{ label: "Always", command: `/approve ${id} always` }] : []),
+        { label: "Deny", command: `/deny ${id}` },
+      ];
+      const markdown = `${question({ reason, action })}\nAnswer ${buttons.map(({ command }) => `\`${command}\``).join(" or ")}.`;
+      const hasButtons = manifests[origin.channel]?.hasButtons ?? true;
+      const outboxId = outbox.post({
+        to: origin,
+        kind: "approval",
+        markdown,
+        buttons: hasButtons ? buttons : undefined,
+      });
+      store.db.run("UPDATE approvals SET outboxId = ? WHERE id = ?", outboxId, id);
+      return this.find("id", id) as Approval;
+    });
+  }
+
+  private wait(id: number, expiresMs: number, signal: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const finish = (): void => {
+        clearTimeout(timer);
+        signal.removeEventListener("abort", finish);
+        this.waiters.delete(id);
+        resolve();
+      };
+      const timer = setTimeout(finish, expiresMs - Date.now());
+      signal.addEventListener("abort", finish);
+      this.waiters.set(id, finish);
+    });
+  }
+
+  private settle(id: number, answer: NonNullable<Approval["answer"]>): void {
+    const { store, outbox } = this.parts;
+    const approval = this.find("id", id);
+    if (!approval || approval.answer) return;
+    store.db.transaction(() => {
+      store.db.run("UPDATE approvals SET answer = ? WHERE id = ?", answer, id);
+      outbox.rewrite(approval.outboxId, `${question(approval)}\n${VERDICTS[answer]}`);
+    });
+  }
+}
+
+function question({ reason, action }: Pick<Approval, "reason" | "action">): string {
+  // Control and direction characters could make the action look like another.
+  const visible = action.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
+  const fence = "`".repeat((visible.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
+  return `**Approval needed.** ${reason}\n${fence}\n${visible}\n${fence}`;
+}

@@ -1,0 +1,107 @@
+import type { Attachment, Channel } from "../../channels/contract.ts";
+import { outsideText } from "../agent/outside.ts";
+import { clip } from "../agent/room.ts";
+import { unlessAborted } from "../config/abort.ts";
+import { messageOf, UserError } from "../config/errors.ts";
+import { documentText, imageType } from "../sandbox/documents.ts";
+import type { InboxItem } from "../store/inbox.ts";
+import type { Image } from "../store/messages.ts";
+import type { Run } from "../tools/tool.ts";
+import type { GatewayParts } from "./parts.ts";
+
+const INLINE_TOKENS = 3000;
+const DESCRIBE_IMAGE = "Describe this image in detail for someone who cannot see it, and write out any text in it.";
+
+/** Something for the model that goes with a message. */
+export interface Piece {
+  note?: string;
+  said?: string;
+  image?: Image;
+  outside?: boolean;
+}
+
+/** Keeps letters of any script, and nothing that a path or a shell would read. */
+export const safeName = (name: string): string =>
+  [...name.replace(/[^\p{L}\p{N}._-]+/gu, "_").replace(/\.{2,}/g, ".")]
+    .slice(-60)
+    .join("")
+    .replace(/^[._-]+/, "") || "file";
+
+/** Fetches what came with a message, and makes it something that the model can read. */
+export class Attachments {
+  constructor(private readonly parts: GatewayParts) {}
+
+  /** One that cannot be had is refused in the chat, and the model is told. */
+  async read(item: InboxItem, run: Run, channel: Channel | undefined, model: string | undefined): Promise<Piece[]> {
+    const pieces: Piece[] = [];
+    for (const [index, attachment] of (item.message.attachments ?? []).entries()) {
+      const name = safeName(attachment.name);
+      try {
+        const data = await unlessAborted(this.download(attachment, channel, run.signal), run.signal);
+        if (attachment.kind === "voice") pieces.push(await this.transcribe(data, name, item, run));
+        else
+          pieces.push(await this.present(data, `inbox/${item.id}${index > 0 ? `.${index}` : ""}-${name}`, run, model));
+      } catch (error) {
+        run.signal.throwIfAborted();
+        const problem = `Could not take ${name}: ${messageOf(error)}`;
+        // With nothing else to answer, the refusal is the answer.
+        if (!item.message.text.trim() && item.message.attachments?.length === 1 && !item.message.moreMayFollow)
+          throw new UserError(problem);
+        run.announce(problem);
+        pieces.push({ note: `[${problem} The user has been told.]` });
+      }
+    }
+    return pieces;
+  }
+
+  private async download(attachment: Attachment, channel: Channel | undefined, signal: AbortSignal): Promise<Buffer> {
+    const limitMb = this.parts.settings.config.limits.attachment_mb;
+    const refuseIfOver = (bytes: number): void => {
+      if (bytes > limitMb * 1024 * 1024)
+        throw new UserError(`it is too large. The limit is ${limitMb} MB (limits.attachment_mb).`);
+    };
+    refuseIfOver(attachment.bytes ?? 0);
+    if (!channel?.download) throw new UserError("this channel cannot carry files.");
+    const chunks: Uint8Array[] = [];
+    let bytes = 0;
+    for await (const chunk of await channel.download(attachment, signal)) {
+      bytes += chunk.length;
+      refuseIfOver(bytes);
+      chunks.push(chunk);
+    }
+    return Buffer.concat(chunks);
+  }
+
+  private async transcribe(data: Buffer, name: string, { message }: InboxItem, run: Run): Promise<Piece> {
+    this.parts.agent.budget.check({ origin: run.origin });
+    const words = await this.parts.models.transcribe({ data, name }, run.signal);
+    if (message.forwarded) return { said: outsideText("forwarded voice note", words), outside: true };
+    return { note: "[A voice note, transcribed:]", said: words };
+  }
+
+  private async present(data: Buffer, path: string, run: Run, model: string | undefined): Promise<Piece> {
+    const { models, store, agent, saveFile } = this.parts;
+    // A guest has no file tools, and no place among the owner's files.
+    const isSaved = run.origin.role === "owner";
+    if (isSaved) await saveFile(path, data, run.signal);
+    const label = `[Attached: ${path}, ${data.length} bytes${isSaved ? ", saved in your working folder" : ""}]`;
+    const mime = imageType(data);
+    if (!mime) {
+      const text = await documentText(data, path).catch(
+        (error: unknown) => `(Its text cannot be read: ${messageOf(error)})`,
+      );
+      return { note: text ? `${label}\n${outsideText(path, clip(text, INLINE_TOKENS))}` : label, outside: true };
+    }
+    const image = store.media.save(data, mime);
+    const { seesImages } = await models.describe({ model }, run.signal);
+    if (seesImages || !models.hasOwn("vision")) return { note: label, image, outside: true };
+    const description = await agent.ask(DESCRIBE_IMAGE, {
+      origin: run.origin,
+      signal: run.signal,
+      parent: run,
+      choice: { task: "vision" },
+      images: [image],
+    });
+    return { note: `${label}\n${outsideText(`description of ${path}`, description)}`, outside: true };
+  }
+}

@@ -1,0 +1,213 @@
+import { setMaxListeners } from "node:events";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Logger } from "pino";
+import { type Channel, ChannelError, type Command, type Host } from "../../channels/contract.ts";
+import { manifests } from "../../channels/table.ts";
+import { pause } from "../config/abort.ts";
+import { UserError } from "../config/errors.ts";
+import type { Settings } from "../config/settings.ts";
+import { explainFailure } from "../store/database.ts";
+import type { Received } from "../store/inbox.ts";
+import type { Store } from "../store/store.ts";
+import { LocalChannel } from "./local.ts";
+import type { Outbox } from "./outbox.ts";
+import { LOCAL_CHANNELS, type People } from "./people.ts";
+
+const FIRST_RETRY_MS = 200;
+const LONGEST_RETRY_MS = 60_000;
+
+export interface ChannelStatus {
+  name: string;
+  state: "connecting" | "connected" | "reconnecting" | "failed";
+  sinceMs: number;
+  problem?: string;
+}
+
+interface ChannelsParts {
+  settings: Settings;
+  store: Store;
+  log: Logger;
+  outbox: Outbox;
+  people: People;
+  receive(channel: string, message: Received): void;
+  chatMoved(channel: string, from: string, to: string): void;
+  menu(): Command[];
+}
+
+interface Connection {
+  /** The settings that it was opened with. */
+  fingerprint: string;
+  controller: AbortController;
+  channel: Promise<Channel | undefined>;
+  status: ChannelStatus;
+  failures: number;
+}
+
+/** Keeps the configured channels connected, each on its own, so that one that fails does not affect the rest. */
+export class Channels {
+  readonly local = new Map(LOCAL_CHANNELS.map((name) => [name, new LocalChannel(name)]));
+  private readonly connections = new Map<string, Connection>();
+
+  constructor(
+    private readonly parts: ChannelsParts,
+    private readonly signal: AbortSignal,
+  ) {
+    signal.addEventListener("abort", () => {
+      for (const { controller } of this.connections.values()) controller.abort();
+    });
+  }
+
+  has(name: string): boolean {
+    return this.local.has(name) || this.connections.has(name);
+  }
+
+  async get(name: string): Promise<Channel | undefined> {
+    return this.local.get(name) ?? this.connections.get(name)?.channel;
+  }
+
+  status(): ChannelStatus[] {
+    return [...this.connections.values()].map(({ status }) => status);
+  }
+
+  /** Opens, closes and reopens channels to match the settings. */
+  follow(): void {
+    const { settings } = this.parts;
+    const wanted = new Map(settings.channelsOn.map((name) => [name, fingerprintOf(settings, name)]));
+    for (const [name, { fingerprint, controller }] of this.connections) {
+      if (wanted.get(name) === fingerprint) continue;
+      controller.abort();
+      this.connections.delete(name);
+    }
+    for (const [name, fingerprint] of wanted)
+      if (!this.connections.has(name) && !this.signal.aborted) this.open(name, fingerprint);
+  }
+
+  /** Fills each platform's command menu again. */
+  publishMenu(): void {
+    for (const connection of this.connections.values())
+      if (connection.status.state === "connected") void this.publishTo(connection);
+  }
+
+  private open(name: string, fingerprint: string): void {
+    const status: ChannelStatus = { name, state: "connecting", sinceMs: Date.now() };
+    const connection: Connection = {
+      fingerprint,
+      controller: new AbortController(),
+      status,
+      failures: 0,
+      channel: Promise.resolve(undefined),
+    };
+    setMaxListeners(0, connection.controller.signal);
+    this.connections.set(name, connection);
+    connection.channel = Promise.resolve(
+      manifests[name]?.open(this.parts.settings.config.channels[name] ?? {}, this.hostFor(connection)),
+    )
+      .then((channel) => {
+        if (channel) void this.keepListening(channel, connection);
+        return channel;
+      })
+      .catch((error: unknown) => void this.fail(connection, error));
+  }
+
+  private async keepListening(channel: Channel, connection: Connection): Promise<void> {
+    const { signal } = connection.controller;
+    while (!signal.aborted) {
+      const error = await channel.listen(signal).then(
+        () => new Error("The connection ended."),
+        (reason: unknown) => reason,
+      );
+      if (signal.aborted) return;
+      if (error instanceof UserError || (error instanceof ChannelError && error.failure === "fatal"))
+        return this.fail(connection, error);
+      const problem = this.parts.settings.secrets.mask(explainFailure(error));
+      if (connection.status.problem !== problem)
+        this.parts.log.warn(`${connection.status.name}: ${problem} Reconnecting.`);
+      Object.assign(connection.status, { state: "reconnecting", sinceMs: Date.now(), problem });
+      const backoffMs = Math.min(FIRST_RETRY_MS * 2 ** connection.failures++, LONGEST_RETRY_MS);
+      await pause(Math.max(backoffMs, (error instanceof ChannelError && error.retryAfterMs) || 0), signal);
+    }
+  }
+
+  private fail({ status }: Connection, error: unknown): void {
+    const problem = this.parts.settings.secrets.mask(explainFailure(error));
+    Object.assign(status, { state: "failed", sinceMs: Date.now(), problem });
+    this.parts.log.error(`${status.name} is off: ${problem}`);
+    this.tellOwnerOnce(`failure ${status.name}`, `The ${status.name} channel is off: ${problem}`, status.name);
+  }
+
+  private tellOwnerOnce(key: string, line: string, except?: string): void {
+    const { store, outbox, log } = this.parts;
+    try {
+      if (store.state.set(key, line)) outbox.notifyOwner(line, except);
+    } catch (error) {
+      log.error(explainFailure(error));
+    }
+  }
+
+  private async publishTo({ channel, controller, status }: Connection): Promise<void> {
+    try {
+      await (await channel)?.setCommands?.(this.parts.menu(), controller.signal);
+    } catch (error) {
+      this.parts.log.debug(`${status.name} did not take the command menu: ${explainFailure(error)}`);
+    }
+  }
+
+  private hostFor(connection: Connection): Host {
+    const { store, log, receive, chatMoved } = this.parts;
+    const { status } = connection;
+    const { name } = status;
+    const warned = new Set<string>();
+    let hasMenu = false;
+    return {
+      ...passiveHost(name, this.parts),
+      receive: (message) => receive(name, message),
+      chatMoved: (from, to) => chatMoved(name, from, to),
+      connected: () => {
+        connection.failures = 0;
+        if (status.state === "connected") return;
+        Object.assign(status, { state: "connected", sinceMs: Date.now(), problem: undefined });
+        store.state.set(`failure ${name}`, undefined);
+        log.info(`${name} is connected`);
+        if (!hasMenu) void this.publishTo(connection);
+        hasMenu = true;
+      },
+      warn: (problem) => {
+        status.problem = problem;
+        if (!warned.has(problem)) log.warn(`${name}: ${problem}`);
+        warned.add(problem);
+      },
+    };
+  }
+}
+
+/** A host for a channel that is only checked, and never listens. */
+export function passiveHost(
+  name: string,
+  { settings, store, log, people }: Pick<ChannelsParts, "settings" | "store" | "log" | "people">,
+): Host {
+  return {
+    log,
+    receive: () => {
+      throw new Error("This channel was not opened for listening.");
+    },
+    knows: (sender) => people.roleOf(name, sender) !== undefined,
+    state: {
+      get: (key) => store.state.get(`channel ${name} ${key}`),
+      set: (key, value) => void store.db.lightly(() => store.state.set(`channel ${name} ${key}`, value)),
+    },
+    folder: () => {
+      const folder = join(settings.home.root, "channels", name);
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      return folder;
+    },
+    connected: () => undefined,
+    chatMoved: () => undefined,
+    warn: (problem) => log.warn(`${name}: ${problem}`),
+  };
+}
+
+/** Who is listed, and how chats behave, can change without reconnecting. */
+function fingerprintOf(settings: Settings, name: string): string {
+  return JSON.stringify({ ...settings.config.channels[name], owners: 0, guests: 0, trusted_chats: 0, chats: 0 });
+}

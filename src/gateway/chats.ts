@@ -1,0 +1,78 @@
+import { formatAddress } from "../../channels/address.ts";
+import { Conversation } from "../agent/conversation.ts";
+import { clip } from "../agent/room.ts";
+import { toMs } from "../config/duration.ts";
+import type { InboxItem } from "../store/inbox.ts";
+import type { Session } from "../store/sessions.ts";
+import type { GatewayParts } from "./parts.ts";
+
+const CARRIED_MESSAGES = 6;
+const CARRIED_TOKENS_EACH = 100;
+
+/** Which session, model and persona a chat has. */
+export class Chats {
+  constructor(private readonly parts: GatewayParts) {}
+
+  /** The session for a lane's next message: the current one, unless that is stale or for another audience. */
+  open({ lane, origin }: InboxItem): string {
+    const { store, settings, fireHook } = this.parts;
+    const last = store.sessions.get(store.lanes.get(lane).sessionId);
+    const isUsable = last && last.endedMs === null && last.audience === origin.audience;
+    const rolloverMs = toMs(settings.config.sessions.rollover_after) || Number.POSITIVE_INFINITY;
+    if (isUsable && (origin.thread || Date.now() - last.updatedMs < rolloverMs)) return last.id;
+
+    const sessionId = store.db.lightly(() => {
+      this.end(lane, isUsable ? "rollover" : "audience");
+      const id = store.sessions.create("chat", origin);
+      store.lanes.setSession(lane, id);
+      if (isUsable) this.carryOver(last, id);
+      return id;
+    });
+    void fireHook("session_start", { sessionId, channel: origin.channel, chat: origin.chat, kind: "chat" });
+    return sessionId;
+  }
+
+  end(lane: string, reason: string): void {
+    const { store, events, fireHook } = this.parts;
+    const session = store.sessions.get(store.lanes.get(lane).sessionId);
+    store.lanes.setSession(lane, null);
+    if (!session || session.endedMs !== null) return;
+    store.sessions.end(session.id);
+    const { channel, chat } = session.origin;
+    setImmediate(() => {
+      events.emit("sessionEnded", session.id);
+      void fireHook("session_end", { sessionId: session.id, channel, chat, reason });
+    });
+  }
+
+  /** What `/model` chose here or in the surrounding chat, else what the settings give this chat. */
+  modelOf({ origin, message }: InboxItem): string | undefined {
+    const { store, people } = this.parts;
+    const around = { channel: origin.channel, chat: message.parentChat ?? origin.chat };
+    return (
+      store.state.get(`model ${formatAddress(origin)}`) ??
+      store.state.get(`model ${formatAddress(around)}`) ??
+      people.chatSettings(origin.channel, message).model
+    );
+  }
+
+  setModel({ origin }: InboxItem, model: string | undefined): void {
+    this.parts.store.state.set(`model ${formatAddress(origin)}`, model);
+  }
+
+  private carryOver(from: Session, to: string): void {
+    const { sessions } = this.parts.store;
+    const lines = new Conversation(sessions, from.id).spoken.flatMap((entry) => {
+      if (entry.type === "user") return [`User: ${entry.said}`];
+      return entry.type === "assistant" && entry.calls.length === 0 ? [`Assistant: ${entry.text}`] : [];
+    });
+    if (lines.length === 0) return;
+    const last = lines.slice(-CARRIED_MESSAGES).map((line) => clip(line, CARRIED_TOKENS_EACH));
+    sessions.append(to, {
+      type: "compaction",
+      summary: `The previous session ended with:\n${last.join("\n")}`,
+      keepFrom: 0,
+    });
+    if (from.outside) sessions.markOutside(to);
+  }
+}

@@ -1,0 +1,42 @@
+import type { Command } from "../../../channels/contract.ts";
+import type { InboxItem } from "../../store/inbox.ts";
+import type { Origin } from "../../store/origin.ts";
+
+export interface CommandCall {
+  /** What follows the name. */
+  args: string;
+  origin: Origin;
+  item: InboxItem;
+  /** The key of the lane whose session it concerns. */
+  lane: string;
+  /** That session, if one has begun. */
+  sessionId?: string;
+  signal: AbortSignal;
+}
+
+export interface ChatCommand extends Command {
+  /** Guests may use it: anywhere, or only in a session that nobody shares with them. */
+  guests?: "anywhere" | "own-session";
+  /** It changes the session, so it waits its turn. Other commands act at once, ahead of the queue. */
+  queued?: boolean;
+  /**
+   * Returns the reply. A `UserError` that it throws is the reply too. One that is not async is committed together with
+   * its reply, and so takes effect exactly once.
+   */
+  run(call: CommandCall): CommandReply | Promise<CommandReply>;
+}
+
+/** For a command that something else answers. */
+export const NO_REPLY = Symbol("no reply");
+/** For a command that has put itself in the log, and goes on as a turn. */
+export const BECOMES_TURN = Symbol("becomes a turn");
+
+export type CommandReply = string | typeof NO_REPLY | typeof BECOMES_TURN;
+
+export function parseCommand(text: string): { name: string; args: string } | undefined {
+  const [, name, args = ""] = /^\/([a-z][\w-]*)(?:\s+(.*))?$/is.exec(text.trim()) ?? [];
+  return name ? { name: name.toLowerCase(), args } : undefined;
+}
+
+/** Platforms' menus allow no "-", so a shortcut answers to either spelling. */
+export const sameName = (a: string, b: string): boolean => a.replaceAll("-", "_") === b.replaceAll("-", "_");

@@ -1,0 +1,33 @@
+import { unwatchFile, watchFile } from "node:fs";
+import { messageOf } from "../config/errors.ts";
+import type { GatewayParts } from "./parts.ts";
+
+const LOOK_EVERY_MS = 1000;
+
+/** Takes up hand edits of the settings, and tells the owner once of a bad one. Returns how to look at once. */
+export function followFiles(
+  { settings, outbox, log }: Pick<GatewayParts, "settings" | "outbox" | "log">,
+  signal: AbortSignal,
+): () => void {
+  let lastProblem: string | undefined;
+  const reload = (): void => {
+    try {
+      settings.reload();
+      lastProblem = undefined;
+    } catch (error) {
+      if (messageOf(error) === lastProblem) return;
+      lastProblem = messageOf(error);
+      log.error(`Keeping the last good settings. ${lastProblem}`);
+      outbox.notifyOwner(`The settings have a mistake, so I am keeping the last good ones.\n${lastProblem}`);
+    }
+  };
+  settings.onChange(() => {
+    for (const warning of settings.warnings) log.warn(warning);
+  });
+  // Editors replace a file rather than write to it, which a watcher would lose; and the home's folder is busy with the database.
+  for (const file of [settings.home.config, settings.home.env]) {
+    watchFile(file, { interval: LOOK_EVERY_MS, persistent: false }, reload);
+    signal.addEventListener("abort", () => unwatchFile(file, reload));
+  }
+  return reload;
+}

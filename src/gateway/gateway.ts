@@ -1,0 +1,191 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { formatAddress } from "../../channels/address.ts";
+import { Halt } from "../agent/run.ts";
+import { UserError } from "../config/errors.ts";
+import { explainFailure, isStorageFailure } from "../store/database.ts";
+import type { InboxItem, Received } from "../store/inbox.ts";
+import { Admission } from "./admission.ts";
+import { Approvals } from "./approvals.ts";
+import { Channels } from "./channels.ts";
+import { Chats } from "./chats.ts";
+import { BECOMES_TURN, type ChatCommand, type CommandReply, NO_REPLY, parseCommand } from "./commands/command.ts";
+import { controlCommands } from "./commands/control.ts";
+import { historyCommands } from "./commands/history.ts";
+import { infoCommands } from "./commands/info.ts";
+import { hasOwnSession, isExpress, mainLane } from "./lanes.ts";
+import type { ChatClient } from "./local.ts";
+import type { GatewayParts } from "./parts.ts";
+import { Queue } from "./queue.ts";
+import { Sender } from "./sender.ts";
+import { type Handled, Turns } from "./turns.ts";
+
+/** Telegram's Start button sends `/start`. */
+const ALIASES: Record<string, string> = { start: "help", reset: "new" };
+
+export type LocalMessage = Pick<Received, "text" | "attachments" | "headless"> & { id?: string };
+
+/** channel → admission → inbox → queue → turn or command → outbox → sender → channel */
+export class Gateway {
+  readonly channels: Channels;
+  readonly queue: Queue;
+  readonly sender: Sender;
+  readonly approvals: Approvals;
+  readonly chats: Chats;
+  readonly turns: Turns;
+  readonly commands: ChatCommand[];
+  private readonly admission: Admission;
+  private readonly controller = new AbortController();
+
+  constructor(private readonly parts: GatewayParts) {
+    const { signal } = this;
+    setMaxListeners(0, signal);
+    this.admission = new Admission(parts, (message) => this.commandOf(message));
+    this.channels = new Channels(
+      {
+        ...parts,
+        receive: (channel, message) => void this.receive(channel, message),
+        chatMoved: (channel, from, to) => this.moveChat(channel, from, to),
+        menu: () => [...this.commands, ...parts.shortcuts()].map(({ name, description }) => ({ name, description })),
+      },
+      signal,
+    );
+    this.queue = new Queue(parts.store.inbox, parts.log, (item, own) => this.handle(item, own), signal);
+    this.approvals = new Approvals(parts, signal);
+    this.chats = new Chats(parts);
+    this.turns = new Turns({ ...parts, channels: this.channels, chats: this.chats, approvals: this.approvals }, signal);
+    this.sender = new Sender({ ...parts, channels: this.channels }, signal);
+    const { chats, turns, queue, approvals, channels } = this;
+    const reach = { ...parts, chats, turns, queue, approvals, channels, all: () => this.commands };
+    this.commands = [...historyCommands(reach), ...controlCommands(reach), ...parts.commands, ...infoCommands(reach)];
+    parts.outbox.on("posted", ({ to, kind, markdown, sessionId }) => {
+      void parts.fireHook("message_out", { sessionId, channel: to.channel, chat: to.chat, kind, text: markdown });
+    });
+  }
+
+  /** Aborts at shutdown. Every run descends from it. */
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  /** Takes up the stored work of every open channel: turns that were cut off first, and commands about them last. */
+  resume(): void {
+    const { inbox } = this.parts.store;
+    const rank = (lane: string): number => (isExpress(lane) ? 2 : inbox.open(lane, 1)[0]?.sessionId ? 0 : 1);
+    const lanes = inbox.busyLanes().filter(({ channel }) => this.channels.has(channel));
+    for (const { lane } of lanes.map(({ lane }) => ({ lane, rank: rank(lane) })).sort((a, b) => a.rank - b.rank))
+      this.queue.wake(lane);
+    this.sender.wakeAll();
+  }
+
+  /** Unfinished work stays in the store for the next start. */
+  async stop(): Promise<void> {
+    this.controller.abort(new Halt("shutdown", "Limpet is shutting down."));
+    await Promise.all([this.queue.settled(), this.sender.settled()]);
+  }
+
+  /** Returns whether the message now waits for its turn. */
+  receive(channel: string, message: Received): boolean {
+    const { settings, fireHook } = this.parts;
+    const lane = this.admission.admit(channel, message);
+    if (lane === undefined) return false;
+    this.queue.wake(lane);
+    void fireHook("message_in", {
+      channel,
+      chat: message.chat,
+      sender: message.sender.id,
+      text: settings.secrets.mask(message.text),
+    });
+    return true;
+  }
+
+  /** Opens the terminal's or the dashboard's chat, and delivers what has waited for it. */
+  join(channel: string, client: ChatClient): { say(message: LocalMessage): void; leave(): void } {
+    const address = { channel, chat: "local" };
+    const leave = this.channels.local.get(channel)?.join(client) ?? (() => undefined);
+    this.parts.store.outbox.unblock(address);
+    void this.sender.wake(address);
+    const say = ({ id = randomUUID(), ...content }: LocalMessage): void => {
+      const message = {
+        ...content,
+        id,
+        chat: "local",
+        direct: true,
+        addressed: true,
+        sender: { id: "owner", name: "Owner" },
+        sentAtMs: Date.now(),
+      };
+      if (!this.receive(channel, message))
+        void this.sender.wake(address).then(() => client({ type: "done", id, end: "failed" }));
+    };
+    return { say, leave };
+  }
+
+  private commandOf({ text, forwarded }: Received): ChatCommand | undefined {
+    const name = forwarded ? undefined : parseCommand(text)?.name;
+    return name ? this.commands.find((command) => command.name === name || command.name === ALIASES[name]) : undefined;
+  }
+
+  private async handle(item: InboxItem, signal: AbortSignal): Promise<void> {
+    const command = item.sessionId ? undefined : this.commandOf(item.message);
+    const { items, end } = await (command
+      ? this.runCommand(command, item, signal)
+      : this.turns.take(item, signal)
+    ).catch((error: unknown): Handled => {
+      if (this.signal.aborted) return { items: [], end: "shutdown" };
+      if (isStorageFailure(error)) throw error;
+      if (!(error instanceof UserError)) this.parts.log.error({ err: error }, `A message in ${item.lane} failed`);
+      this.parts.outbox.answer([item], "notice", explainFailure(error));
+      return { items: [item], end: "failed" };
+    });
+    const local = this.channels.local.get(item.origin.channel);
+    if (local)
+      void this.sender.wake(item.origin).then(() => {
+        for (const { message } of items) local.tell({ type: "done", id: message.id, end });
+      });
+  }
+
+  private async runCommand(command: ChatCommand, item: InboxItem, signal: AbortSignal): Promise<Handled> {
+    const { store, settings, outbox } = this.parts;
+    const { origin } = item;
+    const isAllowed =
+      origin.role === "owner" ||
+      command.guests === "anywhere" ||
+      (command.guests && hasOwnSession(origin, settings.config));
+    if (!isAllowed)
+      throw new UserError(`Only an owner can use /${command.name}${command.guests ? " in a shared session" : ""}.`);
+    const lane = mainLane(item.lane);
+    const session = store.sessions.get(store.lanes.get(lane).sessionId);
+    const sessionId = session?.audience === origin.audience ? session.id : undefined;
+    const conclude = (reply: CommandReply): Handled => {
+      this.signal.throwIfAborted();
+      if (reply !== BECOMES_TURN) outbox.answer([item], "notice", reply === NO_REPLY ? undefined : reply);
+      return { items: reply === BECOMES_TURN ? [] : [item], end: "answered" };
+    };
+    const { handled } = store.db.transaction(() => {
+      const reply = command.run({
+        args: parseCommand(item.message.text)?.args ?? "",
+        origin,
+        item,
+        lane,
+        sessionId,
+        signal,
+      });
+      return { handled: reply instanceof Promise ? reply.then(conclude) : conclude(reply) };
+    });
+    return handled;
+  }
+
+  /** Telegram gives a group a new id when it becomes a supergroup. */
+  private moveChat(channel: string, from: string, to: string): void {
+    const { store, settings, events } = this.parts;
+    store.lanes.move(formatAddress({ channel, chat: from }), formatAddress({ channel, chat: to }));
+    store.outbox.redirect({ channel, chat: from }, to);
+    const listed = settings.config.channels[channel];
+    if (listed?.trusted_chats.includes(from)) settings.append(["channels", channel, "trusted_chats"], to);
+    if (listed?.chats[from])
+      settings.change([[["channels", channel, "chats", to], settings.written(["channels", channel, "chats", from])]]);
+    events.emit("chatMoved", { channel, from, to });
+    void this.sender.wake({ channel, chat: to });
+  }
+}

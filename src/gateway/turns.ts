@@ -1,0 +1,137 @@
+import type { Outcome, RunSpec } from "../agent/run.ts";
+import { pause } from "../config/abort.ts";
+import type { InboxItem } from "../store/inbox.ts";
+import type { Approvals } from "./approvals.ts";
+import type { Channels } from "./channels.ts";
+import type { Chats } from "./chats.ts";
+import { parseCommand } from "./commands/command.ts";
+import { Composer } from "./compose.ts";
+import { LiveView } from "./live.ts";
+import type { GatewayParts } from "./parts.ts";
+import { Slots } from "./slots.ts";
+
+const CRASHES_AT_MOST = 3;
+const CRASH_NOTICE = `Limpet crashed ${CRASHES_AT_MOST} times while working on this message, so it gave up on it. \`limpet logs\` may show why.`;
+const WAIT_FOR_REST_MS = 1000;
+
+interface TurnParts extends GatewayParts {
+  channels: Channels;
+  chats: Chats;
+  approvals: Approvals;
+}
+
+export interface Handled {
+  items: InboxItem[];
+  end: Outcome["end"];
+}
+
+/** Takes a lane's messages through the agent to a committed answer. */
+export class Turns {
+  readonly slots: Slots;
+  private readonly composer: Composer;
+
+  constructor(
+    private readonly parts: TurnParts,
+    private readonly shutdown: AbortSignal,
+  ) {
+    this.composer = new Composer(parts);
+    this.slots = new Slots(() => parts.settings.config.limits.parallel_turns);
+  }
+
+  async take(first: InboxItem, signal: AbortSignal): Promise<Handled> {
+    const { store, outbox, chats, events } = this.parts;
+    const resumed = store.sessions.get(first.sessionId)?.id;
+    const items = resumed
+      ? store.inbox.open(first.lane).filter((item) => item.sessionId)
+      : await this.gather(first, signal);
+    if (first.attempts >= CRASHES_AT_MOST) {
+      outbox.answer(items, "notice", CRASH_NOTICE);
+      return { items, end: "failed" };
+    }
+    const sessionId = resumed ?? chats.open(first);
+    const outcome = await this.slots.with(sessionId, signal, () =>
+      this.run(first, items, sessionId, !!resumed, signal),
+    );
+    if (outcome.end === "shutdown") return { items: [], end: outcome.end };
+    outbox.answer(items, outcome.end === "answered" ? "reply" : "notice", outcome.text, sessionId);
+    const said = items.map(({ message }) => message.text).join("\n");
+    setImmediate(() => events.emit("turnEnded", { outcome, origin: first.origin, said, model: chats.modelOf(first) }));
+    return { items, end: outcome.end };
+  }
+
+  /** Messages that steer the turn are added to `items`. */
+  private async run(
+    first: InboxItem,
+    items: InboxItem[],
+    sessionId: string,
+    isResumed: boolean,
+    signal: AbortSignal,
+  ): Promise<Outcome> {
+    const { store, agent, people, chats, channels, approvals } = this.parts;
+    const { origin, message } = first;
+    const channel = await channels.get(origin.channel);
+    const model = chats.modelOf(first);
+    const nextInput: RunSpec["nextInput"] = async (run, isStart) => {
+      const fresh = isStart ? items : this.steering(first);
+      if (fresh.length === 0 || (isStart && isResumed)) return undefined;
+      if (!isStart) items.push(...fresh);
+      return this.composer.compose(fresh, run, channel, model);
+    };
+    // Counted first and taken back after, so that only a crash leaves a mark.
+    store.inbox.countAttempt(first.id, 1);
+    const live = new LiveView(this.parts, channel, first, this.shutdown);
+    const outcome = await agent
+      .run({
+        kind: "chat",
+        origin,
+        sessionId,
+        signal,
+        choice: { model },
+        persona: people.chatSettings(origin.channel, message).persona,
+        nextInput,
+        onEvent: live.show,
+        approve:
+          origin.role === "owner" && !message.headless ? (...request) => approvals.ask(origin, ...request) : undefined,
+      })
+      .catch((error: unknown) => {
+        store.inbox.countAttempt(first.id, -1);
+        throw error;
+      })
+      .finally(() => live.close());
+    if (outcome.end === "shutdown") store.inbox.countAttempt(first.id, -1);
+    return outcome;
+  }
+
+  /** An album, or a paste that the client cut up, is one turn. */
+  private async gather(first: InboxItem, signal: AbortSignal): Promise<InboxItem[]> {
+    const items = [first];
+    for (let last = first; last.message.moreMayFollow && !signal.aborted; ) {
+      const after = (): InboxItem | undefined =>
+        this.parts.store.inbox.open(first.lane, items.length + 1)[items.length];
+      if (!after())
+        await pause(Math.min(Math.max(last.receivedMs + WAIT_FOR_REST_MS - Date.now(), 0), WAIT_FOR_REST_MS), signal);
+      const next = after();
+      if (!next || !mayJoin(first, next) || next.message.sentAtMs - last.message.sentAtMs > 10 * WAIT_FOR_REST_MS)
+        break;
+      items.push(next);
+      last = next;
+    }
+    return items;
+  }
+
+  /** The waiting messages at the head of the lane that come from the turn's own sender. */
+  private steering(first: InboxItem): InboxItem[] {
+    const { store, settings } = this.parts;
+    if (settings.config.sessions.when_busy === "queue") return [];
+    const waiting = store.inbox.open(first.lane).filter((item) => !item.sessionId);
+    const end = waiting.findIndex((item) => !mayJoin(first, item));
+    return end < 0 ? waiting : waiting.slice(0, end);
+  }
+}
+
+const mayJoin = (first: InboxItem, { origin, message }: InboxItem): boolean =>
+  origin.sender === first.origin.sender &&
+  origin.audience === first.origin.audience &&
+  !first.message.headless &&
+  !message.headless &&
+  !parseCommand(message.text);
