@@ -1,0 +1,97 @@
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { sendJson, serve } from "../support/http.ts";
+import { limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
+import { startTelegram } from "../support/platforms/telegram.ts";
+import { makeSettings, writeHome } from "../support/settings.ts";
+
+const WRITTEN = `# My assistant
+model:
+  provider: openai       # for now
+  default: old-model     # cheap
+
+channels:
+  telegram: { token: "\${BOT_TOKEN}", owners: [1001] }
+  discord:
+    owners: [123456789012345678901]
+`;
+
+describe("config set", () => {
+  test("changes one line, and keeps comments, references and every digit", async () => {
+    const home = writeHome(WRITTEN, { BOT_TOKEN: "1:abcdefgh" });
+    expect(await limpet(home, ["config", "set", "model.default", "new-model"])).toMatchObject({ status: 0 });
+    expect(readFileSync(home.config, "utf8")).toBe(WRITTEN.replace("old-model     #", "new-model #"));
+    expect((await limpet(home, ["config", "get", "channels.discord.owners.0"])).stdout).toBe("123456789012345678901\n");
+    expect((await limpet(home, ["config", "get", "limits.turn_time"])).stdout).toBe("30m\n");
+    expect((await limpet(home, ["config", "get"])).stdout).not.toContain("abcdefgh");
+  });
+
+  test("puts a secret in .env, and only a reference in config.yaml", async () => {
+    const home = writeHome("", { OTHER: "kept" });
+    await limpet(home, ["config", "set", "model.api_key", "sk-a b#c-12345"]);
+    expect(readFileSync(home.config, "utf8")).toBe("model:\n  api_key: ${MODEL_API_KEY}\n");
+    expect(readFileSync(home.env, "utf8")).toBe("OTHER=kept\nMODEL_API_KEY='sk-a b#c-12345'\n");
+    expect(statSync(home.env).mode & 0o777).toBe(0o600);
+  });
+
+  test("refuses what would not load, and leaves the file as it was", async () => {
+    const home = writeHome(WRITTEN);
+    expect(await limpet(home, ["config", "set", "limits.turn_time", "soon"])).toMatchObject({ status: 78 });
+    expect((await limpet(home, ["config", "set", "modle.default", "x"])).stderr).toContain("Did you mean model?");
+    expect(await limpet(home, ["config", "set", "model.default"])).toMatchObject({ status: 2 });
+    expect(readFileSync(home.config, "utf8")).toBe(WRITTEN);
+  });
+});
+
+test.each([
+  ["limits:\n  turn_time: 30", /config.yaml:2: limits.turn_time must be a duration.*30m/],
+  ["\nterminal:\n  backend: jail", /config.yaml:3: terminal.backend must be one of: sandbox, local/],
+  ["timezone: Mars/Base", /config.yaml:1: timezone must be a time zone/],
+  ["model:\n  provider: opnai", /config.yaml:2: model.provider .*openai/],
+  ["model:\n  default: ${NOT_SET}", /config.yaml:2: model.default needs NOT_SET.*\.env/],
+  ["model: { api_key: ${KEY} }", /config.yaml:1: this is not valid YAML.*put quotes around/],
+  ["limits:\n\tturn_time: 1m", /config.yaml:2: this is not valid YAML/],
+])("a mistake names file, line, key and fix: %j", async (config, message) => {
+  expect(await limpet(writeHome(config), ["config", "check"])).toMatchObject({ status: 78, stderr: expect.stringMatching(message) });
+});
+
+test("settings read the same however they were saved", () => {
+  const plain = makeSettings("limits:\n  steps_per_turn: 5\nterminal:\n  network: false\n", { KEY: "value" });
+  const saved = makeSettings('\ufefflimits:\r\n  steps_per_turn: "5"\r\nmodel:\r\nterminal:\r\n  network: no\r\n');
+  writeFileSync(saved.home.env, '\ufeffexport KEY="value"\r\n');
+  saved.reload();
+  expect([saved.config, saved.variable("KEY")]).toEqual([plain.config, "value"]);
+});
+
+test("an unknown key is a warning, and a bad edit leaves a running gateway on its last good settings", async () => {
+  const telegram = await startTelegram();
+  const bot = await startLimpet({ platforms: [telegram], config: { limts: 1 } });
+  expect(bot.gateway.stderr).toMatch(/config.yaml:\d+: limts is not a known key.*"limits"/);
+  const good = readFileSync(bot.home.config, "utf8");
+  writeFileSync(bot.home.config, `${good}colour: 1\n`);
+  await expect.poll(() => bot.gateway.stderr).toContain("colour is not a known key");
+  writeFileSync(bot.home.config, `${good}timezone: Nowhere\n`);
+  await waitForMessage(telegram, /last good.*timezone/s);
+  await bot.ask(telegram, "still there?", "ok");
+});
+
+describe("a first run", () => {
+  test("with no model and no terminal says what to set", async () => {
+    for (const args of [["gateway"], ["chat", "-q", "hi"], []])
+      expect(await limpet(writeHome(""), args)).toMatchObject({ status: 78, stderr: expect.stringContaining("API_KEY") });
+  });
+
+  test("finds a local model server", async () => {
+    const ollama = await serve(({ response }) => sendJson(response, { data: [{ id: "qwen3:4b" }] }));
+    const home = writeHome("");
+    await limpet(home, ["chat", "-q", "/help"], { env: { OLLAMA_HOST: ollama.url } });
+    ollama.close();
+    expect((await limpet(home, ["config", "get", "model.default"])).stdout).toBe("qwen3:4b\n");
+  });
+
+  test("a second gateway on one home is refused", async () => {
+    const bot = await startLimpet();
+    expect(await bot.run("gateway")).toMatchObject({ status: 1, stderr: expect.stringContaining("already running") });
+    expect(JSON.parse((await bot.run("status", "--json")).stdout)).toMatchObject({ running: true, pid: bot.gateway.child.pid });
+  });
+});
