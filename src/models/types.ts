@@ -1,3 +1,4 @@
+import { UserError } from "../config/errors.ts";
 import type { Config } from "../config/schema/index.ts";
 import type { Image, Message, Native, ToolCall, ToolSpec } from "../store/messages.ts";
 
@@ -68,7 +69,7 @@ export type ModelFailure =
   "unset" | "auth" | "credit" | "unknown-model" | "refused" | "too-long" | "rejected" | "unavailable" | "empty";
 
 /** Its message is a plain sentence for the user, with the fix. */
-export class ModelError extends Error {
+export class ModelError extends UserError {
   constructor(
     readonly failure: ModelFailure,
     message: string,

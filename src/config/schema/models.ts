@@ -7,6 +7,9 @@ const connection = {
   api: z.enum(["chat", "responses", "anthropic"]).optional(),
   api_key: text.optional(),
   context_length: count.optional(),
+  max_output_tokens: count.optional(),
+  reasoning_effort: z.string().optional(),
+  extra_body: z.record(z.string(), z.unknown()).optional(),
   vision: flag.optional(),
   price: mapping({ input: amount, output: amount, cached_input: amount.optional() }).optional(),
 };

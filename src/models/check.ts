@@ -1,0 +1,25 @@
+import { closest } from "fastest-levenshtein";
+import type { Check } from "../config/load.ts";
+import type { Path, Problem } from "../config/yaml.ts";
+import { type Entry, withConnection } from "./endpoint.ts";
+import { providerNamed, providers } from "./providers.ts";
+
+/** A missing key is no mistake here: it matters only when its model is called. */
+export const modelProblems: Check = ({ model, fallback_models, auxiliary }) => {
+  const problemsOf = (path: Path, entry: Entry | undefined): Problem[] => {
+    if (!entry?.provider) return [];
+    if (!providerNamed(entry.provider)) {
+      const names = Object.keys(providers);
+      const nearest = closest(entry.provider.toLowerCase(), names);
+      const message = `is not a known provider. Did you mean ${nearest}? The providers are ${names.join(", ")}`;
+      return [{ path: [...path, "provider"], message }];
+    }
+    if (entry.provider !== "custom" || withConnection(entry, model).base_url) return [];
+    return [{ path: [...path, "provider"], message: "is custom, which needs base_url, such as http://host:8000/v1" }];
+  };
+  return [
+    ...problemsOf(["model"], model),
+    ...fallback_models.flatMap((entry, index) => problemsOf(["fallback_models", index], entry)),
+    ...Object.entries(auxiliary).flatMap(([task, entry]) => problemsOf(["auxiliary", task], entry)),
+  ];
+};

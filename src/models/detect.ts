@@ -1,0 +1,38 @@
+import type { Settings } from "../config/settings.ts";
+import { listed } from "./catalog.ts";
+import { localAddress, toEndpoint } from "./endpoint.ts";
+import { type Provider, providers } from "./providers.ts";
+
+const PROBE_MS = 2000;
+/** Builds of llama.cpp before the move to its present port. */
+const OLDER_LLAMA_URL = "http://localhost:8080/v1";
+
+/** A `model:` section. */
+export interface Detected {
+  provider: string;
+  default: string;
+  base_url?: string;
+}
+
+/** A provider whose key is in the environment or `.env`, else a local server that has a model. */
+export async function detectModel(settings: Settings, signal: AbortSignal): Promise<Detected | undefined> {
+  for (const [provider, { keyVariable, defaultModel }] of Object.entries<Provider>(providers))
+    if (keyVariable && defaultModel && settings.variable(keyVariable)) return { provider, default: defaultModel };
+
+  const llamaUrl = localAddress(settings, "llama.cpp");
+  const llamaUrls = llamaUrl ? [llamaUrl] : [providers["llama.cpp"].baseUrl, OLDER_LLAMA_URL];
+  const found = await Promise.all([
+    probe(settings, "ollama", localAddress(settings, "ollama") ?? providers.ollama.baseUrl, signal),
+    ...llamaUrls.map((url) => probe(settings, "llama.cpp", url, signal)),
+  ]);
+  signal.throwIfAborted();
+  return found.find(Boolean);
+}
+
+async function probe(settings: Settings, provider: string, base_url: string, signal: AbortSignal) {
+  const deadline = AbortSignal.timeout(PROBE_MS);
+  const endpoint = toEndpoint(settings, { provider, base_url }, "model");
+  const models = await listed(endpoint, AbortSignal.any([signal, deadline])).catch(() => []);
+  const model = [...models].find(({ id }) => id && !/embed|minilm|bge-/i.test(id));
+  return model && { provider, default: model.id, base_url };
+}

@@ -1,0 +1,120 @@
+import type { Config } from "../config/schema/index.ts";
+import type { ModelEntry } from "../config/schema/models.ts";
+import type { Settings } from "../config/settings.ts";
+import { type Api, type Provider, providerNamed, providers } from "./providers.ts";
+import { type Choice, ModelError } from "./types.ts";
+
+export type Entry = Partial<ModelEntry>;
+
+/** One model at one provider, with every default filled in. */
+export interface Endpoint {
+  /** `provider:id` */
+  name: string;
+  /** Empty when none is set. */
+  id: string;
+  provider: Provider;
+  baseUrl: string;
+  api: Api;
+  key?: string;
+  entry: Entry;
+  /** Where config.yaml describes it, such as `auxiliary.vision`. */
+  setting: string;
+}
+
+export const providerOf = (entry: Entry): string | undefined => entry.provider ?? (entry.base_url && "custom");
+
+/** An entry that names no other server shares the main model's connection. A key never follows to another address. */
+export function withConnection(entry: Entry, main: Config["model"]): Entry {
+  const provider = providerOf(entry) ?? providerOf(main);
+  if (provider !== providerOf(main) || (entry.base_url && entry.base_url !== main.base_url))
+    return { ...entry, provider };
+  const { base_url, api, api_key } = main;
+  return { base_url, api, api_key, ...entry, provider };
+}
+
+export function toEndpoint(settings: Settings, entry: Entry, setting: string): Endpoint {
+  const providerName = providerOf(entry) ?? "custom";
+  const provider = providerNamed(providerName) ?? (providers.custom as Provider);
+  const id = entry.model ?? provider.defaultModel ?? "";
+  return {
+    name: `${providerName}:${id}`,
+    id,
+    provider,
+    baseUrl: (entry.base_url ?? localAddress(settings, providerName) ?? provider.baseUrl ?? "").replace(/\/+$/, ""),
+    api: entry.api ?? provider.api ?? "chat",
+    key: (entry.api_key || settings.variable(provider.keyVariable ?? ""))?.trim(),
+    entry,
+    setting,
+  };
+}
+
+export const endpointAt = (settings: Settings, entry: Entry, setting: string): Endpoint =>
+  toEndpoint(settings, withConnection(entry, settings.config.model), setting);
+
+export const mainEndpoint = (settings: Settings): Endpoint =>
+  toEndpoint(settings, { ...settings.config.model, model: settings.config.model.default }, "model");
+
+const HOST_VARIABLES: Record<string, string> = { ollama: "OLLAMA_HOST", "llama.cpp": "LLAMA_HOST" };
+
+/** From the provider's host variable, which holds `host`, `host:port` or a URL. */
+export function localAddress(settings: Settings, providerName: string): string | undefined {
+  const host = settings.variable(HOST_VARIABLES[providerName] ?? "")?.replace(/(\/v1)?\/*$/, "");
+  if (!host) return undefined;
+  if (host.includes("://")) return `${host}/v1`;
+  const usualPort = new URL(providerNamed(providerName)?.baseUrl ?? "").port;
+  return /:\d+$/.test(host) ? `http://${host}/v1` : `http://${host}:${usualPort}/v1`;
+}
+
+/** The models to ask, in order. */
+export function chainFor(settings: Settings, choice: Choice): [Endpoint, ...Endpoint[]] {
+  const { fallback_models, auxiliary } = settings.config;
+  const main = mainEndpoint(settings);
+  const standing = [main, ...fallback_models.map((each, at) => endpointAt(settings, each, `fallback_models.${at}`))];
+  const own = choice.task && auxiliary[choice.task];
+  let first = main;
+  if (own) first = endpointAt(settings, own, `auxiliary.${choice.task}`);
+  else if (choice.model) first = named(settings, choice.model, standing);
+  return choice.only ? [first] : [first, ...standing.filter((each) => identityOf(each) !== identityOf(first))];
+}
+
+function named(settings: Settings, name: string, standing: Endpoint[]): Endpoint {
+  const configured = standing.find((each) => name === each.name || name === each.id);
+  if (configured) return configured;
+  // Ids have colons of their own, as in `llama3.2:3b`.
+  const [provider = "", ...rest] = name.split(":");
+  if (rest.length === 0 || !providerNamed(provider)) return endpointAt(settings, { model: name }, "model");
+  const sibling = standing.find((each) => providerOf(each.entry) === provider);
+  const { base_url, api, api_key } = sibling?.entry ?? {};
+  return toEndpoint(settings, { provider, base_url, api, api_key, model: rest.join(":") }, sibling?.setting ?? "model");
+}
+
+/** Two entries may name one model at different addresses, or with different keys. */
+export const identityOf = ({ name, baseUrl, api, key }: Endpoint): string => [name, baseUrl, api, key].join(" ");
+
+export const modelSetting = ({ setting }: Endpoint): string =>
+  setting === "model" ? "model.default" : `${setting}.model`;
+
+export const keySetting = ({ entry, provider, setting }: Endpoint): string =>
+  (!entry.api_key && provider.keyVariable) || `${setting}.api_key`;
+
+/** What must be set before the provider can be asked anything. */
+export function connectionProblem(endpoint: Endpoint): ModelError | undefined {
+  const { entry, provider, baseUrl, key, setting } = endpoint;
+  if (!providerOf(entry)) {
+    const fix = "Run `limpet setup`, or set model.provider and model.default in config.yaml";
+    return new ModelError("unset", `No model is set. ${fix} and a key such as OPENROUTER_API_KEY in .env.`);
+  }
+  if (!baseUrl) return new ModelError("unset", `${endpoint.name} has no address. Set ${setting}.base_url.`);
+  // A proxy at an address of the owner's may add the key itself.
+  if (!key && !provider.local && !entry.base_url)
+    return new ModelError("auth", `${provider.label} needs a key. Set ${keySetting(endpoint)} in .env.`);
+  if (key && /[^ -~]/.test(key))
+    return new ModelError("auth", `${keySetting(endpoint)} holds a character that no key has. Copy the key again.`);
+  return undefined;
+}
+
+export function problemOf(endpoint: Endpoint): ModelError | undefined {
+  const problem = connectionProblem(endpoint);
+  if (problem || endpoint.id) return problem;
+  return new ModelError("unset", `No model is chosen. Run \`limpet setup\`, or set ${modelSetting(endpoint)}.`);
+}

@@ -1,0 +1,130 @@
+import { formatDuration } from "../config/duration.ts";
+import { codeOf, messageOf } from "../config/errors.ts";
+import { type Endpoint, keySetting, modelSetting } from "./endpoint.ts";
+import { ProviderError } from "./http.ts";
+import { ModelError, type ModelFailure } from "./types.ts";
+
+const OVERFLOW = anyOf(
+  /context_length_exceeded|maximum context length|exceeds? the context window/, // OpenAI, OpenRouter, vLLM
+  /prompt is too long|exceed context limit|request_too_large/, // Anthropic
+  /input token count.*exceeds the maximum/, // Gemini
+  /maximum prompt length|reduce the length of the messages/, // xAI, Groq
+  /range of input length should be|exceeded model token limit/, // Qwen, Moonshot
+  /exceed_context_size_error|exceeds the available context size/, // llama.cpp
+  /(greater|longer) than the context length/, // LM Studio, Ollama
+);
+const REVEALED_CONTEXT = anyOf(
+  /"n_ctx": ?(\d+)|maximum (?:context|prompt) length is (\d+)|> (\d+) maximum/,
+  /tokens allowed \(?(\d+)|length should be \[1, ?(\d+)|model token limit: (\d+)/,
+);
+// Gemini and xAI report a bad key as 400; OpenAI reports no credit as 429, and Anthropic and Qwen as 400.
+const BAD_KEY = /api[_ ]key[_ ](not valid|invalid)|(incorrect|invalid|valid)[_ ]api[_ ]key|authentication_error/i;
+const NO_CREDIT = /insufficient[_ ](quota|balance|credits)|credit balance|arrearage|billing_error|any credits/i;
+const NO_MODEL = /model_not_found|not a valid model|(unknown|invalid) model|model\b.{0,80}\bnot (be )?(found|exist)/i;
+const FILTERED = /content_filter|content_policy|moderation|data_?inspection_?failed|content exists risk/i;
+
+function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+}
+
+/** A `ModelError` with what decides the next step. */
+export class Fault extends ModelError {
+  /** All that the provider said. Never shown: it may hold a key. */
+  body = "";
+  retryAfterMs?: number;
+  contextLength?: number;
+  silent = false;
+}
+
+export const refusal = ({ name }: Endpoint): Fault =>
+  new Fault("refused", `${name} declined to answer that. Put it another way, or take it back with /undo.`);
+
+export function silence({ name }: Endpoint, silenceMs: number): Fault {
+  const fix = "Try again, or raise limits.model_silence if the model is just slow.";
+  const fault = new Fault("unavailable", `${name} timed out: it was silent for ${formatDuration(silenceMs)}. ${fix}`);
+  fault.silent = true;
+  return fault;
+}
+
+/** Turns whatever a request threw into a sentence for the user. */
+export function explain(error: unknown, endpoint: Endpoint, mask: (text: string) => string): Fault {
+  if (error instanceof Fault) return error;
+  const quote = (text: string): string => {
+    const keyless = endpoint.key ? mask(text).replaceAll(endpoint.key, "[key]") : mask(text);
+    return keyless.replace(/\s+/g, " ").trim().replace(/\.$/, "").slice(0, 300);
+  };
+  if (!(error instanceof ProviderError)) {
+    const cause = error instanceof Error ? (error.cause ?? error) : error;
+    const host = URL.canParse(endpoint.baseUrl) ? new URL(endpoint.baseUrl).host : "its address";
+    const reason = quote(codeOf(cause) ?? messageOf(cause));
+    const fix = `Check the network, that the server is running, and ${endpoint.setting}.base_url.`;
+    return new Fault("unavailable", `The connection to ${endpoint.name} at ${host} failed (${reason}). ${fix}`);
+  }
+  const { body, headers } = error;
+  const status = error.status ?? statusInside(body);
+  const failure = classify(status, body);
+  const said = [error.status, quote(wordsOf(body))].filter(Boolean).join(": ");
+  const fault = new Fault(failure, sentence(failure, status, said, endpoint));
+  fault.body = body;
+  fault.retryAfterMs = retryAfterMs(headers?.get("retry-after"));
+  if (failure === "too-long")
+    fault.contextLength = Number(REVEALED_CONTEXT.exec(body)?.slice(1).find(Boolean)) || undefined;
+  return fault;
+}
+
+function classify(status: number, body: string): ModelFailure {
+  if (status === 402 || NO_CREDIT.test(body)) return "credit";
+  // A limit on tokens per minute may be worded like an overflow.
+  if (status === 429) return "unavailable";
+  if (status === 413 || OVERFLOW.test(body)) return "too-long";
+  if (FILTERED.test(body)) return "refused";
+  if (status === 401 || BAD_KEY.test(body)) return "auth";
+  if (status === 404 || NO_MODEL.test(body)) return "unknown-model";
+  if (status === 403) return "auth";
+  return status >= 500 || status === 408 || status === 409 ? "unavailable" : "rejected";
+}
+
+function sentence(failure: ModelFailure, status: number, said: string, endpoint: Endpoint): string {
+  const { name, setting } = endpoint;
+  switch (failure) {
+    case "auth":
+      // What providers say of a bad key quotes a part of it.
+      return status === 403
+        ? `${name} denied access (${said}). Check that ${keySetting(endpoint)} may use this model.`
+        : `${name} did not accept the API key. Set a valid one in ${keySetting(endpoint)}.`;
+    case "credit":
+      return `The account for ${name} is out of credit. Add some at the provider, or choose another model with /model.`;
+    case "unknown-model":
+      return `The model ${name} was not found (${said}). Check ${modelSetting(endpoint)} and ${setting}.base_url, or choose another with /model.`;
+    case "too-long":
+      return `This is too long for the context of ${name}. Send less, or use /compact or /new.`;
+    case "refused":
+      return refusal(endpoint).message;
+    case "unavailable":
+      return `${name} is ${status === 429 ? "rate-limited" : "unavailable"} (${said}). Try again shortly, or add fallback_models.`;
+    default:
+      return status < 400
+        ? `${name} has moved (${status}). Set ${setting}.base_url to its new address.`
+        : `${name} rejected the request (${said}). If this goes on, use /new, or choose another model with /model.`;
+  }
+}
+
+/** An error inside a 200 reply may carry the status that it would have had. */
+const statusInside = (body: string): number =>
+  Number(/"(?:code|status)": ?"?([45]\d\d)\b/.exec(body)?.[1] ?? (/invalid_(request|prompt)/.test(body) ? 400 : 500));
+
+function wordsOf(body: string): string {
+  try {
+    const [report] = [JSON.parse(body)].flat();
+    const words = report.error?.metadata?.raw ?? report.error?.message ?? report.message ?? report.error ?? report;
+    return typeof words === "string" ? words : JSON.stringify(words);
+  } catch {
+    return body.trimStart().startsWith("<") ? "it sent a web page" : body;
+  }
+}
+
+/** The header holds seconds or a date. */
+function retryAfterMs(header: string | null | undefined): number | undefined {
+  const waitMs = header ? Number(header) * 1000 || Date.parse(header) - Date.now() : 0;
+  return waitMs > 0 ? waitMs : undefined;
+}

@@ -1,0 +1,67 @@
+import type OpenAI from "openai";
+import type { Endpoint } from "./endpoint.ts";
+
+/** A provider's own report of a failure: an HTTP status, or an error inside a 200 reply. */
+export class ProviderError extends Error {
+  constructor(
+    readonly body: string,
+    readonly status?: number,
+    readonly headers?: Headers,
+  ) {
+    super("The provider reported an error");
+  }
+}
+
+/** Every request goes through here, and carries no credential but its endpoint's. Throws unless the status is 2xx. */
+export async function send(endpoint: Endpoint, url: string | URL, init: RequestInit): Promise<Response> {
+  const { api, key } = endpoint;
+  const headers: Record<string, string> = { "user-agent": "limpet" };
+  if (typeof init.body === "string") headers["content-type"] = "application/json";
+  if (api === "anthropic") headers["anthropic-version"] = "2023-06-01";
+  if (key) Object.assign(headers, api === "anthropic" ? { "x-api-key": key } : { authorization: `Bearer ${key}` });
+  // A redirect would take x-api-key along to another host.
+  const response = await fetch(url, { ...init, headers, redirect: "manual" });
+  if (!response.ok) throw new ProviderError(await response.text(), response.status, response.headers);
+  return response;
+}
+
+/** Anthropic's protocol is usually given a base address without its `/v1`. */
+export const urlOf = ({ api, baseUrl }: Endpoint, path: string): string =>
+  api === "anthropic" && !baseUrl.endsWith("/v1") ? `${baseUrl}/v1${path}` : baseUrl + path;
+
+let library: Promise<typeof import("openai")> | undefined;
+
+/**
+ * Runs `use` with an openai client, whose errors become `ProviderError`s and network errors. `send` stands under it
+ * because the client drops error bodies of an unusual shape, and adds OPENAI_* variables to any vendor's requests.
+ */
+export async function withClient<Result>(
+  endpoint: Endpoint,
+  use: (client: OpenAI) => Promise<Result>,
+): Promise<Result> {
+  library ??= import("openai");
+  const { OpenAI, APIError, APIConnectionError } = await library;
+  const client = new OpenAI({
+    baseURL: endpoint.baseUrl,
+    apiKey: "added by send",
+    maxRetries: 0,
+    logLevel: "off",
+    fetch: (url, init) => send(endpoint, String(url), init ?? {}),
+  });
+  try {
+    return await use(client);
+  } catch (error) {
+    if (error instanceof APIConnectionError) throw error.cause ?? error;
+    throw error instanceof APIError && error.error ? new ProviderError(JSON.stringify(error.error)) : error;
+  }
+}
+
+/** Some servers answer a request for a stream with one document: an error, or the whole reply. */
+export async function unstreamed<Body>(response: Response): Promise<Body | undefined> {
+  const type = response.headers.get("content-type") ?? "";
+  if (type.includes("html")) throw new ProviderError("it sent a web page", 404);
+  if (!type.includes("application/json")) return undefined;
+  const body = (await response.json()) as Body & { error?: unknown };
+  if (body.error || Array.isArray(body)) throw new ProviderError(JSON.stringify(body));
+  return body;
+}

@@ -1,0 +1,79 @@
+// The tasks that are not chat, on OpenAI's protocol.
+import type OpenAI from "openai";
+import type { Settings } from "../config/settings.ts";
+import { type Endpoint, endpointAt, mainEndpoint, problemOf } from "./endpoint.ts";
+import { Fault } from "./faults.ts";
+import { withClient } from "./http.ts";
+import type { MediaTask } from "./providers.ts";
+import { query } from "./query.ts";
+import { ModelError } from "./types.ts";
+
+export interface MediaFile {
+  data: Buffer;
+  name: string;
+}
+
+export function transcribe(settings: Settings, audio: MediaFile, signal: AbortSignal): Promise<string> {
+  // Providers go by the extension, and not all know these two names for Ogg.
+  const file = new File([audio.data], audio.name.replace(/\.(oga|opus)$/i, ".ogg"));
+  return perform(settings, "transcription", signal, async (client, body, signal) => {
+    const { text } = await client.audio.transcriptions.create({ ...body, file }, { signal });
+    return text?.trim();
+  });
+}
+
+/** Ogg Opus, which chat apps play as a voice message. */
+export function speak(settings: Settings, input: string, signal: AbortSignal): Promise<MediaFile> {
+  return perform(settings, "speech", signal, async (client, body, signal) => {
+    const request = { voice: "alloy", response_format: "opus" as const, ...body, input };
+    const data = Buffer.from(await (await client.audio.speech.create(request, { signal })).arrayBuffer());
+    const format = request.response_format === "opus" ? "ogg" : request.response_format;
+    return data.length > 0 ? { data, name: `speech.${format}` } : undefined;
+  });
+}
+
+export function generateImage(settings: Settings, prompt: string, signal: AbortSignal): Promise<MediaFile> {
+  return perform(settings, "image", signal, async (client, body, signal) => {
+    // The gpt-image models always send the bytes, and refuse to be asked to.
+    const response_format = body.model.includes("gpt-image") ? undefined : "b64_json";
+    const { data } = await client.images.generate({ response_format, ...body, prompt }, { signal });
+    const bytes = Buffer.from(data?.[0]?.b64_json ?? "", "base64");
+    const format = bytes[0] === 0xff ? "jpg" : bytes.toString("latin1", 8, 12) === "WEBP" ? "webp" : "png";
+    return bytes.length > 0 ? { data: bytes, name: `image.${format}` } : undefined;
+  });
+}
+
+export async function embed(settings: Settings, input: string[], signal: AbortSignal): Promise<number[][]> {
+  if (input.length === 0) return [];
+  return perform(settings, "embedding", signal, async (client, body, signal) => {
+    const { data } = await client.embeddings.create({ ...body, input, encoding_format: "float" }, { signal });
+    if (data?.length !== input.length) return undefined;
+    return data.toSorted((a, b) => a.index - b.index).map(({ embedding }) => embedding);
+  });
+}
+
+/** `use` resolves to undefined when the reply lacks what was asked for. */
+async function perform<Result>(
+  settings: Settings,
+  task: MediaTask,
+  signal: AbortSignal,
+  use: (client: OpenAI, body: { model: string }, signal: AbortSignal) => Promise<Result | undefined>,
+): Promise<Result> {
+  const endpoint = endpointFor(settings, task);
+  const body = { model: endpoint.id, ...endpoint.entry.extra_body };
+  const result = await query(settings, endpoint, signal, (limited) =>
+    withClient(endpoint, (client) => use(client, body, limited)),
+  );
+  if (result !== undefined) return result;
+  throw new Fault("empty", `${endpoint.name} sent no ${task}. Check auxiliary.${task}.`);
+}
+
+function endpointFor(settings: Settings, task: MediaTask): Endpoint {
+  const usual = mainEndpoint(settings).provider.media?.[task];
+  const entry = settings.config.auxiliary[task] ?? (usual && { model: usual });
+  if (!entry) throw new ModelError("unset", `No ${task} model is set. Set auxiliary.${task} in config.yaml.`);
+  const endpoint = { ...endpointAt(settings, entry, `auxiliary.${task}`), api: "chat" as const };
+  const problem = problemOf(endpoint);
+  if (problem) throw problem;
+  return endpoint;
+}

@@ -1,0 +1,134 @@
+import type { Logger } from "pino";
+import type { Settings } from "../config/settings.ts";
+import { Catalog } from "./catalog.ts";
+import { chainFor, type Endpoint, identityOf, mainEndpoint, problemOf } from "./endpoint.ts";
+import { embed, generateImage, type MediaFile, speak, transcribe } from "./media.ts";
+import { listModels } from "./query.ts";
+import { askModel } from "./retry.ts";
+import {
+  type AuxiliaryTask,
+  type CallOptions,
+  type Choice,
+  ModelError,
+  type ModelFailure,
+  type ModelInfo,
+  type ModelRequest,
+  type Reply,
+} from "./types.ts";
+
+/** How long a model that is down goes to the back of the line. */
+const REST_MS = 60_000;
+/** Failures of the model itself. The others belong to one request, and the next may do well. */
+const DOWN: ModelFailure[] = ["auth", "credit", "unknown-model", "unavailable"];
+
+interface Outage {
+  error: ModelError;
+  restsUntilMs: number;
+  announced: boolean;
+}
+
+/** Every configured model behind one interface. Settings are read at each use. */
+export class Models {
+  private readonly catalog = new Catalog();
+  private readonly outages = new Map<string, Outage>();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly log: Logger,
+  ) {
+    settings.onChange(() => {
+      this.catalog.forget();
+      this.outages.clear();
+    });
+  }
+
+  /** Asks the chosen model, then those behind it. Throws a `ModelError`, or the signal's reason. */
+  async respond(request: ModelRequest, options: CallOptions): Promise<Reply> {
+    const { settings, log, catalog } = this;
+    const chain = chainFor(settings, options.choice);
+    const [chosen] = chain;
+    const rests = (endpoint: Endpoint): number => Number((this.outageOf(endpoint)?.restsUntilMs ?? 0) > Date.now());
+    const line = chain.toSorted((a, b) => rests(a) - rests(b));
+    const errors = new Map<Endpoint, ModelError>();
+
+    for (const endpoint of line) {
+      const isFallback = endpoint !== chosen;
+      if (isFallback && !problemOf(endpoint)) this.announce(chosen, endpoint, options);
+      const hasFallback = line.slice(errors.size + 1).some((next) => !problemOf(next));
+      const outcome = await askModel(request, options, { settings, log, catalog, endpoint, isFallback, hasFallback });
+      if (!(outcome instanceof ModelError)) {
+        this.outages.delete(identityOf(endpoint));
+        return outcome;
+      }
+      // The caller can compact for the chosen model. A refusal is the model's answer, not its failure.
+      if (outcome.failure === "refused" || (outcome.failure === "too-long" && !isFallback))
+        throw new ModelError(outcome.failure, outcome.message);
+      errors.set(endpoint, outcome);
+      this.outages.set(identityOf(endpoint), {
+        error: outcome,
+        restsUntilMs: DOWN.includes(outcome.failure) ? Date.now() + REST_MS : 0,
+        announced: this.outageOf(endpoint)?.announced ?? false,
+      });
+    }
+    const messages = new Set(chain.map((endpoint) => errors.get(endpoint)?.message));
+    throw new ModelError(errors.get(chosen)?.failure ?? "unavailable", [...messages].join("\nFallback: "));
+  }
+
+  async describe(choice: Choice, signal: AbortSignal): Promise<ModelInfo> {
+    const [chosen] = chainFor(this.settings, choice);
+    const problem = problemOf(chosen);
+    if (problem?.failure === "unset") throw problem;
+    // A provider that has no key is not asked, and a fallback may still answer for it.
+    if (problem) return { name: chosen.name, contextLength: chosen.provider.contextLength, seesImages: true };
+    return this.catalog.describe(chosen, signal);
+  }
+
+  /** `provider:id`, or "none". */
+  nameOf(choice: Choice): string {
+    const [chosen] = chainFor(this.settings, choice);
+    return chosen.id ? chosen.name : "none";
+  }
+
+  hasOwn(task: AuxiliaryTask): boolean {
+    return this.settings.config.auxiliary[task] !== undefined;
+  }
+
+  /** What to set before the main model can be asked. */
+  problem(): string | undefined {
+    return problemOf(mainEndpoint(this.settings))?.message;
+  }
+
+  /** The main provider's model ids. */
+  list(signal: AbortSignal): Promise<string[]> {
+    return listModels(this.settings, this.settings.config.model, signal);
+  }
+
+  transcribe(audio: MediaFile, signal: AbortSignal): Promise<string> {
+    return transcribe(this.settings, audio, signal);
+  }
+
+  speak(text: string, signal: AbortSignal): Promise<MediaFile> {
+    return speak(this.settings, text, signal);
+  }
+
+  generateImage(prompt: string, signal: AbortSignal): Promise<MediaFile> {
+    return generateImage(this.settings, prompt, signal);
+  }
+
+  embed(texts: string[], signal: AbortSignal): Promise<number[][]> {
+    return embed(this.settings, texts, signal);
+  }
+
+  private outageOf(endpoint: Endpoint): Outage | undefined {
+    return this.outages.get(identityOf(endpoint));
+  }
+
+  /** Waits for a call that someone is listening to. */
+  private announce(chosen: Endpoint, fallback: Endpoint, { onEvent }: CallOptions): void {
+    const outage = this.outageOf(chosen);
+    if (!onEvent || !outage || outage.announced) return;
+    outage.announced = true;
+    const cause = outage.error.message.replace(/ Try again shortly.*/, "");
+    onEvent({ kind: "fallback", notice: `Using the fallback model ${fallback.name} for now. ${cause}` });
+  }
+}

@@ -1,0 +1,52 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { toTimerMs } from "../config/duration.ts";
+import type { Settings } from "../config/settings.ts";
+import { listed } from "./catalog.ts";
+import { connectionProblem, type Endpoint, type Entry, toEndpoint } from "./endpoint.ts";
+import { explain, silence } from "./faults.ts";
+import { send } from "./http.ts";
+import { providers } from "./providers.ts";
+
+const RETRY_MS = 500;
+const LIST_MS = 15_000;
+
+/** A request that is not streamed, tried twice under one deadline. Throws a `ModelError`, or the signal's reason. */
+export async function query<Result>(
+  settings: Settings,
+  endpoint: Endpoint,
+  signal: AbortSignal,
+  ask: (signal: AbortSignal) => Promise<Result>,
+  limitMs = toTimerMs(settings.config.limits.model_silence),
+): Promise<Result> {
+  const deadline = AbortSignal.timeout(limitMs);
+  const limited = AbortSignal.any([signal, deadline]);
+  for (let retried = false; ; retried = true) {
+    try {
+      return await ask(limited);
+    } catch (error) {
+      signal.throwIfAborted();
+      if (deadline.aborted) throw silence(endpoint, limitMs);
+      const fault = explain(error, endpoint, settings.secrets.mask);
+      const waitMs = fault.retryAfterMs ?? RETRY_MS;
+      if (retried || fault.failure !== "unavailable" || waitMs >= limitMs) throw fault;
+      await sleep(waitMs, undefined, { signal: limited }).catch(() => signal.throwIfAborted());
+    }
+  }
+}
+
+/** The ids of a provider's models. The entry need not be saved: a bad key throws a `ModelError` with "auth". */
+export async function listModels(settings: Settings, entry: Entry, signal: AbortSignal): Promise<string[]> {
+  const found = toEndpoint(settings, entry, "model");
+  const endpoint = { ...found, name: found.entry.base_url ? "the model server" : found.provider.label };
+  const problem = connectionProblem(found);
+  if (problem) throw problem;
+  const list = async (signal: AbortSignal): Promise<string[]> => {
+    // OpenRouter shows its models to anyone.
+    if (found.provider === providers.openrouter) await (await send(found, `${found.baseUrl}/key`, { signal })).text();
+    // Gemini lists ids under a prefix that requests do without.
+    return (await listed(found, signal)).map(({ id }) =>
+      found.provider === providers.gemini ? id.replace("models/", "") : id,
+    );
+  };
+  return query(settings, endpoint, signal, list, LIST_MS);
+}
