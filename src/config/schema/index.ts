@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { channelSettings } from "./channels.ts";
+import { jobSettings } from "./jobs.ts";
 import { mcpSettings } from "./mcp.ts";
 import { memorySettings } from "./memory.ts";
 import { modelSettings } from "./models.ts";
@@ -48,6 +49,7 @@ export const configSchema = mapping({
   }),
   memory: memorySettings,
   skills: skillSettings,
+  jobs: jobSettings,
   heartbeat: section({
     every: duration.default("30m"),
     active_hours: z.string().regex(HOURS, 'must be two times, such as "08:00-22:00"').default("08:00-22:00"),

@@ -1,0 +1,40 @@
+import { UserError } from "../../config/errors.ts";
+import { fenced, runLine } from "../../scheduler/describe.ts";
+import type { Jobs } from "../../scheduler/jobs.ts";
+import type { Requests } from "../../scheduler/requests.ts";
+import type { ChatCommand } from "./command.ts";
+
+const RUNS_SHOWN = 10;
+
+export const cronCommand = (jobs: Jobs, requests: Requests): ChatCommand => ({
+  name: "cron",
+  description: "List jobs, or run, pause, resume, remove or show the history of one",
+  guests: "anywhere",
+  run({ args, origin }) {
+    const [, word = "", name] = /^(\S*)\s*(.*)$/s.exec(args) ?? [];
+    const action = word.toLowerCase() || "list";
+    switch (action) {
+      case "list": {
+        const visible = requests.visible(origin);
+        return visible.length > 0
+          ? fenced(requests.listing(visible))
+          : "There are no jobs. Ask me for one in your own words.";
+      }
+      case "history": {
+        const job = !name && origin.audience === "private" ? undefined : requests.find(name, origin).spec.name;
+        const { timezone } = jobs.parts.settings.config;
+        const lines = jobs.runs.history({ job, limit: RUNS_SHOWN }).map((run) => runLine(run, timezone));
+        return lines.length > 0 ? fenced(lines.join("\n")) : "Nothing has run yet.";
+      }
+      case "run":
+      case "pause":
+      case "resume":
+      case "remove":
+        return requests.act(action, name, origin);
+      default:
+        throw new UserError(
+          "Use /cron, or /cron run, pause, resume, remove or history with a job's name. To make a job, just ask for it.",
+        );
+    }
+  },
+});

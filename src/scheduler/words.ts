@@ -1,0 +1,40 @@
+// Between schedules and everyday words.
+import { formatDuration } from "../config/duration.ts";
+import { UserError } from "../config/errors.ts";
+import { formatTime } from "../config/time.ts";
+import instructions from "./prompts/schedule.md";
+import { EverydayWords, parseSchedule, type Schedule } from "./schedule.ts";
+
+export async function inWords(schedule: Schedule): Promise<string> {
+  if (schedule.kind === "once") return "Once";
+  if (schedule.kind === "every") return `Every ${formatDuration(schedule.everyMs)}`;
+  const { default: cronstrue } = await import("cronstrue");
+  try {
+    return `${cronstrue.toString(schedule.expression, { use24HourTimeFormat: true })} (${schedule.expression})`;
+  } catch {
+    // croner reads a few forms that cronstrue does not.
+    return schedule.expression;
+  }
+}
+
+/** `words` as a schedule's text. The model is asked only if they are not one already. */
+export async function fromWords(
+  words: string,
+  timezone: string,
+  nowMs: number,
+  ask: (prompt: string) => Promise<string>,
+): Promise<string> {
+  const isInForm = (text: string): boolean => {
+    try {
+      return Boolean(parseSchedule(text, timezone, nowMs));
+    } catch (error) {
+      if (error instanceof EverydayWords) return false;
+      throw error;
+    }
+  };
+  if (isInForm(words)) return words;
+  const reply = await ask(`${instructions}\nIt is now ${formatTime(nowMs, timezone)} in ${timezone}.\nWords: ${words}`);
+  const answer = reply.replace(/```\w*\n|[`"]/g, "").trim();
+  if (isInForm(answer)) return answer;
+  throw new UserError(`"${words}" gave no schedule. The model said: ${answer}`);
+}
