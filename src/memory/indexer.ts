@@ -4,11 +4,11 @@ import { digestOf } from "./audiences.ts";
 import type { Passage } from "./passages.ts";
 import { toIndexed } from "./words.ts";
 
-const BATCH_ROWS = 400;
+const BATCH_ROWS = 250;
 const BATCH_CHARS = 200_000;
 /** Lets chats run, and other processes write, between batches. */
 const REST_MS = 3;
-export const RESULT_CHARS = 2000;
+const RESULT_CHARS = 2000;
 
 /** What an owner's tools returned, or a job was told, was never shown to a guest or a group, so they cannot search it. */
 const COLLECT = `INSERT INTO passages (audience, kind, sessionId, logId, atMs)

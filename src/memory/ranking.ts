@@ -7,6 +7,8 @@ import { audienceWord } from "./indexer.ts";
 import { toPhrase } from "./words.ts";
 
 const ROWS_PER_TERM = 500;
+/** So few that narrowing them down further is not worth another pass. */
+const FEW_ROWS = 8;
 const ROWS_SCANNED = 5000;
 
 interface Term {
@@ -50,8 +52,8 @@ export async function rankByTerms(db: Database, words: string[], audience: Audie
   for (let count = 2; count <= common.length; count++) {
     const together = common.slice(0, count);
     const ids = await newest(together.map(({ phrase }) => phrase).join(" AND "), ROWS_PER_TERM / 5);
-    if (ids.length === 0) break;
     for (const term of together) for (const id of ids) term.ids.add(id);
+    if (ids.length < FEW_ROWS) break;
   }
 
   const scores = new Map<number, number>();

@@ -50,10 +50,9 @@ export function memoryTool(memory: Memory) {
         throw new UserError("Too many tries matched no entry. Stop editing: add the fact if it matters, then answer.");
       try {
         const saved = change(args, run);
-        const isOwner = run.origin.role === "owner";
         // A guest's own words count as outside text, yet their saves are ordinary ones.
-        if (saved.change && (run.kind !== "chat" || (isOwner && run.holdsOutsideText())))
-          run.announce(`Memory: ${saved.change.summary}${isOwner ? ` (limpet undo ${saved.change.id})` : ""}`);
+        if (saved.change && (run.kind !== "chat" || (run.origin.role === "owner" && run.holdsOutsideText())))
+          run.announce(`Memory: ${saved.change.summary} (/memory undo ${saved.change.id})`);
         return saved.report;
       } catch (error) {
         if (error instanceof NoSuchEntry) misses.set(run, missed + 1);

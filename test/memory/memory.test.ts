@@ -139,8 +139,8 @@ describe("changes", () => {
     for (const [n, run] of runs.entries()) call({ action: "add", content: `fact ${n}` }, run);
     expect(runs.map((run) => run.announced)).toEqual([
       [],
-      ["Memory: Saved: fact 1 (limpet undo 2)"],
-      ["Memory: Saved: fact 2 (limpet undo 3)"],
+      ["Memory: Saved: fact 1 (/memory undo 2)"],
+      ["Memory: Saved: fact 2 (/memory undo 3)"],
       [],
     ]);
   });
