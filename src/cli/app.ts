@@ -11,14 +11,17 @@ import type { ChatEvents } from "../gateway/parts.ts";
 import { People } from "../gateway/people.ts";
 import { Hooks } from "../hooks/hooks.ts";
 import { McpServers } from "../mcp/servers.ts";
+import { openMemory } from "../memory/index.ts";
 import { Models } from "../models/models.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
 import { openStore } from "../store/store.ts";
 import { toolSearchTool } from "../tools/catalog.ts";
 import { editFileTool } from "../tools/edit-file.ts";
 import { mcpTools } from "../tools/mcp.ts";
+import { memoryBriefings, memoryTool } from "../tools/memory.ts";
 import { processTool } from "../tools/process.ts";
 import { readFileTool } from "../tools/read-file.ts";
+import { sessionSearchTool } from "../tools/session-search.ts";
 import { terminalTool } from "../tools/terminal.ts";
 import type { AskModel, Tool } from "../tools/tool.ts";
 import { webExtractTool } from "../tools/web-extract.ts";
@@ -39,6 +42,7 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
   const mcp = new McpServers(settings, log);
   const sandbox = new Sandbox(settings, log, () => [join(packageRoot, "skills"), home.installedSkills, home.ownSkills]);
   const saveFile = sandbox.writeFile.bind(sandbox);
+  const remembering = openMemory(settings, store, log, (texts, signal) => models.embed(texts, signal));
 
   const allTools = (): Tool[] => [...tools, ...mcpTools(mcp)];
   const agent: Agent = new Agent({
@@ -49,7 +53,7 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
     saveFile,
     tools: allTools,
     toolsReady: (signal) => mcp.ready(signal),
-    briefings: [standingInstructions(home)],
+    briefings: [standingInstructions(home), ...memoryBriefings(remembering.memory)],
     fireHook: hooks.fire,
     announce: (to, markdown) => outbox.post({ to, kind: "notice", markdown }),
     notifyOwner: outbox.notifyOwner,
@@ -62,6 +66,8 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
     readFileTool(sandbox, settings),
     writeFileTool(sandbox, settings),
     editFileTool(sandbox, settings),
+    memoryTool(remembering.memory),
+    sessionSearchTool(settings, remembering.search, askModel),
     webSearchTool(settings),
     webExtractTool(settings, askModel),
     toolSearchTool((signal) => mcp.ready(signal).then(allTools)),
@@ -73,7 +79,23 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
     store.db.close();
   }
 
-  return { settings, log, store, events, people, pairing, outbox, models, hooks, mcp, sandbox, agent, saveFile, close };
+  return {
+    settings,
+    log,
+    store,
+    events,
+    people,
+    pairing,
+    outbox,
+    models,
+    hooks,
+    mcp,
+    sandbox,
+    agent,
+    saveFile,
+    ...remembering,
+    close,
+  };
 }
 
 export type App = ReturnType<typeof openApp>;

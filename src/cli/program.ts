@@ -13,6 +13,9 @@ const MODULES: [commands: string[], load: () => Promise<Module>][] = [
   [["pair"], () => import("./commands/pair.ts")],
   [["status"], () => import("./commands/status.ts")],
   [["usage"], () => import("./commands/usage.ts")],
+  [["memory"], () => import("./commands/memory.ts")],
+  [["sessions"], () => import("./commands/sessions.ts")],
+  [["journey", "undo"], () => import("./commands/journey.ts")],
   [["config"], () => import("./commands/config.ts")],
 ];
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { pause } from "../config/abort.ts";
 import { messageOf, UserError } from "../config/errors.ts";
+import { memoryCommand } from "../gateway/commands/memory.ts";
 import { type ControlServer, listenForControl } from "../gateway/control-server.ts";
 import { followFiles } from "../gateway/follow.ts";
 import { Gateway } from "../gateway/gateway.ts";
@@ -34,9 +35,9 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   const gateway = new Gateway({
     ...app,
     fireHook: app.hooks.fire,
-    commands: [],
+    commands: [memoryCommand(app.memory, app.store.journey)],
     shortcuts: () => [],
-    recall: async () => [],
+    recall: (said, run) => app.recall.notes(run.sessionId, said, run.signal),
   });
   const { signal } = gateway;
   const reloadSettings = followFiles(app, signal);
@@ -50,6 +51,7 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
 
   refresh();
   app.mcp.start();
+  keepMemoryCurrent(app, signal);
   if (!chatOnly) tidyDaily(app, signal);
   app.sandbox.check(signal).then(
     (findings) => {
@@ -65,6 +67,17 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
     unlock?.();
   }
   return { gateway, control, stop };
+}
+
+function keepMemoryCurrent({ events, memory, search, takeIn, log }: App, signal: AbortSignal): void {
+  const report = (err: unknown): unknown => signal.aborted || log.error({ err }, "Could not index the history");
+  search.indexer
+    .catchUp(signal)
+    .then(() => memory.noticeEdits())
+    .catch(report);
+  events.on("turnEnded", ({ outcome: { sessionId, end, text }, said }) => {
+    if (end === "answered") takeIn({ sessionId, said, answer: text }, signal).catch(report);
+  });
 }
 
 /** A bot with no owner answers nobody, which would look like a fault. */

@@ -42,12 +42,13 @@ export class Composer {
     const said = pieces.flatMap((piece) => piece.said || []).join("\n");
     const images = pieces.flatMap((piece) => piece.image ?? []);
     const name = JSON.stringify(message.sender.name.replace(/[[\]]/g, "").slice(0, 60).toWellFormed());
+    const recalled = await recall(said, run);
     return {
       said,
       speaker: `${name} (${origin.role})`,
-      notes: [...(await recall(said, origin, run.signal)), ...pieces.flatMap((piece) => piece.note ?? [])],
+      notes: [...recalled.notes, ...pieces.flatMap((piece) => piece.note ?? [])],
       images: images.length > 0 ? images : undefined,
-      outside: origin.role !== "owner" || pieces.some((piece) => piece.outside),
+      outside: origin.role !== "owner" || recalled.outside || pieces.some((piece) => piece.outside),
       onLogged: () => {
         for (const { id } of items) store.inbox.markLogged(id, run.sessionId);
         store.lanes.markSeen(first.lane, reports.at(-1)?.id ?? 0, talk.at(-1)?.id ?? 0);

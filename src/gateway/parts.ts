@@ -8,6 +8,7 @@ import type { FireHook } from "../hooks/points.ts";
 import type { Models } from "../models/models.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Store } from "../store/store.ts";
+import type { Run } from "../tools/tool.ts";
 import type { ChatCommand } from "./commands/command.ts";
 import type { Outbox } from "./outbox.ts";
 import type { Pairing } from "./pairing.ts";
@@ -43,7 +44,7 @@ export interface GatewayParts {
   /** Without an origin: those that anyone may see in a menu. */
   shortcuts(origin?: Origin): Shortcut[];
   /** Notes to add to a turn, from what was said before. It never rejects, and does not take long. */
-  recall(said: string, origin: Origin, signal: AbortSignal): Promise<string[]>;
+  recall(said: string, run: Run): Promise<{ notes: string[]; outside: boolean }>;
   /** Writes a file where the model's tools can read it. */
   saveFile(path: string, data: Buffer, signal: AbortSignal): Promise<void>;
 }

@@ -22,13 +22,19 @@ const COLLECT = `INSERT INTO passages (audience, kind, sessionId, logId, atMs)
 
 /** Follows the log by two cursors: entries become passages, and passages are indexed. A turn never waits for it. */
 export class Indexer {
+  /** Shared, so that the rests stay however many callers are catching up. */
+  private restUntilMs = 0;
+
   constructor(private readonly store: Store) {}
 
   /** Resolves to false if it was aborted, or `withinMs` had passed, before all was indexed. */
   async catchUp(signal: AbortSignal, withinMs = Infinity): Promise<boolean> {
     const untilMs = Date.now() + withinMs;
     while (!signal.aborted) {
-      if (this.isBehind()) this.store.db.lightly(() => this.indexBatch());
+      if (performance.now() >= this.restUntilMs && this.isBehind()) {
+        this.store.db.lightly(() => this.indexBatch());
+        this.restUntilMs = performance.now() + REST_MS;
+      }
       if (!this.isBehind()) return true;
       if (Date.now() > untilMs) break;
       await pause(REST_MS, signal);

@@ -1,0 +1,94 @@
+import { type Command, Option } from "commander";
+import { UserError } from "../../config/errors.ts";
+import { formatTime } from "../../config/time.ts";
+import { CHANGE_STATUSES, type Change, type ChangeStatus, diffOf } from "../../store/journey.ts";
+import type { App } from "../app.ts";
+import type { Cli } from "../cli.ts";
+import { wholeNumber } from "../options.ts";
+import { examples, print, printJson, printList } from "../output.ts";
+
+interface Options {
+  kind?: string;
+  status?: ChangeStatus;
+  limit: number;
+  before?: number;
+  json?: boolean;
+}
+
+const toJson = ({ atMs, sessionId, edits: _, ...change }: Change) => ({
+  ...change,
+  time: new Date(atMs),
+  session: sessionId,
+});
+
+export function register(program: Command, cli: Cli): void {
+  const withJourney = (work: (app: App) => void): Promise<void> =>
+    cli.withApp((app) => {
+      app.memory.noticeEdits();
+      work(app);
+    });
+  const group = program
+    .command("journey")
+    .description("show the timeline of what Limpet learned and changed")
+    .addHelpText("after", examples("journey", "journey --kind skill", "journey show 12", "journey approve 12"));
+
+  group
+    .command("list", { isDefault: true })
+    .description("list changes, newest first")
+    .option("--kind <kind>", "only these, such as memory, skill, job or settings")
+    .addOption(new Option("--status <status>", "only these").choices(CHANGE_STATUSES))
+    .option("--limit <count>", "how many", wholeNumber, 50)
+    .option("--before <id>", "only older ones than this", wholeNumber)
+    .option("--json", "print JSON")
+    .action(({ kind, status, limit, before, json }: Options) =>
+      withJourney(({ store, settings }) => {
+        const changes = store.journey.list({ kind, status, limit, beforeId: before });
+        if (json) return printJson(changes.map(toJson));
+        printList(changes, {}, "No changes to show.", {
+          id: (change) => change.id,
+          time: (change) => formatTime(change.atMs, settings.config.timezone),
+          kind: (change) => change.kind,
+          subject: ({ subject, audience }) => (audience === "private" ? subject : `${subject} of ${audience}`),
+          status: (change) => change.status,
+          summary: (change) => change.summary,
+        });
+      }),
+    );
+  group
+    .command("show")
+    .description("show a change with its reason, source session and diff")
+    .argument("<id>", "its number", wholeNumber)
+    .option("--json", "print JSON")
+    .action((id: number, { json }: Options) =>
+      withJourney(({ store, settings }) => {
+        const change = store.journey.require(id);
+        if (json) return printJson({ ...toJson(change), edits: change.edits });
+        print(`${change.summary}\n${formatTime(change.atMs, settings.config.timezone)}, ${change.status}`);
+        if (change.reason) print(`Reason: ${change.reason}`);
+        if (change.sessionId) print(`Session: ${change.sessionId}`);
+        print(`\n${diffOf(change.edits).trimEnd()}`);
+      }),
+    );
+  for (const [verb, done] of [
+    ["approve", "Approved"],
+    ["reject", "Rejected"],
+  ] as const)
+    group
+      .command(verb)
+      .description(`${verb} a pending change`)
+      .argument("<id>", "its number", wholeNumber)
+      .action((id: number) => withJourney(({ store }) => print(`${done} ${id}: ${store.journey[verb](id).summary}`)));
+
+  program
+    .command("undo")
+    .description("take back a change that `limpet journey` lists")
+    .argument("[id]", "its number; by default the latest", wholeNumber)
+    .addHelpText("after", examples("undo", "undo 12"))
+    .action((given?: number) =>
+      withJourney(({ store: { journey } }) => {
+        const id = given ?? journey.list({ status: "applied", limit: 1 })[0]?.id;
+        if (id === undefined) throw new UserError("There is nothing to undo.");
+        print(`Undone ${id}: ${journey.undo(id).summary}`);
+      }),
+    );
+}
