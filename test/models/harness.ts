@@ -1,0 +1,41 @@
+import { pino } from "pino";
+import { onTestFinished } from "vitest";
+import { Models } from "../../src/models/models.ts";
+import { PNG, startModel } from "../support/model.ts";
+import { makeSettings } from "../support/settings.ts";
+
+export const TOOLS = [{ name: "terminal", description: "Runs a command", parameters: { type: "object" } }];
+export const user = (text, images?) => ({ role: "user", text, images });
+export const said = ({ text, calls, native }) => JSON.parse(JSON.stringify({ role: "assistant", text, calls, native }));
+export const results = ({ calls }, text = "done") =>
+  calls.map(({ id, name }) => ({ role: "tool", callId: id, name, text }));
+export const never = new AbortController().signal;
+
+export async function server(script = [], options = {}) {
+  const model = await startModel(script, options);
+  onTestFinished(model.close);
+  return model;
+}
+
+/** `Models` on real settings, with a record of what it reports. */
+export function client(config, env = {}) {
+  const settings = makeSettings(config, env);
+  const models = new Models(settings, pino({ enabled: false }));
+  const usages = [];
+  const texts = [];
+  const notices = [];
+  const ask = (messages = [user("hi")], options = {}) =>
+    models.respond(
+      { system: "Be brief.", tools: TOOLS, messages },
+      {
+        choice: {},
+        signal: never,
+        beforeRequest() {},
+        onUsage: (model, usage) => usages.push({ model, ...usage }),
+        onEvent: (event) => (event.kind === "text" ? texts.push(event.text) : notices.push(event.notice)),
+        loadImage: () => PNG,
+        ...options,
+      },
+    );
+  return { settings, models, ask, usages, texts, notices };
+}
