@@ -17,6 +17,7 @@ const MODULES: [commands: string[], load: () => Promise<Module>][] = [
   [["sessions"], () => import("./commands/sessions.ts")],
   [["journey", "undo"], () => import("./commands/journey.ts")],
   [["config"], () => import("./commands/config.ts")],
+  [["install"], () => import("./commands/install.ts")],
 ];
 
 export async function runProgram(args: string[]): Promise<void> {
