@@ -14,8 +14,10 @@ import { McpServers } from "../mcp/servers.ts";
 import { openMemory } from "../memory/index.ts";
 import { Models } from "../models/models.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
+import { Skills } from "../skills/skills.ts";
 import { openStore } from "../store/store.ts";
 import { toolSearchTool } from "../tools/catalog.ts";
+import { cronjobTool } from "../tools/cronjob.ts";
 import { editFileTool } from "../tools/edit-file.ts";
 import { mcpTools } from "../tools/mcp.ts";
 import { memoryBriefings, memoryTool } from "../tools/memory.ts";
@@ -27,6 +29,7 @@ import type { AskModel, Tool } from "../tools/tool.ts";
 import { webExtractTool } from "../tools/web-extract.ts";
 import { webSearchTool } from "../tools/web-search.ts";
 import { writeFileTool } from "../tools/write-file.ts";
+import { wireJobs } from "./jobs.ts";
 
 /** Wires the parts together. It starts nothing: a command uses them as they are, and `serve` sets them running. */
 export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openLog>[1]) {
@@ -43,6 +46,13 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
   const sandbox = new Sandbox(settings, log, () => [join(packageRoot, "skills"), home.installedSkills, home.ownSkills]);
   const saveFile = sandbox.writeFile.bind(sandbox);
   const remembering = openMemory(settings, store, log, (texts, signal) => models.embed(texts, signal));
+  const skills = new Skills({
+    settings,
+    store,
+    warn: (line) => log.warn(line),
+    notifyOwner: outbox.notifyOwner,
+    toolNames: () => allTools().map(({ name }) => name),
+  });
 
   const allTools = (): Tool[] => [...tools, ...mcpTools(mcp)];
   const agent: Agent = new Agent({
@@ -60,6 +70,7 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
   });
   const askModel: AskModel = (task, prompt, run) =>
     agent.ask(prompt, { origin: run.origin, signal: run.signal, parent: run, choice: { task } });
+  const scheduling = wireJobs({ settings, store, log, events, people, outbox, agent, sandbox, skills });
 
   const tools: Tool[] = [
     terminalTool(sandbox, settings),
@@ -68,6 +79,7 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
     editFileTool(sandbox, settings),
     memoryTool(remembering.memory),
     sessionSearchTool(settings, remembering.search, askModel),
+    cronjobTool(scheduling.jobRequests),
     webSearchTool(settings),
     webExtractTool(settings, askModel),
     toolSearchTool((signal) => mcp.ready(signal).then(allTools)),
@@ -93,7 +105,9 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
     sandbox,
     agent,
     saveFile,
+    skills,
     ...remembering,
+    ...scheduling,
     close,
   };
 }

@@ -1,21 +1,25 @@
 import type { Outbox } from "../gateway/outbox.ts";
 import type { ChatEvents } from "../gateway/parts.ts";
 import type { People } from "../gateway/people.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import { systemClock } from "../scheduler/clock.ts";
 import { Jobs } from "../scheduler/jobs.ts";
 import { Requests } from "../scheduler/requests.ts";
 import type { RunnerParts } from "../scheduler/runner.ts";
 import { Scheduler } from "../scheduler/scheduler.ts";
 import { JOB_CHANGE, jobApplier } from "../scheduler/undo.ts";
+import type { Skills } from "../skills/skills.ts";
 
-type Parts = Pick<RunnerParts, "settings" | "store" | "log" | "agent" | "sandbox" | "loadSkill"> & {
+type Parts = Pick<RunnerParts, "settings" | "store" | "log" | "agent"> & {
+  sandbox: Sandbox;
+  skills: Skills;
   people: People;
   outbox: Outbox;
   events: ChatEvents;
 };
 
 /** Hands the scheduler what it needs of the gateway, which lies above it. */
-export function wireJobs({ people, outbox, events, ...given }: Parts, clock = systemClock()) {
+export function wireJobs({ people, outbox, events, skills, ...given }: Parts, clock = systemClock()) {
   const parts: RunnerParts = {
     ...given,
     clock,
@@ -24,6 +28,10 @@ export function wireJobs({ people, outbox, events, ...given }: Parts, clock = sy
     resolve: (text, origin) => people.resolve(text, origin),
     ownerAddress: () => people.ownerAddresses()[0],
     isStillAllowed: (origin) => people.isStillAllowed(origin),
+    loadSkill(name, audience) {
+      const skill = skills.require(name, audience);
+      return skills.instructions(skill, given.sandbox.shownPath(skill.folder));
+    },
     poke: () => scheduler.poke(),
   };
   const jobs = new Jobs(parts);

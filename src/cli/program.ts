@@ -13,6 +13,7 @@ const MODULES: [commands: string[], load: () => Promise<Module>][] = [
   [["pair"], () => import("./commands/pair.ts")],
   [["status"], () => import("./commands/status.ts")],
   [["usage"], () => import("./commands/usage.ts")],
+  [["cron"], () => import("./commands/cron.ts")],
   [["memory"], () => import("./commands/memory.ts")],
   [["sessions"], () => import("./commands/sessions.ts")],
   [["journey", "undo"], () => import("./commands/journey.ts")],

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { pause } from "../config/abort.ts";
 import { messageOf, UserError } from "../config/errors.ts";
+import { cronCommand } from "../gateway/commands/cron.ts";
 import { memoryCommand } from "../gateway/commands/memory.ts";
 import { type ControlServer, listenForControl } from "../gateway/control-server.ts";
 import { followFiles } from "../gateway/follow.ts";
@@ -24,7 +25,7 @@ export class AlreadyRunning extends UserError {}
 
 /** Sets the app running. With `chatOnly` it serves the terminal, and leaves channels and jobs to a real gateway. */
 export async function serve(app: App, { chatOnly = false } = {}): Promise<Serving> {
-  const { settings, log } = app;
+  const { settings, log, scheduler } = app;
   const unlock = tryLock(join(settings.home.root, "gateway.lock"));
   if (!unlock)
     throw new AlreadyRunning(
@@ -35,7 +36,7 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   const gateway = new Gateway({
     ...app,
     fireHook: app.hooks.fire,
-    commands: [memoryCommand(app.memory, app.store.journey)],
+    commands: [memoryCommand(app.memory, app.store.journey), cronCommand(app.jobs, app.jobRequests)],
     shortcuts: () => [],
     recall: (said, run) => app.recall.notes(run.sessionId, said, run.signal),
   });
@@ -45,12 +46,18 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
     reloadSettings();
     if (!chatOnly) gateway.channels.follow();
     gateway.resume();
+    scheduler.poke();
   };
   settings.onChange(() => setImmediate(refresh));
-  const control = await listenForControl(settings.home, gateway, { refresh, status: () => statusOf(app, gateway) });
+  const control = await listenForControl(settings.home, gateway, {
+    refresh,
+    status: () => statusOf(app, gateway),
+    awaitJobRun: (id: number) => scheduler.ended(id),
+  });
 
   refresh();
   app.mcp.start();
+  scheduler.start({ onRequestOnly: chatOnly });
   keepMemoryCurrent(app, signal);
   if (!chatOnly) tidyDaily(app, signal);
   app.sandbox.check(signal).then(
@@ -63,7 +70,7 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   async function stop(): Promise<void> {
     const timeUp = pause(GRACE_MS, new AbortController().signal);
     control.close();
-    await Promise.race([gateway.stop().then(app.close), timeUp]);
+    await Promise.race([Promise.allSettled([scheduler.stop(), gateway.stop()]).then(app.close), timeUp]);
     unlock?.();
   }
   return { gateway, control, stop };

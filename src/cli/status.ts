@@ -1,9 +1,12 @@
 import { formatAddress } from "../../channels/address.ts";
 import type { Gateway } from "../gateway/gateway.ts";
+import { nextRunOf } from "../scheduler/describe.ts";
 import type { App } from "./app.ts";
 
+const JOBS_SHOWN = 3;
+
 /** What `limpet status` shows. Without a gateway, it is what the store alone can tell. */
-export function statusOf({ settings, store, agent, models, mcp }: App, gateway?: Gateway) {
+export function statusOf({ settings, store, agent, models, mcp, jobs }: App, gateway?: Gateway) {
   const { today } = agent.budget;
   const { tokens_per_day, usd_per_day } = settings.config.limits;
   const [usage = { calls: 0, unpricedCalls: 0 }] = store.usage.totals("day", today);
@@ -22,6 +25,7 @@ export function statusOf({ settings, store, agent, models, mcp }: App, gateway?:
     unanswered: store.inbox.busyLanes().reduce((sum, { waiting }) => sum + waiting, 0),
     unsent: store.outbox.dueChats().reduce((sum, { waiting }) => sum + waiting, 0),
     approvals: gateway?.approvals.pending().length ?? 0,
+    jobs: jobs.table.list(JOBS_SHOWN).map((job) => ({ name: job.spec.name, next: nextRunOf(job) })),
     today: {
       ...store.usage.spend(today),
       calls: usage.calls,

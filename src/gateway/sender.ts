@@ -23,7 +23,7 @@ interface SenderParts {
   log: Logger;
   outbox: Outbox;
   people: People;
-  channels: Channels;
+  channels: Pick<Channels, "get">;
 }
 
 /** Delivers the outbox, with one worker for each chat that has something due, so that a blocked chat delays no other. */

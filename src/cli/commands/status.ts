@@ -40,6 +40,7 @@ function describe(status: Status): [string, string][] {
       "Queues",
       `${status.turns.length} running, ${status.unanswered} unanswered, ${status.unsent} unsent, ${status.approvals} awaiting approval`,
     ],
+    ...status.jobs.map(({ name, next }): [string, string] => ["Job", `${name}: ${next}`]),
     [
       "Today",
       `${tokens(today.tokens)} of ${tokens(today.tokens_per_day)} tokens; cost ${formatCost(today)}, limit $${today.usd_per_day}`,
