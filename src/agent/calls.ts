@@ -43,7 +43,7 @@ export class ToolCaller {
   private async find(name: string): Promise<Tool> {
     const { kind, origin, signal } = this.run;
     const named = (): Tool | undefined => this.parts.tools().find((tool) => tool.name === name);
-    if (!named()) await this.parts.toolsReady(signal);
+    if (!named()) await this.parts.toolsReady(signal, name);
     const tool = named();
     if (!tool) {
       const usable = this.parts.tools().filter((each) => mayCall(each, kind, origin.role));

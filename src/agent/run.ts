@@ -18,8 +18,8 @@ export interface AgentParts {
   log: Logger;
   /** Every tool that exists now. */
   tools(): Tool[];
-  /** Resolves once tools that come from elsewhere have had a fair time to arrive. */
-  toolsReady(signal: AbortSignal): Promise<void>;
+  /** Resolves once the tool `name`, or else those that are offered in full, have had a fair time to arrive. */
+  toolsReady(signal: AbortSignal, name?: string): Promise<void>;
   /** In order of importance. */
   briefings: Briefing[];
   fireHook: FireHook;

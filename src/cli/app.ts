@@ -19,7 +19,7 @@ import { openStore } from "../store/store.ts";
 import { toolSearchTool } from "../tools/catalog.ts";
 import { cronjobTool } from "../tools/cronjob.ts";
 import { editFileTool } from "../tools/edit-file.ts";
-import { mcpTools } from "../tools/mcp.ts";
+import { mcpTools, mcpToolsReady } from "../tools/mcp.ts";
 import { memoryBriefings, memoryTool } from "../tools/memory.ts";
 import { processTool } from "../tools/process.ts";
 import { readFileTool } from "../tools/read-file.ts";
@@ -62,7 +62,7 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
     log,
     saveFile,
     tools: allTools,
-    toolsReady: (signal) => mcp.ready(signal),
+    toolsReady: (signal, name) => mcpToolsReady(mcp, signal, name),
     briefings: [standingInstructions(home), ...memoryBriefings(remembering.memory)],
     fireHook: hooks.fire,
     announce: (to, markdown) => outbox.post({ to, kind: "notice", markdown }),

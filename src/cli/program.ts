@@ -17,6 +17,8 @@ const MODULES: [commands: string[], load: () => Promise<Module>][] = [
   [["memory"], () => import("./commands/memory.ts")],
   [["sessions"], () => import("./commands/sessions.ts")],
   [["journey", "undo"], () => import("./commands/journey.ts")],
+  [["mcp"], () => import("./commands/mcp.ts")],
+  [["hooks"], () => import("./commands/hooks.ts")],
   [["config"], () => import("./commands/config.ts")],
   [["install"], () => import("./commands/install.ts")],
 ];

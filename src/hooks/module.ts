@@ -45,7 +45,7 @@ export class HookModule {
     // A guard that is broken must not wave calls through, and only its text can tell that it is one.
     const source = await readFile(this.path, "utf8").catch(() => "");
     const points: HookPoint[] = source.includes("before_tool_call") ? ["before_tool_call"] : [];
-    return { name: this.name, points, problem: `could not be loaded: it ${failure}` };
+    return { name: this.name, points, problem: this.settings.secrets.mask(`could not be loaded: it ${failure}`) };
   }
 
   /** Settles when the calls under way have. */
@@ -77,7 +77,7 @@ export class HookModule {
     if (!points.includes(point)) return undefined;
     const { block, failure } = await thread.call(point, event);
     if (failure) return this.complain(this.failedToLoadAtMs && problem ? problem : `${failure}, at ${point}`);
-    return block && `The hook ${this.name} blocked this call: ${block}`;
+    return block && `${block} (${this.name})`;
   }
 
   /** The owner hears of each kind of problem once, though its details may differ from call to call. */

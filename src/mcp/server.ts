@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import { unlessAborted } from "../config/abort.ts";
 import { messageOf, UserError } from "../config/errors.ts";
 import type { McpServerSettings } from "../config/schema/mcp.ts";
 import type { Settings } from "../config/settings.ts";
@@ -101,13 +102,4 @@ export class McpServer {
   private failure(problem: string): UserError {
     return new UserError(`MCP server ${this.name}: ${this.settings.secrets.mask(problem)}`);
   }
-}
-
-export function unlessAborted<Result>(promise: Promise<Result>, signal: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort);
-    promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }

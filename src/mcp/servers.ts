@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
+import { unlessAborted } from "../config/abort.ts";
 import type { Settings } from "../config/settings.ts";
-import { McpServer, unlessAborted } from "./server.ts";
+import { McpServer } from "./server.ts";
 
 /** How long after a server's start it is waited for. Past that, a silent one delays nothing. */
 const HEAD_START_MS = 5000;

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import { unlessAborted } from "../config/abort.ts";
 import { messageOf } from "../config/errors.ts";
 import { type Offer, offersOf } from "../mcp/offers.ts";
 import { readResult } from "../mcp/results.ts";
@@ -17,7 +18,7 @@ const MOST_SAMPLES = 6;
 /** The server checks the arguments against its own schema. */
 const input = z.record(z.string(), z.unknown());
 
-export const toolPrefix = (server: McpServer): string => `mcp_${server.name.replace(UNSAFE, "_")}_`;
+const toolPrefix = (server: McpServer): string => `mcp_${server.name.replace(UNSAFE, "_")}_`;
 
 /** The tools of all servers as they are now. */
 export function mcpTools(servers: Pick<McpServers, "all">): Tool[] {
@@ -30,6 +31,13 @@ export function mcpTools(servers: Pick<McpServers, "all">): Tool[] {
       ...(server.config.always_offered && server.known ? {} : deferred),
     }));
   });
+}
+
+/** Waits only for the server that would have the tool `name`, or else for those that a new prompt describes in full. */
+export async function mcpToolsReady(servers: McpServers, signal: AbortSignal, name?: string): Promise<void> {
+  if (name === undefined) return servers.ready(signal, ({ config }) => config.always_offered);
+  const candidates = servers.all.filter((server) => name.startsWith(toolPrefix(server)));
+  await unlessAborted(Promise.allSettled(candidates.map((server) => server.connect())), signal);
 }
 
 function toolFor(server: McpServer, offer: Offer, name: string): Tool<z.output<typeof input>> {

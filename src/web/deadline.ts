@@ -1,4 +1,5 @@
-import { toTimerMs } from "../config/duration.ts";
+import { unlessAborted, withDeadline } from "../config/abort.ts";
+import { toMs } from "../config/duration.ts";
 import { messageOf, rootCause, UserError } from "../config/errors.ts";
 
 /** Gives `work` the time that `web.timeout` allows. A failure names its cause, which `fetch` hides. */
@@ -8,12 +9,11 @@ export async function withinTimeout<Result>(
   signal: AbortSignal,
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
-  const deadline = AbortSignal.timeout(toTimerMs(timeout));
+  const overdue = (): Error => new UserError(`${subject} took longer than ${timeout} (web.timeout).`);
   try {
-    return await work(AbortSignal.any([signal, deadline]));
+    return await withDeadline(signal, toMs(timeout), overdue, (bounded) => unlessAborted(work(bounded), bounded));
   } catch (error) {
     signal.throwIfAborted();
-    if (deadline.aborted) throw new UserError(`${subject} took longer than ${timeout} (web.timeout).`);
     const cause = rootCause(error);
     throw cause instanceof UserError ? cause : new UserError(`${subject} failed: ${messageOf(cause)}`);
   }

@@ -16,7 +16,7 @@ const [LOGGER, GUARD] = [...readFileSync("docs/hooks.md", "utf8").matchAll(/```j
 );
 
 function start(files, config = {}, env = {}) {
-  const settings = makeSettings(config, env);
+  const settings = makeSettings({ hooks: { timeout: "60s" }, ...config }, env);
   const write = (name, source) => writeFileSync(join(settings.home.hooks, name), source);
   for (const [name, source] of Object.entries(files)) write(name, source);
   const reports = [];
@@ -45,7 +45,7 @@ test("a guard is in force from the call after it is written, edited or removed",
   const { guard, write, home, reports } = start({ "_helper.mjs": "throw 1", "notes.txt": "" });
   expect(await guard()).toBeUndefined();
   write("push.js", GUARD);
-  expect(await guard("terminal", { command: "git push" })).toBe("The hook push.js blocked this call: Ask me to push.");
+  expect(await guard("terminal", { command: "git push" })).toBe("Ask me to push. (push.js)");
   expect(await guard("terminal", { command: "git pull" })).toBeUndefined();
   write("push.js", 'export const before_tool_call = async () => ({ block: "never" });');
   expect(await guard()).toContain("never");
@@ -61,7 +61,7 @@ test.each([
   ["return new Promise(() => {})", "did not finish within"],
 ])("a guard that does `%s` blocks that call only, and is reported", async (code, problem) => {
   const source = `export function before_tool_call({ tool }) { if (tool === "bad") { ${code} } }`;
-  const { guard, reports, settings } = start({ "guard.mjs": source }, { hooks: { timeout: "60s" } });
+  const { guard, reports, settings } = start({ "guard.mjs": source });
   expect(await guard("good")).toBeUndefined();
   if (problem.includes("finish")) settings.change([[["hooks", "timeout"], "100ms"]]);
   expect(await guard("bad")).toContain(problem);
