@@ -74,6 +74,8 @@ export interface Host {
   chatMoved(from: string, to: string): void;
   /** A folder of the channel's own, created on first use. */
   folder(): string;
+  /** Loads a library that is too heavy for the default install. Its error says how to install it. */
+  importExtra<Module>(name: "feishu"): Promise<Module>;
   log: Logger;
 }
 

@@ -6,6 +6,7 @@ import { type Channel, ChannelError, type Command, type Host } from "../../chann
 import { manifests } from "../../channels/table.ts";
 import { pause } from "../config/abort.ts";
 import { UserError } from "../config/errors.ts";
+import { importExtra } from "../config/extras.ts";
 import type { Settings } from "../config/settings.ts";
 import { explainFailure } from "../store/database.ts";
 import type { Received } from "../store/inbox.ts";
@@ -201,6 +202,7 @@ export function passiveHost(
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       return folder;
     },
+    importExtra: (extra) => importExtra(settings.home, extra),
     connected: () => undefined,
     chatMoved: () => undefined,
     warn: (problem) => log.warn(`${name}: ${problem}`),

@@ -5,6 +5,7 @@ import pino from "pino";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { ChannelError } from "../../channels/contract.ts";
 import { manifests } from "../../channels/table.ts";
+import { importExtra } from "../../src/config/extras.ts";
 import { makeSettings } from "../support/settings.ts";
 import { scratch } from "../support/system.ts";
 
@@ -24,6 +25,7 @@ export function recordingHost(known = []) {
     warn: (problem) => void host.warnings.push(problem),
     chatMoved: (from, to) => void host.moves.push([from, to]),
     folder: () => (folder ??= scratch()),
+    importExtra: (name) => importExtra({ root: host.folder() }, name),
     log: pino({ level: "debug" }, { write: (line) => void host.logged.push(line) }),
   };
   return host;
