@@ -61,22 +61,21 @@ export class Jobs {
     return draft;
   }
 
-  /** As `draft`, but what is left out stays as `old` has it. */
-  draftOver(old: Job | undefined, input: JobInput, origin?: Origin): Definition {
+  /** As `draft`, but what is left out stays as `old` has it. A new task replaces the old one, and an update amends it. */
+  draftOver(old: Job | undefined, action: "create" | "update", input: JobInput, origin?: Origin): Definition {
     const given = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined));
-    // A reminder excludes a prompt and a script.
-    const dropped = input.reminder
-      ? { prompt: undefined, script: undefined }
-      : (input.prompt ?? input.script) && { reminder: undefined };
+    const { prompt, script, reminder } = input;
+    const amendsTask = action === "update" && !reminder && !old?.spec.reminder;
+    const task = !amendsTask && (prompt || script || reminder) ? { prompt, script, reminder } : {};
     const keepsAnchor = old && (!input.schedule || (input.schedule === old.spec.schedule && isRecurring(old)));
-    return this.draft({ ...old?.spec, ...dropped, ...given }, origin, keepsAnchor ? old.anchorMs : undefined);
+    return this.draft({ ...old?.spec, ...task, ...given }, origin, keepsAnchor ? old.anchorMs : undefined);
   }
 
   /** Makes a job, or updates the one that has its name. */
   create(input: JobInput, origin?: Origin): { job: Job; isNew: boolean } {
     return this.parts.store.db.transaction(() => {
       const old = this.live(input.name);
-      return { job: this.save(this.draftOver(old, input, origin)), isNew: !old };
+      return { job: this.save(this.draftOver(old, "create", input, origin)), isNew: !old };
     });
   }
 

@@ -71,9 +71,12 @@ export class Requests implements JobDesk {
   find(name: string | undefined, origin: Origin): Job {
     const job = name ? this.jobs.table.get(storedName(name, origin)) : undefined;
     if (job && maySee(job, origin)) return job;
-    const names = this.visible(origin).map(({ spec }) => spec.name);
-    const known = names.length > 0 ? `The jobs are: ${names.slice(0, MOST_LISTED).join(", ")}.` : "There are no jobs.";
-    throw new UserError(`${name ? `There is no job "${name}".` : "Give the job's name."} ${known}`);
+    // An error cannot mark the session, so it names no job that holds outside text.
+    const names = this.visible(origin).flatMap(({ spec, outside }) =>
+      outside && origin.role === "owner" ? [] : spec.name,
+    );
+    const known = names.length > 0 ? ` There are: ${names.slice(0, MOST_LISTED).join(", ")}.` : "";
+    throw new UserError(`${name ? `There is no job "${name}".` : "Give the job's name."}${known}`);
   }
 
   act(action: "run" | "pause" | "resume" | "remove", given: string | undefined, origin: Origin): string {
@@ -107,7 +110,12 @@ export class Requests implements JobDesk {
     const given = deliver?.split(",").map((to) => (HERE.test(to.trim()) ? here : to.trim()));
     if (origin.role === "guest" && given?.some((to) => to !== here))
       throw new UserError("A guest's reminder can only go to this chat. Leave out deliver.");
-    const draft = jobs.draftOver(old, { ...input, name, deliver: given ?? (old ? undefined : [here]) }, origin);
+    const draft = jobs.draftOver(
+      old,
+      action === "update" ? action : "create",
+      { ...input, name, deliver: given ?? (old ? undefined : [here]) },
+      origin,
+    );
     if (input.schedule) this.checkInterval(draft);
     const isOutside = input.reminder ? run.holdsOutsideText() : old?.outside;
     return { old, draft: { ...draft, outside: draft.outside || Boolean(draft.spec.reminder && isOutside) } };

@@ -1,0 +1,95 @@
+import { expect, test } from "vitest";
+import { applyFile, exportFile } from "../../src/scheduler/file.ts";
+import { GUEST, openScheduler } from "./support.ts";
+
+const FILE = `jobs:
+  - name: digest
+    schedule: 0 9 * * 1-5
+    timezone: Europe/Berlin
+    prompt: |
+      Read the news.
+      Be brief.
+    deliver: telegram:-100500
+  - name: disk
+    schedule: every 6h
+    script: df -h "\${HOME}"
+    paused: true
+  - name: tea
+    schedule: in 20m
+    reminder: Tea
+`;
+
+const apply = (world, source, options = {}) =>
+  applyFile(world.jobs, "jobs.yaml", source, { warn() {}, ...options }).map(({ name, change }) => `${name} ${change}`);
+const UNCHANGED = ["digest unchanged", "disk unchanged", "tea unchanged"];
+
+test("applying again changes nothing, before or after a one-off has run", async () => {
+  const world = await openScheduler();
+  expect(apply(world, FILE)).toEqual(["digest created", "disk created", "tea created"]);
+  const before = world.jobs.table.list();
+  await world.pass("10m");
+  expect(apply(world, FILE)).toEqual(UNCHANGED);
+  expect(world.jobs.table.list()).toEqual(before);
+  await world.pass("10m");
+  expect(apply(world, FILE)).toEqual(UNCHANGED);
+  expect(apply(world, FILE.replace("reminder: Tea", "reminder: Coffee"))).toContain("tea updated");
+  await world.pass("1h");
+  expect(world.reports()).toEqual(["Tea"]);
+});
+
+test("an export applies as no change here, and as the same jobs elsewhere", async () => {
+  const [here, there] = [
+    await openScheduler(),
+    await openScheduler({ now: "2027-01-04T08:05Z", config: { timezone: "Asia/Tokyo" } }),
+  ];
+  apply(here, FILE);
+  const exported = exportFile(here.jobs);
+  expect(apply(here, exported)).toEqual(UNCHANGED);
+  apply(there, exported);
+  expect(exportFile(there.jobs)).toBe(exported);
+  expect(there.jobs.require("tea").nextRunMs).toBe(Date.parse("2027-01-04T08:20Z"));
+  expect(there.jobs.require("disk")).toMatchObject({
+    paused: "on request",
+    spec: { script: expect.stringContaining("{HOME}") },
+  });
+});
+
+test("a dry run shows what pruning would remove, and guests' reminders are left alone", async () => {
+  const world = await openScheduler();
+  world.add({ name: "old", schedule: "every 1h", reminder: "Old" });
+  world.add({ name: "theirs", schedule: "every 1h", reminder: "Theirs", deliver: ["telegram:2002"] }, GUEST);
+  const names = () =>
+    world.jobs.table
+      .list()
+      .map(({ spec }) => spec.name)
+      .sort();
+  const rehearsed = apply(world, FILE, { prune: true, dryRun: true });
+  expect(rehearsed).toContain("old removed");
+  expect(names()).toEqual(["old", "theirs"]);
+  expect(apply(world, FILE, { prune: true })).toEqual(rehearsed);
+  expect(names()).toEqual(["digest", "disk", "tea", "theirs"]);
+  expect(exportFile(world.jobs)).not.toContain("theirs");
+});
+
+test.each([
+  [FILE.replace("every 6h", "6h"), /^jobs.yaml:9: .*ambiguous/],
+  [FILE.replace("name: tea", "name: Disk"), /^jobs.yaml:13: .*earlier job has that name/],
+  [FILE.replace("Europe/Berlin", "Berlin"), /^jobs.yaml:4: .*must be a time zone/],
+  [FILE.replace("telegram:-100500", "slack:C0123"), /^jobs.yaml:2: .*not set up/],
+  [FILE.replace("0 9 * * 1-5", "*/5 * * * *"), /^jobs.yaml:3: .*quotes/],
+  [FILE.replace("jobs:", "job:"), /jobs is missing/],
+  ["", /jobs is missing/],
+])("a file with mistake %# changes nothing", async (source, message) => {
+  const world = await openScheduler();
+  const old = world.add({ schedule: "every 1h", reminder: "Old" });
+  expect(() => apply(world, source, { prune: true })).toThrow(message);
+  expect(world.jobs.table.list()).toEqual([old]);
+});
+
+test("an unknown key is a warning, and a time that has passed is left out", async () => {
+  const world = await openScheduler();
+  const warnings = [];
+  const source = FILE.replace("deliver:", "delivr:").replace("in 20m", "2026-01-01T09:00");
+  expect(apply(world, source, { warn: (warning) => warnings.push(warning) })).toContain("tea past");
+  expect(warnings).toEqual([expect.stringMatching(/^jobs.yaml:8: .*Did you mean "deliver"/)]);
+});

@@ -1,0 +1,79 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { systemClock } from "../../src/scheduler/clock.ts";
+import { toReport } from "../../src/scheduler/reply.ts";
+import { nextSlot, parseSchedule, slotsFrom } from "../../src/scheduler/schedule.ts";
+import { fromWords } from "../../src/scheduler/words.ts";
+
+const NEW_YORK = "America/New_York";
+
+test.each([
+  ["0 13 * * *", "Pacific/Auckland", "2027-01-04T08:00Z", ["2027-01-05T00:00"]],
+  ["0 9 * * 1-5", "Europe/Berlin", "2026-10-23T07:00Z", ["2026-10-26T08:00"]],
+  ["0 9 13 * 5", "UTC", "2027-01-02T00:00Z", ["2027-01-08T09:00", "2027-01-13T09:00", "2027-01-15T09:00"]],
+  ["0 9 */2 * 5", "UTC", "2027-01-02T00:00Z", ["2027-01-15T09:00", "2027-01-29T09:00"]],
+  ["0 9 * * 7", "UTC", "2027-01-02T00:00Z", ["2027-01-03T09:00"]],
+  ["@daily", "UTC", "2027-01-02T00:00Z", ["2027-01-03T00:00"]],
+  ["30 2 * * *", NEW_YORK, "2027-03-14T00:00Z", ["2027-03-14T07:00", "2027-03-15T06:30"]],
+  ["30 2,14 * * *", NEW_YORK, "2027-03-14T00:00Z", ["2027-03-14T07:00", "2027-03-14T18:30"]],
+  ["0,30 1 * * *", NEW_YORK, "2027-11-07T00:00Z", ["2027-11-07T05:00", "2027-11-07T05:30", "2027-11-08T06:00"]],
+  ["Every 2 hours", "UTC", "2027-01-02T00:10Z", ["2027-01-02T02:10", "2027-01-02T04:10"]],
+  ["in 1h 30 minutes", "UTC", "2027-01-02T00:10Z", ["2027-01-02T01:40"]],
+  ["2027-07-01 09:30", NEW_YORK, "2027-01-02T00:00Z", ["2027-07-01T13:30"]],
+  ["2027-07-01T09:30+09:00", NEW_YORK, "2027-01-02T00:00Z", ["2027-07-01T00:30"]],
+  ["2027-07-01T09:30:00.000Z", NEW_YORK, "2027-01-02T00:00Z", ["2027-07-01T09:30"]],
+  ["2027-11-07T01:30", NEW_YORK, "2027-01-02T00:00Z", ["2027-11-07T05:30"]],
+])("%s in %s after %s", (text, zone, after, expected) => {
+  const schedule = parseSchedule(text, zone, Date.parse(after));
+  const slots = slotsFrom(schedule, nextSlot(schedule, Date.parse(after)), expected.length);
+  expect(slots.map((atMs) => new Date(atMs).toISOString().slice(0, 16))).toEqual(expected);
+});
+
+test.each([
+  ["30m", 'ambiguous. Write "in 30m" for once, or "every 30m"'],
+  ["2027-03-14", "no time of day"],
+  ["2027-02-30T09:00", "no such time"],
+  ["2027-02-30T09:00Z", "no such time"],
+  ["every 0s", "no time between runs"],
+  ["in 99999999999d", "more than 100 years"],
+  ["61 * * * *", "minute: 61"],
+  ["0 9 * *", "not a cron expression"],
+  ["@reboot", "not a cron expression"],
+  ["soon", "not a schedule"],
+])("%s is refused", (text, reason) => {
+  expect(() => parseSchedule(text, "UTC", 0)).toThrow(reason);
+});
+
+test("the model is asked about everyday words only, and its answer is checked", async () => {
+  const turn = (words, answer) => fromWords(words, "UTC", 0, async () => answer);
+  expect(await turn("every 2h", "in 1m")).toBe("every 2h");
+  expect(await turn("werktags um neun", "```cron\n0 9 * * 1-5\n```")).toBe("0 9 * * 1-5");
+  await expect(turn("now and then", "unclear: no time is named")).rejects.toThrow("no time is named");
+  await expect(turn("61 * * * *", "0 * * * *")).rejects.toThrow("minute: 61");
+});
+
+test.each([
+  ["[SILENT]", undefined],
+  ["**HEARTBEAT_OK**\n", undefined],
+  [`${"é".repeat(300)} HEARTBEAT_OK.`, undefined],
+  [`HEARTBEAT_OK ${"x".repeat(301)}`, "x".repeat(301)],
+  ["Not HEARTBEAT_OK: the disk is full", "Not HEARTBEAT_OK: the disk is full"],
+  ["All well.", "All well."],
+])("the answer %#", (answer, report) => {
+  expect(toReport(answer)).toBe(report);
+});
+
+test("the real clock rings within a minute of waking from sleep, long before its timer would", async () => {
+  await import("node-cron");
+  vi.useFakeTimers({ now: Date.parse("2027-01-04T08:00:10Z"), toFake: ["Date", "setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const clock = systemClock();
+  const ring = vi.fn();
+  clock.setAlarm(Date.parse("2027-01-04T16:00Z"), ring);
+  await vi.dynamicImportSettled();
+  vi.setSystemTime(Date.parse("2027-01-04T17:00:30Z"));
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(ring).toHaveBeenCalled();
+  clock.setAlarm(null, ring);
+  await vi.dynamicImportSettled();
+  expect(vi.getTimerCount()).toBe(0);
+});
