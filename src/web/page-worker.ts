@@ -7,7 +7,7 @@ import type { Download } from "./download.ts";
 async function read({ url, contentType, bytes }: Download): Promise<string> {
   const body = Buffer.from(bytes);
   const isPage = /^$|html/i.test(contentType);
-  const isText = isPage || contentType.startsWith("text/");
+  const isText = isPage || /^text\/|[/+]xml\b/i.test(contentType);
   // Servers often get a PDF's type wrong.
   if (!isText || body.toString("latin1", 0, 5) === "%PDF-") return documentText(body, "The page");
   const charset = /charset="?([\w-]+)/i.exec(contentType)?.[1];

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { readText } from "../../src/config/files.ts";
@@ -50,7 +50,7 @@ test("the manual's logger has written its line when a single question ends", asy
   const script = [call("terminal", { command: "echo ebb" }), "Done."];
   const config = { terminal: { backend: "local", approval: "never" }, hooks: { timeout: "1m" } };
   const bot = await startLimpet({ script, config, start: false });
-  await bot.run("hooks");
+  mkdirSync(bot.home.hooks);
   writeFileSync(
     join(bot.home.hooks, "commands.mjs"),
     /```js\n(.*?)```/s.exec(readFileSync("docs/hooks.md", "utf8"))[1],
