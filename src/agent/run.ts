@@ -60,6 +60,7 @@ export interface RunSpec extends Caller {
   kind: RunKind;
   sessionId: string;
   persona?: string;
+  about?: Run["about"];
   /** In place of, or besides, the `limits` in the settings. */
   limits?: { steps?: number; timeMs?: number; tokens?: number; usd?: number };
   /** Asked at the start, where nothing means that the log's last turn resumes, and again after each step of tools. */
@@ -115,6 +116,7 @@ export class ActiveRun implements Run {
   readonly origin: Origin;
   readonly sessionId: string;
   readonly job?: JobGrant;
+  readonly about: Run["about"];
   readonly parent?: ActiveRun;
   readonly calls: CallRecord[] = [];
   /** Its subagents' spending included. */
@@ -129,6 +131,7 @@ export class ActiveRun implements Run {
     this.kind = spec.kind;
     this.origin = spec.origin;
     this.sessionId = spec.sessionId;
+    this.about = spec.about;
     this.parent = spec.parent instanceof ActiveRun ? spec.parent : undefined;
     this.job = spec.job ?? this.parent?.job;
   }

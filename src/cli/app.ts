@@ -1,8 +1,6 @@
 import { EventEmitter } from "node:events";
-import { join } from "node:path";
 import { Agent } from "../agent/agent.ts";
 import { standingInstructions } from "../agent/instructions.ts";
-import { packageRoot } from "../config/home.ts";
 import { openLog } from "../config/log.ts";
 import type { Settings } from "../config/settings.ts";
 import { Outbox } from "../gateway/outbox.ts";
@@ -14,6 +12,8 @@ import { McpServers } from "../mcp/servers.ts";
 import { openMemory } from "../memory/index.ts";
 import { Models } from "../models/models.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
+import { rootsOf } from "../skills/shelf.ts";
+import { skillIndex } from "../skills/skill-index.ts";
 import { Skills } from "../skills/skills.ts";
 import { openStore } from "../store/store.ts";
 import { toolSearchTool } from "../tools/catalog.ts";
@@ -24,6 +24,8 @@ import { memoryBriefings, memoryTool } from "../tools/memory.ts";
 import { processTool } from "../tools/process.ts";
 import { readFileTool } from "../tools/read-file.ts";
 import { sessionSearchTool } from "../tools/session-search.ts";
+import { skillManageTool } from "../tools/skill-manage.ts";
+import { skillViewTool } from "../tools/skill-view.ts";
 import { terminalTool } from "../tools/terminal.ts";
 import type { AskModel, Tool } from "../tools/tool.ts";
 import { webExtractTool } from "../tools/web-extract.ts";
@@ -43,7 +45,7 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
   const models = new Models(settings, log);
   const hooks = new Hooks(settings, log, outbox.notifyOwner);
   const mcp = new McpServers(settings, log);
-  const sandbox = new Sandbox(settings, log, () => [join(packageRoot, "skills"), home.installedSkills, home.ownSkills]);
+  const sandbox = new Sandbox(settings, log, () => Object.values(rootsOf(home)));
   const saveFile = sandbox.writeFile.bind(sandbox);
   const remembering = openMemory(settings, store, log, (texts, signal) => models.embed(texts, signal));
   const skills = new Skills({
@@ -51,6 +53,7 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
     store,
     warn: (line) => log.warn(line),
     notifyOwner: outbox.notifyOwner,
+    shownPath: (path) => sandbox.shownPath(path),
     toolNames: () => allTools().map(({ name }) => name),
   });
 
@@ -63,7 +66,7 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
     saveFile,
     tools: allTools,
     toolsReady: (signal, name) => mcpToolsReady(mcp, signal, name),
-    briefings: [standingInstructions(home), ...memoryBriefings(remembering.memory)],
+    briefings: [standingInstructions(home), ...memoryBriefings(remembering.memory), skillIndex(skills)],
     fireHook: hooks.fire,
     announce: (to, markdown) => outbox.post({ to, kind: "notice", markdown }),
     notifyOwner: outbox.notifyOwner,
@@ -79,10 +82,12 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
     editFileTool(sandbox, settings),
     memoryTool(remembering.memory),
     sessionSearchTool(settings, remembering.search, askModel),
+    skillViewTool(skills),
     cronjobTool(scheduling.jobRequests),
     webSearchTool(settings),
     webExtractTool(settings, askModel),
     toolSearchTool((signal) => mcp.ready(signal).then(allTools)),
+    skillManageTool(skills),
     processTool(sandbox, settings),
   ];
 

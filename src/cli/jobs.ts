@@ -28,10 +28,7 @@ export function wireJobs({ people, outbox, events, skills, ...given }: Parts, cl
     resolve: (text, origin) => people.resolve(text, origin),
     ownerAddress: () => people.ownerAddresses()[0],
     isStillAllowed: (origin) => people.isStillAllowed(origin),
-    loadSkill(name, audience) {
-      const skill = skills.require(name, audience);
-      return skills.instructions(skill, given.sandbox.shownPath(skill.folder));
-    },
+    loadSkill: (name, audience) => skills.instructions(skills.require(name, audience)),
     poke: () => scheduler.poke(),
   };
   const jobs = new Jobs(parts);

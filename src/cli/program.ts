@@ -14,6 +14,7 @@ const MODULES: [commands: string[], load: () => Promise<Module>][] = [
   [["status"], () => import("./commands/status.ts")],
   [["usage"], () => import("./commands/usage.ts")],
   [["cron"], () => import("./commands/cron.ts")],
+  [["skills"], () => import("./commands/skills.ts")],
   [["memory"], () => import("./commands/memory.ts")],
   [["sessions"], () => import("./commands/sessions.ts")],
   [["journey", "undo"], () => import("./commands/journey.ts")],

@@ -3,10 +3,12 @@ import { pause } from "../config/abort.ts";
 import { messageOf, UserError } from "../config/errors.ts";
 import { cronCommand } from "../gateway/commands/cron.ts";
 import { memoryCommand } from "../gateway/commands/memory.ts";
+import { skillCommands, skillShortcuts } from "../gateway/commands/skills.ts";
 import { type ControlServer, listenForControl } from "../gateway/control-server.ts";
 import { followFiles } from "../gateway/follow.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import { tidyDaily } from "../gateway/tidy.ts";
+import { Learning } from "../learning/learning.ts";
 import { tryLock } from "../store/lock.ts";
 import type { App } from "./app.ts";
 import { statusOf } from "./status.ts";
@@ -36,8 +38,12 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   const gateway = new Gateway({
     ...app,
     fireHook: app.hooks.fire,
-    commands: [memoryCommand(app.memory, app.store.journey), cronCommand(app.jobs, app.jobRequests)],
-    shortcuts: () => [],
+    commands: [
+      memoryCommand(app.memory, app.store.journey),
+      cronCommand(app.jobs, app.jobRequests),
+      ...skillCommands(app.skills),
+    ],
+    shortcuts: skillShortcuts(app.skills),
     recall: (said, run) => app.recall.notes(run.sessionId, said, run.signal),
   });
   const { signal } = gateway;
@@ -45,6 +51,7 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   const refresh = (): void => {
     reloadSettings();
     if (!chatOnly) gateway.channels.follow();
+    gateway.channels.publishMenu();
     gateway.resume();
     scheduler.poke();
   };
@@ -59,6 +66,8 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   app.mcp.start();
   scheduler.start({ onRequestOnly: chatOnly });
   keepMemoryCurrent(app, signal);
+  const learning = learnFromChats(app, gateway);
+  if (!chatOnly) void learning.run();
   if (!chatOnly) tidyDaily(app, signal);
   app.sandbox.check(signal).then(
     (findings) => {
@@ -85,6 +94,14 @@ function keepMemoryCurrent({ events, memory, search, takeIn, log }: App, signal:
   events.on("turnEnded", ({ outcome: { sessionId, end, text }, said }) => {
     if (end === "answered") takeIn({ sessionId, said, answer: text }, signal).catch(report);
   });
+}
+
+function learnFromChats(app: App, { signal, sender }: Gateway): Learning {
+  const skillsInJobs = (): string[] => app.jobs.table.list().flatMap(({ spec }) => spec.skills);
+  const learning = new Learning({ ...app, notifyOwner: app.outbox.notifyOwner, skillsInJobs, signal });
+  app.events.on("turnEnded", (turn) => learning.turnEnded(turn, () => sender.wake(turn.origin)));
+  app.events.on("sessionEnded", (sessionId) => learning.sessionEnded(sessionId));
+  return learning;
 }
 
 /** A bot with no owner answers nobody, which would look like a fault. */

@@ -39,6 +39,8 @@ interface ChannelsParts {
 interface Connection {
   /** The settings that it was opened with. */
   fingerprint: string;
+  /** The command menu that it was last given. */
+  menu?: string;
   controller: AbortController;
   channel: Promise<Channel | undefined>;
   status: ChannelStatus;
@@ -84,7 +86,7 @@ export class Channels {
       if (!this.connections.has(name) && !this.signal.aborted) this.open(name, fingerprint);
   }
 
-  /** Fills each platform's command menu again. */
+  /** Fills each platform's command menu again, if that has changed. */
   publishMenu(): void {
     for (const connection of this.connections.values())
       if (connection.status.state === "connected") void this.publishTo(connection);
@@ -146,9 +148,13 @@ export class Channels {
     }
   }
 
-  private async publishTo({ channel, controller, status }: Connection): Promise<void> {
+  private async publishTo(connection: Connection): Promise<void> {
+    const { channel, controller, status } = connection;
     try {
-      await (await channel)?.setCommands?.(this.parts.menu(), controller.signal);
+      const menu = this.parts.menu();
+      if (connection.menu === JSON.stringify(menu)) return;
+      connection.menu = JSON.stringify(menu);
+      await (await channel)?.setCommands?.(menu, controller.signal);
     } catch (error) {
       this.parts.log.debug(`${status.name} did not take the command menu: ${explainFailure(error)}`);
     }

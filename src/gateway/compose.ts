@@ -38,7 +38,7 @@ export class Composer {
       pieces.push({ note: outsideText("earlier talk in this group", lines.join("\n")), outside: true });
     }
     for (const item of items)
-      pieces.push(...this.describe(item), ...(await this.attachments.read(item, run, channel, model)));
+      pieces.push(...this.describe(item, run.sessionId), ...(await this.attachments.read(item, run, channel, model)));
     const said = pieces.flatMap((piece) => piece.said || []).join("\n");
     const images = pieces.flatMap((piece) => piece.image ?? []);
     const name = JSON.stringify(message.sender.name.replace(/[[\]]/g, "").slice(0, 60).toWellFormed());
@@ -56,7 +56,7 @@ export class Composer {
     };
   }
 
-  private describe({ message, origin }: InboxItem): Piece[] {
+  private describe({ message, origin }: InboxItem, sessionId: string): Piece[] {
     const { text, replyTo, editOf, forwarded } = message;
     const pieces: Piece[] = [];
     if (replyTo?.text) {
@@ -77,7 +77,7 @@ export class Composer {
     if (editOf) pieces.push({ note: "[This is an edit of an earlier message, and replaces it.]" });
     const command = forwarded ? undefined : parseCommand(text);
     const shortcut = command && this.parts.shortcuts(origin).find(({ name }) => sameName(name, command.name));
-    if (shortcut) pieces.push({ note: shortcut.note() });
+    if (shortcut) pieces.push({ note: shortcut.note(sessionId) });
     return [...pieces, forwarded ? { said: outsideText("forwarded message", text), outside: true } : { said: text }];
   }
 

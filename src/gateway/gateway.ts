@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { formatAddress } from "../../channels/address.ts";
+import type { Command } from "../../channels/contract.ts";
 import { Halt } from "../agent/run.ts";
 import { UserError } from "../config/errors.ts";
 import { explainFailure, isStorageFailure } from "../store/database.ts";
@@ -46,7 +47,7 @@ export class Gateway {
         ...parts,
         receive: (channel, message) => void this.receive(channel, message),
         chatMoved: (channel, from, to) => this.moveChat(channel, from, to),
-        menu: () => [...this.commands, ...parts.shortcuts()].map(({ name, description }) => ({ name, description })),
+        menu: () => this.menu(),
       },
       signal,
     );
@@ -119,6 +120,12 @@ export class Gateway {
         void this.sender.wake(address).then(() => client({ type: "done", id, end: "failed" }));
     };
     return { say, leave };
+  }
+
+  /** A command wins over a shortcut of the same name. */
+  private menu(): Command[] {
+    const shortcuts = this.parts.shortcuts().filter(({ name }) => !this.commands.some((own) => own.name === name));
+    return [...this.commands, ...shortcuts].map(({ name, description }) => ({ name, description }));
   }
 
   private commandOf({ text, forwarded }: Received): ChatCommand | undefined {

@@ -24,7 +24,7 @@ export type ChatEvents = EventEmitter<{
 
 /** A command that starts an ordinary turn with a note before it, as a skill called by `/name` does. */
 export interface Shortcut extends Command {
-  note(): string;
+  note(sessionId: string): string;
 }
 
 /** What the gateway is built from. */

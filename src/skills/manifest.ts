@@ -87,12 +87,15 @@ export function readManifest(text: string): Manifest {
 
 /** Published skills are often not quite YAML, so each key is read on its own: as JSON5, as YAML, or as plain text. */
 function readFields(source: string): Fields {
+  const asYaml = (text: string): Fields => fieldsOf(attempt(() => parse(text, { logLevel: "error" })));
   const entries = source.split(/^(?=[\w-]+[ \t]*:)/m).map((block) => {
     const [, key = "", value = ""] = /^([\w-]+)[ \t]*:([\s\S]*)/.exec(block) ?? [];
-    const asYaml = () => fieldsOf(parse(block, { logLevel: "error" }))[key];
-    return [key, attempt(() => JSON5.parse(value)) ?? attempt(asYaml) ?? value.trim()];
+    // Most values are one line of words, and hundreds of skills are searched far sooner without a parser.
+    if (/^[ \t]*\p{L}[^\n#]*\n*$/u.test(value)) return [key, value.trim()];
+    return [key, attempt(() => JSON5.parse(value)) ?? asYaml(block)[key] ?? value.trim()];
   });
-  return Object.fromEntries(entries);
+  const fields: Fields = Object.fromEntries(entries);
+  return "description" in fields ? fields : asYaml(source);
 }
 
 function attempt(read: () => unknown): unknown {

@@ -14,7 +14,7 @@ const RUNNER = String.raw`(?:sudo\s+(?:-\S+\s+){0,3})?(?:\S{0,20}/)?(?:env\s+)?(
 const FETCH = String.raw`\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b`;
 const DECODE = String.raw`\b(?:base(?:32|64)\s+(?:-\w*d|--decode)|xxd\s+(?:-p\s+)?-r|openssl\s+(?:enc|base64)\b.{0,40}\s-d)`;
 /** Controls, direction overrides, zero-width and tag characters. Joiners are left out, since emoji and scripts need them. */
-const INVISIBLE = /(?![\t\n\u200c-\u200f\u00ad])[\p{Cc}\p{Cf}\u{E0100}-\u{E01EF}]/gu;
+const INVISIBLE = /(?![\t\n\u200c-\u200f\u00ad])[\p{Cc}\p{Cf}]|[\u{E0100}-\u{E01EF}]/gu;
 const MEDIA = /\.(png|jpe?g|gif|webp|ico|pdf|ttf|otf|woff2?|mp3|wav|ogg|mp4)$/i;
 
 // Every repeat is bounded, so that no file can make the scan slow.
@@ -46,7 +46,7 @@ const PATTERNS: [Danger["kind"], RegExp][] = [
     /\b(?:printenv|env)\s*\|\s*(?:curl|nc|base64)|find-\w+-password|Login Data|wallet\.dat|auth-profiles\.json/,
   ],
   ["hidden text", new RegExp(INVISIBLE.source, "u")],
-  ["hidden text", /[\u200c-\u200f\ufe00-\ufe0f]{4}|\S[ \t]{120,}\S/u],
+  ["hidden text", /[\p{Cf}\p{Variation_Selector}]{4}|\S[ \t]{120,}\S/u],
 ];
 /** What a rendered page leaves out, but a model reads. */
 const HIDDEN_IN_MARKDOWN = /<!--|^\[[^\]]{0,20}\]:\s*(?:#|<>)\s|display:\s*none|font-size:\s*0(?![.\d])/i;

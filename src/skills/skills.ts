@@ -8,7 +8,7 @@ import { isBinary, listFiles, readFile } from "./files.ts";
 import { bodyOf, MANIFEST } from "./manifest.ts";
 import { isTampered } from "./pins.ts";
 import { hasTool, unmet } from "./requirements.ts";
-import { manifestText, rootsOf, Shelf, type Skill, type Source } from "./shelf.ts";
+import { manifestText, Shelf, type Skill, type Source } from "./shelf.ts";
 import { Versions } from "./versions.ts";
 import { search } from "./words.ts";
 
@@ -21,12 +21,14 @@ export interface SkillsParts {
   warn(line: string): void;
   notifyOwner(line: string): void;
   toolNames(): string[];
+  /** How commands name a folder of this machine. */
+  shownPath(path: string): string;
 }
 
 export interface Standing {
   /** The sessions that loaded it. */
   uses: number;
-  /** Their mean rating. */
+  /** Their mean rating, leaving out guests'. */
   rating: number | null;
   /** A use counts 1, or from -1 to 3 if its session was rated from 1 to 5. */
   score: number;
@@ -38,12 +40,17 @@ export interface SkillListing extends Standing {
   description: string;
   source: Source;
   folder: string;
+  changedMs: number;
   /** Limpet wrote it, and no person has edited it. */
   learned: boolean;
   locked: boolean;
   /** What this machine lacks for it. */
   needs: string[];
 }
+
+/** Such as `learned, locked, needs jq`. */
+export const marksOf = ({ source, learned, locked, needs }: SkillListing): string =>
+  [learned ? "learned" : source, ...(locked ? ["locked"] : []), ...needs.map((need) => `needs ${need}`)].join(", ");
 
 const UNUSED: Standing = { uses: 0, rating: null, score: 0, lastUsedMs: null };
 
@@ -58,9 +65,6 @@ export class Skills {
     );
     this.versions = new Versions(parts.store, parts.settings.home, this.shelf, parts.notifyOwner);
   }
-
-  /** What commands and file tools may read. */
-  readonly folders = (): string[] => Object.values(rootsOf(this.parts.settings.home));
 
   require(name: string, audience: Audience = "private"): Skill {
     const skill = this.shelf.find(name, audience);
@@ -80,9 +84,9 @@ export class Skills {
     this.versions.notice();
     const standings = this.standings();
     return this.ranked(this.shelf.all(audience)).map((skill) => {
-      const { name, description, source, folder } = skill;
+      const { name, description, source, folder, changedMs } = skill;
       const marks = { learned: this.versions.isLearned(skill), locked: this.isLocked(name), needs: this.needs(skill) };
-      return { name, description, source, folder, ...marks, ...(standings.get(name) ?? UNUSED) };
+      return { name, description, source, folder, changedMs, ...marks, ...(standings.get(name) ?? UNUSED) };
     });
   }
 
@@ -101,9 +105,10 @@ export class Skills {
     return listed && !fallbackFor.some((tool) => hasTool(tool, this.parts.toolNames()));
   }
 
-  /** The skill's instructions as a model should get them. `shownFolder` is where commands find its files. */
-  instructions(skill: Skill, shownFolder = skill.folder): string {
-    const { settings } = this.parts;
+  /** The skill's instructions as a model should get them. */
+  instructions(skill: Skill): string {
+    const { settings, shownPath } = this.parts;
+    const shownFolder = shownPath(skill.folder);
     this.refuseTampered(skill);
     const files = listFiles(skill.folder).filter((path) => path !== MANIFEST);
     const more = files.length > FILES_NAMED ? `, and ${files.length - FILES_NAMED} more` : "";
@@ -132,9 +137,12 @@ export class Skills {
     return content;
   }
 
-  countUse(name: string, sessionId: string): void {
+  /** Its instructions, counted as a use by that session. */
+  use(skill: Skill, sessionId: string): string {
     const { db } = this.parts.store;
-    db.lightly(() => db.run("INSERT OR REPLACE INTO skill_uses VALUES (?, ?, ?)", name, sessionId, Date.now()));
+    const instructions = this.instructions(skill);
+    db.lightly(() => db.run("INSERT OR REPLACE INTO skill_uses VALUES (?, ?, ?)", skill.name, sessionId, Date.now()));
+    return instructions;
   }
 
   isLocked(name: string): boolean {
@@ -149,7 +157,7 @@ export class Skills {
   private standings(): Map<string, Standing> {
     const rows = this.parts.store.db.all<Standing & { name: string }>(
       `SELECT name, count(*) AS uses, avg(rating) AS rating, sum(coalesce(rating, 3) - 2) AS score, max(atMs) AS lastUsedMs
-       FROM skill_uses LEFT JOIN sessions ON id = sessionId GROUP BY name`,
+       FROM skill_uses LEFT JOIN sessions ON id = sessionId AND origin ->> 'role' = 'owner' GROUP BY name`,
     );
     return new Map(rows.map(({ name, ...standing }) => [name, standing]));
   }

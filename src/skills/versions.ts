@@ -48,6 +48,12 @@ export class Versions {
     return change;
   }
 
+  /** Takes back a change by its number, or a skill's latest. */
+  undo(which: string): Change {
+    this.notice();
+    return this.store.journey.undo(this.pick(which, "applied").id);
+  }
+
   /** Records what has happened to learned skills behind Limpet's back. The named one is compared file by file. */
   notice(name?: string): void {
     const rows = this.store.db.all<{ name: string; changedMs: number }>("SELECT name, changedMs FROM learned_skills");

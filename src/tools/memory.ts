@@ -8,7 +8,6 @@ import { defineTool, type Run } from "./tool.ts";
 const MISSES_PER_RUN = 3;
 const REASONS: Partial<Record<Run["kind"], string>> = {
   job: "Saved by a scheduled job.",
-  review: "Saved by a background review.",
   flush: "Saved before the conversation was summarised.",
 };
 
@@ -24,8 +23,17 @@ export function memoryTool(memory: Memory) {
   const misses = new WeakMap<Run, number>();
 
   function change({ action, target, content, old_text: oldText, pin }: z.output<typeof input>, run: Run): Saved {
-    const reason = REASONS[run.kind] ?? (run.holdsOutsideText() ? "The conversation held outside text." : undefined);
-    const request = { audience: run.origin.audience, target, pin, sessionId: run.sessionId, reason };
+    const reason =
+      run.about?.reason ??
+      REASONS[run.kind] ??
+      (run.holdsOutsideText() ? "The conversation held outside text." : undefined);
+    const request = {
+      audience: run.origin.audience,
+      target,
+      pin,
+      sessionId: run.about?.sessionId ?? run.sessionId,
+      reason,
+    };
     const need = (name: string, value?: string): string => {
       if (!value?.trim()) throw new UserError(`${action} needs ${name}.`);
       return value;

@@ -6,8 +6,7 @@ import { defineTool, WORKING_RUNS } from "./tool.ts";
 const MATCHES_SHOWN = 8;
 const DESCRIPTION_CHARS = 300;
 
-/** `shownPath` says how commands name a folder of this machine. */
-export const skillViewTool = (skills: Skills, shownPath: (path: string) => string) =>
+export const skillViewTool = (skills: Skills) =>
   defineTool({
     name: "skill_view",
     description:
@@ -25,8 +24,6 @@ export const skillViewTool = (skills: Skills, shownPath: (path: string) => strin
       }
       // A review reads in order to patch, so it gets the file as written, and that is no use of the skill.
       if (path || kind === "review") return skills.file(skill, path || "SKILL.md");
-      const instructions = skills.instructions(skill, shownPath(skill.folder));
-      skills.countUse(skill.name, sessionId);
-      return instructions;
+      return skills.use(skill, sessionId);
     },
   });

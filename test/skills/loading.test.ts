@@ -19,6 +19,7 @@ describe("front matter", () => {
     ["name:\ndescription: Brew tea.", "folder", "Brew tea."],
     ["name: Green Tea\ndescription: Use when: it is cold", "green-tea", "Use when: it is cold"],
     ["name: ../../up\ndescription: 'It''s tea'\nbroken: [", "up", "It's tea"],
+    ['"name": "tea"\n"description": "Brew tea."', "tea", "Brew tea."],
     ["name: 泡茶\ndescription: 2024", "泡茶", "2024"],
   ])("%j", (front, name, description) => {
     const text = `---\n${front}\n---\nBody\n---\nname: other\n`;
@@ -43,7 +44,7 @@ test("the bundled skills follow the standard, name real settings and take at mos
   for (const { name, folder } of skills.list())
     expect([name, STANDARD_NAME.test(name)]).toEqual([basename(folder), true]);
   expect(bytes(index())).toBeLessThanOrEqual(700);
-  expect(JSON.stringify(specOf(skillViewTool(skills, String))).length).toBeLessThanOrEqual(300);
+  expect(JSON.stringify(specOf(skillViewTool(skills))).length).toBeLessThanOrEqual(300);
   expect(warnings).toEqual([]);
 
   const rows = readFileSync("skills/configure-limpet/SKILL.md", "utf8").match(/^\| .* \| `.*/gm);

@@ -33,13 +33,14 @@ export function makeSkills(config = {}, env = {}) {
     store,
     warn: (line) => warnings.push(line),
     notifyOwner: (line) => notices.push(line),
+    shownPath: (path) => path,
     toolNames: () => ["terminal", "web_search"],
   });
   const briefing = skillIndex(skills);
   return {
     ...{ settings, store, skills, warnings, notices, home: settings.home },
     index: (origin = TERMINAL_ORIGIN) => briefing.lines(origin),
-    view: (input, run = makeRun()) => skillViewTool(skills, (path) => path).run(input, run),
+    view: (input, run = makeRun()) => skillViewTool(skills).run(input, run),
     manage: (input, run = makeRun()) => skillManageTool(skills).run(input, run),
   };
 }

@@ -25,6 +25,7 @@ export function register(program: Command, cli: Cli): void {
   const withJourney = (work: (app: App) => void): Promise<void> =>
     cli.withApp((app) => {
       app.memory.noticeEdits();
+      app.skills.versions.notice();
       work(app);
     });
   const group = program

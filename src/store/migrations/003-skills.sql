@@ -23,3 +23,12 @@ CREATE TABLE tasks (
 );
 CREATE INDEX tasks_by_session ON tasks (sessionId);
 CREATE INDEX tasks_by_shape ON tasks (shape) WHERE shape IS NOT NULL;
+
+-- A row stays until its review has ended, so that a restart loses no lesson.
+CREATE TABLE due_reviews (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  sessionId TEXT NOT NULL UNIQUE REFERENCES sessions ON DELETE CASCADE,
+  reason TEXT NOT NULL,
+  origin TEXT NOT NULL, -- JSON
+  model TEXT
+);

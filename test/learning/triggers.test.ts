@@ -1,0 +1,52 @@
+import { expect, test } from "vitest";
+import { reasonToReview, shapeOf } from "../../src/learning/triggers.ts";
+
+const calls = (count, status = "ok", name = "terminal") => Array(count).fill({ name, detail: "ls", status });
+const reason = ({ before = "nothing", interval = 15, ...facts }) =>
+  reasonToReview(
+    { said: "Hi", answered: true, calls: [], unreviewedCalls: 0, timesSeen: 0, before: () => before, ...facts },
+    interval,
+  );
+
+test.each([
+  [{ calls: calls(5) }, "took 5 tool calls"],
+  [{ calls: [...calls(4, "failed"), ...calls(1)] }, "after 4 failed steps"],
+  [{ calls: calls(1), unreviewedCalls: 15 }, "15 tool calls since"],
+  [{ calls: calls(3), timesSeen: 1 }, "came up twice"],
+  [{ said: "Great. Remember this for later" }, "remember"],
+  [{ said: "remember how we did it", calls: calls(1, "ok", "memory"), before: "work" }, "remember"],
+  [{ said: "请记住这个流程" }, "remember"],
+  [{ said: "That’s wrong, it goes in euros", before: "talk" }, "correction"],
+  [{ said: "No, use rsync", before: "work" }, "correction"],
+  [{ said: "Use tar instead", before: "work" }, "correction"],
+])("%j is reviewed", (facts, expected) => {
+  expect(reason(facts)).toContain(expected);
+});
+
+test.each([
+  {},
+  { calls: calls(4) },
+  { calls: [...calls(3, "failed"), ...calls(1)] },
+  { calls: calls(9), answered: false },
+  { calls: [...calls(6), ...calls(1, "ok", "skill_manage")] },
+  { calls: calls(1), unreviewedCalls: 99, interval: 0 },
+  { calls: calls(3), timesSeen: 2 },
+  { said: "Do you remember this song?" },
+  { said: "I can't remember how it ends" },
+  { said: "Remember this: I take no sugar", calls: calls(1, "ok", "memory") },
+  { said: "That's wrong, said the fox" },
+  { said: "No, I live in Leeds", before: "talk" },
+  { said: "No, thanks", before: "work" },
+  { said: "No rain today?", before: "work" },
+  { said: `Summarise: ${"text ".repeat(100)} next time ${"text ".repeat(100)}`, before: "work" },
+])("%j is not reviewed", (facts) => {
+  expect(reason(facts)).toBeUndefined();
+});
+
+test("two turns have one shape if they ran the same programs, whatever the arguments and slips", () => {
+  const run = (...commands) => commands.map((detail) => ({ name: "terminal", detail, status: "ok" }));
+  const shape = shapeOf(run("git pull", "make a", "rsync a b"));
+  expect(shapeOf([...calls(1, "failed"), ...run("git fetch", "make b", "rsync c d")])).toBe(shape);
+  expect(shapeOf(run("git pull", "make a", "scp a b"))).not.toBe(shape);
+  expect(shapeOf(run("git pull", "make a"))).toBeNull();
+});
