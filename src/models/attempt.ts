@@ -2,14 +2,16 @@ import { mendCalls } from "./calls.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { explain, Fault, refusal, silence } from "./faults.ts";
 import { type Shaping, toPrompt } from "./prompt.ts";
+import { anthropic } from "./protocols/anthropic.ts";
 import { chat } from "./protocols/chat.ts";
 import type { Draft, Protocol } from "./protocols/protocol.ts";
+import { responses } from "./protocols/responses.ts";
 import type { Api } from "./providers.ts";
 import { visibleText } from "./think.ts";
 import { estimateText, estimateTokens } from "./tokens.ts";
 import type { CallOptions, ModelRequest, Reply, Usage } from "./types.ts";
 
-const protocols: Record<Api, Protocol> = { chat, responses: chat, anthropic: chat };
+const protocols: Record<Api, Protocol> = { chat, responses, anthropic };
 /** What Anthropic charges for writing to its cache, as a share of the input price. */
 const CACHE_WRITE_FACTOR = 1.25;
 

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sendJson, serve } from "./http.ts";
 import { chat } from "./model-chat.ts";
+import { anthropic, responses } from "./model-others.ts";
 
 export const MODEL_KEY = "sk-test-model-key-0123456789";
 export const PNG = Buffer.from(
@@ -9,7 +10,7 @@ export const PNG = Buffer.from(
   "base64",
 );
 
-const protocols = { "/v1/chat/completions": chat };
+const protocols = { "/v1/chat/completions": chat, "/v1/responses": responses, "/v1/messages": anthropic };
 
 /** A token for each four ASCII characters and for each other character, and 1,000 for an image. */
 export function countTokens(body) {

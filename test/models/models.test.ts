@@ -1,0 +1,75 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { modelProblems } from "../../src/models/check.ts";
+import { PNG } from "../support/model.ts";
+import { client, never, results, server, user } from "./harness.ts";
+
+test.each([
+  [{ status: 401 }, "auth", "model.api_key"],
+  [{ status: 400, error: [{ error: { message: "API key not valid." } }] }, "auth", "model.api_key"],
+  [{ status: 429, error: { error: { code: "insufficient_quota" } } }, "credit", "out of credit"],
+  [{ status: 404 }, "unknown-model", "model.default"],
+  [{ status: 200, error: { error: { code: 402 } } }, "credit", "out of credit"],
+  [{ status: 429, headers: { "retry-after": "3600" } }, "unavailable", "rate-limited"],
+  [{ status: 400, error: "no sk-test-model-key-0123456789" }, "rejected", "no [secret:api_key]"],
+  [{ finish: "refusal" }, "refused", "/undo"],
+])("%j is not retried, and names the fix", async (step, failure, words) => {
+  const { ask } = client({ model: (await server([step])).settings });
+  await expect(ask()).rejects.toMatchObject({ failure, message: expect.stringContaining(words) });
+});
+
+test("empty replies are tried three times", async () => {
+  const { ask } = client({ model: (await server([{}, " ", "<think>hm</think>"])).settings });
+  await expect(ask()).rejects.toMatchObject({ failure: "empty" });
+});
+
+test.each([
+  ["<think>plan<final>Hi</final>", "Hi"],
+  ["<think>plan</think>\nHi", "Hi"],
+  ["Use <think>a</think> tags", "Use <think>a</think> tags"],
+])("%j is shown as %j", async (text, shown) => {
+  const { ask, texts } = client({ model: (await server([{ text, chunkSize: 3 }])).settings });
+  expect((await ask()).text).toBe(shown);
+  expect(texts.filter((preview) => !shown.startsWith(preview))).toEqual([]);
+});
+
+test("a small fallback gets a window, is announced once, and gives way later", async () => {
+  const [main, spare] = [await server([{ status: 402 }]), await server([], { model: "spare", contextLength: 600 })];
+  const { ask, notices } = client({ model: main.settings, fallback_models: [spare.entry] });
+  const steps = Array.from({ length: 30 }, (_, n) => ({
+    role: "assistant",
+    text: "",
+    calls: [{ id: `c${n}`, name: "terminal", arguments: "{}" }],
+  }));
+  const history = [user("the task"), ...steps.flatMap((step) => [step, ...results(step, "line ".repeat(40))])];
+  expect([(await ask(history)).model, (await ask()).model]).toEqual(["custom:spare", "custom:spare"]);
+  expect(JSON.stringify(spare.requests[0])).toMatch(/the task.*c29/);
+  expect([spare.refused, notices.length, main.requests.length]).toEqual([[], 1, 1]);
+  vi.setSystemTime(Date.now() + 61_000);
+  onTestFinished(() => void vi.useRealTimers());
+  expect((await ask()).model).toBe("custom:test-model");
+});
+
+test("learns that a model cannot see", async () => {
+  const { ask, models } = client({ model: (await server([], { vision: false })).settings });
+  expect((await ask([user("look", [{ file: "a.png", mime: "image/png" }])])).text).toBe("ok");
+  expect((await models.describe({}, never)).seesImages).toBe(false);
+});
+
+test("transcribes, speaks, draws, embeds and lists on the main connection", async () => {
+  const { models } = client({ model: (await server()).settings });
+  expect(await models.transcribe({ data: Buffer.from("OggS"), name: "a.oga" }, never)).toBe("hello from a voice note");
+  expect(await models.speak("hi", never)).toEqual({ data: Buffer.from("OggShi"), name: "speech.ogg" });
+  expect(await models.generateImage("a limpet", never)).toEqual({ data: PNG, name: "image.png" });
+  expect((await models.embed(["a", "b"], never)).map((vector) => vector.length)).toEqual([64, 64]);
+  expect(await models.list(never)).toEqual(["test-model"]);
+});
+
+test("mistaken settings name their fix", () => {
+  const { settings } = client({ model: { provider: "opnai" }, fallback_models: [{ provider: "custom", model: "a" }] });
+  expect(
+    modelProblems(settings.config)
+      .map(({ message }) => message)
+      .join(),
+  ).toMatch(/mean openai.*needs base_url/);
+  expect(client({}).models.problem()).toContain("limpet setup");
+});
