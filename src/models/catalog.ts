@@ -1,5 +1,5 @@
 // What providers tell about their models.
-import { type Endpoint, identityOf } from "./endpoint.ts";
+import { type Endpoint, identityOf, problemOf } from "./endpoint.ts";
 import { send, urlOf } from "./http.ts";
 import type { Provider } from "./providers.ts";
 import type { ModelInfo } from "./types.ts";
@@ -97,7 +97,7 @@ export class Catalog {
     const known = this.about(endpoint);
     const { contextSource, contextLength: assumed } = endpoint.provider;
     const { context_length: set } = endpoint.entry;
-    if (contextSource && !set && Date.now() >= known.askAgainAtMs) {
+    if (contextSource && !set && Date.now() >= known.askAgainAtMs && !problemOf(endpoint)) {
       known.asking ??= this.refresh(known, endpoint, sources[contextSource]);
       await unlessAborted(known.asking, signal);
     }

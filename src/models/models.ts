@@ -78,8 +78,7 @@ export class Models {
     const [chosen] = chainFor(this.settings, choice);
     const problem = problemOf(chosen);
     if (problem?.failure === "unset") throw problem;
-    // A provider that has no key is not asked, and a fallback may still answer for it.
-    if (problem) return { name: chosen.name, contextLength: chosen.provider.contextLength, seesImages: true };
+    // A missing key is left to `respond`, where a fallback may still answer.
     return this.catalog.describe(chosen, signal);
   }
 
