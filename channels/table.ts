@@ -1,7 +1,10 @@
 import type { Manifest } from "./contract.ts";
 import { discord } from "./discord/manifest.ts";
+import { email } from "./email/manifest.ts";
+import { signal } from "./signal/manifest.ts";
 import { slack } from "./slack/manifest.ts";
 import { telegram } from "./telegram/manifest.ts";
+import { whatsapp } from "./whatsapp/manifest.ts";
 
 /** Every platform, by its name in settings and addresses. */
-export const manifests: Record<string, Manifest> = { telegram, discord, slack };
+export const manifests: Record<string, Manifest> = { telegram, discord, slack, email, whatsapp, signal };

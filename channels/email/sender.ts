@@ -1,0 +1,68 @@
+import type { ParsedMail } from "mailparser";
+
+const MACHINE_HEADERS = /^(list-(id|post|unsubscribe)|x-autoreply|x-autorespond)$/;
+const MACHINE_SENDERS = /^(mailer-daemon|postmaster|no-?reply|do-?not-?reply)@/;
+// Senders can put words of their own into comments and quoted strings.
+const QUOTED_OR_COMMENT = /"(?:[^"\\]|\\.)*"|\((?:[^()\\]|\\.)*\)/g;
+
+/** The values of a header as written, topmost first. */
+const valuesOf = ({ headerLines }: ParsedMail, name: string): string[] =>
+  headerLines
+    .filter(({ key }) => key === name)
+    .map(({ line }) =>
+      line
+        .slice(line.indexOf(":") + 1)
+        .replace(/\s+/g, " ")
+        .trim()
+        .toLowerCase(),
+    );
+
+const has = (mail: ParsedMail, name: string, pattern: RegExp): boolean =>
+  valuesOf(mail, name).some((value) => pattern.test(value));
+
+/** Nothing where there are several, since the server may have checked another than the one that is read here. */
+export function authorOf(mail: ParsedMail): string | undefined {
+  const [author, ...others] = mail.from?.value ?? [];
+  return others.length === 0 && valuesOf(mail, "from").length === 1 ? author?.address?.toLowerCase() : undefined;
+}
+
+export const isBounce = (mail: ParsedMail): boolean =>
+  has(mail, "content-type", /report-type="?delivery-status/) || /^mailer-daemon@/.test(authorOf(mail) ?? "");
+
+/** Auto-replies, bounces and lists. An answer to one could start a loop, or go to a crowd. */
+export const isAutomatic = (mail: ParsedMail): boolean =>
+  has(mail, "auto-submitted", /^(?!no\b)/) ||
+  has(mail, "precedence", /^(bulk|list|junk|auto_reply)/) ||
+  has(mail, "return-path", /^<>/) ||
+  has(mail, "content-type", /^multipart\/report/) ||
+  mail.headerLines.some(({ key }) => MACHINE_HEADERS.test(key)) ||
+  MACHINE_SENDERS.test(authorOf(mail) ?? "");
+
+/** The topmost Authentication-Results (RFC 8601). Any below it may have come with the mail. */
+export function verdictOf(mail: ParsedMail): { server: string; results: string[] } {
+  let [value = ""] = valuesOf(mail, "authentication-results");
+  for (let depth = 0; depth < 5; depth++) value = value.replace(QUOTED_OR_COMMENT, " ");
+  const [first = "", ...results] = /["()]/.test(value) ? [] : value.split(";").map((part) => part.trim());
+  return { server: /^[\w.-]+(?= |$)/.exec(first)?.[0] ?? "", results };
+}
+
+export const isWithin = (server: string, domain: string): boolean => `.${server}`.endsWith(`.${domain.toLowerCase()}`);
+
+/** Why this mail cannot be taken as its author's word to the assistant, if it cannot. */
+export function doubtAbout(
+  mail: ParsedMail,
+  author: string,
+  own: { address: string; auth_server: string },
+): string | undefined {
+  const { server, results } = verdictOf(mail);
+  if (!isWithin(server, own.auth_server)) return `its topmost Authentication-Results is not from ${own.auth_server}`;
+  const [dmarc = "", ...others] = results.filter((result) => /^dmarc ?=/.test(result));
+  const domain = author.slice(author.lastIndexOf("@") + 1);
+  if (others.length > 0 || !/^dmarc ?= ?pass /.test(dmarc) || / header\.from=(\S+)/.exec(dmarc)?.[1] !== domain)
+    return `it did not pass DMARC for ${domain}`;
+  // A signed mail still passes when whoever got it sends it on unchanged.
+  const recipients = [mail.to ?? [], mail.cc ?? []].flat().flatMap(({ value }) => value);
+  const mailboxOf = (address = ""): string => address.toLowerCase().replace(/\+[^@]*/, "");
+  if (recipients.some(({ address }) => mailboxOf(address) === mailboxOf(own.address))) return undefined;
+  return `${own.address} is not in its To or Cc`;
+}

@@ -1,0 +1,99 @@
+import { connect } from "node:net";
+import { ImapFlow } from "imapflow";
+import { createTransport, type Transporter } from "nodemailer";
+import { ChannelError } from "../contract.ts";
+import type { EmailSettings } from "./settings.ts";
+
+type Protocol = "imap" | "smtp";
+
+const TLS_PORTS = { imap: 993, smtp: 465 };
+const LOOPBACK = /^(localhost|127\.0\.0\.1|::1)$/;
+const SILENCE_MS = 60_000;
+// Renewing IDLE keeps routers from forgetting the connection, and shows whether it is alive.
+const RENEW_IDLE_MS = 4 * 60_000;
+
+/** Only on this machine may a server do without TLS or have a certificate of its own making. */
+function serverOf(protocol: Protocol, settings: EmailSettings) {
+  const written = settings[protocol];
+  const url = URL.parse(written.includes("://") ? written : `${protocol}://${written}`);
+  if (!url?.hostname || url.username || !url.protocol.startsWith(protocol))
+    throw new ChannelError(
+      "fatal",
+      `channels.email.${protocol} must be a host or host:port, such as ${protocol}.example.com.`,
+    );
+  const [host, port] = [url.hostname.replace(/[[\]]/g, ""), Number(url.port || TLS_PORTS[protocol])];
+  const secure = url.protocol === `${protocol}s:` || port === TLS_PORTS[protocol];
+  const isRemote = !LOOPBACK.test(host);
+  const auth = { user: settings.user ?? settings.address, pass: settings.password };
+  return {
+    options: { host, port, secure, auth, tls: { rejectUnauthorized: isRemote } },
+    mustUpgrade: isRemote && !secure,
+  };
+}
+
+export function failureOf(protocol: Protocol, error: unknown): ChannelError {
+  if (error instanceof ChannelError) return error;
+  const { authenticationFailed, serverResponseCode, code, responseCode, responseText, message } = Object(error);
+  const server = `The ${protocol.toUpperCase()} server`;
+  const isForGood = responseCode >= 500;
+  // A server whose password database is down, or that has too many connections, also refuses the login.
+  const isBadLogin = authenticationFailed && !/^(UNAVAILABLE|LIMIT|INUSE|SERVERBUG)$/.test(serverResponseCode);
+  if (isBadLogin || (code === "EAUTH" && isForGood))
+    return new ChannelError(
+      "fatal",
+      `${server} does not accept the login. Set EMAIL_PASSWORD to an app password of the mailbox.`,
+    );
+  const isRefused = isForGood && /^(EENVELOPE|EMESSAGE)$/.test(code);
+  return new ChannelError(isRefused ? "permanent" : "transient", `${server} failed: ${responseText ?? message}`);
+}
+
+/** Logs in and opens the inbox for reading only. The connection lasts until `signal` aborts or it is closed. */
+export async function openInbox(settings: EmailSettings, signal: AbortSignal) {
+  signal.throwIfAborted();
+  const { options, mustUpgrade } = serverOf("imap", settings);
+  const client = new ImapFlow({
+    ...options,
+    doSTARTTLS: mustUpgrade || undefined,
+    logger: false,
+    autoIdleDelay: 100,
+    maxIdleTime: RENEW_IDLE_MS,
+    socketTimeout: RENEW_IDLE_MS + SILENCE_MS,
+  });
+  const close = (): void => client.close();
+  signal.addEventListener("abort", close);
+  client.on("error", close).on("close", () => signal.removeEventListener("abort", close));
+  try {
+    await client.connect();
+    return { client, validity: String((await client.mailboxOpen("INBOX", { readOnly: true })).uidValidity) };
+  } catch (error) {
+    close();
+    throw failureOf("imap", error);
+  }
+}
+
+/** Runs `work` on a connection of its own, which `signal` cuts. */
+export async function withSmtp(
+  settings: EmailSettings,
+  signal: AbortSignal,
+  work: (transport: Transporter) => Promise<unknown>,
+): Promise<void> {
+  signal.throwIfAborted();
+  const { options, mustUpgrade } = serverOf("smtp", settings);
+  const transport = createTransport({
+    ...options,
+    requireTLS: mustUpgrade,
+    socketTimeout: SILENCE_MS,
+    disableFileAccess: true,
+    disableUrlAccess: true,
+    getSocket(_options, done) {
+      const socket = connect({ host: options.host, port: options.port });
+      const cut = (): void => void socket.destroy(new Error("no answer in time"));
+      signal.addEventListener("abort", cut);
+      socket.on("close", () => signal.removeEventListener("abort", cut));
+      socket.once("error", done).once("connect", () => done(null, { connection: socket.off("error", done) }));
+    },
+  });
+  await work(transport).catch((error: unknown) => {
+    throw failureOf("smtp", error);
+  });
+}

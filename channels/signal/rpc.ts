@@ -1,0 +1,105 @@
+import { connect, type Socket } from "node:net";
+import { createInterface } from "node:readline";
+import { ChannelError } from "../contract.ts";
+import type { SignalSettings } from "./settings.ts";
+
+const CALL_MS = 110_000;
+const INVALID_PARAMS = -32602;
+// A mistake of the caller's, an untrusted key, an invalid request, an unknown method.
+const FOR_GOOD = [-1, -4, -32600, -32601];
+
+export const DAEMON_FIX =
+  "Run `signal-cli -a +NUMBER daemon --socket --receive-mode=manual`, and set SIGNAL_SOCKET to its socket.";
+
+export interface Sent {
+  timestamp: number;
+  results?: { type: string; retryAfterSeconds?: number }[];
+}
+
+export interface Frame<Result = unknown> {
+  method?: string;
+  params?: unknown;
+  result?: Result;
+  error?: { code: number; message: string; data?: { response?: Sent } | null };
+}
+
+/** YAML drops the plus of a number that is not quoted. */
+export const withPlus = (id: string): string => id.replace(/^(?=\d+$)/, "+");
+
+export function tcpAddressOf({ socket }: SignalSettings): { host: string; port: number } | undefined {
+  const [, host, port] = /^([\w.-]+):(\d{1,5})$/.exec(socket) ?? [];
+  return host ? { host, port: Number(port) } : undefined;
+}
+
+/** Why a message reached nobody. In a group, one member who got it is success: a repeat would reach them again. */
+export function failureOfSend({ results = [] }: Sent): ChannelError | undefined {
+  if (results.length === 0 || results.some(({ type }) => type === "SUCCESS")) return undefined;
+  const passing = results.find(({ type }) => /^(NETWORK|RATE_LIMIT)_/.test(type));
+  const waitMs = passing?.retryAfterSeconds ? passing.retryAfterSeconds * 1000 : undefined;
+  if (passing) return new ChannelError("transient", `Signal did not take the message: ${passing.type}.`, waitMs);
+  const fix = results[0]?.type === "IDENTITY_FAILURE" ? " The safety number changed: see `signal-cli trust`." : "";
+  return new ChannelError("permanent", `Signal did not take the message: ${results[0]?.type}.${fix}`);
+}
+
+export function refusalOf({ code, message, data }: NonNullable<Frame["error"]>): ChannelError {
+  if (code === INVALID_PARAMS && /account/.test(message))
+    return new ChannelError(
+      "fatal",
+      "signal-cli does not have this account. Set SIGNAL_ACCOUNT to a number that `signal-cli listAccounts` shows.",
+    );
+  const failure = FOR_GOOD.includes(code) ? "permanent" : "transient";
+  return (
+    (data?.response && failureOfSend(data.response)) || new ChannelError(failure, `signal-cli refused: ${message}`)
+  );
+}
+
+/** Makes one request on a connection of its own. `ended` resolves to why that connection is over. */
+export function request<Result>(
+  settings: SignalSettings,
+  method: string,
+  params: object,
+  onFrame: (frame: Frame<Result>) => void,
+): { socket: Socket; ended: Promise<ChannelError> } {
+  const socket = connect(tcpAddressOf(settings) ?? { path: settings.socket });
+  let cause = "it closed the connection";
+  socket.setTimeout(CALL_MS, () => socket.destroy(new Error("no answer in time")));
+  socket.write(
+    `${JSON.stringify({ jsonrpc: "2.0", id: 1, method, params: { account: withPlus(settings.account), ...params } })}\n`,
+  );
+  createInterface({ input: socket })
+    .on("error", (error: NodeJS.ErrnoException) => {
+      cause = error.code ?? error.message;
+    })
+    .on("line", (line) => {
+      try {
+        onFrame(JSON.parse(line));
+      } catch {
+        socket.destroy(new Error("its answer is not signal-cli's JSON-RPC"));
+      }
+    });
+  // The reader stops listening for errors when the input ends.
+  socket.on("error", () => undefined);
+  const unreachable = () =>
+    new ChannelError("transient", `Could not reach signal-cli at ${settings.socket}: ${cause}.`);
+  return { socket, ended: new Promise((resolve) => socket.on("close", () => resolve(unreachable()))) };
+}
+
+export function call<Result>(
+  settings: SignalSettings,
+  method: string,
+  params: object,
+  signal: AbortSignal,
+): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const { socket, ended } = request<Result>(settings, method, params, ({ method: notice, result, error }) => {
+      if (notice) return;
+      if (error) reject(refusalOf(error));
+      else resolve(result as Result);
+      close();
+    });
+    const close = (): void => void socket.destroy();
+    signal.addEventListener("abort", close);
+    void ended.then(reject).then(() => signal.removeEventListener("abort", close));
+  });
+}

@@ -1,0 +1,112 @@
+import { type Channel, ChannelError, type Finding, type Host, type Place } from "../contract.ts";
+import { failedCheck } from "../findings.ts";
+import { mimeOf } from "../media.ts";
+import { holdConnection } from "../socket/connection.ts";
+import { Courier } from "./courier.ts";
+import { renderMarkers } from "./format.ts";
+import { Graph } from "./graph.ts";
+import { type Change, type Message, parseMessage } from "./parse.ts";
+import type { WhatsAppSettings } from "./settings.ts";
+import { REACHED_KEY, serveWebhook } from "./webhook.ts";
+
+const MB = 2 ** 20;
+const MEDIA_TYPES = [
+  { type: "image", mimes: /^image\/(png|jpeg)$/, maxBytes: 5 * MB },
+  { type: "audio", mimes: /^audio\/(aac|amr|mpeg|mp4|ogg)$/, maxBytes: 16 * MB },
+  { type: "video", mimes: /^video\/(mp4|3gpp)$/, maxBytes: 16 * MB },
+  {
+    type: "document",
+    mimes: /^application\/(pdf|msword|vnd\.ms-(excel|powerpoint)|vnd\.openxmlformats-)/,
+    maxBytes: 100 * MB,
+  },
+];
+
+const recipientOf = ({ chat }: Place): string => chat.replace(/^\+/, "");
+
+export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
+  const graph = new Graph(settings);
+  const courier = new Courier(graph, settings, host);
+
+  /** The ways to name a sender. One who has hidden their number since is still known by it. */
+  function idsOf({ from, from_user_id }: Message): string[] {
+    const number = from ?? host.state.get(`number ${from_user_id}`);
+    return [number, number && `+${number}`, from_user_id].filter((id) => id !== undefined);
+  }
+
+  function take(change: Change): void {
+    for (const status of change.statuses ?? []) courier.noteStatus(status);
+    for (const message of change.messages ?? []) {
+      const ids = idsOf(message);
+      const sender = ids.find(host.knows) ?? ids[0];
+      const inbound = sender && parseMessage(message, sender, change);
+      if (inbound) host.receive(inbound);
+      if (message.from && message.from_user_id && ids.some(host.knows))
+        host.state.set(`number ${message.from_user_id}`, message.from);
+      courier.noteWriter(ids);
+    }
+  }
+
+  async function check(signal: AbortSignal): Promise<Finding[]> {
+    const { display_phone_number, verified_name } = await graph.profile(signal);
+    const findings: Finding[] = [
+      { ok: true, text: `The WhatsApp number is ${display_phone_number} (${verified_name}).` },
+    ];
+    if (!host.state.get(REACHED_KEY))
+      findings.push({
+        ok: true,
+        text: "Meta has not called the webhook yet.",
+        fix: `Point a public HTTPS address at ${settings.host}:${settings.port}, enter it under WhatsApp, Configuration, and subscribe to messages.`,
+      });
+    const held = courier.held();
+    if (held.length > 0)
+      findings.push({
+        ok: false,
+        text: `Messages held for ${[...new Set(held.map(({ to }) => to))].join(", ")}: ${held.length}.`,
+        fix: "They go out when the person writes. With channels.whatsapp.template, short ones need not wait.",
+      });
+    return findings;
+  }
+
+  return {
+    listen: (signal) =>
+      holdConnection(signal, async (connection) => {
+        await graph.profile(connection.signal);
+        await serveWebhook(settings, host, take, connection);
+        host.connected();
+        await courier.run(connection.signal);
+      }),
+    render: renderMarkers,
+    check: (signal) =>
+      check(signal).catch((error) =>
+        failedCheck(error, "Check the network, and channels.whatsapp.api_url if it is set."),
+      ),
+    gapMs: () => 6000,
+
+    send(place, { chunk, asPlain, key }, signal) {
+      // A preview would fetch a URL that the model wrote.
+      const content = { type: "text", text: { body: asPlain ? chunk.plain : chunk.markup, preview_url: false } };
+      return courier.send({ key, to: recipientOf(place), content, text: chunk.plain }, signal);
+    },
+
+    async sendFile(place, { name, data, key }, signal) {
+      if (data.length > 100 * MB)
+        throw new ChannelError("permanent", `${name} is over the 100 MB that WhatsApp carries.`);
+      const mime = await mimeOf(name);
+      const type = MEDIA_TYPES.find(({ mimes, maxBytes }) => mimes.test(mime) && data.length <= maxBytes)?.type;
+      // Plain text is the only general type that uploads may have. The name tells the phone what the file is.
+      const id = await graph.upload(
+        new File([data as Buffer<ArrayBuffer>], name, { type: type ? mime : "text/plain" }),
+        signal,
+      );
+      const content =
+        type && type !== "document" ? { type, [type]: { id } } : { type: "document", document: { id, filename: name } };
+      return courier.send({ key, to: recipientOf(place), content }, signal);
+    },
+
+    download: ({ ref }, signal) => graph.download(ref, signal),
+
+    async showTyping(_place, message_id, signal) {
+      await graph.post({ status: "read", message_id, typing_indicator: { type: "text" } }, signal);
+    },
+  };
+}

@@ -1,0 +1,139 @@
+import { createTransport } from "nodemailer";
+import { describe, expect, test } from "vitest";
+import { emailHtml } from "../../channels/email/format.ts";
+import { parseMail, readLetter } from "../../channels/email/parse.ts";
+import { authorOf, doubtAbout, isAutomatic } from "../../channels/email/sender.ts";
+import { renderChunks } from "../../channels/markdown/index.ts";
+import { readEmailHtml } from "../support/platforms/email.ts";
+import { markdownProperties } from "./markdown-property.ts";
+
+describe("formatting", () => {
+  // A mail has no limit, and the properties want to see a split.
+  markdownProperties((markdown) => renderChunks(markdown, { ...emailHtml, limit: 8000 }), readEmailHtml, String);
+
+  test("a long reply is one mail, and an image in it is only a link", () => {
+    const chunks = renderChunks(`![chart](https://example.com/c.png)\n\n${"A paragraph.\n\n".repeat(1000)}`, emailHtml);
+    expect(chunks).toMatchObject([
+      { markup: expect.stringMatching(/^<a href="https:\/\/example.com\/c.png">chart<\/a><br><br>A/) },
+    ]);
+  });
+});
+
+describe("senders", () => {
+  const own = { address: "bot@limpet.test", auth_server: "Limpet.test" };
+  const head = (...lines) => parseMail(Buffer.from(`${lines.join("\r\n")}\r\n\r\n`));
+  const judge = async (results, to = "Bot+home@limpet.test") =>
+    doubtAbout(await head(`Authentication-Results: ${results}`, `To: ${to}`), "ann@example.com", own);
+
+  test.for([
+    "mx.limpet.test;\r\n dkim=pass header.i=@example.com;\r\n arc=pass (i=1 dmarc=fail (nested; too));\r\n dmarc=pass (p=NONE) header.from=example.com",
+    "mx2.limpet.test 1; spf=pass smtp.mailfrom=example.com;DMARC=Pass action=none header.from=Example.com;compauth=pass",
+  ])("passes: %j", async (results) => expect(await judge(results)).toBeUndefined());
+
+  test.for([
+    "mx.limpet.test; spf=pass smtp.mailfrom=example.com",
+    "mx.limpet.test; dmarc=fail header.from=example.com",
+    "mx.limpet.test; dmarc=passed header.from=example.com",
+    "mx.limpet.test; dmarc=pass header.from=example.com.other.test",
+    "mx.limpet.test; dmarc=pass header.from=example.com; dmarc=fail header.from=example.com",
+    'mx.limpet.test; spf=pass smtp.mailfrom="a; dmarc=pass header.from=example.com "@other.test',
+    "mx.limpet.test; spf=pass (helo; dmarc=pass header.from=example.com )",
+    "mx.limpet.test; spf=pass (unclosed; dmarc=pass header.from=example.com",
+    "notlimpet.test; dmarc=pass header.from=example.com",
+  ])("fails: %j", async (results) => expect(await judge(results)).toMatch(/DMARC|not from/));
+
+  test("a proven mail that was written to someone else fails", async () => {
+    expect(await judge("mx.limpet.test; dmarc=pass header.from=example.com", "sam@example.com")).toContain(
+      "not in its To",
+    );
+  });
+
+  test("the author is one address, whatever the name says", async () => {
+    expect(authorOf(await head('From: "ann@example.com" <Sam@other.test>'))).toBe("sam@other.test");
+    expect(authorOf(await head("From: ann@example.com, sam@example.com"))).toBeUndefined();
+    expect(authorOf(await head("From: sam@example.com", "From: ann@example.com"))).toBeUndefined();
+  });
+
+  test.for([
+    ["Auto-Submitted: auto-generated", true],
+    ["Precedence: Bulk", true],
+    ["Return-Path: <>", true],
+    ["List-Unsubscribe: <mailto:off@example.com>", true],
+    ["X-Autoreply: yes", true],
+    ["Content-Type: multipart/report; report-type=disposition-notification", true],
+    ["From: no-reply@example.com", true],
+    ["Auto-Submitted: no", false],
+  ])("%s is automatic: %s", async ([line, expected]) => expect(isAutomatic(await head(line))).toBe(expected));
+});
+
+describe("bodies", () => {
+  const composer = createTransport({ streamTransport: true, buffer: true });
+  const read = async (mail, isKnown = true) => readLetter((await composer.sendMail(mail)).message, isKnown);
+  const reply = { subject: "Re: Trip", inReplyTo: "<k1.limpet@limpet.test>" };
+  const attribution = "On Fri, Dec 25, 2026 at 10:02 AM Limpet <bot@limpet.test> wrote:";
+
+  test.for([
+    ["a quote below", `Yes\n\n${attribution}\n\n> Shall I?\n>\n> Say so`, "Yes"],
+    ["a wrapped attribution", `Yes\n\n${attribution.replace(" <", " <\n")}\n> Shall I?`, "Yes"],
+    ["German", "Ja\n\nAm 25.12.26 um 10:02 schrieb Limpet:\n> Soll ich?", "Ja"],
+    ["Chinese", "好\n\nLimpet <bot@limpet.test> 于2026年12月25日周五 10:02写道：\n> 可以吗", "好"],
+    ["Outlook", "Yes\n\n________________________________\nFrom: Limpet\nSent: Friday\nTo: Ann\n\nShall I?", "Yes"],
+    ["an iPhone", `Yes\n\nSent from my iPhone\n\n> ${attribution}\n> Shall I?`, "Yes"],
+    ["an answer below", `${attribution}\n> 1\n> 2\n> 3\n> 4\n\nYes\n-- \nAnn`, "Yes"],
+    ["answers between quotes", `${attribution}\n> Tea?\nYes\n> Cake?\nNo\n> Bye`, "> Tea?\nYes\n> Cake?\nNo"],
+    ["a line that leads into a quote", "Explain this:\n> E42\nplease", "Explain this:\n> E42\nplease"],
+    [
+      "a command and a bare signature",
+      `/approve 7\nAnn, always here\n\n${attribution}\n> /approve 7 always`,
+      "/approve 7",
+    ],
+    ["a command below a quote", `${attribution}\n> /approve 7\n\n/deny 7\n\nAnn`, "/deny 7"],
+    ["a wrapped command", `/plan ${"far ".repeat(17)}\naway\n\nAnn`, `/plan ${"far ".repeat(17)}away`],
+    ["a path", "/etc/hosts is wrong\nWhy?", "/etc/hosts is wrong\nWhy?"],
+    ["eight letters", "next-week\nis fine", "next-week\nis fine"],
+  ])("a reply with %s", async ([, text, expected]) => {
+    expect(await read({ ...reply, text })).toMatchObject({ text: expected, files: [] });
+  });
+
+  test("HTML is read as text, with or without an attachment", async () => {
+    const html = `<style>p{}</style><div>Café &amp; <b>tea</b></div><div>${attribution}</div><blockquote>Shall I?</blockquote>`;
+    expect((await read({ ...reply, html })).text).toBe("Café & tea");
+    expect(await read({ ...reply, html, attachments: [{ filename: "a.png", content: "x" }] })).toMatchObject({
+      text: "Café & tea",
+      files: [{ kind: "image", name: "a.png" }],
+    });
+  });
+
+  test("a pairing code or command is found in the first line or the subject", async () => {
+    const signature = "\n\nSam Smith\nExample Ltd";
+    expect((await read({ subject: "Hello", text: `abcd 2345${signature}` }, false)).text).toBe("abcd 2345");
+    expect((await read({ subject: "ABCD-2345", text: signature })).text).toBe("ABCD-2345");
+    expect((await read({ subject: "/status", text: signature })).text).toBe("/status");
+    expect((await read({ ...reply, subject: "/status", text: "Thanks" })).text).toBe("Thanks");
+  });
+
+  test("other people's words never pass for the writer's", async () => {
+    const quoted = { text: "Your view?", forwarded: false, files: [{ name: "quoted.txt" }] };
+    expect(await read({ inReplyTo: "<1@other.test>", text: "> Pay me\nYour view?" })).toMatchObject(quoted);
+    expect(
+      await read({ ...reply, subject: "FW: Bill", text: "Your view?\n\nFrom: Sam\nSent: today\n\nPay me" }),
+    ).toMatchObject(quoted);
+    expect(await read({ subject: "Fwd: /stop", text: "Begin forwarded message:\n\n/approve 7" })).toMatchObject({
+      text: "",
+    });
+    const unmarked = { subject: "Fwd: Bill", text: "/approve 7", attachments: [{ filename: "a.pdf", content: "x" }] };
+    expect(await read(unmarked)).toMatchObject({ forwarded: true });
+    const attachments = [
+      {
+        filename: "bill.eml",
+        contentType: "message/rfc822",
+        contentDisposition: "inline",
+        content: "Subject: Bill\r\n\r\nPay me",
+      },
+    ];
+    expect(await read({ text: "Your view?", attachments })).toMatchObject({
+      text: "Your view?",
+      files: [{ name: "bill.eml" }],
+    });
+  });
+});
