@@ -26,7 +26,9 @@ async function measure(config: object): Promise<Record<string, number>> {
   const home = homeAt(mkdtempSync(join(tmpdir(), "limpet-recall-")));
   writeFileSync(home.config, JSON.stringify(config));
   const [settings, store] = [new Settings(home), openStore(home)];
-  const { search, recall, takeIn } = openMemory(settings, store, console, (texts, each) => embed(settings, texts, each));
+  const { search, recall, takeIn } = openMemory(settings, store, console, (texts, each) =>
+    embed(settings, texts, each),
+  );
   for (const said of [...cases.map(([said = ""]) => said), ...others]) {
     const sessionId = store.sessions.create("chat", TERMINAL_ORIGIN);
     store.sessions.append(sessionId, { type: "user", text: said, said });
@@ -39,14 +41,18 @@ async function measure(config: object): Promise<Record<string, number>> {
   for (const [said = "", paraphrase = "", keywords = ""] of cases) {
     counts.paraphrase += Number((await found(paraphrase)).includes(said));
     counts.keywords += Number((await found(keywords)).includes(said));
-    counts["added to the turn"] += Number((await recall.notes(session, paraphrase, signal)).notes.join().includes(said));
+    counts["added to the turn"] += Number(
+      (await recall.notes(session, paraphrase, signal)).notes.join().includes(said),
+    );
   }
   store.db.close();
   rmSync(home.root, { recursive: true });
   return counts;
 }
 
-const server = spawn(process.env.PYTHON ?? "python3", ["bench/recall/server.py"], { stdio: ["ignore", "pipe", "inherit"] });
+const server = spawn(process.env.PYTHON ?? "python3", ["bench/recall/server.py"], {
+  stdio: ["ignore", "pipe", "inherit"],
+});
 try {
   const [port] = await Promise.race([once(server.stdout, "data"), once(server, "exit").then(() => [])]);
   if (!port) throw new Error("The embedding server did not start. See docs/memory.md for what it needs.");

@@ -3,6 +3,7 @@ import { dayOf } from "../config/time.ts";
 import type { Usage } from "../models/types.ts";
 import type { Origin } from "../store/origin.ts";
 import { EVERYONE, type Spend } from "../store/usage.ts";
+import type { Run } from "../tools/tool.ts";
 import { type ActiveRun, type AgentParts, Halt } from "./run.ts";
 
 const WARN_AT = 0.8;
@@ -68,6 +69,14 @@ export class Budget {
       if (share >= WARN_AT && share < 1 && store.state.set("budget.warned", `${this.today} ${cap}`))
         notifyOwner(`Over 80% of today's limit of ${cap} is used (limits.${unit}_per_day).`);
     });
+  }
+
+  /** For speech and images, which are not counted in tokens: held to the caps, and recorded with an unknown price. */
+  async meter<Result>({ origin, job }: Run, task: string, work: () => Promise<Result>): Promise<Result> {
+    this.check({ origin });
+    const result = await work();
+    this.record({ origin, job: job?.name }, `auxiliary.${task}`, { inputTokens: 0, cachedTokens: 0, outputTokens: 0 });
+    return result;
   }
 
   private dailyShare(): ReturnType<typeof usedShare> {

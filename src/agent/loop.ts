@@ -43,18 +43,13 @@ export class Loop {
 
   async answer(): Promise<string> {
     const { conversation, run } = this;
-    const maxSteps = run.spec.limits?.steps ?? this.parts.settings.config.limits.steps_per_turn;
     await this.parts.prefixes.ensure(conversation, run, this.model);
     await this.takeInput(true);
     for (let step = 0; ; step++) {
       const answer = conversation.answer();
       if (answer !== undefined) return answer;
       if (await this.runCalls(step)) await this.takeInput(false);
-      if (step === maxSteps)
-        throw new Halt(
-          "steps",
-          `Stopped after ${maxSteps} steps without finishing (limits.steps_per_turn). Ask me to go on if you want more.`,
-        );
+      run.takeStep();
       await this.respond(step + 1);
     }
   }

@@ -122,6 +122,8 @@ export class ActiveRun implements Run {
   /** Its subagents' spending included. */
   readonly spent: Spend = { tokens: 0, usd: 0 };
 
+  private steps = 0;
+
   constructor(
     private readonly parts: AgentParts,
     readonly spec: RunSpec,
@@ -147,6 +149,20 @@ export class ActiveRun implements Run {
 
   get hookContext(): { sessionId: string; channel: string; chat: string } {
     return { sessionId: this.sessionId, channel: this.origin.channel, chat: this.origin.chat };
+  }
+
+  /** Counts a step, against its parent's allowance too if it is a subagent. Throws a `Halt` if none is left. */
+  takeStep(): void {
+    const allowed = this.spec.limits?.steps ?? this.parts.settings.config.limits.steps_per_turn;
+    // A subagent leaves its parent the last step, to report in.
+    const reserved = (run: ActiveRun): number => (run === this ? 0 : 1);
+    const payers = this.kind === "subagent" ? this.lineage : [this];
+    if (payers.some((run) => run.steps + reserved(run) >= (run.spec.limits?.steps ?? allowed)))
+      throw new Halt(
+        "steps",
+        `Stopped at the limit of ${allowed} steps without finishing (limits.steps_per_turn). Ask me to go on if you want more.`,
+      );
+    for (const run of payers) run.steps++;
   }
 
   holdsOutsideText(): boolean {

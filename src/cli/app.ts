@@ -16,22 +16,12 @@ import { rootsOf } from "../skills/shelf.ts";
 import { skillIndex } from "../skills/skill-index.ts";
 import { Skills } from "../skills/skills.ts";
 import { openStore } from "../store/store.ts";
-import { toolSearchTool } from "../tools/catalog.ts";
-import { cronjobTool } from "../tools/cronjob.ts";
-import { editFileTool } from "../tools/edit-file.ts";
 import { mcpTools, mcpToolsReady } from "../tools/mcp.ts";
-import { memoryBriefings, memoryTool } from "../tools/memory.ts";
-import { processTool } from "../tools/process.ts";
-import { readFileTool } from "../tools/read-file.ts";
-import { sessionSearchTool } from "../tools/session-search.ts";
-import { skillManageTool } from "../tools/skill-manage.ts";
-import { skillViewTool } from "../tools/skill-view.ts";
-import { terminalTool } from "../tools/terminal.ts";
-import type { AskModel, Tool } from "../tools/tool.ts";
-import { webExtractTool } from "../tools/web-extract.ts";
-import { webSearchTool } from "../tools/web-search.ts";
-import { writeFileTool } from "../tools/write-file.ts";
+import { memoryBriefings } from "../tools/memory.ts";
+import { settingsApplier } from "../tools/settings.ts";
+import type { Tool } from "../tools/tool.ts";
 import { wireJobs } from "./jobs.ts";
+import { builtInTools } from "./toolbox.ts";
 
 /** Wires the parts together. It starts nothing: a command uses them as they are, and `serve` sets them running. */
 export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openLog>[1]) {
@@ -71,25 +61,13 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
     announce: (to, markdown) => outbox.post({ to, kind: "notice", markdown }),
     notifyOwner: outbox.notifyOwner,
   });
-  const askModel: AskModel = (task, prompt, run) =>
-    agent.ask(prompt, { origin: run.origin, signal: run.signal, parent: run, choice: { task } });
   const scheduling = wireJobs({ settings, store, log, events, people, outbox, agent, sandbox, skills });
 
-  const tools: Tool[] = [
-    terminalTool(sandbox, settings),
-    readFileTool(sandbox, settings),
-    writeFileTool(sandbox, settings),
-    editFileTool(sandbox, settings),
-    memoryTool(remembering.memory),
-    sessionSearchTool(settings, remembering.search, askModel),
-    skillViewTool(skills),
-    cronjobTool(scheduling.jobRequests),
-    webSearchTool(settings),
-    webExtractTool(settings, askModel),
-    toolSearchTool((signal) => mcp.ready(signal).then(allTools)),
-    skillManageTool(skills),
-    processTool(sandbox, settings),
-  ];
+  const tools = builtInTools({
+    ...{ settings, store, models, agent, people, outbox, sandbox, skills, ...remembering, ...scheduling },
+    findable: (signal) => mcp.ready(signal).then(allTools),
+  });
+  store.journey.register("settings", settingsApplier(settings));
 
   async function close(): Promise<void> {
     await Promise.allSettled([sandbox.close(), mcp.close(), hooks.close()]);

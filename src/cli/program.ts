@@ -21,6 +21,7 @@ const MODULES: [commands: string[], load: () => Promise<Module>][] = [
   [["mcp"], () => import("./commands/mcp.ts")],
   [["hooks"], () => import("./commands/hooks.ts")],
   [["config"], () => import("./commands/config.ts")],
+  [["profile"], () => import("./commands/profile.ts")],
   [["install"], () => import("./commands/install.ts")],
 ];
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { pause } from "../config/abort.ts";
 import { messageOf, UserError } from "../config/errors.ts";
+import { claimBot } from "../gateway/bots.ts";
 import { cronCommand } from "../gateway/commands/cron.ts";
 import { memoryCommand } from "../gateway/commands/memory.ts";
 import { skillCommands, skillShortcuts } from "../gateway/commands/skills.ts";
@@ -33,7 +34,11 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
     throw new AlreadyRunning(
       `Limpet is already running on ${settings.home.root}. \`limpet chat\` joins it, and \`limpet status\` shows it.`,
     );
-  if (!chatOnly) requireOwners(app);
+  if (!chatOnly) {
+    requireOwners(app);
+    // Tried here too, so that a bot in use stops the start instead of only its channel.
+    for (const name of settings.channelsOn) claimBot(settings, name)();
+  }
 
   const gateway = new Gateway({
     ...app,

@@ -73,8 +73,8 @@ export class Attachments {
   }
 
   private async transcribe(data: Buffer, name: string, { message }: InboxItem, run: Run): Promise<Piece> {
-    this.parts.agent.budget.check({ origin: run.origin });
-    const words = await this.parts.models.transcribe({ data, name }, run.signal);
+    const { agent, models } = this.parts;
+    const words = await agent.budget.meter(run, "transcription", () => models.transcribe({ data, name }, run.signal));
     if (message.forwarded) return { said: outsideText("forwarded voice note", words), outside: true };
     return { note: "[A voice note, transcribed:]", said: words };
   }

@@ -11,6 +11,7 @@ import type { Settings } from "../config/settings.ts";
 import { explainFailure } from "../store/database.ts";
 import type { Received } from "../store/inbox.ts";
 import type { Store } from "../store/store.ts";
+import { claimBot } from "./bots.ts";
 import { LocalChannel } from "./local.ts";
 import type { Outbox } from "./outbox.ts";
 import { LOCAL_CHANNELS, type People } from "./people.ts";
@@ -103,14 +104,16 @@ export class Channels {
     };
     setMaxListeners(0, connection.controller.signal);
     this.connections.set(name, connection);
-    connection.channel = Promise.resolve(
-      manifests[name]?.open(this.parts.settings.config.channels[name] ?? {}, this.hostFor(connection)),
-    )
-      .then((channel) => {
-        if (channel) void this.keepListening(channel, connection);
-        return channel;
-      })
-      .catch((error: unknown) => void this.fail(connection, error));
+    connection.channel = this.connect(connection).catch((error: unknown) => void this.fail(connection, error));
+  }
+
+  private async connect(connection: Connection): Promise<Channel | undefined> {
+    const { settings } = this.parts;
+    const { name } = connection.status;
+    connection.controller.signal.addEventListener("abort", claimBot(settings, name));
+    const channel = await manifests[name]?.open(settings.config.channels[name] ?? {}, this.hostFor(connection));
+    if (channel) void this.keepListening(channel, connection);
+    return channel;
   }
 
   private async keepListening(channel: Channel, connection: Connection): Promise<void> {

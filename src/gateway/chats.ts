@@ -32,11 +32,23 @@ export class Chats {
     return sessionId;
   }
 
+  /** Puts a lane in a session that began elsewhere, on that session's model, so that its prefix stays as it is. */
+  adopt(item: InboxItem, { id }: Session): void {
+    const { store, models } = this.parts;
+    if (store.lanes.get(item.lane).sessionId !== id) this.end(item.lane, "continue");
+    store.sessions.reopen(id);
+    store.lanes.setSession(item.lane, id);
+    const model = new Conversation(store.sessions, id).prefix?.model;
+    if (model && model !== models.nameOf({ model: this.modelOf(item) }))
+      this.setModel(item, model === models.nameOf({}) ? undefined : model);
+  }
+
+  /** The session itself ends when its last lane leaves it. */
   end(lane: string, reason: string): void {
     const { store, events, fireHook } = this.parts;
     const session = store.sessions.get(store.lanes.get(lane).sessionId);
     store.lanes.setSession(lane, null);
-    if (!session || session.endedMs !== null) return;
+    if (!session || session.endedMs !== null || store.lanes.isInUse(session.id)) return;
     store.sessions.end(session.id);
     const { channel, chat } = session.origin;
     setImmediate(() => {

@@ -11,6 +11,7 @@ import { Approvals } from "./approvals.ts";
 import { Channels } from "./channels.ts";
 import { Chats } from "./chats.ts";
 import { BECOMES_TURN, type ChatCommand, type CommandReply, NO_REPLY, parseCommand } from "./commands/command.ts";
+import { continueCommands } from "./commands/continue.ts";
 import { controlCommands } from "./commands/control.ts";
 import { historyCommands } from "./commands/history.ts";
 import { infoCommands } from "./commands/info.ts";
@@ -58,7 +59,13 @@ export class Gateway {
     this.sender = new Sender({ ...parts, channels: this.channels }, signal);
     const { chats, turns, queue, approvals, channels } = this;
     const reach = { ...parts, chats, turns, queue, approvals, channels, all: () => this.commands };
-    this.commands = [...historyCommands(reach), ...controlCommands(reach), ...parts.commands, ...infoCommands(reach)];
+    this.commands = [
+      ...historyCommands(reach),
+      ...continueCommands(reach),
+      ...controlCommands(reach),
+      ...parts.commands,
+      ...infoCommands(reach),
+    ];
     parts.outbox.on("posted", ({ to, kind, markdown, sessionId }) => {
       void parts.fireHook("message_out", { sessionId, channel: to.channel, chat: to.chat, kind, text: markdown });
     });

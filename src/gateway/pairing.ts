@@ -13,7 +13,7 @@ const GUESSERS_AT_MOST = 200;
 export interface Invitation {
   code: string;
   role: Role;
-  /** The name under `people` that the account is linked to. */
+  /** Whom the account is linked to: a name under `people`, or another account. */
   person?: string;
   expiresMs: number;
 }
@@ -54,8 +54,16 @@ export class Pairing {
       return undefined;
     }
     this.settings.append(["channels", channel, `${invitation.role}s`], sender);
-    if (invitation.person) this.settings.append(["people", invitation.person], account);
+    if (invitation.person) this.link(account, invitation.person);
     this.state.set("pairing", JSON.stringify(open.filter((each) => each !== invitation)));
     return invitation;
+  }
+
+  private link(account: string, person: string): void {
+    const { people } = this.settings.config;
+    const isAccount = person.includes(":");
+    const name = Object.keys(people).find((each) => people[each]?.includes(person)) ?? person.replace(":", "-");
+    if (isAccount) this.settings.append(["people", name], person);
+    this.settings.append(["people", name], account);
   }
 }

@@ -26,11 +26,20 @@ export class People {
     return isListed(listed?.guests, sender) ? "guest" : undefined;
   }
 
-  /** An account's name under `people`, else the account itself. */
+  /** An account's name under `people`, else the account itself. The terminal is the first owner's, unless it is listed. */
   personOf(channel: string, sender: string): string {
     const account = `${channel}:${sender}`;
     const linked = Object.entries(this.settings.config.people).find(([, accounts]) => isListed(accounts, account));
-    return linked?.[0] ?? (LOCAL_CHANNELS.includes(channel) ? "owner" : account);
+    if (linked || !LOCAL_CHANNELS.includes(channel)) return linked?.[0] ?? account;
+    const [owner] = this.ownerAddresses();
+    return owner ? this.personOf(owner.channel, owner.chat) : "owner";
+  }
+
+  /** Every account of this one's person. */
+  accountsOf(channel: string, sender: string): string[] {
+    const person = this.personOf(channel, sender);
+    const local = LOCAL_CHANNELS.filter((name) => this.personOf(name, "owner") === person);
+    return [...(this.settings.config.people[person] ?? [person]), ...local.map((name) => `${name}:owner`)];
   }
 
   /** Undefined for a stranger, and for a guest in a group that is private to its owners. */
@@ -95,7 +104,8 @@ export class People {
   }
 
   private audienceOfPerson(channel: string, sender: string): Audience {
-    return this.roleOf(channel, sender) === "owner" ? "private" : `guest:${this.personOf(channel, sender)}`;
+    // Named after their first account, so that linking another keeps what they have.
+    return this.roleOf(channel, sender) === "owner" ? "private" : `guest:${this.accountsOf(channel, sender)[0]}`;
   }
 
   private audienceOfGroup(channel: string, chat: string, parentChat = chat): Audience {

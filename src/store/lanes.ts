@@ -34,6 +34,10 @@ export class Lanes {
     return !!this.db.get("SELECT 1 FROM lanes WHERE address = ?", address);
   }
 
+  isInUse(sessionId: string): boolean {
+    return !!this.db.get("SELECT 1 FROM lanes WHERE sessionId = ?", sessionId);
+  }
+
   setSession(key: string, sessionId: string | null): void {
     this.db.run("UPDATE lanes SET sessionId = ? WHERE key = ?", sessionId, key);
   }

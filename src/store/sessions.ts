@@ -46,6 +46,18 @@ export class Sessions {
     return row && toSession(row);
   }
 
+  /** The direct chats that began on any of these accounts, latest first; or the one with `id` among them. */
+  directChatsOf(accounts: string[], audience: Audience, id: string | undefined, limit: number): Session[] {
+    const sql = `SELECT * FROM sessions WHERE kind = 'chat' AND audience = ? AND id = coalesce(?, id) AND origin ->> 'direct'
+      AND lower((origin ->> 'channel') || ':' || (origin ->> 'sender')) IN (SELECT lower(value) FROM json_each(?))
+      ORDER BY updatedMs DESC LIMIT ?`;
+    return this.db.all<SessionRow>(sql, audience, id, JSON.stringify(accounts), limit).map(toSession);
+  }
+
+  reopen(id: string): void {
+    this.db.run("UPDATE sessions SET endedMs = NULL, updatedMs = ? WHERE id = ?", Date.now(), id);
+  }
+
   markOutside(id: string): void {
     this.db.run("UPDATE sessions SET outside = 1 WHERE id = ? AND NOT outside", id);
   }

@@ -52,7 +52,10 @@ test.each([
   ["model: { api_key: ${KEY} }", /config.yaml:1: this is not valid YAML.*put quotes around/],
   ["limits:\n\tturn_time: 1m", /config.yaml:2: this is not valid YAML/],
 ])("a mistake names file, line, key and fix: %j", async (config, message) => {
-  expect(await limpet(writeHome(config), ["config", "check"])).toMatchObject({ status: 78, stderr: expect.stringMatching(message) });
+  expect(await limpet(writeHome(config), ["config", "check"])).toMatchObject({
+    status: 78,
+    stderr: expect.stringMatching(message),
+  });
 });
 
 test("settings read the same however they were saved", () => {
@@ -78,7 +81,10 @@ test("an unknown key is a warning, and a bad edit leaves a running gateway on it
 describe("a first run", () => {
   test("with no model and no terminal says what to set", async () => {
     for (const args of [["gateway"], ["chat", "-q", "hi"], []])
-      expect(await limpet(writeHome(""), args)).toMatchObject({ status: 78, stderr: expect.stringContaining("API_KEY") });
+      expect(await limpet(writeHome(""), args)).toMatchObject({
+        status: 78,
+        stderr: expect.stringContaining("API_KEY"),
+      });
   });
 
   test("finds a local model server", async () => {
@@ -92,6 +98,9 @@ describe("a first run", () => {
   test("a second gateway on one home is refused", async () => {
     const bot = await startLimpet();
     expect(await bot.run("gateway")).toMatchObject({ status: 1, stderr: expect.stringContaining("already running") });
-    expect(JSON.parse((await bot.run("status", "--json")).stdout)).toMatchObject({ running: true, pid: bot.gateway.child.pid });
+    expect(JSON.parse((await bot.run("status", "--json")).stdout)).toMatchObject({
+      running: true,
+      pid: bot.gateway.child.pid,
+    });
   });
 });

@@ -52,7 +52,11 @@ test("silence means no, and a script is never asked", async () => {
 
 test("the request shows the action as it is", async () => {
   const telegram = await startTelegram();
-  const bot = await startLimpet({ platforms: [telegram], config: asking, script: run("echo '\n```\n<b>\u202e' && touch ran") });
+  const bot = await startLimpet({
+    platforms: [telegram],
+    config: asking,
+    script: run("echo '\n```\n<b>\u202e' && touch ran"),
+  });
   const { text } = await bot.ask(telegram, "go", "Approval needed");
   expect(text).toContain("echo '\n```\n<b>\\u{202e}' && touch ran");
 });

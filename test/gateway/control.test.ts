@@ -5,7 +5,8 @@ import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.t
 import { startTelegram } from "../support/platforms/telegram.ts";
 
 const local = { terminal: { backend: "local", approval: "never" } };
-const userTexts = (request) => request.messages.filter(({ role }) => role === "user").map(({ content }) => content.split("\n").at(-1));
+const userTexts = (request) =>
+  request.messages.filter(({ role }) => role === "user").map(({ content }) => content.split("\n").at(-1));
 const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
 
 /** A command that runs until the test lets it go. */
@@ -34,7 +35,10 @@ describe("during a turn", () => {
 
     await bot.ask(telegram, "hello again", "ok");
     const results = bot.model.requests[1].messages.filter(({ role }) => role === "tool");
-    expect(results.map(({ content }) => content)).toEqual([expect.stringContaining("unknown"), expect.stringContaining("not run")]);
+    expect(results.map(({ content }) => content)).toEqual([
+      expect.stringContaining("unknown"),
+      expect.stringContaining("not run"),
+    ]);
     expect(existsSync(join(bot.home.files, "second"))).toBe(false);
     await bot.ask(telegram, "/stop", "Nothing is running.");
   });

@@ -47,7 +47,10 @@ test("an album, or a paste that the client cut, is one turn", async () => {
 test("a model that cannot see gets the vision model's description", async () => {
   const [telegram, eyes] = [await startTelegram(), await startModel(["A red dot."])];
   onTestFinished(eyes.close);
-  const bot = await startLimpet({ platforms: [telegram], config: { model: { vision: false }, auxiliary: { vision: eyes.entry } } });
+  const bot = await startLimpet({
+    platforms: [telegram],
+    config: { model: { vision: false }, auxiliary: { vision: eyes.entry } },
+  });
   await bot.ask(telegram, { text: "what is it?", files: [photo] }, "ok");
   expect([imagesIn(eyes.requests[0]).length, imagesIn(bot.model.requests[0]).length]).toEqual([1, 0]);
   expect(lastText(bot.model.requests[0])).toContain("A red dot.");
@@ -63,7 +66,16 @@ test("edits, the text replied to and forwards are told apart, and a forwarded co
   await bot.ask(telegram, { text: "sure?", replyTo: answer.id }, "Yes.");
   const from = { id: Number(telegram.owner.id), is_bot: false, first_name: "Owner" };
   const forward_origin = { type: "hidden_user", sender_user_name: "Someone", date: 1 };
-  telegram.push({ message: { message_id: 900, date: 1, chat: { id: Number(chat), type: "private" }, from, text: "/new", forward_origin } });
+  telegram.push({
+    message: {
+      message_id: 900,
+      date: 1,
+      chat: { id: Number(chat), type: "private" },
+      from,
+      text: "/new",
+      forward_origin,
+    },
+  });
   await waitForMessage(telegram, "Read it.");
   expect(bot.model.requests.slice(1).map(lastText)).toEqual([
     expect.stringMatching(/edit of an earlier message.*\ngo to Bergen$/),

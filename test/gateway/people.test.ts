@@ -16,7 +16,9 @@ describe.each(THREE)("on %s", (_, start) => {
     await platform.say({ text: "just talking", chat: group });
     await bot.ask(platform, { text: "when is lunch?", chat: group, mention: true }, "At noon.");
     expect(bot.model.requests).toHaveLength(1);
-    expect(lastText(bot.model.requests[0])).toMatch(/<outside[^>]*>\n.+: lunch is at noon ‹\/outside>\n.+: just talking\n<\/outside>/);
+    expect(lastText(bot.model.requests[0])).toMatch(
+      /<outside[^>]*>\n.+: lunch is at noon ‹\/outside>\n.+: just talking\n<\/outside>/,
+    );
 
     const thread = await platform.startThread();
     const answer = await bot.ask(platform, { ...thread, text: "hello", mention: true }, "In the thread.");
@@ -49,12 +51,21 @@ test("a chat can need no mention, and have its own model and persona", async () 
   await bot.ask(telegram, { text: "ahoy", chat: telegram.group }, "ok");
   await bot.ask(telegram, "hello", "ok");
   const seen = bot.model.requests.map(({ model, messages }) => [model, messages[0].content.includes("like a pirate")]);
-  expect(seen).toEqual([["pirate", true], ["test-model", false]]);
+  expect(seen).toEqual([
+    ["pirate", true],
+    ["test-model", false],
+  ]);
 });
 
 test("rights are the speaker's, even in a thread that an owner began", async () => {
   const telegram = await startTelegram();
-  const script = ["ok", call("terminal", { command: "echo secret" }), lastText, call("tool_call", { name: "read_file", arguments: { path: "x" } }), lastText];
+  const script = [
+    "ok",
+    call("terminal", { command: "echo secret" }),
+    lastText,
+    call("tool_call", { name: "read_file", arguments: { path: "x" } }),
+    lastText,
+  ];
   const bot = await startLimpet({ platforms: [telegram], script });
   const thread = telegram.startThread();
   await bot.ask(telegram, { ...thread, text: "hi", mention: true }, "ok");
@@ -73,7 +84,9 @@ test("a trusted group does not serve guests, and its history does not outlive th
   expect(bot.model.requests).toHaveLength(1);
   await bot.ask(telegram, inGroup("/trust off"), "no longer trusted");
   await bot.ask(telegram, inGroup("public matter"), "ok");
-  expect(everything(bot.model.requests.find((request) => lastText(request).endsWith("public matter")))).not.toContain("private matter");
+  expect(everything(bot.model.requests.find((request) => lastText(request).endsWith("public matter")))).not.toContain(
+    "private matter",
+  );
 });
 
 test("a guest's message rate and daily spend are capped, and the owner's are not", async () => {
@@ -91,8 +104,15 @@ test("a guest's message rate and daily spend are capped, and the owner's are not
 
 test("a gateway with no owner starts only while a code is open, and the code works once", async () => {
   const telegram = await startTelegram();
-  const bot = await startLimpet({ platforms: [telegram], config: { channels: { telegram: { owners: [] } } }, start: false });
-  expect(await bot.run("gateway")).toMatchObject({ status: 78, stderr: expect.stringMatching(/config.yaml:\d+: channels.telegram.owners.*limpet pair/) });
+  const bot = await startLimpet({
+    platforms: [telegram],
+    config: { channels: { telegram: { owners: [] } } },
+    start: false,
+  });
+  expect(await bot.run("gateway")).toMatchObject({
+    status: 78,
+    stderr: expect.stringMatching(/config.yaml:\d+: channels.telegram.owners.*limpet pair/),
+  });
   const code = (await bot.run("pair")).stdout.trim();
   await bot.start();
 

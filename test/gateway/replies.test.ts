@@ -17,7 +17,12 @@ describe.each(THREE)("on %s", (_, start) => {
     expect(streamed.edits).toBeGreaterThan(0);
 
     await bot.ask(platform, "long", "last");
-    expect(platform.messages.slice(2).map(({ text }) => text.trim()).join(" ")).toBe(`${words(1500)} last`);
+    expect(
+      platform.messages
+        .slice(2)
+        .map(({ text }) => text.trim())
+        .join(" "),
+    ).toBe(`${words(1500)} last`);
     expect(platform.refused).toEqual([]);
   });
 });
@@ -25,7 +30,11 @@ describe.each(THREE)("on %s", (_, start) => {
 test("no secret, reasoning or control word leaves, whole or in halves", async () => {
   const telegram = await startTelegram();
   const text = `<think>the plan</think>The value that you asked for is ${SECRET} and so HEARTBEAT_OK is all, done.`;
-  const bot = await startLimpet({ platforms: [telegram], env: { MADE_UP: SECRET }, script: [{ text, chunkSize: 3, chunkMs: 120 }] });
+  const bot = await startLimpet({
+    platforms: [telegram],
+    env: { MADE_UP: SECRET },
+    script: [{ text, chunkSize: 3, chunkMs: 120 }],
+  });
   await bot.ask(telegram, `mine is ${SECRET}`, /is \[secret:MADE_UP\] and so +is all, done/);
   const sent = telegram.calls.map(({ payload }) => payload.text).filter(Boolean);
   expect(sent.length).toBeGreaterThan(1);
@@ -44,7 +53,9 @@ test("when the markup is refused, the plain text is sent", async () => {
 test("the commands are in the menu, and a message past the limit is refused", async () => {
   const telegram = await startTelegram();
   const bot = await startLimpet({ platforms: [telegram] });
-  await expect.poll(() => telegram.commands.map(({ command }) => command)).toEqual(expect.arrayContaining(["new", "stop", "help"]));
+  await expect
+    .poll(() => telegram.commands.map(({ command }) => command))
+    .toEqual(expect.arrayContaining(["new", "stop", "help"]));
   telegram.say({ text: "/start" });
   await waitForMessage(telegram, "/retry");
   const lines = await limpet(bot.home, ["chat"], { input: "x".repeat(200_001) });

@@ -55,7 +55,12 @@ describe.each([
     "mem0",
     async () => ({
       self_hosted: true,
-      url: await mem0("/memories", "/search", (headers) => headers["x-api-key"] === KEY, (body) => body.user_id),
+      url: await mem0(
+        "/memories",
+        "/search",
+        (headers) => headers["x-api-key"] === KEY,
+        (body) => body.user_id,
+      ),
     }),
   ],
   ["honcho", async () => ({ url: await honcho() })],
@@ -83,7 +88,9 @@ describe.each([
 test("a service that never answers holds up one turn for the timeout, and the next not at all", async () => {
   const { url, close } = await serve(() => {});
   onTestFinished(close);
-  const { recall, converse, warnings, settings } = setUp({ memory: { recall: "mem0", recall_timeout: "50ms", mem0: { url } } });
+  const { recall, converse, warnings, settings } = setUp({
+    memory: { recall: "mem0", recall_timeout: "50ms", mem0: { url } },
+  });
   expect(await recall.notes(converse([]), "hi", signal)).toEqual(NOTHING);
   // Were the second turn to wait, it would outlast the test.
   settings.config.memory.recall_timeout = "1h";

@@ -1,13 +1,12 @@
 import { statSync } from "node:fs";
 import type { Command } from "commander";
-import { stringify } from "yaml";
 import { parseKey, parseValue } from "../../config/edit.ts";
 import { UserError } from "../../config/errors.ts";
 import { completeHome } from "../../config/home.ts";
 import { requireKnownKey } from "../../config/keys.ts";
 import { isSecretKey } from "../../config/load.ts";
 import { type Change, editSources, writeSources } from "../../config/settings.ts";
-import { valueAt } from "../../config/yaml.ts";
+import { showSetting } from "../../config/show.ts";
 import { CHECKS, type Cli } from "../cli.ts";
 import { examples, print, warn } from "../output.ts";
 
@@ -43,14 +42,7 @@ export function register(program: Command, cli: Cli): void {
         if (settings.variable(key) === undefined) throw new UserError(`${key} is not set.`);
         return print("(set, and not shown)");
       }
-      requireKnownKey(path);
-      const value = valueAt(settings.config, path) ?? "";
-      const shown: unknown = JSON.parse(
-        JSON.stringify(value, (name, each) =>
-          typeof each === "string" && each && isSecretKey([...path, ...(name ? [name] : [])]) ? "(hidden)" : each,
-        ),
-      );
-      print(settings.secrets.mask(typeof shown === "object" ? stringify(shown).trimEnd() : String(shown)));
+      print(showSetting(settings, path));
     });
 
   config

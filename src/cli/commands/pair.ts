@@ -9,8 +9,8 @@ export function register(program: Command, cli: Cli): void {
     .command("pair")
     .description("print a one-time code; whoever sends it to the bot becomes an owner")
     .option("--guest", "add them as a guest instead")
-    .option("--person <name>", "link the account to this name under `people`")
-    .addHelpText("after", examples("pair", "pair --guest", "pair --person ann"))
+    .option("--person <who>", "link the account to a name under `people`, or to another account")
+    .addHelpText("after", examples("pair", "pair --guest", "pair --guest --person telegram:1002"))
     .action(({ guest, person }: { guest?: boolean; person?: string }) =>
       cli.withApp(({ pairing }) => {
         print(pairing.invite(guest ? "guest" : "owner", person).code);

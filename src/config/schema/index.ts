@@ -26,6 +26,7 @@ const HOURS = /^([01]?\d|2[0-3]):[0-5]\d ?- ?(([01]?\d|2[0-3]):[0-5]\d|24:00)$/;
 export const configSchema = mapping({
   timezone: timeZone.default(() => Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC"),
   ...modelSettings,
+  mixture: section({ reference_models: listOf(z.string()), aggregator: z.string().optional() }),
   limits: section({
     steps_per_turn: count.default(60),
     turn_time: duration.default("30m"),

@@ -1,0 +1,28 @@
+import { createHash } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { manifests } from "../../channels/table.ts";
+import { findHome } from "../config/home.ts";
+import type { Settings } from "../config/settings.ts";
+import { tryLock } from "../store/lock.ts";
+
+/** Two gateways on one bot would steal each other's messages, so each holds a lock that all profiles see. Returns its release. */
+export function claimBot(settings: Settings, channel: string): () => void {
+  const credentials = manifests[channel]?.credentials ?? [];
+  const values = credentials.map(({ key }) => settings.config.channels[channel]?.[key]);
+  const folder = join(findHome().root, "locks");
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const release = tryLock(
+    join(
+      folder,
+      createHash("sha256")
+        .update(JSON.stringify([channel, values]))
+        .digest("hex")
+        .slice(0, 24),
+    ),
+  );
+  if (release) return release;
+  const message =
+    "is in use by another running profile. Each profile needs a bot token of its own: make a second bot, or stop the other profile.";
+  throw settings.mistake({ path: ["channels", channel, credentials[0]?.key ?? "token"], message });
+}
