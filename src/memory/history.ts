@@ -23,6 +23,12 @@ export interface ListedSession extends Session {
 }
 
 const IMAGES = "log, json_each(log.body, '$.images') AS image";
+/** A session, the reviews that began as forks of it, and the memory flushes that were given its transcript. */
+const WITH_COPIES = `SELECT other.id FROM sessions own, sessions other WHERE own.id = ? AND CASE other.kind
+    WHEN own.kind THEN other.id = own.id
+    WHEN 'review' THEN own.id = (SELECT body ->> 'sessionId' FROM log WHERE sessionId = other.id ORDER BY id LIMIT 1)
+    WHEN 'flush' THEN other.origin = own.origin AND other.startedMs BETWEEN own.startedMs AND own.updatedMs
+  END`;
 
 export class History {
   constructor(
@@ -67,12 +73,7 @@ export class History {
     const orphans = db.transaction(() => {
       if (db.get("SELECT 1 FROM inbox INDEXED BY inbox_open WHERE content IS NOT NULL AND sessionId = ?", id))
         throw new UserError(`Session ${id} is in the middle of a turn. Let it end, or send /stop, and try again.`);
-      // A review starts as a copy of the session, and repeats parts of it.
-      const forks = `SELECT id FROM sessions s WHERE kind = 'review' AND
-        (SELECT body ->> 'sessionId' FROM log WHERE sessionId = s.id ORDER BY id LIMIT 1) = ?`;
-      const files = [id, ...db.all<{ id: string }>(forks, id).map((fork) => fork.id)].flatMap((each) =>
-        this.erase(each),
-      );
+      const files = db.all<{ id: string }>(WITH_COPIES, id).flatMap((session) => this.erase(session.id));
       if (files.length === 0) return [];
       const sql = `SELECT DISTINCT image.value ->> 'file' AS file FROM ${IMAGES} WHERE instr(log.body, '"images":')`;
       const shared = new Set(db.all<{ file: string }>(sql).map(({ file }) => file));

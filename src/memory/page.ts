@@ -1,4 +1,5 @@
 // A memory file as blocks of Markdown. Whatever is not changed keeps its exact text.
+import { shorten } from "./words.ts";
 
 export interface Block {
   markdown: string;
@@ -125,6 +126,8 @@ export class Page {
       for (const block of group) kept.add(block);
     }
     const lines = visible.filter((block) => kept.has(block)).map(({ markdown }) => markdown);
-    return [...lines, "(More did not fit here. session_search finds it.)"];
+    // One long paragraph may be all that the file has.
+    const start = lines.length > 0 ? [] : [shorten(visible.map(({ markdown }) => markdown).join(" "), limitChars)];
+    return [...lines, ...start, "(More did not fit here. session_search finds it.)"];
   }
 }

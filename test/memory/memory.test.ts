@@ -194,6 +194,8 @@ describe("edits by a person", () => {
     add("Likes figs");
     expect(read()).toBe(`${text}- Likes figs\n`);
     expect(memory.lines("private", "memory")).toContain("- Likes figs");
+    write("x".repeat(100));
+    expect(memory.lines("private", "memory")[0]).toBe(`${"x".repeat(60)}…`);
   });
 
   test("what a sync removes is recorded once, and comes back beside what it added", async () => {

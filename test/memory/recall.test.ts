@@ -107,6 +107,7 @@ describe("embedded", () => {
   function start() {
     const asked = [];
     const embed = async (texts) => {
+      if (texts.some((text) => text.length > 512)) throw new Error("input is too large");
       asked.push(...texts);
       return texts.map((text) => [...topics.map((topic) => Number(topic.test(text))), 0.1]);
     };
@@ -132,6 +133,13 @@ describe("embedded", () => {
     expect(notes).toEqual([expect.stringMatching(/this:\n- 2026-01-02, user: We got a beagle]$/)]);
     store.sessions.append(id, { type: "user", text: `${notes}\ndog food?`, said: "dog food?" });
     expect(await recall.notes(id, "and dog toys?", signal)).toEqual(NOTHING);
+  });
+
+  test("a text that is too long for the model is embedded by its start", async () => {
+    const { converse, settle, find } = start();
+    converse([`A beagle ${"barks ".repeat(200)}`, "A poodle"]);
+    await settle();
+    expect(await find("dog")).toHaveLength(2);
   });
 
   test("embeds each text once for each model", async () => {

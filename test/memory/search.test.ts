@@ -124,6 +124,7 @@ test("deleting a session leaves nothing of it, and all of the others", async () 
   const { converse, store, history, settings, memory, takeIn } = setUp({ auxiliary }, { embed });
   const [gone, kept] = [converse(["Secret pelican"]), converse(["Other heron"])];
   const [own, shared] = ["own", "shared"].map((data) => store.media.save(Buffer.from(data), "image/png"));
+  converse(["The transcript, pelican and all"], { kind: "flush" });
   store.sessions.append(gone, { type: "user", text: "", said: "", images: [own, shared] });
   store.sessions.append(kept, { type: "user", text: "", said: "", images: [shared] });
   store.outbox.add({ to: TERMINAL_ORIGIN, kind: "reply", markdown: "pelican", sessionId: gone });
@@ -136,7 +137,7 @@ test("deleting a session leaves nothing of it, and all of the others", async () 
     ["sessions", "outbox", "vectors", "passage_index('pelican')", "passage_index('heron')"].map(
       (table) => store.db.get(`SELECT count(*) AS n FROM ${table}`).n,
     );
-  expect(counts()).toEqual([3, 1, 4, 3, 1]);
+  expect(counts()).toEqual([4, 1, 4, 3, 1]);
   history.delete(history.require(gone.slice(0, 9)).id);
   expect(counts()).toEqual([1, 0, 1, 0, 1]);
   expect(store.sessions.entries(gone)).toEqual([]);

@@ -15,14 +15,21 @@ const VECTORS_PER_STEP = 1000;
 const TEXTS_PER_REQUEST = 10;
 const REQUESTS_PER_CATCH_UP = 30;
 const EMBEDDED_CHARS = 1000;
+const SAFE_CHARS = 200;
 
 /** Vectors from `auxiliary.embedding`, kept in Limpet's own database. */
 export function embedded(settings: Settings, { db, state }: Store, embed: Embed): Recaller {
   const { embedding } = settings.config.auxiliary;
   const model = [embedding?.provider, embedding?.model].join(":");
   const toVectors = async (texts: string[], signal: AbortSignal): Promise<Int8Array[]> => {
-    const inputs = texts.map((text) => settings.secrets.mask(text).slice(0, EMBEDDED_CHARS).toWellFormed());
-    return (await embed(inputs, signal)).map(quantise);
+    const cut = (chars: number): string[] =>
+      texts.map((text) => settings.secrets.mask(text).slice(0, chars).toWellFormed());
+    const vectors = await embed(cut(EMBEDDED_CHARS), signal).catch((error: unknown) => {
+      // Some servers refuse a text that is too long for their model, and it would hold up all that come after it.
+      if (signal.aborted || texts.every((text) => text.length <= SAFE_CHARS)) throw error;
+      return embed(cut(SAFE_CHARS), signal);
+    });
+    return vectors.map(quantise);
   };
   /** Vectors of two models cannot be compared. */
   const isCurrent = (): boolean => state.get("recall.model") === model;

@@ -35,7 +35,7 @@ CREATE TABLE passages (
   atMs INTEGER NOT NULL
 );
 CREATE INDEX passages_by_session ON passages (sessionId);
-CREATE INDEX passages_kept ON passages (audience, kind, source) WHERE logId IS NULL;
+CREATE INDEX passages_kept ON passages (audience, kind, source, text COLLATE NOCASE) WHERE logId IS NULL;
 
 CREATE VIEW passage_texts AS
   SELECT p.id, p.audience, p.kind, p.source, p.sessionId, p.logId, p.atMs,
