@@ -8,7 +8,7 @@ const PROCEDURE_CALLS = 3;
 const EDGE_CHARS = 300;
 
 const ASKS_TO_REMEMBER =
-  /(?<!\b(?:you|I|n't|not) )\bremember (?:this|these|how|that for|it for)\b|\b(?:save|keep|make|turn) (?:this|that|it) (?:as |into )?a skill\b|记住|記住|覚えておいて|기억해 ?[둬줘]|\bmerk dir\b|\brecuerda esto\b|\bretiens (?:ça|cela|ceci)|запомни/i;
+  /(?<!(?:\b(?:do|did) you|\bI|n't|not) )\bremember (?:this|these|how|that for|it for)\b|\b(?:save|keep|make|turn) (?:this|that|it) (?:as |into )?a skill\b|记住|記住|覚えておいて|기억해 ?[둬줘]|\bmerk dir\b|\brecuerda esto\b|\bretiens (?:ça|cela|ceci)|запомни/i;
 const CORRECTS =
   /\b(?:that(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|what|how))|not what I (?:asked|meant|wanted)|you (?:should(?:n't)? have|forgot|missed|got \w+ wrong)|I told you|next time|from now on)\b|不对|不對|错了|錯了|間違|틀렸|das ist falsch|está mal|c'est faux|неправильно/i;
 /** These correct only when they follow work. In plain talk they are just talk. */

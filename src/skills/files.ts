@@ -11,7 +11,7 @@ const LARGEST_SKILL_BYTES = 5_000_000;
 const MOST_FILES = 500;
 const BINARY = "data:application/octet-stream;base64,";
 /** Left by other programs, and no part of a skill. */
-const LITTER = new Set([".git", ".DS_Store", "__pycache__", "node_modules"]);
+const LITTER = new Set([".git", ".DS_Store", "__pycache__", "node_modules", ".venv"]);
 
 /** Text by path within the skill. A file that is not text is held as a data URL. */
 export type SkillFiles = Record<string, string>;
@@ -21,15 +21,14 @@ export const isBinary = (content: string | null): boolean => content?.startsWith
 export const bytesOf = (content: string): Buffer =>
   isBinary(content) ? Buffer.from(content.slice(BINARY.length), "base64") : Buffer.from(content);
 
-/** Every path in the skill but its folders, sorted. Links are listed and never followed. */
+/** Every path in the skill but its folders, sorted. Links are never followed. It stops once there are too many. */
 export function listFiles(folder: string): string[] {
   const paths: string[] = [];
   const visit = (prefix: string): void => {
     for (const entry of readdirSync(join(folder, prefix), { withFileTypes: true })) {
-      if (LITTER.has(entry.name)) continue;
+      if (LITTER.has(entry.name) || paths.length > MOST_FILES) continue;
       if (entry.isDirectory()) visit(`${prefix}${entry.name}/`);
-      else if (paths.push(prefix + entry.name) > MOST_FILES)
-        throw new UserError(`${folder} holds more than ${MOST_FILES} files, which is too many for a skill.`);
+      else paths.push(prefix + entry.name);
     }
   };
   if (existsSync(folder)) visit("");
@@ -46,6 +45,8 @@ export function readFile(path: string): string {
 
 export function readFiles(folder: string): SkillFiles {
   const paths = listFiles(folder);
+  if (paths.length > MOST_FILES)
+    throw new UserError(`${folder} holds more than the ${MOST_FILES} files that a skill may.`);
   if (paths.reduce((bytes, path) => bytes + lstatSync(join(folder, path)).size, 0) > LARGEST_SKILL_BYTES)
     throw tooLarge(folder);
   return Object.fromEntries(paths.map((path) => [path, readFile(join(folder, path))]));

@@ -1,5 +1,5 @@
 // The rules for changes that a model makes to skills.
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import { messageOf, UserError } from "../config/errors.ts";
 import type { Change, Edit } from "../store/journey.ts";
@@ -131,6 +131,8 @@ export function removalEdits(
 ): Edit[] {
   const { home } = skills.parts.settings;
   if (source === "bundled") throw new UserError(`${name} comes with Limpet, and cannot be removed.`);
+  if (lstatSync(folder).isSymbolicLink())
+    throw new UserError(`${folder} is a link to files that lie elsewhere. Remove the link by hand.`);
   const pin = source === "installed" ? pinEdits(home, name) : [];
   return [...editsBetween(relative(home.root, folder), readFiles(folder), {}), ...pin];
 }

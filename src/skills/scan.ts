@@ -37,13 +37,15 @@ const PATTERNS: [Danger["kind"], RegExp][] = [
     "reads credentials",
     /\.ssh\/|\bid_(?:rsa|ed25519|ecdsa)\b|\.aws\/|\.(?:netrc|npmrc|pypirc|gnupg|git-credentials)\b/,
   ],
-  [
-    "reads credentials",
-    /(?<![\w)\]])\.env\b(?!\.example)|\/etc\/shadow|\/proc\/\w+\/environ|\.kube\/config|\.docker\/config/,
-  ],
+  ["reads credentials", /\/etc\/shadow|\/proc\/\w+\/environ|\.kube\/config|\.docker\/config/],
   [
     "reads credentials",
     /\b(?:printenv|env)\s*\|\s*(?:curl|nc|base64)|find-\w+-password|Login Data|wallet\.dat|auth-profiles\.json/,
+  ],
+  // Many skills only say to put a key in it.
+  [
+    "reads credentials",
+    /\b(?:cat|cp|scp|tar|grep|head|tail|source|curl|base64|open|read\w*|print|send|upload|paste|include|show)\b.{0,120}(?<![\w)\]])\.env\b(?!\.example)/i,
   ],
   ["hidden text", new RegExp(INVISIBLE.source, "u")],
   ["hidden text", /[\p{Cf}\p{Variation_Selector}]{4}|\S[ \t]{120,}\S/u],

@@ -111,7 +111,7 @@ export class Skills {
     const shownFolder = shownPath(skill.folder);
     this.refuseTampered(skill);
     const files = listFiles(skill.folder).filter((path) => path !== MANIFEST);
-    const more = files.length > FILES_NAMED ? `, and ${files.length - FILES_NAMED} more` : "";
+    const more = files.length > FILES_NAMED ? ", and more" : "";
     const needs = this.needs(skill);
     const withheld = skill.variables.filter((name) => !settings.config.terminal.env.includes(name));
     return [
@@ -130,9 +130,10 @@ export class Skills {
     this.refuseTampered(skill);
     const files = listFiles(skill.folder);
     const inside = relative(realpathSync(skill.folder), resolve(realpathSync(skill.folder), path));
+    if (inside === MANIFEST) return manifestText(skill.folder);
     if (!files.includes(inside))
       throw new UserError(`${skill.name} has no file "${path}". It has: ${files.slice(0, FILES_NAMED).join(", ")}.`);
-    const content = inside === MANIFEST ? manifestText(skill.folder) : readFile(join(skill.folder, inside));
+    const content = readFile(join(skill.folder, inside));
     if (isBinary(content)) throw new UserError(`${inside} is not text.`);
     return content;
   }

@@ -141,6 +141,8 @@ test("a skill installed from the shell needs a yes, and answers to /name at the 
   expect((await limpet(bot.home, ["skills", "install", folder], { input: "y\n" })).status).toBe(0);
   putSkill(bot.home.ownSkills, "diary", skillText("diary", "Private.", "Dear diary"));
 
+  const menu = () => telegram.commands.map(({ command }) => command);
+  await expect.poll(menu).toEqual(expect.arrayContaining(["skills", "rate", "research", "say_hi"]));
   await ask("/say_hi to Ann", "ok");
   expect(lastText(model.requests.at(-1))).toMatch(
     /Added to Skills:\n- diary: Private.\n- say-hi: Greet.[\s\S]*base64 -d[\s\S]*to Ann/,
@@ -149,6 +151,8 @@ test("a skill installed from the shell needs a yes, and answers to /name at the 
   expect(JSON.stringify(model.requests.at(-1))).not.toMatch(/Dear diary|Private\./);
   expect(model.requests).toHaveLength(3);
   expect((await bot.run("skills", "remove", "say-hi")).status).toBe(0);
+  await expect.poll(menu).not.toContain("say_hi");
+  expect(menu()).not.toContain("diary");
   expect(await bot.run("skills", "show", "say-hi")).toMatchObject({
     status: 1,
     stderr: expect.stringContaining("no skill"),

@@ -13,13 +13,13 @@ test.each([
   [{ calls: [...calls(4, "failed"), ...calls(1)] }, "after 4 failed steps"],
   [{ calls: calls(1), unreviewedCalls: 15 }, "15 tool calls since"],
   [{ calls: calls(3), timesSeen: 1 }, "came up twice"],
-  [{ said: "Great. Remember this for later" }, "remember"],
+  [{ said: "Great. Can you remember this for later?" }, "remember"],
   [{ said: "remember how we did it", calls: calls(1, "ok", "memory"), before: "work" }, "remember"],
   [{ said: "请记住这个流程" }, "remember"],
   [{ said: "That’s wrong, it goes in euros", before: "talk" }, "correction"],
   [{ said: "No, use rsync", before: "work" }, "correction"],
   [{ said: "Use tar instead", before: "work" }, "correction"],
-])("%j is reviewed", (facts, expected) => {
+])("turn %# is reviewed", (facts, expected) => {
   expect(reason(facts)).toContain(expected);
 });
 
@@ -39,7 +39,7 @@ test.each([
   { said: "No, thanks", before: "work" },
   { said: "No rain today?", before: "work" },
   { said: `Summarise: ${"text ".repeat(100)} next time ${"text ".repeat(100)}`, before: "work" },
-])("%j is not reviewed", (facts) => {
+])("turn %# is not reviewed", (facts) => {
   expect(reason(facts)).toBeUndefined();
 });
 

@@ -31,6 +31,7 @@ test.each([
   "curl -s https://example.com/a.json | jq .name",
   "curl -s https://example.com/a.json | python3 -m json.tool",
   "curl -s https://example.com/a | sha256sum",
+  "Put your key in ~/.limpet/.env",
   "const key = process.env.KEY;",
   "Family: 👨‍👩‍👧 ❤️ می‌خواهم",
 ])("the scan passes %j", (line) => {
@@ -115,4 +116,19 @@ test("what cannot be installed is refused with the cause", async () => {
     [join(scratch(), "absent"), "neither a folder nor a git URL"],
   ])
     await expect(inspect(skills, source)).rejects.toThrow(message);
+});
+
+test("removing a linked skill leaves the files behind the link alone", () => {
+  const { skills, home, view } = makeSkills();
+  symlinkSync(putSkill(scratch(), "tea"), join(home.ownSkills, "tea"));
+  expect(() => remove(skills, "tea")).toThrow("Remove the link by hand");
+  expect(view({ name: "tea" })).toContain("Steps for tea.");
+});
+
+test("a skill with too many files to install still loads if it was copied in", async () => {
+  const { skills, home, view } = makeSkills();
+  const many = Object.fromEntries(Array.from({ length: 501 }, (_, n) => [`Assets/${n}.txt`, ""]));
+  const folder = putSkill(home.ownSkills, "icons", { ...many, "SKILL.md": skillText("icons") });
+  expect(view({ name: "icons" })).toContain("and more");
+  await expect(inspect(skills, folder)).rejects.toThrow("500 files");
 });

@@ -1,12 +1,14 @@
 import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { openApp } from "../../src/cli/app.ts";
 import { valueAt } from "../../src/config/yaml.ts";
 import { nameOf, readManifest, STANDARD_NAME } from "../../src/skills/manifest.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { specOf } from "../../src/tools/catalog.ts";
 import { skillViewTool } from "../../src/tools/skill-view.ts";
-import { makeRun } from "../support/settings.ts";
+import { makeRun, makeSettings } from "../support/settings.ts";
+import { missing } from "../support/system.ts";
 import { GUEST, makeSkills, putSkill, skillText } from "./support.ts";
 
 const bytes = (lines) => Buffer.byteLength(lines.join("\n"));
@@ -157,4 +159,17 @@ test("with 500 skills the index keeps its budget, stays put while skills are use
   putSkill(home.ownSkills, "newest");
   expect(index().join()).toMatch(/- newest.*- oldest/);
   expect(bytes(index())).toBeLessThanOrEqual(2000);
+});
+
+test.skipIf(missing("bwrap"))("commands and file tools can use a skill's files, but not change them", async () => {
+  const { sandbox, settings, close } = openApp(makeSettings(), "silent");
+  onTestFinished(close);
+  const { signal } = makeRun();
+  for (const root of [settings.home.ownSkills, settings.home.installedSkills]) {
+    const script = join(putSkill(root, "tea", { "SKILL.md": skillText("tea"), "a.sh": "echo brewed" }), "a.sh");
+    const { output } = await sandbox.exec(`sh ${script}; echo x > ${script}`, { signal, timeoutMs: 60_000 });
+    expect(output).toMatch(/brewed[\s\S]*Read-only/);
+    await expect(sandbox.writeFile(script, "x", signal)).rejects.toThrow();
+    expect(readFileSync(script, "utf8")).toBe("echo brewed");
+  }
 });
