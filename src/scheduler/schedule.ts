@@ -3,7 +3,7 @@ import { Cron } from "croner";
 import { DURATION, toMs } from "../config/duration.ts";
 import { messageOf, UserError } from "../config/errors.ts";
 
-const FORMS = 'Write cron ("0 9 * * 1-5"), "every 2h", "in 20m" or a time such as 2030-03-14T09:30.';
+export const FORMS = 'Write cron ("0 9 * * 1-5"), "every 2h", "in 20m" or a time such as 2030-03-14T09:30.';
 const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?$/;
 const CRON_START = /^(@|[\d*,/?-]+ [\d*,/?-]+( |$))/;
 const UNIT_WORD = /(?<=\d) ?(?:(s)ec(?:ond)?|(m)in(?:ute)?|(h)(?:ou)?r|(d)ay)s?\b/g;

@@ -1,9 +1,9 @@
 // Between schedules and everyday words.
 import { formatDuration } from "../config/duration.ts";
-import { UserError } from "../config/errors.ts";
+import { messageOf, UserError } from "../config/errors.ts";
 import { formatTime } from "../config/time.ts";
 import instructions from "./prompts/schedule.md";
-import { EverydayWords, parseSchedule, type Schedule } from "./schedule.ts";
+import { EverydayWords, FORMS, parseSchedule, type Schedule } from "./schedule.ts";
 
 export async function inWords(schedule: Schedule): Promise<string> {
   if (schedule.kind === "once") return "Once";
@@ -33,7 +33,10 @@ export async function fromWords(
     }
   };
   if (isInForm(words)) return words;
-  const reply = await ask(`${instructions}\nIt is now ${formatTime(nowMs, timezone)} in ${timezone}.\nWords: ${words}`);
+  const question = `${instructions}\nIt is now ${formatTime(nowMs, timezone)} in ${timezone}.\nWords: ${words}`;
+  const reply = await ask(question).catch((error: unknown) => {
+    throw new UserError(`Reading "${words}" takes a model. ${messageOf(error)}\n${FORMS}`);
+  });
   const answer = reply.replace(/```\w*\n|[`"]/g, "").trim();
   if (isInForm(answer)) return answer;
   throw new UserError(`"${words}" gave no schedule. The model said: ${answer}`);
