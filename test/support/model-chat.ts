@@ -66,6 +66,13 @@ export const chat = {
       ...split(json).map((piece) => chunk({ tool_calls: [{ index, function: { arguments: piece } }] })),
     ]),
   ],
+  /** For a client that does not ask for a stream. */
+  whole({ text = null, calls, usage }, { model }) {
+    const tool_calls = calls.map(({ id, ...call }) => ({ id, type: "function", function: call }));
+    const message = { role: "assistant", content: text, ...(calls.length > 0 && { tool_calls }) };
+    const choices = [{ index: 0, message, finish_reason: calls.length > 0 ? "tool_calls" : "stop" }];
+    return { model, choices, usage: usage && { prompt_tokens: usage.input, completion_tokens: usage.output } };
+  },
   ending({ calls, finish, usage }, body) {
     const reason = { length: "length", refusal: "content_filter" }[finish] ?? (calls.length ? "tool_calls" : "stop");
     const counted = usage && {

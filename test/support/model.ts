@@ -75,6 +75,7 @@ export async function startModel(script = [], options = {}) {
     const output = Math.ceil(((step.text ?? "") + JSON.stringify(calls)).length / 4);
     const usage = step.usage === null ? undefined : { input, output, cached: 0, ...step.usage };
     const split = (text = "") => text.match(new RegExp(`.{1,${step.chunkSize ?? 16}}`, "gsu")) ?? [];
+    if (!body.stream && protocol.whole) return sendJson(response, protocol.whole({ ...step, calls, usage }, body));
     await stream(protocol, { ...step, calls, usage, split }, body, response);
   }
 

@@ -24,6 +24,8 @@ class Malformed extends Refused {
 
 /** What a reader sees of a message's text. Throws where Telegram refuses it or would drop its formatting. */
 export function readTelegramText(source, parseMode = undefined) {
+  // Only Hermes Agent, in the benchmark, sends this. Its markup is not checked.
+  if (parseMode === "MarkdownV2") return readTelegramText(source.replace(/\\(.)/gs, "$1"));
   if (parseMode && parseMode !== "HTML") throw new Malformed("unsupported parse_mode");
   if (!source.isWellFormed()) throw new Malformed("text must be encoded in UTF-8");
   const text = parseMode ? parseHtml(source) : source;
@@ -65,6 +67,16 @@ function readForm(body, boundary) {
     fields[/name="([^"]*)"/.exec(head)[1]] = name ? { name, data } : data.toString();
   }
   return fields;
+}
+
+/** python-telegram-bot sends a URL-encoded form, in which every field that is not text is JSON. */
+function readPayload(body, type = "") {
+  const boundary = /boundary=(.+)/.exec(type)?.[1];
+  if (boundary) return readForm(body, boundary);
+  if (!type.includes("urlencoded")) return JSON.parse(body.toString() || "{}");
+  const isJson = (name, value) => !["text", "caption"].includes(name) && /^([[{].*|-?[\d.]+|true|false)$/s.test(value);
+  const fields = [...new URLSearchParams(body.toString())];
+  return Object.fromEntries(fields.map(([name, value]) => [name, isJson(name, value) ? JSON.parse(value) : value]));
 }
 
 /** Message ids appear as the channel names them. */
@@ -252,8 +264,7 @@ export async function startTelegram({ privacyMode = false, longPoll = true } = {
     try {
       if (token && token !== TOKEN) throw new Refused(401, "Unauthorized");
       if (!methods[method]) throw new Refused(404, "Not Found");
-      const boundary = /boundary=(.+)/.exec(request.headers["content-type"])?.[1];
-      const payload = boundary ? readForm(body, boundary) : JSON.parse(body.toString() || "{}");
+      const payload = readPayload(body, request.headers["content-type"]);
       calls.push({ method, payload });
       if (broken.has(method)) throw broken.get(method);
       sendJson(response, { ok: true, result: (await methods[method](payload, response)) ?? true });
