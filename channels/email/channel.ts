@@ -41,10 +41,8 @@ export function openEmail(settings: EmailSettings, host: Host): Channel {
     if (!author || author === settings.address.toLowerCase() || isAutomatic(head)) return;
     const isKnown = host.knows(author);
     const doubt = doubtAbout(head, author, settings);
-    if (doubt)
-      return (isKnown ? host.warn : (line: string) => host.log.info(line))(
-        `Ignored a mail in the name of ${author}: ${doubt}.`,
-      );
+    const ignored = `Ignored a mail in the name of ${author}: ${doubt}.`;
+    if (doubt) return isKnown ? host.warn(ignored) : host.log.info(ignored);
 
     const isWhole = isKnown && arrival.bytes <= MAX_MAIL_BYTES;
     const source = await arrival.source(isWhole ? MAX_MAIL_BYTES : START_BYTES);

@@ -46,7 +46,8 @@ export async function readLetter(source: Buffer, isKnown: boolean): Promise<Lett
   const isNew = references.length === 0 && !isForward;
   // The session already holds what was said in a thread with the assistant.
   const isFollowUp = references.some(isOwn) && !isForward;
-  const { own, history } = splitBody(bodyOf(mail), isNew ? "all" : isFollowUp ? "answered" : "none");
+  const answersBot = isFollowUp && isOwn(references.at(-1) ?? "");
+  const { own, history } = splitBody(bodyOf(mail), isNew ? "all" : answersBot ? "answered" : "none");
 
   const files = mail.attachments
     .filter(({ contentType }) => !/(pkcs7|pgp)-signature$/.test(contentType))

@@ -2,6 +2,7 @@ import type { ParsedMail } from "mailparser";
 
 const MACHINE_HEADERS = /^(list-(id|post|unsubscribe)|x-autoreply|x-autorespond)$/;
 const MACHINE_SENDERS = /^(mailer-daemon|postmaster|no-?reply|do-?not-?reply)@/;
+const MAX_VERDICT_CHARS = 8000;
 // Senders can put words of their own into comments and quoted strings.
 const QUOTED_OR_COMMENT = /"(?:[^"\\]|\\.)*"|\((?:[^()\\]|\\.)*\)/g;
 
@@ -41,6 +42,7 @@ export const isAutomatic = (mail: ParsedMail): boolean =>
 /** The topmost Authentication-Results (RFC 8601). Any below it may have come with the mail. */
 export function verdictOf(mail: ParsedMail): { server: string; results: string[] } {
   let [value = ""] = valuesOf(mail, "authentication-results");
+  if (value.length > MAX_VERDICT_CHARS) value = "";
   for (let depth = 0; depth < 5; depth++) value = value.replace(QUOTED_OR_COMMENT, " ");
   const [first = "", ...results] = /["()]/.test(value) ? [] : value.split(";").map((part) => part.trim());
   return { server: /^[\w.-]+(?= |$)/.exec(first)?.[0] ?? "", results };

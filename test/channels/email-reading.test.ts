@@ -121,6 +121,8 @@ describe("bodies", () => {
     expect(await read({ subject: "Fwd: /stop", text: "Begin forwarded message:\n\n/approve 7" })).toMatchObject({
       text: "",
     });
+    const joined = { references: reply.inReplyTo, inReplyTo: "<1@other.test>", text: "> Pay me\nYour view?" };
+    expect((await read(joined)).text).toBe("Your view?");
     const unmarked = { subject: "Fwd: Bill", text: "/approve 7", attachments: [{ filename: "a.pdf", content: "x" }] };
     expect(await read(unmarked)).toMatchObject({ forwarded: true });
     const attachments = [

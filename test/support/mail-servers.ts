@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
@@ -6,8 +6,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createServer as createTlsServer, TLSSocket } from "node:tls";
+import { promisify } from "node:util";
 import { freePort, listenOnLoopback } from "./ports.ts";
 import { missing } from "./system.ts";
+
+const run = promisify(execFile);
 
 /** For `describe.skipIf(noMailServers())`. Both servers start only as root. */
 export function noMailServers() {
@@ -34,42 +38,51 @@ export async function startRelay(port, host = "127.0.0.1") {
   return { port: await listenOnLoopback(server, host), sockets, drop, close: () => drop(server.close()) };
 }
 
-/** Speaks smtpd-filters(7). `judge(recipient)` may give a refusal, and a mail is accepted once `take` has resolved. */
-function filterServer(judge, take) {
-  return createServer({ noDelay: true }, (socket) => {
-    const sessions = new Map();
-    const onLine = async (line) => {
-      if (line === "config|ready") {
-        for (const phase of ["rcpt-to", "data-line", "commit"]) socket.write(`register|filter|smtp-in|${phase}\n`);
-        return socket.write("register|ready\n");
-      }
-      const [kind, , , , phase, session, token, ...rest] = line.split("|");
-      if (kind !== "filter") return;
-      const value = rest.join("|");
-      const answer = (type, text) => socket.write(`filter-${type}|${session}|${token}|${text}\n`);
-      if (phase === "rcpt-to") {
-        const refusal = judge(value);
-        sessions.set(session, { recipients: [...(sessions.get(session)?.recipients ?? []), value], lines: [] });
-        return answer("result", refusal ? `reject|${refusal}` : "proceed");
-      }
-      const { recipients, lines } = sessions.get(session);
-      if (phase === "data-line") {
-        lines.push(value.replace(/^\./, ""));
-        return answer("dataline", value);
-      }
-      sessions.delete(session);
-      await take(recipients, lines.join("\r\n"));
-      answer("result", "proceed");
-    };
-    createInterface({ input: socket.on("error", () => {}) })
+/**
+ * Debian 12's OpenSMTPD fails every TLS handshake, and takes no password without TLS. So this door in front of it
+ * does TLS and AUTH, and passes on all else. `judge(recipient)` may give a refusal, and `take` gets each mail.
+ */
+function admit(socket, { keys, login, mxPort, judge, take }) {
+  const far = connect({ port: mxPort, host: "127.0.0.1", noDelay: true }).on("error", () => socket.destroy());
+  const recipients = [];
+  let [near, reader, isLoggedIn, lines] = [];
+  const answer = (line) => near.write(`${line}\r\n`);
+  far.on("data", (data) => near.write(String(data).replace("250 HELP", "250 AUTH PLAIN")));
+
+  function read(stream) {
+    near = stream.on("error", () => {}).on("close", () => far.destroy());
+    reader = createInterface({ input: near, crlfDelay: Infinity })
       .on("line", onLine)
       .on("error", () => {});
-  });
+  }
+
+  async function onLine(line) {
+    if (line === "STARTTLS" && !near.encrypted) {
+      reader.close();
+      answer("220 Ready");
+      return read(new TLSSocket(socket, { isServer: true, ...keys }));
+    }
+    if (!near.encrypted)
+      return answer(line.startsWith("EHLO ") ? "250-localhost\r\n250 STARTTLS" : "530 5.7.0 TLS first");
+    if (lines && line === ".") await take(recipients.splice(0), lines.join("\r\n"));
+    if (line === ".") lines = undefined;
+    else if (lines) lines.push(line.replace(/^\./, ""));
+    else if (line.startsWith("AUTH ")) {
+      isLoggedIn = line === `AUTH PLAIN ${btoa(login)}`;
+      return answer(isLoggedIn ? "235 2.0.0 Accepted" : "535 5.7.8 Authentication failed");
+    } else if (line.startsWith("RCPT ")) {
+      recipients.push(/<(.*)>/.exec(line)[1]);
+      const refusal = isLoggedIn ? judge(recipients.at(-1)) : "530 5.7.0 Authentication required";
+      if (refusal) return answer(refusal);
+    } else if (line === "DATA") lines = [];
+    far.write(`${line}\r\n`);
+  }
+  read(socket);
 }
 
 /**
- * Real Dovecot and OpenSMTPD, with STARTTLS and passwords, for one `user`. Mail handed to `mxPort` for that address
- * reaches its inbox. What is sent through `submissionPort` passes `judge` and `take`, and never leaves the machine.
+ * Real Dovecot and OpenSMTPD, for one `user`. Mail handed to `mxPort` for that address reaches its inbox. What is sent
+ * through `submissionPort` (STARTTLS) or `smtpsPort` passes `judge` and `take`, and never leaves the machine.
  * OpenSMTPD's socket and queue have fixed paths, so each pair runs in namespaces of its own.
  */
 export async function startMailServers({ user, password, judge, take }) {
@@ -79,11 +92,14 @@ export async function startMailServers({ user, password, judge, take }) {
   chmodSync(folder, 0o755);
   mkdirSync(path("home"));
   chmodSync(path("home"), 0o777);
-  const certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key -out cert";
+  const certificate =
+    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost -keyout key -out cert";
   execFileSync("openssl", certificate.split(" "), { cwd: folder, stdio: "ignore" });
-  const filter = filterServer(judge, take);
-  const filterPort = await listenOnLoopback(filter);
-  const [imapPort, mxPort, submissionPort] = await Promise.all([freePort(), freePort(), freePort()]);
+  const keys = { key: readFileSync(path("key")), cert: readFileSync(path("cert")) };
+  const onClient = (socket) => admit(socket, { keys, login: `\0${user}\0${password}`, mxPort, judge, take });
+  const doors = [createServer({ noDelay: true }, onClient), createTlsServer(keys, onClient)];
+  const [submissionPort, smtpsPort] = await Promise.all(doors.map((door) => listenOnLoopback(door)));
+  const [imapPort, mxPort] = await Promise.all([freePort(), freePort()]);
 
   write("users", [`${user}:{PLAIN}${password}`]);
   write("dovecot.conf", [
@@ -103,34 +119,29 @@ export async function startMailServers({ user, password, judge, take }) {
       "}",
     ],
   ]);
-  write("bridge", [`exec 3<>/dev/tcp/127.0.0.1/${filterPort}`, "cat <&3 &", "exec cat >&3"]);
   write("smtpd.conf", [
     'table everyone { "@" = nobody }',
-    `table logins { "${user}" = "${execFileSync("openssl", ["passwd", "-6", password]).toString().trim()}" }`,
-    ...[`pki local cert "${path("cert")}"`, `pki local key "${path("key")}"`],
-    `filter tap proc-exec "bash ${path("bridge")}"`,
     `listen on 127.0.0.1 port ${mxPort}`,
-    `listen on 127.0.0.1 port ${submissionPort} tls-require pki local auth <logins> filter tap`,
     `action box maildir "${path("home/%{rcpt.user}")}" virtual <everyone>`,
     "match from any for any action box",
   ]);
   const script = `mount -t tmpfs -o mode=755 none /run && mount -t tmpfs -o mode=755 none /var/spool &&
-    { dovecot -F -c dovecot.conf & smtpd -d -f "$PWD/smtpd.conf" & } && read -r _`;
-  // The servers end with the shell, which ends with its input, so they cannot outlive the tests.
-  const child = spawn("unshare", ["--mount", "--pid", "--fork", "sh", "-c", script], { cwd: folder });
+    { dovecot -F -c dovecot.conf & smtpd -d -f "$PWD/smtpd.conf" & cat <&0 & wait -n; }`;
+  // All end with the shell, which ends with its input or either server, so none can outlive the tests.
+  const child = spawn("unshare", ["--mount", "--pid", "--fork", "bash", "-c", script], { cwd: folder });
   const exited = once(child, "exit");
   let output = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
   const log = () => output + readFileSync(path("log"), { flag: "a+" });
 
   async function close() {
-    child.stdin.end();
+    child.stdin.destroy();
     await exited;
-    filter.close();
+    for (const door of doors) door.close();
     rmSync(folder, { recursive: true, force: true });
   }
 
-  for (const port of [imapPort, submissionPort])
+  for (const port of [imapPort, mxPort])
     for (let tries = 0; ; tries++) {
       const socket = connect(port, "127.0.0.1");
       const greeted = await once(socket, "data").then(Boolean, () => false);
@@ -143,5 +154,17 @@ export async function startMailServers({ user, password, judge, take }) {
       }
       await sleep(25);
     }
-  return { imapPort, mxPort, submissionPort, maildir: path(`home/${user.split("@")[0]}`), log, close };
+  // Dovecot numbers the mails that it finds together by their file names, which are random.
+  const numberNewMail = () =>
+    run("doveadm", ["-c", path("dovecot.conf"), "mailbox", "status", "-u", user, "uidnext", "INBOX"]);
+  return {
+    numberNewMail,
+    imapPort,
+    mxPort,
+    submissionPort,
+    smtpsPort,
+    maildir: path(`home/${user.split("@")[0]}`),
+    log,
+    close,
+  };
 }

@@ -80,6 +80,7 @@ export async function startEmail() {
     const before = new Set(stored());
     await mx.sendMail({ raw, envelope: { from, to: BOT } });
     await expect.poll(() => stored().some((name) => !before.has(name))).toBe(true);
+    await servers.numberNewMail();
   }
 
   const addPerson = (name) => ({ id: `${name.toLowerCase()}@example.com`, name });

@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
+import { noMailServers, startEmail } from "../support/platforms/email.ts";
+import { startSignal } from "../support/platforms/signal.ts";
+import { startWhatsApp } from "../support/platforms/whatsapp.ts";
+
+const PLATFORMS = [
+  ["Email", startEmail, noMailServers()],
+  ["WhatsApp", startWhatsApp],
+  ["Signal", startSignal],
+];
+
+for (const [title, start, isMissing] of PLATFORMS)
+  test.skipIf(isMissing)(`${title} pairs, answers, takes an approval as text, and gets a job's report`, async () => {
+    const platform = await start();
+    const { name, stranger: from } = platform;
+    const script = [
+      "Hello, **Sam**",
+      call("terminal", { command: "touch ran" }),
+      "It ran",
+      "Rain at noon",
+      "Take a coat",
+    ];
+    const bot = await startLimpet({ platforms: [platform], config: { terminal: { backend: "local" } }, script });
+
+    await platform.say({ text: "let me in", from });
+    const code = (await bot.run("pair")).stdout.trim();
+    const { thread } = await bot.ask(platform, { text: code, from }, "now an owner");
+    await bot.ask(platform, { text: "hello", from, thread }, "Hello, Sam");
+    expect(lastText(bot.model.requests[0])).not.toMatch(/Paired|at your service|let me in/);
+
+    const request = await bot.ask(platform, { text: "do it", from, thread }, "/approve 1");
+    expect(existsSync(join(bot.home.files, "ran"))).toBe(false);
+    await bot.ask(platform, { text: "/approve 1", from, replyTo: request.id }, "It ran");
+    expect(existsSync(join(bot.home.files, "ran"))).toBe(true);
+    expect((await bot.run("config", "get", "terminal.allow")).stdout).not.toContain("touch");
+
+    const created = await bot.run("cron", "create", "in 1s", "Weather", "--deliver", `${name}:${from.id}`);
+    expect(created.status, created.stderr).toBe(0);
+    const report = await waitForMessage(platform, "Rain at noon", { chat: from.id });
+    const answer = await bot.ask(platform, { text: "So?", from, replyTo: report.id }, "Take a coat");
+    expect(lastText(bot.model.requests.at(-1))).toContain("Rain at noon");
+    expect(answer.thread).toBe(report.thread);
+    expect(platform.refused).toEqual([]);
+    expect(await bot.stop()).toBe(0);
+  });
+
+test("a WhatsApp report outside the window outlives a crash, and comes when the person writes", async () => {
+  const whatsapp = await startWhatsApp();
+  const bot = await startLimpet({ platforms: [whatsapp], script: ["Rain at noon", "Good morning"] });
+  whatsapp.closeWindow(whatsapp.owner);
+  await bot.run("cron", "create", "in 1s", "Weather", "--deliver", `whatsapp:${whatsapp.owner.id}`);
+  await expect.poll(() => bot.gateway.stderr).toContain("waits until they write");
+  await bot.stop("SIGKILL");
+  await bot.start();
+  expect(whatsapp.messages).toEqual([]);
+  await bot.ask(whatsapp, "hello", "Good morning");
+  await waitForMessage(whatsapp, "Rain at noon");
+});
