@@ -18,9 +18,7 @@ const NEEDS = {
 };
 
 /** The app is installed from the manifest that users paste, so it can do only what that allows. */
-export const appManifest = parse(
-  readFileSync(new URL("../../../docs/channels/slack-manifest.yaml", import.meta.url), "utf8"),
-);
+export const appManifest = parse(readFileSync("docs/channels/slack-manifest.yaml", "utf8"));
 
 const encode = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 const decode = (text) => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
