@@ -6,7 +6,11 @@ import type { Settings } from "./settings.ts";
 const ROTATE_AT_BYTES = 5_000_000;
 const OLD_FILES_KEPT = 3;
 
-export const logFile = (folder: string): string => join(folder, "limpet.log");
+const logFile = (folder: string): string => join(folder, "limpet.log");
+
+/** The file being written, then ever older ones. */
+export const logFiles = (folder: string): string[] =>
+  Array.from({ length: OLD_FILES_KEPT + 1 }, (_, age) => logFile(folder) + (age > 0 ? `.${age}` : ""));
 
 interface LogLine {
   level: number;

@@ -9,9 +9,10 @@ export function register(program: Command, cli: Cli): void {
   program
     .command("gateway")
     .description("run in the foreground, never prompting")
+    .option("--quiet", "write the log only to its file, not to standard error too")
     .addHelpText("after", examples("gateway", "--profile work gateway"))
-    .action(async () => {
-      const app = openApp(cli.settings(), "info");
+    .action(async ({ quiet }: { quiet?: boolean }) => {
+      const app = openApp(cli.settings(), quiet ? "silent" : "info");
       const signalled = untilSignalled(app);
       await requireModel(app);
       const { stop } = await serve(app);

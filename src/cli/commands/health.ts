@@ -1,0 +1,16 @@
+import type { Command } from "commander";
+import { UserError } from "../../config/errors.ts";
+import { askGateway } from "../../gateway/control.ts";
+import type { Cli } from "../cli.ts";
+import { examples, print } from "../output.ts";
+
+export function register(program: Command, cli: Cli): void {
+  program
+    .command("health")
+    .description("exit with 0 if the gateway answers, and with 1 if not; it needs no port")
+    .addHelpText("after", examples("health", "health || limpet service restart"))
+    .action(async () => {
+      if (!(await askGateway(cli.home, "status"))) throw new UserError("Limpet is not running.");
+      print("ok");
+    });
+}

@@ -1,0 +1,54 @@
+import type { Command } from "commander";
+import { openApp } from "../app.ts";
+import type { Cli } from "../cli.ts";
+import { requireModel } from "../first-run.ts";
+import { examples, print, printJson, warn } from "../output.ts";
+import { Service } from "../service/service.ts";
+
+const ACTIONS = {
+  uninstall: ["stop the service and remove it; the home stays", "The service is removed."],
+  start: ["start it, and wait until Limpet answers", "Limpet is running."],
+  stop: ["stop it until the next start, boot or login", "The service is stopped."],
+  restart: ["stop it and start it, as after an upgrade", "Limpet is running."],
+} as const;
+
+export function register(program: Command, cli: Cli): void {
+  const service = program
+    .command("service")
+    .description("keep Limpet running in the background, under systemd or launchd")
+    .addHelpText("after", examples("service install", "service status", "--profile work service restart"));
+
+  service
+    .command("install")
+    .description("install or update the service, and start it")
+    .action(async () => {
+      const app = openApp(cli.settings(), "silent");
+      await requireModel(app).finally(app.close);
+      const chosen = new Service(cli.profile);
+      for (const warning of await chosen.install(app.settings)) warn(warning);
+      print(`Installed ${chosen.manager.file}. Limpet is running, and \`${chosen.command} logs -f\` follows it.`);
+    });
+
+  for (const [action, [description, done]] of Object.entries(ACTIONS))
+    service
+      .command(action)
+      .description(description)
+      .action(async () => {
+        await new Service(cli.profile)[action as keyof typeof ACTIONS]();
+        print(done);
+      });
+
+  service
+    .command("status", { isDefault: true })
+    .description("say whether the service is installed and running")
+    .option("--json", "print JSON")
+    .action(async ({ json }: { json?: boolean }) => {
+      const chosen = new Service(cli.profile);
+      const { file, outputCommand } = chosen.manager;
+      const state = await chosen.state();
+      if (json) printJson({ state, file });
+      else if (state === "not installed") print(`No service is installed. Run: ${chosen.command} service install`);
+      else if (state === "failed") print(`The service has failed. See why: ${outputCommand}`);
+      else print(`The service is ${state} (${file}).`);
+    });
+}

@@ -1,0 +1,120 @@
+import { rmSync } from "node:fs";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parse as parseEnv } from "dotenv";
+import { UserError } from "../../config/errors.ts";
+import { readText, writeWhole } from "../../config/files.ts";
+import { findHome, type Home, packageRoot } from "../../config/home.ts";
+import { looksSecret } from "../../config/secrets.ts";
+import { readSources, type Settings } from "../../config/settings.ts";
+import { askGateway } from "../../gateway/control.ts";
+import { mainEndpoint } from "../../models/endpoint.ts";
+import { launchd } from "./launchd.ts";
+import type { Definition, Manager, ServiceState } from "./manager.ts";
+import { systemd } from "./systemd.ts";
+
+const START_WITHIN_MS = 60_000;
+const MANAGERS: Partial<Record<NodeJS.Platform, (definition: Definition) => Manager>> = {
+  linux: systemd,
+  darwin: launchd,
+};
+
+/** One profile's gateway, as the system's service manager runs it. */
+export class Service {
+  readonly manager: Manager;
+  private readonly home: Home;
+  /** How a person calls this profile. */
+  readonly command: string;
+
+  constructor(profile = "default", platform = process.platform) {
+    const manage = MANAGERS[platform];
+    if (!manage) throw new UserError("A service needs systemd or launchd. Supervise `limpet gateway` another way.");
+    const choice = profile === "default" ? [] : ["--profile", profile];
+    const folders = [dirname(process.execPath), ...(process.env.PATH ?? "").split(delimiter).filter(isAbsolute)];
+    this.home = findHome(profile);
+    this.command = ["limpet", ...choice].join(" ");
+    this.manager = manage({
+      name: profile === "default" ? "limpet" : `limpet-${profile}`,
+      args: [join(packageRoot, "dist", "limpet.js"), ...choice, "gateway"],
+      env: { LIMPET_HOME: findHome().root, PATH: [...new Set(folders)].join(delimiter) },
+      logs: this.home.logs,
+    });
+  }
+
+  /** For this home. It asks no other program, and so never fails for want of one. */
+  get isInstalled(): boolean {
+    return readText(this.manager.file)?.includes(this.manager.homeLine) ?? false;
+  }
+
+  async state(): Promise<ServiceState | "not installed"> {
+    return this.isInstalled ? this.manager.state() : "not installed";
+  }
+
+  /** Installs or updates it, and starts it afresh. Resolves to warnings. */
+  async install(settings: Settings): Promise<string[]> {
+    const { file, content } = this.manager;
+    if (!this.isInstalled && readText(file) !== undefined)
+      throw new UserError(`${file} runs another home. Uninstall that service first, or give this one a profile.`);
+    const unshared = shellOnlyVariables(settings).map((name) => `  ${this.command} config set ${name} "$${name}"`);
+    if (unshared.length > 0)
+      throw new UserError(`A service does not see this shell's variables. Save them first:\n${unshared.join("\n")}`);
+    writeWhole(file, content);
+    const warnings = await this.manager.enable();
+    await this.restart();
+    return warnings;
+  }
+
+  async uninstall(): Promise<void> {
+    this.requireInstalled();
+    await this.manager.disable().finally(() => rmSync(this.manager.file));
+  }
+
+  /** Resolves once the gateway answers. */
+  async start(): Promise<void> {
+    this.requireInstalled();
+    if ((await this.manager.state()) !== "running") {
+      if (await this.answers())
+        throw new UserError(`Limpet is running outside the service. Stop it, then run: ${this.command} service start`);
+      await this.manager.start();
+    }
+    const deadlineMs = Date.now() + START_WITHIN_MS;
+    while (!(await this.answers())) {
+      if (Date.now() > deadlineMs || ["failed", "stopped"].includes(await this.manager.state()))
+        throw new UserError(
+          `The service is installed, but Limpet did not start. See why: ${this.manager.outputCommand}`,
+        );
+      await sleep(200);
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.requireInstalled();
+    await this.manager.stop();
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    await this.start();
+  }
+
+  private async answers(): Promise<boolean> {
+    return (await askGateway(this.home, "status")) !== undefined;
+  }
+
+  private requireInstalled(): void {
+    if (!this.isInstalled) throw new UserError(`No service is installed. Run: ${this.command} service install`);
+  }
+}
+
+/** Variables that the settings rely on, and that `.env` lacks. */
+function shellOnlyVariables(settings: Settings): string[] {
+  const { yaml, env } = readSources(settings.home);
+  const stored = parseEnv(env);
+  const written = yaml.replace(/(^|\s)#.*/g, "");
+  const inUse = JSON.stringify([settings.config, mainEndpoint(settings).key]);
+  const isOnlySource = (value: string): boolean => inUse.includes(`"${value}"`) && !(written + env).includes(value);
+  return Object.entries(process.env)
+    .filter(([name, value]) => value && !stored[name] && !/^(HOME|USER|PATH|LIMPET_HOME)$/.test(name))
+    .filter(([name, value = ""]) => written.includes(`\${${name}}`) || (looksSecret(name) && isOnlySource(value)))
+    .map(([name]) => name);
+}
