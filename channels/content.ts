@@ -1,0 +1,20 @@
+import type { Attachment } from "./contract.ts";
+
+/** What a message holds, or one part of a message that mixes text and pictures. */
+export interface Content<Media = Attachment> {
+  text: string;
+  media: Media[];
+}
+
+export const textContent = (text = ""): Content<never> => ({ text, media: [] });
+export const mediaContent = <Media>(media: Media): Content<Media> => ({ text: "", media: [media] });
+export const unreadable = (type = "unknown"): Content<never> =>
+  textContent(`[A message of type ${type}, which cannot be read here]`);
+
+export const joinContents = <Media>(parts: Content<Media>[], gap = ""): Content<Media> => ({
+  text: parts.map(({ text }) => text).join(gap),
+  media: parts.flatMap(({ media }) => media),
+});
+
+/** The start of a message, for a notification or a list of chats. */
+export const previewOf = (plain: string): string => [...plain.replace(/\s+/g, " ").trim()].slice(0, 30).join("");

@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { defineChannel, type SettingsOf } from "../contract.ts";
+
+const settings = { client_id: z.string(), client_secret: z.string() };
+export type DingTalkSettings = SettingsOf<typeof settings>;
+
+export const dingtalk = defineChannel({
+  title: "DingTalk",
+  setupSteps: [
+    "Open https://open-dev.dingtalk.com and create an internal app (企业内部应用).",
+    "Add the Robot (机器人) capability, choose Stream mode, and publish a version of the app.",
+    "Under Credentials (凭证与基础信息), copy the Client ID and the Client Secret.",
+  ],
+  credentials: [
+    { key: "client_id", variable: "DINGTALK_CLIENT_ID", label: "DingTalk Client ID", secret: false },
+    { key: "client_secret", variable: "DINGTALK_CLIENT_SECRET", label: "DingTalk Client Secret", secret: true },
+  ],
+  settings,
+  address: { pattern: /^[^\s:]+$/, example: "dingtalk:manager1234" },
+  hasButtons: false,
+  open: async (settings, host) => (await import("./channel.ts")).openDingTalk(settings, host),
+});

@@ -1,0 +1,107 @@
+import { ChannelError, type Failure } from "../contract.ts";
+import {
+  AccessToken,
+  type Answer,
+  ifRefused,
+  isPassingStatus,
+  requestJson,
+  StaleToken,
+  unreachable,
+  waitMsOf,
+} from "../http.ts";
+import type { FeishuSettings } from "./manifest.ts";
+
+const ROOTS = { feishu: "https://open.feishu.cn", lark: "https://open.larksuite.com" };
+/** The SDK does not connect with any other, and tells only its log. */
+const APP_ID = /^cli_[0-9a-f]{16}$/i;
+const STALE_TOKEN = [99991661, 99991663];
+// Rate limits, a message that is still being sent, and a card that was refused. All come with status 400.
+const FAILURES: Record<number, Failure> = {
+  99991400: "transient",
+  230020: "transient",
+  230049: "transient",
+  230099: "markup",
+};
+const ADD_BOT = "Add the Bot capability to the app, and publish a version.";
+const FIXES: Record<number, string> = {
+  230002: "Add the bot to the group.",
+  230006: ADD_BOT,
+  230013: "Make the app available to this person, and publish a version.",
+  99991403: "The organisation's monthly quota of calls is used up.",
+  99991672: "Add it under Permissions, and publish a version.",
+};
+
+export const badCredentials = (): ChannelError =>
+  new ChannelError(
+    "fatal",
+    "Feishu does not accept the App ID and App Secret. Copy both from the app's Credentials page into FEISHU_APP_ID and FEISHU_APP_SECRET, and for Lark set channels.feishu.domain to lark.",
+  );
+
+export interface Envelope {
+  code: number;
+  msg: string;
+}
+
+export interface Bot {
+  open_id: string;
+  app_name: string;
+}
+
+function accept<Result>({ status, headers, body }: Answer<Envelope>): Result {
+  const { code = status, msg = "no reason given" } = body;
+  if (code === 0) return body as Result;
+  if (STALE_TOKEN.includes(code)) throw new StaleToken("Feishu");
+  throw new ChannelError(
+    FAILURES[code] ?? (isPassingStatus(status) ? "transient" : "permanent"),
+    `Feishu refused: ${msg} (${code}). ${FIXES[code] ?? ""}`.trim(),
+    waitMsOf(headers.get("x-ogw-ratelimit-reset")),
+  );
+}
+
+/** Feishu's HTTP side, without the SDK, whose calls take no signal. Calls fail only with a `ChannelError`. */
+export class FeishuApi {
+  readonly root: string;
+  readonly #token = new AccessToken(async (signal) => {
+    const { app_id, app_secret } = this.settings;
+    if (!APP_ID.test(app_id)) throw badCredentials();
+    const url = `${this.root}/open-apis/auth/v3/tenant_access_token/internal`;
+    const bought = await requestJson<Envelope>("Feishu", url, { body: { app_id, app_secret }, signal })
+      .then(accept<{ tenant_access_token: string; expire: number }>)
+      .catch(ifRefused(() => Promise.reject(badCredentials())));
+    return { token: bought.tenant_access_token, lifeSeconds: bought.expire };
+  });
+
+  constructor(private readonly settings: FeishuSettings) {
+    this.root = (settings.api_url ?? ROOTS[settings.domain]).replace(/\/+$/, "");
+  }
+
+  /** Resolves to the answer's `data`. */
+  async call<Data>(method: string, path: string, signal: AbortSignal, body?: object): Promise<Data> {
+    return (await this.#request<{ data: Data }>(method, path, signal, body)).data;
+  }
+
+  async bot(signal: AbortSignal): Promise<Bot> {
+    const noBot = ({ message }: ChannelError) =>
+      Promise.reject(new ChannelError("fatal", `The Feishu app has no bot. ${ADD_BOT} ${message}`));
+    return (await this.#request<{ bot: Bot }>("GET", "bot/v3/info", signal).catch(ifRefused(noBot))).bot;
+  }
+
+  download(path: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
+    return this.#token.use(signal, async (token) => {
+      const headers = { authorization: `Bearer ${token}` };
+      const response = await fetch(`${this.root}/open-apis/${path}`, { headers, signal }).catch((error) => {
+        throw unreachable("Feishu", error);
+      });
+      if (response.ok && response.body) return response.body;
+      const body = Object(await response.json().catch(() => ({})));
+      return accept<never>({ status: response.status, headers: response.headers, body });
+    });
+  }
+
+  #request<Result>(method: string, path: string, signal: AbortSignal, body?: object): Promise<Result> {
+    return this.#token.use(signal, async (token) => {
+      const call = { method, body, signal, headers: { authorization: `Bearer ${token}` } };
+      return accept<Result>(await requestJson<Envelope>("Feishu", `${this.root}/open-apis/${path}`, call));
+    });
+  }
+}

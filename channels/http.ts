@@ -1,0 +1,108 @@
+import { ChannelError } from "./contract.ts";
+
+const ANSWER_DEADLINE_MS = 100_000;
+const RENEW_EARLY_MS = 5 * 60_000;
+
+export interface Answer<Body> {
+  status: number;
+  headers: Headers;
+  body: Partial<Body>;
+}
+
+interface Call {
+  method?: string;
+  headers?: Record<string, string>;
+  /** A form, or a value to send as JSON. */
+  body?: object;
+  signal: AbortSignal;
+}
+
+/** The error's own text may hold an address, and a token in that, so only its code is shown. */
+export function unreachable(platform: string, error: unknown): ChannelError {
+  const code = Object(error).cause?.code ?? Object(error).code;
+  return new ChannelError(
+    "transient",
+    `Could not reach ${platform}: ${typeof code === "string" ? code : "no answer"}.`,
+  );
+}
+
+export const isPassingStatus = (status: number): boolean => status >= 500 || status === 408 || status === 429;
+export const waitMsOf = (seconds: string | null): number | undefined => Number(seconds) * 1000 || undefined;
+
+/** Resolves to any answer, a refusal too. A success that is not JSON came from a proxy, and counts as none. */
+export async function requestJson<Body>(platform: string, url: string, call: Call): Promise<Answer<Body>> {
+  const { body, method = body ? "POST" : "GET" } = call;
+  const content = body instanceof FormData ? body : JSON.stringify(body);
+  const type = typeof content === "string" && { "content-type": "application/json; charset=utf-8" };
+  const overdue = new AbortController();
+  const timer = setTimeout(() => overdue.abort(), ANSWER_DEADLINE_MS);
+  try {
+    const response = await fetch(url, {
+      method,
+      body: content,
+      headers: { accept: "application/json", ...type, ...call.headers },
+      signal: AbortSignal.any([call.signal, overdue.signal]),
+    });
+    const parsed = await (response.ok ? response.json() : response.json().catch(() => ({})));
+    return { status: response.status, headers: response.headers, body: Object(parsed) };
+  } catch (error) {
+    throw unreachable(platform, error);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Opens a file at an address that carries its own permission. */
+export async function requestFile(
+  platform: string,
+  url: string,
+  signal: AbortSignal,
+): Promise<{ headers: Headers; body: AsyncIterable<Uint8Array> }> {
+  const { ok, status, headers, body } = await fetch(url, { signal }).catch((error) => {
+    throw unreachable(platform, error);
+  });
+  if (ok && body) return { headers, body };
+  await body?.cancel();
+  throw new ChannelError(
+    isPassingStatus(status) ? "transient" : "permanent",
+    `${platform} did not give the file (HTTP ${status}).`,
+  );
+}
+
+/** The platform no longer takes an access token that had time left. */
+export class StaleToken extends ChannelError {
+  constructor(platform: string) {
+    super("transient", `${platform} refused its own access token.`);
+  }
+}
+
+/** A short-lived token that an app's secret buys. It is kept in memory only. */
+export class AccessToken {
+  #held?: { token: string; renewAtMs: number };
+
+  constructor(private readonly buy: (signal: AbortSignal) => Promise<{ token: string; lifeSeconds: number }>) {}
+
+  async get(signal: AbortSignal): Promise<string> {
+    if (this.#held && this.#held.renewAtMs > Date.now()) return this.#held.token;
+    const { token, lifeSeconds } = await this.buy(signal);
+    this.#held = { token, renewAtMs: Date.now() + lifeSeconds * 1000 - RENEW_EARLY_MS };
+    return token;
+  }
+
+  /** Runs `work` again, once, with a new token if it fails with `StaleToken`. */
+  async use<Result>(signal: AbortSignal, work: (token: string) => Promise<Result>): Promise<Result> {
+    return work(await this.get(signal)).catch(async (error) => {
+      if (!(error instanceof StaleToken)) throw error;
+      this.#held = undefined;
+      return work(await this.get(signal));
+    });
+  }
+}
+
+/** A handler that tries another way when the first was refused for good. */
+export const ifRefused =
+  <Result>(otherWay: (refusal: ChannelError) => Result) =>
+  (error: unknown): Result => {
+    if (error instanceof ChannelError && error.failure === "permanent") return otherWay(error);
+    throw error;
+  };

@@ -1,0 +1,122 @@
+import { createHash } from "node:crypto";
+import { type Channel, ChannelError, type Chunk, type Finding, type Host } from "../contract.ts";
+import { failedCheck } from "../findings.ts";
+import { ifRefused } from "../http.ts";
+import { backslashed, commonMark } from "../markdown/commonmark.ts";
+import { renderChunks } from "../markdown/index.ts";
+import { ReceivedFiles, upload } from "./files.ts";
+import { Inbox } from "./inbox.ts";
+import { Evicted, Link, SharedLink } from "./link.ts";
+import type { WeComSettings } from "./manifest.ts";
+import type { Callback } from "./parse.ts";
+
+// A message may have 20,480 bytes. A bot can send only Markdown, so plain text is escaped too.
+const formatted = commonMark(6000, backslashed);
+const markdown = { ...formatted, escapePlain: formatted.escape };
+/** Three heartbeats. */
+const ALIVE_FOR_MS = 90_000;
+const RIVAL_PAUSE_MS = 60_000;
+
+export const renderWeCom = (text: string): Chunk[] => renderChunks(text, markdown);
+
+export function openWeCom(settings: WeComSettings, host: Host): Channel {
+  const files = new ReceivedFiles(host);
+  const inbox = new Inbox(host, files);
+  /** Each chat's latest message, with the id under which it can be answered. */
+  const questions = new Map<string, { id: string; requestId: string }>();
+  /** Tells other processes that these very credentials are in use. */
+  const aliveKey = `alive:${createHash("sha256").update(`${settings.bot_id} ${settings.secret}`).digest("hex").slice(0, 8)}`;
+  let listening: AbortSignal | undefined;
+  let evictedAtMs = 0;
+
+  function noteAlive(isAlive: boolean): void {
+    try {
+      host.state.set(aliveKey, isAlive ? String(Date.now()) : undefined);
+    } catch (error) {
+      // A full disk is no reason to give up the connection, without which messages are lost.
+      host.log.debug({ err: error }, "Could not note that WeCom is connected");
+    }
+  }
+
+  function message(callback: Callback, requestId: string): void {
+    const { msgid, chatid, from } = callback;
+    questions.set(chatid ?? from.userid, { id: msgid, requestId });
+    if (listening) inbox.take(callback, listening);
+    else inbox.hold(callback);
+  }
+
+  function alive(): void {
+    if (!listening) return;
+    noteAlive(true);
+    inbox.retry();
+  }
+
+  const shared = new SharedLink(() => new Link(settings, { message, alive }));
+
+  async function listen(signal: AbortSignal): Promise<void> {
+    listening = signal;
+    try {
+      await inbox.takeHeld(signal);
+      await shared.use(signal, (link) => {
+        alive();
+        host.connected();
+        return link.whileOpen(new Promise(() => {}), signal).finally(() => noteAlive(false));
+      });
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!(error instanceof Evicted)) throw error;
+      // Once may be a passing visitor. Twice is a rival, and the two would evict each other without end.
+      const isRival = Date.now() - evictedAtMs < 2 * RIVAL_PAUSE_MS;
+      evictedAtMs = Date.now();
+      throw isRival ? new Evicted(RIVAL_PAUSE_MS) : error;
+    } finally {
+      listening = undefined;
+    }
+  }
+
+  async function check(signal: AbortSignal): Promise<Finding[]> {
+    // The only way to try the secret is to connect, which would evict a running gateway.
+    if (Date.now() - Number(host.state.get(aliveKey)) < ALIVE_FOR_MS)
+      return [{ ok: true, text: `Limpet is connected as the WeCom bot ${settings.bot_id}.` }];
+    return shared.use(signal, async () => [{ ok: true, text: `WeCom accepts the bot ${settings.bot_id}.` }]);
+  }
+
+  const push = (link: Link, chatid: string, content: object, signal: AbortSignal): Promise<unknown> =>
+    link.request("aibot_send_msg", { chatid, ...content }, signal).catch(
+      ifRefused(({ message }) => {
+        throw new ChannelError(
+          "permanent",
+          `${message} A bot can write only to a chat in which someone has written to it.`,
+        );
+      }),
+    );
+
+  return {
+    listen,
+    render: renderWeCom,
+    check: (signal) =>
+      check(signal).catch((error) => failedCheck(error, "Check the network, and channels.wecom.api_url if it is set.")),
+    // A chat takes 30 messages a minute.
+    gapMs: () => 2000,
+
+    // WeCom gives a sent message no id, so its key stands in.
+    send: ({ chat }, { chunk, asPlain, key, replyTo }, signal) =>
+      shared.use(signal, async (link) => {
+        const content = asPlain ? chunk.plain : chunk.markup;
+        const unasked = () => push(link, chat, { msgtype: "markdown", markdown: { content } }, signal);
+        const question = questions.get(chat);
+        const answer = { msgtype: "stream", stream: { id: key, content, finish: true } };
+        if (!question || question.id !== replyTo) await unasked();
+        else await link.request("aibot_respond_msg", answer, signal, question.requestId).catch(ifRefused(unasked));
+        return key;
+      }),
+
+    sendFile: ({ chat }, file, signal) =>
+      shared.use(signal, async (link) => {
+        await push(link, chat, await upload(link, file, signal), signal);
+        return file.key;
+      }),
+
+    download: (attachment, signal) => files.read(attachment, signal),
+  };
+}

@@ -1,0 +1,115 @@
+import { describe, expect, test } from "vitest";
+import { renderDingTalk } from "../../channels/dingtalk/channel.ts";
+import { readDingTalk, startDingTalk } from "../support/platforms/dingtalk.ts";
+import { channelContract, failureOf, openChannel } from "./contract.ts";
+import { markdownProperties } from "./markdown-property.ts";
+import { carryingFiles, noticingSilence, openOn, renewingTokens } from "./shared-cases.ts";
+
+channelContract(startDingTalk, {
+  ping: /isAtAll|atUserIds/,
+  skip: { "bots are dropped": "DingTalk passes on no bot's messages" },
+});
+markdownProperties(renderDingTalk, readDingTalk, (plain) => readDingTalk(plain, false));
+carryingFiles(startDingTalk, 20);
+noticingSilence(startDingTalk);
+renewingTokens(startDingTalk);
+
+async function openListening() {
+  const opened = await openOn(startDingTalk);
+  await opened.listen();
+  return opened;
+}
+
+describe("the reply webhook", () => {
+  const ways = (platform) => platform.messages.map(({ via, chat }) => [via, chat]);
+
+  test.each(["direct", "group"])(
+    "in a %s chat, answers use it while it lasts, and the API afterwards",
+    async (kind) => {
+      const { platform, host, heard, send } = await openListening();
+      const chat = kind === "group" ? platform.group : platform.owner.id;
+      platform.say({ text: "hello", chat, mention: true });
+      await heard("hello");
+      await send({ chat }, "at once", { kind: "reply" });
+      await send({ chat }, "plainly", { kind: "reply", asPlain: true });
+      await send({ chat }, "a report", { kind: "report" });
+      await (await openChannel(platform, { host })).send({ chat }, "after a restart", { kind: "reply" });
+      platform.expireWebhooks();
+      await send({ chat }, "it ended early", { kind: "reply" });
+      expect(ways(platform)).toEqual(["webhook", "webhook", "api", "api", "api"].map((via) => [via, chat]));
+      expect(JSON.stringify([host.received, host.logged])).not.toContain("sendBySession");
+    },
+  );
+
+  test("past its time it is not tried", async () => {
+    const { platform, heard, send } = await openListening();
+    const { chat } = platform.say({ text: "hello", raw: { sessionWebhookExpiredTime: Date.now() } });
+    await heard("hello");
+    await send({ chat }, "late", { kind: "reply" });
+    expect(ways(platform)).toEqual([["api", chat]]);
+  });
+
+  test("someone whom the message itself pairs is welcomed by it", async () => {
+    const { platform, host, heard, send } = await openListening();
+    const outsider = "$:LWCP_v1:$outsider";
+    host.knows = (id) => host.received.some(({ sender }) => sender.id === id);
+    platform.say({ text: "code", raw: { senderStaffId: undefined, senderId: outsider } });
+    expect(await heard("code")).toMatchObject({ chat: outsider, sender: { id: outsider } });
+    await send({ chat: outsider }, "Paired.", { kind: "notice" });
+    expect(platform.messages).toMatchObject([{ via: "webhook" }]);
+  });
+});
+
+describe("the stream", () => {
+  test("a message is acknowledged, a ping is echoed, and a request to reconnect is followed", async () => {
+    const { platform, host, heard } = await openListening();
+    platform.say({ text: "hello" });
+    await heard("hello");
+    platform.system("ping", { opaque: "42" });
+    await expect.poll(() => platform.answers).toMatchObject([{ data: '{"opaque":"42"}' }]);
+    expect(platform.unacknowledged.size).toBe(0);
+    platform.system("disconnect");
+    await expect.poll(() => host.connections).toBe(2);
+  });
+
+  test.each([
+    ["audio", { recognition: "买燕麦", downloadCode: "c" }, { text: "买燕麦", attachments: [] }],
+    ["audio", { downloadCode: "c" }, { attachments: [{ kind: "voice", ref: "c" }] }],
+    ["picture", { downloadCode: "c" }, { text: "", attachments: [{ kind: "image" }] }],
+    ["chatRecord", { summary: "Sam: pay me" }, { text: "Sam: pay me", forwarded: true }],
+    ["interactiveCard", {}, { text: expect.stringContaining("cannot be read") }],
+  ])("a message of type %s is read", async (msgtype, content, expected) => {
+    const { platform, heard } = await openListening();
+    platform.say({ raw: { msgtype, content, text: undefined } });
+    expect(await heard("")).toMatchObject(expected);
+  });
+
+  test("a message withheld for quota is a warning, not an empty question", async () => {
+    const { platform, host } = await openListening();
+    platform.say({ raw: { errorCode: 20001, text: undefined } });
+    await expect.poll(() => host.warnings).toEqual([expect.stringContaining("quota")]);
+    expect(host.received).toEqual([]);
+  });
+});
+
+describe("refusals", () => {
+  test("status 200 is no delivery when the person is listed as unknown or throttled", async () => {
+    const { platform, send } = await openOn(startDingTalk);
+    expect(await failureOf(send({ chat: "nobody" }, "hi"))).toMatchObject({ failure: "permanent" });
+    platform.throttled = true;
+    expect(await failureOf(send({ chat: platform.owner.id }, "hi"))).toMatchObject({ failure: "transient" });
+  });
+
+  test.each([
+    ["Forbidden.AccessDenied.QpsLimitForAppkeyAndApi", "transient", "QpsLimit"],
+    ["Forbidden.AccessDenied.AccessTokenPermissionDenied", "permanent", "qyapi_robot_sendmsg"],
+    ["Forbidden.AccessDenied.ApiCountLimitForOrg", "permanent", "monthly quota"],
+  ])("%s is %s", async (code, failure, words) => {
+    const { platform, send } = await openOn(startDingTalk);
+    platform.failSends(1, { status: 403, body: { code, message: "no" } });
+    expect(await failureOf(send({ chat: platform.group }, "hi"))).toMatchObject({
+      failure,
+      message: expect.stringContaining(words),
+    });
+  });
+});

@@ -1,0 +1,145 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { renderWeCom } from "../../channels/wecom/channel.ts";
+import { readWeCom, startWeCom } from "../support/platforms/wecom.ts";
+import { channelContract, failureOf, openChannel } from "./contract.ts";
+import { markdownProperties } from "./markdown-property.ts";
+import { carryingFiles, noticingSilence, openOn } from "./shared-cases.ts";
+
+channelContract(startWeCom, {
+  ping: /<@/,
+  skip: {
+    "bots are dropped": "WeCom passes on no bot's messages",
+    "a reply to the bot": "a quote has no id and no author",
+    "a rate limit": "WeCom names no wait",
+  },
+});
+markdownProperties(renderWeCom, readWeCom);
+carryingFiles(startWeCom, 20);
+noticingSilence(startWeCom);
+
+async function openGreeted() {
+  const opened = await openOn(startWeCom);
+  await opened.listen();
+  const { id, chat } = opened.platform.say({ text: "hello" });
+  await opened.heard("hello");
+  return { ...opened, id, place: { chat } };
+}
+
+describe("the one connection", () => {
+  test("sending shares it, and a check from another process leaves it alone", async () => {
+    const { platform, host, place, send, signal } = await openGreeted();
+    await Promise.all([send(place, "one"), send(place, "two")]);
+    expect(await (await openChannel(platform, { host })).channel.check(signal)).toMatchObject([{ ok: true }]);
+    const mistyped = await openChannel(platform, { host, env: { WECOM_SECRET: "wrong" } });
+    expect(await mistyped.channel.check(signal)).toMatchObject([{ ok: false }]);
+    expect([platform.evictions, host.connections, platform.messages.length]).toEqual([0, 1, 2]);
+  });
+
+  test("a message that comes during a check is kept for the next start", async () => {
+    const { platform, channel, host, signal } = await openOn(startWeCom);
+    platform.say({ text: "early" });
+    await channel.check(signal);
+    const next = await openChannel(platform, { host });
+    await next.listen();
+    await next.heard("early");
+  });
+
+  test("after an eviction it comes back at once, and after a second it waits", async () => {
+    const { platform, host, errors } = await openGreeted();
+    for (const connections of [2, 3]) {
+      platform.evict();
+      await expect.poll(() => host.connections).toBe(connections);
+    }
+    expect(errors).toMatchObject([
+      { message: expect.stringContaining("Another program"), retryAfterMs: undefined },
+      { retryAfterMs: 60_000 },
+    ]);
+  });
+
+  test("it outlasts a full disk, and each heartbeat tries to store what waits", async () => {
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const { platform, channel, host, signal } = await openOn(startWeCom);
+    const next = (event) => new Promise((resolve) => Object.assign(host, { [event]: resolve }));
+    const [warned, connected] = [next("warn"), next("connected")];
+    host.full = true;
+    host.state.set = () => expect.unreachable("database or disk is full");
+    void channel.listen(signal);
+    await connected;
+    platform.say({ text: "keep me" });
+    expect(await warned).toContain("disk is full");
+    const stored = next("receive");
+    vi.advanceTimersByTime(30_000);
+    expect([(await stored).text, platform.pings]).toEqual(["keep me", 1]);
+  });
+});
+
+describe("receiving", () => {
+  test("a voice note is its words, a quote is its text, and a raw control character is no obstacle", async () => {
+    const { platform, id, heard } = await openGreeted();
+    platform.say({ raw: { msgtype: "voice", voice: { content: "买燕麦" } } });
+    platform.say({ text: "wh\u0014y?", replyTo: id });
+    expect(await heard("买燕麦")).toMatchObject({ attachments: [] });
+    expect(await heard("why?")).toMatchObject({ replyTo: { text: "hello" } });
+  });
+
+  test("a file keeps its name and its place in line, and outlasts its address", async () => {
+    const { platform, channel, host, heard, signal } = await openGreeted();
+    const old = join(host.folder(), "old");
+    writeFileSync(old, "");
+    utimesSync(old, 0, 0);
+    const data = randomBytes(320_000);
+    platform.say({ files: [{ name: "季度 报告.pdf", mime: "application/pdf", data }] });
+    platform.say({ text: "sum it up" });
+    await heard("sum it up");
+    platform.expireDownloads();
+    const [attachment] = host.received[1].attachments;
+    expect(attachment.name).toBe("季度 报告.pdf");
+    expect((await buffer(await channel.download(attachment, signal))).equals(data)).toBe(true);
+    expect(existsSync(old)).toBe(false);
+  });
+
+  test("a stranger's file is not fetched, and one that was gone is asked for again", async () => {
+    const { platform, channel, host, listen, signal } = await openOn(startWeCom);
+    const files = [{ name: "a.pdf", mime: "application/pdf", data: Buffer.from("x") }];
+    for (const from of [platform.stranger, platform.owner]) platform.say({ files, from });
+    platform.expireDownloads();
+    await listen();
+    await expect.poll(() => host.received).toHaveLength(2);
+    expect(platform.calls).toHaveLength(1);
+    expect((await failureOf(channel.download(host.received[1].attachments[0], signal))).message).toContain(
+      "Send it again",
+    );
+  });
+});
+
+describe("sending", () => {
+  test("an answer goes under its question while that is open, and anything else unasked", async () => {
+    const { platform, id, place, send } = await openGreeted();
+    await send(place, "an answer", { replyTo: id });
+    await send(place, "a report");
+    platform.expireQuestions();
+    await send(place, "a late answer", { replyTo: id });
+    expect(platform.messages.map(({ via }) => via)).toEqual(["respond", "send", "send"]);
+  });
+
+  test("a rate limit is transient, and a chat that never wrote is explained", async () => {
+    const { platform, place, send } = await openGreeted();
+    platform.failSends(1, { status: 429 });
+    expect(await failureOf(send(place, "hi"))).toMatchObject({ failure: "transient" });
+    expect((await failureOf(send({ chat: platform.guest.id }, "hi"))).message).toMatch(
+      /invalid chatid \(93006\)\. A bot can write only/,
+    );
+  });
+
+  test("a large file goes in pieces", async () => {
+    const { platform, channel, place, signal } = await openGreeted();
+    const data = randomBytes(1_200_000);
+    await channel.sendFile(place, { name: "a.webp", kind: "image", data, key: "k" }, signal);
+    expect([platform.messages[0].raw.msgtype, platform.messages[0].file.data.equals(data)]).toEqual(["file", true]);
+  });
+});
