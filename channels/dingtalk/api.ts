@@ -1,6 +1,11 @@
 import { ChannelError } from "../contract.ts";
 import { AccessToken, isPassingStatus, requestJson, StaleToken, waitMsOf } from "../http.ts";
-import type { DingTalkSettings } from "./manifest.ts";
+
+export interface DingTalkSettings {
+  client_id: string;
+  client_secret: string;
+  api_url?: string;
+}
 
 export const MESSAGE_TOPIC = "/v1.0/im/bot/messages/get";
 export const QUOTA_FIX = "The organisation's monthly quota is used up: see the developer console.";

@@ -6,8 +6,7 @@ import { ifRefused, requestFile } from "../http.ts";
 import { backslashed, commonMark } from "../markdown/commonmark.ts";
 import { renderChunks } from "../markdown/index.ts";
 import { holdConnection } from "../socket/connection.ts";
-import { DingTalkApi, QUOTA_FIX } from "./api.ts";
-import type { DingTalkSettings } from "./manifest.ts";
+import { DingTalkApi, type DingTalkSettings, QUOTA_FIX } from "./api.ts";
 import { parseMessage, type RobotMessage } from "./parse.ts";
 import { openStream } from "./stream.ts";
 

@@ -1,8 +1,5 @@
 import { z } from "zod";
-import { defineChannel, type SettingsOf } from "../contract.ts";
-
-const settings = { client_id: z.string(), client_secret: z.string() };
-export type DingTalkSettings = SettingsOf<typeof settings>;
+import { defineChannel } from "../contract.ts";
 
 export const dingtalk = defineChannel({
   title: "DingTalk",
@@ -15,7 +12,7 @@ export const dingtalk = defineChannel({
     { key: "client_id", variable: "DINGTALK_CLIENT_ID", label: "DingTalk Client ID", secret: false },
     { key: "client_secret", variable: "DINGTALK_CLIENT_SECRET", label: "DingTalk Client Secret", secret: true },
   ],
-  settings,
+  settings: { client_id: z.string(), client_secret: z.string() },
   address: { pattern: /^[^\s:]+$/, example: "dingtalk:manager1234" },
   hasButtons: false,
   open: async (settings, host) => (await import("./channel.ts")).openDingTalk(settings, host),

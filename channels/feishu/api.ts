@@ -9,7 +9,13 @@ import {
   unreachable,
   waitMsOf,
 } from "../http.ts";
-import type { FeishuSettings } from "./manifest.ts";
+
+export interface FeishuSettings {
+  app_id: string;
+  app_secret: string;
+  domain: "feishu" | "lark";
+  api_url?: string;
+}
 
 const ROOTS = { feishu: "https://open.feishu.cn", lark: "https://open.larksuite.com" };
 /** The SDK does not connect with any other, and tells only its log. */

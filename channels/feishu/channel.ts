@@ -1,10 +1,9 @@
 import { type Channel, ChannelError, type Host, type OutgoingFile, type Place } from "../contract.ts";
 import { ifRefused } from "../http.ts";
 import { holdConnection } from "../socket/connection.ts";
-import { FeishuApi } from "./api.ts";
+import { FeishuApi, type FeishuSettings } from "./api.ts";
 import { cardOf, isPerson, renderFeishu } from "./card.ts";
 import { checkFeishu } from "./check.ts";
-import type { FeishuSettings } from "./manifest.ts";
 import { Receiver } from "./receiver.ts";
 
 const MB = 2 ** 20;

@@ -1,8 +1,5 @@
 import { z } from "zod";
-import { defineChannel, type SettingsOf } from "../contract.ts";
-
-const settings = { app_id: z.string(), app_secret: z.string(), domain: z.enum(["feishu", "lark"]).default("feishu") };
-export type FeishuSettings = SettingsOf<typeof settings>;
+import { defineChannel } from "../contract.ts";
 
 export const feishu = defineChannel({
   title: "Feishu or Lark",
@@ -17,7 +14,7 @@ export const feishu = defineChannel({
     { key: "app_id", variable: "FEISHU_APP_ID", label: "Feishu App ID (cli_)", secret: false },
     { key: "app_secret", variable: "FEISHU_APP_SECRET", label: "Feishu App Secret", secret: true },
   ],
-  settings,
+  settings: { app_id: z.string(), app_secret: z.string(), domain: z.enum(["feishu", "lark"]).default("feishu") },
   address: { pattern: /^o[uc]_\w+(:om_\w+)?$/, example: "feishu:oc_a0553eda9014c201e6969b478895c230" },
   hasButtons: true,
   open: async (settings, host) => (await import("./channel.ts")).openFeishu(settings, host),

@@ -1,8 +1,7 @@
 import { ChannelError, type Host, type Inbound } from "../contract.ts";
 import { ifRefused, requestJson } from "../http.ts";
 import type { Connection } from "../socket/connection.ts";
-import { badCredentials, type Envelope, type FeishuApi } from "./api.ts";
-import type { FeishuSettings } from "./manifest.ts";
+import { badCredentials, type Envelope, type FeishuApi, type FeishuSettings } from "./api.ts";
 import { type Fetched, type MessageEvent, type PressEvent, parseMessage, parsePress, withQuote } from "./parse.ts";
 
 /** Feishu repeats an event that is not acknowledged within three seconds. */

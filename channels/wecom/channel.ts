@@ -6,8 +6,7 @@ import { backslashed, commonMark } from "../markdown/commonmark.ts";
 import { renderChunks } from "../markdown/index.ts";
 import { ReceivedFiles, upload } from "./files.ts";
 import { Inbox } from "./inbox.ts";
-import { Evicted, Link, SharedLink } from "./link.ts";
-import type { WeComSettings } from "./manifest.ts";
+import { Evicted, Link, SharedLink, type WeComSettings } from "./link.ts";
 import type { Callback } from "./parse.ts";
 
 // A message may have 20,480 bytes. A bot can send only Markdown, so plain text is escaped too.

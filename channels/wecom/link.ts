@@ -2,8 +2,13 @@ import { randomUUID } from "node:crypto";
 import { addAbortListener, setMaxListeners } from "node:events";
 import { ChannelError } from "../contract.ts";
 import { JsonSocket } from "../socket/json-socket.ts";
-import type { WeComSettings } from "./manifest.ts";
 import type { Callback } from "./parse.ts";
+
+export interface WeComSettings {
+  bot_id: string;
+  secret: string;
+  api_url?: string;
+}
 
 const ANSWER_DEADLINE_MS = 30_000;
 const BAD_SECRET = 853000;

@@ -1,8 +1,5 @@
 import { z } from "zod";
-import { defineChannel, type SettingsOf } from "../contract.ts";
-
-const settings = { bot_id: z.string(), secret: z.string() };
-export type WeComSettings = SettingsOf<typeof settings>;
+import { defineChannel } from "../contract.ts";
 
 export const wecom = defineChannel({
   title: "WeCom",
@@ -15,7 +12,7 @@ export const wecom = defineChannel({
     { key: "bot_id", variable: "WECOM_BOT_ID", label: "WeCom Bot ID", secret: false },
     { key: "secret", variable: "WECOM_SECRET", label: "WeCom bot Secret", secret: true },
   ],
-  settings,
+  settings: { bot_id: z.string(), secret: z.string() },
   address: { pattern: /^[\w.@-]+$/, example: "wecom:ZhangSan" },
   hasButtons: false,
   open: async (settings, host) => (await import("./channel.ts")).openWeCom(settings, host),
