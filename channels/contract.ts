@@ -100,6 +100,8 @@ export interface Outgoing {
   /** The `Inbound.id` that this answers. It may be gone, or be an edit or a button press. */
   replyTo?: string;
   buttons?: Button[];
+  /** A preview, whose text is still changing. */
+  draft?: boolean;
 }
 
 export interface OutgoingFile {

@@ -24,9 +24,9 @@ import { wireJobs } from "./jobs.ts";
 import { builtInTools } from "./toolbox.ts";
 
 /** Wires the parts together. It starts nothing: a command uses them as they are, and `serve` sets them running. */
-export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openLog>[1]) {
+export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openLog>[1], echo?: (line: string) => void) {
   const { home } = settings;
-  const log = openLog(settings, echoLogFrom);
+  const log = openLog(settings, echoLogFrom, echo);
   const store = openStore(home);
   const events: ChatEvents = new EventEmitter();
   const people = new People(settings, store.state);

@@ -1,15 +1,43 @@
 import { ConfigError } from "../config/errors.ts";
+import { completeHome } from "../config/home.ts";
+import { Settings } from "../config/settings.ts";
+import { askGateway } from "../gateway/control.ts";
 import { detectModel } from "../models/detect.ts";
-import type { App } from "./app.ts";
+import { type App, openApp } from "./app.ts";
+import { CHECKS, type Cli } from "./cli.ts";
 
-/** With no model set, takes one that is at hand and saves the choice. Throws, saying what to set, if there is none. */
-export async function requireModel({ settings, models }: App): Promise<void> {
+export const hasTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";
+
+/** With no model set, takes one that is at hand and saves the choice. */
+async function adoptModel(settings: Settings): Promise<void> {
   const { provider, base_url, default: id } = settings.config.model;
   const found = provider || base_url || id ? undefined : await detectModel(settings, new AbortController().signal);
-  if (found) {
-    settings.change(Object.entries(found).map(([key, value]) => [["model", key], value]));
-    console.error(`Using ${found.default} from ${found.provider}. \`limpet setup\` chooses another model.`);
-  }
+  if (!found) return;
+  settings.change(Object.entries(found).map(([key, value]) => [["model", key], value]));
+  console.error(`Using ${found.default} from ${found.provider}. \`limpet setup\` chooses another model.`);
+}
+
+/** Throws, saying what to set, if no model is set or at hand. */
+export async function requireModel({ settings, models }: App): Promise<void> {
+  await adoptModel(settings);
   const problem = models.problem();
   if (problem) throw new ConfigError(problem);
+}
+
+/** Asks in the terminal for what would stop a gateway from starting: a model, and an owner for each channel. */
+export async function askWhatIsMissing(cli: Cli, { chatOnly }: { chatOnly: boolean }): Promise<void> {
+  if (await askGateway(cli.home, "status")) return;
+  completeHome(cli.home);
+  const app = openApp(new Settings(cli.home, CHECKS), "silent");
+  const { config, channelsOn } = app.settings;
+  try {
+    await adoptModel(app.settings);
+    if (app.models.problem()) {
+      const { setUp, setUpModel } = await import("./setup/wizard.ts");
+      await (chatOnly ? setUpModel(app) : setUp(cli, app));
+    } else if (!chatOnly && channelsOn.some((name) => config.channels[name]?.owners.length === 0))
+      await (await import("./setup/pairing.ts")).offerPairing(cli, app);
+  } finally {
+    await app.close();
+  }
 }

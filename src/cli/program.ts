@@ -10,6 +10,8 @@ type Module = { register(program: Command, cli: Cli): void };
 const MODULES: [commands: string[], load: () => Promise<Module>][] = [
   [["gateway"], () => import("./commands/gateway.ts")],
   [["chat"], () => import("./commands/chat.ts")],
+  [["setup"], () => import("./commands/setup.ts")],
+  [["doctor"], () => import("./commands/doctor.ts")],
   [["pair"], () => import("./commands/pair.ts")],
   [["status"], () => import("./commands/status.ts")],
   [["health"], () => import("./commands/health.ts")],

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../config/errors.ts";
+import type { Settings } from "../config/settings.ts";
 import { type Answer, callGateway, linesOf, sendLine } from "../gateway/control.ts";
 import type { LocalMessage } from "../gateway/gateway.ts";
 import type { ChatEvent } from "../gateway/local.ts";
@@ -13,18 +14,29 @@ const JOIN_RETRY_MS = 100;
 
 /** The terminal's chat with a gateway. */
 export interface Link {
+  settings: Settings;
   say(message: LocalMessage): void;
   /** Ends when the gateway goes away. */
-  events: AsyncIterable<ChatEvent>;
+  events: AsyncGenerator<ChatEvent>;
+  /** Resolves then too. */
+  ended: Promise<unknown>;
   /** Whether the gateway runs in this process. */
   isHost: boolean;
   close(): Promise<void>;
 }
 
+interface LinkOptions {
+  chatOnly: boolean;
+  /** Takes the warnings of a gateway in this process, in place of standard error. */
+  echoLog?(line: string): void;
+}
+
 /** Joins the running gateway, or else runs one in this process. */
-export async function openLink(cli: Cli, options: { chatOnly: boolean }): Promise<Link> {
+export async function openLink(cli: Cli, options: LinkOptions): Promise<Link> {
   const settings = cli.settings();
   let serving: Serving | undefined;
+  let stopping: Promise<void> | undefined;
+  const stop = (): Promise<void> | undefined => (stopping ??= serving?.stop());
   for (let tries = 0; tries < JOIN_TRIES; tries++) {
     const socket = await callGateway(settings.home, "chat");
     if (socket) {
@@ -32,20 +44,22 @@ export async function openLink(cli: Cli, options: { chatOnly: boolean }): Promis
         socket.destroy();
         // Another `limpet chat` may have joined this one.
         if (options.chatOnly) await serving?.control.drain();
-        await serving?.stop();
+        await stop();
       };
       return {
+        settings,
         say: (message) => sendLine(socket, message),
         events: eventsOf(linesOf(socket)),
+        ended: new Promise((resolve) => socket.once("close", resolve)),
         isHost: !!serving,
         close,
       };
     }
-    const app = openApp(settings, "warn");
+    const app = openApp(settings, "warn", options.echoLog);
     try {
       await requireModel(app);
       serving = await serve(app, options);
-      void untilSignalled(app).then(serving.stop);
+      void untilSignalled(app).then(stop);
     } catch (error) {
       await app.close();
       // Another process is just starting or ending its gateway.

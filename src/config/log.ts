@@ -26,14 +26,17 @@ export function readable(line: string): string {
   return `${new Date(time).toISOString()} ${pino.levels.labels[level]?.padEnd(5)} ${msg}${cause}`;
 }
 
-/** Writes JSON lines to `logs/`, with secrets masked. Those from `echoFrom` up also go to standard error. */
-export function openLog(settings: Settings, echoFrom: "info" | "warn" | "silent"): Logger {
+/** Writes JSON lines to `logs/`, with secrets masked. Those from `echoFrom` up also go to `echo`. */
+export function openLog(
+  settings: Settings,
+  echoFrom: "info" | "warn" | "silent",
+  echo = (line: string): void => void process.stderr.write(`${line}\n`),
+): Logger {
   const file = logFile(settings.home.logs);
   const echoLevel = pino.levels.values[echoFrom] ?? Number.POSITIVE_INFINITY;
   const write = (raw: string): void => {
     const line = settings.secrets.mask(raw);
-    if ((JSON.parse(raw) as LogLine).level >= echoLevel)
-      process.stderr.write(`${settings.secrets.mask(readable(raw))}\n`);
+    if ((JSON.parse(raw) as LogLine).level >= echoLevel) echo(settings.secrets.mask(readable(raw)));
     try {
       appendFileSync(file, line, { mode: 0o600 });
       if (statSync(file).size > ROTATE_AT_BYTES) rotate(file);

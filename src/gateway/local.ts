@@ -19,7 +19,15 @@ import { DAY_MS } from "../config/duration.ts";
 /** What a terminal or a dashboard is told. */
 export type ChatEvent =
   /** A new message, or new text for the one with this id. */
-  | { type: "message"; id: string; kind: MessageKind; markdown: string; replyTo?: string; buttons?: Button[] }
+  | {
+      type: "message";
+      id: string;
+      kind: MessageKind;
+      markdown: string;
+      replyTo?: string;
+      buttons?: Button[];
+      draft?: boolean;
+    }
   | { type: "removed"; id: string }
   | { type: "file"; id: string; name: string; kind: Attachment["kind"]; base64: string }
   | { type: "activity"; activity: Exclude<RunEvent, { kind: "text" }> }
@@ -62,8 +70,8 @@ export class LocalChannel implements Channel {
     return id;
   }
 
-  async edit(_: Place, id: string, { kind, chunk, replyTo, buttons }: Outgoing): Promise<void> {
-    this.deliver({ type: "message", id, kind, markdown: chunk.markup, replyTo, buttons });
+  async edit(_: Place, id: string, { kind, chunk, replyTo, buttons, draft }: Outgoing): Promise<void> {
+    this.deliver({ type: "message", id, kind, markdown: chunk.markup, replyTo, buttons, draft });
   }
 
   async remove(_: Place, id: string): Promise<void> {

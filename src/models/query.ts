@@ -35,8 +35,13 @@ export async function query<Result>(
 }
 
 /** The ids of a provider's models. The entry need not be saved: a bad key throws a `ModelError` with "auth". */
-export async function listModels(settings: Settings, entry: Entry, signal: AbortSignal): Promise<string[]> {
-  const found = toEndpoint(settings, entry, "model");
+export async function listModels(
+  settings: Settings,
+  entry: Entry,
+  signal: AbortSignal,
+  setting = "model",
+): Promise<string[]> {
+  const found = toEndpoint(settings, entry, setting);
   const endpoint = { ...found, name: found.entry.base_url ? "the model server" : found.provider.label };
   const problem = connectionProblem(found);
   if (problem) throw problem;

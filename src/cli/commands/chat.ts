@@ -1,50 +1,61 @@
-import { randomUUID } from "node:crypto";
-import { createInterface } from "node:readline";
 import type { Command } from "commander";
-import { UsageError, UserError } from "../../config/errors.ts";
+import { messageOf, UsageError, UserError } from "../../config/errors.ts";
+import { askGateway } from "../../gateway/control.ts";
 import type { Cli } from "../cli.ts";
-import { examples, harmless, print } from "../output.ts";
+import { askWhatIsMissing, hasTerminal } from "../first-run.ts";
+import { examples, print } from "../output.ts";
+import type { Status } from "../status.ts";
+import type { TerminalChat } from "../terminal/chat.ts";
+import { askOnce, eachLine } from "../terminal/plain.ts";
 import { type Link, openLink } from "../terminal-link.ts";
+import { runGateway } from "./gateway.ts";
 
 export function register(program: Command, cli: Cli): void {
   program
     .command("chat")
     .description("talk in the terminal, joining the gateway if one is running")
     .option("-q, --query <text>", "print one answer and exit")
-    .addHelpText("after", examples("chat", 'chat -q "What is in my working folder?"'))
+    .addHelpText("after", examples("chat", 'chat -q "What is in my working folder?"', "chat < one-message-a-line.txt"))
     .action(async ({ query }: { query?: string }) => {
       if (query?.trim() === "") throw new UsageError("-q needs some text.");
-      const link = await openLink(cli, { chatOnly: true });
-      await (query === undefined ? talk(link) : askOnce(link, query)).finally(link.close);
+      if (query !== undefined) return withLink(cli, (link) => askOnce(link, query));
+      if (!hasTerminal()) return withLink(cli, (link) => eachLine((line) => askOnce(link, line), link.ended));
+      await askWhatIsMissing(cli, { chatOnly: true });
+      await talk(cli, { chatOnly: true });
     });
 }
 
 /** `limpet` with no command. */
 export async function runWithChat(cli: Cli): Promise<void> {
-  const link = await openLink(cli, { chatOnly: false });
-  await talk(link).finally(link.close);
-}
-
-/** Only the answer goes to standard output. A notice in its place goes to standard error, with exit status 1. */
-async function askOnce(link: Link, text: string): Promise<void> {
-  const id = randomUUID();
-  let answer = "";
-  link.say({ id, text, headless: true });
-  const events = link.events[Symbol.asyncIterator]();
-  for (let next = await events.next(); !next.done; next = await events.next()) {
-    const event = next.value;
-    if (event.type === "message" && event.replyTo === id) answer = event.markdown;
-    else if (event.type === "message" && !event.replyTo) console.error(harmless(event.markdown));
-    else if (event.type === "done" && event.id === id) {
-      if (event.end !== "answered") throw new UserError(harmless(answer));
-      return print(answer);
-    }
+  if (hasTerminal()) {
+    await askWhatIsMissing(cli, { chatOnly: false });
+    return talk(cli, { chatOnly: false });
   }
-  throw new UserError("Limpet stopped before it answered. It takes the question up again when it next runs.");
+  // The chat is open only while a line is answered, so that what is sent to the terminal waits for a reader.
+  const ask = (line: string): Promise<void> =>
+    withLink(cli, (link) => askOnce(link, line)).catch((error: unknown) => console.error(messageOf(error)));
+  await runGateway(cli, { onRunning: (signalled) => void eachLine(ask, signalled) });
 }
 
-async function talk(link: Link): Promise<void> {
-  const events = link.events[Symbol.asyncIterator]();
-  for await (const text of createInterface({ input: process.stdin }))
-    if (text.trim()) await askOnce({ ...link, events: { [Symbol.asyncIterator]: () => events } }, text);
+async function withLink(cli: Cli, work: (link: Link) => Promise<void>): Promise<void> {
+  const link = await openLink(cli, { chatOnly: true });
+  await work(link).finally(link.close);
+}
+
+export async function talk(cli: Cli, { chatOnly }: { chatOnly: boolean }): Promise<void> {
+  const { TerminalChat } = await import("../terminal/chat.ts");
+  let chat: TerminalChat | undefined;
+  const link = await openLink(cli, { chatOnly, echoLog: (line) => (chat ? chat.warn(line) : console.error(line)) });
+  try {
+    const status = await askGateway<Status>(cli.home, "status");
+    const channels = status?.channels.map(({ name }) => name) ?? [];
+    print(`Limpet with ${status?.model} on ${["this terminal", ...channels].join(", ")}.`);
+    const leaving = link.isHost ? "Ctrl-D stops Limpet" : "Ctrl-D leaves the gateway running";
+    print(`/help lists the commands, Alt-Enter starts a new line, and ${leaving}.\n`);
+    chat = new TerminalChat(link);
+    const hasLeft = await chat.run();
+    if (!hasLeft && !link.isHost) throw new UserError("The gateway has stopped.");
+  } finally {
+    await link.close();
+  }
 }

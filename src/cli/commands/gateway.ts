@@ -11,14 +11,23 @@ export function register(program: Command, cli: Cli): void {
     .description("run in the foreground, never prompting")
     .option("--quiet", "write the log only to its file, not to standard error too")
     .addHelpText("after", examples("gateway", "--profile work gateway"))
-    .action(async ({ quiet }: { quiet?: boolean }) => {
-      const app = openApp(cli.settings(), quiet ? "silent" : "info");
-      const signalled = untilSignalled(app);
-      await requireModel(app);
-      const { stop } = await serve(app);
-      const channels = app.settings.channelsOn.join(", ") || "no channel yet (`limpet setup` adds one)";
-      app.log.info(`Limpet is running with ${app.models.nameOf({})} on ${channels}`);
-      await signalled;
-      await stop();
-    });
+    .action((options: { quiet?: boolean }) => runGateway(cli, options));
+}
+
+interface GatewayOptions {
+  quiet?: boolean;
+  onRunning?(signalled: Promise<void>): void;
+}
+
+/** Runs until a signal ends it. */
+export async function runGateway(cli: Cli, { quiet, onRunning }: GatewayOptions): Promise<void> {
+  const app = openApp(cli.settings(), quiet ? "silent" : "info");
+  const signalled = untilSignalled(app);
+  await requireModel(app);
+  const { stop } = await serve(app);
+  const channels = app.settings.channelsOn.join(", ") || "no channel yet (`limpet setup` adds one)";
+  app.log.info(`Limpet is running with ${app.models.nameOf({})} on ${channels}`);
+  onRunning?.(signalled);
+  await signalled;
+  await stop();
 }

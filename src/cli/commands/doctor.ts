@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import type { Finding } from "../../../channels/contract.ts";
+import type { Cli } from "../cli.ts";
+import { examine } from "../doctor/examine.ts";
+import { printFinding } from "../doctor/findings.ts";
+import { examples, print, printJson } from "../output.ts";
+
+export function register(program: Command, cli: Cli): void {
+  program
+    .command("doctor")
+    .description("check the settings, database, model, channels, sandbox and MCP, and give the fix for each failure")
+    .option("--live", "also give the model five short tasks in a throw-away home, and report the cost")
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("doctor", "doctor --live", "doctor --json"))
+    .action(async ({ live = false, json }: { live?: boolean; json?: boolean }) => {
+      const rows: (Finding & { area: string })[] = [];
+      await examine(cli.home, live, (area, findings) => {
+        rows.push(...findings.map((finding) => ({ area, ...finding })));
+        if (!json) for (const finding of findings) printFinding(area, finding);
+      });
+      const failed = rows.filter(({ ok }) => !ok);
+      if (json) printJson(rows);
+      else print(failed.length > 0 ? `\n${failed.length} of ${rows.length} checks failed.` : "\nAll is well.");
+      if (failed.length > 0) process.exitCode = failed.some(({ area }) => area === "settings") ? 78 : 1;
+    });
+}

@@ -1,0 +1,54 @@
+import { type Command, Option } from "commander";
+import { manifests } from "../../../channels/table.ts";
+import { UsageError } from "../../config/errors.ts";
+import { askGateway } from "../../gateway/control.ts";
+import { providers } from "../../models/providers.ts";
+import type { Cli } from "../cli.ts";
+import { hasTerminal } from "../first-run.ts";
+import { examples, print } from "../output.ts";
+import type { Flags } from "../setup/scripted.ts";
+import { talk } from "./chat.ts";
+
+export function register(program: Command, cli: Cli): void {
+  program
+    .command("setup")
+    .description("choose a model, connect chat apps and pair with them; with any flag, it asks nothing")
+    .addOption(new Option("--provider <name>", "who provides the model").choices(Object.keys(providers)))
+    .option("--model <id>", "the model (default: the provider's usual one)")
+    .option("--base-url <url>", "the model server's address", webAddress)
+    .option("--key-env <name>", "the variable that holds the key (default: the provider's usual one)")
+    .addOption(
+      new Option("--channel <names...>", "fail unless these have their variables set").choices(Object.keys(manifests)),
+    )
+    .option("--owner <accounts...>", "owners as CHANNEL:ID, in place of pairing")
+    .option("--no-check", "save without calling the model or the chat apps")
+    .option("-y, --yes", "ask nothing: use the settings and the environment")
+    .addHelpText(
+      "after",
+      examples(
+        "setup",
+        "setup --provider openai --model gpt-5.4-mini --owner telegram:1001",
+        "setup --base-url http://localhost:8000/v1 --model qwen3 --key-env MY_KEY",
+      ),
+    )
+    .action(async (flags: Flags, command: Command) => {
+      const hasFlags = Object.keys(flags).some((name) => command.getOptionValueSource(name) === "cli");
+      if (hasTerminal() && !hasFlags) return converse(cli);
+      const { setUpFromFlags } = await import("../setup/scripted.ts");
+      await cli.withApp((app) => setUpFromFlags(app, flags));
+      print(`Limpet is set up in ${cli.home.root}.`);
+    });
+}
+
+function webAddress(text: string): string {
+  if (/^https?:\/\//.test(text) && URL.canParse(text)) return text;
+  throw new UsageError(`"${text}" is not an address such as http://localhost:8000/v1.`);
+}
+
+async function converse(cli: Cli): Promise<void> {
+  const [{ setUp }, { agrees }] = await Promise.all([import("../setup/wizard.ts"), import("../setup/dialog.ts")]);
+  await cli.withApp((app) => setUp(cli, app));
+  if (await askGateway(cli.home, "status")) print("Limpet is running. Say hello to the bot, or run `limpet chat`.");
+  else if (await agrees("Start Limpet now?")) await talk(cli, { chatOnly: false });
+  else print("`limpet` starts it.");
+}

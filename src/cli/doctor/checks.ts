@@ -1,0 +1,102 @@
+// Checks that try the real thing. Setup uses them too.
+import type { Finding, Manifest } from "../../../channels/contract.ts";
+import { manifests } from "../../../channels/table.ts";
+import { passiveHost } from "../../gateway/channels.ts";
+import { McpServer } from "../../mcp/server.ts";
+import { type Entry, withConnection } from "../../models/endpoint.ts";
+import { listModels } from "../../models/query.ts";
+import { ModelError } from "../../models/types.ts";
+import { TERMINAL_ORIGIN } from "../../store/origin.ts";
+import type { App } from "../app.ts";
+import type { Status } from "../status.ts";
+import { attempt } from "./findings.ts";
+
+/** A local server may have to load the model first. */
+const MODEL_WITHIN_MS = 120_000;
+/** An image may have to be pulled, or a machine started. */
+const SANDBOX_WITHIN_MS = 120_000;
+/** With less, the prompt and the tools leave little room for a conversation. */
+const ROOMY_CONTEXT_TOKENS = 16_000;
+
+/** Asks a question, since a provider lists its models for an account that has no credit too. */
+export function checkModel({ models, agent }: App): Promise<Finding[]> {
+  const check = async (signal: AbortSignal): Promise<Finding[]> => {
+    const choice = { only: true };
+    await agent.ask("Reply with the word OK.", { origin: TERMINAL_ORIGIN, signal, choice });
+    const { name, contextLength } = await models.describe(choice, signal);
+    const text = `${name} answers. Its context is taken to be ${contextLength.toLocaleString("en-US")} tokens.`;
+    const fix = "That is little. Raise it on the server, or set model.context_length if it is in fact larger.";
+    return [{ ok: true, text, fix: contextLength < ROOMY_CONTEXT_TOKENS ? fix : undefined }];
+  };
+  return attempt("`limpet setup` chooses another model.", check, MODEL_WITHIN_MS);
+}
+
+/** Fallbacks and auxiliary models may speak or draw, so only their address and key are tried. */
+export async function checkOtherModels({ settings }: App): Promise<Finding[]> {
+  const { model, fallback_models, auxiliary } = settings.config;
+  const check = (setting: string, entry: Entry): Promise<Finding[]> =>
+    attempt(`Check ${setting} in config.yaml.`, async (signal) => {
+      try {
+        await listModels(settings, withConnection(entry, model), signal, setting);
+        return [{ ok: true, text: `The server of ${setting} (${entry.model}) answers.` }];
+      } catch (error) {
+        if (!(error instanceof ModelError && error.failure === "unknown-model")) throw error;
+        return [{ ok: true, text: `The server of ${setting} answers, but has no list of models to try the key on.` }];
+      }
+    });
+  const checks = [
+    ...fallback_models.map((entry, at) => check(`fallback_models.${at}`, entry)),
+    ...Object.entries(auxiliary).flatMap(([task, entry]) => (entry ? check(`auxiliary.${task}`, entry) : [])),
+  ];
+  return (await Promise.all(checks)).flat();
+}
+
+/** Tries a channel's credentials, or `unsaved` ones in their place. It receives nothing. */
+export function checkCredentials(app: App, name: string, unsaved: Record<string, string> = {}): Promise<Finding[]> {
+  const { title, credentials, open } = manifests[name] as Manifest;
+  const { config, secrets } = app.settings;
+  for (const { key, variable, secret } of credentials) if (secret) secrets.add(variable, unsaved[key] ?? "");
+  return attempt(`Check the network and the ${title} settings; see docs/channels/${name}.md.`, async (signal) => {
+    const channel = await open({ ...config.channels[name], ...unsaved }, passiveHost(name, app));
+    return channel.check(signal);
+  });
+}
+
+/** Nothing for a channel that has none of its credentials. */
+export async function checkChannel(app: App, name: string, gateway?: Status): Promise<Finding[]> {
+  const { title, credentials } = manifests[name] as Manifest;
+  const own = app.settings.config.channels[name];
+  const missing = credentials.filter(({ key }) => !own?.[key]).map(({ variable }) => variable);
+  if (missing.length === credentials.length && !own?.owners.length) return [];
+  if (missing.length > 0)
+    return [{ ok: false, text: `${title} is off: ${missing.join(", ")} is not set.`, fix: "Run `limpet setup`." }];
+
+  const findings = await checkCredentials(app, name);
+  if (own?.owners.length === 0)
+    findings.push({ ok: false, text: "It has no owner, so it answers nobody.", fix: "`limpet setup` pairs you." });
+  const running = gateway?.channels.find((channel) => channel.name === name);
+  if (running?.problem)
+    findings.push({
+      ok: running.state === "connected",
+      text: `The gateway reports: ${running.problem}`,
+      fix: "Mend that, then restart Limpet.",
+    });
+  return findings;
+}
+
+export const checkSandbox = ({ sandbox }: App): Promise<Finding[]> =>
+  attempt("See docs/commands.md.", (signal) => sandbox.check(signal), SANDBOX_WITHIN_MS);
+
+export async function checkMcp({ settings, log }: App, gateway?: Status): Promise<Finding[]> {
+  const enabled = Object.entries(settings.config.mcp_servers).filter(([, config]) => config.enabled);
+  const checks = enabled.map(async ([name, config]) => {
+    const answers = (tools: number): Finding[] => [{ ok: true, text: `${name} answers, with ${tools} tools.` }];
+    // A second copy of a server could find its port or its lock taken.
+    const running = gateway?.mcp.find((server) => server.name === name);
+    if (running?.state === "connected") return answers(running.tools);
+    const server = new McpServer(name, config, settings, log);
+    const fix = `Check mcp_servers.${name} in config.yaml, then run \`limpet mcp test ${name}\`.`;
+    return attempt(fix, async () => answers((await server.connect()).tools.length)).finally(() => server.close());
+  });
+  return (await Promise.all(checks)).flat();
+}

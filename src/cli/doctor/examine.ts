@@ -1,0 +1,74 @@
+import type { Finding } from "../../../channels/contract.ts";
+import { manifests } from "../../../channels/table.ts";
+import { ConfigError } from "../../config/errors.ts";
+import { completeHome, type Home } from "../../config/home.ts";
+import { Settings } from "../../config/settings.ts";
+import { askGateway } from "../../gateway/control.ts";
+import { type App, openApp } from "../app.ts";
+import { CHECKS } from "../cli.ts";
+import type { Status } from "../status.ts";
+import { checkChannel, checkMcp, checkModel, checkOtherModels, checkSandbox } from "./checks.ts";
+import { allOk, attempt } from "./findings.ts";
+import { checkDatabase, checkSecrets } from "./home.ts";
+
+export type Report = (area: string, findings: Finding[]) => void;
+
+const THEN = "then run `limpet doctor` again: the model, channels, sandbox and MCP were not checked.";
+
+/** Reports on each part of a home, in a fixed order. */
+export async function examine(home: Home, live: boolean, report: Report): Promise<void> {
+  completeHome(home);
+  const settings = loadSettings(home, report);
+  report("secrets", checkSecrets(home, settings));
+  const database = checkDatabase(home);
+  report("database", [database.ok ? database : { ...database, fix: `${database.fix} Mend that, ${THEN}` }]);
+  if (!settings || !database.ok) return;
+
+  const { mask } = settings.secrets;
+  const masked: Report = (area, findings) =>
+    report(
+      area,
+      findings.map(({ ok, text, fix }) => ({ ok, text: mask(text), fix: fix && mask(fix) })),
+    );
+  const app = openApp(settings, "silent");
+  await examineParts(app, live, masked).finally(app.close);
+}
+
+function loadSettings(home: Home, report: Report): Settings | undefined {
+  try {
+    const settings = new Settings(home, CHECKS);
+    report("settings", [{ ok: true, text: `${home.config} loads.`, fix: settings.warnings.join("\n") || undefined }]);
+    return settings;
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    report("settings", [{ ok: false, text: error.message, fix: `Correct the file, ${THEN}` }]);
+    return undefined;
+  }
+}
+
+async function examineParts(app: App, live: boolean, report: Report): Promise<void> {
+  let gateway: Status | undefined;
+  const gatewayFindings = await attempt("Restart it.", async () => {
+    gateway = await askGateway<Status>(app.settings.home, "status");
+    if (gateway) return [{ ok: true, text: `Running as process ${gateway.pid}.` }];
+    return [{ ok: true, text: "Not running.", fix: "Run `limpet`, or `limpet service install` to keep it running." }];
+  });
+  report("gateway", gatewayFindings);
+
+  const model = checkModel(app);
+  const underWay: [string, Promise<Finding[]>][] = [
+    ["model", model],
+    ["model", checkOtherModels(app)],
+    ...Object.keys(manifests).map((name): [string, Promise<Finding[]>] => [name, checkChannel(app, name, gateway)]),
+    ["sandbox", checkSandbox(app)],
+    ["mcp", checkMcp(app, gateway)],
+  ];
+  for (const [area, findings] of underWay) report(area, await findings);
+  if (app.settings.channelsOn.length === 0)
+    report("channels", [{ ok: true, text: "No chat app is set up.", fix: "`limpet setup` adds one." }]);
+
+  if (!live) return;
+  if (!allOk(await model))
+    return report("live", [{ ok: false, text: "No task was tried.", fix: "Get the model to answer first." }]);
+  for await (const finding of (await import("./live.ts")).tryModel(app)) report("live", [finding]);
+}

@@ -1,0 +1,44 @@
+// Checks of the home's files. They need no settings, so they run even when those are wrong.
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Finding } from "../../../channels/contract.ts";
+import type { Home } from "../../config/home.ts";
+import { readSources, type Settings } from "../../config/settings.ts";
+import { Database } from "../../store/database.ts";
+import { failure } from "./findings.ts";
+
+const RESTORE = "Stop Limpet and restore a copy; see docs/data.md.";
+
+const isOpenToOthers = (path: string): boolean => existsSync(path) && (statSync(path).mode & 0o077) !== 0;
+
+export function checkSecrets(home: Home, settings?: Settings): Finding[] {
+  const logins = join(home.root, "mcp");
+  const files = [home.env, ...(existsSync(logins) ? readdirSync(logins).map((name) => join(logins, name)) : [])];
+  const yaml = settings ? readSources(home).yaml : "";
+  if (settings && settings.secrets.mask(yaml) !== yaml) files.push(home.config);
+  const exposed = files.filter(isOpenToOthers);
+  if (exposed.length > 0)
+    return exposed.map((path) => ({
+      ok: false,
+      text: `${path} holds secrets, and is open to other users.`,
+      fix: `chmod 600 ${path}`,
+    }));
+  const fix = isOpenToOthers(home.root)
+    ? `Other users may be able to read your conversations: chmod 700 ${home.root}`
+    : undefined;
+  return [{ ok: true, text: "Only you can read the files that hold secrets.", fix }];
+}
+
+export function checkDatabase(home: Home): Finding {
+  let db: Database | undefined;
+  try {
+    db = new Database(home.database);
+    const verdict = db.sqlite.pragma("quick_check(1)", { simple: true });
+    if (verdict !== "ok") return { ok: false, text: `${home.database} is damaged: ${verdict}`, fix: RESTORE };
+    return { ok: true, text: `${home.database} is sound.` };
+  } catch (error) {
+    return failure(error, RESTORE);
+  } finally {
+    db?.close();
+  }
+}

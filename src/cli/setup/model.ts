@@ -1,0 +1,97 @@
+import { autocomplete, log, select } from "@clack/prompts";
+import type { Settings } from "../../config/settings.ts";
+import { detectModel } from "../../models/detect.ts";
+import { type Entry, providerOf, toEndpoint } from "../../models/endpoint.ts";
+import { type Provider, providers } from "../../models/providers.ts";
+import { listModels } from "../../models/query.ts";
+import { ModelError } from "../../models/types.ts";
+import type { App } from "../app.ts";
+import { checkModel } from "../doctor/checks.ts";
+import { failure } from "../doctor/findings.ts";
+import { harmless } from "../output.ts";
+import { agrees, answerTo, choose, enter, tell } from "./dialog.ts";
+import { connectionTo, saveModel } from "./save.ts";
+
+const { signal } = new AbortController();
+
+/** Ends with a model that has answered, unless the person settles for one that has not. */
+export async function chooseModel(app: App): Promise<void> {
+  const { settings, models } = app;
+  let keeps = !models.problem() && (await agrees(`Keep the model ${models.nameOf({})}?`));
+  for (; ; keeps = false) {
+    const entry = keeps ? { ...settings.config.model, model: settings.config.model.default } : await askModel(settings);
+    if (!entry) continue;
+    saveModel(settings, { ...entry, provider: providerOf(entry) });
+    log.step(`Asking ${harmless(models.nameOf({}))} a short question…`);
+    if (tell(settings, await checkModel(app)) || !(await agrees("Choose again?"))) return;
+  }
+}
+
+/** Undefined if the person wants another provider after all. */
+async function askModel(settings: Settings): Promise<Entry | undefined> {
+  const name = await askProvider(settings);
+  const { local, baseUrl } = providers[name] as Provider;
+  let entry = connectionTo(settings, name);
+  for (;;) {
+    if (local || !baseUrl || entry.base_url) {
+      const current = toEndpoint(settings, entry, "model").baseUrl;
+      const problemOf = (url: string): string | undefined =>
+        /^https?:\/\//.test(url) && URL.canParse(url) ? undefined : "An address looks like http://localhost:8000/v1";
+      entry = connectionTo(settings, name, await enter("The server's address", { current, problemOf }));
+    }
+    const ids = await listWithKey(settings, entry);
+    const next = ids.length
+      ? "list"
+      : await choose("What now?", { again: "Try again", other: "Choose another provider", type: "Type a model's id" });
+    if (next === "other") return undefined;
+    if (next === "type") return { ...entry, model: await enter("The model's id") };
+    if (next === "list") return { ...entry, model: await pickModel(settings, entry, ids) };
+  }
+}
+
+async function askProvider(settings: Settings): Promise<keyof typeof providers> {
+  const initialValue = providerOf(settings.config.model) ?? (await detectModel(settings, signal))?.provider;
+  const options = Object.entries<Provider>(providers).map(([value, { label, keyVariable = "", local }]) => {
+    const note = settings.variable(keyVariable) ? `${keyVariable} is set` : local && "on your own machine";
+    return { value, label: note ? `${label} (${note})` : label };
+  });
+  return (await answerTo(select({ message: "Who provides the model?", options, initialValue }))) as never;
+}
+
+/** Asks for a key, into `entry`, when the server wants one. Says why if there are no models. */
+async function listWithKey(settings: Settings, entry: Entry): Promise<string[]> {
+  for (let hasTyped = false; ; hasTyped = true) {
+    const { key, provider } = toEndpoint(settings, entry, "model");
+    settings.secrets.add("key", key ?? "");
+    try {
+      const ids = await listModels(settings, entry, signal);
+      if (ids.length === 0) log.error("The server lists no models. Download or load one there first.");
+      return ids;
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      const wantsKey = error.failure === "auth";
+      if (key || !wantsKey) tell(settings, [{ ok: false, text: failure(error, "").text }]);
+      if (!wantsKey) return [];
+      const label = `${entry.provider === "custom" ? "Its" : `Your ${provider.label}`} API key`;
+      const typed = await enter(hasTyped ? `${label} (Enter alone goes back)` : label, {
+        secret: true,
+        problemOf: () => undefined,
+      });
+      if (!typed) return [];
+      entry.api_key = typed;
+    }
+  }
+}
+
+async function pickModel(settings: Settings, entry: Entry, ids: string[]): Promise<string> {
+  const { default: current } = settings.config.model;
+  const { defaultModel } = toEndpoint(settings, entry, "model").provider;
+  const likely = [current, defaultModel].flatMap((id) => (id && ids.includes(id) ? id : []));
+  const options = [...new Set([...likely, ...ids.toSorted()])].map((value) => ({
+    value,
+    label: harmless(value),
+    hint: value === defaultModel ? "suggested" : undefined,
+  }));
+  const validate = (chosen: unknown): string | undefined => (chosen ? undefined : "No model matches that.");
+  return answerTo(autocomplete({ message: "Which model?", options, maxItems: 10, validate }));
+}

@@ -1,0 +1,91 @@
+import { log, select } from "@clack/prompts";
+import { manifests } from "../../../channels/table.ts";
+import { pause } from "../../config/abort.ts";
+import { formatDuration } from "../../config/duration.ts";
+import { Settings } from "../../config/settings.ts";
+import { askGateway } from "../../gateway/control.ts";
+import { CODE_LIFE_MS } from "../../gateway/pairing.ts";
+import { type App, openApp } from "../app.ts";
+import { CHECKS, type Cli } from "../cli.ts";
+import { harmless } from "../output.ts";
+import { AlreadyRunning, type Serving, serve } from "../serve.ts";
+import type { Status } from "../status.ts";
+import { agrees, answerTo } from "./dialog.ts";
+
+const LOOK_EVERY_MS = 200;
+const WELCOME_WITHIN_MS = 5000;
+
+const titleOf = (name: string): string => manifests[name]?.title ?? name;
+
+export const ownerless = ({ config, channelsOn }: Settings): string[] =>
+  channelsOn.filter((name) => config.channels[name]?.owners.length === 0);
+
+export async function offerPairing(cli: Cli, app: App): Promise<void> {
+  const titles = ownerless(app.settings).map(titleOf).join(" and ");
+  if (await agrees(`Limpet has no owner on ${titles}, so it would answer nobody there. Pair now?`))
+    await pairOwners(cli, app);
+}
+
+/** Waits for a code on each channel that has no owner. The running gateway hears it, or else one that runs meanwhile. */
+export async function pairOwners(cli: Cli, app: App): Promise<void> {
+  // All at once, since a gateway starts without owners only while a code is open.
+  const waiting = ownerless(app.settings).map((name) => ({ name, code: app.pairing.invite("owner").code }));
+  if (waiting.length === 0) return;
+  const serving = await listen(cli);
+  try {
+    for (const { name, code } of waiting) await awaitOwner(app, name, code);
+  } finally {
+    await serving?.stop();
+  }
+}
+
+async function listen(cli: Cli): Promise<Serving | undefined> {
+  const app = openApp(new Settings(cli.home, CHECKS), "silent");
+  try {
+    return await serve(app);
+  } catch (error) {
+    await app.close();
+    if (!(error instanceof AlreadyRunning)) throw error;
+    await cli.refreshGateway();
+    return undefined;
+  }
+}
+
+async function awaitOwner(app: App, name: string, code: string): Promise<void> {
+  const title = titleOf(name);
+  const waiting = new AbortController();
+  const problem = watch(app, name, code, waiting.signal).finally(() => waiting.abort());
+  const message = `Send ${code} to the bot on ${title}, in a direct message. Waiting…`;
+  const skipped = select({ message, options: [{ value: true, label: "Skip" }], signal: waiting.signal });
+  // Whichever ends first ends the other.
+  await Promise.all([
+    problem,
+    skipped.then(() => waiting.signal.aborted || answerTo(skipped)).finally(() => waiting.abort()),
+  ]);
+
+  const [owner] = app.settings.config.channels[name]?.owners ?? [];
+  if (!owner) {
+    const later = `The code works for ${formatDuration(CODE_LIFE_MS)} while Limpet runs, and \`limpet pair\` makes another.`;
+    return log.warn(harmless(`Not paired. ${(await problem) ?? later}`));
+  }
+  log.success(harmless(`Paired: ${name}:${owner} is the owner.`));
+  const untilMs = Date.now() + WELCOME_WITHIN_MS;
+  const isUnsent = (): boolean => app.store.outbox.dueChats().some(({ channel }) => channel === name);
+  while (isUnsent() && Date.now() < untilMs) await pause(LOOK_EVERY_MS, new AbortController().signal);
+}
+
+/** Resolves when the channel has an owner or `signal` aborts, or to why the code cannot arrive. */
+async function watch({ settings, pairing }: App, name: string, code: string, signal: AbortSignal) {
+  for (; !signal.aborted; await pause(LOOK_EVERY_MS, signal)) {
+    const isOpen = pairing.open().some((invitation) => invitation.code === code);
+    settings.reload();
+    if (!ownerless(settings).includes(name)) break;
+    if (!isOpen) return "The code has run out or was used elsewhere. `limpet setup` makes another.";
+    const status = await askGateway<Status>(settings.home, "status");
+    const channel = status?.channels.find((each) => each.name === name);
+    if (!channel)
+      return "The Limpet that runs on this home serves no chat apps. Close it, and run `limpet setup` again.";
+    if (channel.state === "failed") return channel.problem;
+  }
+  return undefined;
+}

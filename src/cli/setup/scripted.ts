@@ -1,0 +1,102 @@
+import type { Finding, Manifest } from "../../../channels/contract.ts";
+import { manifests } from "../../../channels/table.ts";
+import { formatDuration } from "../../config/duration.ts";
+import { ConfigError, UsageError, UserError } from "../../config/errors.ts";
+import type { Settings } from "../../config/settings.ts";
+import { CODE_LIFE_MS } from "../../gateway/pairing.ts";
+import { detectModel } from "../../models/detect.ts";
+import { connectionProblem, type Entry, providerOf, toEndpoint } from "../../models/endpoint.ts";
+import { listModels } from "../../models/query.ts";
+import { ModelError } from "../../models/types.ts";
+import type { App } from "../app.ts";
+import { checkCredentials, checkModel, checkSandbox } from "../doctor/checks.ts";
+import { allOk, printFinding } from "../doctor/findings.ts";
+import { print } from "../output.ts";
+import { ownerless } from "./pairing.ts";
+import { connectionTo, credentialsOf, saveChannel, saveModel } from "./save.ts";
+
+export interface Flags {
+  provider?: string;
+  model?: string;
+  baseUrl?: string;
+  keyEnv?: string;
+  channel?: string[];
+  owner?: string[];
+  check: boolean;
+}
+
+const { signal } = new AbortController();
+
+/** Setup without questions. A key or token that is refused is not saved. */
+export async function setUpFromFlags(app: App, flags: Flags): Promise<void> {
+  const { settings, pairing } = app;
+  const { mask } = settings.secrets;
+  const show = (area: string, findings: Finding[]): boolean => {
+    for (const { ok, text, fix } of findings) printFinding(area, { ok, text: mask(text), fix: fix && mask(fix) });
+    return allOk(findings);
+  };
+  const owners = (flags.owner ?? []).map(parseOwner);
+  for (const name of [...(flags.channel ?? []), ...owners.map(({ channel }) => channel)])
+    requireCredentials(settings, name);
+
+  const entry = await modelOf(settings, flags);
+  if (flags.check) await requireKeyAccepted(settings, entry);
+  saveModel(settings, entry);
+  const failed = flags.check && !show("model", await checkModel(app)) ? ["the model"] : [];
+
+  for (const name of settings.channelsOn)
+    if (flags.check && !show(name, await checkCredentials(app, name))) failed.push(name);
+    else saveChannel(settings, name, credentialsOf(settings, name));
+  for (const { channel, id } of owners) settings.append(["channels", channel, "owners"], id);
+  // Limpet works without a sandbox, by asking before each command.
+  if (flags.check) show("sandbox", await checkSandbox(app));
+  if (failed.length > 0) throw new UserError(`Setup is not finished: the check of ${failed.join(" and ")} failed.`);
+
+  const life = formatDuration(CODE_LIFE_MS);
+  for (const name of ownerless(settings))
+    print(`To own the ${name} bot, send it ${pairing.invite("owner").code} within ${life}, while Limpet runs.`);
+}
+
+function parseOwner(account: string): { channel: string; id: string } {
+  const [, channel = "", id = ""] = /^(\w+):(\S+)$/.exec(account) ?? [];
+  if (Object.hasOwn(manifests, channel)) return { channel, id };
+  throw new UsageError(`--owner takes CHANNEL:ID, such as telegram:1001, not "${account}".`);
+}
+
+function requireCredentials(settings: Settings, name: string): void {
+  const { title, credentials } = manifests[name] as Manifest;
+  const values = credentialsOf(settings, name);
+  const missing = credentials.filter(({ key }) => !values[key]).map(({ variable }) => variable);
+  if (missing.length > 0) throw new ConfigError(`${title} needs ${missing.join(", ")} in the environment or in .env.`);
+}
+
+/** The flags, over what is set already, over what is at hand. */
+async function modelOf(settings: Settings, flags: Flags): Promise<Entry> {
+  const { model } = settings.config;
+  const named = flags.provider ?? providerOf(model) ?? (flags.baseUrl && "custom");
+  const found = named ? undefined : await detectModel(settings, signal);
+  const provider = named ?? found?.provider;
+  if (!provider)
+    throw new ConfigError(
+      "No model is set or at hand. Set a key such as OPENROUTER_API_KEY, or give --provider, or run this in a terminal.",
+    );
+  const entry = connectionTo(settings, provider, flags.baseUrl ?? found?.base_url);
+  entry.model = flags.model ?? (provider === providerOf(model) ? model.default : found?.default);
+  if (flags.keyEnv) {
+    entry.api_key = settings.variable(flags.keyEnv);
+    // Not named: it may be a key that was given by mistake.
+    if (!entry.api_key) throw new ConfigError("--key-env takes the name of a variable, and that one is not set.");
+  }
+  const endpoint = toEndpoint(settings, entry, "model");
+  const problem = connectionProblem(endpoint);
+  if (problem) throw new ConfigError(endpoint.baseUrl ? problem.message : `${provider} needs --base-url.`);
+  if (!endpoint.id) throw new ConfigError(`${provider} has no default model. Name one with --model.`);
+  return entry;
+}
+
+async function requireKeyAccepted(settings: Settings, entry: Entry): Promise<void> {
+  await listModels(settings, entry, signal).catch((error: unknown) => {
+    // Some servers have no list.
+    if (!(error instanceof ModelError && error.failure === "unknown-model")) throw error;
+  });
+}

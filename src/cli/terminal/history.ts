@@ -1,0 +1,25 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { readText, writeWhole } from "../../config/files.ts";
+import type { Settings } from "../../config/settings.ts";
+
+export const MESSAGES_KEPT = 500;
+const LONGEST_KEPT_CHARS = 20_000;
+
+const fileOf = ({ home }: Settings): string => join(home.root, "chat-history.json");
+
+/** What was typed in earlier runs, newest first. */
+export function readHistory(settings: Settings): string[] {
+  try {
+    return z.array(z.string()).parse(JSON.parse(readText(fileOf(settings)) ?? "[]"));
+  } catch {
+    // The sessions hold the same words, so a damaged file is no reason to refuse a chat.
+    return [];
+  }
+}
+
+export function addToHistory(settings: Settings, message: string): void {
+  if (message.length > LONGEST_KEPT_CHARS) return;
+  const messages = new Set([settings.secrets.mask(message), ...readHistory(settings)]);
+  writeWhole(fileOf(settings), JSON.stringify([...messages].slice(0, MESSAGES_KEPT)), 0o600);
+}

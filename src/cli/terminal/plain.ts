@@ -1,0 +1,33 @@
+// The chat for scripts and pipes. Only answers go to standard output.
+import { randomUUID } from "node:crypto";
+import { createInterface } from "node:readline";
+import { UserError } from "../../config/errors.ts";
+import { harmless, print } from "../output.ts";
+import type { Link } from "../terminal-link.ts";
+import { saveReceived } from "./files.ts";
+
+/** Prints the answer. A notice in its place is thrown. */
+export async function askOnce(link: Link, text: string): Promise<void> {
+  const id = randomUUID();
+  let answer = "";
+  link.say({ id, text, headless: true });
+  // Leaving a `for await` would close the link to further questions.
+  for (let next = await link.events.next(); !next.done; next = await link.events.next()) {
+    const event = next.value;
+    if (event.type === "message" && event.replyTo === id) answer = event.markdown;
+    else if (event.type === "message" && !event.replyTo) console.error(harmless(event.markdown));
+    else if (event.type === "file") console.error(saveReceived(link.settings.home, event));
+    else if (event.type === "done" && event.id === id) {
+      if (event.end !== "answered") throw new UserError(harmless(answer));
+      return print(answer);
+    }
+  }
+  throw new UserError("Limpet stopped before it answered. It takes the question up again when it next runs.");
+}
+
+/** Hands each line of standard input that is not blank to `ask`, until the input ends or `until` resolves. */
+export async function eachLine(ask: (line: string) => Promise<void>, until: Promise<unknown>): Promise<void> {
+  const lines = createInterface({ input: process.stdin });
+  void until.then(() => lines.close());
+  for await (const line of lines) if (line.trim()) await ask(line);
+}
