@@ -2,7 +2,7 @@ import { formatAddress } from "../../channels/address.ts";
 import { dayOf } from "../config/time.ts";
 import type { Usage } from "../models/types.ts";
 import type { Origin } from "../store/origin.ts";
-import { EVERYONE, type Spend } from "../store/usage.ts";
+import { EVERYONE, type Spend, type UsageRecord } from "../store/usage.ts";
 import type { Run } from "../tools/tool.ts";
 import { type ActiveRun, type AgentParts, Halt } from "./run.ts";
 
@@ -26,6 +26,9 @@ function usedShare(spent: Spend, cap: Partial<Spend>): { share: number; unit: "u
 
 /** Counts what models cost, and holds every kind of run to the caps. */
 export class Budget {
+  /** Spending that a full disk has kept out of the store. No model is called until it is in. */
+  private readonly unrecorded: { usage: UsageRecord; payers: string[] }[] = [];
+
   constructor(private readonly parts: Pick<AgentParts, "settings" | "store" | "notifyOwner">) {}
 
   get today(): string {
@@ -35,6 +38,7 @@ export class Budget {
   /** Throws a `Halt` if another request may not be made. */
   check({ origin, run }: Account): void {
     const { store, settings, notifyOwner } = this.parts;
+    this.catchUp();
     const daily = this.dailyShare();
     if (daily.share >= 1) {
       const notice = `Today's limit of ${daily.cap} is reached, so no model is called until tomorrow. The owner can raise limits.${daily.unit}_per_day.`;
@@ -56,19 +60,14 @@ export class Budget {
   }
 
   record({ origin, job = "", run }: Account, model: string, usage: Usage): void {
-    const { store, notifyOwner } = this.parts;
     for (const { spent } of run?.lineage ?? []) {
       spent.tokens += usage.inputTokens + usage.outputTokens;
       spent.usd += usage.usd ?? 0;
     }
     const chat = formatAddress({ channel: origin.channel, chat: origin.chat });
     const payers = origin.role === "guest" ? [EVERYONE, origin.person] : [EVERYONE];
-    store.db.lightly(() => {
-      store.usage.add({ ...usage, day: this.today, chat, job, model }, payers);
-      const { share, cap, unit } = this.dailyShare();
-      if (share >= WARN_AT && share < 1 && store.state.set("budget.warned", `${this.today} ${cap}`))
-        notifyOwner(`Over 80% of today's limit of ${cap} is used (limits.${unit}_per_day).`);
-    });
+    this.unrecorded.push({ usage: { ...usage, day: this.today, chat, job, model }, payers });
+    this.catchUp();
   }
 
   /** For speech and images, which are not counted in tokens: held to the caps, and recorded with an unknown price. */
@@ -77,6 +76,18 @@ export class Budget {
     const result = await work();
     this.record({ origin, job: job?.name }, `auxiliary.${task}`, { inputTokens: 0, cachedTokens: 0, outputTokens: 0 });
     return result;
+  }
+
+  private catchUp(): void {
+    const { store, notifyOwner } = this.parts;
+    if (this.unrecorded.length === 0) return;
+    store.db.lightly(() => {
+      for (const { usage, payers } of this.unrecorded) store.usage.add(usage, payers);
+      const { share, cap, unit } = this.dailyShare();
+      if (share >= WARN_AT && share < 1 && store.state.set("budget.warned", `${this.today} ${cap}`))
+        notifyOwner(`Over 80% of today's limit of ${cap} is used (limits.${unit}_per_day).`);
+    });
+    this.unrecorded.length = 0;
   }
 
   private dailyShare(): ReturnType<typeof usedShare> {

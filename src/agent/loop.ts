@@ -1,4 +1,5 @@
 import { formatAddress } from "../../channels/address.ts";
+import { unlessAborted } from "../config/abort.ts";
 import { messageOf } from "../config/errors.ts";
 import { formatTime } from "../config/time.ts";
 import { estimateTokens } from "../models/tokens.ts";
@@ -97,10 +98,11 @@ export class Loop {
     const { conversation, run } = this;
     const { store, settings } = this.parts;
     const calls = conversation.openCalls();
+    const tokens = Math.min((this.room * RESULTS_SHARE) / calls.length, MOST_FOR_RESULT);
+    run.resultTokens = tokens;
     for (const call of calls) {
       const result = await this.tools.call(call, step);
       const repeats = this.repeats.count(call, result.text);
-      const tokens = Math.min((this.room * RESULTS_SHARE) / calls.length, MOST_FOR_RESULT);
       const shown = await this.shorten(settings.secrets.mask(result.text) || "(no output)", tokens, "result");
       const warning =
         repeats >= WARN_AT_REPEATS ? "\n[The same call gave the same result before. Try another way, or answer.]" : "";
@@ -129,7 +131,7 @@ export class Loop {
     const { conversation, run } = this;
     const { store, settings, fireHook } = this.parts;
     await this.compactIfFull();
-    await fireHook("before_model_call", { ...run.hookContext, step });
+    await unlessAborted(fireHook("before_model_call", { ...run.hookContext, step }), run.signal);
     const { native, model, usage, ...reply } = await this.request();
     const { mask } = settings.secrets;
     const isCutAnswer = reply.cutOff && reply.calls.length === 0;
@@ -139,7 +141,8 @@ export class Loop {
     if (isCutAnswer && run.kind === "chat")
       run.announce("The model ran out of room for its reply, so it is cut off. Ask me to go on.");
     const { inputTokens, outputTokens } = usage;
-    await fireHook("after_model_call", { ...run.hookContext, step, model, text, inputTokens, outputTokens });
+    const event = { ...run.hookContext, step, model, text, inputTokens, outputTokens };
+    await unlessAborted(fireHook("after_model_call", event), run.signal);
   }
 
   private async request(): Promise<Reply> {

@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { Settings } from "../config/settings.ts";
 import type { FireHook } from "../hooks/points.ts";
 import type { Models } from "../models/models.ts";
+import { estimateText } from "../models/tokens.ts";
 import type { Choice } from "../models/types.ts";
 import type { Image } from "../store/messages.ts";
 import type { Origin } from "../store/origin.ts";
@@ -121,6 +122,8 @@ export class ActiveRun implements Run {
   readonly calls: CallRecord[] = [];
   /** Its subagents' spending included. */
   readonly spent: Spend = { tokens: 0, usd: 0 };
+  /** The room for each result of the current step. */
+  resultTokens = Number.POSITIVE_INFINITY;
 
   private steps = 0;
 
@@ -163,6 +166,10 @@ export class ActiveRun implements Run {
         `Stopped at the limit of ${allowed} steps without finishing (limits.steps_per_turn). Ask me to go on if you want more.`,
       );
     for (const run of payers) run.steps++;
+  }
+
+  fitsResult(text: string): boolean {
+    return estimateText(text) <= this.resultTokens;
   }
 
   holdsOutsideText(): boolean {

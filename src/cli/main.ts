@@ -15,6 +15,8 @@ function report(error: unknown): number {
 
 // As when the output goes to `head`.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));
+// A log that goes to a full disk or a closed pipe is no reason to stop.
+process.stderr.on("error", () => undefined);
 
 const status = await runProgram(process.argv.slice(2)).then(() => process.exitCode, report);
 // A library's leftover socket or timer must not keep the process alive, but output must not be cut short.

@@ -18,6 +18,8 @@ import { LOCAL_CHANNELS, type People } from "./people.ts";
 
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 60_000;
+/** A connection that fails sooner, as each does while the disk is full, does not start the backoff over. */
+const STEADY_AFTER_MS = 3000;
 
 export interface ChannelStatus {
   name: string;
@@ -129,6 +131,8 @@ export class Channels {
       const problem = this.parts.settings.secrets.mask(explainFailure(error));
       if (connection.status.problem !== problem)
         this.parts.log.warn(`${connection.status.name}: ${problem} Reconnecting.`);
+      const { state, sinceMs } = connection.status;
+      if (state === "connected" && Date.now() - sinceMs > STEADY_AFTER_MS) connection.failures = 0;
       Object.assign(connection.status, { state: "reconnecting", sinceMs: Date.now(), problem });
       const backoffMs = Math.min(FIRST_RETRY_MS * 2 ** connection.failures++, LONGEST_RETRY_MS);
       await pause(Math.max(backoffMs, (error instanceof ChannelError && error.retryAfterMs) || 0), signal);
@@ -145,7 +149,7 @@ export class Channels {
   private tellOwnerOnce(key: string, line: string, except?: string): void {
     const { store, outbox, log } = this.parts;
     try {
-      if (store.state.set(key, line)) outbox.notifyOwner(line, except);
+      store.db.transaction(() => store.state.set(key, line) && outbox.notifyOwner(line, except));
     } catch (error) {
       log.error(explainFailure(error));
     }
@@ -174,7 +178,6 @@ export class Channels {
       receive: (message) => receive(name, message),
       chatMoved: (from, to) => chatMoved(name, from, to),
       connected: () => {
-        connection.failures = 0;
         if (status.state === "connected") return;
         Object.assign(status, { state: "connected", sinceMs: Date.now(), problem: undefined });
         store.state.set(`failure ${name}`, undefined);

@@ -21,6 +21,16 @@ const digestOf = (...parts: unknown[]): string =>
 const failedAs = (error: unknown, failure: string): boolean =>
   error instanceof ChannelError && error.failure === failure;
 
+export interface DeliveryParts {
+  store: Store;
+  /** Aborts at shutdown, after which no call begins. */
+  signal: AbortSignal;
+  /** Aborts a little later, so that a call under way can still get its receipt. */
+  callSignal: AbortSignal;
+  /** Stores what a platform has done, however long that takes. To forget it would be to send again. */
+  record(write: () => void): Promise<void>;
+}
+
 /**
  * Makes a chat show one outbox row: sends the chunks that it lacks, edits those that differ and removes the rest.
  * Each gets a receipt at once, so previews, final replies and resuming after a crash are all the same work.
@@ -30,16 +40,16 @@ export class Delivery {
   private calls = 0;
 
   constructor(
-    private readonly store: Store,
+    private readonly parts: DeliveryParts,
     private readonly channel: Channel,
     private readonly row: OutboxRow,
-    private readonly signal: AbortSignal,
   ) {
     this.place = { chat: row.chat, thread: row.thread ?? undefined };
   }
 
   async complete(): Promise<void> {
-    const { store, row } = this;
+    const { row } = this;
+    const { store } = this.parts;
     const chunks = row.markdown ? this.channel.render(row.markdown) : [];
     const receipts = store.outbox.receipts(row.id);
     const buttons = row.buttons ? (JSON.parse(row.buttons) as Button[]) : undefined;
@@ -53,7 +63,8 @@ export class Delivery {
   }
 
   private async show(position: number, chunk: Chunk, buttons: Button[] | undefined, shown?: Receipt): Promise<void> {
-    const { store, row } = this;
+    const { row } = this;
+    const { store, record } = this.parts;
     // The content is part of the idempotency key, or a preview could pass for the final text.
     const digest = digestOf(row.id, row.createdMs, position, chunk.markup, buttons);
     if (shown?.digest === digest || (shown && !this.channel.edit)) return;
@@ -64,7 +75,7 @@ export class Delivery {
       if (!failedAs(error, "markup")) throw error;
       return this.put({ ...message, asPlain: true }, shown);
     });
-    store.db.lightly(() => store.outbox.saveReceipt(row.id, { position, messageId, digest }));
+    await record(() => store.outbox.saveReceipt(row.id, { position, messageId, digest }));
   }
 
   private async put(message: Outgoing, shown?: Receipt): Promise<string> {
@@ -81,27 +92,32 @@ export class Delivery {
   }
 
   private async remove({ position, messageId }: Receipt): Promise<void> {
-    // A leftover progress line is not worth holding up the chat.
-    await this.call(async (signal) => this.channel.remove?.(this.place, messageId, signal)).catch(() => undefined);
-    this.signal.throwIfAborted();
-    this.store.db.lightly(() => this.store.outbox.dropReceipt(this.row.id, position));
+    const { store, record, signal: shutdown } = this.parts;
+    await this.call(async (signal) => this.channel.remove?.(this.place, messageId, signal)).catch((error: unknown) => {
+      // A leftover progress line is not worth holding up the chat, unless the platform has asked for a wait.
+      if (shutdown.aborted || (error instanceof ChannelError && error.retryAfterMs)) throw error;
+    });
+    await record(() => store.outbox.dropReceipt(this.row.id, position));
   }
 
   private async sendFiles(): Promise<void> {
-    const { store, channel, row } = this;
+    const { channel, row } = this;
+    const { store, record } = this.parts;
     for (let file = store.outbox.nextFile(row.id); file; file = store.outbox.nextFile(row.id)) {
       if (!channel.sendFile)
         throw new ChannelError("permanent", `${row.channel} cannot carry files such as ${file.name}.`);
       const { id, ...content } = file;
       const key = digestOf(row.id, row.createdMs, "file", id);
       await this.call(async (signal) => channel.sendFile?.(this.place, { ...content, key }, signal));
-      store.outbox.dropFile(id);
+      await record(() => store.outbox.dropFile(id));
     }
   }
 
   private async call<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
-    if (++this.calls > BURST) await pause(this.channel.gapMs(this.place), this.signal);
+    const { signal: shutdown, callSignal } = this.parts;
+    if (++this.calls > BURST) await pause(this.channel.gapMs(this.place), shutdown);
+    shutdown.throwIfAborted();
     const overdue = (): Error => new ChannelError("transient", `${this.row.channel} did not answer in time.`);
-    return withDeadline(this.signal, CALL_DEADLINE_MS, overdue, (signal) => unlessAborted(work(signal), signal));
+    return withDeadline(callSignal, CALL_DEADLINE_MS, overdue, (signal) => unlessAborted(work(signal), signal));
   }
 }

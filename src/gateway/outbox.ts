@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import type { Address } from "../../channels/address.ts";
 import type { Settings } from "../config/settings.ts";
 import type { InboxItem } from "../store/inbox.ts";
-import type { Post } from "../store/outbox.ts";
+import type { OutboxRow, Post } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
 import type { People } from "./people.ts";
 
@@ -10,6 +10,8 @@ import type { People } from "./people.ts";
 const CONTROL_WORDS = /(?<!`)(\*\*)?(HEARTBEAT_OK|\[SILENT\])\1\.?(?!`)/g;
 /** Enough that a control word cannot show in halves. */
 const HELD_BACK_CHARS = 14;
+
+const TERMINAL: Address = { channel: "terminal", chat: "local" };
 
 type DraftKind = "reply" | "progress";
 
@@ -38,8 +40,15 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
   /** Tells the first owner, on a channel other than `except`, or else in the terminal. */
   readonly notifyOwner = (line: string, except?: string): void => {
     const to = this.people.ownerAddresses().find(({ channel }) => channel !== except);
-    this.post({ to: to ?? { channel: "terminal", chat: "local" }, kind: "alert", markdown: line });
+    this.post({ to: to ?? TERMINAL, kind: "alert", markdown: line });
   };
+
+  /** Gives an alert that could not be delivered to the owner's next channel. The terminal is the last. */
+  passOn({ channel, markdown }: OutboxRow): void {
+    const ways = [...this.people.ownerAddresses(), TERMINAL];
+    const to = ways[ways.findIndex((way) => way.channel === channel) + 1];
+    if (to) this.post({ to, kind: "alert", markdown });
+  }
 
   /** Shows text that is still changing, in one message that is edited. */
   draft(item: InboxItem, kind: DraftKind, text: string): void {

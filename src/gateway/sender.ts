@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import { type Address, formatAddress } from "../../channels/address.ts";
@@ -17,6 +18,7 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 60_000;
 const GIVE_UP_AFTER_MS = 3 * DAY_MS;
 const STORE_RETRY_MS = 5000;
+const FINISH_CALL_MS = 800;
 
 interface SenderParts {
   store: Store;
@@ -29,13 +31,16 @@ interface SenderParts {
 /** Delivers the outbox, with one worker for each chat that has something due, so that a blocked chat delays no other. */
 export class Sender {
   private readonly workers = new Map<string, { done: Promise<void>; nap?: AbortController }>();
+  private readonly calls = new AbortController();
 
   constructor(
     private readonly parts: SenderParts,
     private readonly signal: AbortSignal,
   ) {
     parts.outbox.on("due", (address) => this.wake(address));
+    setMaxListeners(0, this.calls.signal);
     signal.addEventListener("abort", () => {
+      setTimeout(() => this.calls.abort(signal.reason), FINISH_CALL_MS).unref();
       for (const { nap } of this.workers.values()) nap?.abort();
     });
   }
@@ -86,15 +91,28 @@ export class Sender {
   }
 
   private async attempt(channel: Channel, row: OutboxRow): Promise<void> {
+    const { signal, record } = this;
     const { store } = this.parts;
     try {
       if (await this.redirectToDirectChat(channel, row)) return;
-      await new Delivery(store, channel, row, this.signal).complete();
+      await new Delivery({ store, signal, callSignal: this.calls.signal, record }, channel, row).complete();
     } catch (error) {
       if (isStorageFailure(error)) throw error;
-      if (!this.signal.aborted) this.recordFailure(row, error);
+      if (!signal.aborted || error instanceof ChannelError) await record(() => this.recordFailure(row, error));
     }
   }
+
+  private readonly record = async (write: () => void): Promise<void> => {
+    for (;;) {
+      try {
+        return this.parts.store.db.lightly(write);
+      } catch (error) {
+        if (!isStorageFailure(error) || this.signal.aborted) throw error;
+        this.parts.log.error(`Cannot record a delivery: ${explainFailure(error)}`);
+        await pause(STORE_RETRY_MS, this.signal);
+      }
+    }
+  };
 
   /** An address may name a person, whose direct chat has another id. */
   private async redirectToDirectChat(channel: Channel, { channel: name, chat }: OutboxRow): Promise<boolean> {
@@ -113,18 +131,18 @@ export class Sender {
     const { failure, retryAfterMs } = error instanceof ChannelError ? error : new ChannelError("transient", "");
     const where = formatAddress({ ...row, thread: row.thread ?? undefined });
     const cause = messageOf(error);
-    if (failure !== "permanent" && failure !== "markup" && Date.now() - row.createdMs < GIVE_UP_AFTER_MS) {
+    // A reply can wait for its channel to be mended, but an alert has other ways to the owner.
+    const mayPass = failure === "transient" || (failure === "fatal" && row.kind !== "alert");
+    if (mayPass && Date.now() - row.createdMs < GIVE_UP_AFTER_MS) {
       const waitMs = retryAfterMs ?? Math.min(FIRST_RETRY_MS * 2 ** row.attempts, LONGEST_RETRY_MS);
       store.outbox.postpone(row.id, cause, Date.now() + waitMs);
       log.debug(`A message to ${where} waits ${waitMs} ms: ${cause}`);
       return;
     }
-    store.db.transaction(() => {
-      store.outbox.giveUp(row, cause);
-      if (row.draftOf !== null || row.kind === "progress") return;
-      log.warn(`Gave up on a message to ${where}: ${cause}`);
-      // An alert about an alert would never end.
-      if (row.kind !== "alert") outbox.notifyOwner(`A ${row.kind} could not be delivered to ${where}: ${cause}`);
-    });
+    store.outbox.giveUp(row, cause);
+    if (row.draftOf !== null || row.kind === "progress") return;
+    log.warn(`Gave up on a message to ${where}: ${cause}`);
+    if (row.kind === "alert") outbox.passOn(row);
+    else outbox.notifyOwner(`A ${row.kind} could not be delivered to ${where}: ${cause}`);
   }
 }

@@ -29,6 +29,10 @@ export interface Handled {
 export class Turns {
   readonly slots: Slots;
   private readonly composer: Composer;
+  /** A crash marks every turn under way. Each takes its last try alone, so that only the guilty one is given up. */
+  private readonly lastTries = new Slots(() => 1);
+  /** The messages whose attempt this process has counted. Waiting for a full disk is no further attempt. */
+  private readonly counted = new Set<number>();
 
   constructor(
     private readonly parts: TurnParts,
@@ -44,16 +48,18 @@ export class Turns {
     const items = resumed
       ? store.inbox.open(first.lane).filter((item) => item.sessionId)
       : await this.gather(first, signal);
-    if (first.attempts >= CRASHES_AT_MOST) {
+    const crashes = first.attempts - Number(this.counted.has(first.id));
+    if (crashes >= CRASHES_AT_MOST) {
       outbox.answer(items, "notice", CRASH_NOTICE);
       return { items, end: "failed" };
     }
     const sessionId = resumed ?? chats.open(first);
-    const outcome = await this.slots.with(sessionId, signal, () =>
-      this.run(first, items, sessionId, !!resumed, signal),
-    );
+    const run = (): Promise<Outcome> =>
+      this.slots.with(sessionId, signal, () => this.run(first, items, sessionId, !!resumed, signal));
+    const outcome = await (crashes === CRASHES_AT_MOST - 1 ? this.lastTries.with(sessionId, signal, run) : run());
     if (outcome.end === "shutdown") return { items: [], end: outcome.end };
     outbox.answer(items, outcome.end === "answered" ? "reply" : "notice", outcome.text, sessionId);
+    this.counted.delete(first.id);
     const said = items.map(({ message }) => message.text).join("\n");
     setImmediate(() => events.emit("turnEnded", { outcome, origin: first.origin, said, model: chats.modelOf(first) }));
     return { items, end: outcome.end };
@@ -77,8 +83,9 @@ export class Turns {
       if (!isStart) items.push(...fresh);
       return this.composer.compose(fresh, run, channel, model);
     };
-    // Counted first and taken back after, so that only a crash leaves a mark.
-    store.inbox.countAttempt(first.id, 1);
+    // Counted first and taken back at shutdown, so that only a crash leaves a mark.
+    if (!this.counted.has(first.id)) store.inbox.countAttempt(first.id, 1);
+    this.counted.add(first.id);
     const live = new LiveView(this.parts, channel, first, this.shutdown);
     const outcome = await agent
       .run({
@@ -92,10 +99,6 @@ export class Turns {
         onEvent: live.show,
         approve:
           origin.role === "owner" && !message.headless ? (...request) => approvals.ask(origin, ...request) : undefined,
-      })
-      .catch((error: unknown) => {
-        store.inbox.countAttempt(first.id, -1);
-        throw error;
       })
       .finally(() => live.close());
     if (outcome.end === "shutdown") store.inbox.countAttempt(first.id, -1);

@@ -6,14 +6,15 @@ import type { Sandbox } from "../sandbox/sandbox.ts";
 import { defineTool, WORKING_RUNS } from "./tool.ts";
 
 const PAGE_CHARS = 12_000;
+const LEAST_PAGE_CHARS = 200;
 const LARGEST_IMAGE_MB = 5;
 
 /** Ends at a line break where there is one in its second half, and never inside a character. */
-function pageOf(text: string, offset: number): string {
-  const rest = text.slice(offset, offset + PAGE_CHARS);
-  if (offset + PAGE_CHARS >= text.length) return rest;
+function pageOf(text: string, offset: number, chars: number): string {
+  const rest = text.slice(offset, offset + chars);
+  if (offset + chars >= text.length) return rest;
   const lineEnd = rest.lastIndexOf("\n") + 1;
-  const page = lineEnd > PAGE_CHARS / 2 ? rest.slice(0, lineEnd) : rest.replace(/[\ud800-\udbff]$/, "");
+  const page = lineEnd > chars / 2 ? rest.slice(0, lineEnd) : rest.replace(/[\ud800-\udbff]$/, "");
   return `${page}\n[${text.length} characters in all. Read on with offset ${offset + page.length}.]`;
 }
 
@@ -23,7 +24,8 @@ export const readFileTool = (sandbox: Sandbox, settings: Settings) =>
     description: "Read a text file, PDF or image. Paths are relative to the working folder.",
     input: z.object({ path: z.string(), offset: z.number().min(0).optional().describe("characters to skip") }),
     runs: WORKING_RUNS,
-    async run({ path, offset = 0 }, { signal }) {
+    async run({ path, offset = 0 }, run) {
+      const { signal } = run;
       const data = await sandbox.readFile(path, signal);
       const mime = imageType(data);
       if (mime && data.length > LARGEST_IMAGE_MB * 1024 * 1024)
@@ -32,6 +34,10 @@ export const readFileTool = (sandbox: Sandbox, settings: Settings) =>
       // Masked before paging, which could cut a secret in two.
       const text = settings.secrets.mask(await documentText(data, path, signal));
       if (offset > text.length) throw new UserError(`${path} has only ${text.length} characters.`);
-      return pageOf(text, Math.floor(offset)) || "(empty)";
+      // A page that had to be cut in its turn would lose its middle.
+      for (let chars = PAGE_CHARS; ; chars = Math.floor(chars * 0.8)) {
+        const page = pageOf(text, Math.floor(offset), chars);
+        if (chars < LEAST_PAGE_CHARS || run.fitsResult?.(page) !== false) return page || "(empty)";
+      }
     },
   });

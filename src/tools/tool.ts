@@ -25,6 +25,8 @@ export interface Run {
   readonly about?: { reason: string; sessionId?: string };
   /** Whether the session holds text that no owner wrote. */
   holdsOutsideText(): boolean;
+  /** Whether the model would get this result whole. A tool that gives pages can make them fit. */
+  fitsResult?(text: string): boolean;
   /** Tells the run's chat one line, apart from the model's reply. */
   announce(line: string): void;
 }

@@ -1,0 +1,33 @@
+import { randomInt } from "node:crypto";
+import { expect, test } from "vitest";
+import { count, lostIn } from "./count.ts";
+import { storm } from "./storm.ts";
+
+// `npm run chaos` takes the full form, and CHAOS_SEED repeats a plan.
+const isFull = import.meta.env.MODE === "chaos";
+const size = isFull ? { messages: 1000, kills: 50 } : { messages: 100, kills: 5 };
+const seed = Number(process.env.CHAOS_SEED ?? (isFull ? randomInt(1_000_000) : 1));
+
+test(`${size.messages} messages survive ${size.kills} kills (seed ${seed})`, { timeout: 1_800_000 }, async () => {
+  expect(seed, "CHAOS_SEED must be a whole number").toSatisfy(Number.isInteger);
+  console.log(`CHAOS_SEED=${seed}`);
+  const record = await storm({ seed, ...size });
+  const backlog = async () => {
+    const { unanswered, unsent } = JSON.parse((await record.bot.run("status", "--json")).stdout);
+    return unanswered + unsent;
+  };
+  // What is still missing after the wait is counted as lost.
+  await expect
+    .poll(() => lostIn(record).length, { timeout: 90_000, interval: 250 })
+    .toBe(0)
+    .catch(() => {});
+  await expect.poll(backlog).toBe(0);
+  await record.bot.stop();
+
+  const { mustBeNone, counted } = count(record);
+  const failures = Object.entries(mustBeNone).map(([name, cases]) => [name, cases.length]);
+  console.log([...Object.entries(counted), ...failures].map(([name, n]) => `${`${n}`.padStart(5)} ${name}`).join("\n"));
+  expect(mustBeNone).toEqual(Object.fromEntries(failures.map(([name]) => [name, []])));
+  expect(counted).toMatchObject(size);
+  expect(counted["tool calls run"]).toBeGreaterThan(size.messages / 10);
+});

@@ -1,0 +1,144 @@
+// Drives the built program through seeded faults, and records what was said and when each process died.
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect } from "vitest";
+import { call, launch, startLimpet } from "../support/limpet.ts";
+import { THREE } from "../support/platforms/index.ts";
+
+const PEOPLE = ["Bea", "Cal", "Dee"];
+const MOMENTS = ["any", "any", "send", "model", "tool", "start"];
+const FILLER = "and so on, at some length. ".repeat(170);
+
+/** Park and Miller's generator. The seed fixes the plan; the system's timing still differs between runs. */
+function dice(seed) {
+  let state = (Math.abs(seed) % 2_147_483_646) + 1;
+  const next = () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state / 2_147_483_647;
+  };
+  next();
+  const below = (count) => Math.floor(next() * count);
+  return { below, chance: (share) => next() < share, pick: (items) => items[below(items.length)] };
+}
+
+/** Answers every message since its last answer by number, after one traced command for each that asks for it. */
+function modelStep({ messages }, random, tally) {
+  const since = messages.slice(
+    messages.findLastIndex(({ role, tool_calls }) => role === "assistant" && !tool_calls) + 1,
+  );
+  const said = since.flatMap(({ role, content }) => (role === "user" ? content : [])).join("\n");
+  const asked = [...said.matchAll(/^ask-(\d+) (\w+)$/gm)].map(([, number, kind]) => ({ number, kind }));
+  if (asked.length === 0 || said.includes("Why now:")) return { text: "Nothing to save." };
+  if (random.chance(0.08)) {
+    const [name, step] = random.pick([
+      ["model 500s", { status: 500 }],
+      ["model 429s", { status: 429, headers: { "retry-after": "0" } }],
+      ["model streams dropped", { text: "Half of a", drop: true }],
+    ]);
+    tally(name);
+    return step;
+  }
+  const history = JSON.stringify(messages);
+  const due = asked.find(({ number, kind }) => kind === "tool" && !history.includes(`echo ${number} >>`));
+  if (due) return call("terminal", { command: `echo ${due.number} >> trace; sleep 0.1` });
+  const marks = (word) => asked.map(({ number }) => `${word}-${number}`).join(" ");
+  const has = (kind) => asked.some((each) => each.kind === kind);
+  const text = `${marks("head")} ${has("long") ? FILLER : "with a few words between them"} ${marks("tail")}`;
+  return has("slow") ? { text, chunkSize: Math.ceil(text.length / 7), chunkMs: 200 } : { text, chunkSize: 500 };
+}
+
+function placesOn(platform) {
+  const people = [platform.owner, ...PEOPLE.map(platform.addPerson)];
+  platform.settings.owners = people.map(({ id }) => id);
+  const shared = [{ chat: platform.group }, platform.startThread(), platform.startThread()];
+  return [
+    ...people.map((from) => ({ platform, where: { from } })),
+    ...shared.flatMap((place) =>
+      people.slice(0, 2).map((from) => ({ platform, where: { from, ...place, mention: true } })),
+    ),
+  ];
+}
+
+export async function storm({ seed, messages, kills }) {
+  const [plan, modelDice] = [dice(seed), dice(seed + 1)];
+  const platforms = await Promise.all(THREE.map(([, start]) => start()));
+  const places = platforms.flatMap(placesOn);
+  const bot = await startLimpet({ platforms, config: { terminal: { backend: "local", approval: "never" } } });
+  /** `deaths` has, for each kill, how many messages each platform held by then. */
+  const record = { bot, platforms, said: [], deaths: [], faults: {} };
+  const tally = (name) => {
+    record.faults[name] = (record.faults[name] ?? 0) + 1;
+  };
+
+  let aim: string | undefined;
+  const reach = (moment, afterMs = 0) => {
+    if (aim !== moment) return;
+    aim = undefined;
+    const { child } = bot.gateway;
+    if (afterMs) setTimeout(() => child.kill("SIGKILL"), afterMs);
+    else child.kill("SIGKILL");
+  };
+  bot.model.respondWith((request) => {
+    const step = modelStep(request, modelDice, tally);
+    reach("model");
+    if (step.calls) reach("tool", 80);
+    return step;
+  });
+  // The platform has taken the message, and has not yet said so.
+  for (const { messages: sent } of platforms)
+    sent.push = (message) => {
+      reach("send");
+      return Array.prototype.push.call(sent, message);
+    };
+
+  function speak() {
+    const { platform, where } = plan.pick(places);
+    const number = record.said.length + 1;
+    const kind = plan.pick(["tool", "tool", "tool", "tool", "tool", "long", "slow", ...Array(13).fill("plain")]);
+    const { id, chat, thread } = platform.say({ ...where, text: `ask-${number} ${kind}` });
+    const queue = [platform.name, chat, thread, thread ? "" : where.from.id].join(" ");
+    record.said.push({ number, kind, platform, id, chat, thread, queue });
+  }
+
+  function disturb() {
+    const platform = plan.pick(platforms);
+    const earlier = plan.pick(record.said);
+    const [name, cause] = plan.pick([
+      ["sockets dropped", () => platform.dropConnections()],
+      ["platform 429s", () => platform.failSends(1, { retryAfter: 1 })],
+      ["platform 500s", () => platform.failSends(1, { status: 500 })],
+      ["redeliveries", () => earlier.platform.redeliver(earlier.id)],
+    ]);
+    tally(name);
+    cause();
+  }
+
+  const isUp = () => platforms.every(({ name }) => bot.gateway.stderr.includes(`${name} is connected`));
+  for (let round = 1; round <= kills; round++) {
+    const count = Math.round((messages * round) / kills) - record.said.length;
+    const [moment, killAt] = [plan.pick(MOMENTS), Math.floor(count / 2) + plan.below(count / 3)];
+    const { child, exited } = bot.gateway;
+    if (moment === "start") await sleep(200 + plan.below(1200));
+    else await expect.poll(() => isUp() || bot.gateway.stderr).toBe(true);
+    // What comes after the kill is said to a bot that is down.
+    for (let index = 0; index < count; index++) {
+      speak();
+      if (plan.chance(0.2)) disturb();
+      if (index === killAt) aim = moment;
+      reach("any");
+      reach("start");
+      await sleep(plan.below(90));
+    }
+    await Promise.race([exited, sleep(1000)]);
+    aim = undefined;
+    child.kill("SIGKILL");
+    await exited;
+    expect(child.signalCode, bot.gateway.stderr).toBe("SIGKILL");
+    tally("kills");
+    // Requests that the process wrote before it died are still to be read.
+    await sleep(50);
+    record.deaths.push(Object.fromEntries(platforms.map(({ name, messages: sent }) => [name, sent.length])));
+    bot.gateway = launch(bot.home, ["gateway"]);
+  }
+  await expect.poll(() => isUp() || bot.gateway.stderr).toBe(true);
+  return record;
+}
