@@ -2,14 +2,20 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
+import { startDingTalk } from "../support/platforms/dingtalk.ts";
 import { noMailServers, startEmail } from "../support/platforms/email.ts";
+import { startFeishu } from "../support/platforms/feishu.ts";
 import { startSignal } from "../support/platforms/signal.ts";
+import { startWeCom } from "../support/platforms/wecom.ts";
 import { startWhatsApp } from "../support/platforms/whatsapp.ts";
 
 const PLATFORMS = [
   ["Email", startEmail, noMailServers()],
   ["WhatsApp", startWhatsApp],
   ["Signal", startSignal],
+  ["DingTalk", startDingTalk],
+  ["Feishu", startFeishu],
+  ["WeCom", startWeCom],
 ];
 
 for (const [title, start, isMissing] of PLATFORMS)
