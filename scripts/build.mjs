@@ -5,6 +5,7 @@ const entryPoints = {
   limpet: "src/cli/main.ts",
   "page-worker": "src/web/page-worker.ts",
   "pdf-worker": "src/sandbox/pdf-worker.ts",
+  "copies-worker": "src/store/copies-worker.ts",
   "hook-worker": "src/hooks/hook-worker.ts",
   "hook-check-worker": "src/hooks/hook-check-worker.ts",
 };

@@ -17,6 +17,7 @@ const MODULES: [commands: string[], load: () => Promise<Module>][] = [
   [["health"], () => import("./commands/health.ts")],
   [["logs"], () => import("./commands/logs.ts")],
   [["service"], () => import("./commands/service.ts")],
+  [["backup", "restore"], () => import("./commands/backup.ts")],
   [["usage"], () => import("./commands/usage.ts")],
   [["cron"], () => import("./commands/cron.ts")],
   [["skills"], () => import("./commands/skills.ts")],

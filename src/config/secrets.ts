@@ -4,6 +4,13 @@ const SHORTEST_SECRET = 8;
 export const looksSecret = (name: string): boolean =>
   /(^|[_-])(api_?key|key|token|secret|password|passwd|authorization)$/i.test(name);
 
+const ALSO_SECRET = /(^|[_-])(auth|cookie|credentials|pass|pat)$/i;
+const URL_WITH_PASSWORD = /:\/\/[^/]*:[^/]*@/;
+
+/** For a header, a variable or an option of another program, whose names are not Limpet's. */
+export const holdsSecret = (label: string, value: string): boolean =>
+  looksSecret(label) || ALSO_SECRET.test(label) || URL_WITH_PASSWORD.test(value);
+
 /** The secret values that Limpet knows of, and how to keep them out of text. */
 export class Secrets {
   /** Longest first, so that a secret which contains another is masked whole. */

@@ -1,4 +1,5 @@
 import { DAY_MS } from "../config/duration.ts";
+import { copyDaily } from "../store/copies.ts";
 import { explainFailure } from "../store/database.ts";
 import type { GatewayParts } from "./parts.ts";
 
@@ -6,8 +7,11 @@ const KEEP_MS = 30 * DAY_MS;
 const KEEP_TALK_MS = 7 * DAY_MS;
 const FIRST_AFTER_MS = 600_000;
 
-/** Drops the bookkeeping of messages long delivered. Sessions' logs are never touched. */
-export function tidyDaily({ store, log }: Pick<GatewayParts, "store" | "log">, signal: AbortSignal): void {
+/** Drops the bookkeeping of messages long delivered, and copies the database. Sessions' logs are never touched. */
+export function tidyDaily(
+  { settings, store, outbox, log }: Pick<GatewayParts, "settings" | "store" | "outbox" | "log">,
+  signal: AbortSignal,
+): void {
   let timer = setTimeout(tidy, FIRST_AFTER_MS);
   signal.addEventListener("abort", () => clearTimeout(timer));
 
@@ -21,5 +25,15 @@ export function tidyDaily({ store, log }: Pick<GatewayParts, "store" | "log">, s
     } catch (error) {
       log.error(`Could not tidy the store: ${explainFailure(error)}`);
     }
+    copyDaily(settings.home.database, signal)
+      .catch(report)
+      .catch((err: unknown) => log.error({ err }, "Could not tell the owner"));
+  }
+
+  function report(error: unknown): void {
+    if (signal.aborted) return;
+    const problem = `Could not make the daily copy of the database: ${explainFailure(error)}`;
+    log.error(problem);
+    outbox.notifyOwner(problem);
   }
 }

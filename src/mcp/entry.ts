@@ -1,8 +1,5 @@
 import { UsageError } from "../config/errors.ts";
-import { looksSecret } from "../config/secrets.ts";
-
-const ALSO_SECRET = /(^|[_-])(auth|cookie|credentials|pass|pat)$/i;
-const URL_WITH_PASSWORD = /:\/\/[^/]*:[^/]*@/;
+import { holdsSecret } from "../config/secrets.ts";
 
 /** A server as given on the command line. */
 export interface Given {
@@ -19,8 +16,7 @@ export function entryFor(server: string, { target: [first = "", ...args], header
   const variables: Record<string, string> = {};
 
   function hide(label: string, value: string): string {
-    const isSecret = looksSecret(label) || ALSO_SECRET.test(label) || URL_WITH_PASSWORD.test(value);
-    if (!isSecret || !value || value.includes("${")) return value;
+    if (!holdsSecret(label, value) || !value || value.includes("${")) return value;
     let name = `MCP_${server}_${label}`.toUpperCase().replace(/[\W_]+/g, "_");
     while (name in variables) name += "_";
     // The token alone is what a server may echo, and so what has to be masked.
@@ -49,7 +45,7 @@ export function entryFor(server: string, { target: [first = "", ...args], header
   if (/^https?:\/\//i.test(first)) {
     if (args.length > 0 || env)
       throw new UsageError("A server with an address takes --header, not arguments or --env.");
-    if (URL_WITH_PASSWORD.test(first)) throw new UsageError("Give the password with --header, not in the address.");
+    if (holdsSecret("", first)) throw new UsageError("Give the password with --header, not in the address.");
     const url = first.replace(/(?<=[?&]([\w-]+)=)[^&#]+/g, (value, label) => hide(label, value));
     const headers = mappingOf(header, /^([\w-]+) *[:=] *(.*)$/, 'Write a header as --header "Name: value".');
     return { entry: { url, headers }, variables };

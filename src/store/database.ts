@@ -1,5 +1,6 @@
 import Sqlite from "better-sqlite3";
 import { codeOf, messageOf, UserError } from "../config/errors.ts";
+import { keepCopy } from "./copies.ts";
 import { migrations } from "./migrations/index.ts";
 
 export class Database {
@@ -9,12 +10,12 @@ export class Database {
   constructor(path: string) {
     try {
       this.sqlite = new Sqlite(path);
-      this.refuseNewerFormat(path);
+      refuseNewerFormat(this.sqlite, path);
       this.sqlite.pragma("journal_mode = WAL");
       // A platform is acknowledged right after a commit, so the commit must survive a power cut.
       this.sqlite.pragma("synchronous = FULL");
       this.sqlite.pragma("cache_size = -2000");
-      this.migrate();
+      this.migrate(path);
     } catch (error) {
       throw isStorageFailure(error) ? new UserError(`${path}: ${explainFailure(error)}`) : error;
     }
@@ -70,15 +71,10 @@ export class Database {
     return Number(this.sqlite.pragma("user_version", { simple: true }));
   }
 
-  private refuseNewerFormat(path: string): void {
-    if (this.version <= migrations.length) return;
-    throw new UserError(
-      `${path} was written by a newer Limpet (format ${this.version}; this one reads up to ${migrations.length}). It was left untouched. Upgrade Limpet.`,
-    );
-  }
-
-  private migrate(): void {
-    if (this.version === migrations.length) return;
+  private migrate(path: string): void {
+    const { version } = this;
+    if (version === migrations.length) return;
+    if (version > 0) keepCopy(path, "format", version);
     this.transaction(() => {
       for (const migration of migrations.slice(this.version)) this.sqlite.exec(migration);
       this.sqlite.pragma(`user_version = ${migrations.length}`);
@@ -86,9 +82,22 @@ export class Database {
   }
 }
 
+/** Closes the database as it refuses it. */
+export function refuseNewerFormat(sqlite: Sqlite.Database, name: string): void {
+  const version = Number(sqlite.pragma("user_version", { simple: true }));
+  if (version <= migrations.length) return;
+  sqlite.close();
+  throw new UserError(
+    `${name} was written by a newer Limpet (format ${version}; this one reads up to ${migrations.length}). It was left untouched. Upgrade Limpet.`,
+  );
+}
+
 const STORAGE_FAILURES: [code: RegExp, explanation: string][] = [
   [/^(SQLITE_FULL|ENOSPC|EDQUOT)/, "The disk is full, so nothing new can be stored. Free some space."],
-  [/^SQLITE_(CORRUPT|NOTADB)/, "The database is damaged. Stop Limpet and restore a copy; see docs/data.md."],
+  [
+    /^SQLITE_(CORRUPT|NOTADB)/,
+    "The database is damaged. Stop Limpet and `limpet restore` a file from the home's copies/; see docs/data.md.",
+  ],
   [/^SQLITE_(IOERR|CANTOPEN|READONLY)/, "The database cannot be written. Check free disk space and permissions."],
   [/^SQLITE_BUSY/, "Another program holds the database. Close it."],
 ];

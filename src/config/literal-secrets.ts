@@ -1,0 +1,44 @@
+import { isMap, isScalar, isSeq } from "yaml";
+import { credentialAt, isSecretKey } from "./load.ts";
+import { holdsSecret } from "./secrets.ts";
+import { type Path, YamlFile } from "./yaml.ts";
+
+const COMMENT = /(?<=^|\s)#.*/gm;
+const LABELLED = /([\w-]+)(["']?(?:: +|=))((?:Bearer |Basic )?[^\s,}]+|["'][^"']*["'])/g;
+
+/** Such as `--token=abc`, or an address with `?key=abc`. */
+const hasSecretPart = (text: string): boolean =>
+  [...text.matchAll(/([\w-]+)(?:=|: )([^&\s]+)/g)].some(([, label = "", value = ""]) => holdsSecret(label, value));
+
+/** `config.yaml` with each secret that is written out replaced by a reference, and the variables that it then needs. */
+export function liftSecrets(file: string, source: string): { yaml: string; variables: Record<string, string> } {
+  const variables: Record<string, string> = {};
+  let yaml = "";
+  let copiedTo = 0;
+
+  function lift(node: unknown, path: Path, label: string): void {
+    if (isMap(node)) for (const { key, value } of node.items) lift(value, [...path, String(key)], String(key));
+    // An argument is labelled by the option before it.
+    if (isSeq(node))
+      for (const [at, item] of node.items.entries())
+        lift(item, [...path, at], /^--[\w-]+$/.exec(String(node.items[at - 1]))?.[0] ?? "");
+    if (!isScalar(node) || !node.range || node.value === null) return;
+    const value = node.source ?? "";
+    const isSecret = isSecretKey(path) || path.includes("headers") || holdsSecret(label, value) || hasSecretPart(value);
+    if (!isSecret || !value || value.includes("${")) return;
+    const name = credentialAt(path)?.variable ?? path.join("_").toUpperCase().replace(/\W/g, "_");
+    const [start, end] = node.range;
+    variables[name] = value;
+    yaml += `${source.slice(copiedTo, start)}"\${${name}}"`;
+    copiedTo = start + source.slice(start, end).trimEnd().length;
+  }
+
+  lift(new YamlFile(file, source).document.contents, [], "");
+  return { yaml: (yaml + source.slice(copiedTo)).replace(COMMENT, blankSecrets), variables };
+}
+
+/** A key that was commented out may still be valid. */
+const blankSecrets = (comment: string): string =>
+  comment.replace(LABELLED, (whole, label: string, separator: string, value: string) =>
+    holdsSecret(label, value) && !value.includes("${") ? `${label}${separator}...` : whole,
+  );
