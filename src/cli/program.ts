@@ -28,6 +28,7 @@ const MODULES: [commands: string[], load: () => Promise<Module>][] = [
   [["hooks"], () => import("./commands/hooks.ts")],
   [["config"], () => import("./commands/config.ts")],
   [["profile"], () => import("./commands/profile.ts")],
+  [["migrate", "claw"], () => import("./commands/migrate.ts")],
   [["install"], () => import("./commands/install.ts")],
 ];
 

@@ -75,7 +75,7 @@ export function loadSettings(home: Home, sources: Sources, checks: Check[]): Loa
   return { config, variables, secrets, warnings, file };
 }
 
-function mapStrings(value: unknown, path: Path, map: (text: string, path: Path) => string | undefined): unknown {
+export function mapStrings(value: unknown, path: Path, map: (text: string, path: Path) => string | undefined): unknown {
   if (typeof value === "string") return map(value, path);
   if (Array.isArray(value)) return value.map((item, index) => mapStrings(item, [...path, index], map));
   if (typeof value !== "object" || value === null) return value;

@@ -108,7 +108,7 @@ export class People {
     return this.roleOf(channel, sender) === "owner" ? "private" : `guest:${this.accountsOf(channel, sender)[0]}`;
   }
 
-  private audienceOfGroup(channel: string, chat: string, parentChat = chat): Audience {
+  audienceOfGroup(channel: string, chat: string, parentChat = chat): Audience {
     const trusted = this.settings.config.channels[channel]?.trusted_chats;
     return isListed(trusted, chat) || isListed(trusted, parentChat) ? "private" : `group:${channel}:${parentChat}`;
   }

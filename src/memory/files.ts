@@ -57,7 +57,7 @@ export class MemoryFiles {
     return this.store.db.get<{ text: string }>(sql, audience, target)?.text ?? "";
   }
 
-  private onDisk({ path }: MemoryFile): string {
+  onDisk({ path }: MemoryFile): string {
     return readText(join(this.settings.home.root, path)) ?? "";
   }
 

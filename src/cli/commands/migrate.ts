@@ -1,0 +1,93 @@
+import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Argument, type Command } from "commander";
+import { UserError } from "../../config/errors.ts";
+import { completeHome, homeAt } from "../../config/home.ts";
+import { Settings } from "../../config/settings.ts";
+import { counted } from "../../migrate/loose.ts";
+import { applyPlan, type RivalName, refuseOverlap, requireHome, rivals, withPlan } from "../../migrate/migrate.ts";
+import type { LeftBehind } from "../../migrate/old-home.ts";
+import type { Plan } from "../../migrate/plan/plan.ts";
+import { type App, openApp } from "../app.ts";
+import { CHECKS, type Cli } from "../cli.ts";
+import { confirm } from "../confirm.ts";
+import { examples, print } from "../output.ts";
+
+export interface ImportOptions {
+  from?: string;
+  agent?: string;
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+export function register(program: Command, cli: Cli): void {
+  const withOptions = (command: Command): Command =>
+    command
+      .option("--from <folder>", "its home, if that is not in the usual place")
+      .option("--agent <id>", "another of OpenClaw's agents than its default one")
+      .option("--dry-run", "show the plan, and change nothing")
+      .option("-y, --yes", "do not ask");
+
+  withOptions(program.command("migrate"))
+    .description("move in from OpenClaw or Hermes Agent")
+    .addArgument(new Argument("<assistant>").choices(Object.keys(rivals)))
+    .addHelpText("after", examples("migrate openclaw --dry-run", "migrate hermes --from /mnt/old/.hermes --yes"))
+    .action((rival: RivalName, options: ImportOptions) => runImport(cli, rival, options));
+
+  withOptions(program.command("claw").description("the spelling that Hermes Agent uses").command("migrate"))
+    .description("the same as `limpet migrate openclaw`")
+    .option("--source <folder>", "the same as --from")
+    .addHelpText("after", examples("claw migrate --dry-run"))
+    .action((options: ImportOptions & { source?: string }) =>
+      runImport(cli, "openclaw", { from: options.source, ...options }),
+    );
+}
+
+/** Shows the plan, asks, and imports. Throws a `UserError` if the answer is no, or if a step failed. */
+export async function runImport(cli: Cli, rival: RivalName, options: ImportOptions = {}): Promise<void> {
+  const found = requireHome(rival, options.from);
+  refuseOverlap(found, cli.home.root);
+  const work = (app: App): Promise<void> =>
+    withPlan(app, { ...found, agent: options.agent }, async (plan) => {
+      print(`From ${found.title} at ${found.folder}, into ${cli.home.root}:`);
+      await carryOut(plan, options);
+    });
+  await (options.dryRun && !existsSync(cli.home.database) ? rehearse(cli, work) : cli.withApp(work));
+}
+
+async function carryOut(plan: Plan, { dryRun, yes }: ImportOptions): Promise<void> {
+  const say = (text: string): void => print(plan.parts.settings.secrets.mask(text));
+  const list = (title: string, items: LeftBehind[]): void => {
+    if (items.length > 0) say([`\n${title}:`, ...items.map(({ what, why }) => `  ${what}: ${why}`)].join("\n"));
+  };
+  list(
+    "To bring over",
+    plan.steps.map(({ what, detail }) => ({ what, why: detail })),
+  );
+  list("Left behind", plan.left);
+  if (plan.steps.length === 0) return say("\nThere is nothing new to bring over.");
+  if (dryRun) return say("\nThis was a dry run, and nothing was changed.");
+  say("");
+  await confirm("Bring these over?", yes);
+
+  const shown = plan.left.length;
+  const failures = await applyPlan(plan, say, new AbortController().signal);
+  list("Also left behind", plan.left.slice(shown));
+  if (failures > 0) throw new UserError(`${counted(failures, "step")} failed. Running this again tries only those.`);
+  say(`\nDone. Stop ${plan.title} before you start Limpet, since a bot's token serves one program at a time.`);
+}
+
+/** Opening a home that has never been used would complete it, so a dry run opens a copy. */
+async function rehearse(cli: Cli, work: (app: App) => Promise<void>): Promise<void> {
+  const copy = homeAt(mkdtempSync(join(tmpdir(), "limpet-dry-run-")));
+  try {
+    for (const part of ["config", "env", "workspace", "installedSkills"] as const)
+      if (existsSync(cli.home[part])) cpSync(cli.home[part], copy[part], { recursive: true, dereference: true });
+    completeHome(copy);
+    const app = openApp(new Settings(copy, CHECKS), "silent");
+    await work(app).finally(app.close);
+  } finally {
+    rmSync(copy.root, { recursive: true, force: true });
+  }
+}

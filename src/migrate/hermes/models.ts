@@ -1,0 +1,85 @@
+import { at, entriesAt, listAt, numberAt, textAt, textOf } from "../loose.ts";
+import type { OldModel } from "../old-home.ts";
+import { keyVariableOf, limpetName } from "../plan/models.ts";
+import { isLogin, LOGIN } from "../shared.ts";
+import type { Hermes } from "./config.ts";
+
+const APIS: Record<string, string> = {
+  chat_completions: "chat",
+  openai_chat: "chat",
+  codex_responses: "responses",
+  anthropic_messages: "anthropic",
+};
+/** Hermes's variables that go by other names in Limpet. */
+const RENAMED = { GOOGLE_API_KEY: "GEMINI_API_KEY", KIMI_API_KEY: "MOONSHOT_API_KEY", LM_API_KEY: "LM_API_TOKEN" };
+/** Whose key `provider: auto` looks for, in order. */
+const AUTOMATIC = ["openrouter", "gemini", "kimi-coding", "anthropic", "alibaba", "deepseek", "xai"];
+
+/** Adds the keys of `auth.json` to the variables, where `toModel` finds them. */
+export function readKeys({ source, variables }: Hermes): void {
+  for (const [theirs, ours] of Object.entries(RENAMED)) if (variables[theirs]) variables[ours] ??= variables[theirs];
+  const auth = source.json("auth.json");
+  for (const [provider] of entriesAt(auth, "providers")) source.leave(`Login ${provider}`, LOGIN);
+  for (const [provider, pool] of entriesAt(auth, "credential_pool"))
+    for (const row of [pool].flat().sort((a, b) => (numberAt(a, "priority") ?? 0) - (numberAt(b, "priority") ?? 0))) {
+      const [key, variable] = [textAt(row, "access_token"), keyVariableOf(provider.replace(/^custom:/, ""))];
+      if (at(row, "auth_type") === "oauth") source.leave(`Login ${provider}`, LOGIN);
+      else if (!key || !textAt(row, "source")?.startsWith("manual")) continue;
+      else if (!variables[variable]) variables[variable] = key;
+      else if (variables[variable] !== key)
+        source.leave(`Further keys for ${provider}`, "Limpet uses one key for a provider.");
+    }
+}
+
+/** `entry` is `model`, a fallback, or a job. */
+export function toModel({ source, config, variables }: Hermes, entry: unknown, written: string): OldModel {
+  const url = textAt(entry, "base_url");
+  const named = textAt(entry, "provider")
+    ?.toLowerCase()
+    .replace(/^auto$/, "")
+    .replace(/^custom:/, "");
+  const byUrl = url && (URL.parse(url)?.host === "openrouter.ai" ? "openrouter" : "custom");
+  const byPrefix = /^(openrouter)\/.+\//.exec(written)?.[1];
+  const provider =
+    named || byUrl || byPrefix || (AUTOMATIC.find((each) => variables[keyVariableOf(each)]) ?? "openrouter");
+
+  const servers = [
+    ...entriesAt(config, "providers"),
+    ...listAt(config, "custom_providers").map((server) => [textAt(server, "name") ?? "", server] as const),
+  ];
+  const urlOf = (server: unknown) => textAt(server, "base_url", "api", "url");
+  const [, server] =
+    servers.find(
+      ([name, each]) =>
+        name.toLowerCase().replaceAll(" ", "-") === provider || (provider === "custom" && url && urlOf(each) === url),
+    ) ?? [];
+  const keyIn = (data: unknown) => textAt(data, "api_key") ?? variables[textAt(data, "key_env", "api_key_env") ?? ""];
+  // Older homes keep their own server's address and key in OpenAI's variables.
+  const isInVariables = provider === "custom" && (!url || url === variables.OPENAI_BASE_URL) && !server;
+  const key = keyIn(entry) ?? keyIn(server) ?? variables[isInVariables ? "OPENAI_API_KEY" : keyVariableOf(provider)];
+  const api = textAt(entry, "api_mode") ?? textAt(server, "api_mode", "transport");
+  // Changing the provider leaves the first one's address in the file.
+  const ownUrl = byUrl === "openrouter" && !["openrouter", "custom"].includes(provider) ? undefined : url;
+
+  const [prefix = "", ...rest] = written.split("/");
+  const isPrefixed =
+    provider === "openrouter"
+      ? !!byPrefix
+      : rest.length > 0 && provider !== "custom" && limpetName(prefix) === limpetName(provider);
+  const id = isPrefixed ? rest.join("/") : written;
+  return {
+    provider,
+    // Hermes takes OpenRouter's spelling of a Claude model, and turns its dots into hyphens.
+    id: provider === "anthropic" ? id.replaceAll(".", "-") : id,
+    baseUrl: ownUrl ?? urlOf(server) ?? (isInVariables ? variables.OPENAI_BASE_URL : undefined),
+    api: api && (APIS[api] ?? api),
+    key: key && isLogin(key) ? source.leave(`Login ${provider}`, LOGIN) : key,
+    contextLength: numberAt(entry, "context_length"),
+  };
+}
+
+export const readModels = (hermes: Hermes): OldModel[] =>
+  listAt(hermes.config, "model", "fallback_providers", "fallback_model").flatMap((entry) => {
+    const id = textOf(entry) ?? textAt(entry, "default", "model");
+    return id ? toModel(hermes, entry, id) : [];
+  });

@@ -1,0 +1,106 @@
+import { at, entriesAt, fieldsOf, listAt, textAt, textsAt } from "../loose.ts";
+import type { OldChannel } from "../old-home.ts";
+import type { Claw } from "./config.ts";
+
+/** Limpet's key, with OpenClaw's key and variable. */
+const CREDENTIALS: Record<string, Record<string, [key: string, variable: string]>> = {
+  telegram: { token: ["botToken", "TELEGRAM_BOT_TOKEN"] },
+  discord: { token: ["token", "DISCORD_BOT_TOKEN"] },
+  slack: { token: ["botToken", "SLACK_BOT_TOKEN"], app_token: ["appToken", "SLACK_APP_TOKEN"] },
+};
+
+/** Ids come as `42`, `tg:42`, `telegram:group:-42`, `user:U1` or `<@42>`. */
+export const bareId = (id: string, channel: string): string =>
+  id
+    .replace(new RegExp(`^((${channel.replace(/\W/g, "")}|tg|user|channel|group):)+`, "i"), "")
+    .replace(/^<@!?(\w+)>$/, "$1");
+
+export function readChannels(claw: Claw): OldChannel[] {
+  const { source, config } = claw;
+  const sections = { ...fieldsOf(config.channels) };
+  for (const [name, keys] of Object.entries(CREDENTIALS))
+    if (Object.values(keys).every(([, variable]) => claw.variables[variable])) sections[name] ??= {};
+  return Object.entries(sections).flatMap(([name, section]) => {
+    if (["defaults", "modelByChannel"].includes(name)) return [];
+    const accounts = entriesAt(section, "accounts");
+    const account = accountOf(claw, name, section);
+    if (!account) return source.leave(`Channel ${name}`, "It is bound to another agent.") ?? [];
+    for (const [other] of accounts.filter(([id]) => id !== account))
+      source.leave(`Account ${other} on ${name}`, "A Limpet profile has one bot on a channel.");
+    const settings = { ...fieldsOf(section), ...fieldsOf(accounts.find(([id]) => id === account)?.[1]) };
+    if (at(section, "enabled") === false || settings.enabled === false)
+      return source.leave(`Channel ${name}`, "It was turned off.") ?? [];
+    return readChannel(claw, name, account, settings);
+  });
+}
+
+/** The default agent has the default account unless a binding says otherwise. */
+function accountOf(claw: Claw, name: string, section: unknown): string | undefined {
+  const binding = listAt(claw.config, "bindings").find(
+    (each) =>
+      textAt(each, "agentId") === claw.agentId && textAt(each, "match.channel") === name && !at(each, "match.peer"),
+  );
+  if (!binding && claw.agentId !== claw.defaultAgentId) return undefined;
+  const ids = entriesAt(section, "accounts").map(([id]) => id);
+  const hasOwn = ids.includes("default") || ["botToken", "token", "tokenFile"].some((key) => at(section, key));
+  const named = [textAt(binding, "match.accountId"), textAt(section, "defaultAccount")].find((id) => id && id !== "*");
+  return named ?? (hasOwn ? undefined : ids[0]) ?? "default";
+}
+
+function readChannel(claw: Claw, name: string, account: string, settings: unknown): OldChannel {
+  const { source, config } = claw;
+  const tokenFile = textAt(settings, "tokenFile");
+  const credentials = Object.entries(CREDENTIALS[name] ?? {}).map(([key, [theirs, variable]]) => [
+    key,
+    (tokenFile && source.text(source.locate(tokenFile))?.trim()) ||
+      (claw.secret(at(settings, theirs), `The token of ${name}`) ?? claw.variables[variable]),
+  ]);
+  const idsOf = (ids: string[]): string[] => ids.map((id) => bareId(id, name));
+  const policy = textAt(settings, "dmPolicy", "dm.policy") ?? "pairing";
+  const listed = idsOf(textsAt(settings, "allowFrom", "dm.allowFrom"));
+  const sql = "SELECT entry FROM channel_pairing_allow_entries WHERE channel_key = ? AND account_id = ?";
+  const files = [`${name}-${account}`, ...(account === "default" ? [name] : [])];
+  const paired = [
+    ...claw.stateDb.rows(sql, name, account).map(({ entry }) => String(entry)),
+    ...files.flatMap((file) => textsAt(source.json(`credentials/${file}-allowFrom.json`), "allowFrom")),
+  ];
+  const owners = textsAt(config, "commands.ownerAllowFrom");
+  // An id that names no channel counts only where it is known.
+  const admins = idsOf(owners.filter((id) => id.startsWith(`${name}:`) || [...listed, ...paired].includes(id)));
+  const isClosed = policy === "disabled" || at(settings, "dm.enabled") === false;
+
+  const groups = [
+    ...entriesAt(settings, "groups"),
+    ...entriesAt(settings, "channels"),
+    ...entriesAt(settings, "guilds"),
+  ];
+  const inGroups = idsOf([
+    ...textsAt(settings, "groupAllowFrom"),
+    ...groups.flatMap(([, group]) => textsAt(group, "allowFrom", "users")),
+  ]);
+  const onlyInGroups = [...inGroups, ...(isClosed ? listed : [])].filter(
+    (id) => !admins.includes(id) && (isClosed || !listed.includes(id)),
+  );
+  if (onlyInGroups.length > 0)
+    source.leave(
+      `${[...new Set(onlyInGroups)].join(", ")} on ${name}`,
+      "They could not write to it directly, and a guest can. `limpet pair --guest` invites one.",
+    );
+  if (groups.length > 0 || at(settings, "groupPolicy"))
+    source.leave(
+      `The rules for groups on ${name}`,
+      "Limpet answers its owners and guests in any group that it is added to.",
+    );
+  const chats = [...groups, ...groups.flatMap(([, guild]) => entriesAt(guild, "channels"))];
+  return {
+    name,
+    credentials: Object.fromEntries(credentials),
+    apiUrl: textAt(settings, "apiRoot"),
+    admins,
+    allowed: isClosed ? [] : [...listed, ...(policy === "open" ? ["*"] : [])],
+    paired: policy === "pairing" && !isClosed ? idsOf(paired) : [],
+    unprompted: chats
+      .filter(([id, chat]) => /^(-?\d+|[CG][A-Z\d]+)$/.test(id) && at(chat, "requireMention") === false)
+      .map(([id]) => id),
+  };
+}
