@@ -21,6 +21,7 @@ export function register(program: Command, cli: Cli): void {
       new Option("--channel <names...>", "fail unless these have their variables set").choices(Object.keys(manifests)),
     )
     .option("--owner <accounts...>", "owners as CHANNEL:ID, in place of pairing")
+    .option("--service", "install the service and start it")
     .option("--no-check", "save without calling the model or the chat apps")
     .option("-y, --yes", "ask nothing: use the settings and the environment")
     .addHelpText(
@@ -35,7 +36,7 @@ export function register(program: Command, cli: Cli): void {
       const hasFlags = Object.keys(flags).some((name) => command.getOptionValueSource(name) === "cli");
       if (hasTerminal() && !hasFlags) return converse(cli);
       const { setUpFromFlags } = await import("../setup/scripted.ts");
-      await cli.withApp((app) => setUpFromFlags(app, flags));
+      await cli.withApp((app) => setUpFromFlags(cli, app, flags));
       print(`Limpet is set up in ${cli.home.root}.`);
     });
 }

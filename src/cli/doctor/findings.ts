@@ -10,7 +10,7 @@ const CHECK_WITHIN_MS = 30_000;
 
 /** Limpet's errors give the cause in their first sentence, and then the fix. */
 export function failure(error: unknown, usualFix: string): Finding {
-  const message = explainFailure(error);
+  const message = explainFailure(error).replace(/^the /, "The ");
   const [, text = message, fix = usualFix] = /^(.+?\.) ([A-Z].+)$/s.exec(message) ?? [];
   return { ok: false, text, fix };
 }

@@ -34,7 +34,7 @@ export async function enter(label: string, { current = "", secret, problemOf }: 
   const validate = (typed?: string): string | undefined =>
     problemOf ? problemOf(read(typed)) : read(typed) ? undefined : "Type a value, or press Ctrl-C to stop.";
   const question = secret
-    ? password({ message: current ? `${label} (Enter keeps the one that is set)` : label, validate })
+    ? password({ message: current ? `${label} (Enter keeps the last one)` : label, validate })
     : text({ message: label, placeholder: current, defaultValue: current, validate });
   return read(await answerTo(question));
 }

@@ -1,4 +1,6 @@
-import { log, select } from "@clack/prompts";
+import { createInterface } from "node:readline";
+import { styleText } from "node:util";
+import { log } from "@clack/prompts";
 import { manifests } from "../../../channels/table.ts";
 import { pause } from "../../config/abort.ts";
 import { formatDuration } from "../../config/duration.ts";
@@ -10,7 +12,7 @@ import { CHECKS, type Cli } from "../cli.ts";
 import { harmless } from "../output.ts";
 import { AlreadyRunning, type Serving, serve } from "../serve.ts";
 import type { Status } from "../status.ts";
-import { agrees, answerTo } from "./dialog.ts";
+import { agrees } from "./dialog.ts";
 
 const LOOK_EVERY_MS = 200;
 const WELCOME_WITHIN_MS = 5000;
@@ -52,21 +54,17 @@ async function listen(cli: Cli): Promise<Serving | undefined> {
 }
 
 async function awaitOwner(app: App, name: string, code: string): Promise<void> {
-  const title = titleOf(name);
-  const waiting = new AbortController();
-  const problem = watch(app, name, code, waiting.signal).finally(() => waiting.abort());
-  const message = `Send ${code} to the bot on ${title}, in a direct message. Waiting…`;
-  const skipped = select({ message, options: [{ value: true, label: "Skip" }], signal: waiting.signal });
-  // Whichever ends first ends the other.
-  await Promise.all([
-    problem,
-    skipped.then(() => waiting.signal.aborted || answerTo(skipped)).finally(() => waiting.abort()),
-  ]);
+  log.info(
+    `Send ${styleText("bold", code)} to the bot on ${titleOf(name)}, in a direct message.\nWaiting… Ctrl-C skips this.`,
+  );
+  const skipped = new AbortController();
+  const keys = createInterface({ input: process.stdin, terminal: true }).once("close", () => skipped.abort());
+  const problem = await watch(app, name, code, skipped.signal).finally(() => keys.close());
 
   const [owner] = app.settings.config.channels[name]?.owners ?? [];
   if (!owner) {
     const later = `The code works for ${formatDuration(CODE_LIFE_MS)} while Limpet runs, and \`limpet pair\` makes another.`;
-    return log.warn(harmless(`Not paired. ${(await problem) ?? later}`));
+    return log.warn(harmless(`Not paired. ${problem ?? later}`));
   }
   log.success(harmless(`Paired: ${name}:${owner} is the owner.`));
   const untilMs = Date.now() + WELCOME_WITHIN_MS;

@@ -9,11 +9,13 @@ import { connectionProblem, type Entry, providerOf, toEndpoint } from "../../mod
 import { listModels } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
 import type { App } from "../app.ts";
+import type { Cli } from "../cli.ts";
 import { checkCredentials, checkModel, checkSandbox } from "../doctor/checks.ts";
 import { allOk, printFinding } from "../doctor/findings.ts";
 import { print } from "../output.ts";
 import { ownerless } from "./pairing.ts";
 import { connectionTo, credentialsOf, saveChannel, saveModel } from "./save.ts";
+import { installService } from "./service.ts";
 
 export interface Flags {
   provider?: string;
@@ -22,13 +24,14 @@ export interface Flags {
   keyEnv?: string;
   channel?: string[];
   owner?: string[];
+  service?: boolean;
   check: boolean;
 }
 
 const { signal } = new AbortController();
 
 /** Setup without questions. A key or token that is refused is not saved. */
-export async function setUpFromFlags(app: App, flags: Flags): Promise<void> {
+export async function setUpFromFlags(cli: Cli, app: App, flags: Flags): Promise<void> {
   const { settings, pairing } = app;
   const { mask } = settings.secrets;
   const show = (area: string, findings: Finding[]): boolean => {
@@ -55,6 +58,8 @@ export async function setUpFromFlags(app: App, flags: Flags): Promise<void> {
   const life = formatDuration(CODE_LIFE_MS);
   for (const name of ownerless(settings))
     print(`To own the ${name} bot, send it ${pairing.invite("owner").code} within ${life}, while Limpet runs.`);
+  if (flags.service && !show("service", [await installService(cli, settings)]))
+    throw new UserError("Limpet is set up, but the service is not running.");
 }
 
 function parseOwner(account: string): { channel: string; id: string } {

@@ -21,7 +21,7 @@ export class TerminalChat {
   private readonly screen: Screen;
   private readonly unanswered = new Set<string>();
   private readonly approvals = new Map<string, Button[]>();
-  private draft?: { id: string; text: string };
+  private draft?: { id: string; markdown: string; text: string };
   /** The words before a tool call get their last text only after its line has come. */
   private afterDraft: string[] = [];
   private verdict?: string;
@@ -58,7 +58,10 @@ export class TerminalChat {
 
   private submit(text: string): void {
     const typed = text.trim().toLowerCase();
-    if (typed === "/exit" || typed === "/quit") return this.screen.close();
+    if (typed === "/exit" || typed === "/quit") {
+      this.screen.close();
+      return;
+    }
     const answer = this.answers().find(({ word }) => typed === word || typed === word[0]);
     this.say(answer?.command ?? text);
     this.screen.print("");
@@ -78,8 +81,8 @@ export class TerminalChat {
   }
 
   private interrupt(): void {
-    if (this.wasInterrupted) return this.screen.close();
-    if (this.isWorking) this.say("/stop");
+    if (this.wasInterrupted) this.screen.close();
+    else if (this.isWorking) this.say("/stop");
     else if (this.screen.clearInput()) return;
     this.setInterrupted(true);
   }
@@ -106,7 +109,7 @@ export class TerminalChat {
 
   private takeMessage({ id, kind, markdown, draft, buttons }: Message): void {
     if (draft) {
-      this.draft = { id, text: renderMarkdown(markdown) };
+      this.draft = { id, markdown, text: renderMarkdown(markdown) };
       this.isWorking = true;
     } else if (buttons) {
       this.approvals.set(id, buttons);
@@ -117,6 +120,9 @@ export class TerminalChat {
       this.print(`${aside(this.verdict)}\n`);
     } else if (kind === "notice" && markdown === this.verdict) this.verdict = undefined;
     else {
+      // The notice of a stop takes the place of what was being written, which the person may want to read.
+      if (this.wasInterrupted && this.draft?.id === id && !markdown.startsWith(this.draft.markdown))
+        this.screen.print(`${this.draft.text}…\n`);
       this.screen.print(`${renderMarkdown(markdown)}\n`);
       this.endDraft(id);
     }

@@ -2,9 +2,12 @@ import { styleText } from "node:util";
 import { type Dialect, plainDialect, prefixLines, renderChunks } from "../../../channels/markdown/index.ts";
 import { harmless } from "../output.ts";
 
-/** `styleText` adds nothing under NO_COLOR. Each line is styled by itself, so that any of them can be shown alone. */
+/**
+ * `styleText` adds nothing under NO_COLOR, unless Node 20 is given a list of styles. Each line is styled by itself,
+ * so that any of them can be shown alone.
+ */
 export const styled =
-  (style: Parameters<typeof styleText>[0]) =>
+  (style: Extract<Parameters<typeof styleText>[0], string>) =>
   (text: string): string =>
     text.replace(/.+/g, (line) => styleText(style, line));
 
@@ -24,7 +27,7 @@ const dialect: Dialect = {
   // The address is always shown: a label could claim another.
   link: (inner, url, bare) => (bare ? styled("underline")(url) : `${inner} (${styled("underline")(url)})`),
   quote: (inner) => prefixLines(aside("│ "), inner),
-  heading: (inner, level) => styled(level <= 2 ? ["bold", "underline"] : "bold")(inner),
+  heading: (inner, level) => styled("bold")(level <= 2 ? styled("underline")(inner) : inner),
 };
 
 /** The only control codes in the result are the dialect's own. */

@@ -39,7 +39,7 @@ export class Screen extends EventEmitter<{ message: [string]; interrupt: []; typ
     emitKeypressEvents(stdin);
     stdin.setRawMode(true).on("keypress", this.press).on("end", this.close).on("error", this.close).resume();
     stdout.write(BRACKETED_PASTE.on);
-    process.once("exit", this.close);
+    process.once("exit", this.close).once("SIGTERM", this.close);
   }
 
   /** Adds to the finished text. */

@@ -1,0 +1,24 @@
+import type { Finding } from "../../../channels/contract.ts";
+import { UserError } from "../../config/errors.ts";
+import type { Settings } from "../../config/settings.ts";
+import { askGateway } from "../../gateway/control.ts";
+import type { Cli } from "../cli.ts";
+import { Service } from "../service/service.ts";
+import { agrees, tell } from "./dialog.ts";
+
+export async function installService(cli: Cli, settings: Settings): Promise<Finding> {
+  try {
+    const service = new Service(cli.profile);
+    const warnings = await service.install(settings);
+    return { ok: true, text: `Installed ${service.manager.file}.`, fix: warnings.join("\n") || undefined };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { ok: false, text: error.message, fix: "Mend that, then run `limpet service install`." };
+  }
+}
+
+export async function offerService(cli: Cli, settings: Settings): Promise<void> {
+  if (await askGateway(cli.home, "status")) return;
+  const question = "Keep Limpet running in the background, as a service?";
+  if (await agrees(question, settings.channelsOn.length > 0)) tell(settings, [await installService(cli, settings)]);
+}

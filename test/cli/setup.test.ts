@@ -1,0 +1,190 @@
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse as parseEnv } from "dotenv";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
+import { limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
+import { MODEL_KEY, startModel } from "../support/model.ts";
+import { startSlack } from "../support/platforms/slack.ts";
+import { startTelegram } from "../support/platforms/telegram.ts";
+import { writeHome } from "../support/settings.ts";
+import { missing, scratch } from "../support/system.ts";
+import { openTerminal } from "./terminal.ts";
+
+const configOf = (home) => parse(readFileSync(home.config, "utf8"));
+const envOf = (home) => parseEnv(readFileSync(home.env));
+const filesOf = (home) => [home.config, home.env].map((file) => readFileSync(file, "utf8"));
+
+/** A home that knows only where the local platforms are. */
+async function newHome(platforms = [], config = {}) {
+  const model = await startModel();
+  onTestFinished(() => Promise.all([model, ...platforms].map((server) => server.close())));
+  const channels = Object.fromEntries(platforms.map(({ name, settings }) => [name, { api_url: settings.api_url }]));
+  return { model, home: writeHome({ channels, dashboard: { port: 0 }, ...config }) };
+}
+
+async function sendCode(terminal, platform) {
+  await terminal.sees(/Send \w{4}-\w{4}/);
+  await platform.say({ text: /Send (\w{4}-\w{4})/.exec(terminal.text())[1] });
+  await waitForMessage(platform, "Paired");
+}
+
+describe.skipIf(missing("tmux"))("in a terminal", () => {
+  test("a first run goes from nothing to an answer on a phone, and a second setup changes nothing", async () => {
+    const telegram = await startTelegram();
+    const token = telegram.env.TELEGRAM_BOT_TOKEN;
+    const { home, model } = await newHome([telegram]);
+    const terminal = openTerminal(home);
+    await terminal.pick("Who provides", "Another compatible server");
+    await terminal.answer("address", model.url);
+    await terminal.answer("API key", "sk-a-wrong-key");
+    await terminal.answer("Enter alone goes back", ` ${MODEL_KEY} `);
+    await terminal.answer("Which model");
+    await terminal.pick("Where do you want", "Telegram");
+    await terminal.answer("Bot token", "1:a-wrong-token");
+    await terminal.pick("What now", "Type it again");
+    expect(terminal.text()).toMatch(/did not accept the API key.*does not accept the bot token/s);
+    expect(envOf(home)).toEqual({ MODEL_API_KEY: MODEL_KEY });
+    await terminal.answer("Bot token", token);
+    await terminal.pick("Add or change", "No");
+    await sendCode(terminal, telegram);
+    await terminal.asks("as a service");
+    terminal.type("n");
+    await terminal.ready();
+    model.script("Hello from the model");
+    await telegram.say({ text: "hello" });
+    await waitForMessage(telegram, "Hello from the model");
+
+    expect(envOf(home)).toEqual({ MODEL_API_KEY: MODEL_KEY, TELEGRAM_BOT_TOKEN: token });
+    expect(statSync(home.env).mode & 0o777).toBe(0o600);
+    expect(configOf(home).channels.telegram.owners.map(String)).toEqual([telegram.owner.id]);
+    for (const secret of [MODEL_KEY, token]) expect(terminal.raw() + filesOf(home)[0]).not.toContain(secret);
+
+    const before = filesOf(home);
+    const again = openTerminal(home, ["setup"]);
+    await again.answer("Keep the model custom:test-model");
+    await again.pick("Add or change", "Telegram (set up)");
+    await again.answer("Enter keeps");
+    await again.sees(/The Telegram bot is/);
+    await again.pick("Add or change", "No");
+    await again.sees(/Limpet is running.*\[exit 0\]/s);
+    expect(filesOf(home)).toEqual(before);
+    terminal.press("C-d");
+    await terminal.sees("[exit 0]");
+  });
+
+  test("a channel with no owner offers pairing", async () => {
+    const telegram = await startTelegram();
+    const config = { channels: { telegram: { owners: [] } } };
+    const bot = await startLimpet({ platforms: [telegram], config, start: false });
+    const declined = openTerminal(bot.home);
+    await declined.asks("no owner on Telegram");
+    declined.type("n");
+    await declined.sees(/limpet pair.*\[exit 78\]/s);
+
+    const skipped = openTerminal(bot.home);
+    await skipped.answer("no owner on Telegram");
+    await skipped.sees("Ctrl-C skips");
+    skipped.press("C-c");
+    await skipped.sees(/Not paired.*\n\n>$/s);
+    skipped.press("C-d");
+    await skipped.sees("[exit 0]");
+
+    const terminal = openTerminal(bot.home);
+    await terminal.answer("no owner on Telegram");
+    await sendCode(terminal, telegram);
+    await terminal.ready();
+    await bot.ask(telegram, "hello", "ok");
+    terminal.press("C-d");
+    await terminal.sees("[exit 0]");
+  });
+
+  test("a running gateway takes up a new channel and hears its code", async () => {
+    const slack = await startSlack();
+    onTestFinished(slack.close);
+    const bot = await startLimpet({ config: { channels: { slack: { api_url: slack.settings.api_url } } } });
+    const terminal = openTerminal(bot.home, ["setup"]);
+    await terminal.answer("Keep the model");
+    await terminal.pick("Where do you want", "Slack");
+    await terminal.answer("bot token", slack.env.SLACK_BOT_TOKEN);
+    await terminal.answer("app-level token", slack.env.SLACK_APP_TOKEN);
+    await terminal.pick("Add or change", "No");
+    await expect.poll(slack.isConnected).toBe(true);
+    await sendCode(terminal, slack);
+    await terminal.sees("[exit 0]");
+    await bot.ask(slack, "hello", "ok");
+  });
+
+  test("a server that is down can be left, and Ctrl-C saves nothing half done", async () => {
+    const { home } = await newHome();
+    const before = filesOf(home);
+    const terminal = openTerminal(home, ["chat"], { env: { NO_COLOR: "1" } });
+    await terminal.pick("Who provides", "Ollama");
+    await terminal.answer("address");
+    await terminal.pick("What now", "Choose another provider");
+    await terminal.asks("Who provides");
+    terminal.press("C-c");
+    await terminal.sees(/127\.0\.0\.1:1 failed.*Stopped\..*\[exit 1\]/s);
+    expect(filesOf(home)).toEqual(before);
+    expect(
+      terminal
+        .raw()
+        .split("\x1b")
+        .filter((sequence) => /^\[[349]\dm/.test(sequence)),
+    ).toEqual([]);
+  });
+});
+
+describe("with flags", () => {
+  test("keys come from the environment into .env, and a second run changes nothing", async () => {
+    const [telegram, slack] = [await startTelegram(), await startSlack()];
+    const { home, model } = await newHome([telegram, slack]);
+    const env = { MY_KEY: MODEL_KEY, ...telegram.env, ...slack.env };
+    const args = ["setup", "--base-url", model.url, "--model", "test-model", "--key-env", "MY_KEY"];
+    const first = await limpet(home, [...args, "--owner", "telegram:1001"], { env });
+    expect(first).toMatchObject({ status: 0, stdout: expect.stringMatching(/slack bot, send it \w{4}-\w{4}/) });
+    expect(envOf(home)).toEqual({ MODEL_API_KEY: MODEL_KEY, ...telegram.env, ...slack.env });
+    expect(configOf(home).channels.telegram.owners).toEqual(["1001"]);
+    const before = filesOf(home);
+    expect((await limpet(home, [...args, "--owner", "telegram:1001"], { env })).status).toBe(0);
+    expect((await limpet(home, ["setup"])).status).toBe(0);
+    expect(filesOf(home)).toEqual(before);
+    expect((await limpet(home, ["chat", "-q", "hi"])).stdout).toBe("ok\n");
+  });
+
+  test("another server gets neither the old key nor the old model's settings", async () => {
+    const { home, model } = await newHome();
+    writeHome({ model: { ...model.settings, price: { input: 1, output: 2 } } }, {}, home.root);
+    const args = ["setup", "--provider", "vllm", "--base-url", "http://127.0.0.1:1/v1", "--model", "m", "--no-check"];
+    expect((await limpet(home, args)).status).toBe(0);
+    expect(configOf(home).model).toEqual({ provider: "vllm", base_url: "http://127.0.0.1:1/v1", default: "m" });
+    expect(envOf(home)).toEqual({});
+  });
+
+  test("what is missing or refused is named, and not saved", async () => {
+    const { home, model } = await newHome([await startTelegram()]);
+    const server = ["--provider", "vllm", "--base-url", model.url, "--model", "test-model"];
+    for (const [args, env, status, said] of [
+      [[], {}, 78, "No model is set"],
+      [["--channel", "telegram"], {}, 78, "needs TELEGRAM_BOT_TOKEN"],
+      [["--owner", "1001"], {}, 2, "CHANNEL:ID"],
+      [["--provider", "custom"], {}, 78, "needs --base-url"],
+      [server, { VLLM_API_KEY: "sk-a-wrong-key" }, 1, "did not accept the API key"],
+      [server, { VLLM_API_KEY: MODEL_KEY, TELEGRAM_BOT_TOKEN: "1:wrong" }, 1, "check of telegram failed"],
+    ]) {
+      expect(envOf(home)).toEqual({});
+      const result = await limpet(home, ["setup", ...args], { env });
+      expect(result).toMatchObject({ status, stderr: expect.stringContaining(said) });
+    }
+    expect(envOf(home)).toEqual({ VLLM_API_KEY: MODEL_KEY });
+  });
+
+  test.skipIf(process.platform !== "linux")("a service that cannot be installed is reported", async () => {
+    const { home, model } = await newHome();
+    writeHome({ model: model.settings }, {}, home.root);
+    const programs = scratch();
+    writeFileSync(join(programs, "systemctl"), "#!/bin/sh\necho No bus here >&2; exit 1", { mode: 0o755 });
+    const result = await limpet(home, ["setup", "--service", "--no-check"], { env: { PATH: programs } });
+    expect(result).toMatchObject({ status: 1, stdout: expect.stringMatching(/FAIL service .*No bus here/) });
+  });
+});
