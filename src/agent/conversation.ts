@@ -1,3 +1,4 @@
+import { estimateMessage, estimateTokens } from "../models/tokens.ts";
 import type { ModelRequest } from "../models/types.ts";
 import type { AssistantEntry, Briefed, Entry, Logged, PrefixEntry, ResultEntry, UserEntry } from "../store/entries.ts";
 import type { Message, ToolCall } from "../store/messages.ts";
@@ -53,6 +54,19 @@ export class Conversation {
     }
     closeCalls();
     return { system: this.prefix?.system ?? "", tools: this.prefix?.tools ?? [], messages: this.withSummary(messages) };
+  }
+
+  /** The messages' size: the estimate, or more if the provider's last count shows that its tokenizer needs more. */
+  messageTokens(): number {
+    const request = this.request();
+    const prefixTokens = estimateTokens({ ...request, messages: [] });
+    let counted = 0;
+    // A count from before the prefix is of another model, or of messages that have since been summarised.
+    for (const entry of this.spoken.filter(({ id }) => id > (this.prefix?.id ?? 0))) {
+      if (entry.type === "assistant" && entry.usage) counted = entry.usage.inputTokens;
+      counted += estimateMessage(toMessage(entry));
+    }
+    return Math.max(counted, estimateTokens(request)) - prefixTokens;
   }
 
   /** The calls of the latest step that have no result yet. */

@@ -2,7 +2,6 @@ import { formatAddress } from "../../channels/address.ts";
 import { unlessAborted } from "../config/abort.ts";
 import { messageOf } from "../config/errors.ts";
 import { formatTime } from "../config/time.ts";
-import { estimateTokens } from "../models/tokens.ts";
 import { type CallOptions, ModelError, type ModelInfo, type Reply } from "../models/types.ts";
 import { ToolCaller } from "./calls.ts";
 import type { Compactor } from "./compaction.ts";
@@ -164,8 +163,7 @@ export class Loop {
   private async compactIfFull(): Promise<void> {
     const { conversation, run } = this;
     if (this.compactionFailed || run.kind === "flush" || conversation.spoken.length < 2) return;
-    const size = estimateTokens({ system: "", tools: [], messages: conversation.request().messages });
-    if (size <= this.room * COMPACT_AT_SHARE) return;
+    if (conversation.messageTokens() <= this.room * COMPACT_AT_SHARE) return;
     try {
       await this.parts.compactor.compact(conversation, run, this.model);
     } catch (error) {
