@@ -8,7 +8,9 @@ import { clip, roomFor } from "./room.ts";
 import type { ActiveRun, AgentParts, Caller, IsolatedSpec, Outcome } from "./run.ts";
 
 // Shares of the room for messages.
+const SPARE_SHARE = 0.15;
 const KEPT_SHARE = 0.3;
+const UNREAD_SHARE = 0.7;
 const SUMMARY_SHARE = 0.25;
 const PIECE_SHARE = 0.6;
 const MOST_FOR_SUMMARY = 2500;
@@ -22,15 +24,22 @@ interface SideRuns {
 const sizeOf = (entries: Spoken[]): number =>
   estimateTokens({ system: "", tools: [], messages: entries.map(toMessage) });
 
-/** The index of the first entry to keep: as many as fit in `tokens`, and never a result without its call. */
-export function chooseCut(spoken: Spoken[], tokens: number): number {
+export function isFull(conversation: Conversation, { contextLength }: ModelInfo): boolean {
+  const spare = roomFor(contextLength, conversation.prefix) * SPARE_SHARE;
+  return conversation.tokens() > roomFor(contextLength) - spare;
+}
+
+/**
+ * The index of the first entry to keep: as many as fit in `tokens`, and never a result without its call.
+ * The message or the results that the model has yet to read are worth more than any summary, and may take `unreadTokens`.
+ */
+export function chooseCut(spoken: Spoken[], tokens: number, unreadTokens: number): number {
   let cut = spoken.length;
   let size = 0;
   for (let index = spoken.length - 1; index > 0; index--) {
     size += sizeOf(spoken.slice(index, index + 1));
-    // The message that is being answered is worth more than any summary of it.
-    const isCurrent = index === spoken.length - 1 && spoken[index]?.type === "user";
-    if (size > tokens && !isCurrent) break;
+    const isUnread = cut === spoken.length && spoken.at(-1)?.type !== "assistant";
+    if (size > (isUnread ? unreadTokens : tokens)) break;
     if (spoken[index]?.type !== "result") cut = index;
   }
   return cut;
@@ -48,12 +57,13 @@ export class Compactor {
   async compact(conversation: Conversation, run: ActiveRun, model: ModelInfo): Promise<void> {
     run.spec.onEvent?.({ kind: "compacting" });
     const { spoken } = conversation;
+    const room = roomFor(model.contextLength, conversation.prefix);
+    const unreadTokens = spoken.at(-1)?.type === "user" ? Number.POSITIVE_INFINITY : room * UNREAD_SHARE;
     // A provider may find too long what the estimate allows, so shrink from the actual size.
-    const room = Math.min(roomFor(model.contextLength, conversation.prefix), sizeOf(spoken));
-    const cut = chooseCut(spoken, room * KEPT_SHARE);
+    const cut = chooseCut(spoken, Math.min(room, sizeOf(spoken)) * KEPT_SHARE, unreadTokens);
     const older = toTranscript(spoken.slice(0, cut));
     if (run.kind === "chat") await this.flushMemory(older, run, conversation);
-    const summaryTokens = Math.min(roomFor(model.contextLength, conversation.prefix) * SUMMARY_SHARE, MOST_FOR_SUMMARY);
+    const summaryTokens = Math.min(room * SUMMARY_SHARE, MOST_FOR_SUMMARY);
     const summary = await this.summarise(conversation.summary, older, summaryTokens, run);
     this.parts.store.db.lightly(() => {
       conversation.append({ type: "compaction", summary, keepFrom: spoken[cut]?.id ?? conversation.lastId + 1 });

@@ -56,17 +56,20 @@ export class Conversation {
     return { system: this.prefix?.system ?? "", tools: this.prefix?.tools ?? [], messages: this.withSummary(messages) };
   }
 
-  /** The messages' size: the estimate, or more if the provider's last count shows that its tokenizer needs more. */
-  messageTokens(): number {
-    const request = this.request();
-    const prefixTokens = estimateTokens({ ...request, messages: [] });
-    let counted = 0;
-    // A count from before the prefix is of another model, or of messages that have since been summarised.
-    for (const entry of this.spoken.filter(({ id }) => id > (this.prefix?.id ?? 0))) {
-      if (entry.type === "assistant" && entry.usage) counted = entry.usage.inputTokens;
-      counted += estimateMessage(toMessage(entry));
-    }
-    return Math.max(counted, estimateTokens(request)) - prefixTokens;
+  /** The size of the next request: the provider's last count with an estimate of what came after, else all an estimate. */
+  tokens(): number {
+    const { prefix, spoken } = this;
+    const estimated = estimateTokens(this.request());
+    const index = spoken.findLastIndex(({ type }) => type === "assistant");
+    const reply = spoken[index];
+    // A count from before the prefix is of messages that have since been summarised, and a fallback's is of a window.
+    if (reply?.type !== "assistant" || !reply.usage || reply.model !== prefix?.model || reply.id < (prefix?.id ?? 0))
+      return estimated;
+    const counted = spoken
+      .slice(index)
+      .reduce((sum, each) => sum + estimateMessage(toMessage(each)), reply.usage.inputTokens);
+    // A far lower figure is not of the whole request: it may leave out what was cached.
+    return counted > estimated / 2 ? counted : estimated;
   }
 
   /** The calls of the latest step that have no result yet. */

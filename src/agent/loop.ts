@@ -4,7 +4,7 @@ import { messageOf } from "../config/errors.ts";
 import { formatTime } from "../config/time.ts";
 import { type CallOptions, ModelError, type ModelInfo, type Reply } from "../models/types.ts";
 import { ToolCaller } from "./calls.ts";
-import type { Compactor } from "./compaction.ts";
+import { type Compactor, isFull } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
 import type { Prefixes } from "./prefix.ts";
 import { HALT_AT_REPEATS, Repeats, WARN_AT_REPEATS } from "./repeats.ts";
@@ -12,7 +12,6 @@ import { clip, roomFor } from "./room.ts";
 import { type ActiveRun, type AgentParts, Halt } from "./run.ts";
 
 // Shares of the room for messages.
-const COMPACT_AT_SHARE = 0.85;
 const WORDS_SHARE = 0.5;
 const NOTES_SHARE = 0.25;
 const RESULTS_SHARE = 0.4;
@@ -163,7 +162,7 @@ export class Loop {
   private async compactIfFull(): Promise<void> {
     const { conversation, run } = this;
     if (this.compactionFailed || run.kind === "flush" || conversation.spoken.length < 2) return;
-    if (conversation.messageTokens() <= this.room * COMPACT_AT_SHARE) return;
+    if (!isFull(conversation, this.model)) return;
     try {
       await this.parts.compactor.compact(conversation, run, this.model);
     } catch (error) {

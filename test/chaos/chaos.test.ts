@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { expect, test } from "vitest";
+import { untilIdle } from "../faults/support.ts";
 import { count, lostIn } from "./count.ts";
 import { storm } from "./storm.ts";
 
@@ -12,16 +13,12 @@ test(`${size.messages} messages survive ${size.kills} kills (seed ${seed})`, { t
   expect(seed, "CHAOS_SEED must be a whole number").toSatisfy(Number.isInteger);
   console.log(`CHAOS_SEED=${seed}`);
   const record = await storm({ seed, ...size });
-  const backlog = async () => {
-    const { unanswered, unsent } = JSON.parse((await record.bot.run("status", "--json")).stdout);
-    return unanswered + unsent;
-  };
   // What is still missing after the wait is counted as lost.
   await expect
     .poll(() => lostIn(record).length, { timeout: 90_000, interval: 250 })
     .toBe(0)
     .catch(() => {});
-  await expect.poll(backlog).toBe(0);
+  await untilIdle(record.bot);
   await record.bot.stop();
 
   const { mustBeNone, counted } = count(record);
