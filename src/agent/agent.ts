@@ -144,6 +144,8 @@ export class Agent {
           if (error instanceof Halt) run?.abort(error);
           throw error;
         }
+        // The text of a request that broke off is void.
+        run?.spec.onEvent?.({ kind: "text", text: "" });
       },
       onUsage: (model, usage) => this.budget.record(account, model, usage),
       onEvent: (event) => {

@@ -40,7 +40,7 @@ export class LiveView {
     if (event.kind === "text") {
       this.text = event.text;
       // The first preview waits too, so a reply that is ready at once is one message.
-      this.previewTimer ??= setTimeout(() => this.draft("reply"), gapMs);
+      if (this.text) this.previewTimer ??= setTimeout(() => this.draft("reply"), gapMs);
       return;
     }
     this.closePreview();
@@ -61,11 +61,14 @@ export class LiveView {
     this.typingShown?.then(() => channel?.hideTyping?.(item.origin, item.message.id, signal)).catch(() => undefined);
   }
 
-  /** Words that were shown before a tool call stay as a message of their own, so that the answer comes last. */
+  /**
+   * Words that were shown before a tool call stay as a message of their own, so that the answer comes last.
+   * Those of a request that broke off, in this process or the one before, are taken down.
+   */
   private closePreview(): void {
     clearTimeout(this.previewTimer);
     this.previewTimer = undefined;
-    if (this.text) this.parts.outbox.finishDraft(this.item, "reply", this.text);
+    this.parts.outbox.finishDraft(this.item, "reply", this.text);
     this.text = "";
   }
 

@@ -134,7 +134,7 @@ export class Sender {
     // A reply can wait for its channel to be mended, but an alert has other ways to the owner.
     const mayPass = failure === "transient" || (failure === "fatal" && row.kind !== "alert");
     if (mayPass && Date.now() - row.createdMs < GIVE_UP_AFTER_MS) {
-      const waitMs = retryAfterMs ?? Math.min(FIRST_RETRY_MS * 2 ** row.attempts, LONGEST_RETRY_MS);
+      const waitMs = retryAfterMs || Math.min(FIRST_RETRY_MS * 2 ** row.attempts, LONGEST_RETRY_MS);
       store.outbox.postpone(row.id, cause, Date.now() + waitMs);
       log.debug(`A message to ${where} waits ${waitMs} ms: ${cause}`);
       return;

@@ -26,6 +26,14 @@ test("empty replies and errors end in a notice, and are never stored as the mode
   expect(rolesOf(bot.model.requests.at(-1))).toBe("system user user user");
 });
 
+test("the preview of a stream that broke off is taken down, also when the retry begins with a call", async () => {
+  const telegram = await startTelegram();
+  const broken = { text: "These words were never finished. ".repeat(4), chunkSize: 33, chunkMs: 400, drop: true };
+  const bot = await startLimpet({ platforms: [telegram], script: [broken, search, "Found"] });
+  await bot.ask(telegram, "look", "Found");
+  await expect.poll(() => shown(telegram)).toEqual(["Found"]);
+});
+
 test("a small fallback is announced once and gets a window, and the main model then gets the whole history", async () => {
   const telegram = await startTelegram();
   const small = await server([], { model: "small", contextLength: 6000 });

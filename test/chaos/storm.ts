@@ -1,11 +1,14 @@
 // Drives the built program through seeded faults, and records what was said and when each process died.
+import { watch } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { call, launch, startLimpet } from "../support/limpet.ts";
 import { THREE } from "../support/platforms/index.ts";
 
 const PEOPLE = ["Bea", "Cal", "Dee"];
-const MOMENTS = ["any", "any", "send", "model", "tool", "start"];
+/** Where the kills are aimed, in turn. */
+const MOMENTS = ["start", "tool", "send", "any", "model"];
+const KINDS = ["long", "slow", ...Array(5).fill("tool"), ...Array(13).fill("plain")];
 const FILLER = "and so on, at some length. ".repeat(170);
 
 /** Park and Miller's generator. The seed fixes the plan; the system's timing still differs between runs. */
@@ -70,19 +73,15 @@ export async function storm({ seed, messages, kills }) {
   };
 
   let aim: string | undefined;
-  const reach = (moment, afterMs = 0) => {
-    if (aim !== moment) return;
-    aim = undefined;
-    const { child } = bot.gateway;
-    if (afterMs) setTimeout(() => child.kill("SIGKILL"), afterMs);
-    else child.kill("SIGKILL");
+  const reach = (moment) => {
+    if (aim === moment) bot.gateway.child.kill("SIGKILL");
   };
   bot.model.respondWith((request) => {
-    const step = modelStep(request, modelDice, tally);
     reach("model");
-    if (step.calls) reach("tool", 80);
-    return step;
+    return modelStep(request, modelDice, tally);
   });
+  const traces = watch(bot.home.files, () => reach("tool"));
+  onTestFinished(() => traces.close());
   // The platform has taken the message, and has not yet said so.
   for (const { messages: sent } of platforms)
     sent.push = (message) => {
@@ -90,10 +89,10 @@ export async function storm({ seed, messages, kills }) {
       return Array.prototype.push.call(sent, message);
     };
 
-  function speak() {
+  function speak(wanted) {
     const { platform, where } = plan.pick(places);
     const number = record.said.length + 1;
-    const kind = plan.pick(["tool", "tool", "tool", "tool", "tool", "long", "slow", ...Array(13).fill("plain")]);
+    const kind = wanted ?? plan.pick(KINDS);
     const { id, chat, thread } = platform.say({ ...where, text: `ask-${number} ${kind}` });
     const queue = [platform.name, chat, thread, thread ? "" : where.from.id].join(" ");
     record.said.push({ number, kind, platform, id, chat, thread, queue });
@@ -115,20 +114,20 @@ export async function storm({ seed, messages, kills }) {
   const isUp = () => platforms.every(({ name }) => bot.gateway.stderr.includes(`${name} is connected`));
   for (let round = 1; round <= kills; round++) {
     const count = Math.round((messages * round) / kills) - record.said.length;
-    const [moment, killAt] = [plan.pick(MOMENTS), Math.floor(count / 2) + plan.below(count / 3)];
+    const [moment, killAt] = [MOMENTS[round % MOMENTS.length], Math.floor(count / 2) + plan.below(count / 3)];
     const { child, exited } = bot.gateway;
     if (moment === "start") await sleep(200 + plan.below(1200));
     else await expect.poll(() => isUp() || bot.gateway.stderr).toBe(true);
     // What comes after the kill is said to a bot that is down.
     for (let index = 0; index < count; index++) {
-      speak();
+      speak(index === killAt && moment === "tool" ? "tool" : undefined);
       if (plan.chance(0.2)) disturb();
       if (index === killAt) aim = moment;
       reach("any");
       reach("start");
       await sleep(plan.below(90));
     }
-    await Promise.race([exited, sleep(1000)]);
+    await Promise.race([exited, sleep(2000)]);
     aim = undefined;
     child.kill("SIGKILL");
     await exited;
