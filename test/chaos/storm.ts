@@ -2,6 +2,7 @@
 import { watch } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
+import { backlogOf, LOCAL } from "../faults/support.ts";
 import { call, launch, startLimpet } from "../support/limpet.ts";
 import { THREE } from "../support/platforms/index.ts";
 
@@ -65,7 +66,7 @@ export async function storm({ seed, messages, kills }) {
   const [plan, modelDice] = [dice(seed), dice(seed + 1)];
   const platforms = await Promise.all(THREE.map(([, start]) => start()));
   const places = platforms.flatMap(placesOn);
-  const bot = await startLimpet({ platforms, config: { terminal: { backend: "local", approval: "never" } } });
+  const bot = await startLimpet({ platforms, config: LOCAL });
   /** `deaths` has, for each kill, how many messages each platform held by then. */
   const record = { bot, platforms, said: [], deaths: [], faults: {} };
   const tally = (name) => {
@@ -118,6 +119,8 @@ export async function storm({ seed, messages, kills }) {
     const { child, exited } = bot.gateway;
     if (moment === "start") await sleep(200 + plan.below(1200));
     else await expect.poll(() => isUp() || bot.gateway.stderr).toBe(true);
+    // Without a lull, most turns would meet three kills and end in a notice, which proves less than an answer.
+    if (moment === "tool" || moment === "any") await expect.poll(() => backlogOf(bot).unanswered).toBe(0);
     // What comes after the kill is said to a bot that is down.
     for (let index = 0; index < count; index++) {
       speak(index === killAt && moment === "tool" ? "tool" : undefined);
