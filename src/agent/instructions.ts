@@ -3,11 +3,11 @@ import { readText } from "../config/files.ts";
 import type { Home } from "../config/home.ts";
 import type { Briefing } from "../tools/briefing.ts";
 
-/** AGENTS.md, a paragraph at a time, so that an edit reaches open sessions as a short note. */
+/** AGENTS.md, a paragraph at a time, so that an edit reaches open sessions as a short note. It may hold private facts. */
 export const standingInstructions = (home: Home): Briefing => ({
   title: "Standing instructions",
-  lines: () =>
-    (readText(join(home.workspace, "AGENTS.md")) ?? "")
+  lines: ({ audience }) =>
+    ((audience === "private" && readText(join(home.workspace, "AGENTS.md"))) || "")
       .split(/\n{2,}/)
       .map((part) => part.trim())
       .filter(Boolean),

@@ -3,6 +3,7 @@ import { unlessAborted } from "../config/abort.ts";
 import { messageOf } from "../config/errors.ts";
 import { formatTime } from "../config/time.ts";
 import { type CallOptions, ModelError, type ModelInfo, type Reply } from "../models/types.ts";
+import { folderFor } from "../sandbox/view.ts";
 import { ToolCaller } from "./calls.ts";
 import { type Compactor, isFull } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
@@ -180,7 +181,7 @@ export class Loop {
     // Guests and note-keeping runs have no file tools.
     if (clipped === text || run.origin.role === "guest" || run.kind === "flush" || run.kind === "review")
       return clipped;
-    const path = `.saved/${label}-${run.sessionId}-${conversation.lastId}.txt`;
+    const path = `${folderFor(run.origin.audience, ".saved")}/${label}-${run.sessionId}-${conversation.lastId}.txt`;
     try {
       await this.parts.saveFile(path, Buffer.from(text), run.signal);
       return clip(text, tokens, `[… cut from ${text.length} characters; the whole is in ${path} …]`);

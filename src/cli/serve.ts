@@ -74,9 +74,9 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   const learning = learnFromChats(app, gateway);
   if (!chatOnly) void learning.run();
   if (!chatOnly) tidyDaily(app, signal);
-  app.sandbox.check(signal).then(
+  app.sandbox.check(signal, { triesRemote: false }).then(
     (findings) => {
-      for (const { ok, text, fix = "" } of findings) if (!ok) log.warn(`${text} ${fix}`);
+      for (const { ok, text, fix = "" } of findings) if (!ok) log.warn(`${text}. ${fix}`);
     },
     (error: unknown) => signal.aborted || log.warn(messageOf(error)),
   );

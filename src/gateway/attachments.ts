@@ -4,6 +4,7 @@ import { clip } from "../agent/room.ts";
 import { unlessAborted } from "../config/abort.ts";
 import { messageOf, UserError } from "../config/errors.ts";
 import { documentText, imageType } from "../sandbox/documents.ts";
+import { folderFor } from "../sandbox/view.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Image } from "../store/messages.ts";
 import type { Run } from "../tools/tool.ts";
@@ -33,6 +34,7 @@ export class Attachments {
 
   /** One that cannot be had is refused in the chat, and the model is told. */
   async read(item: InboxItem, run: Run, channel: Channel | undefined, model: string | undefined): Promise<Piece[]> {
+    const folder = folderFor(run.origin.audience, "inbox");
     const pieces: Piece[] = [];
     for (const [index, attachment] of (item.message.attachments ?? []).entries()) {
       const name = safeName(attachment.name);
@@ -40,7 +42,9 @@ export class Attachments {
         const data = await unlessAborted(this.download(attachment, channel, run.signal), run.signal);
         if (attachment.kind === "voice") pieces.push(await this.transcribe(data, name, item, run));
         else
-          pieces.push(await this.present(data, `inbox/${item.id}${index > 0 ? `.${index}` : ""}-${name}`, run, model));
+          pieces.push(
+            await this.present(data, `${folder}/${item.id}${index > 0 ? `.${index}` : ""}-${name}`, run, model),
+          );
       } catch (error) {
         run.signal.throwIfAborted();
         const problem = `Could not take ${name}: ${messageOf(error)}`;
@@ -80,7 +84,7 @@ export class Attachments {
   }
 
   private async present(data: Buffer, path: string, run: Run, model: string | undefined): Promise<Piece> {
-    const { models, store, agent, saveFile } = this.parts;
+    const { models, store, agent, settings, saveFile } = this.parts;
     // A guest has no file tools, and no place among the owner's files.
     const isSaved = run.origin.role === "owner";
     if (isSaved) await saveFile(path, data, run.signal);
@@ -90,7 +94,8 @@ export class Attachments {
       const text = await documentText(data, path).catch(
         (error: unknown) => `(Its text cannot be read: ${messageOf(error)})`,
       );
-      return { note: text ? `${label}\n${outsideText(path, clip(text, INLINE_TOKENS))}` : label, outside: true };
+      const start = clip(settings.secrets.mask(text), INLINE_TOKENS);
+      return { note: text ? `${label}\n${outsideText(path, start)}` : label, outside: true };
     }
     const image = store.media.save(data, mime);
     const { seesImages } = await models.describe({ model }, run.signal);

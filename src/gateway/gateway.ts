@@ -141,11 +141,7 @@ export class Gateway {
   }
 
   private async handle(item: InboxItem, signal: AbortSignal): Promise<void> {
-    const command = item.sessionId ? undefined : this.commandOf(item.message);
-    const { items, end } = await (command
-      ? this.runCommand(command, item, signal)
-      : this.turns.take(item, signal)
-    ).catch((error: unknown): Handled => {
+    const { items, end } = await this.dispatch(item, signal).catch((error: unknown): Handled => {
       if (this.signal.aborted) return { items: [], end: "shutdown" };
       if (isStorageFailure(error)) throw error;
       if (!(error instanceof UserError)) this.parts.log.error({ err: error }, `A message in ${item.lane} failed`);
@@ -157,6 +153,18 @@ export class Gateway {
       void this.sender.wake(item.origin).then(() => {
         for (const { message } of items) local.tell({ type: "done", id: message.id, end });
       });
+  }
+
+  private async dispatch(stored: InboxItem, signal: AbortSignal): Promise<Handled> {
+    const { people, store } = this.parts;
+    // A role or a group's trust may have been taken away while the message waited.
+    const origin = people.originOf(stored.origin.channel, stored.message);
+    const begun = store.sessions.get(stored.sessionId);
+    if (!origin || (begun && begun.audience !== origin.audience))
+      throw new UserError("Who may see what in this chat has changed, so this message was not answered.");
+    const item = { ...stored, origin };
+    const command = item.sessionId ? undefined : this.commandOf(item.message);
+    return command ? this.runCommand(command, item, signal) : this.turns.take(item, signal);
   }
 
   private async runCommand(command: ChatCommand, item: InboxItem, signal: AbortSignal): Promise<Handled> {

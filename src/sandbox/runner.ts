@@ -5,6 +5,7 @@ import { withDeadline } from "../config/abort.ts";
 import { formatDuration } from "../config/duration.ts";
 import { messageOf, UserError } from "../config/errors.ts";
 import type { Settings } from "../config/settings.ts";
+import type { Audience } from "../store/origin.ts";
 import type { Launch } from "./backend.ts";
 import { BACKENDS, type BackendKind } from "./backends/table.ts";
 import { skillUploads } from "./skill-copies.ts";
@@ -32,9 +33,9 @@ export class Runner {
     return BACKENDS[this.settings.config.terminal.backend];
   }
 
-  view(): View {
+  view(audience: Audience): View {
     if (this.chosen.remote) return [];
-    return hostView(this.settings.home, this.settings.config.terminal.mounts, this.skillFolders());
+    return hostView(this.settings.home, this.settings.config.terminal.mounts, this.skillsFor(audience), audience);
   }
 
   /** The chosen kind, or the host where no sandbox can be made and the owner can be asked. */
@@ -51,12 +52,12 @@ export class Runner {
     return (await this.sandboxProblem()) === undefined ? this.chosen : BACKENDS.local;
   }
 
-  async run(kind: BackendKind, launch: Launch): Promise<number> {
+  async run(kind: BackendKind, launch: Launch, audience: Audience): Promise<number> {
     try {
       for await (const upload of skillUploads(launch.command, kind.remote ? this.skillFolders() : []))
         if ((await this.launch(kind, { ...PROBE, ...upload, signal: launch.signal })) !== 0)
           throw new UserError("A skill could not be copied. The machine needs tar and gzip.");
-      return await this.launch(kind, launch);
+      return await this.launch(kind, launch, audience);
     } catch (error) {
       if (error instanceof TimedOut || launch.signal.aborted || this.closed) throw error;
       const failure = `The ${this.settings.config.terminal.backend} back end failed`;
@@ -100,9 +101,18 @@ export class Runner {
     }
   }
 
-  private async launch(kind: BackendKind, launch: Launch): Promise<number> {
+  /** The owners' own skills may hold private facts. */
+  private skillsFor(audience: Audience): string[] {
+    return this.skillFolders().filter((folder) => audience === "private" || folder !== this.settings.home.ownSkills);
+  }
+
+  private async launch(kind: BackendKind, launch: Launch, audience: Audience = "private"): Promise<number> {
     const { settings } = this;
-    const backend = (await kind.load())({ settings, folder: realPath(settings.home.files), view: () => this.view() });
+    const backend = (await kind.load())({
+      settings,
+      folder: realPath(settings.home.files),
+      view: () => this.view(audience),
+    });
     if (this.closed) throw new UserError(STOPPING);
     const overdue = () => new TimedOut(`No result within ${formatDuration(launch.timeoutMs)}.`);
     return withDeadline(launch.signal, launch.timeoutMs, overdue, async (signal, abort) => {

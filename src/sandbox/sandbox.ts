@@ -2,7 +2,9 @@ import { existsSync } from "node:fs";
 import type { Logger } from "pino";
 import type { Finding } from "../../channels/contract.ts";
 import { UserError } from "../config/errors.ts";
+import { looksSecret } from "../config/secrets.ts";
 import type { Settings } from "../config/settings.ts";
+import type { Audience } from "../store/origin.ts";
 import { fileError, LARGEST_FILE_BYTES, readScript, TOO_LARGE, writeScript } from "./files.ts";
 import { Output } from "./output.ts";
 import { Runner, TimedOut } from "./runner.ts";
@@ -23,6 +25,8 @@ export interface ExecOptions {
   timeoutMs: number;
   /** Variables that the command may see, besides `terminal.env`. */
   secrets?: string[];
+  /** Who may come to read the result. By default, only owners. */
+  audience?: Audience;
   /** To read the output while the command runs. */
   output?: Output;
 }
@@ -76,12 +80,18 @@ export class Sandbox {
 
   /** Rejects on abort, for a ruinous command, and if the back end cannot start. */
   async exec(command: string, options: ExecOptions): Promise<ExecResult> {
-    const { signal, timeoutMs, secrets = [], output = new Output(this.settings.secrets) } = options;
+    const {
+      signal,
+      timeoutMs,
+      secrets = [],
+      audience = "private",
+      output = new Output(this.settings.secrets),
+    } = options;
     await refuseUnfit(command);
     const env = this.environment(secrets);
     const kind = await this.runner.kind();
     const launch = { command, env, signal, timeoutMs, onOutput: output.add };
-    const status = await this.runner.run(kind, launch).catch((error) => {
+    const status = await this.runner.run(kind, launch, audience).catch((error) => {
       if (!(error instanceof TimedOut)) throw error;
     });
     const text = output.text();
@@ -95,15 +105,26 @@ export class Sandbox {
   }
 
   /** A relative path starts at the working folder. */
-  async readFile(path: string, signal: AbortSignal): Promise<Buffer> {
-    return this.transfer(path, readScript(path, this.runner.view()), signal);
+  async readFile(path: string, signal: AbortSignal, audience: Audience = "private"): Promise<Buffer> {
+    return this.transfer(path, readScript(path, this.runner.view(audience), audience), signal, audience);
   }
 
   /** Makes the folders that lead to it. */
-  async writeFile(path: string, data: Buffer | string, signal: AbortSignal): Promise<void> {
+  async writeFile(
+    path: string,
+    data: Buffer | string,
+    signal: AbortSignal,
+    audience: Audience = "private",
+  ): Promise<void> {
     const input = Buffer.from(data);
     if (input.length > LARGEST_FILE_BYTES) throw new UserError(`${path} ${TOO_LARGE}.`);
-    await this.transfer(path, writeScript(path, this.runner.view(), input.length), signal, input);
+    await this.transfer(
+      path,
+      writeScript(path, this.runner.view(audience), audience, input.length),
+      signal,
+      audience,
+      input,
+    );
   }
 
   /** How commands and file tools name a folder of this machine, such as a skill's. */
@@ -111,12 +132,14 @@ export class Sandbox {
     return this.runner.chosen.remote ? remotePath(hostPath, this.skillFolders()) : realPath(hostPath);
   }
 
-  async check(signal: AbortSignal): Promise<Finding[]> {
+  /** To try a remote back end is to wake a machine, which may cost money. */
+  async check(signal: AbortSignal, { triesRemote = true } = {}): Promise<Finding[]> {
     const { mounts, env } = this.settings.config.terminal;
     const missingMounts = mounts.map(parseMount).filter(({ path }) => !existsSync(path));
     const unset = env.filter((name) => this.settings.variable(name) === undefined);
+    const unmasked = env.filter((name) => looksSecret(name) && !unset.includes(name) && !this.isSecret(name));
     return [
-      await this.runner.check(signal),
+      ...(triesRemote || !this.runner.chosen.remote ? [await this.runner.check(signal)] : []),
       ...missingMounts.map(({ path }) => ({
         ok: false,
         text: `terminal.mounts names ${path}, which does not exist`,
@@ -127,6 +150,11 @@ export class Sandbox {
         ok: false,
         text: `terminal.env names ${name}, which is not set`,
         fix: "Set it in .env.",
+      })),
+      ...unmasked.map((name) => ({
+        ok: false,
+        text: `terminal.env names ${name}, which is too short to be masked if a command prints it`,
+        fix: "Use a secret of eight or more characters.",
       })),
     ];
   }
@@ -151,12 +179,18 @@ export class Sandbox {
     return env;
   }
 
-  private async transfer(path: string, command: string, signal: AbortSignal, input?: Buffer): Promise<Buffer> {
+  private async transfer(
+    path: string,
+    command: string,
+    signal: AbortSignal,
+    audience: Audience,
+    input?: Buffer,
+  ): Promise<Buffer> {
     if (!/^[^\0]{1,4096}$/.test(path)) throw new UserError("A path must have 1 to 4096 characters, and no NUL.");
     const chunks: Buffer[] = [];
     const onOutput = (chunk: Buffer) => void chunks.push(chunk);
     const launch = { command, env: {}, input, signal, timeoutMs: FILE_TIMEOUT_MS, onOutput };
-    const status = await this.runner.run(await this.runner.kindForFiles(), launch);
+    const status = await this.runner.run(await this.runner.kindForFiles(), launch, audience);
     if (status !== 0) throw fileError(path, status, Buffer.concat(chunks));
     return Buffer.concat(chunks);
   }

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { findHome, type Home } from "../config/home.ts";
+import type { Audience } from "../store/origin.ts";
 
 export interface Area {
   path: string;
@@ -10,6 +11,14 @@ export interface Area {
 
 /** Real paths, outermost first: the last area that contains a path decides. What is in none is out of sight. */
 export type View = Area[];
+
+/** Where in the working folder Limpet keeps what private chats sent and were told. No other audience reaches them. */
+const PRIVATE_FOLDERS = ["inbox", ".saved"] as const;
+
+export const hiddenFrom = (audience: Audience): readonly string[] => (audience === "private" ? [] : PRIVATE_FOLDERS);
+
+export const folderFor = (audience: Audience, folder: (typeof PRIVATE_FOLDERS)[number]): string =>
+  audience === "private" ? folder : `groups/${folder}`;
 
 export const contains = (folder: string, path: string): boolean => join(path, "/").startsWith(join(folder, "/"));
 
@@ -27,7 +36,7 @@ export function parseMount(mount: string): Area {
 }
 
 /** What commands and file tools may reach on this machine. */
-export function hostView(home: Home, mounts: string[], skillFolders: string[]): View {
+export function hostView(home: Home, mounts: string[], skillFolders: string[], audience: Audience): View {
   const limpetHomes = [home.root, findHome().root, join(homedir(), ".limpet")];
   if (basename(dirname(home.root)) === "profiles") limpetHomes.push(dirname(dirname(home.root)));
   // Of two areas at one path the later wins: a mount can name the user's home, but not Limpet's.
@@ -37,6 +46,7 @@ export function hostView(home: Home, mounts: string[], skillFolders: string[]): 
     ...limpetHomes.map((path): Area => ({ path, access: "none" })),
     ...skillFolders.map((path): Area => ({ path, access: "read" })),
     { path: home.files, access: "write" },
+    ...hiddenFrom(audience).map((folder): Area => ({ path: join(home.files, folder), access: "none" })),
   ];
   const accessByPath = new Map(
     areas.filter(({ path }) => existsSync(path)).map(({ path, access }) => [realpathSync(path), access]),

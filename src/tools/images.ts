@@ -14,7 +14,7 @@ export const visionTool = (sandbox: Sandbox, look: Look) =>
     input: z.object({ path: z.string(), question: z.string().default("Describe this image in detail.") }),
     runs: WORKING_RUNS,
     async run({ path, question }, run) {
-      const data = await sandbox.readFile(path, run.signal);
+      const data = await sandbox.readFile(path, run.signal, run.origin.audience);
       const mime = imageType(data);
       if (!mime) throw new Error(`${path} is not a PNG, JPEG, GIF or WebP image.`);
       return look(question, { data, mime }, run);

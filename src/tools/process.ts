@@ -21,7 +21,8 @@ interface Background {
   outcome?: string;
 }
 
-const chatOf = ({ origin }: Run): string => JSON.stringify([origin.channel, origin.chat, origin.thread]);
+const chatOf = ({ origin }: Run): string =>
+  JSON.stringify([origin.channel, origin.chat, origin.thread, origin.audience]);
 const oneLine = (text: string): string => text.trim().replace(/\s+/g, " ");
 const describe = ({ id, command, outcome }: Background): string =>
   `Process ${id} (${oneLine(command).slice(0, 80)}) ${outcome ?? "is running"}.`;
@@ -38,7 +39,13 @@ export function processTool(sandbox: Sandbox, settings: Settings) {
     const stop = new AbortController();
     const output = new Output(settings.secrets);
     const ended = sandbox
-      .exec(command, { signal: stop.signal, timeoutMs, secrets: run.job?.secrets, output })
+      .exec(command, {
+        signal: stop.signal,
+        timeoutMs,
+        secrets: run.job?.secrets,
+        audience: run.origin.audience,
+        output,
+      })
       .then(({ exitCode, timedOut }) => {
         if (timedOut) return `was killed after ${formatDuration(timeoutMs)}`;
         return exitCode === 0 ? "finished" : `failed with exit status ${exitCode}`;

@@ -8,6 +8,8 @@ import { defineTool, WORKING_RUNS } from "./tool.ts";
 const PAGE_CHARS = 12_000;
 const LEAST_PAGE_CHARS = 200;
 const LARGEST_IMAGE_MB = 5;
+/** What came with a message is outside text in later sessions too. */
+const ATTACHMENT = /(^|\/)inbox\//;
 
 /** Ends at a line break where there is one in its second half, and never inside a character. */
 function pageOf(text: string, offset: number, chars: number): string {
@@ -25,19 +27,21 @@ export const readFileTool = (sandbox: Sandbox, settings: Settings) =>
     input: z.object({ path: z.string(), offset: z.number().min(0).optional().describe("characters to skip") }),
     runs: WORKING_RUNS,
     async run({ path, offset = 0 }, run) {
-      const { signal } = run;
-      const data = await sandbox.readFile(path, signal);
+      const { signal, origin } = run;
+      const data = await sandbox.readFile(path, signal, origin.audience);
+      const outside = ATTACHMENT.test(path);
       const mime = imageType(data);
       if (mime && data.length > LARGEST_IMAGE_MB * 1024 * 1024)
         throw new UserError(`${path} is larger than the ${LARGEST_IMAGE_MB} MB that models take. Shrink a copy first.`);
-      if (mime) return { text: `${path} is an image.`, images: [{ data, mime }] };
+      if (mime) return { text: `${path} is an image.`, images: [{ data, mime }], outside };
       // Masked before paging, which could cut a secret in two.
       const text = settings.secrets.mask(await documentText(data, path, signal));
       if (offset > text.length) throw new UserError(`${path} has only ${text.length} characters.`);
       // A page that had to be cut in its turn would lose its middle.
       for (let chars = PAGE_CHARS; ; chars = Math.floor(chars * 0.8)) {
-        const page = pageOf(text, Math.floor(offset), chars);
-        if (chars < LEAST_PAGE_CHARS || run.fitsResult?.(page) !== false) return page || "(empty)";
+        const page = pageOf(text, Math.floor(offset), chars) || "(empty)";
+        if (chars < LEAST_PAGE_CHARS || run.fitsResult?.(page) !== false)
+          return outside ? { text: page, outside } : page;
       }
     },
   });

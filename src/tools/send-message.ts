@@ -22,7 +22,7 @@ export function sendMessageTool({ sandbox, resolve, post, mask, speak }: SendPar
   const destination = (to: string | undefined, { origin }: Run) => resolve(to || formatAddress(origin), origin);
 
   async function enclose(path: string, run: Run): Promise<Enclosure> {
-    const data = await sandbox.readFile(path, run.signal);
+    const data = await sandbox.readFile(path, run.signal, run.origin.audience);
     const text = data.toString("utf8");
     if (mask(text) !== text) throw new Error(`${path} holds a secret, so it cannot be sent.`);
     return { name: basename(path), kind: imageType(data) ? "image" : "file", data };

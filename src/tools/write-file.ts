@@ -18,9 +18,9 @@ export const writeFileTool = (sandbox: Sandbox, settings: Settings) =>
     description: "Create or overwrite a file in the working folder.",
     input: z.object({ path: z.string(), content: z.string() }),
     runs: WORKING_RUNS,
-    async run({ path, content }, { signal }) {
+    async run({ path, content }, { signal, origin }) {
       refuseMask(content, settings);
-      await sandbox.writeFile(path, content, signal);
+      await sandbox.writeFile(path, content, signal, origin.audience);
       return `Wrote ${Buffer.byteLength(content)} bytes to ${path}.`;
     },
   });

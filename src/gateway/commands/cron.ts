@@ -23,7 +23,10 @@ export const cronCommand = (jobs: Jobs, requests: Requests): ChatCommand => ({
       case "history": {
         const job = !name && origin.audience === "private" ? undefined : requests.find(name, origin).spec.name;
         const { timezone } = jobs.parts.settings.config;
-        const lines = jobs.runs.history({ job, limit: RUNS_SHOWN }).map((run) => runLine(run, timezone));
+        // A problem quotes the run's commands, and the run may have been a private one.
+        const lines = jobs.runs
+          .history({ job, limit: RUNS_SHOWN })
+          .map((run) => runLine(origin.audience === "private" ? run : { ...run, problem: null }, timezone));
         return lines.length > 0 ? fenced(lines.join("\n")) : "Nothing has run yet.";
       }
       case "run":

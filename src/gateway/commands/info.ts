@@ -38,7 +38,7 @@ export function infoCommands({
     ];
     if (origin.role === "owner")
       for (const { name, state, problem } of channels.status())
-        lines.push(`${name}: ${state}${problem ? `. ${problem}` : ""}`);
+        lines.push(`${name}: ${state}${problem && origin.audience === "private" ? `. ${problem}` : ""}`);
     return lines.map((line) => `- ${line}`).join("\n");
   }
 
