@@ -18,6 +18,7 @@ const NOTES_SHARE = 0.25;
 const RESULTS_SHARE = 0.4;
 const MOST_FOR_RESULT = 8000;
 const COMPACTIONS_PER_REQUEST = 2;
+const GO_ON = "[Go on from where the summary ends.]";
 
 export interface LoopParts extends AgentParts {
   prefixes: Prefixes;
@@ -148,6 +149,8 @@ export class Loop {
     const { conversation, run } = this;
     const { models, compactor } = this.parts;
     for (let compactions = 0; ; compactions++) {
+      // A compaction may keep nothing. The summary then needs a message to stand before, or the next would change it.
+      if (conversation.spoken.length === 0) conversation.append({ type: "user", text: GO_ON, said: "", steers: true });
       try {
         return await models.respond(conversation.request(), this.callOptions);
       } catch (error) {

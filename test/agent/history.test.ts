@@ -143,6 +143,16 @@ async function play({ api, contextLength, actions }) {
   }
 }
 
+/** A compaction that keeps nothing, in a turn that is then stopped. */
+const NOTHING_KEPT = {
+  api: "chat",
+  contextLength: 8192,
+  actions: [
+    { kind: "/model other" },
+    { kind: "turn", steps: [["large"]], ending: "answer", cut: { during: "model", by: "stop" } },
+    { kind: "turn", steps: [], ending: "answer" },
+  ],
+};
 const RESETS = /^(\/(undo|retry|new|compact|model)|SOUL)/;
 
 test("any history builds valid requests, each a prefix of the next except at a logged event", {
@@ -161,6 +171,7 @@ test("any history builds valid requests, each a prefix of the next except at a l
   });
   await fc.assert(property, {
     seed: Number(process.env.HISTORY_SEED ?? 1),
+    examples: [[NOTHING_KEPT]],
     numRuns: Number(process.env.HISTORY_RUNS ?? 30),
   });
   console.log(tally);
