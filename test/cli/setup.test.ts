@@ -1,12 +1,21 @@
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse as parseEnv } from "dotenv";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { manifests } from "../../channels/table.ts";
+import { Settings } from "../../src/config/settings.ts";
 import { limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { MODEL_KEY, startModel } from "../support/model.ts";
+import { startDingTalk } from "../support/platforms/dingtalk.ts";
+import { startDiscord } from "../support/platforms/discord.ts";
+import { noMailServers, startEmail } from "../support/platforms/email.ts";
+import { startFeishu } from "../support/platforms/feishu.ts";
+import { startSignal } from "../support/platforms/signal.ts";
 import { startSlack } from "../support/platforms/slack.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
+import { startWeCom } from "../support/platforms/wecom.ts";
+import { startWhatsApp } from "../support/platforms/whatsapp.ts";
 import { writeHome } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
 import { openTerminal } from "./terminal.ts";
@@ -21,6 +30,15 @@ async function newHome(platforms = [], config = {}) {
   onTestFinished(() => Promise.all([model, ...platforms].map((server) => server.close())));
   const channels = Object.fromEntries(platforms.map(({ name, settings }) => [name, { api_url: settings.api_url }]));
   return { model, home: writeHome({ channels, dashboard: { port: 0 }, ...config }) };
+}
+
+/** The tests' HOME is the home's own folder. */
+function putHermesHome(home, model) {
+  const folder = join(home.root, ".hermes");
+  mkdirSync(folder);
+  const settings = { provider: "custom", default: "test-model", base_url: model.url, api_key: MODEL_KEY };
+  writeFileSync(join(folder, "config.yaml"), JSON.stringify({ model: settings }));
+  writeFileSync(join(folder, "SOUL.md"), "You are a lighthouse keeper.");
 }
 
 async function sendCode(terminal, platform) {
@@ -69,6 +87,26 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     await again.pick("Add or change", "No");
     await again.sees(/Limpet is running.*\[exit 0\]/s);
     expect(filesOf(home)).toEqual(before);
+    terminal.press("C-d");
+    await terminal.sees("[exit 0]");
+  });
+
+  test("offers to import a home that it finds, and goes on from what that brought", async () => {
+    const { home, model } = await newHome();
+    putHermesHome(home, model);
+    const terminal = openTerminal(home, ["setup"]);
+    await terminal.answer("Import from Hermes");
+    await terminal.asks("Bring these over");
+    terminal.type("y");
+    await terminal.answer("Keep the model custom:test-model");
+    await terminal.pick("Where do you want", "Only in this terminal");
+    await terminal.asks("as a service");
+    terminal.type("n");
+    await terminal.answer("Start Limpet now");
+    await terminal.ready();
+    terminal.enter("hello");
+    await terminal.sees(/\nok\n\n>$/);
+    expect(model.requests.at(-1).messages[0].content).toContain("lighthouse keeper");
     terminal.press("C-d");
     await terminal.sees("[exit 0]");
   });
@@ -150,6 +188,39 @@ describe("with flags", () => {
     expect((await limpet(home, ["setup"])).status).toBe(0);
     expect(filesOf(home)).toEqual(before);
     expect((await limpet(home, ["chat", "-q", "hi"])).stdout).toBe("ok\n");
+  });
+
+  test.skipIf(noMailServers())("every channel in the table is checked and saved from its variables", async () => {
+    const starts = [
+      startTelegram,
+      startDiscord,
+      startSlack,
+      startWhatsApp,
+      startSignal,
+      startDingTalk,
+      startFeishu,
+      startWeCom,
+      startEmail,
+    ];
+    const platforms = await Promise.all(starts.map((start) => start()));
+    expect(platforms.map(({ name }) => name).sort()).toEqual(Object.keys(manifests).sort());
+    const { home, model } = await newHome(platforms);
+    const channels = Object.fromEntries(platforms.map(({ name, settings }) => [name, settings]));
+    writeHome({ model: model.settings, channels }, {}, home.root);
+    const env = Object.assign({}, ...platforms.map((platform) => platform.env));
+    const { status, stdout } = await limpet(home, ["setup", "--yes"], { env });
+    expect(status, stdout).toBe(0);
+    for (const { name } of platforms) expect(stdout).toMatch(new RegExp(`^ok +${name} `, "m"));
+    expect(new Settings(home).channelsOn).toEqual(Object.keys(manifests));
+  });
+
+  test("--import comes before the rest", async () => {
+    const { home, model } = await newHome();
+    putHermesHome(home, model);
+    expect(await limpet(home, ["setup", "--import", "hermes"])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("custom:test-model answers"),
+    });
   });
 
   test("another server gets neither the old key nor the old model's settings", async () => {

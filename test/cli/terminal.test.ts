@@ -114,6 +114,16 @@ describe.skipIf(missing("tmux"))("the terminal chat", () => {
     for (const at of [0, 2]) expect(lastText(bot.model.requests[at]).endsWith(`\nFix this:\n${pasted}`)).toBe(true);
   });
 
+  test("closing the terminal ends the gateway that ran in it", async () => {
+    const bot = await startLimpet({ start: false });
+    const terminal = openTerminal(bot.home);
+    await terminal.ready();
+    const isRunning = async () => JSON.parse((await bot.run("status", "--json")).stdout).running;
+    expect(await isRunning()).toBe(true);
+    terminal.close();
+    await expect.poll(isRunning).toBe(false);
+  });
+
   test("answers approvals", async () => {
     const touch = (name) => call("terminal", { command: `touch ${name}` });
     const bot = await startLimpet({ config: local("always"), script: [touch("one"), touch("two"), "Finished"] });

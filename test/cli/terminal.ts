@@ -19,7 +19,12 @@ export function openTerminal(home, args = [], { env = {}, columns = 100, rows = 
   tmux(["pipe-pane", `touch ${folder}/go; cat > ${folder}/raw`]);
   const read = (name) => (existsSync(join(folder, name)) ? readFileSync(join(folder, name), "utf8") : "");
 
+  let isClosed = false;
   const terminal = {
+    close() {
+      isClosed = true;
+      tmux(["kill-server"]);
+    },
     /** All that a person could scroll through. */
     text: () => tmux(["capture-pane", "-p", "-J", "-S", "-"]).replace(/ +$/gm, "").trimEnd(),
     /** Every byte that the program wrote. */
@@ -63,8 +68,9 @@ export function openTerminal(home, args = [], { env = {}, columns = 100, rows = 
     },
   };
   onTestFinished(({ task }) => {
-    if (task.result?.state === "fail" || process.env.SHOW_TERMINAL) console.error(terminal.text());
-    tmux(["kill-server"]);
+    if (isClosed) return;
+    if (task.result?.state === "fail") console.error(terminal.text());
+    terminal.close();
   });
   return terminal;
 }

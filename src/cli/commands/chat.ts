@@ -49,7 +49,7 @@ export async function talk(cli: Cli, { chatOnly }: { chatOnly: boolean }): Promi
   try {
     const status = await askGateway<Status>(cli.home, "status");
     const channels = status?.channels.map(({ name }) => name) ?? [];
-    print(`Limpet with ${status?.model} on ${["this terminal", ...channels].join(", ")}.`);
+    print(`\nLimpet with ${status?.model} on ${["this terminal", ...channels].join(", ")}.`);
     const leaving = link.isHost ? "Ctrl-D stops Limpet" : "Ctrl-D leaves the gateway running";
     print(`/help lists the commands, Alt-Enter starts a new line, and ${leaving}.\n`);
     chat = new TerminalChat(link);
