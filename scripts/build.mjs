@@ -23,5 +23,15 @@ await build({
   loader: { ".md": "text", ".sql": "text" },
   logLevel: "warning",
 });
+await build({
+  entryPoints: ["page.tsx", "page.css", "index.html", "icon.svg"].map((file) => `src/dashboard/ui/${file}`),
+  outdir: "dist/dashboard",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: ["chrome111", "firefox121", "safari16.4"],
+  loader: { ".html": "copy", ".svg": "copy" },
+  logLevel: "warning",
+});
 // It holds only types and imports nothing, so it is its own declaration file.
 copyFileSync("src/hooks/points.ts", "dist/hooks.d.ts");

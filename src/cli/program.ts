@@ -18,6 +18,7 @@ const MODULES: [commands: string[], load: () => Promise<Module>][] = [
   [["logs"], () => import("./commands/logs.ts")],
   [["service"], () => import("./commands/service.ts")],
   [["backup", "restore"], () => import("./commands/backup.ts")],
+  [["dashboard"], () => import("./commands/dashboard.ts")],
   [["usage"], () => import("./commands/usage.ts")],
   [["cron"], () => import("./commands/cron.ts")],
   [["skills"], () => import("./commands/skills.ts")],

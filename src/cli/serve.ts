@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { pause } from "../config/abort.ts";
 import { messageOf, UserError } from "../config/errors.ts";
+import { closed, listenForDashboard } from "../dashboard/listen.ts";
 import { claimBot } from "../gateway/bots.ts";
 import { cronCommand } from "../gateway/commands/cron.ts";
 import { memoryCommand } from "../gateway/commands/memory.ts";
@@ -61,8 +62,12 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
     scheduler.poke();
   };
   settings.onChange(() => setImmediate(refresh));
+  const dashboard = chatOnly
+    ? closed("Only a terminal's chat is running, which serves no dashboard. End it, and run `limpet gateway`.")
+    : await listenForDashboard({ ...app, gateway });
   const control = await listenForControl(settings.home, gateway, {
     refresh,
+    dashboard,
     status: () => statusOf(app, gateway),
     awaitJobRun: (id: number) => scheduler.ended(id),
   });

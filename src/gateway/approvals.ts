@@ -123,7 +123,7 @@ export class Approvals {
   }
 }
 
-function question({ reason, action }: Pick<Approval, "reason" | "action">): string {
+export function question({ reason, action }: Pick<Approval, "reason" | "action">): string {
   // Control and direction characters could make the action look like another.
   const visible = action.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
   const fence = "`".repeat((visible.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);

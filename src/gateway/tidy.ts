@@ -3,7 +3,7 @@ import { copyDaily } from "../store/copies.ts";
 import { explainFailure } from "../store/database.ts";
 import type { GatewayParts } from "./parts.ts";
 
-const KEEP_MS = 30 * DAY_MS;
+export const KEEP_MS = 30 * DAY_MS;
 const KEEP_TALK_MS = 7 * DAY_MS;
 const FIRST_AFTER_MS = 600_000;
 

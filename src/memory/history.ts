@@ -13,6 +13,8 @@ export interface SessionFilter {
   /** By default: chat, job and import. */
   kinds?: string[];
   audience?: Audience;
+  /** The last session of the page before. */
+  before?: Pick<Session, "updatedMs" | "id">;
   offset?: number;
   limit?: number;
 }
@@ -37,13 +39,15 @@ export class History {
   ) {}
 
   /** The most recently used first. */
-  list({ kinds = ["chat", "job", "import"], audience, offset = 0, limit = 50 }: SessionFilter = {}): ListedSession[] {
+  list({ kinds = ["chat", "job", "import"], audience, before, offset = 0, limit = 50 }: SessionFilter = {}): ListedSession[] {
     const sql = `SELECT *, (SELECT substr(body ->> 'said', 1, 80) FROM log
         WHERE sessionId = sessions.id AND type = 'user' ORDER BY id LIMIT 1) AS opening
       FROM sessions WHERE kind IN (SELECT value FROM json_each(?)) AND audience = coalesce(?, audience)
-      ORDER BY updatedMs DESC LIMIT ? OFFSET ?`;
+        AND (updatedMs, id) < (?, ?)
+      ORDER BY updatedMs DESC, id DESC LIMIT ? OFFSET ?`;
+    const { updatedMs, id } = before ?? { updatedMs: Number.MAX_SAFE_INTEGER, id: "" };
     return this.store.db
-      .all<SessionRow & { opening: string | null }>(sql, JSON.stringify(kinds), audience, limit, offset)
+      .all<SessionRow & { opening: string | null }>(sql, JSON.stringify(kinds), audience, updatedMs, id, limit, offset)
       .map((row) => ({ ...toSession(row), opening: row.opening }));
   }
 

@@ -46,6 +46,9 @@ export interface Receipt {
 
 const DUE = "shownVersion < version AND NOT failed";
 const REPORT = "kind IN ('report', 'message')";
+const LOCAL = "channel IN ('terminal', 'dashboard')";
+/** The dashboard's own messages, and those to the terminal that answer nothing said there. */
+const FOR_DASHBOARD = `${LOCAL} AND (channel = 'dashboard' OR kind IN ('report', 'message', 'alert'))`;
 
 /** What chats should show, and what they are known to show. */
 export class OutboxTable {
@@ -55,9 +58,9 @@ export class OutboxTable {
     return this.db.transaction(() => {
       const id = this.db.insert(
         `INSERT INTO outbox (channel, chat, thread, kind, markdown, buttons, replyTo, sessionId, outside, draftOf, createdMs)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+         VALUES (?, ?, ?, ?, ?, ?, ?, coalesce(?, (SELECT sessionId FROM inbox WHERE id = ?)), ?, ?, ?)`,
         ...[to.channel, to.chat, to.thread, kind, markdown, buttons && JSON.stringify(buttons)],
-        ...[replyTo, sessionId, outside ? 1 : 0, draftOf, Date.now()],
+        ...[replyTo, sessionId, draftOf, outside ? 1 : 0, draftOf, Date.now()],
       );
       for (const { name, kind, data } of files)
         this.db.run("INSERT INTO unsent_files (outboxId, name, kind, data) VALUES (?, ?, ?, ?)", id, name, kind, data);
@@ -162,6 +165,19 @@ export class OutboxTable {
     const sql = `SELECT outbox.* FROM receipts CROSS JOIN outbox ON id = outboxId
       WHERE messageId = ? AND channel = ? AND chat = ? AND ${REPORT}`;
     return this.db.get(sql, messageId, channel, chat);
+  }
+
+  /** What the dashboard's chat shows, newest first. */
+  dashboardPage(beforeId: number | undefined, limit: number): OutboxRow[] {
+    const sql = `SELECT * FROM outbox WHERE ${FOR_DASHBOARD} AND id < ? ORDER BY id DESC LIMIT ?`;
+    return this.db.all(sql, beforeId ?? Number.MAX_SAFE_INTEGER, limit);
+  }
+
+  /** Makes due in the dashboard what it may show and nobody has seen, even if that had been given up. */
+  handToDashboard(): void {
+    this.db.run(
+      `UPDATE outbox SET channel = 'dashboard', notBeforeMs = 0, failed = 0 WHERE ${FOR_DASHBOARD} AND shownVersion = 0`,
+    );
   }
 
   prune(beforeMs: number): void {

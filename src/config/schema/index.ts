@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { channelSettings } from "./channels.ts";
+import { dashboardSettings } from "./dashboard.ts";
 import { jobSettings } from "./jobs.ts";
 import { mcpSettings } from "./mcp.ts";
 import { memorySettings } from "./memory.ts";
@@ -15,7 +16,6 @@ import {
   flag,
   listOf,
   mapping,
-  port,
   section,
   timeZone,
 } from "./values.ts";
@@ -60,7 +60,7 @@ export const configSchema = mapping({
   web: webSettings,
   mcp_servers: mcpSettings,
   hooks: section({ timeout: duration.default("5s") }),
-  dashboard: section({ enabled: flag.default(true), port: port.default(7421), host: z.string().default("127.0.0.1") }),
+  dashboard: dashboardSettings,
   log_level: z.enum(["debug", "info", "warn", "error"]).default("info"),
 });
 

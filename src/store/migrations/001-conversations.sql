@@ -86,6 +86,7 @@ CREATE TABLE outbox (
 );
 CREATE INDEX outbox_due ON outbox (channel, chat) WHERE shownVersion < version AND NOT failed;
 CREATE INDEX outbox_drafts ON outbox (draftOf) WHERE draftOf IS NOT NULL;
+CREATE INDEX outbox_local ON outbox (id) WHERE channel IN ('terminal', 'dashboard');
 CREATE INDEX outbox_failed ON outbox (id) WHERE failed;
 CREATE INDEX outbox_reports ON outbox (channel, chat, id) WHERE kind IN ('report', 'message');
 

@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { formatAddress } from "../../../channels/address.ts";
+import { DAY_MS } from "../../config/duration.ts";
+import { dayOf } from "../../config/time.ts";
+import { question } from "../../gateway/approvals.ts";
+import { shorten } from "../../memory/words.ts";
+import { formatCost, type UsageGroup, type UsageTotal } from "../../store/usage.ts";
+import type { DashboardParts } from "../parts.ts";
+import { id, PAGE_ROWS, procedure } from "./procedure.ts";
+
+const ROWS_SHOWN = 6;
+const TEXT_CHARS = 140;
+const UNUSED = { calls: 0, unpricedCalls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0 };
+
+const daysUpTo = (last: string, count: number): string[] =>
+  Array.from({ length: count }, (_, index) => dayOf(Date.parse(last) - (count - 1 - index) * DAY_MS, "UTC"));
+const withCost = (total: UsageTotal) => ({ ...total, cost: formatCost(total) });
+
+export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp }: DashboardParts) {
+  function overview() {
+    const { today } = agent.budget;
+    const { tokens_per_day, usd_per_day } = settings.config.limits;
+    const [spent = { ...UNUSED, name: today }] = store.usage.totals("day", today);
+    return {
+      model: models.nameOf({}),
+      today: { ...withCost(spent), ...store.usage.spend(today), tokens_per_day, usd_per_day },
+      channels: gateway.channels.status(),
+      mcp: mcp.status(),
+      turns: gateway.queue.running().map(({ item, startedMs }) => ({
+        id: item.id,
+        chat: formatAddress(item.origin),
+        text: shorten(settings.secrets.mask(item.message.text), TEXT_CHARS),
+        startedMs,
+      })),
+      runs: jobs.runs.running().map(({ id, job, startedMs }) => ({ id, job, startedMs })),
+      approvals: gateway.approvals.pending().map((approval) => ({
+        id: approval.id,
+        chat: formatAddress({ channel: approval.channel, chat: approval.chat }),
+        markdown: question(approval),
+        offersAlways: approval.offersAlways === 1,
+        expiresMs: approval.expiresMs,
+      })),
+      pendingChanges: store.journey.list({ status: "pending", limit: PAGE_ROWS }).length,
+      undelivered: store.outbox
+        .undelivered(ROWS_SHOWN)
+        .map(({ id, channel, chat, markdown, error, failed, createdMs }) => ({
+          ...{ id, error, createdMs },
+          chat: formatAddress({ channel, chat }),
+          text: shorten(markdown, TEXT_CHARS),
+          isGivenUp: failed === 1,
+        })),
+      jobs: jobs.table
+        .list(ROWS_SHOWN)
+        .flatMap(({ spec, paused, nextRunMs }) => (paused ? [] : { name: spec.name, nextRunMs })),
+      learned: store.journey.list({ limit: ROWS_SHOWN }).map(({ edits: _, ...change }) => change),
+    };
+  }
+
+  function usage(count: number) {
+    const days = daysUpTo(agent.budget.today, count);
+    const by = (group: UsageGroup): UsageTotal[] => store.usage.totals(group, days[0] ?? "");
+    const dearest = (group: UsageGroup) => by(group).slice(0, PAGE_ROWS).map(withCost);
+    const used = by("day");
+    const total = { ...UNUSED, name: "" };
+    for (const day of used) for (const key of Object.keys(UNUSED) as (keyof typeof UNUSED)[]) total[key] += day[key];
+    return {
+      total: withCost(total),
+      day: days.map((name) => withCost(used.find((day) => day.name === name) ?? { ...UNUSED, name })),
+      model: dearest("model"),
+      chat: dearest("chat"),
+      job: dearest("job"),
+    };
+  }
+
+  return {
+    overview: procedure({}, overview),
+    usage: procedure({ days: z.int().min(1).max(366) }, ({ days }) => usage(days)),
+    stopTurn: procedure({ id }, ({ id }) =>
+      gateway.queue
+        .running()
+        .find(({ item }) => item.id === id)
+        ?.stop(),
+    ),
+    answerApproval: procedure({ id, answer: z.enum(["once", "always", "no"]) }, ({ id, answer }) =>
+      gateway.approvals.answer(id, answer),
+    ),
+  };
+}

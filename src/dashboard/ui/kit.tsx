@@ -1,0 +1,187 @@
+// The pieces that every page is made of.
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { type Query, useQuery } from "./data.ts";
+import { fromNow, fullTime } from "./format.ts";
+import { Icon, type IconName } from "./icons.tsx";
+
+type Children = { children?: ComponentChildren };
+
+const TONES = {
+  good: "connected ok sent applied learned",
+  warn: "starting connecting reconnecting pending waiting queued running retrying incomplete capped late paused locked approval alert",
+  bad: "failed down refused interrupted",
+};
+
+export const Header = ({ title, note, children }: Children & { title: string; note?: ComponentChildren }) => (
+  <header class="page-header">
+    <div>
+      <h1>{title}</h1>
+      {note && <p class="muted">{note}</p>}
+    </div>
+    <div class="actions">{children}</div>
+  </header>
+);
+
+export const Card = ({ title, aside, children }: Children & { title?: string; aside?: ComponentChildren }) => (
+  <section class="card" aria-label={title}>
+    {title && (
+      <header>
+        <h2>{title}</h2>
+        {aside}
+      </header>
+    )}
+    {children}
+  </section>
+);
+
+/** A line of a list. It is a link if it has `href`, and its children go at its end. */
+export function Row(props: Children & { title: ComponentChildren; note?: ComponentChildren; href?: string }) {
+  const Tag = props.href ? "a" : "div";
+  return (
+    <Tag class="row" href={props.href}>
+      <div class="grow">
+        <div class="title">{props.title}</div>
+        {props.note && <div class="note">{props.note}</div>}
+      </div>
+      {props.children}
+    </Tag>
+  );
+}
+
+export const Empty = ({ children }: Children) => <p class="empty">{children}</p>;
+
+export function Badge({ word }: { word: string }) {
+  const [tone = ""] = Object.entries(TONES).find(([, words]) => words.split(" ").includes(word)) ?? [];
+  return <span class={`badge ${tone}`}>{word}</span>;
+}
+
+export const When = ({ atMs }: { atMs: number | null }) =>
+  atMs === null ? null : <time title={fullTime(atMs)}>{fromNow(atMs)}</time>;
+
+export const Gauge = ({ label, value, max }: { label: string; value: number; max: number }) => (
+  <meter aria-label={label} value={value} max={max} high={max * 0.85} optimum={0} />
+);
+
+export const Stat = ({ label, value, note, children }: Children & { label: string; value: string; note?: string }) => (
+  <section class="card stat" aria-label={label}>
+    <h2>{label}</h2>
+    <strong>{value}</strong>
+    <span class="note">{note}</span>
+    {children}
+  </section>
+);
+
+/** A second press does nothing until what the first one started has ended. */
+export function Button(props: { label: string; onPress(): unknown; look?: "primary" | "quiet"; icon?: IconName }) {
+  const { label, onPress, look = "", icon } = props;
+  const [isBusy, setBusy] = useState(false);
+  async function press(): Promise<void> {
+    if (isBusy) return;
+    setBusy(true);
+    await onPress();
+    setBusy(false);
+  }
+  return (
+    <button
+      type="button"
+      class={icon ? "quiet square" : look}
+      aria-busy={isBusy}
+      aria-label={icon && label}
+      title={icon && label}
+      onClick={press}
+    >
+      {icon ? <Icon name={icon} /> : label}
+    </button>
+  );
+}
+
+export function Choice<Value>(props: {
+  label: string;
+  options: Record<string, Value>;
+  value: Value;
+  onChoose(value: Value): void;
+}) {
+  return (
+    <fieldset class="choice" aria-label={props.label}>
+      {Object.entries(props.options).map(([name, value]) => (
+        <button type="button" aria-pressed={value === props.value} onClick={() => props.onChoose(value)}>
+          {name}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+/** Its children exist, and load their data, only while it is open. */
+export function Fold({
+  summary,
+  startsOpen = false,
+  children,
+}: Children & { summary: ComponentChildren; startsOpen?: boolean }) {
+  const [isOpen, setOpen] = useState(startsOpen);
+  return (
+    <details open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>{summary}</summary>
+      {isOpen && children}
+    </details>
+  );
+}
+
+export function Loaded<Data>({ query, children }: { query: Query<Data>; children(data: Data): ComponentChildren }) {
+  if (query.data !== undefined) return <>{children(query.data)}</>;
+  if (!query.error) return <p class="empty loading">Loading…</p>;
+  return (
+    <p class="empty problem" role="alert">
+      {query.error}
+    </p>
+  );
+}
+
+export const More = ({ more, label = "Show more" }: { more?(): void; label?: string }) =>
+  more ? (
+    <div class="more">
+      <Button label={label} onPress={more} />
+    </div>
+  ) : null;
+
+export function List<Item>(props: {
+  pages: Query<{ items: Item[] }[]> & { more?(): void };
+  empty: ComponentChildren;
+  children(item: Item): ComponentChildren;
+}) {
+  const items = props.pages.data?.flatMap((page) => page.items) ?? [];
+  return (
+    <>
+      <Loaded query={props.pages}>
+        {() => (items.length > 0 ? items.map(props.children) : <Empty>{props.empty}</Empty>)}
+      </Loaded>
+      <More more={props.pages.more} />
+    </>
+  );
+}
+
+/** Shown only if guests or groups have a memory of their own. */
+export function AudiencePicker({ value, onChoose }: { value: string; onChoose(audience: string): void }) {
+  const { data = [] } = useQuery("audiences", {});
+  if (data.length < 2) return null;
+  return (
+    <select aria-label="Whose" value={value} onChange={({ currentTarget }) => onChoose(currentTarget.value)}>
+      {data.map((name) => (
+        <option value={name}>{name === "private" ? "Owners" : name}</option>
+      ))}
+    </select>
+  );
+}
+
+/** For a form's `onSubmit`. `work` gets the fields that are not empty. */
+export const submitted =
+  (work: (fields: Partial<Record<string, string>>, form: HTMLFormElement) => unknown) =>
+  (event: Event & { currentTarget: HTMLFormElement }): void => {
+    event.preventDefault();
+    const fields = [...new FormData(event.currentTarget)].map(([name, value]) => [
+      name,
+      String(value).trim() || undefined,
+    ]);
+    work(Object.fromEntries(fields), event.currentTarget);
+  };

@@ -1,0 +1,200 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { ChatItem, PageEvent } from "../../chat.ts";
+import type { ChatFile } from "../../chat-files.ts";
+import { request } from "../api.ts";
+import { act, changes, usePages } from "../data.ts";
+import { link, short } from "../format.ts";
+import { Icon } from "../icons.tsx";
+import { Badge, Button, Header, Loaded, More, When } from "../kit.tsx";
+import { Markdown } from "../markdown.tsx";
+import { Shared, useShared } from "../shared.ts";
+
+const STEPS_SHOWN = 4;
+const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
+const OPENERS = ["What can you do?", "Remind me to stretch in 20 minutes", "/help"];
+
+export const chatEvents = new Shared<PageEvent>({ type: "changed" });
+/** It outlives the page, so that a look at another one loses nothing. */
+const draft = new Shared({ text: "", files: [] as File[] });
+
+function say(text: string, files: File[] = []): Promise<boolean> {
+  const body = new FormData();
+  body.set("text", text);
+  for (const file of files) body.append("files", file);
+  return act(request("say", { method: "POST", body }));
+}
+
+export function Chat() {
+  const pages = usePages("chat", {});
+  const items = pages.data?.toReversed().flatMap((page) => page.items) ?? [];
+  const { isBusy, sessionId } = pages.data?.[0] ?? {};
+  /** The latest text of replies that are still growing, by the id that events give them. */
+  const [growing, setGrowing] = useState<Record<string, string>>({});
+  const [steps, setSteps] = useState<string[]>([]);
+  const shownIds = useRef<unknown[]>([]);
+  shownIds.current = items.map((item) => item.kind === "reply" && item.shownAs);
+
+  useEffect(
+    () =>
+      chatEvents.listen((event) => {
+        if (event.type === "changed") return setGrowing({});
+        if (event.type === "message") setGrowing((old) => ({ ...old, [event.id]: event.markdown }));
+        else {
+          const { activity } = event;
+          const line =
+            activity.kind === "tool" ? `${activity.name} ${activity.detail}` : "Summarising the conversation";
+          setSteps((old) => [...old, line].slice(-STEPS_SHOWN));
+        }
+        if (event.type === "activity" || !shownIds.current.includes(event.id)) changes.set(undefined);
+      }),
+    [],
+  );
+  useEffect(() => (isBusy ? undefined : setSteps([])), [isBusy]);
+
+  return (
+    <>
+      <Header title="Chat">
+        {sessionId && <a href={link("sessions", sessionId)}>Transcript</a>}
+        <Button label="New session" onPress={() => say("/new")} />
+      </Header>
+      <div class="scroller">
+        <div class="messages" role="log" aria-busy={isBusy}>
+          <More more={pages.more} label="Show earlier" />
+          <Loaded query={pages}>
+            {() =>
+              items.length > 0 ? (
+                items.map((item) => <Message key={item.id} item={item} growing={growing} />)
+              ) : (
+                <Welcome />
+              )
+            }
+          </Loaded>
+          {isBusy && (
+            <div class="activity">
+              {steps.map((step) => (
+                <code>{step}</code>
+              ))}
+              <span class="working">Working</span>
+            </div>
+          )}
+        </div>
+      </div>
+      <Composer isBusy={isBusy} />
+    </>
+  );
+}
+
+const Welcome = () => (
+  <div class="welcome">
+    <img src="icon.svg" alt="" />
+    <h2>Ask for anything</h2>
+    <p class="muted">Limpet has its memory, skills and tools here, as in any chat app.</p>
+    <div class="actions">
+      {OPENERS.map((text) => (
+        <Button label={text} onPress={() => say(text)} />
+      ))}
+    </div>
+  </div>
+);
+
+function Message({ item, growing }: { item: ChatItem; growing: Record<string, string> }) {
+  if (item.kind === "said") return <div class="said">{item.text}</div>;
+  if (item.kind === "file") return <Enclosure {...item.file} />;
+  const { kind, markdown, buttons = [], shownAs = "", atMs } = item;
+  return (
+    <div class={`message ${kind}`}>
+      {["report", "alert", "message"].includes(kind) && (
+        <div class="actions">
+          <Badge word={kind} /> <When atMs={atMs} />
+        </div>
+      )}
+      <Markdown text={growing[shownAs] ?? markdown} />
+      {buttons.length > 0 && (
+        <div class="actions">
+          {buttons.map(({ label, command }, index) => (
+            <Button label={label} look={index === 0 ? "primary" : undefined} onPress={() => say(command)} />
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** A plain link could not carry the token. The blob has no type that a browser would run. */
+function Enclosure({ id, name, from, bytes }: ChatFile) {
+  const [preview, setPreview] = useState<string>();
+  const load = async (): Promise<string> =>
+    URL.createObjectURL(await (await request(`files/${encodeURIComponent(id)}`)).blob());
+  const download = async (): Promise<void> =>
+    Object.assign(document.createElement("a"), { href: preview ?? (await load()), download: name }).click();
+  useEffect(() => {
+    const loading = IMAGE.test(name) ? load().catch(() => "") : undefined;
+    void loading?.then(setPreview);
+    return () => void loading?.then(URL.revokeObjectURL);
+  }, [id]);
+  return (
+    <div class={`enclosure ${from}`}>
+      {preview && <img src={preview} alt={name} />}
+      <button type="button" onClick={() => act(download())}>
+        <Icon name="file" /> {name} <span class="note">{short(bytes)}B</span>
+      </button>
+    </div>
+  );
+}
+
+function Composer({ isBusy }: { isBusy?: boolean }) {
+  const { text, files } = useShared(draft);
+  const picker = useRef<HTMLInputElement>(null);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const hasKeyboard = matchMedia("(pointer: fine)").matches;
+  const change = (part: Partial<typeof draft.value>): void => draft.set({ ...draft.value, ...part });
+  const attach = (more?: FileList | null): void => change({ files: [...files, ...(more ?? [])] });
+  useEffect(() => (hasKeyboard ? field.current?.focus() : undefined), []);
+
+  async function send(event: Event): Promise<void> {
+    event.preventDefault();
+    const sent = draft.value;
+    if (!sent.text.trim() && sent.files.length === 0) return;
+    draft.set({ text: "", files: [] });
+    document.querySelector(".scroller")?.scrollTo(0, 0);
+    if (!(await say(sent.text, sent.files))) draft.set({ ...sent, text: sent.text + draft.value.text });
+  }
+
+  return (
+    <form class="composer" onSubmit={send}>
+      {files.length > 0 && (
+        <div class="actions">
+          {files.map((file) => (
+            <Button label={`${file.name} ✕`} onPress={() => change({ files: files.filter((each) => each !== file) })} />
+          ))}
+        </div>
+      )}
+      <input
+        ref={picker}
+        type="file"
+        multiple
+        hidden
+        onChange={({ currentTarget }) => {
+          attach(currentTarget.files);
+          currentTarget.value = "";
+        }}
+      />
+      <Button label="Attach files" icon="attach" onPress={() => picker.current?.click()} />
+      <textarea
+        ref={field}
+        rows={1}
+        aria-label="Message"
+        placeholder="Message Limpet"
+        value={text}
+        onInput={({ currentTarget }) => change({ text: currentTarget.value })}
+        onPaste={({ clipboardData }) => attach(clipboardData?.files)}
+        // An input method uses Enter to choose a word.
+        onKeyDown={(event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && send(event)}
+      />
+      {isBusy && <Button label="Stop" onPress={() => say("/stop")} />}
+      <button type="submit" class="primary square" aria-label="Send">
+        <Icon name="send" />
+      </button>
+    </form>
+  );
+}
