@@ -15,7 +15,7 @@ export interface MediaFile {
 
 export function transcribe(settings: Settings, audio: MediaFile, signal: AbortSignal): Promise<string> {
   // Providers go by the extension, and not all know these two names for Ogg.
-  const file = new File([audio.data], audio.name.replace(/\.(oga|opus)$/i, ".ogg"));
+  const file = new File([new Uint8Array(audio.data)], audio.name.replace(/\.(oga|opus)$/i, ".ogg"));
   return perform(settings, "transcription", signal, async (client, body, signal) => {
     const { text } = await client.audio.transcriptions.create({ ...body, file }, { signal });
     return text?.trim();
