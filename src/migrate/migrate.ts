@@ -27,7 +27,11 @@ export interface FoundHome {
   folder: string;
 }
 
-const isHome = ({ signs }: Rival, folder: string): boolean => signs.some((sign) => existsSync(join(folder, sign)));
+function isHome({ signs }: Rival, folder: string): boolean {
+  const has = (sign = ""): boolean => existsSync(join(folder, sign));
+  // Some files have one name in both, so the settings file decides.
+  return has(signs[0]) || (signs.some(has) && !Object.values(rivals).some((other) => has(other.signs[0])));
+}
 
 /** Each rival's home, if it is in one of its usual places. */
 export const findHomes = (): FoundHome[] =>
@@ -70,10 +74,11 @@ export async function withPlan(
     planModels(plan, old.models);
     planChannels(plan, old.channels);
     planServers(plan, old);
+    const skills = planSkills(plan, old);
     planVariables(plan, old);
     planText(plan, "SOUL.md", old.texts["SOUL.md"]);
     planText(plan, "AGENTS.md", old.texts["AGENTS.md"]);
-    planText(plan, "HEARTBEAT.md", planJobs(plan, old.jobs, heartbeat, planSkills(plan, old)));
+    planText(plan, "HEARTBEAT.md", planJobs(plan, old.jobs, heartbeat, skills));
     planMemory(plan, old);
     planFiles(plan, old.files);
     planConversations(plan, old);

@@ -43,8 +43,8 @@ export interface OldChannel {
   /** By their keys in Limpet's settings. */
   credentials: Record<string, string | undefined>;
   apiUrl?: string;
-  /** Whom it named as owners or admins. */
-  admins: string[];
+  /** Whom it named as owners or admins. Absent if it had no such list. */
+  admins?: string[];
   /** Who else could write to it directly: by a list that someone wrote, or by pairing. */
   allowed: string[];
   paired: string[];

@@ -1,4 +1,5 @@
 // What the two readers do alike.
+import { createHash } from "node:crypto";
 import { parse as parseEnv } from "dotenv";
 import { mapStrings } from "../config/load.ts";
 import { entriesFor } from "../sandbox/shell.ts";
@@ -6,8 +7,10 @@ import { type Fields, fieldsOf, some, textOf } from "./loose.ts";
 import type { Source } from "./source.ts";
 
 export const LOGIN = "A login cannot be shared, and Limpet uses API keys.";
+export const UNUSED_PROVIDER = "Neither the model nor a fallback uses it.";
 export const SANDBOXED = "Its command would now run in Limpet's sandbox. Try it with `limpet cron run`.";
 export const FEWER_TOOLS = "It could use only some tools, and here it may use all that a job may.";
+export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 export const hostZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** Anthropic's subscription tokens are kept where keys are, but are logins. */
@@ -17,11 +20,15 @@ export const readEnv = (source: Source): Record<string, string> =>
   Object.fromEntries(Object.entries(parseEnv(source.text(".env") ?? "")).filter(([, value]) => value));
 
 /** `reference` captures a variable's name. A text that needs one that is not set counts as absent. */
-export function expand(data: unknown, reference: RegExp, lookUp: (name: string) => string | undefined): unknown {
-  return mapStrings(data, [], (text) => {
-    const isSet = [...text.matchAll(reference)].every(([, name = ""]) => lookUp(name));
-    return isSet ? text.replace(reference, (_, name: string) => lookUp(name) ?? "") : undefined;
+export function expand(source: Source, data: Fields, reference: RegExp, variables: Record<string, string>): Fields {
+  // Ours is not the environment that the rival ran in, so the home's own value comes first.
+  const lookUp = (name = ""): string => variables[name] || process.env[name] || "";
+  const expanded = mapStrings(data, [], (text, path) => {
+    const unset = [...text.matchAll(reference)].find(([, name]) => !lookUp(name))?.[1];
+    if (unset) return source.leave(`Setting ${path.join(".")}`, `It needs ${unset}, which is not set.`);
+    return text.replace(reference, (_, name: string) => lookUp(name));
   });
+  return fieldsOf(expanded);
 }
 
 export const textsByName = (value: unknown, read = (item: unknown) => textOf(item) ?? String(item)) =>
@@ -33,8 +40,8 @@ export function allowEntry(words: string, takesMore: boolean): string | undefine
   return exact && others.length === 0 ? (takesMore ? words : exact) : undefined;
 }
 
-export function leaveOtherSettings(source: Source, config: Fields, read: string[]): void {
-  const others = Object.keys(config).filter((key) => !read.includes(key));
+export function leaveOtherSettings(source: Source, config: Fields, read: string[], prefix = ""): void {
+  const others = Object.keys(config).flatMap((key) => (read.includes(key) ? [] : prefix + key));
   if (others.length > 0) source.leave(`Settings ${some(others, 40)}`, "Limpet has no use for them, or has its own.");
 }
 

@@ -15,7 +15,7 @@ export interface Rival {
   title: string;
   /** Where its home may be, the likeliest first. */
   places(): string[];
-  /** A home holds at least one of these. */
+  /** A home holds at least one of these. The first is its settings file. */
   signs: string[];
   read(source: Source, agent?: string): OldHome;
 }

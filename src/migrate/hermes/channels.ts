@@ -55,7 +55,7 @@ export function readChannels(hermes: Hermes): OldChannel[] {
       name,
       credentials: Object.fromEntries(credentials),
       apiUrl: name === "telegram" ? textAt(section, "base_url")?.replace(/\/bot$/, "") : undefined,
-      admins: admins.length > 0 ? admins : atHome,
+      admins: [admins, atHome].find((ids) => ids.length > 0),
       allowed: isOpen ? [...allowed, "*"] : allowed,
       paired,
       unprompted: idsIn(

@@ -24,7 +24,7 @@ export function readConfig(source: Source): Hermes {
     throw new UserError(`${path} is not valid YAML: ${messageOf(error).split(":\n")[0]}`);
   }
   const variables = readEnv(source);
-  const config = fieldsOf(expand(written, /\$\{(\w+)\}/g, (name) => variables[name] || process.env[name]));
+  const config = expand(source, written, /\$\{(\w+)\}/g, variables);
   return { source, written, config, variables };
 }
 

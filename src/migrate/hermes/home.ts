@@ -8,7 +8,7 @@ import { listFiles } from "../../skills/files.ts";
 import { MANIFEST, nameOf, toName } from "../../skills/manifest.ts";
 import { at, counted, entriesAt, listAt, numberAt, textAt, textsAt } from "../loose.ts";
 import type { OldHome, OldServer } from "../old-home.ts";
-import { allowEntry, leaveOtherSettings, textsByName } from "../shared.ts";
+import { allowEntry, leaveOtherSettings, sha256, textsByName } from "../shared.ts";
 import type { Rival, Source } from "../source.ts";
 import { readChannels } from "./channels.ts";
 import { type Hermes, isOff, readConfig } from "./config.ts";
@@ -24,9 +24,13 @@ const READ = [
 const DANGER_CLASS =
   /^(recursive|delete|disk|fork|force|format|in-place|kill [a-z]|overwrite|pipe|execute|script|shell|write|world|copy|stop|start|[A-Z])|\b(with|followed|force delete)\b|^find -(delete|exec\/)/;
 
+const READ_AS_SETTING = /_(ALLOWED_USERS|ALLOW_ALL_USERS|HOME_CHANNEL|FREE_RESPONSE_CHANNELS)$|^HERMES_TIMEZONE$/;
+/** The start of the SHA-256 of version 0.19's SOUL.md. */
+const STOCK_SOUL = "2765a846e1bb371d";
+
 export const hermes: Rival = {
   title: "Hermes Agent",
-  signs: ["config.yaml", "SOUL.md", "memories", "cron/jobs.json"],
+  signs: ["config.yaml", "SOUL.md", "memories", "state.db", "cron/jobs.json"],
   places: () => [process.env.HERMES_HOME || join(homedir(), ".hermes")],
   read,
 };
@@ -43,8 +47,10 @@ function read(source: Source, agent?: string): OldHome {
       .split(/^§[ \t]*$/m)
       .flatMap((entry) => (entry.trim() ? toItem(entry.trim(), false) : []))
       .join("\n");
+  const soul = source.text("SOUL.md")?.trim() ?? "";
+  const isStock = sha256(soul).startsWith(STOCK_SOUL);
   return {
-    variables: home.variables,
+    variables: Object.fromEntries(Object.entries(home.variables).filter(([name]) => !READ_AS_SETTING.test(name))),
     settings: [
       [["timezone"], zoneOf(home)],
       [["memory", "memory_char_limit"], numberAt(config, "memory.memory_char_limit")],
@@ -55,7 +61,7 @@ function read(source: Source, agent?: string): OldHome {
     commands: readCommands(home),
     servers: entriesAt(home.written, "mcp_servers").map(([name, server]) => readServer(name, server)),
     texts: {
-      "SOUL.md": source.text("SOUL.md"),
+      "SOUL.md": isStock ? source.leave("SOUL.md", "It is the one that Hermes Agent came with, unedited.") : soul,
       "AGENTS.md": source.text("AGENTS.md"),
       "MEMORY.md": entriesOf("MEMORY.md"),
       "USER.md": entriesOf("USER.md"),

@@ -27,14 +27,15 @@ export function readJobs(hermes: Hermes, channels: string[]): OldJob[] {
     const skills = [...new Set(textsAt(job, "skills", "skill"))];
     const prompt = textAt(job, "prompt") ?? (skills.length > 0 ? "Do what the loaded skills say." : undefined);
     const lost = WITHOUT_COUNTERPART.filter((key) => textsAt(job, key).length > 0);
-    const connection = textAt(job, "provider", "base_url") ? job : fieldsOf(hermes.config.model);
+    const main = fieldsOf(hermes.config.model);
+    const hasOwn = textAt(job, "base_url") || (textAt(job, "provider") ?? main.provider) !== main.provider;
     return {
       ...{ name, ...timing, skills },
       timezone: zoneOf(hermes) ?? hostZone(),
       prompt: script && at(job, "no_agent") ? undefined : prompt,
       script: script && commandFor(hermes, script),
       deliver: destinationsOf(hermes, job, channels),
-      model: model ? toModel(hermes, connection, model) : undefined,
+      model: model ? toModel(hermes, hasOwn ? job : main, model) : undefined,
       paused: at(job, "enabled") === false || at(job, "state") === "paused",
       doubts: [
         script && SANDBOXED,

@@ -1,7 +1,7 @@
 import { at, entriesAt, listAt, numberAt, textAt, textOf } from "../loose.ts";
 import type { OldModel } from "../old-home.ts";
 import { keyVariableOf, limpetName } from "../plan/models.ts";
-import { isLogin, LOGIN } from "../shared.ts";
+import { isLogin, LOGIN, UNUSED_PROVIDER } from "../shared.ts";
 import type { Hermes } from "./config.ts";
 
 const APIS: Record<string, string> = {
@@ -31,6 +31,12 @@ export function readKeys({ source, variables }: Hermes): void {
     }
 }
 
+const serversIn = (config: unknown): (readonly [name: string, server: unknown])[] => [
+  ...entriesAt(config, "providers"),
+  ...listAt(config, "custom_providers").map((server) => [textAt(server, "name") ?? "", server] as const),
+];
+const urlOf = (server: unknown): string | undefined => textAt(server, "base_url", "api", "url");
+
 /** `entry` is `model`, a fallback, or a job. */
 export function toModel({ source, config, variables }: Hermes, entry: unknown, written: string): OldModel {
   const url = textAt(entry, "base_url");
@@ -43,13 +49,8 @@ export function toModel({ source, config, variables }: Hermes, entry: unknown, w
   const provider =
     named || byUrl || byPrefix || (AUTOMATIC.find((each) => variables[keyVariableOf(each)]) ?? "openrouter");
 
-  const servers = [
-    ...entriesAt(config, "providers"),
-    ...listAt(config, "custom_providers").map((server) => [textAt(server, "name") ?? "", server] as const),
-  ];
-  const urlOf = (server: unknown) => textAt(server, "base_url", "api", "url");
   const [, server] =
-    servers.find(
+    serversIn(config).find(
       ([name, each]) =>
         name.toLowerCase().replaceAll(" ", "-") === provider || (provider === "custom" && url && urlOf(each) === url),
     ) ?? [];
@@ -78,8 +79,13 @@ export function toModel({ source, config, variables }: Hermes, entry: unknown, w
   };
 }
 
-export const readModels = (hermes: Hermes): OldModel[] =>
-  listAt(hermes.config, "model", "fallback_providers", "fallback_model").flatMap((entry) => {
+export function readModels(hermes: Hermes): OldModel[] {
+  const models = listAt(hermes.config, "model", "fallback_providers", "fallback_model").flatMap((entry) => {
     const id = textOf(entry) ?? textAt(entry, "default", "model");
     return id ? toModel(hermes, entry, id) : [];
   });
+  for (const [name, server] of serversIn(hermes.config))
+    if (!models.some(({ baseUrl }) => baseUrl === urlOf(server)))
+      hermes.source.leave(`Provider ${name}`, UNUSED_PROVIDER);
+  return models;
+}

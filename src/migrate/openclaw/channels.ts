@@ -96,7 +96,7 @@ function readChannel(claw: Claw, name: string, account: string, settings: unknow
     name,
     credentials: Object.fromEntries(credentials),
     apiUrl: textAt(settings, "apiRoot"),
-    admins,
+    admins: owners.some((id) => id !== "*") ? admins : undefined,
     allowed: isClosed ? [] : [...listed, ...(policy === "open" ? ["*"] : [])],
     paired: policy === "pairing" && !isClosed ? idsOf(paired) : [],
     unprompted: chats

@@ -39,7 +39,7 @@ export class Claw {
       (pair): pair is [string, string] => typeof pair[1] === "string" && !pair[1].includes("${"),
     );
     this.variables = { ...Object.fromEntries(texts), ...readEnv(source) };
-    this.config = fieldsOf(expand(this.written, REFERENCE, (variable) => this.variable(variable)));
+    this.config = expand(source, this.written, REFERENCE, this.variables);
 
     const agents = new Map([
       ...listAt(this.config, "agents.list").map((agent) => [textAt(agent, "id") ?? "main", agent] as const),
@@ -57,8 +57,7 @@ export class Claw {
     this.agentDb = source.database(`agents/${this.agentId}/agent/openclaw-agent.sqlite`);
   }
 
-  /** Ours is not the environment that OpenClaw ran in, so the home's own value comes first. */
-  variable(name: string): string | undefined {
+  private variable(name: string): string | undefined {
     return this.variables[name] || process.env[name] || undefined;
   }
 

@@ -15,20 +15,8 @@ import { readKeys, readModels } from "./models.ts";
 import { readConversations } from "./transcripts.ts";
 import { readWorkspace } from "./workspace.ts";
 
-const READ = [
-  "agents",
-  "auth",
-  "bindings",
-  "channels",
-  "commands",
-  "env",
-  "mcp",
-  "meta",
-  "models",
-  "secrets",
-  "skills",
-  "wizard",
-];
+const READ = "agents auth bindings channels commands env mcp meta models secrets skills wizard".split(" ");
+const READ_OF_AGENT = "agentDir default heartbeat id model models name userTimezone workspace".split(" ");
 
 export const openclaw: Rival = {
   title: "OpenClaw",
@@ -48,6 +36,7 @@ function read(source: Source, agent?: string): OldHome {
       `Each needs a profile of its own: limpet --profile NAME migrate openclaw --agent ${id}`,
     );
   leaveOtherSettings(source, claw.config, READ);
+  leaveOtherSettings(source, claw.agent, READ_OF_AGENT, "agents.*.");
   source.attempt("Its keys", () => readKeys(claw));
   const { checks, ...workspace } = readWorkspace(claw);
   readSkillSecrets(claw, workspace.skills);

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { decompress } from "fzstd";
-import { at, counted, type Fields, jsonOf, listAt, numberAt, textAt, wordsIn } from "../loose.ts";
+import { at, counted, type Fields, jsonOf, listAt, numberAt, textAt, textsAt, wordsIn } from "../loose.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
 import type { Claw } from "./config.ts";
 
@@ -69,16 +69,17 @@ function placeOf(key: string, window: Fields | undefined): OldConversation["plac
 function filesOf({ source, agentId }: Claw): Part[] {
   const folder = `agents/${agentId}/sessions`;
   const index = Object.entries(Object(source.json(`${folder}/sessions.json`)));
+  const keys = new Map(
+    index.flatMap(([key, entry]) =>
+      textsAt(entry, "sessionId", "sessionFile").map((name) => [basename(name), key] as const),
+    ),
+  );
   return source.list(folder).flatMap((name) => {
     const id = TRANSCRIPT.exec(name)?.[1];
     if (!id || /\.(migrated|bak)/.test(name)) return [];
     const path = source.path(folder, name);
-    const [key] =
-      index.find(
-        ([, entry]) => textAt(entry, "sessionId") === id || basename(textAt(entry, "sessionFile") ?? "") === name,
-      ) ?? [];
     const events = () => linesOf(textIn(readFileSync(path), name.endsWith(".zst")));
-    return { id, key, version: statSync(path).size, events };
+    return { id, key: keys.get(id) ?? keys.get(name), version: statSync(path).size, events };
   });
 }
 
@@ -89,15 +90,13 @@ function rowsOf({ source, agentDb, agentId }: Claw): Part[] {
       version,
       events: () => agentDb.rows(`SELECT * FROM ${table} WHERE session_id = ? ORDER BY ${order}`, id).flatMap(read),
     }));
-  const keys = agentDb.rows("SELECT session_id, session_key FROM session_transcript_archives");
+  const rows = agentDb.rows("SELECT session_id, session_key FROM session_transcript_archives");
+  const keys = new Map(rows.map((row) => [row.session_id, textAt(row, "session_key")]));
   const retired = partsIn("session_transcript_archives", "1", (row) =>
     linesOf(textIn(row.archive_blob, row.encoding === "zstd")),
   ).map((part) => ({
     ...part,
-    key: textAt(
-      keys.find((row) => row.session_id === part.id),
-      "session_key",
-    ),
+    key: keys.get(part.id),
   }));
   const cold = partsIn("session_transcript_cold_archives", "1", ({ archive_blob, archive_name }) => {
     const packed =

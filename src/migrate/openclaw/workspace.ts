@@ -1,16 +1,16 @@
-import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { valueAt } from "../../config/yaml.ts";
 import { at, textAt, textsAt } from "../loose.ts";
 import type { OldHome } from "../old-home.ts";
+import { sha256 } from "../shared.ts";
 import type { Claw } from "./config.ts";
 
 const TEXTS = ["SOUL.md", "IDENTITY.md", "AGENTS.md", "TOOLS.md", "USER.md", "MEMORY.md", "memory.md", "HEARTBEAT.md"];
 const OWN_WORKINGS = ["BOOT.md", "BOOTSTRAP.md", "DREAMS.md"];
 const NOTE = /^memory\/.*\.md$/;
 /** A field that has been filled in. The template's hints are in brackets or italics. */
-const IDENTITY_FIELD = /^[-*] +\**(Name|Creature|Vibe|Emoji)\**:\** +(?![_(*])\S.*/gim;
+const IDENTITY_FIELD = /^[-*] +\**(Name|Creature|Vibe|Theme|Emoji)\**:\**(?: +|[ \t]*\n +)(?![_(*])\S.*/gim;
 
 function folderOf({ source, config, entry, agentId, defaultAgentId }: Claw): string {
   const [own, common] = [textAt(entry, "workspace"), textAt(config, "agents.defaults.workspace")];
@@ -29,7 +29,7 @@ export function readWorkspace(claw: Claw): Pick<OldHome, "texts" | "notes" | "fi
     .map((row) => row.sha256);
   const read = (name: string): string | undefined => {
     const text = source.text(join(folder, name));
-    const isTemplate = text && generated.includes(createHash("sha256").update(text).digest("hex"));
+    const isTemplate = text && generated.includes(sha256(text));
     return isTemplate ? source.leave(name, "It is OpenClaw's template, unedited.") : text;
   };
   const joined = (...parts: (string | undefined)[]): string => parts.flatMap((part) => part?.trim() || []).join("\n\n");

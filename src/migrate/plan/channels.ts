@@ -8,12 +8,10 @@ const ACCOUNT_IDS: Record<string, RegExp> = { telegram: /^\d+$/, discord: /^\d+$
 
 /** Nobody becomes an owner beside those who were named as such, or among several who were only paired. */
 export function rolesOf({ admins, allowed, paired }: OldChannel): { owners: string[]; guests: string[] } {
-  const listed = allowed.filter((id) => id !== "*");
-  const everyone = [...new Set([...admins, ...listed, ...paired])].filter((id) => id !== "*");
-  const owners = [admins.filter((id) => id !== "*"), listed, everyone.length === 1 ? everyone : []].find(
-    (ids) => ids.length > 0,
-  );
-  return { owners: [...new Set(owners)], guests: everyone.filter((id) => !owners?.includes(id)) };
+  const named = (ids: string[]): string[] => [...new Set(ids)].filter((id) => id !== "*");
+  const everyone = named([...(admins ?? []), ...allowed, ...paired]);
+  const owners = named(admins ?? (everyone.length === 1 ? everyone : allowed));
+  return { owners, guests: everyone.filter((id) => !owners.includes(id)) };
 }
 
 export function planChannels(plan: Plan, channels: OldChannel[]): void {
@@ -42,7 +40,7 @@ export function planChannels(plan: Plan, channels: OldChannel[]): void {
 }
 
 function planPeople(plan: Plan, channel: OldChannel): void {
-  const { name, admins, allowed, unprompted } = channel;
+  const { name, admins = [], allowed, unprompted } = channel;
   const invite = "`limpet pair` invites a person.";
   if ([...admins, ...allowed].includes("*"))
     plan.leave(`Access for everyone on ${name}`, `Limpet answers only people it knows. ${invite}`);

@@ -3,7 +3,7 @@ import { type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { counted, jsonOf, numberAt, textAt } from "../loose.ts";
 import type { OldConversation, OldHome, OldMessage } from "../old-home.ts";
 import { rolesOf } from "./channels.ts";
-import { digestOf, keyOf, type Plan, type Progress } from "./plan.ts";
+import { keyOf, type Plan, type Progress } from "./plan.ts";
 
 const BATCH_MESSAGES = 200;
 /** Lets a running gateway write between batches. SQLite's waiting writers poll, at first every few milliseconds. */
@@ -40,7 +40,7 @@ async function importConversation(plan: Plan, conversation: OldConversation, ori
   const { db, state, sessions } = plan.parts.store;
   const { mask } = plan.parts.settings.secrets;
   const key = keyOf(plan.title, conversation.id);
-  const id = digestOf(key).slice(0, 12);
+  const id = key.slice(-12);
   const done = numberAt(jsonOf(state.get(key)), "count") ?? 0;
   const messages = plan.source.attempt(`Conversation ${conversation.id}`, conversation.read);
   if (!messages) return 0;

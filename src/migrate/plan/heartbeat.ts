@@ -5,17 +5,19 @@ import { listAt, textAt } from "../loose.ts";
 import type { OldHome, OldJob } from "../old-home.ts";
 
 const DAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
-const DAY = String.raw`\b(sun|mon|tue|wed|thu|fri|sat)(?:days?|s|sdays?|nesdays?|rs|rsdays?|urdays?)?\b`;
+const DAY = String.raw`\b(sun|mon|tue|wed|thu|fri|sat)(?:days?|s|sdays?|nesdays?|rs|rsdays?|urdays?)?\b(?!['’]s)`;
 const DAY_RANGE = new RegExp(String.raw`${DAY}(?:\s*(?:-|–|to|through)\s*${DAY})?`, "gi");
 const TIME = String.raw`\d{1,2}(?::\d\d)?\s?[ap]m\b|\d{1,2}:\d\d`;
 const WINDOW = new RegExp(String.raw`\b(${TIME})\s*(?:-|–|to|and|until)\s*(${TIME})|\bat (${TIME})`, "gi");
+const DAILY = /\b(daily|(every|each) day)\b/i;
 const REPEATS = /\b(only|every|each|daily|week(day|end)s?|\w+days)\b/i;
 /** The window is then not when to act, or cron cannot say what is meant. */
 const UNCLEAR =
   /\b(other|first|last|\d+(st|nd|rd|th)) (\w+day|week|of)\b|\b(month(ly)?|except|unless|outside|quiet|every \d+|UTC|GMT|[ECMP][SD]?T|CES?T)\b|\w\/[A-Z]/;
 const NEGATED = /\b(not|never|no|don['’]t|skip|avoid)\b[^.\n]*$/i;
 /** The words of a line that says when, and not what. */
-const FILLER = /\b(only|on|from|between|and|every|each|day|daily|week\w+|run|do|this|when|time|window|schedule)\b/gi;
+const FILLER =
+  /\b(only|on|from|between|and|every|each|day|daily|week(day|end)s?|run|do|this|when|time|window|schedule)\b/gi;
 const TASK_LIST = /^tasks:[ \t]*\n(?:(?:[ \t-].*)?(?:\n|$))+/m;
 const LONGEST_SINGLE_MINUTES = 120;
 
@@ -30,6 +32,18 @@ function minutesOf(time: string): number {
   return (half ? (Number(hour) % 12) + (half === "p" ? 12 : 0) : Number(hour)) * 60 + Number(minute);
 }
 
+function daysIn(text: string): number[] {
+  const numberOf = (day = ""): number => DAYS.indexOf(day.toLowerCase());
+  // In lower case, "sun" and "sat" are other words.
+  const ranges = [...text.matchAll(DAY_RANGE)].filter(([words]) => !/^(sun|sat|wed)$/.test(words));
+  const days = ranges.flatMap(([, first, last = first]) =>
+    Array.from({ length: ((numberOf(last) - numberOf(first) + 7) % 7) + 1 }, (_, step) => (numberOf(first) + step) % 7),
+  );
+  if (/\bweekdays?\b/i.test(text)) days.push(1, 2, 3, 4, 5);
+  if (/\bweekends\b|\b(on|at|every) (the )?weekend\b/i.test(text)) days.push(6, 0);
+  return days;
+}
+
 /** The cron expression for a task's own window: once at its start, or hourly through a long one. */
 export function windowOf(task: string): string | undefined {
   const [window, ...others] = task.matchAll(WINDOW);
@@ -40,12 +54,8 @@ export function windowOf(task: string): string | undefined {
       .slice(0, window.index)
       .split(/[.:]\s/)
       .at(-1) + (task.slice(window.index).split(/[.:]\s/)[0] ?? "");
-  const numberOf = (day = ""): number => DAYS.indexOf(day.toLowerCase());
-  const days = [...sentence.matchAll(DAY_RANGE)].flatMap(([, first, last = first]) =>
-    Array.from({ length: ((numberOf(last) - numberOf(first) + 7) % 7) + 1 }, (_, step) => (numberOf(first) + step) % 7),
-  );
-  if (/\bweekdays?\b/i.test(sentence)) days.push(1, 2, 3, 4, 5);
-  if (/\b(on|at|every|only) (the )?weekends?\b/i.test(sentence)) days.push(6, 0);
+  const near = daysIn(sentence);
+  const days = DAILY.test(sentence) ? [] : near.length > 0 ? near : daysIn(task);
   const leads = /^\W*((from|between|at) )?$/i.test(task.slice(0, window.index));
   // Else it may be the time of something to look out for.
   if (!leads && !REPEATS.test(sentence) && (exactly || days.length === 0)) return undefined;
@@ -59,18 +69,17 @@ export function windowOf(task: string): string | undefined {
 
 const bare = (text: string): string => text.replace(WINDOW, "").replace(DAY_RANGE, "").replace(FILLER, "");
 
+/** From the first line that says more than when. */
+function nameFor(prompt: string): string {
+  const lines = bare(prompt).toLowerCase().split("\n");
+  const words = lines.map((line) => line.match(/\p{L}{2,12}/gu)).find(Boolean) ?? ["check"];
+  return words.slice(0, 3).join("-");
+}
+
 export function splitHeartbeat(heartbeat: OldHome["heartbeat"]): Heartbeat {
   const { checks = "", isOff, deliver } = heartbeat ?? {};
   const toJob = (schedule: string, prompt: string, name?: string): OldJob => ({
-    name:
-      name ??
-      (
-        bare(prompt)
-          .toLowerCase()
-          .match(/\p{L}{2,12}/gu) ?? ["check"]
-      )
-        .slice(0, 3)
-        .join("-"),
+    name: name ?? nameFor(prompt),
     ...{ schedule, prompt, paused: isOff, deliver: deliver ? [deliver] : [], doubts: [] },
   });
   const listed = readTaskList(checks).map((task) => {

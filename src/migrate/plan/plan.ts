@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseEnv } from "dotenv";
 import type { Agent } from "../../agent/agent.ts";
@@ -12,6 +11,7 @@ import type { Jobs } from "../../scheduler/jobs.ts";
 import type { Skills } from "../../skills/skills.ts";
 import type { Store } from "../../store/store.ts";
 import type { LeftBehind } from "../old-home.ts";
+import { sha256 } from "../shared.ts";
 import type { Source } from "../source.ts";
 
 export interface MigrateParts extends Pick<Remembering, "memory" | "search"> {
@@ -36,10 +36,8 @@ export interface Step {
   apply(progress: Progress): unknown;
 }
 
-export const digestOf = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex");
-
 /** What is remembered is the content, so that what has since been changed or removed in Limpet does not come back. */
-export const keyOf = (...content: unknown[]): string => `imported ${digestOf(content).slice(0, 24)}`;
+export const keyOf = (...content: unknown[]): string => `imported ${sha256(JSON.stringify(content)).slice(0, 24)}`;
 
 const isUnset = (value: unknown): boolean => value === undefined || isDeepStrictEqual(value, []);
 

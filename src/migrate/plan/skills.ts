@@ -5,6 +5,7 @@ import { describeDanger } from "../../skills/scan.ts";
 import { counted } from "../loose.ts";
 import type { OldHome } from "../old-home.ts";
 import { keyOf, type Plan } from "./plan.ts";
+import { isCredential } from "./settings.ts";
 
 /** Each gets the check of `limpet skills install`. Returns the names of those that will be installed. */
 export function planSkills(plan: Plan, old: OldHome): string[] {
@@ -18,6 +19,10 @@ export function planSkills(plan: Plan, old: OldHome): string[] {
     const leave = (why: string) => plan.leave(what, why) ?? [];
     if (seen.has(name)) return leave(`${plan.source.nameOf(folder)} was hidden by another of that name.`);
     seen.add(name);
+    const { variables } = readManifest(files[MANIFEST] ?? "");
+    for (const [variable, value] of Object.entries(old.variables))
+      if (variables.includes(variable) && !plan.handled.has(variable) && !isCredential(variable))
+        plan.set(`Variable ${variable}`, "to .env", [], { [variable]: value });
     const key = keyOf(name, sha256);
     if (plan.isDone(key) || diff === "") return [];
     if (diff || skills.shelf.folderOf(name, "workspace")) return leave("Limpet has its own of that name, which stays.");
@@ -25,7 +30,6 @@ export function planSkills(plan: Plan, old: OldHome): string[] {
       const lines = dangers.slice(0, 3).map(describeDanger).join("; ");
       return leave(`It is held for review (${lines}). To read it and decide: limpet skills install ${folder}`);
     }
-    const { variables } = readManifest(files[MANIFEST] ?? "");
     const unseen = variables.filter((variable) => !plan.config.terminal.env.includes(variable));
     if (unseen.length > 0)
       plan.leave(`Access to ${unseen.join(", ")} for the skill ${name}`, "Commands see only what terminal.env lists.");
