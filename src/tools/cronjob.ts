@@ -10,7 +10,7 @@ const optional = (description?: string) =>
 const input = z.object({
   action: z.enum(["create", "list", "update", "pause", "resume", "run", "remove"]),
   name: optional(),
-  schedule: optional('cron "0 9 * * 1-5", "every 2h", "in 20m" or local time "2030-03-14T09:30"'),
+  schedule: optional('once: "in 20m" or local time "2030-03-14T09:30"; repeating: "every 2h" or cron "0 9 * * 1-5"'),
   reminder: optional("text to send as is"),
   prompt: optional("or: a self-contained task to do then"),
   script: optional("or: a command whose output is sent; with prompt, that runs on new output"),

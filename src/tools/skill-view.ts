@@ -11,14 +11,15 @@ export const skillViewTool = (skills: Skills) =>
     name: "skill_view",
     description:
       "Load a skill's instructions, or one of its files by path. Keywords in place of a name search the skills.",
-    input: z.object({ name: z.string(), path: z.string().optional() }),
+    input: z.object({ name: z.string(), path: z.string().optional().describe("omit for instructions") }),
     runs: [...WORKING_RUNS, "review", "flush"],
     guests: true,
     run({ name, path }, { origin, kind, sessionId }) {
       const skill = skills.shelf.find(name, origin.audience);
       if (!skill) {
         const matches = skills.search(name, origin.audience).slice(0, MATCHES_SHOWN);
-        if (matches.length === 0) return { text: "No skill has that name or matches those words.", failed: true };
+        if (matches.length === 0)
+          return { text: "No skill has that name or matches those words. Go on without one.", failed: true };
         const lines = matches.map((match) => `- ${match.name}: ${shortDescription(match, DESCRIPTION_CHARS)}`);
         return ["No skill has that name. These match; load one by its name:", ...lines].join("\n");
       }

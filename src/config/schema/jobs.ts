@@ -49,7 +49,7 @@ export const jobSchema = mapping({
   paused: flag.optional(),
 }).refine(
   ({ prompt, script, reminder }) => Boolean(prompt || script) !== Boolean(reminder),
-  "needs either a reminder, or a prompt, a script or both",
+  "needs either a reminder alone (leave out prompt and script), or a prompt, a script or both",
 );
 
 /** Any key may be left out here, since checking says what is missing. */
