@@ -66,7 +66,7 @@ export const Gauge = ({ label, value, max }: { label: string; value: number; max
 export const Stat = ({ label, value, note, children }: Children & { label: string; value: string; note?: string }) => (
   <section class="card stat" aria-label={label}>
     <h2>{label}</h2>
-    <strong>{value}</strong>
+    <strong title={value}>{value.replace(" + unknown", "+")}</strong>
     <span class="note">{note}</span>
     {children}
   </section>

@@ -37,7 +37,7 @@ export function Chat() {
   useEffect(
     () =>
       chatEvents.listen((event) => {
-        if (event.type === "changed") return setGrowing({});
+        if (event.type === "changed") return;
         if (event.type === "message") setGrowing((old) => ({ ...old, [event.id]: event.markdown }));
         else {
           const { activity } = event;
@@ -49,6 +49,7 @@ export function Chat() {
       }),
     [],
   );
+  useEffect(() => setGrowing({}), [pages.data]);
   useEffect(() => (isBusy ? undefined : setSteps([])), [isBusy]);
 
   return (

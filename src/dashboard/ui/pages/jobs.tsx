@@ -104,8 +104,10 @@ const Runs = ({ name }: { name?: string }) => (
               ]}
               note={[cause === "manual" && "On request", problem, ...unsent].filter(Boolean).join(" · ")}
             >
-              {sessionId && <a href={link("sessions", sessionId)}>Session</a>}
-              <When atMs={startedMs ?? claimedMs} />
+              <div class="actions">
+                {sessionId && <a href={link("sessions", sessionId)}>Session</a>}
+                <When atMs={startedMs ?? claimedMs} />
+              </div>
             </Row>
             {report && (
               <Fold summary="Report" startsOpen={!!name}>

@@ -1,0 +1,85 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer, get } from "node:http";
+import { expect, onTestFinished, test } from "vitest";
+import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
+import { openStore } from "../../src/store/store.ts";
+import { lastText, startLimpet } from "../support/limpet.ts";
+import { startDashboard } from "./support.ts";
+
+async function statusOf(url, headers = {}) {
+  const [response] = await once(get(url, { headers }), "response");
+  return response.resume().statusCode;
+}
+
+test("health is open, and the rest needs the token, a known host and its own origin", async () => {
+  const bot = await startDashboard({ config: { dashboard: { allowed_hosts: "Limpet.test" } } });
+  const { url, token, post } = bot;
+  expect(await (await fetch(`${url}healthz`)).json()).toEqual({ status: "ok" });
+  for (const path of ["events", "files/x", "unknown"]) expect(await statusOf(`${url}api/${path}`)).toBe(401);
+  for (const path of ["overview", "say", "trigger/x"]) expect((await post(path, "{}", "wrong")).status).toBe(401);
+  expect(await statusOf(url, { host: "other.test" })).toBe(403);
+  expect(await statusOf(url, { host: "limpet.test", origin: "https://limpet.test" })).toBe(200);
+  expect(await statusOf(url, { origin: "http://127.0.0.1:1" })).toBe(403);
+  expect((await fetch(url)).headers.get("content-security-policy")).toContain("default-src 'none'");
+  expect((await post("overview", "{")).status).toBe(400);
+  expect((await bot.api("usage", { days: 0 })).error).toContain("days");
+  expect((await post("overview", "x".repeat(1024 * 1024 + 1))).status).toBe(413);
+
+  const env = readFileSync(bot.home.env, "utf8");
+  expect(env).toContain(`LIMPET_DASHBOARD_TOKEN=${token}`);
+  expect(bot.gateway.stderr).toContain(url);
+  expect(bot.gateway.stderr).not.toContain(token);
+  await bot.stop();
+  expect(await bot.run("dashboard")).toMatchObject({ status: 1, stderr: expect.stringContaining("limpet gateway") });
+  await bot.start();
+  expect((await bot.run("dashboard")).stdout).toContain(token);
+  expect(readFileSync(bot.home.env, "utf8")).toBe(env);
+});
+
+test("a trigger starts a job with outside text, and its token opens nothing else", async () => {
+  const bot = await startDashboard();
+  await bot.api("saveJob", { isNew: true, name: "door", schedule: "every 7d", prompt: "Say who rang." });
+  const [, token] = /Bearer ([^"]+)/.exec((await bot.run("dashboard", "--trigger")).stdout);
+  expect((await bot.post("overview", "{}", token)).status).toBe(401);
+  expect((await bot.post("trigger/dor", "", token)).status).toBe(404);
+  expect((await bot.post("trigger/door", "x".repeat(100_001), token)).status).toBe(400);
+  expect((await bot.post("trigger/door", "the courier", token)).status).toBe(202);
+  expect((await bot.post("trigger/door", "a neighbour")).status).toBe(202);
+  await expect.poll(async () => (await bot.api("runs")).items.map(({ status }) => status)).toEqual(["ok", "ok"]);
+  expect(lastText(bot.model.requests[0])).toContain("the courier");
+  const session = (await bot.api("runs")).items[1].sessionId;
+  const transcript = await bot.api("transcript", { session });
+  expect(transcript.session.outside).toBe(true);
+
+  const step = transcript.items.find(({ type }) => type === "assistant");
+  const { parts } = await bot.api("step", { session, id: step.id });
+  const [system, user] = bot.model.requests[0].messages;
+  expect([parts[0].text, parts[2].text]).toEqual([system.content, user.content]);
+  expect(parts.reduce((sum, { tokens }) => sum + tokens, 0)).toBe(step.usage.inputTokens + step.usage.outputTokens);
+});
+
+test("pages leave out nothing, even of sessions with the same time", async () => {
+  const bot = await startDashboard();
+  const store = openStore(bot.home);
+  const ids = Array.from({ length: 90 }, () => store.sessions.create("chat", TERMINAL_ORIGIN, undefined, 1000));
+  store.db.close();
+  let page = await bot.api("sessions");
+  const seen = [...page.items];
+  while (page.next) {
+    page = await bot.api("sessions", { cursor: page.next });
+    seen.push(...page.items);
+  }
+  expect(seen.map(({ id }) => id).sort()).toEqual(ids.sort());
+});
+
+test("a taken port is a warning, and the gateway goes on", async () => {
+  const other = createServer().listen(0, "127.0.0.1");
+  onTestFinished(() => void other.close());
+  await once(other, "listening");
+  const { port } = other.address();
+  const bot = await startLimpet({ script: ["Still here."], config: { dashboard: { port } } });
+  expect(bot.gateway.stderr).toContain(`port ${port} is taken`);
+  expect((await bot.run("dashboard")).stderr).toContain(`port ${port} is taken`);
+  expect((await bot.run("chat", "-q", "hello")).stdout).toContain("Still here.");
+});
