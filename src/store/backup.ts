@@ -6,6 +6,7 @@ import { ConfigError, codeOf, messageOf, UserError } from "../config/errors.ts";
 import { readText, writeWhole } from "../config/files.ts";
 import { type Home, homeAt } from "../config/home.ts";
 import { liftSecrets } from "../config/literal-secrets.ts";
+import { checkArchive } from "./backup-check.ts";
 import { followsLink, isDatabase, isLocal, isSecret, keepsLink, MANIFEST, type Manifest } from "./backup-layout.ts";
 import { snapshot, withSqlite } from "./copies.ts";
 import { refuseNewerFormat } from "./database.ts";
@@ -18,7 +19,7 @@ export interface BackupReport {
   files: number;
   /** Files, and the variables that now stand for secrets in config.yaml. */
   secretsLeftOut: string[];
-  /** Links that lead out of the home, and files that went missing while it ran. */
+  /** Links that lead out of the home, names with a line break, and files that went missing while it ran. */
   skipped: string[];
 }
 
@@ -46,6 +47,9 @@ export async function backUp(home: Home, archive: string, { secrets = false } = 
 
     const output = fs.createWriteStream(unfinished, { flags: "wx", mode: 0o600, flush: true });
     await pipeline(createTar({ cwd: stage.root, gzip: true, strict: true }, ["."]), output);
+    await checkArchive(unfinished).catch((error) => {
+      throw new UserError(`No backup was saved, since it could not be restored: ${messageOf(error)}`);
+    });
     fs.renameSync(unfinished, archive);
     return report;
   } finally {
@@ -95,6 +99,8 @@ function stageFiles(home: Home, stage: Home, archive: string, secrets: boolean):
       if (isLocal(path) || isDatabase(path) || isBackup) continue;
       try {
         if (!secrets && isSecret(path)) report.secretsLeftOut.push(path);
+        // The tar library cuts such a name short as it reads it back.
+        else if (path.includes("\n")) report.skipped.push(JSON.stringify(path));
         else copy(path);
       } catch (error) {
         if (codeOf(error) !== "ENOENT") throw error;

@@ -35,7 +35,7 @@ export function register(program: Command, cli: Cli): void {
       print(`Saved ${files} files to ${archive} (${(statSync(archive).size / 1e6).toFixed(1)} MB).`);
       if (secrets) warn("It holds your secrets, and is not encrypted.");
       if (secretsLeftOut.length > 0) print(`Secrets left out, which --secrets includes: ${some(secretsLeftOut)}`);
-      if (skipped.length > 0) warn(`Left out, as links that lead out of the home or as missing: ${some(skipped)}`);
+      if (skipped.length > 0) warn(`Left out, as missing, linked out of the home or named with a line break: ${some(skipped)}`);
     });
 
   program

@@ -1,0 +1,227 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { Header } from "tar";
+import { expect, test } from "vitest";
+import { completeHome, homeAt } from "../../src/config/home.ts";
+import { liftSecrets } from "../../src/config/literal-secrets.ts";
+import { Settings } from "../../src/config/settings.ts";
+import { backUp } from "../../src/store/backup.ts";
+import { restore } from "../../src/store/backup-restore.ts";
+import { copiesOf, keepCopy } from "../../src/store/copies.ts";
+import { openStore } from "../../src/store/store.ts";
+import { settingsApplier } from "../../src/tools/settings.ts";
+import { lastText, limpet, startLimpet } from "../support/limpet.ts";
+import { startTelegram } from "../support/platforms/telegram.ts";
+import { writeHome } from "../support/settings.ts";
+import { scratch } from "../support/system.ts";
+import { column, contentOf, damageTable, onDatabase, writeFiles } from "./support.ts";
+
+const agree = async () => {};
+const newHome = () => homeAt(join(scratch(), "home"));
+
+function usedHome(mark, config = {}, files = {}) {
+  const home = writeHome(config, { SOME_TOKEN: `SECRET-${mark}` });
+  completeHome(home);
+  const { state, db } = openStore(home);
+  state.set("mark", mark);
+  db.close();
+  writeFiles(home.root, { "workspace/MEMORY.md": mark, ...files });
+  return home;
+}
+
+async function archiveOf(home, options?) {
+  const archive = join(scratch(), "home.tar.gz");
+  return { archive, ...(await backUp(home, archive, options)) };
+}
+
+test("a backup taken under load restores to a working home", async () => {
+  const telegram = await startTelegram();
+  const people = Array.from({ length: 6 }, (_, at) => telegram.addPerson(`Person ${at}`));
+  const owners = [telegram.owner, ...people].map(({ id }) => id);
+  const bot = await startLimpet({ platforms: [telegram], config: { channels: { telegram: { owners } } } });
+  bot.model.respondWith((request) => `re ${lastText(request).match(/note\d+x\d+/g)?.at(-1)}`);
+  await bot.ask(telegram, "The key is under the heron.", "re");
+  await bot.run("cron", "create", "0 9 1 1 *", "Greet the year", "--name", "year");
+
+  let isLoaded = true;
+  const answered = [];
+  const load = people.map(async (from, at) => {
+    for (let count = 0; isLoaded; count++) {
+      const text = `note${at}x${count}`;
+      fs.writeFileSync(join(bot.home.files, "busy"), "x".repeat(count % 2 ? 10 : 2_000_000));
+      await bot.ask(telegram, { text, from }, `re ${text}`);
+      answered.push(text);
+    }
+  });
+  await expect.poll(() => answered.length).toBeGreaterThan(12);
+  const answeredBefore = [...answered];
+  const archive = join(scratch(), "loaded.tar.gz");
+  const backup = await bot.run("backup", archive);
+  const answeredMeanwhile = answered.length - answeredBefore.length;
+  isLoaded = false;
+  await Promise.all(load);
+  expect([backup.status, backup.stderr]).toEqual([0, ""]);
+  expect(answeredMeanwhile).toBeGreaterThan(0);
+  expect(await bot.run("restore", archive, "--yes")).toMatchObject({ status: 1, stderr: expect.stringContaining("Stop it first") });
+  await bot.stop();
+
+  const unasked = await bot.run("restore", archive);
+  expect([unasked.status, unasked.stderr]).toEqual([1, expect.stringContaining("add --yes")]);
+  for (const name of ["state.db", "workspace"]) fs.rmSync(join(bot.home.root, name), { recursive: true });
+  expect(await bot.run("restore", archive, "--yes")).toMatchObject({ status: 0, stderr: "" });
+  const logged = column(bot.home.database, "SELECT body FROM log").join();
+  for (const text of answeredBefore) expect(logged).toContain(`${text}"`);
+
+  await bot.start();
+  await bot.ask(telegram, "note9x9", "re note9x9");
+  expect(JSON.stringify(bot.model.requests.findLast((each) => lastText(each).includes("note9x9")))).toContain("heron");
+  expect((await bot.run("sessions", "search", "heron")).stdout).toContain("under the");
+  expect((await bot.run("cron", "list")).stdout).toContain("year");
+  expect(bot.model.refused).toEqual([]);
+});
+
+const SECRET_SETTINGS = `# api_key: SECRET-old
+model:
+  provider: openai
+  api_key: SECRET-model # mine
+channels: { telegram: { token: "1:SECRET-bot", owners: [1001] } }
+mcp_servers:
+  web:
+    url: http://127.0.0.1:1/mcp?key=SECRET-query
+    headers:
+      X-Odd: >-
+        SECRET-header
+      Authorization: Bearer \${SOME_TOKEN}
+  local:
+    command: notes
+    args: [--token, SECRET-arg, --password=SECRET-joined, --port, 80]
+    env: { GITHUB_PAT: SECRET-pat, DB: "postgres://me:SECRET-db@127.0.0.1/x", DEBUG: "1" }
+`;
+const SECRET_FILES = { "mcp/web.json": "SECRET-oauth", "channels/weixin/login": "SECRET-login", "workspace/files/app/.env": "SECRET-app" };
+const LOCAL_FILES = Object.fromEntries(
+  ["profiles/work/.env", "logs/limpet.log", "locks/a", "extras/modal/a", "copies/daily-1.db"].map((path) => [path, "OF-THIS-MACHINE"]),
+);
+
+test("secrets are left out unless asked for, and what is local always", async () => {
+  const home = usedHome("a", SECRET_SETTINGS, { ...SECRET_FILES, ...LOCAL_FILES });
+  const { journey, db } = openStore(home);
+  journey.register("settings", settingsApplier(new Settings(home)));
+  const edit = { path: "config.yaml", before: SECRET_SETTINGS, after: `${SECRET_SETTINGS}timezone: UTC\n` };
+  journey.apply({ kind: "settings", subject: "timezone", summary: "Set timezone", edits: [edit] });
+  db.close();
+  const { config } = new Settings(home);
+
+  const { archive, secretsLeftOut } = await archiveOf(home);
+  expect(gunzipSync(fs.readFileSync(archive)).toString("latin1").match(/SECRET-\w+|OF-THIS-MACHINE/g)).toBeNull();
+  expect(secretsLeftOut).toEqual(expect.arrayContaining([".env", "mcp", "MODEL_API_KEY", "TELEGRAM_BOT_TOKEN"]));
+  expect(fs.statSync(archive).mode & 0o777).toBe(0o600);
+
+  const [whole, elsewhere] = [await archiveOf(home, { secrets: true }), newHome()];
+  await restore(elsewhere, whole.archive, () => expect.unreachable("An empty home needs no asking"));
+  expect(contentOf(elsewhere.root)).toMatchObject({ ...SECRET_FILES, "config.yaml": edit.after });
+  expect(Object.values(contentOf(elsewhere.root))).not.toContain("OF-THIS-MACHINE");
+  expect(fs.statSync(elsewhere.env).mode & 0o777).toBe(0o600);
+
+  // Back on the same home, every secret is still in force, and the change can still be undone.
+  await restore(home, archive, agree);
+  expect(new Settings(home).config).toEqual(config);
+  expect(contentOf(home.root)).toMatchObject({ ...LOCAL_FILES, "mcp/web.json": "SECRET-oauth" });
+  expect((await limpet(home, ["undo"])).status).toBe(0);
+  expect(fs.readFileSync(home.config, "utf8")).not.toContain("timezone");
+});
+
+test("settings with no secret in them are kept letter for letter", () => {
+  for (const source of [fs.readFileSync("config.yaml", "utf8"), "model: { api_key: '${KEY}' } # api_key: ${OLD}\n", ""])
+    expect(liftSecrets("config.yaml", source)).toEqual({ yaml: source, variables: {} });
+});
+
+test("broken settings are backed up only with --secrets", async () => {
+  const home = usedHome("a", "model: [\n  api_key: SECRET");
+  await expect(archiveOf(home)).rejects.toThrow(/config.yaml:\d.*add --secrets/s);
+  expect((await archiveOf(home, { secrets: true })).files).toBeGreaterThan(3);
+});
+
+test("odd names, modes and links come back, and a command's link to a secret is not followed", async () => {
+  const odd = { [`workspace/files/${"long ".repeat(30)}é/@a b.txt`]: "odd", "workspace/files/zeros": "\0".repeat(8e6) };
+  const [home, dotfiles] = [usedHome("a", {}, odd), scratch()];
+  writeFiles(home.files, { "bin/run": "#!/bin/sh" }, 0o755);
+  writeFiles(home.files, { "two\nlines": "" });
+  writeFiles(dotfiles, { "brew/SKILL.md": "linked" });
+  fs.symlinkSync(join(dotfiles, "brew"), join(home.ownSkills, "brew"));
+  fs.symlinkSync("../bin/run", join(home.files, "bin/again"));
+  fs.symlinkSync(home.env, join(home.files, "leak"));
+  const { archive, skipped } = await archiveOf(home);
+  expect(skipped.sort()).toEqual(['"workspace/files/two\\nlines"', "workspace/files/leak"]);
+
+  const restored = newHome();
+  await restore(restored, archive, agree);
+  expect(contentOf(restored.root)).toMatchObject({ ...odd, "workspace/skills/brew/SKILL.md": "linked" });
+  expect(fs.readlinkSync(join(restored.files, "bin/again"))).toBe("../bin/run");
+  expect(fs.statSync(join(restored.files, "bin/run")).mode & 0o100).toBe(0o100);
+});
+
+test("a home with a broken database and broken settings is restored, and kept aside", async () => {
+  const { archive } = await archiveOf(usedHome("good"));
+  const broken = { "state.db": "junk", "state.db-wal": "junk", "config.yaml": "a: [", "workspace/extra.md": "later" };
+  const home = usedHome("bad", {}, broken);
+  expect(await limpet(home, ["restore", archive, "-y"])).toMatchObject({ status: 0, stderr: "" });
+  expect(column(home.database, "SELECT value FROM state WHERE key = 'mark'")).toEqual(["good"]);
+  expect(fs.readFileSync(home.env, "utf8")).toContain("SECRET-bad");
+  expect(fs.existsSync(join(home.workspace, "extra.md"))).toBe(false);
+  const [aside] = fs.readdirSync(join(home.root, "replaced"));
+  expect(contentOf(join(home.root, "replaced", aside))).toMatchObject(broken);
+});
+
+test("a daily copy replaces only the database", async () => {
+  const home = usedHome("good");
+  keepCopy(home.database, "daily", 1);
+  writeFiles(home.root, { "state.db": "junk".repeat(500), "workspace/MEMORY.md": "later" });
+  expect((await limpet(home, ["status"])).stderr).toMatch(/damaged.*limpet restore/);
+  await restore(home, join(copiesOf(home.database), "daily-1.db"), agree);
+  expect(column(home.database, "SELECT value FROM state WHERE key = 'mark'")).toEqual(["good"]);
+  expect(contentOf(home.root)).toMatchObject({ "workspace/MEMORY.md": "later", "copies/daily-1.db": expect.any(String) });
+});
+
+function tarOf(...entries) {
+  const blocks = entries.flatMap(({ data = "", type = "File", ...fields }) => {
+    const header = new Header({ mode: 0o600, size: data.length, type, ...fields });
+    header.encode();
+    return [header.block, Buffer.from(data), Buffer.alloc(-data.length & 511)];
+  });
+  return gzipSync(Buffer.concat([...blocks, Buffer.alloc(1024)]));
+}
+
+const manifest = (files) => ({ path: "limpet-backup.json", data: JSON.stringify({ created: "", secrets: false, files }) });
+const holding = (entry) => () => tarOf(manifest(entry.type ? 0 : 1), entry);
+const withDatabase = (spoil) => () => {
+  const { database } = usedHome("other");
+  spoil(database);
+  return tarOf(manifest(1), { path: "state.db", data: fs.readFileSync(database) });
+};
+
+test.each([
+  ["text", () => "hello", /no archive/],
+  ["an empty file", () => "", /no archive/],
+  ["zipped text", () => gzipSync("hello ".repeat(400)), /no archive/],
+  ["half an archive", (good) => good.subarray(0, good.length / 2), /damaged/],
+  ["a wrong checksum", (good) => good.fill(good.at(-6) ^ 1, good.length - 6, good.length - 5), /damaged/],
+  ["another program's archive", () => tarOf({ path: "a.txt" }), /not made by/],
+  ["a missing file", () => tarOf(manifest(2), { path: "a.txt" }), /has 1 files/],
+  ["a path upwards", holding({ path: "../escaped" }), /leads out/],
+  ["an absolute path", () => holding({ path: join(scratch(), "escaped") })(), /leads out/],
+  ["a link outwards", holding({ path: "workspace/files/a", type: "SymbolicLink", linkpath: "../../.." }), /is a link/],
+  ["a link as the database", holding({ path: "state.db", type: "SymbolicLink", linkpath: "a" }), /is a link/],
+  ["a hard link", holding({ path: "a", type: "Link", linkpath: "config.yaml" }), /neither a file/],
+  ["another profile", holding({ path: "./profiles/work/config.yaml" }), /no place/],
+  ["a damaged database", withDatabase((path) => damageTable(path, "usage")), /database is damaged/],
+  ["an empty database", withDatabase((path) => fs.truncateSync(path)), /not Limpet's/],
+  ["a newer database", withDatabase((path) => onDatabase(path, (db) => db.pragma("user_version = 999"))), /newer Limpet/],
+])("restore refuses %s, and changes nothing", async (_, make, message) => {
+  const home = usedHome("mine");
+  const { archive } = await archiveOf(home);
+  fs.writeFileSync(archive, make(fs.readFileSync(archive)));
+  const before = contentOf(home.root);
+  await expect(restore(home, archive, agree)).rejects.toThrow(message);
+  expect(contentOf(home.root)).toEqual(before);
+});

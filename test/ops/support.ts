@@ -1,0 +1,36 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import Sqlite from "better-sqlite3";
+
+export function writeFiles(root, files, mode?) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), content, { mode });
+  }
+}
+
+/** Every file's bytes by its path, less the locks. */
+export const contentOf = (root) =>
+  Object.fromEntries(
+    readdirSync(root, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile() && !entry.name.endsWith(".lock"))
+      .map(({ parentPath, name }) => join(parentPath, name))
+      .map((path) => [relative(root, path), readFileSync(path, "latin1")]),
+  );
+
+export function onDatabase(path, work) {
+  const sqlite = new Sqlite(path);
+  try {
+    return work(sqlite);
+  } finally {
+    sqlite.close();
+  }
+}
+
+export const column = (path, sql) => onDatabase(path, (sqlite) => sqlite.prepare(sql).pluck().all());
+
+/** Leaves the header and the schema, so that the file still opens. */
+export function damageTable(path, table) {
+  const [page] = column(path, `SELECT rootpage FROM sqlite_schema WHERE name = '${table}'`);
+  writeFileSync(path, readFileSync(path).fill(0xff, (page - 1) * 4096, page * 4096));
+}
