@@ -11,6 +11,14 @@ export interface Problem {
   message: string;
 }
 
+const USUAL_HINT = "Check the indentation (spaces, not tabs), and put quotes around values with special characters.";
+/** By what the faulty line shows. */
+const HINTS: [RegExp, string][] = [
+  [/\u00a0/, "The line has a no-break space, as text copied from a web page may. Type its spaces again."],
+  [/^```/, "Remove the Markdown fence around the text."],
+  [/[{[].*[^"']\$\{/, 'Inside { } or [ ], put quotes around "${NAME}".'],
+];
+
 /** A YAML file that a person wrote, which can say on which line a value stands. */
 export class YamlFile {
   readonly document: Document;
@@ -24,9 +32,7 @@ export class YamlFile {
     const [error] = this.document.errors;
     if (!error) return;
     const { line } = this.lines.linePos(error.pos[0]);
-    const hint = /[{[].*[^"']\$\{/.test(source.split("\n")[line - 1] ?? "")
-      ? 'Inside { } or [ ], put quotes around "${NAME}".'
-      : "Check the indentation (spaces, not tabs), and put quotes around values with special characters.";
+    const hint = HINTS.find(([sign]) => sign.test(source.split("\n")[line - 1] ?? ""))?.[1] ?? USUAL_HINT;
     throw new ConfigError(`${name}:${line}: this is not valid YAML: ${error.message}. ${hint}`);
   }
 
