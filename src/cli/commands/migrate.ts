@@ -35,7 +35,8 @@ export function register(program: Command, cli: Cli): void {
     .addHelpText("after", examples("migrate openclaw --dry-run", "migrate hermes --from /mnt/old/.hermes --yes"))
     .action((rival: RivalName, options: ImportOptions) => runImport(cli, rival, options));
 
-  withOptions(program.command("claw").description("the spelling that Hermes Agent uses").command("migrate"))
+  const claw = program.command("claw").description("the spelling that Hermes Agent uses");
+  withOptions(claw.addHelpText("after", examples("claw migrate")).command("migrate"))
     .description("the same as `limpet migrate openclaw`")
     .option("--source <folder>", "the same as --from")
     .addHelpText("after", examples("claw migrate --dry-run"))
