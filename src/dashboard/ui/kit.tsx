@@ -2,11 +2,12 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { type Query, useQuery } from "./data.ts";
-import { fromNow, fullTime } from "./format.ts";
+import { fromNow, fullTime, percent } from "./format.ts";
 import { Icon, type IconName } from "./icons.tsx";
 
 type Children = { children?: ComponentChildren };
 
+const WARN_AT_SHARE = 0.85;
 const TONES = {
   good: "connected ok sent applied learned",
   warn: "starting connecting reconnecting pending waiting queued running retrying incomplete capped late paused locked approval alert",
@@ -59,8 +60,25 @@ export function Badge({ word }: { word: string }) {
 export const When = ({ atMs }: { atMs: number | null }) =>
   atMs === null ? null : <time title={fullTime(atMs)}>{fromNow(atMs)}</time>;
 
-export const Gauge = ({ label, value, max }: { label: string; value: number; max: number }) => (
-  <meter aria-label={label} value={value} max={max} high={max * 0.85} optimum={0} />
+/** A share of a whole. With `isLimit`, it warns when nearly full. */
+export const Gauge = ({
+  label,
+  value,
+  max,
+  isLimit,
+}: {
+  label: string;
+  value: number;
+  max: number;
+  isLimit?: boolean;
+}) => (
+  <div
+    class={isLimit && value > max * WARN_AT_SHARE ? "gauge high" : "gauge"}
+    role="img"
+    aria-label={`${label}: ${percent(value, max)}`}
+  >
+    <div style={{ width: percent(value, max) }} />
+  </div>
 );
 
 export const Stat = ({ label, value, note, children }: Children & { label: string; value: string; note?: string }) => (

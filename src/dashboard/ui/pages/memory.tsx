@@ -50,7 +50,7 @@ function FileCard({ audience, target, source, chars, limitChars, entries }: Memo
       aside={<span class="note">{`${source} · ${whole(chars)} of ${whole(limitChars)} characters`}</span>}
     >
       <div class="block">
-        <Gauge label={`How full ${source} is`} value={chars} max={limitChars} />
+        <Gauge isLimit label={`How full ${source} is`} value={chars} max={limitChars} />
       </div>
       {entries.map((entry) => (
         <Entry key={entry.text} place={place} {...entry} />

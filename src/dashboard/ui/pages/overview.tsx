@@ -39,10 +39,10 @@ export function Overview() {
 const Today = (today: Status["today"]) => (
   <div class="stats">
     <Stat label="Spent today" value={today.cost} note={`of ${dollars(today.usd_per_day)}`}>
-      <Gauge label="Share of today's cap on cost" value={today.usd} max={today.usd_per_day} />
+      <Gauge isLimit label="Share of today's cap on cost" value={today.usd} max={today.usd_per_day} />
     </Stat>
     <Stat label="Tokens today" value={short(today.tokens)} note={`of ${short(today.tokens_per_day)}`}>
-      <Gauge label="Share of today's cap on tokens" value={today.tokens} max={today.tokens_per_day} />
+      <Gauge isLimit label="Share of today's cap on tokens" value={today.tokens} max={today.tokens_per_day} />
     </Stat>
     <Stat label="Cache hits" value={percent(today.cachedTokens, today.inputTokens)} note="of input tokens" />
     <Stat label="Model calls" value={whole(today.calls)} note="today" />

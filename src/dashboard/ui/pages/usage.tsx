@@ -3,7 +3,7 @@ import Plot from "uplot";
 import type { Output } from "../api.ts";
 import { useQuery } from "../data.ts";
 import { counted, dollars, link, percent, short, whole } from "../format.ts";
-import { Card, Choice, Empty, Header, Loaded, Stat } from "../kit.tsx";
+import { Card, Choice, Empty, Gauge, Header, Loaded, Stat } from "../kit.tsx";
 
 type Total = Output<"usage">["total"];
 
@@ -91,7 +91,7 @@ function Bars({ title, totals, measure }: { title: string; totals: Total[]; meas
         <div class="block bar">
           <span class="title">{total.name}</span>
           <strong>{measure === MEASURES.Cost ? total.cost : measure.format(measure.of(total))}</strong>
-          <meter aria-label={total.name} value={measure.of(total)} max={most || 1} />
+          <Gauge label={total.name} value={measure.of(total)} max={most} />
           <span class="note">
             {counted(total.calls, "call")} · {short(MEASURES.Tokens.of(total))} tokens ·{" "}
             {percent(total.cachedTokens, total.inputTokens)} cached
