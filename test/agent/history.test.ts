@@ -149,7 +149,8 @@ const NOTHING_KEPT = {
   contextLength: 8192,
   actions: [
     { kind: "/model other" },
-    { kind: "turn", steps: [["large"]], ending: "answer", cut: { during: "model", by: "stop" } },
+    { kind: "turn", steps: [["large"], ["large"]], ending: "answer" },
+    { kind: "turn", steps: [["large", "memory"]], ending: "answer", cut: { during: "model", by: "stop" } },
     { kind: "turn", steps: [], ending: "answer" },
   ],
 };
