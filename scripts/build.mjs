@@ -1,5 +1,6 @@
-import { copyFileSync, rmSync } from "node:fs";
+import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { licencesOf } from "./licences.mjs";
 
 const entryPoints = {
   limpet: "src/cli/main.ts",
@@ -11,7 +12,7 @@ const entryPoints = {
 };
 
 rmSync("dist", { recursive: true, force: true });
-await build({
+const program = await build({
   entryPoints,
   outdir: "dist",
   bundle: true,
@@ -19,7 +20,15 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  packages: "external",
+  // Other libraries are bundled: only the parts in use are installed and read, which makes Limpet small and quick to start.
+  external: ["better-sqlite3", "discord.js", "@slack/bolt", "undici", "ws", "imapflow", "mailparser", "nodemailer", "canvas"],
+  banner: { js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);' },
+  define: { __filename: "import.meta.filename" },
+  // Names are kept, for the sake of stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: "none",
+  metafile: true,
   loader: { ".md": "text", ".sql": "text" },
   logLevel: "warning",
 });
@@ -35,3 +44,4 @@ await build({
 });
 // It holds only types and imports nothing, so it is its own declaration file.
 copyFileSync("src/hooks/points.ts", "dist/hooks.d.ts");
+writeFileSync("dist/LICENSES.txt", licencesOf([program.metafile]));

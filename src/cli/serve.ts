@@ -13,6 +13,7 @@ import { tidyDaily } from "../gateway/tidy.ts";
 import { Learning } from "../learning/learning.ts";
 import { tryLock } from "../store/lock.ts";
 import type { App } from "./app.ts";
+import { keepFootprintSmall } from "./footprint.ts";
 import { statusOf } from "./status.ts";
 
 /** SIGTERM must end the process within 2 s, whatever hangs. */
@@ -41,6 +42,7 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
     for (const name of settings.channelsOn) claimBot(settings, name)();
   }
 
+  keepFootprintSmall();
   const gateway = new Gateway({
     ...app,
     fireHook: app.hooks.fire,

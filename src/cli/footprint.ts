@@ -1,0 +1,10 @@
+import { setFlagsFromString } from "node:v8";
+
+/** V8's defaults trade memory for throughput, which suits a busy server and not a gateway that mostly waits. */
+export function keepFootprintSmall(): void {
+  setFlagsFromString("--optimize-for-size");
+  // The young generation would otherwise grow to 32 MB and stay there.
+  setFlagsFromString("--semi-space-growth-factor=1");
+  // Optimising the WebAssembly HTTP parser behind `fetch` costs about 10 MB.
+  setFlagsFromString("--liftoff-only");
+}
