@@ -5,6 +5,7 @@ import { migrations } from "./migrations/index.ts";
 
 export class Database {
   readonly sqlite: Sqlite.Database;
+  private wrapper?: Sqlite.Transaction<(work: () => unknown) => unknown>;
   private readonly statements = new Map<string, Sqlite.Statement>();
 
   constructor(path: string) {
@@ -40,7 +41,8 @@ export class Database {
   }
 
   transaction<Result>(work: () => Result): Result {
-    return this.sqlite.transaction(work).immediate();
+    this.wrapper ??= this.sqlite.transaction((inner) => inner());
+    return this.wrapper.immediate(work) as Result;
   }
 
   /**

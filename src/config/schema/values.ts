@@ -1,6 +1,9 @@
 import { z } from "zod";
 import { DURATION } from "../duration.ts";
 
+// Most schemas are used once, so compiling them costs more than it saves.
+z.config({ jitless: true });
+
 /** A mapping with fixed keys. The message for others lists the known ones, from which the loader picks the nearest. */
 export const mapping = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.strictObject(shape, {
