@@ -21,8 +21,20 @@ const program = await build({
   platform: "node",
   target: "node20",
   // Other libraries are bundled: only the parts in use are installed and read, which makes Limpet small and quick to start.
-  external: ["better-sqlite3", "discord.js", "@slack/bolt", "undici", "ws", "imapflow", "mailparser", "nodemailer", "canvas"],
-  banner: { js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);' },
+  external: [
+    "better-sqlite3",
+    "discord.js",
+    "@slack/bolt",
+    "undici",
+    "ws",
+    "imapflow",
+    "mailparser",
+    "nodemailer",
+    "canvas",
+  ],
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
   define: { __filename: "import.meta.filename" },
   // Names are kept, for the sake of stack traces.
   minifyWhitespace: true,
@@ -32,11 +44,12 @@ const program = await build({
   loader: { ".md": "text", ".sql": "text" },
   logLevel: "warning",
 });
-await build({
+const page = await build({
   entryPoints: ["page.tsx", "page.css", "index.html", "icon.svg"].map((file) => `src/dashboard/ui/${file}`),
   outdir: "dist/dashboard",
   bundle: true,
   minify: true,
+  metafile: true,
   format: "esm",
   target: ["chrome111", "firefox121", "safari16.4"],
   loader: { ".html": "copy", ".svg": "copy" },
@@ -44,4 +57,4 @@ await build({
 });
 // It holds only types and imports nothing, so it is its own declaration file.
 copyFileSync("src/hooks/points.ts", "dist/hooks.d.ts");
-writeFileSync("dist/LICENSES.txt", licencesOf([program.metafile]));
+writeFileSync("dist/LICENSES.txt", licencesOf([program.metafile, page.metafile]));

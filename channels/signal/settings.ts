@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { SettingsOf } from "../contract.ts";
 
 export const settings = { account: z.string(), socket: z.string() };

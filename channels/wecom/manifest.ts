@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineChannel } from "../contract.ts";
 
 export const wecom = defineChannel({

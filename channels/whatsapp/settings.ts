@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { SettingsOf } from "../contract.ts";
 
 const PORT_HINT = "must be a port from 1 to 65535";

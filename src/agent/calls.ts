@@ -1,5 +1,5 @@
 import { closest } from "fastest-levenshtein";
-import { z } from "zod";
+import * as z from "zod";
 import { unlessAborted } from "../config/abort.ts";
 import { messageOf } from "../config/errors.ts";
 import { isStorageFailure } from "../store/database.ts";

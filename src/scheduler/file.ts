@@ -1,7 +1,7 @@
 // jobs.yaml
 import { isDeepStrictEqual } from "node:util";
 import { stringify } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../config/errors.ts";
 import { type JobInput, type JobSpec, jobSchema } from "../config/schema/jobs.ts";
 import { mapping } from "../config/schema/values.ts";

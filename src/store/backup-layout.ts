@@ -1,6 +1,6 @@
 // What a backup holds. Paths are relative to the home.
 import { posix } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 
 export const MANIFEST = "limpet-backup.json";
 export const manifestSchema = z.object({ created: z.string(), secrets: z.boolean(), files: z.int() });

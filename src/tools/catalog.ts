@@ -1,5 +1,5 @@
 // Which tools a run is offered in full, and how it finds and calls the rest.
-import { z } from "zod";
+import * as z from "zod";
 import type { ToolSpec } from "../store/messages.ts";
 import type { Role } from "../store/origin.ts";
 import { defineTool, type RunKind, type Tool } from "./tool.ts";

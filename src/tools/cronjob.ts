@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineTool, type Tool } from "./tool.ts";
 
 /** Small models send an empty string for an argument that they mean to leave out. */

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineTool, type Run } from "./tool.ts";
 
 const AT_ONCE = 3;

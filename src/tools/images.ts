@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { imageType } from "../sandbox/documents.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { defineTool, type Run, WORKING_RUNS } from "./tool.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { unlessAborted } from "../config/abort.ts";
 import { messageOf } from "../config/errors.ts";
 import { type Offer, offersOf } from "../mcp/offers.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../config/errors.ts";
 import { TARGETS } from "../memory/files.ts";
 import { type Memory, NoSuchEntry, type Saved } from "../memory/memory.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../config/errors.ts";
 import type { Settings } from "../config/settings.ts";
 import { defineTool, type Run } from "./tool.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { DAY_MS, formatDuration } from "../config/duration.ts";
 import { messageOf, UserError } from "../config/errors.ts";
 import type { Settings } from "../config/settings.ts";

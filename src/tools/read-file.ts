@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../config/errors.ts";
 import type { Settings } from "../config/settings.ts";
 import { documentText, imageType } from "../sandbox/documents.ts";

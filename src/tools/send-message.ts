@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { type Address, formatAddress } from "../../channels/address.ts";
 import { imageType } from "../sandbox/documents.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";

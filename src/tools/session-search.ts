@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Settings } from "../config/settings.ts";
 import { formatHit, type Search } from "../memory/search.ts";
 import instructions from "./session-search.md";

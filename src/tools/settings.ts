@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { parseKey, parseValue } from "../config/edit.ts";
 import { readText } from "../config/files.ts";
 import { requireKnownKey } from "../config/keys.ts";

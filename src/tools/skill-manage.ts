@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { appliedNotice, pendingNotice } from "../skills/notices.ts";
 import { propose } from "../skills/propose.ts";
 import type { Skills } from "../skills/skills.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { shortDescription } from "../skills/skill-index.ts";
 import type { Skills } from "../skills/skills.ts";
 import { defineTool, WORKING_RUNS } from "./tool.ts";

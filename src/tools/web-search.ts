@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Settings } from "../config/settings.ts";
 import { search } from "../web/search.ts";
 import { defineTool, WORKING_RUNS } from "./tool.ts";

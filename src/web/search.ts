@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../config/errors.ts";
 import type { Config } from "../config/schema/index.ts";
 import type { Settings } from "../config/settings.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { readText, writeWhole } from "../../config/files.ts";
 import type { Settings } from "../../config/settings.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { manifests } from "../../../channels/table.ts";
 import { flag, listOf, mapping, section, text, url } from "./values.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { flag, listOf, port, section } from "./values.ts";
 
 const hostName = z

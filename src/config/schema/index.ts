@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { channelSettings } from "./channels.ts";
 import { dashboardSettings } from "./dashboard.ts";
 import { jobSettings } from "./jobs.ts";
@@ -7,18 +7,7 @@ import { memorySettings } from "./memory.ts";
 import { modelSettings } from "./models.ts";
 import { skillSettings } from "./skills.ts";
 import { terminalSettings } from "./terminal.ts";
-import {
-  address,
-  amount,
-  count,
-  countFromZero,
-  duration,
-  flag,
-  listOf,
-  mapping,
-  section,
-  timeZone,
-} from "./values.ts";
+import { address, amount, count, countFromZero, duration, flag, listOf, mapping, section, timeZone } from "./values.ts";
 import { webSettings } from "./web.ts";
 
 const HOURS = /^([01]?\d|2[0-3]):[0-5]\d ?- ?(([01]?\d|2[0-3]):[0-5]\d|24:00)$/;

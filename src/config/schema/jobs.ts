@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { toMs } from "../duration.ts";
 import { amount, count, duration, flag, listOf, mapping, section, text, timeZone } from "./values.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { duration, flag, listOf, mapping, port, section, text, url } from "./values.ts";
 
 /** YAML reads `DEBUG: true` as a flag, though a variable or a header is text. */

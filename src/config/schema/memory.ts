@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { amount, count, duration, flag, section, text, url } from "./values.ts";
 
 export const memorySettings = section({

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { amount, count, flag, listOf, mapping, section, text, url } from "./values.ts";
 
 const connection = {

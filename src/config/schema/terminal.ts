@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { duration, flag, listOf, port, section, text, url } from "./values.ts";
 
 /** Has curl, git, Python and Node. */

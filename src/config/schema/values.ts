@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { DURATION } from "../duration.ts";
 
 // Most schemas are used once, so compiling them costs more than it saves.

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { amount, count, duration, listOf, section, text, url } from "./values.ts";
 
 const HOST = /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i;

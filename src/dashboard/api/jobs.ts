@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../../config/errors.ts";
 import { timeZone } from "../../config/schema/values.ts";
 import { confirmation, jobJson } from "../../scheduler/describe.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { TARGETS } from "../../memory/files.ts";
 import { readableDiff } from "../../skills/files.ts";
 import { printable } from "../../skills/scan.ts";

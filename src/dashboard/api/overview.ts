@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { formatAddress } from "../../../channels/address.ts";
 import { DAY_MS } from "../../config/duration.ts";
 import { dayOf } from "../../config/time.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../../config/errors.ts";
 import { parseAudience } from "../../memory/audiences.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { formatAddress } from "../../../channels/address.ts";
 import { Conversation } from "../../agent/conversation.ts";
 import { UserError } from "../../config/errors.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Settings } from "../../config/settings.ts";
 import { slugOf } from "../audiences.ts";
 import { poster, RECALLED, type Recaller } from "./recaller.ts";
