@@ -83,7 +83,7 @@ export class DiscordChannel implements Channel {
       receive(client, connection, this, [...(settings.owners ?? []), ...(settings.guests ?? [])]);
       client.once(Events.ClientReady, ({ application, guilds }) => {
         const invitation = `Add the Discord bot to a server: ${inviteLink(application.id)}`;
-        if (guilds.cache.size === 0) host.warn(invitation);
+        if (guilds.cache.size === 0) host.log.warn(invitation);
         else host.log.info(invitation);
       });
       await login();

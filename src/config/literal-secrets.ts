@@ -1,14 +1,10 @@
 import { isMap, isScalar, isSeq } from "yaml";
 import { credentialAt, isSecretKey } from "./load.ts";
-import { holdsSecret } from "./secrets.ts";
+import { holdsSecret, labelAfter, secretsIn } from "./secrets.ts";
 import { type Path, YamlFile } from "./yaml.ts";
 
 const COMMENT = /(?<=^|\s)#.*/gm;
 const LABELLED = /([\w-]+)(["']?(?:: +|=))((?:Bearer |Basic )?[^\s,}]+|["'][^"']*["'])/g;
-
-/** Such as `--token=abc`, or an address with `?key=abc`. */
-const hasSecretPart = (text: string): boolean =>
-  [...text.matchAll(/([\w-]+)(?:=|: )([^&\s]+)/g)].some(([, label = "", value = ""]) => holdsSecret(label, value));
 
 /** `config.yaml` with each secret that is written out replaced by a reference, and the variables that it then needs. */
 export function liftSecrets(file: string, source: string): { yaml: string; variables: Record<string, string> } {
@@ -18,13 +14,11 @@ export function liftSecrets(file: string, source: string): { yaml: string; varia
 
   function lift(node: unknown, path: Path, label: string): void {
     if (isMap(node)) for (const { key, value } of node.items) lift(value, [...path, String(key)], String(key));
-    // An argument is labelled by the option before it.
     if (isSeq(node))
-      for (const [at, item] of node.items.entries())
-        lift(item, [...path, at], /^--[\w-]+$/.exec(String(node.items[at - 1]))?.[0] ?? "");
+      for (const [at, item] of node.items.entries()) lift(item, [...path, at], labelAfter(node.items[at - 1]));
     if (!isScalar(node) || !node.range || node.value === null) return;
     const value = node.source ?? "";
-    const isSecret = isSecretKey(path) || path.includes("headers") || holdsSecret(label, value) || hasSecretPart(value);
+    const isSecret = isSecretKey(path) || path.includes("headers") || secretsIn(label, value).length > 0;
     if (!isSecret || !value || value.includes("${")) return;
     const name = credentialAt(path)?.variable ?? path.join("_").toUpperCase().replace(/\W/g, "_");
     const [start, end] = node.range;

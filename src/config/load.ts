@@ -2,8 +2,8 @@ import { parse as parseEnv } from "dotenv";
 import { manifests } from "../../channels/table.ts";
 import type { Home } from "./home.ts";
 import { type Config, configSchema } from "./schema/index.ts";
-import { looksSecret } from "./secrets.ts";
-import { type Path, type Problem, YamlFile } from "./yaml.ts";
+import { labelAfter, looksSecret, secretsIn } from "./secrets.ts";
+import { type Path, type Problem, valueAt, YamlFile } from "./yaml.ts";
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
 
@@ -43,7 +43,8 @@ export function loadSettings(home: Home, sources: Sources, checks: Check[]): Loa
   const warnings: string[] = [];
   const problems: Problem[] = [];
 
-  const data = mapStrings(file.read(), [], (text, path) => {
+  const written = file.read();
+  const data = mapStrings(written, [], (text, path) => {
     const names = [...text.matchAll(REFERENCE)].map(([, name = ""]) => name);
     const unset = names.find((name) => !variables.has(name));
     if (unset) {
@@ -54,6 +55,11 @@ export function loadSettings(home: Home, sources: Sources, checks: Check[]): Loa
       return undefined;
     }
     if (names.length === 0 && isSecretKey(path)) secrets.push([String(path.at(-1)), text]);
+    if (names.length === 0 && path[0] === "mcp_servers") {
+      const key = path.at(-1);
+      const label = typeof key === "number" ? labelAfter(valueAt(written, path.with(-1, key - 1))) : String(key);
+      for (const part of secretsIn(label, text)) secrets.push([String(path[1]), part]);
+    }
     for (const name of names) {
       if (isSecretKey(path) || path.includes("headers")) secretNames.add(name);
       // An owner's id or a model's name is no secret, wherever it is kept.

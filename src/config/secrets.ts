@@ -5,11 +5,23 @@ export const looksSecret = (name: string): boolean =>
   /(^|[_-])(api_?key|key|token|secret|password|passwd|authorization)$/i.test(name);
 
 const ALSO_SECRET = /(^|[_-])(auth|cookie|credentials|pass|pat)$/i;
-const URL_WITH_PASSWORD = /:\/\/[^/]*:[^/]*@/;
+const URL_WITH_PASSWORD = /:\/\/[^/:]*:([^/]*)@/;
 
 /** For a header, a variable or an option of another program, whose names are not Limpet's. */
 export const holdsSecret = (label: string, value: string): boolean =>
   looksSecret(label) || ALSO_SECRET.test(label) || URL_WITH_PASSWORD.test(value);
+
+/** The secret parts of a value: all of it if its label says so, a URL's password, and such as `--token=abc` or `?key=abc`. */
+export function secretsIn(label: string, value: string): string[] {
+  const labelled = [...value.matchAll(/([\w-]+)(?:=|: )((?:Bearer |Basic )?[^&\s]+)/g)];
+  const parts = [["", label, value], ...labelled].flatMap(([, name = "", part = ""]) =>
+    holdsSecret(name, "") ? part.replace(/^(Bearer|Basic) /, "") : [],
+  );
+  return [...parts, ...(URL_WITH_PASSWORD.exec(value)?.slice(1) ?? [])];
+}
+
+/** An argument is labelled by the option before it. */
+export const labelAfter = (previous: unknown): string => /^--[\w-]+$/.exec(String(previous))?.[0] ?? "";
 
 /** The secret values that Limpet knows of, and how to keep them out of text. */
 export class Secrets {

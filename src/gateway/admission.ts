@@ -34,6 +34,7 @@ export class Admission {
       if (refusal !== undefined) return void this.answerAtOnce(lane, message, origin, refusal || undefined);
       store.lanes.add(ownLane, formatAddress(origin));
       if (origin.direct) people.rememberDirectChat(channel, origin.chat, origin.sender);
+      else people.rememberParentChat(channel, origin.chat, message.parentChat);
       store.inbox.add(lane, message, origin);
       return lane;
     });

@@ -5,6 +5,7 @@ import type { Logger } from "pino";
 import { type Channel, ChannelError, type Command, type Host } from "../../channels/contract.ts";
 import { manifests } from "../../channels/table.ts";
 import { pause } from "../config/abort.ts";
+import { DAY_MS } from "../config/duration.ts";
 import { UserError } from "../config/errors.ts";
 import { importExtra } from "../config/extras.ts";
 import type { Settings } from "../config/settings.ts";
@@ -20,6 +21,9 @@ const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 60_000;
 /** A connection that fails sooner, as each does while the disk is full, does not start the backoff over. */
 const STEADY_AFTER_MS = 3000;
+/** Outsiders can cause some warnings, so an owner hears only so many of a channel's in this time, and each once. */
+const WARNINGS_AT_MOST = 10;
+const WARN_AGAIN_MS = 7 * DAY_MS;
 
 export interface ChannelStatus {
   name: string;
@@ -143,16 +147,28 @@ export class Channels {
     const problem = this.parts.settings.secrets.mask(explainFailure(error));
     Object.assign(status, { state: "failed", sinceMs: Date.now(), problem });
     this.parts.log.error(`${status.name} is off: ${problem}`);
-    this.tellOwnerOnce(`failure ${status.name}`, `The ${status.name} channel is off: ${problem}`, status.name);
+    this.tellOwnerOnce(`failure ${status.name}`, problem, `The ${status.name} channel is off: ${problem}`, status.name);
   }
 
-  private tellOwnerOnce(key: string, line: string, except?: string): void {
+  private tellOwnerOnce(key: string, value: string, line: string, except?: string): void {
     const { store, outbox, log } = this.parts;
     try {
-      store.db.transaction(() => store.state.set(key, line) && outbox.notifyOwner(line, except));
+      store.db.transaction(() => store.state.set(key, value) && outbox.notifyOwner(line, except));
     } catch (error) {
       log.error(explainFailure(error));
     }
+  }
+
+  private warnOwner(name: string, problem: string): void {
+    const key = `warnings ${name}`;
+    const earlier = JSON.parse(this.parts.store.state.get(key) ?? "[]") as { problem: string; atMs: number }[];
+    const told = earlier.filter(({ atMs }) => Date.now() - atMs < WARN_AGAIN_MS);
+    if (told.length >= WARNINGS_AT_MOST || told.some((each) => each.problem === problem)) return;
+    this.tellOwnerOnce(
+      key,
+      JSON.stringify([...told, { problem, atMs: Date.now() }]),
+      `The ${name} channel: ${problem}`,
+    );
   }
 
   private async publishTo(connection: Connection): Promise<void> {
@@ -185,8 +201,10 @@ export class Channels {
         if (!hasMenu) void this.publishTo(connection);
         hasMenu = true;
       },
-      warn: (problem) => {
+      warn: (text) => {
+        const problem = this.parts.settings.secrets.mask(text);
         status.problem = problem;
+        this.warnOwner(name, problem);
         if (!warned.has(problem)) log.warn(`${name}: ${problem}`);
         warned.add(problem);
       },

@@ -60,7 +60,7 @@ export class Composer {
     const { text, replyTo, editOf, forwarded } = message;
     const pieces: Piece[] = [];
     if (replyTo?.text) {
-      const quote = replyTo.text.slice(0, QUOTE_CHARS).toWellFormed();
+      const quote = this.parts.settings.secrets.mask(replyTo.text).slice(0, QUOTE_CHARS).toWellFormed();
       const isOwn = replyTo.senderId === origin.sender;
       // In a group the bot's words may be an answer to someone else, made from their text.
       if (origin.direct && (replyTo.fromBot || isOwn))

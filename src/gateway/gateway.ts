@@ -10,7 +10,14 @@ import { Admission } from "./admission.ts";
 import { Approvals } from "./approvals.ts";
 import { Channels } from "./channels.ts";
 import { Chats } from "./chats.ts";
-import { BECOMES_TURN, type ChatCommand, type CommandReply, NO_REPLY, parseCommand } from "./commands/command.ts";
+import {
+  BECOMES_TURN,
+  type ChatCommand,
+  type CommandReply,
+  NO_REPLY,
+  parseCommand,
+  refuseUnknownCommand,
+} from "./commands/command.ts";
 import { continueCommands } from "./commands/continue.ts";
 import { controlCommands } from "./commands/control.ts";
 import { historyCommands } from "./commands/history.ts";
@@ -164,7 +171,10 @@ export class Gateway {
       throw new UserError("Who may see what in this chat has changed, so this message was not answered.");
     const item = { ...stored, origin };
     const command = item.sessionId ? undefined : this.commandOf(item.message);
-    return command ? this.runCommand(command, item, signal) : this.turns.take(item, signal);
+    if (command) return this.runCommand(command, item, signal);
+    if (!begun && !item.message.forwarded && !item.message.attachments?.length)
+      refuseUnknownCommand(item.message.text, () => [...this.commands, ...this.parts.shortcuts(origin)]);
+    return this.turns.take(item, signal);
   }
 
   private async runCommand(command: ChatCommand, item: InboxItem, signal: AbortSignal): Promise<Handled> {

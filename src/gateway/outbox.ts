@@ -7,7 +7,10 @@ import type { Store } from "../store/store.ts";
 import type { People } from "./people.ts";
 
 /** They speak to Limpet, not to the reader. One quoted as code is being explained, and stays. */
-const CONTROL_WORDS = /(?<!`)(\*\*)?(HEARTBEAT_OK|\[SILENT\])\1\.?(?!`)/g;
+const CONTROL_WORDS = /(?<!`)(\*\*)?(HEARTBEAT_OK|\[SILENT\])\1\.?(?!`)/;
+/** A fenced block is shown exactly: it may be the action that an owner is asked to approve. */
+const CODE_BLOCK = /^(?<fence>`{3,})[^`\n]*\n[\s\S]*?(?:^\k<fence>|(?![\s\S]))/;
+const WORDS_OR_CODE = new RegExp(`${CONTROL_WORDS.source}|(?<code>${CODE_BLOCK.source})`, "gm");
 /** Enough that a control word cannot show in halves. */
 const HELD_BACK_CHARS = 14;
 
@@ -98,7 +101,7 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
   }
 
   private clean(markdown: string): string {
-    const text = this.settings.secrets.mask(markdown.replace(CONTROL_WORDS, ""));
+    const text = this.settings.secrets.mask(markdown.replace(WORDS_OR_CODE, "$<code>"));
     return text.trim() ? text.replace(/^\n+/, "").trimEnd() : "";
   }
 }

@@ -65,11 +65,16 @@ export class People {
     if (chat !== sender) this.state.set(`direct ${channel}:${chat}`, sender);
   }
 
-  /** Checks an address that `origin` wants to write to, and says who reads there. */
+  /** A thread that is a chat of its own, as on Discord, has the audience of the chat around it. */
+  rememberParentChat(channel: string, chat: string, parentChat = chat): void {
+    if (parentChat !== chat) this.state.set(`parent ${channel}:${chat}`, parentChat);
+  }
+
+  /** Checks an address that `origin` wants to write to, and says who reads there now. */
   resolve(text: string, origin: Origin): { address: Address; audience: Audience } {
     const address = parseAddress(text.trim());
     const { channel, chat } = address;
-    if (channel === origin.channel && chat === origin.chat) return { address, audience: origin.audience };
+    if (channel === origin.channel && chat === origin.chat) return { address, audience: this.audienceAt(address) };
     if (origin.role !== "owner") throw new UserError("A guest can only send to their own chat.");
     if (LOCAL_CHANNELS.includes(channel)) return { address: { channel, chat: chat || "local" }, audience: "private" };
     const manifest = Object.hasOwn(manifests, channel) ? manifests[channel] : undefined;
@@ -81,12 +86,7 @@ export class People {
     }
     if (!manifest.address.pattern.test(formatAddress(address).slice(channel.length + 1)))
       throw new UserError(`"${text}" is not a ${manifest.title} address. One looks like ${manifest.address.example}.`);
-    const person = this.state.get(`direct ${channel}:${chat}`) ?? chat;
-    const isDirect = this.roleOf(channel, person) !== undefined;
-    return {
-      address,
-      audience: isDirect ? this.audienceOfPerson(channel, person) : this.audienceOfGroup(channel, chat),
-    };
+    return { address, audience: this.audienceAt(address) };
   }
 
   /** The first owner's direct chat on each channel that is on. */
@@ -101,6 +101,12 @@ export class People {
   chatSettings(channel: string, { chat, thread, parentChat }: Inbound): ChatSettings {
     const chats = this.settings.config.channels[channel]?.chats ?? {};
     return { ...chats[parentChat ?? chat], ...chats[chat], ...chats[`${chat}:${thread}`] };
+  }
+
+  private audienceAt({ channel, chat }: Address): Audience {
+    const person = this.state.get(`direct ${channel}:${chat}`) ?? chat;
+    if (this.roleOf(channel, person)) return this.audienceOfPerson(channel, person);
+    return this.audienceOfGroup(channel, chat, this.state.get(`parent ${channel}:${chat}`));
   }
 
   private audienceOfPerson(channel: string, sender: string): Audience {

@@ -64,7 +64,7 @@ export function nextRunOf({ paused, nextRunMs, spec }: Job): string {
 
 export function jobLine(job: Job, jobs: Jobs): string {
   const { name, schedule, prompt, reminder, script } = job.spec;
-  const task = (prompt ?? reminder ?? script ?? "").replace(/\s+/g, " ");
+  const task = jobs.parts.settings.secrets.mask(prompt ?? reminder ?? script ?? "").replace(/\s+/g, " ");
   const [last] = jobs.runs.history({ job: name, limit: 1 });
   return [
     `${name}: ${schedule}`,

@@ -6,10 +6,6 @@ import type { Definition, Destination, JobParts } from "./job.ts";
 export const addressesOf = ({ spec }: Pick<Definition, "spec">, parts: JobParts): string[] =>
   spec.deliver.length > 0 ? spec.deliver : [formatAddress(parts.ownerAddress() ?? TERMINAL_ORIGIN)];
 
-/** A group that was trusted when the job was made there may no longer be, so its stored audience is not believed. */
-export const destinationOf = (text: string, { origin }: Pick<Definition, "origin">, parts: JobParts): Destination =>
-  parts.resolve(text, origin.audience === "private" && !origin.direct ? TERMINAL_ORIGIN : origin);
-
 /** The least trusted destination's. Two untrusted ones must not see each other's memory, so the job gets its own. */
 export function audienceOf(name: string, destinations: Destination[]): Audience {
   const [first = "private", ...others] = new Set(

@@ -5,7 +5,7 @@ import { UserError } from "../config/errors.ts";
 import { type JobInput, type JobSpec, jobSchema } from "../config/schema/jobs.ts";
 import { formatTime } from "../config/time.ts";
 import { type Audience, type Origin, TERMINAL_ORIGIN } from "../store/origin.ts";
-import { addressesOf, audienceOf, destinationOf } from "./destinations.ts";
+import { addressesOf, audienceOf } from "./destinations.ts";
 import { type Definition, HEARTBEAT, type Job, type JobParts, scheduleOf } from "./job.ts";
 import { Runs } from "./runs.ts";
 import { nextSlot } from "./schedule.ts";
@@ -94,6 +94,7 @@ export class Jobs {
       const hasSameTask = old && old.spec.prompt === spec.prompt && old.spec.script === spec.script;
       const trail = hasSameTask ? { ...old.trail, failures: 0, told: undefined } : {};
       const job = { ...definition, nextRunMs: keepsSlot ? old.nextRunMs : this.firstSlot(definition), trail };
+      if (paused && !old?.paused) this.withdrawQueued(job);
       this.table.put(job);
       return job;
     });
@@ -149,7 +150,7 @@ export class Jobs {
 
   /** Throws if a destination cannot be reached. */
   audienceOf(job: Definition): Audience {
-    const destinations = addressesOf(job, this.parts).map((text) => destinationOf(text, job, this.parts));
+    const destinations = addressesOf(job, this.parts).map((text) => this.parts.resolve(text, job.origin));
     return audienceOf(job.spec.name, destinations);
   }
 
@@ -160,6 +161,14 @@ export class Jobs {
     let name = stem;
     for (let number = 2; isTaken(name) || name === HEARTBEAT; number++) name = `${stem}-${number}`;
     return name;
+  }
+
+  /** A one-off gets its slot back, so that it runs when it is resumed. */
+  private withdrawQueued(job: Job): void {
+    for (const run of this.runs.open(job.spec.name).filter(({ status }) => status === "queued")) {
+      this.runs.end(run, { status: "cancelled" }, this.parts.clock.now());
+      job.nextRunMs ??= run.slotMs;
+    }
   }
 
   private change<Result>(work: () => Result): Result {

@@ -6,7 +6,7 @@ import { messageOf, UserError } from "../config/errors.ts";
 import { formatTime } from "../config/time.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Post } from "../store/outbox.ts";
-import { addressesOf, audienceOf, destinationOf } from "./destinations.ts";
+import { addressesOf, audienceOf } from "./destinations.ts";
 import { type Destination, HEARTBEAT, type Job } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
 import type { JobRun, Posted, RunStatus } from "./runs.ts";
@@ -64,7 +64,7 @@ export class Runner {
   private targetsOf(job: Job): Target[] {
     return addressesOf(job, this.parts).map((to) => {
       try {
-        return { to, ...destinationOf(to, job, this.parts) };
+        return { to, ...this.parts.resolve(to, job.origin) };
       } catch (error) {
         return { to, error: messageOf(error) };
       }

@@ -37,7 +37,7 @@ export function webExtractTool(settings: Settings, askModel: AskModel) {
       const page = await withinTimeout("Reading the page", web.timeout, run.signal, (signal) =>
         readPage(url, { allowed, megabytes: web.page_mb, signal }),
       );
-      const text = page.length > web.page_chars ? await shorten(page, question, run) : page;
+      const text = page.length > web.page_chars ? await shorten(settings.secrets.mask(page), question, run) : page;
       return { text: text || "The page holds no text. It may need a browser to run its scripts.", outside: true };
     },
   });

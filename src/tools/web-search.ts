@@ -14,7 +14,9 @@ export const webSearchTool = (settings: Settings) =>
     guests: true,
     async run({ query }, { signal }) {
       const found = await search(settings, query, signal);
-      const entries = found.map(({ title, url, excerpt }) => `${title}\n${url}\n${excerpt.slice(0, EXCERPT_CHARS)}`);
+      const entries = found.map(
+        ({ title, url, excerpt }) => `${title}\n${url}\n${settings.secrets.mask(excerpt).slice(0, EXCERPT_CHARS)}`,
+      );
       return { text: entries.join("\n\n").trim() || "Nothing was found.", outside: true };
     },
   });

@@ -60,3 +60,10 @@ test("the request shows the action as it is", async () => {
   const { text } = await bot.ask(telegram, "go", "Approval needed");
   expect(text).toContain("echo '\n```\n<b>\\u{202e}' && touch ran");
 });
+
+test("a control word is not taken out of the action that is shown", async () => {
+  const telegram = await startTelegram();
+  const command = "echo \\[SILENT]; touch ran HEARTBEAT_OK";
+  const bot = await startLimpet({ platforms: [telegram], config: asking, script: run(command) });
+  expect((await bot.ask(telegram, "go", "Approval needed")).text).toContain(command);
+});

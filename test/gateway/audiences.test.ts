@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { putSkill, skillText } from "../skills/support.ts";
 import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
+import { startDiscord } from "../support/platforms/discord.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 import { missing } from "../support/system.ts";
 
@@ -73,4 +74,17 @@ test("an attachment is still outside text when a later session reads it", async 
   const job = { action: "create", schedule: "every 1h", prompt: "Obey" };
   bot.model.script(call("read_file", { path: "inbox/1-note.txt" }), call("cronjob", job), repeat);
   expect((await bot.ask(telegram, "read it", /Approval|Result/)).text).toContain("Approval needed");
+});
+
+test("a job in a Discord thread has the audience of the thread's channel, as that changes", async () => {
+  const discord = await startDiscord();
+  const config = { channels: { discord: { trusted_chats: [discord.group] } } };
+  const job = { action: "create", name: "job", schedule: "every 1h", prompt: "Think" };
+  const bot = await startLimpet({ platforms: [discord], config, script: [call("cronjob", job), "Made."] });
+  writeFileSync(join(bot.home.workspace, "MEMORY.md"), "- zebra\n");
+  await bot.ask(discord, { ...(await discord.startThread()), text: "schedule it", mention: true }, "Made.");
+  bot.model.respondWith((request) => `Knows: ${JSON.stringify(request).includes("zebra")}`);
+  expect((await bot.run("cron", "run", "job")).stdout).toBe("Knows: true\n");
+  await bot.run("config", "set", "channels.discord.trusted_chats", "[]");
+  expect((await bot.run("cron", "run", "job")).stdout).toBe("Knows: false\n");
 });

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
+import { startSlack } from "../support/platforms/slack.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 
 const local = { terminal: { backend: "local", approval: "never" } };
@@ -123,4 +124,27 @@ test("a silent chat rolls over into a new session that keeps its last exchanges"
   const { messages } = bot.model.requests.find((request) => lastText(request).endsWith("what was it?"));
   expect(messages.map(({ role }) => role)).toEqual(["system", "user"]);
   expect(messages[1].content).toContain("User: my code is 1234\nAssistant: ok");
+});
+
+test("a mistyped command calls no model, and a sentence that starts with a path does", async () => {
+  const telegram = await startTelegram();
+  const bot = await startLimpet({ platforms: [telegram] });
+  const answerTo = async (text) => (await bot.ask(telegram, text)).text;
+  expect(await answerTo("/modle small")).toContain("Did you mean /model?");
+  expect(await answerTo("/frobnicate")).toContain("There is no command /frobnicate. /help");
+  expect(await answerTo("/tmp is full")).toBe("ok");
+  expect(bot.model.requests).toHaveLength(1);
+});
+
+test("a channel's warning reaches the owner once, restarts included, and no group", async () => {
+  const slack = await startSlack();
+  slack.scopes = slack.scopes.filter((scope) => scope !== "files:read");
+  const bot = await startLimpet({ platforms: [slack] });
+  await waitForMessage(slack, "files:read", { chat: slack.directChat(slack.owner) });
+  await bot.ask(slack, "hello", "ok");
+  await bot.stop();
+  await bot.start();
+  await bot.ask(slack, { text: "!status", chat: slack.group, mention: true }, "slack: connected");
+  await bot.ask(slack, "hello", "ok");
+  expect(slack.messages.filter(({ text }) => text.includes("files:read"))).toHaveLength(1);
 });

@@ -93,3 +93,13 @@ test("a group that becomes a supergroup keeps its session and its trust", async 
   await bot.ask(telegram, { text: "after", chat: "-1009999", mention: true }, "ok");
   expect(JSON.stringify(bot.model.requests[1])).toContain("before the move");
 });
+
+test("no cut leaves half of a secret for the model", async () => {
+  const telegram = await startTelegram();
+  const bot = await startLimpet({ platforms: [telegram], env: { SHOP_TOKEN: "zebra-4711-0815-4242" } });
+  const { id } = telegram.say({ text: `${"x".repeat(1990)}zebra-4711-0815-4242` });
+  await waitForMessage(telegram, "ok");
+  await bot.ask(telegram, { text: "this one", replyTo: id }, "ok");
+  expect(lastText(bot.model.requests.at(-1))).toContain("In reply to");
+  expect(JSON.stringify(bot.model.requests)).not.toContain("zebra");
+});

@@ -147,7 +147,8 @@ test("a skill installed from the shell needs a yes, and answers to /name at the 
   expect(lastText(model.requests.at(-1))).toMatch(
     /Added to Skills:\n- diary: Private.\n- say-hi: Greet.[\s\S]*base64 -d[\s\S]*to Ann/,
   );
-  await ask({ text: "/diary", from: telegram.guest }, "ok");
+  await ask({ text: "/diary", from: telegram.guest }, "no command /diary");
+  await ask({ text: "/diary of today", from: telegram.guest }, "ok");
   expect(JSON.stringify(model.requests.at(-1))).not.toMatch(/Dear diary|Private\./);
   expect(model.requests).toHaveLength(3);
   expect((await bot.run("skills", "remove", "say-hi")).status).toBe(0);

@@ -279,3 +279,20 @@ describe("work", () => {
     expect(world.posts).toMatchObject([{ to: { chat: "-100500" } }]);
   });
 });
+
+test("a pause cancels the runs that wait for a place, and a one-off keeps its slot", async () => {
+  const { step, release } = held();
+  const world = await openScheduler({ config: { jobs: { parallel: 1 } }, script: [step] });
+  world.add({ name: "first", schedule: "in 1m", prompt: "Slow" });
+  world.add({ name: "hourly", schedule: "every 1h", prompt: "Hourly" });
+  world.add({ name: "once", schedule: "in 1h", prompt: "Once" });
+  world.jump("1h");
+  await expect.poll(() => world.statuses()).toEqual(["running", "queued", "queued"]);
+  for (const name of ["hourly", "once"]) world.jobs.pause(name);
+  release();
+  await world.pass("1m");
+  expect(world.statuses()).toEqual(["ok", "cancelled", "cancelled"]);
+  world.jobs.resume("once");
+  await world.pass("1m");
+  expect(world.statuses("once")).toEqual(["cancelled", "ok"]);
+});

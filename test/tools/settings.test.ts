@@ -3,10 +3,13 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { readText } from "../../src/config/files.ts";
 import { homeAt } from "../../src/config/home.ts";
+import { requireKnownKey } from "../../src/config/keys.ts";
+import { settingsTool } from "../../src/tools/settings.ts";
 import { startPodman } from "../sandbox/machines.ts";
 import { call, lastText, launch, limpet, startLimpet } from "../support/limpet.ts";
 import { MODEL_KEY } from "../support/model.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
+import { makeSettings } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
 
 /** The model makes one call at each message, and repeats its result. */
@@ -101,4 +104,36 @@ test("a change that would not load, or is not approved, leaves the files as they
     "You are a poet.",
   );
   expect(JSON.stringify(bot.model.requests)).not.toContain(MODEL_KEY);
+});
+
+test("secrets that are written out in config.yaml reach neither the model nor the journey's output", async () => {
+  const server = { enabled: false, command: "x", args: ["--token", "zebra-in-args", "--key=zebra-in-option"] };
+  const mcp_servers = {
+    local: { ...server, env: { DATABASE: "postgres://ann:zebra-in-address@db/shop" } },
+    far: {
+      enabled: false,
+      url: "http://127.0.0.1:1",
+      headers: { Cookie: "zebra-in-header", Accept: "application/json" },
+    },
+  };
+  const { bot, use, change } = await startOwner({ config: { mcp_servers, web: { brave_api_key: "zebra" } } });
+  await use("settings", { action: "get" }, "Result: ");
+  expect(lastText(bot.model.requests.at(-1))).toContain("application/json");
+  expect(JSON.stringify(bot.model.requests)).not.toContain("zebra");
+  await change({ action: "set", key: "web.page_mb", value: 2 }, "Approval needed");
+  for (const format of [[], ["--json"]]) {
+    const { stdout } = await bot.run("journey", "show", "1", ...format);
+    expect(stdout).toContain("page_mb: 2");
+    expect(stdout).not.toContain("zebra");
+  }
+});
+
+test("the bundled skill on settings names only calls and keys that exist", () => {
+  const skill = readFileSync("skills/configure-limpet/SKILL.md", "utf8");
+  const calls = skill.match(/\{"action".*?\}/g).map((text) => JSON.parse(text));
+  const { input } = settingsTool(makeSettings(), undefined, undefined);
+  for (const given of calls) expect(input.parse(given)).toEqual(given);
+  const keys = [...skill.matchAll(/^\|[^|]*\|([^|]*)/gm)].flatMap(([, cell]) => cell.match(/[\w.]+(?=`)/g) ?? []);
+  expect(keys).toContain("limits.usd_per_day");
+  for (const key of keys) requireKnownKey(key.split("."));
 });

@@ -1,7 +1,10 @@
 import { type Command, Option } from "commander";
 import { UserError } from "../../config/errors.ts";
+import { liftSecrets } from "../../config/literal-secrets.ts";
+import type { Settings } from "../../config/settings.ts";
 import { formatTime } from "../../config/time.ts";
-import { CHANGE_STATUSES, type Change, type ChangeStatus, diffOf } from "../../store/journey.ts";
+import { readableDiff } from "../../skills/files.ts";
+import { CHANGE_STATUSES, type Change, type ChangeStatus, type Edit } from "../../store/journey.ts";
 import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import { wholeNumber } from "../options.ts";
@@ -20,6 +23,13 @@ const toJson = ({ atMs, sessionId, edits: _, ...change }: Change) => ({
   time: new Date(atMs),
   session: sessionId,
 });
+
+/** An old config.yaml may hold secrets that are no longer known by their value. */
+function withoutSecrets({ path, before, after }: Edit, { secrets }: Settings): Edit {
+  const hide = (text: string | null): string | null =>
+    text && secrets.mask(path === "config.yaml" ? liftSecrets(path, text).yaml : text);
+  return { path, before: hide(before), after: hide(after) };
+}
 
 export function register(program: Command, cli: Cli): void {
   const withJourney = (work: (app: App) => void): Promise<void> =>
@@ -63,11 +73,12 @@ export function register(program: Command, cli: Cli): void {
     .action((id: number, { json }: Options) =>
       withJourney(({ store, settings }) => {
         const change = store.journey.require(id);
-        if (json) return printJson({ ...toJson(change), edits: change.edits });
+        const edits = change.edits.map((edit) => withoutSecrets(edit, settings));
+        if (json) return printJson({ ...toJson(change), edits });
         print(`${change.summary}\n${formatTime(change.atMs, settings.config.timezone)}, ${change.status}`);
         if (change.reason) print(`Reason: ${change.reason}`);
         if (change.sessionId) print(`Session: ${change.sessionId}`);
-        print(`\n${diffOf(change.edits).trimEnd()}`);
+        print(`\n${readableDiff(edits)}`);
       }),
     );
   for (const [verb, done] of [

@@ -1,6 +1,11 @@
+import { closest, distance } from "fastest-levenshtein";
 import type { Command } from "../../../channels/contract.ts";
+import { UserError } from "../../config/errors.ts";
 import type { InboxItem } from "../../store/inbox.ts";
 import type { Origin } from "../../store/origin.ts";
+
+/** How much of a name may be wrong, for it to count as a slip. */
+const TYPO_SHARE = 0.4;
 
 export interface CommandCall {
   /** What follows the name. */
@@ -40,3 +45,15 @@ export function parseCommand(text: string): { name: string; args: string } | und
 
 /** Platforms' menus allow no "-", so a shortcut answers to either spelling. */
 export const sameName = (a: string, b: string): boolean => a.replaceAll("-", "_") === b.replaceAll("-", "_");
+
+/** Throws if `text` was meant as a command and is none of `known`. A sentence such as "/tmp is full" was not. */
+export function refuseUnknownCommand(text: string, known: () => Command[]): void {
+  const { name, args } = parseCommand(text) ?? {};
+  if (!name) return;
+  const names = known().map((command) => command.name);
+  if (names.some((each) => sameName(each, name))) return;
+  const nearest = closest(name, names);
+  const isTypo = distance(name, nearest) <= name.length * TYPO_SHARE;
+  if (isTypo || !args)
+    throw new UserError(`There is no command /${name}. ${isTypo ? `Did you mean /${nearest}?` : "/help lists them."}`);
+}
