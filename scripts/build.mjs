@@ -21,17 +21,7 @@ const program = await build({
   platform: "node",
   target: "node20",
   // Other libraries are bundled: only the parts in use are installed and read, which makes Limpet small and quick to start.
-  external: [
-    "better-sqlite3",
-    "discord.js",
-    "@slack/bolt",
-    "undici",
-    "ws",
-    "imapflow",
-    "mailparser",
-    "nodemailer",
-    "canvas",
-  ],
+  external: ["better-sqlite3", "discord.js", "@slack/bolt", "undici", "ws", "canvas"],
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
   },

@@ -14,7 +14,7 @@ import { JobTable } from "./table.ts";
 const MOST_PER_GUEST = 20;
 const MOST_QUEUED = 10;
 const LONGEST_PAYLOAD = 100_000;
-export const PAUSED_ON_REQUEST = "on request";
+const PAUSED_ON_REQUEST = "on request";
 
 /** A one-off whose time is over. */
 export class TimePassed extends UserError {}

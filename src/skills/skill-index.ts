@@ -3,7 +3,7 @@ import type { Audience, Origin } from "../store/origin.ts";
 import type { Place, Skill } from "./shelf.ts";
 import type { Skills } from "./skills.ts";
 
-export const INDEX_BYTES = 2000;
+const INDEX_BYTES = 2000;
 const DESCRIPTION_CHARS = 150;
 /** Places kept for the latest skills, which have had no chance to earn one. */
 const NEWCOMERS = 3;

@@ -9,7 +9,7 @@ const NEAR_COPY_WITH_LIKE_NAME = 0.55;
 const SHORTEST_SENTENCE_WORDS = 3;
 
 /** Without case, accents or common English endings. */
-export const wordsOf = (text: string): string[] =>
+const wordsOf = (text: string): string[] =>
   (text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(WORD) ?? []).map((word) =>
     word.replace(/(?<=...)(ing|ed|es|e|s)$/, ""),
   );

@@ -28,7 +28,7 @@ export const backlogOf = (bot) => inDatabase(bot, (db) => db.prepare(BACKLOG).ge
 /** Resolves once every accepted message is answered and every answer is out. */
 export const untilIdle = (bot) => expect.poll(() => backlogOf(bot)).toEqual({ unanswered: 0, unsent: 0 });
 
-export const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
 
 /** A command that ignores SIGTERM and never ends, with a child that has left its process group. */
 export function hangingTool(bot) {

@@ -4,7 +4,7 @@ import { Models } from "../../src/models/models.ts";
 import { PNG, startModel } from "../support/model.ts";
 import { makeSettings } from "../support/settings.ts";
 
-export const TOOLS = [{ name: "terminal", description: "Runs a command", parameters: { type: "object" } }];
+const TOOLS = [{ name: "terminal", description: "Runs a command", parameters: { type: "object" } }];
 export const user = (text, images?) => ({ role: "user", text, images });
 export const said = ({ text, calls, native }) => JSON.parse(JSON.stringify({ role: "assistant", text, calls, native }));
 export const results = ({ calls }, text = "done") =>

@@ -1,7 +1,7 @@
 // Chat Completions, for test/support/model.ts.
-export const NAME = /^[\w-]{1,64}$/;
+const NAME = /^[\w-]{1,64}$/;
 
-export function isObjectText(json) {
+function isObjectText(json) {
   try {
     return JSON.parse(json).constructor === Object;
   } catch {
@@ -10,7 +10,7 @@ export function isObjectText(json) {
 }
 
 /** What every protocol refuses. `tools` are names with schemas. */
-export function commonProblem(body, tools) {
+function commonProblem(body, tools) {
   if (!body.model) return "model is required";
   if (/(?<!\\)(\\\\)*\\ud[89a-f]/.test(JSON.stringify(body))) return "the body holds a lone surrogate";
   if (body.tools?.length === 0) return "tools must not be empty";
