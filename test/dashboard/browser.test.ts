@@ -77,7 +77,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
   });
 
   test("an approval lets a command run, and an undo takes a memory back", async () => {
-    const { bot, go, press, sees, say } = await open({
+    const { bot, page, go, press, sees, say } = await open({
       config: { terminal: { backend: "local" } },
       script: [
         call("terminal", { command: "expr 6000 + 42" }),
@@ -97,7 +97,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     expect(remembered()).toContain("oolong");
     await go("Learning");
     await press("Undo");
-    await sees("undone");
+    await page.locator("article.undone").waitFor();
     expect(remembered()).not.toContain("oolong");
   });
 
@@ -122,7 +122,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     ]);
     await go("Chat");
     await sees("Low tide is at noon.");
-    expect((await bot.api("runs")).items[0].deliveries).toMatchObject([{ status: "sent" }]);
+    await expect.poll(async () => (await bot.api("runs")).items[0].deliveries).toMatchObject([{ status: "sent" }]);
     await go("Usage");
     await sees("check-the-tides");
   });
