@@ -5,3 +5,6 @@ export function failedCheck({ failure, message }: ChannelError, usualFix: string
   const [, text = message, fix = usualFix] = (failure === "fatal" && /^(.+?\.) (.+)$/.exec(message)) || [];
   return [{ ok: false, text, fix }];
 }
+
+export const networkFix = (channel: string): string =>
+  `Check the network, and channels.${channel}.api_url if it is set.`;

@@ -1,3 +1,4 @@
+import { withDeadline } from "./abort.ts";
 import { ChannelError } from "./contract.ts";
 
 const ANSWER_DEADLINE_MS = 100_000;
@@ -17,15 +18,19 @@ interface Call {
   signal: AbortSignal;
 }
 
-/** The error's own text may hold an address, and a token in that, so only its code is shown. */
+/** The error's own text may hold an address, and a token in that, so it is never shown. */
 export function unreachable(platform: string, error: unknown): ChannelError {
-  const code = Object(error).cause?.code ?? Object(error).code;
-  return new ChannelError(
-    "transient",
-    `Could not reach ${platform}: ${typeof code === "string" ? code : "no answer"}.`,
-  );
+  const { cause, code = cause?.code, name, message } = Object(error);
+  let reason = typeof code === "string" ? code : "the request failed";
+  if (name === "SyntaxError") reason = "the answer was not JSON";
+  else if (/timed out/.test(message)) reason = "no answer in time";
+  return new ChannelError("transient", `Could not reach ${platform}: ${reason}.`);
 }
 
+/** A deadline's reason, for `withDeadline`. */
+export const tooSlow = (): Error => new Error("the request timed out");
+
+export const bearer = (token: string): Record<string, string> => ({ authorization: `Bearer ${token}` });
 export const isPassingStatus = (status: number): boolean => status >= 500 || status === 408 || status === 429;
 export const waitMsOf = (seconds: string | null): number | undefined => Number(seconds) * 1000 || undefined;
 
@@ -34,31 +39,25 @@ export async function requestJson<Body>(platform: string, url: string, call: Cal
   const { body, method = body ? "POST" : "GET" } = call;
   const content = body instanceof FormData ? body : JSON.stringify(body);
   const type = typeof content === "string" && { "content-type": "application/json; charset=utf-8" };
-  const overdue = new AbortController();
-  const timer = setTimeout(() => overdue.abort(), ANSWER_DEADLINE_MS);
-  try {
-    const response = await fetch(url, {
-      method,
-      body: content,
-      headers: { accept: "application/json", ...type, ...call.headers },
-      signal: AbortSignal.any([call.signal, overdue.signal]),
-    });
+  const headers = { accept: "application/json", ...type, ...call.headers };
+  return withDeadline(call.signal, ANSWER_DEADLINE_MS, tooSlow, async (signal) => {
+    const response = await fetch(url, { method, body: content, headers, signal });
     const parsed = await (response.ok ? response.json() : response.json().catch(() => ({})));
     return { status: response.status, headers: response.headers, body: Object(parsed) };
-  } catch (error) {
+  }).catch((error) => {
     throw unreachable(platform, error);
-  } finally {
-    clearTimeout(timer);
-  }
+  });
 }
 
-/** Opens a file at an address that carries its own permission. */
+/** Opens a file. Without a `token`, the address must carry its own permission. */
 export async function requestFile(
   platform: string,
   url: string,
   signal: AbortSignal,
+  token?: string,
 ): Promise<{ headers: Headers; body: AsyncIterable<Uint8Array> }> {
-  const { ok, status, headers, body } = await fetch(url, { signal }).catch((error) => {
+  const request = { signal, headers: token ? bearer(token) : {} };
+  const { ok, status, headers, body } = await fetch(url, request).catch((error) => {
     throw unreachable(platform, error);
   });
   if (ok && body) return { headers, body };

@@ -7,6 +7,7 @@ import {
   type RequestMethod,
   type RouteLike,
 } from "discord.js";
+import { withOwnSignal } from "../abort.ts";
 import { ChannelError } from "../contract.ts";
 
 export interface DiscordSettings {
@@ -16,10 +17,8 @@ export interface DiscordSettings {
   guests?: string[];
 }
 
-export const TOKEN_REFUSED = "Discord refused the bot token.";
-export const TOKEN_FIX =
-  "Reset it under Bot in the developer portal, then run `limpet config set DISCORD_BOT_TOKEN TOKEN`.";
-export const BAD_TOKEN = `${TOKEN_REFUSED} ${TOKEN_FIX}`;
+export const BAD_TOKEN =
+  "Discord refused the bot token. Reset it under Bot in the developer portal, then run `limpet config set DISCORD_BOT_TOKEN TOKEN`.";
 
 const FIXES: Record<string, string> = {
   [Code.UnknownChannel]: "Check the channel id.",
@@ -64,8 +63,8 @@ export function createApi(settings: DiscordSettings): Api {
     try {
       // The library forgets the token after a 401, and never removes its listener from a signal.
       rest.setToken(settings.token);
-      const once = { method: method as RequestMethod, fullRoute, signal: AbortSignal.any([signal]) };
-      return (await rest.request({ ...request, ...once })) as Result;
+      const route = { method: method as RequestMethod, fullRoute };
+      return (await withOwnSignal(signal, (own) => rest.request({ ...request, ...route, signal: own }))) as Result;
     } catch (error) {
       throw classify(error);
     }

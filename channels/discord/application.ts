@@ -7,7 +7,8 @@ import {
   Routes,
 } from "discord.js";
 import type { Command, Finding } from "../contract.ts";
-import { type Api, classify, TOKEN_FIX, TOKEN_REFUSED } from "./api.ts";
+import { failedCheck, networkFix } from "../findings.ts";
+import { type Api, classify } from "./api.ts";
 
 const MAX_COMMANDS = 100;
 const MAX_DESCRIPTION_CHARS = 100;
@@ -38,8 +39,7 @@ export async function checkApplication(api: Api, signal: AbortSignal): Promise<F
         : []),
     ];
   } catch (error) {
-    const { failure, message } = classify(error);
-    return [failure === "fatal" ? { ok: false, text: TOKEN_REFUSED, fix: TOKEN_FIX } : { ok: false, text: message }];
+    return failedCheck(classify(error), networkFix("discord"));
   }
 }
 

@@ -8,18 +8,19 @@ import {
   MessageFlags,
   Routes,
 } from "discord.js";
-import {
-  type Attachment,
-  type Channel,
+import type {
+  Attachment,
+  Channel,
   ChannelError,
-  type Chunk,
-  type Command,
-  type Finding,
-  type Host,
-  type Outgoing,
-  type OutgoingFile,
-  type Place,
+  Chunk,
+  Command,
+  Finding,
+  Host,
+  Outgoing,
+  OutgoingFile,
+  Place,
 } from "../contract.ts";
+import { ifRefused, requestFile } from "../http.ts";
 import { renderChunks } from "../markdown/index.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { DirectChats } from "../socket/direct-chats.ts";
@@ -144,18 +145,17 @@ export class DiscordChannel implements Channel {
     return (await this.api<APIMessage>("POST", route, signal, { body, files: [{ name, data }] })).id;
   }
 
-  async download({ ref, name }: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
+  async download({ ref }: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
     const { url, chat, message, id }: AttachmentRef = JSON.parse(ref);
-    const get = (address: string) => fetch(address, { signal }).catch((error) => Promise.reject(classify(error)));
-    let response = await get(url);
-    if (!response.ok) {
+    const byFreshLink = async (refusal: ChannelError) => {
       const fresh = await this.api<APIMessage>("GET", Routes.channelMessage(chat, message), signal);
-      const renewed = partsOf(fresh).flatMap((part) => part.attachments.filter((file) => file.id === id))[0];
-      if (renewed) response = await get(renewed.url);
-    }
-    if (response.ok && response.body) return response.body;
-    const failure = response.status >= 500 ? "transient" : "permanent";
-    throw new ChannelError(failure, `Discord did not hand over ${name} (HTTP ${response.status}).`);
+      const renewed = partsOf(fresh)
+        .flatMap(({ attachments = [] }) => attachments)
+        .find((file) => file.id === id);
+      if (!renewed) throw refusal;
+      return requestFile("Discord", renewed.url, signal);
+    };
+    return (await requestFile("Discord", url, signal).catch(ifRefused(byFreshLink))).body;
   }
 
   async showTyping(place: Place, _replyTo: string, signal: AbortSignal): Promise<void> {

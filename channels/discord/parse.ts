@@ -7,12 +7,12 @@ import {
   MessageFlags,
   MessageReferenceType,
   MessageType,
-  SnowflakeUtil,
 } from "discord.js";
 import type { Attachment, Inbound, Person } from "../contract.ts";
+import { kindOf } from "../media.ts";
 
 /** What a message's own payload does not say. */
-export interface Setting {
+export interface Context {
   botId: string;
   /** The role that Discord makes for the bot, which the mention picker often inserts in its place. */
   botRoleId?: string;
@@ -31,7 +31,7 @@ export interface AttachmentRef {
 
 const personOf = (user: APIUser): Person => ({ id: user.id, name: user.global_name ?? user.username });
 
-const placeOf = (chat: string, { direct, parentChat }: Setting) =>
+const placeOf = (chat: string, { direct, parentChat }: Context) =>
   parentChat ? { chat, thread: chat, parentChat, direct } : { chat, direct };
 
 /** The message, and what it forwards. */
@@ -40,7 +40,7 @@ export const partsOf = (message: APIMessage) => [
   ...(message.message_snapshots ?? []).map((snapshot) => snapshot.message),
 ];
 
-function textOf(message: APIMessage, { botId, botRoleId }: Setting): string {
+function textOf(message: APIMessage, { botId, botRoleId }: Context): string {
   const lines = partsOf(message).flatMap((part) => [
     part.content,
     ...(part.sticker_items ?? []).map(({ name }) => `[sticker: ${name}]`),
@@ -60,7 +60,7 @@ function textOf(message: APIMessage, { botId, botRoleId }: Setting): string {
 function attachmentsOf(message: APIMessage): Attachment[] {
   return partsOf(message).flatMap(({ attachments = [], flags = 0 }) =>
     attachments.map(({ id, url, filename, content_type: mime, size }: APIAttachment) => ({
-      kind: flags & MessageFlags.IsVoiceMessage ? "voice" : mime?.startsWith("image/") ? "image" : "file",
+      kind: flags & MessageFlags.IsVoiceMessage ? "voice" : kindOf(mime),
       name: filename,
       mime,
       bytes: size,
@@ -70,29 +70,29 @@ function attachmentsOf(message: APIMessage): Attachment[] {
 }
 
 /** Nothing for bots, webhooks and notices such as pins and joins. */
-export function parseMessage(message: APIMessage, setting: Setting): Inbound | undefined {
+export function parseMessage(message: APIMessage, context: Context): Inbound | undefined {
   const { author, type = MessageType.Default, referenced_message: quoted } = message;
   if (author.bot || message.webhook_id || (type !== MessageType.Default && type !== MessageType.Reply)) return;
-  const text = textOf(message, setting);
+  const text = textOf(message, context);
   const attachments = attachmentsOf(message);
   const mentioned = [...message.content.matchAll(/<@[!&]?(\d+)>/g)].some(
-    ([, id]) => id === setting.botId || id === setting.botRoleId,
+    ([, id]) => id === context.botId || id === context.botRoleId,
   );
   if (!text && attachments.length === 0 && !mentioned) return;
-  const fromBot = quoted?.author.id === setting.botId;
+  const fromBot = quoted?.author.id === context.botId;
   return {
-    ...placeOf(message.channel_id, setting),
+    ...placeOf(message.channel_id, context),
     id: message.id,
     sender: personOf(author),
     text,
-    addressed: setting.direct || mentioned || fromBot,
-    sentAtMs: Date.parse(message.timestamp),
+    addressed: context.direct || mentioned || fromBot,
+    sentAtMs: Date.parse(message.timestamp) || Date.now(),
     ...(attachments.length > 0 && { attachments }),
     ...(message.message_reference?.type === MessageReferenceType.Forward && { forwarded: true }),
     ...(quoted && {
       replyTo: {
         id: quoted.id,
-        text: textOf(quoted, setting),
+        text: textOf(quoted, context),
         senderId: quoted.author.id,
         senderName: personOf(quoted.author).name,
         fromBot,
@@ -104,9 +104,9 @@ export function parseMessage(message: APIMessage, setting: Setting): Inbound | u
 // A link preview or a pin is an update too, and carries no time of editing, or an old one.
 const FRESH_EDIT_MS = 600_000;
 
-export function parseEdit(message: APIMessage, setting: Setting): Inbound | undefined {
+export function parseEdit(message: APIMessage, context: Context): Inbound | undefined {
   const sentAtMs = Date.parse(message.edited_timestamp ?? "");
-  const edited = Date.now() - sentAtMs < FRESH_EDIT_MS ? parseMessage(message, setting) : undefined;
+  const edited = Date.now() - sentAtMs < FRESH_EDIT_MS ? parseMessage(message, context) : undefined;
   return edited && { ...edited, id: `${message.id}-edit-${sentAtMs}`, editOf: message.id, sentAtMs };
 }
 
@@ -118,17 +118,17 @@ function commandOf({ type, data }: APIInteraction): string | undefined {
 }
 
 /** A command from the menu, or a button press. */
-export function parseInteraction(interaction: APIInteraction, chat: string, setting: Setting): Inbound | undefined {
+export function parseInteraction(interaction: APIInteraction, chat: string, context: Context): Inbound | undefined {
   const user = interaction.member?.user ?? interaction.user;
   const text = commandOf(interaction);
   if (!user || !text) return;
   return {
-    ...placeOf(chat, setting),
+    ...placeOf(chat, context),
     id: `interaction-${interaction.id}`,
     sender: personOf(user),
     text,
     addressed: true,
-    sentAtMs: SnowflakeUtil.timestampFrom(interaction.id),
+    sentAtMs: Date.now(),
   };
 }
 

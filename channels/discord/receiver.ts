@@ -9,13 +9,14 @@ import {
   Routes,
 } from "discord.js";
 import type { Host } from "../contract.ts";
+import { recentIds } from "../recent.ts";
 import type { Connection } from "../socket/connection.ts";
-import { Cursors, recentIds } from "../socket/cursors.ts";
+import { Cursors } from "../socket/cursors.ts";
 import { type DirectChats, laneOf, personOf } from "../socket/direct-chats.ts";
 import { type Arrival, Lanes } from "../socket/lanes.ts";
 import type { Api } from "./api.ts";
 import type { Interactions } from "./interactions.ts";
-import { parseEdit, parseInteraction, parseMessage, type Setting } from "./parse.ts";
+import { type Context, parseEdit, parseInteraction, parseMessage } from "./parse.ts";
 
 const PAGE_SIZE = 100;
 const REMEMBERED_CHATS = 30;
@@ -41,7 +42,7 @@ export function receive(client: Client, connection: Connection, parts: Parts, pe
   const archived = new Map<string, Partial<Record<"guild_id" | "parent_id", string | null>>>();
   const ready = new Promise((resolve) => client.once(Events.ClientReady, resolve));
 
-  function settingOf(chat: string, direct: boolean): Setting {
+  function contextOf(chat: string, direct: boolean): Context {
     const botId = client.user?.id ?? "";
     const channel = client.channels.cache.get(chat);
     const guildId = channel && "guildId" in channel ? channel.guildId : archived.get(chat)?.guild_id;
@@ -52,7 +53,7 @@ export function receive(client: Client, connection: Connection, parts: Parts, pe
 
   function arrivalOf(lane: string, message: APIMessage): Arrival {
     const store = () => {
-      const inbound = parseMessage(message, settingOf(message.channel_id, Boolean(personOf(lane))));
+      const inbound = parseMessage(message, contextOf(message.channel_id, Boolean(personOf(lane))));
       if (!inbound) return;
       host.receive(inbound);
       if (host.knows(inbound.sender.id)) recent.add(lane);
@@ -99,7 +100,7 @@ export function receive(client: Client, connection: Connection, parts: Parts, pe
   function onEdit(message: LiveMessage): void {
     if (!message.edited_timestamp || !message.author || message.author.bot) return;
     const store = () => {
-      const inbound = parseEdit(message, settingOf(message.channel_id, !message.guild_id));
+      const inbound = parseEdit(message, contextOf(message.channel_id, !message.guild_id));
       if (inbound) host.receive(inbound);
     };
     lanes.push(message.guild_id ? message.channel_id : laneOf(message.author.id), { store });
@@ -110,7 +111,7 @@ export function receive(client: Client, connection: Connection, parts: Parts, pe
     const chat = channel?.id ?? interaction.channel_id ?? "";
     const store = () => {
       if (channel && "thread_metadata" in channel && !client.channels.cache.has(chat)) archived.set(chat, channel);
-      const inbound = parseInteraction(interaction, chat, settingOf(chat, !guild_id));
+      const inbound = parseInteraction(interaction, chat, contextOf(chat, !guild_id));
       if (inbound) interactions.accept(interaction, inbound, signal);
     };
     lanes.push(guild_id || !user ? chat : laneOf(user.id), { store });

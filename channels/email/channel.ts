@@ -8,26 +8,19 @@ import { type Letter, parseMail, readLetter } from "./parse.ts";
 import { authorOf, doubtAbout, isAutomatic, isBounce } from "./sender.ts";
 import { openInbox, withSmtp } from "./servers.ts";
 import type { EmailSettings } from "./settings.ts";
-import { isOwn, ownMessageId, threadOf } from "./threads.ts";
+import { isOwn, ownMessageId, storedThreads, threadOf } from "./threads.ts";
 import { type Arrival, fetchSource, watchInbox } from "./watch.ts";
 
 const MAX_MAIL_BYTES = 50 * 2 ** 20;
 const START_BYTES = 128 * 2 ** 10;
 const TOO_LARGE = "[This mail is over 50 MB, so only its start was read, without attachments.]";
-const MAX_REFERENCES = 20;
 const SUBJECT_CHARS = 70;
-
-/** What an answer needs in order to join a thread. */
-interface Thread {
-  subject: string;
-  chain: string[];
-}
 
 const subjectFrom = (text: string): string =>
   [...(text.trim().split("\n", 1)[0] ?? "")].slice(0, SUBJECT_CHARS).join("");
 
 export function openEmail(settings: EmailSettings, host: Host): Channel {
-  const threadKey = ({ chat, thread }: Place): string => `thread ${thread} ${chat.toLowerCase()}`;
+  const threads = storedThreads(host.state);
   const unreadable =
     ({ ref }: Arrival) =>
     (error: Error) =>
@@ -79,9 +72,7 @@ export function openEmail(settings: EmailSettings, host: Host): Channel {
       sentAtMs: arrivedMs,
     });
     // Asked again, since the mail may have paired its sender.
-    if (!host.knows(sender.id)) return;
-    chain.splice(1, Math.max(0, chain.length - MAX_REFERENCES));
-    host.state.set(threadKey(place), JSON.stringify({ subject, chain } satisfies Thread));
+    if (host.knows(sender.id)) threads.set(place, { subject, chain });
   }
 
   async function post(
@@ -90,11 +81,10 @@ export function openEmail(settings: EmailSettings, host: Host): Channel {
     content: SendMailOptions,
     signal: AbortSignal,
   ): Promise<string> {
-    const { subject = "", chain = [] }: Partial<Thread> = JSON.parse(host.state.get(threadKey(place)) ?? "{}");
+    const { subject = "", chain = [] } = threads.get(place);
     const inReplyTo = replyTo ?? chain.at(-1);
-    const ancestors = chain.includes(inReplyTo ?? "")
-      ? chain.slice(0, chain.indexOf(inReplyTo ?? ""))
-      : chain.slice(0, 1);
+    const position = chain.indexOf(inReplyTo ?? "");
+    const ancestors = chain.slice(0, position < 0 ? 1 : position);
     // The same for each try, so that the receiver can drop a repeat.
     const messageId = ownMessageId(key, place.thread, settings.address);
     const mail: SendMailOptions = {

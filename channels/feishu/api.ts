@@ -2,6 +2,7 @@ import { ChannelError, type Failure } from "../contract.ts";
 import {
   AccessToken,
   type Answer,
+  bearer,
   ifRefused,
   isPassingStatus,
   requestJson,
@@ -94,7 +95,7 @@ export class FeishuApi {
 
   download(path: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
     return this.#token.use(signal, async (token) => {
-      const headers = { authorization: `Bearer ${token}` };
+      const headers = bearer(token);
       const response = await fetch(`${this.root}/open-apis/${path}`, { headers, signal }).catch((error) => {
         throw unreachable("Feishu", error);
       });
@@ -106,7 +107,7 @@ export class FeishuApi {
 
   #request<Result>(method: string, path: string, signal: AbortSignal, body?: object): Promise<Result> {
     return this.#token.use(signal, async (token) => {
-      const call = { method, body, signal, headers: { authorization: `Bearer ${token}` } };
+      const call = { method, body, signal, headers: bearer(token) };
       return accept<Result>(await requestJson<Envelope>("Feishu", `${this.root}/open-apis/${path}`, call));
     });
   }

@@ -1,5 +1,5 @@
 import type { Finding, Host } from "../contract.ts";
-import { failedCheck } from "../findings.ts";
+import { failedCheck, networkFix } from "../findings.ts";
 import type { FeishuApi } from "./api.ts";
 
 const GRANTED = 1;
@@ -30,8 +30,6 @@ export async function checkFeishu(api: FeishuApi, host: Host, signal: AbortSigna
     () => [],
     ({ message }: Error) => [{ ok: false, text: "Nothing can be received without Feishu's SDK.", fix: message }],
   );
-  const app = await checkApp(api, signal).catch((error) =>
-    failedCheck(error, "Check the network, and channels.feishu.api_url if it is set."),
-  );
+  const app = await checkApp(api, signal).catch((error) => failedCheck(error, networkFix("feishu")));
   return [...sdk, ...app];
 }

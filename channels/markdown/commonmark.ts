@@ -6,7 +6,7 @@ const NO_BREAK_SPACE = "\u00a0";
 const ACTIVE = /[\\*`~[\]|]|(?<![a-z\d])_|_(?![a-z\d])|(?<=^ ?(?:\d+[.)] +)?)[#>+=-]|!$/gim;
 
 /** Feishu's `<at>` and WeCom's `<@id>` are broken up, since an app may look for them before it reads the Markdown. */
-export const defuseMentions = (text: string): string => text.replace(/<(?=@|at\b)/gi, `<${ZERO_WIDTH_SPACE}`);
+const defuseMentions = (text: string): string => text.replace(/<(?=@|at\b)/gi, `<${ZERO_WIDTH_SPACE}`);
 
 /** A marker between punctuation and a letter does not count, and Chinese puts no space there. */
 const wrap = (marker: string) => (inner: string) =>

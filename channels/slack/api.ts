@@ -1,5 +1,7 @@
 import { type Logger, LogLevel, webApi } from "@slack/bolt";
+import { withDeadline } from "../abort.ts";
 import { ChannelError, type Host } from "../contract.ts";
+import { isPassingStatus, tooSlow } from "../http.ts";
 
 export interface SlackSettings {
   token: string;
@@ -9,17 +11,15 @@ export interface SlackSettings {
   guests?: string[];
 }
 
-export const TOKENS = {
-  token: {
-    refused: "Slack refused the bot token.",
-    fix: "Copy the xoxb- token from the app's Install App page, then run `limpet config set SLACK_BOT_TOKEN TOKEN`.",
-  },
-  app_token: {
-    refused: "Slack refused the app-level token.",
-    fix: "Under Basic Information, generate an xapp- token with connections:write, then run `limpet config set SLACK_APP_TOKEN TOKEN`.",
-  },
+const CALL_MS = 30_000;
+
+const TOKEN_REFUSED = {
+  token:
+    "Slack refused the bot token. Copy the xoxb- token from the app's Install App page, then run `limpet config set SLACK_BOT_TOKEN TOKEN`.",
+  app_token:
+    "Slack refused the app-level token. Under Basic Information, generate an xapp- token with connections:write, then run `limpet config set SLACK_APP_TOKEN TOKEN`.",
 };
-export type TokenKey = keyof typeof TOKENS;
+type TokenKey = keyof typeof TOKEN_REFUSED;
 
 export const SCOPE_FIX = "Add them under OAuth & Permissions, then reinstall the app.";
 
@@ -36,15 +36,15 @@ export function classify(error: unknown, key: TokenKey = "token"): ChannelError 
   if (error instanceof ChannelError) return error;
   if (error instanceof webApi.WebAPIRateLimitedError)
     return new ChannelError("transient", "Slack asked to slow down.", error.retryAfter * 1000);
-  if (error instanceof webApi.WebAPIHTTPError && error.statusCode < 500 && error.statusCode !== 408)
+  if (error instanceof webApi.WebAPIHTTPError && !isPassingStatus(error.statusCode))
     return new ChannelError("permanent", `Slack refused the request (HTTP ${error.statusCode}).`);
   if (!(error instanceof webApi.WebAPIPlatformError) || PASSING.test(error.data.error)) {
     const cause = error instanceof Error ? error.message.slice(0, 200) : "the connection closed";
     return new ChannelError("transient", `Slack did not answer: ${cause}`);
   }
-  const { error: code, needed } = error.data as { error: string; needed?: string };
+  const { error: code = "no reason given", needed } = error.data as { error?: string; needed?: string };
   if (BAD_TOKEN.test(code) || (key === "app_token" && code === "missing_scope"))
-    return new ChannelError("fatal", `${TOKENS[key].refused} ${TOKENS[key].fix}`);
+    return new ChannelError("fatal", TOKEN_REFUSED[key]);
   const fix = needed ? `The app lacks scopes: ${needed}. ${SCOPE_FIX}` : (FIXES[code] ?? "");
   const failure = code.startsWith("invalid_blocks") ? "markup" : "permanent";
   return Object.assign(new ChannelError(failure, `Slack refused: ${code}. ${fix}`.trim()), { cause: code });
@@ -67,22 +67,22 @@ export const clientOptions = ({ api_url }: SlackSettings, signal: AbortSignal): 
   slackApiUrl: api_url,
   retryConfig: { retries: 0 },
   rejectRateLimitedCalls: true,
-  timeout: 30_000,
-  fetch: (url, init) =>
-    fetch(url, { ...init, signal: AbortSignal.any(init?.signal ? [signal, init.signal] : [signal]) }),
+  fetch: (url, init) => fetch(url, { ...init, signal }),
 });
 
 export type Api = <Result>(
   signal: AbortSignal,
   call: (web: webApi.WebClient) => Promise<Result>,
-  key?: TokenKey,
+  options?: { key?: TokenKey; limitMs?: number },
 ) => Promise<Result>;
 
 /** A `WebClient` takes no signal per call, so each call gets a client. */
 export function createApi(settings: SlackSettings, log: Host["log"]): Api {
   const logger = quietLogger(log);
-  return (signal, call, key = "token") =>
-    call(new webApi.WebClient(settings[key], { ...clientOptions(settings, signal), logger })).catch((error) => {
+  return (signal, call, { key = "token", limitMs = CALL_MS } = {}) =>
+    withDeadline(signal, limitMs, tooSlow, (bounded) =>
+      call(new webApi.WebClient(settings[key], { ...clientOptions(settings, bounded), logger })),
+    ).catch((error) => {
       throw classify(error, key);
     });
 }

@@ -11,10 +11,11 @@ import {
   type OutgoingFile,
   type Place,
 } from "../contract.ts";
+import { requestFile } from "../http.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { Cursors } from "../socket/cursors.ts";
 import { DirectChats } from "../socket/direct-chats.ts";
-import { type Api, classify, createApi, SCOPE_FIX, type SlackSettings, unless } from "./api.ts";
+import { type Api, createApi, SCOPE_FIX, type SlackSettings, unless } from "./api.ts";
 import { checkApp, checkScopes } from "./check.ts";
 import { renderMrkdwn } from "./format.ts";
 import { positionAt } from "./history.ts";
@@ -24,6 +25,7 @@ import { createReceiver } from "./receiver.ts";
 import { openSocket } from "./socket.ts";
 
 const WORKING_SIGN = "eyes";
+const UPLOAD_MS = 300_000;
 
 /** Buttons need blocks, and blocks replace the text. `verbatim` keeps a bare @here from becoming a ping. */
 function blocksOf(text: string, { asPlain, buttons = [] }: Outgoing): types.KnownBlock[] {
@@ -60,9 +62,7 @@ export class SlackChannel implements Channel {
     this.api = createApi(settings, host.log);
     this.names = new Names(this.api);
     this.directChats = new DirectChats(host.state, async (users, signal) => {
-      const { channel } = await this.api(signal, (web) => web.conversations.open({ users }));
-      if (!channel?.id) throw new ChannelError("permanent", `Slack opened no direct chat with ${users}.`);
-      return channel.id;
+      return (await this.api(signal, (web) => web.conversations.open({ users }))).channel?.id;
     });
   }
 
@@ -75,8 +75,8 @@ export class SlackChannel implements Channel {
       for (const { text, fix } of checkScopes(auth)) host.warn(`${text} ${fix}`);
       for (const owner of settings.owners ?? []) void names.learn(owner, signal);
       const isCommand = (name: string) => this.#commands?.has(name.toLowerCase()) ?? name !== "";
-      const setting = { botId: auth.user_id ?? "", nameOf: names.of, isCommand };
-      const receiver = createReceiver(connection, cursors, this, setting);
+      const context = { botId: auth.user_id ?? "", nameOf: names.of, isCommand };
+      const receiver = createReceiver(connection, cursors, this, context);
       await openSocket(settings, host, connection, receiver.accept);
       host.connected();
       await receiver.catchUp([...(settings.owners ?? []), ...(settings.guests ?? [])]);
@@ -112,22 +112,18 @@ export class SlackChannel implements Channel {
   /** Resolves to the file's id: Slack posts the message later, and does not name it. */
   async sendFile({ chat, thread }: Place, { name, data }: OutgoingFile, signal: AbortSignal): Promise<string> {
     const upload = { channel_id: chat, filename: name, file: data };
-    const { files } = await this.api(signal, (web) =>
-      web.filesUploadV2(thread ? { ...upload, thread_ts: thread } : upload),
-    );
+    const placed = thread ? { ...upload, thread_ts: thread } : upload;
+    const { files } = await this.api(signal, (web) => web.filesUploadV2(placed), { limitMs: UPLOAD_MS });
     return files[0]?.files?.[0]?.id ?? "";
   }
 
   async download({ ref, name, mime }: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
     if (!this.#isSlack(ref)) throw new ChannelError("permanent", `${name} is not kept by Slack, so it cannot be read.`);
-    const headers = { authorization: `Bearer ${this.settings.token}` };
-    const response = await fetch(ref, { headers, signal }).catch((error) => Promise.reject(classify(error)));
+    const { headers, body } = await requestFile("Slack", ref, signal, this.settings.token);
     // Without the scope, the answer is a sign-in page.
-    if (response.ok && response.headers.get("content-type")?.startsWith("text/html") && !mime?.startsWith("text/"))
+    if (headers.get("content-type")?.startsWith("text/html") && !mime?.startsWith("text/"))
       throw new ChannelError("permanent", `The Slack app lacks scopes: files:read. ${SCOPE_FIX}`);
-    if (response.ok && response.body) return response.body;
-    const failure = response.status >= 500 || response.status === 429 ? "transient" : "permanent";
-    throw new ChannelError(failure, `Slack did not hand over ${name} (HTTP ${response.status}).`);
+    return body;
   }
 
   /** A linked file, such as one in Google Drive, has another host's address, which must not get the token. */

@@ -1,6 +1,7 @@
 import type { webApi } from "@slack/bolt";
-import type { Finding } from "../contract.ts";
-import { type Api, classify, SCOPE_FIX, TOKENS, type TokenKey } from "./api.ts";
+import type { ChannelError, Finding } from "../contract.ts";
+import { failedCheck, networkFix } from "../findings.ts";
+import { type Api, SCOPE_FIX } from "./api.ts";
 
 /** The bot scopes of docs/channels/slack-manifest.yaml. */
 export const SCOPES = [
@@ -16,12 +17,7 @@ export function checkScopes({ response_metadata }: webApi.AuthTestResponse): Fin
     : [];
 }
 
-function failed(error: unknown, key: TokenKey): Finding[] {
-  const { failure, message } = classify(error);
-  return [
-    failure === "fatal" ? { ok: false, text: TOKENS[key].refused, fix: TOKENS[key].fix } : { ok: false, text: message },
-  ];
-}
+const failed = (error: ChannelError): Finding[] => failedCheck(error, networkFix("slack"));
 
 export async function checkApp(api: Api, signal: AbortSignal): Promise<Finding[]> {
   const bot = api(signal, (web) => web.auth.test()).then(
@@ -29,12 +25,12 @@ export async function checkApp(api: Api, signal: AbortSignal): Promise<Finding[]
       { ok: true, text: `Slack accepts the bot token of ${auth.user} in ${auth.team}.` },
       ...checkScopes(auth),
     ],
-    (error) => failed(error, "token"),
+    failed,
   );
   // Events go only to a socket that is opened, so asking for an address takes none from a running gateway.
-  const app = api(signal, (web) => web.apps.connections.open(), "app_token").then(
+  const app = api(signal, (web) => web.apps.connections.open(), { key: "app_token" }).then(
     () => [{ ok: true, text: "Slack accepts the app-level token." }],
-    (error) => failed(error, "app_token"),
+    failed,
   );
   return [...(await bot), ...(await app)];
 }

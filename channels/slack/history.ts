@@ -10,7 +10,7 @@ const MAX_THREADS_ASKED_BLINDLY = 20;
 /** A `ts` is seconds with six decimals, which a number cannot hold exactly. */
 function positionOf(ts: string): bigint {
   const [seconds, fraction = ""] = ts.split(".");
-  return BigInt(seconds + fraction.padEnd(6, "0"));
+  return BigInt(seconds + fraction.padEnd(6, "0").slice(0, 6));
 }
 
 const tsAt = (position: bigint): string => String(position).replace(/\d{6}$/, ".$&");

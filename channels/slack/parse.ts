@@ -1,4 +1,5 @@
 import type { Attachment, Inbound } from "../contract.ts";
+import { kindOf } from "../media.ts";
 
 /** The fields that events and history share. */
 export interface SlackMessage {
@@ -38,7 +39,7 @@ export interface Press {
   actions?: { value?: string; action_ts: string }[];
 }
 
-export interface Setting {
+export interface Context {
   botId: string;
   nameOf(personId: string): string;
   isCommand(name: string): boolean;
@@ -58,7 +59,7 @@ export const threadOf = ({ ts, thread_ts }: SlackMessage): string | undefined =>
 /** The message that an `Inbound.id` stands for. A press or a slash command has none. */
 export const tsOf = (inboundId: string): string | undefined => /^\d+\.\d+/.exec(inboundId)?.[0];
 
-export function readText(text: string, { botId, nameOf }: Setting): string {
+export function readText(text: string, { botId, nameOf }: Context): string {
   const expand = (target: string, label: string | undefined): string => {
     if (target.startsWith("@")) return `@${label ?? nameOf(target.slice(1))}`;
     if (target.startsWith("#")) return `#${label || target.slice(1)}`;
@@ -76,7 +77,7 @@ export function readText(text: string, { botId, nameOf }: Setting): string {
 
 const attachmentsOf = ({ files = [] }: SlackMessage): Attachment[] =>
   files.map(({ name = "file", mimetype: mime, size, url_private = "" }) => ({
-    kind: mime?.startsWith("audio/") ? "voice" : mime?.startsWith("image/") ? "image" : "file",
+    kind: mime?.startsWith("audio/") ? "voice" : kindOf(mime),
     name,
     mime,
     bytes: size,
@@ -84,15 +85,15 @@ const attachmentsOf = ({ files = [] }: SlackMessage): Attachment[] =>
   }));
 
 /** Nothing for bots and notices such as joins. */
-export function parseMessage(chat: string, message: SlackMessage, setting: Setting): Inbound | undefined {
+export function parseMessage(chat: string, message: SlackMessage, context: Context): Inbound | undefined {
   const { ts, user, text: raw = "" } = message;
-  if (!user || user === setting.botId || message.bot_id || !SPOKEN.includes(message.subtype)) return;
+  if (!user || user === context.botId || message.bot_id || !SPOKEN.includes(message.subtype)) return;
   const direct = isDirect(chat);
-  const mentioned = raw.includes(`<@${setting.botId}>`) || raw.includes(`<@${setting.botId}|`);
+  const mentioned = raw.includes(`<@${context.botId}>`) || raw.includes(`<@${context.botId}|`);
   const shared = (message.attachments ?? []).filter(({ is_share }) => is_share).map(({ text }) => text ?? "");
-  const text = readText([raw, ...shared].join("\n"), setting);
+  const text = readText([raw, ...shared].join("\n"), context);
   // Slack keeps a leading slash for itself, and allows no slash command in a thread.
-  const isCommand = setting.isCommand(/^!([\w-]+)(?!\S)/.exec(text)?.[1] ?? "");
+  const isCommand = context.isCommand(/^!([\w-]+)(?!\S)/.exec(text)?.[1] ?? "");
   const thread = threadOf(message) ?? (mentioned && !direct ? ts : undefined);
   const attachments = attachmentsOf(message);
   return {
@@ -100,9 +101,9 @@ export function parseMessage(chat: string, message: SlackMessage, setting: Setti
     ...(thread && { thread }),
     id: ts,
     direct,
-    sender: { id: user, name: setting.nameOf(user) },
+    sender: { id: user, name: context.nameOf(user) },
     text: isCommand ? `/${text.slice(1)}` : text,
-    addressed: direct || mentioned || isCommand || message.parent_user_id === setting.botId,
+    addressed: direct || mentioned || isCommand || message.parent_user_id === context.botId,
     sentAtMs: Math.round(Number(ts) * 1000),
     ...(attachments.length > 0 && { attachments }),
     ...(shared.length > 0 && { forwarded: true }),
@@ -111,15 +112,15 @@ export function parseMessage(chat: string, message: SlackMessage, setting: Setti
 }
 
 /** Nothing where only a link preview or a count of replies changed. */
-export function parseEdit({ channel, message, previous_message }: MessageEvent, setting: Setting): Inbound | undefined {
+export function parseEdit({ channel, message, previous_message }: MessageEvent, context: Context): Inbound | undefined {
   if (!message?.edited || message.text === previous_message?.text) return;
-  const inbound = parseMessage(channel, message, setting);
+  const inbound = parseMessage(channel, message, context);
   const { ts } = message.edited;
   const sentAtMs = Math.round(Number(ts) * 1000);
   return inbound && { ...inbound, id: `${message.ts}-edit-${ts}`, editOf: message.ts, sentAtMs };
 }
 
-const request = (chat: string, user: string, { nameOf }: Setting) => ({
+const request = (chat: string, user: string, { nameOf }: Context) => ({
   chat,
   direct: isDirect(chat),
   sender: { id: user, name: nameOf(user) },
@@ -128,15 +129,15 @@ const request = (chat: string, user: string, { nameOf }: Setting) => ({
 });
 
 /** `/limpet NAME` stands for `/NAME`: Slack reserves some names, and its menu cannot follow the skills. */
-export function parseSlashCommand(slash: SlashCommand, setting: Setting): Inbound {
-  const rest = readText(slash.text ?? "", setting);
+export function parseSlashCommand(slash: SlashCommand, context: Context): Inbound {
+  const rest = readText(slash.text ?? "", context);
   const text = slash.command === "/limpet" ? `/${rest.replace(/^\//, "") || "help"}` : `${slash.command} ${rest}`;
-  return { ...request(slash.channel_id, slash.user_id, setting), id: `slash-${slash.trigger_id}`, text: text.trim() };
+  return { ...request(slash.channel_id, slash.user_id, context), id: `slash-${slash.trigger_id}`, text: text.trim() };
 }
 
-export function parsePress({ user, channel, message, actions: [action] = [] }: Press, setting: Setting) {
+export function parsePress({ user, channel, message, actions: [action] = [] }: Press, context: Context) {
   if (!channel || !action?.value) return;
   const thread = message && threadOf(message);
   const id = `press-${user.id}-${action.action_ts}`;
-  return { ...request(channel.id, user.id, setting), ...(thread && { thread }), id, text: action.value };
+  return { ...request(channel.id, user.id, context), ...(thread && { thread }), id, text: action.value };
 }

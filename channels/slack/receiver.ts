@@ -1,12 +1,14 @@
 import type { Host, Inbound } from "../contract.ts";
+import { recentIds } from "../recent.ts";
 import type { Connection } from "../socket/connection.ts";
-import { type Cursors, recentIds } from "../socket/cursors.ts";
+import type { Cursors } from "../socket/cursors.ts";
 import { type DirectChats, laneOf, personOf } from "../socket/direct-chats.ts";
 import { type Arrival, Lanes } from "../socket/lanes.ts";
 import type { Api } from "./api.ts";
 import { listChats, markOf, readMissed } from "./history.ts";
 import type { Names } from "./names.ts";
 import {
+  type Context,
   isDirect,
   type MessageEvent,
   type Press,
@@ -15,7 +17,6 @@ import {
   parsePress,
   parseSlashCommand,
   readText,
-  type Setting,
   type SlackMessage,
   type SlashCommand,
   threadOf,
@@ -39,7 +40,7 @@ export interface Parts {
 }
 
 /** Passes one connection's envelopes to the host, after what was said since the connection before. */
-export function createReceiver(connection: Connection, cursors: Cursors, parts: Parts, setting: Setting) {
+export function createReceiver(connection: Connection, cursors: Cursors, parts: Parts, context: Context) {
   const { host, api, names, directChats } = parts;
   const { signal } = connection;
   const lanes = new Lanes(connection, cursors, missedIn, host.log);
@@ -50,14 +51,14 @@ export function createReceiver(connection: Connection, cursors: Cursors, parts: 
 
   /** A thread's first message, which its replies do not carry. */
   async function quote(chat: string, ts: string): Promise<Inbound["replyTo"]> {
-    const timeout = AbortSignal.timeout(QUOTE_WAIT_MS);
-    const page = await api(timeout, (web) => web.conversations.replies({ channel: chat, ts, limit: 1 })).catch(
+    const first = { channel: chat, ts, limit: 1 };
+    const page = await api(signal, (web) => web.conversations.replies(first), { limitMs: QUOTE_WAIT_MS }).catch(
       () => {},
     );
     const { text, user = "" } = page?.messages?.find((message) => message.ts === ts) ?? {};
     if (!text) return;
-    const fromBot = user === setting.botId;
-    return { id: ts, text: readText(text, setting), senderId: user, senderName: names.of(user), fromBot };
+    const fromBot = user === context.botId;
+    return { id: ts, text: readText(text, context), senderId: user, senderName: names.of(user), fromBot };
   }
 
   async function store(inbound: Inbound | undefined): Promise<void> {
@@ -75,7 +76,7 @@ export function createReceiver(connection: Connection, cursors: Cursors, parts: 
 
   const arrivalOf = (chat: string, message: SlackMessage): Arrival => ({
     mark: markOf(chat, message),
-    store: () => store(parseMessage(chat, message, setting)),
+    store: () => store(parseMessage(chat, message, context)),
   });
 
   async function* missedIn(lane: string): AsyncIterable<Arrival> {
@@ -88,15 +89,15 @@ export function createReceiver(connection: Connection, cursors: Cursors, parts: 
 
   /** Queues what the envelope holds, and names the lane that it went to. */
   function queue(envelope: Envelope): string | undefined {
-    if (envelope.type === "slash_commands") return queueInbound(parseSlashCommand(envelope.body, setting));
-    if (envelope.type === "interactive") return queueInbound(parsePress(envelope.body, setting));
+    if (envelope.type === "slash_commands") return queueInbound(parseSlashCommand(envelope.body, context));
+    if (envelope.type === "interactive") return queueInbound(parsePress(envelope.body, context));
     const event = envelope.body?.event;
-    if (event?.subtype === "message_changed") return queueInbound(parseEdit(event, setting));
+    if (event?.subtype === "message_changed") return queueInbound(parseEdit(event, context));
     // A mention comes as both kinds of event, with one `ts`, and comes again when it is edited.
     if (!event?.user || !(event.type === "message" || (event.type === "app_mention" && !event.edited))) return;
     const { channel, user } = event;
     // The bot's own replies move a thread's cursor, so that the thread does not look unread.
-    if (user === setting.botId && (isDirect(channel) || !threadOf(event))) return;
+    if (user === context.botId && (isDirect(channel) || !threadOf(event))) return;
     const lane = laneFor(channel, user);
     if (isDirect(channel)) lanes.push(lane, { store: () => directChats.note(user, channel) });
     lanes.push(lane, arrivalOf(channel, event));

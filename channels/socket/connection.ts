@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { withOwnSignal } from "../abort.ts";
 
 /** One stretch of listening. */
 export interface Connection {
@@ -7,16 +8,16 @@ export interface Connection {
   fail(error: unknown): void;
 }
 
-/** Runs `open`, then lasts as `Channel.listen` must: resolves as soon as `signal` aborts, rejects on a failure. */
+/** Runs `open`, then lasts as `Channel.listen` must: resolves as soon as `stop` aborts, rejects on a failure. */
 export async function holdConnection(
-  signal: AbortSignal,
+  stop: AbortSignal,
   open: (connection: Connection) => Promise<void>,
 ): Promise<void> {
-  if (signal.aborted) return;
-  const lost = new AbortController();
-  const connection = { signal: AbortSignal.any([signal, lost.signal]), fail: (error: unknown) => lost.abort(error) };
-  const over = once(connection.signal, "abort");
-  open(connection).catch(connection.fail);
-  await over;
-  if (!signal.aborted) throw lost.signal.reason;
+  if (stop.aborted) return;
+  await withOwnSignal(stop, async (signal, fail) => {
+    const over = once(signal, "abort");
+    open({ signal, fail }).catch(fail);
+    await over;
+    if (!stop.aborted) throw signal.reason;
+  });
 }

@@ -25,20 +25,9 @@ export class Cursors {
     return BigInt(this.state.get(`cursor:${stream}`) ?? this.#start);
   }
 
+  /** A stream's first message sets its cursor even if it seems older than the start: the two clocks may differ. */
   advance({ stream, position }: Mark): void {
-    if (position > this.of(stream)) this.state.set(`cursor:${stream}`, String(position));
+    const key = `cursor:${stream}`;
+    if (position > BigInt(this.state.get(key) ?? -1)) this.state.set(key, String(position));
   }
-}
-
-/** A short stored list of the ids that were last added to it. Adding one of the very last again costs no write. */
-export function recentIds(state: Host["state"], key: string, most: number) {
-  const all = (): string[] => state.get(key)?.split(" ") ?? [];
-  return {
-    all,
-    add(id: string): void {
-      const ids = all();
-      if (!ids.slice(-10).includes(id))
-        state.set(key, [...ids.filter((other) => other !== id), id].slice(-most).join(" "));
-    },
-  };
 }

@@ -1,4 +1,4 @@
-import type { Host } from "../contract.ts";
+import { ChannelError, type Host } from "../contract.ts";
 
 const PREFIX = "person-";
 
@@ -11,11 +11,12 @@ export const personOf = (lane: string): string | undefined =>
 export class DirectChats {
   constructor(
     private readonly state: Host["state"],
-    private readonly open: (personId: string, signal: AbortSignal) => Promise<string>,
+    private readonly open: (personId: string, signal: AbortSignal) => Promise<string | undefined>,
   ) {}
 
   async with(personId: string, signal: AbortSignal): Promise<string> {
     const chat = this.state.get(`direct:${personId}`) ?? (await this.open(personId, signal));
+    if (!chat) throw new ChannelError("permanent", `No direct chat could be opened with ${personId}.`);
     this.note(personId, chat);
     return chat;
   }

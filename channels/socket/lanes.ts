@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import { pause } from "../abort.ts";
 import { ChannelError } from "../contract.ts";
 import type { Connection } from "./connection.ts";
 import type { Cursors, Mark } from "./cursors.ts";
@@ -8,6 +8,8 @@ const FIRST_RETRY_MS = 100;
 const MAX_RETRY_MS = 300_000;
 /** The most that live messages wait on the pauses between tries at a history that fails. */
 const MAX_HOLD_MS = 1_000;
+/** The most that they wait on a history that is silent. */
+const MAX_SILENCE_MS = 3_000;
 
 export interface Arrival {
   /** Absent for what is not in the history, such as an edit or a button press. */
@@ -50,9 +52,10 @@ export class Lanes {
   }
 
   #lane(chat: string): Lane {
-    const lane = this.#lanes.get(chat) ?? { tail: Promise.resolve(), behind: !this.#listed };
-    if (!this.#lanes.has(chat) && lane.behind)
-      lane.tail = new Promise((release) => void this.#backfill(chat, lane, release).then(release));
+    const known = this.#lanes.get(chat);
+    if (known) return known;
+    const lane = { tail: Promise.resolve(), behind: !this.#listed };
+    if (lane.behind) lane.tail = new Promise((release) => void this.#backfill(chat, lane, release).then(release));
     this.#lanes.set(chat, lane);
     return lane;
   }
@@ -68,11 +71,16 @@ export class Lanes {
     }
   }
 
+  /** `release` lets live messages pass while the history is still being tried. */
   async #backfill(chat: string, lane: Lane, release: () => void): Promise<void> {
     const { signal } = this.connection;
+    const silence = setTimeout(release, MAX_SILENCE_MS).unref();
     for (let tries = 0, waitedMs = 0; !signal.aborted; tries++) {
       try {
-        for await (const arrival of this.readMissed(chat)) await this.#take(arrival, true);
+        for await (const arrival of this.readMissed(chat)) {
+          await this.#take(arrival, true);
+          silence.refresh();
+        }
         break;
       } catch (error) {
         this.log.debug({ chat, err: error }, "Could not read missed messages");
@@ -80,9 +88,10 @@ export class Lanes {
         const waitMs = Math.max(error.retryAfterMs ?? 0, Math.min(FIRST_RETRY_MS * 2 ** tries, MAX_RETRY_MS));
         waitedMs += waitMs;
         if (waitedMs > MAX_HOLD_MS) release();
-        await sleep(waitMs, undefined, { signal }).catch(() => {});
+        await pause(waitMs, signal);
       }
     }
+    clearTimeout(silence);
     lane.behind = false;
   }
 }

@@ -1,8 +1,9 @@
 // grammY's web build uses Node's own fetch. Its Node build would load a second HTTP client, of about 10 MB.
 import { Api, GrammyError, HttpError } from "grammy/web";
 import { ChannelError } from "../contract.ts";
+import { isPassingStatus, unreachable } from "../http.ts";
 
-export const TOKEN_FIX =
+const TOKEN_FIX =
   "Send /token to @BotFather, then run `limpet config set TELEGRAM_BOT_TOKEN` with the token that it gives you.";
 const CALL_SECONDS = 30;
 const BAD_MARKUP = /entit|\burl\b|too long|empty/i;
@@ -12,7 +13,7 @@ export class Refusal extends ChannelError {
   readonly status: number;
   readonly movedTo?: number;
 
-  constructor({ method, error_code: status, description = "", parameters }: GrammyError, token: string) {
+  constructor({ method, error_code: status = 500, description = "", parameters }: GrammyError, token: string) {
     const reason = `Telegram refused ${method}: ${description.replaceAll(token, "[token]")}`;
     // A token of the wrong shape makes a path that does not exist.
     if (status === 401 || (status === 404 && method === "getMe"))
@@ -20,17 +21,10 @@ export class Refusal extends ChannelError {
     else if (status === 429) super("transient", reason, parameters.retry_after && parameters.retry_after * 1000);
     else if (status === 400 && BAD_MARKUP.test(description) && /^(sendMessage|editMessageText)$/.test(method))
       super("markup", reason);
-    else super(status < 500 && status !== 409 && status !== 408 ? "permanent" : "transient", reason);
+    else super(isPassingStatus(status) || status === 409 ? "transient" : "permanent", reason);
     this.status = status;
     this.movedTo = parameters.migrate_to_chat_id;
   }
-}
-
-/** Only a code is taken from the cause, since its text can hold the URL and so the token. */
-export function unreachable(error: unknown): ChannelError {
-  const { cause, name, message } = Object(error instanceof HttpError ? error.error : error);
-  const known = name === "SyntaxError" ? "the answer was not JSON" : /timed out/.test(message) && "no answer in time";
-  return new ChannelError("transient", `Could not reach Telegram: ${known || cause?.code || "the request failed"}.`);
 }
 
 /** Gives a client whose calls end with `signal` or after `timeoutSeconds`, and fail only with a `ChannelError`. */
@@ -43,7 +37,7 @@ export const connector =
     api.config.use(async (call, method, payload) => {
       // grammY's types name a polyfill's signal, though it takes any.
       const answer = await call(method, payload, signal as Parameters<typeof call>[2]).catch((error: unknown) => {
-        throw unreachable(error);
+        throw unreachable("Telegram", error instanceof HttpError ? error.error : error);
       });
       if (!answer.ok) throw new Refusal(new GrammyError("", answer, method, {}), token);
       return answer;

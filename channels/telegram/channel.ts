@@ -1,8 +1,9 @@
 import type { Update } from "grammy/types";
 import { InputFile } from "grammy/web";
 import { type Channel, ChannelError, type Host, type Outgoing, type Place } from "../contract.ts";
+import { requestFile } from "../http.ts";
 import { renderChunks } from "../markdown/index.ts";
-import { connector, ignoring, Refusal, unreachable } from "./api.ts";
+import { connector, ignoring, Refusal } from "./api.ts";
 import { check } from "./check.ts";
 import { telegramHtml } from "./format.ts";
 import { createParser } from "./parse.ts";
@@ -116,12 +117,7 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
           if (!/too big/.test(error.message)) throw error;
           throw new ChannelError("permanent", `${name} is over the 20 MB that a Telegram bot may download.`);
         });
-      const { ok, status, body } = await fetch(`${root}/file/bot${token}/${file_path}`, { signal }).catch((error) => {
-        throw unreachable(error);
-      });
-      if (ok && body) return body;
-      await body?.cancel();
-      throw new ChannelError(status < 500 ? "permanent" : "transient", `Telegram answered ${status} for ${name}.`);
+      return (await requestFile("Telegram", `${root}/file/bot${token}/${file_path}`, signal)).body;
     },
 
     async showTyping(place, _replyTo, signal) {

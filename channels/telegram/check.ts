@@ -1,13 +1,10 @@
 import type { Api } from "grammy/web";
 import { ChannelError, type Finding } from "../contract.ts";
-import { TOKEN_FIX } from "./api.ts";
+import { failedCheck, networkFix } from "../findings.ts";
 
 export async function check(api: Api): Promise<Finding[]> {
   const me = await api.getMe().catch((error: ChannelError) => error);
-  if (me instanceof ChannelError)
-    return me.failure === "fatal"
-      ? [{ ok: false, text: "Telegram does not accept the bot token.", fix: TOKEN_FIX }]
-      : [{ ok: false, text: me.message, fix: "Check the network, and channels.telegram.api_url if it is set." }];
+  if (me instanceof ChannelError) return failedCheck(me, networkFix("telegram"));
 
   const findings: Finding[] = [{ ok: true, text: `The Telegram bot is @${me.username}: https://t.me/${me.username}` }];
   // Both are fine for a bot that is only used in direct chats.

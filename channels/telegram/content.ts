@@ -1,5 +1,6 @@
 import type { Message } from "grammy/types";
 import type { Attachment } from "../contract.ts";
+import { kindOf } from "../media.ts";
 
 /** What a message says in words, whatever its kind. */
 export function textOf(message: Message): string {
@@ -51,6 +52,5 @@ export function attachmentsOf({ photo, voice, document, audio, video, video_note
   if (voice) return attach(voice, "voice", "voice.ogg", "audio/ogg");
   if (audio) return attach(audio, "file", "audio.mp3");
   if (clip) return attach(clip, "file", "video.mp4", "video/mp4");
-  if (!document) return [];
-  return attach(document, /^image\/(png|jpeg|webp|gif)$/.test(document.mime_type ?? "") ? "image" : "file", "file");
+  return document ? attach(document, kindOf(document.mime_type), "file") : [];
 }

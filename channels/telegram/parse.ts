@@ -21,7 +21,7 @@ const personOf = ({ id, first_name, last_name, username }: User): Person => ({
 });
 
 // Only people have positive ids.
-const isDirect = ({ id }: Chat): boolean => id > 0;
+const isDirect = ({ id, type = "private" }: Chat): boolean => id > 0 && type === "private";
 
 // A plain chain of replies has a thread id too, but only a topic is a place.
 const placeOf = (message: Pick<Message, "chat" | "is_topic_message" | "message_thread_id">): Place => ({

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { type Channel, ChannelError, type Chunk, type Finding, type Host } from "../contract.ts";
-import { failedCheck } from "../findings.ts";
+import { failedCheck, networkFix } from "../findings.ts";
 import { ifRefused } from "../http.ts";
 import { backslashed, commonMark } from "../markdown/commonmark.ts";
 import { renderChunks } from "../markdown/index.ts";
@@ -93,8 +93,7 @@ export function openWeCom(settings: WeComSettings, host: Host): Channel {
   return {
     listen,
     render: renderWeCom,
-    check: (signal) =>
-      check(signal).catch((error) => failedCheck(error, "Check the network, and channels.wecom.api_url if it is set.")),
+    check: (signal) => check(signal).catch((error) => failedCheck(error, networkFix("wecom"))),
     // A chat takes 30 messages a minute.
     gapMs: () => 2000,
 

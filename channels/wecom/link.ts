@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { addAbortListener, setMaxListeners } from "node:events";
+import { setMaxListeners } from "node:events";
+import { unlessAborted } from "../abort.ts";
 import { ChannelError } from "../contract.ts";
 import { JsonSocket } from "../socket/json-socket.ts";
 import type { Callback } from "./parse.ts";
@@ -105,13 +106,7 @@ export class Link {
 
   /** Settles as `work` does, unless the link ends or `signal` aborts first. */
   whileOpen<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
-    const listeners: Disposable[] = [];
-    return new Promise<Result>((resolve, reject) => {
-      for (const each of [signal, this.ended]) listeners.push(addAbortListener(each, () => reject(each.reason)));
-      work.then(resolve, reject);
-    }).finally(() => {
-      for (const listener of listeners) listener[Symbol.dispose]();
-    });
+    return unlessAborted(unlessAborted(work, this.ended), signal);
   }
 
   close(): Promise<void> {

@@ -1,5 +1,5 @@
 import { type Channel, ChannelError, type Finding, type Host, type Place } from "../contract.ts";
-import { failedCheck } from "../findings.ts";
+import { failedCheck, networkFix } from "../findings.ts";
 import { mimeOf } from "../media.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { Courier } from "./courier.ts";
@@ -76,10 +76,7 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
         await courier.run(connection.signal);
       }),
     render: renderMarkers,
-    check: (signal) =>
-      check(signal).catch((error) =>
-        failedCheck(error, "Check the network, and channels.whatsapp.api_url if it is set."),
-      ),
+    check: (signal) => check(signal).catch((error) => failedCheck(error, networkFix("whatsapp"))),
     gapMs: () => 6000,
 
     send(place, { chunk, asPlain, key }, signal) {

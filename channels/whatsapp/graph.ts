@@ -1,4 +1,5 @@
 import { ChannelError, type Failure } from "../contract.ts";
+import { type Answer, bearer, ifRefused, isPassingStatus, requestFile, requestJson, waitMsOf } from "../http.ts";
 import type { WhatsAppSettings } from "./settings.ts";
 
 export const WINDOW_CLOSED = 131047;
@@ -20,77 +21,64 @@ export const describe = ({ code, title, message, error_data }: GraphError): stri
 export class Refusal extends ChannelError {
   readonly code?: number;
 
-  constructor({ status, headers }: Response, error: GraphError = { code: status }) {
+  constructor({ status, headers, body: { error = { code: status } } }: Answer<{ error: GraphError }>) {
     const { code = status } = error;
-    const failure: Failure = status >= 500 || status === 429 || PASSING.includes(code) ? "transient" : "permanent";
+    const failure: Failure = isPassingStatus(status) || PASSING.includes(code) ? "transient" : "permanent";
     if (BAD_TOKEN.includes(code))
       super(
         "fatal",
         "WhatsApp does not accept the access token. Set WHATSAPP_TOKEN to a system user's token, which does not expire.",
       );
-    else super(failure, `WhatsApp refused: ${describe(error)}`, Number(headers.get("retry-after")) * 1000 || undefined);
+    else super(failure, `WhatsApp refused: ${describe(error)}`, waitMsOf(headers.get("retry-after")));
     this.code = code;
   }
 }
 
-function unreachable(error: unknown): never {
-  throw new ChannelError(
-    "transient",
-    `Could not reach WhatsApp: ${Object(error).cause?.code ?? "the request failed"}.`,
-  );
+interface Profile {
+  display_phone_number: string;
+  verified_name: string;
 }
+
+const UNKNOWN_NUMBER =
+  "WhatsApp does not show this phone number ID to this token. Set WHATSAPP_PHONE_NUMBER_ID to the ID under API Setup, not the number, and give the token's user access to it.";
 
 /** The Cloud API, for one business number. Calls fail only with a `ChannelError`. */
 export class Graph {
   constructor(private readonly settings: WhatsAppSettings) {}
 
-  async profile(signal: AbortSignal): Promise<{ display_phone_number: string; verified_name: string }> {
+  profile(signal: AbortSignal): Promise<Profile> {
     const path = `${this.settings.phone_number_id}?fields=display_phone_number,verified_name`;
-    return this.json<{ display_phone_number: string; verified_name: string }>(path, { signal }).catch(
-      (error: ChannelError) => {
-        if (error.failure !== "permanent") throw error;
-        const fix =
-          "Set WHATSAPP_PHONE_NUMBER_ID to the ID under API Setup, not the number, and give the token's user access to it.";
-        throw new ChannelError("fatal", `WhatsApp does not show this phone number ID to this token. ${fix}`);
-      },
+    return this.call<Profile>(path, signal).catch(
+      ifRefused(() => Promise.reject(new ChannelError("fatal", UNKNOWN_NUMBER))),
     );
   }
 
   /** Resolves to the id of the message, if the request made one. */
   async post(fields: object, signal: AbortSignal): Promise<string> {
-    const body = JSON.stringify({ messaging_product: "whatsapp", ...fields });
-    const init = { method: "POST", headers: { "content-type": "application/json" }, body, signal };
-    const { messages } = await this.json<{ messages?: { id: string }[] }>(
-      `${this.settings.phone_number_id}/messages`,
-      init,
-    );
-    return messages?.[0]?.id ?? "";
+    const path = `${this.settings.phone_number_id}/messages`;
+    const body = { messaging_product: "whatsapp", ...fields };
+    return (await this.call<{ messages?: { id: string }[] }>(path, signal, body)).messages?.[0]?.id ?? "";
   }
 
   async upload(file: File, signal: AbortSignal): Promise<string> {
-    const body = new FormData();
-    body.set("messaging_product", "whatsapp");
-    body.set("type", file.type);
-    body.set("file", file);
-    return (await this.json<{ id: string }>(`${this.settings.phone_number_id}/media`, { method: "POST", body, signal }))
-      .id;
+    const form = new FormData();
+    form.set("messaging_product", "whatsapp");
+    form.set("type", file.type);
+    form.set("file", file);
+    return (await this.call<{ id: string }>(`${this.settings.phone_number_id}/media`, signal, form)).id;
   }
 
   /** The address that is given for a file lasts five minutes, and needs the token too. */
   async download(mediaId: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
-    const { url } = await this.json<{ url: string }>(encodeURIComponent(mediaId), { signal });
-    return (await this.fetch(url, { signal })).body ?? unreachable(undefined);
+    const { url } = await this.call<{ url: string }>(encodeURIComponent(mediaId), signal);
+    return (await requestFile("WhatsApp", url, signal, this.settings.token)).body;
   }
 
-  private async json<Result>(path: string, init: RequestInit): Promise<Result> {
-    const root = (this.settings.api_url ?? "https://graph.facebook.com/v23.0").replace(/\/+$/, "");
-    return (await this.fetch(`${root}/${path}`, init)).json().catch(unreachable) as Promise<Result>;
-  }
-
-  private async fetch(url: string, init: RequestInit): Promise<Response> {
-    const headers = { ...init.headers, authorization: `Bearer ${this.settings.token}` };
-    const response = await fetch(url, { ...init, headers }).catch(unreachable);
-    if (response.ok) return response;
-    throw new Refusal(response, Object(await response.json().catch(() => undefined)).error);
+  private async call<Result>(path: string, signal: AbortSignal, body?: object): Promise<Result> {
+    const { api_url = "https://graph.facebook.com/v23.0", token } = this.settings;
+    const url = `${api_url.replace(/\/+$/, "")}/${path}`;
+    const answer = await requestJson<{ error: GraphError }>("WhatsApp", url, { body, signal, headers: bearer(token) });
+    if (answer.status >= 300) throw new Refusal(answer);
+    return answer.body as Result;
   }
 }

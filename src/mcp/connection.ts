@@ -13,6 +13,7 @@ import {
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import type { Logger } from "pino";
+import { withOwnSignal } from "../config/abort.ts";
 import { toTimerMs } from "../config/duration.ts";
 import { messageOf, rootCause } from "../config/errors.ts";
 import type { McpServerSettings } from "../config/schema/mcp.ts";
@@ -75,18 +76,13 @@ export class Connection {
   }
 
   async request<Result>(send: Send<Result>, signal: AbortSignal): Promise<Result> {
-    signal.throwIfAborted();
-    // The SDK never lets go of a signal, and would later cancel requests that are long done.
-    const call = new AbortController();
-    const cancel = (): void => call.abort();
-    signal.addEventListener("abort", cancel);
+    const timeout = toTimerMs(this.config.timeout);
     try {
-      return await send(this.client, { signal: call.signal, timeout: toTimerMs(this.config.timeout) });
+      // The SDK never lets go of a signal, and would later cancel requests that are long done.
+      return await withOwnSignal(signal, (own) => send(this.client, { signal: own, timeout }));
     } catch (error) {
       if (isTimeout(error)) void this.probe();
       throw error;
-    } finally {
-      signal.removeEventListener("abort", cancel);
     }
   }
 

@@ -1,4 +1,5 @@
 // What providers tell about their models.
+import { unlessAborted } from "../config/abort.ts";
 import { type Endpoint, identityOf, problemOf } from "./endpoint.ts";
 import { send, urlOf } from "./http.ts";
 import type { Provider } from "./providers.ts";
@@ -99,7 +100,8 @@ export class Catalog {
     const { context_length: set } = endpoint.entry;
     if (contextSource && !set && Date.now() >= known.askAgainAtMs && !problemOf(endpoint)) {
       known.asking ??= this.refresh(known, endpoint, sources[contextSource]);
-      await unlessAborted(known.asking, signal);
+      // A local server may have been restarted with another size. Any other is waited for only the first time.
+      if (endpoint.provider.local || known.askAgainAtMs === 0) await unlessAborted(known.asking, signal);
     }
     const stated = set ?? known.told.contextLength;
     const { contextLength: learned } = known.learned;
@@ -134,13 +136,4 @@ export class Catalog {
     this.known.set(identityOf(endpoint), known);
     return known;
   }
-}
-
-/** Stops waiting, and leaves the work to the others who wait for it. */
-function unlessAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener("abort", abort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }

@@ -1,6 +1,8 @@
+import { withDeadline } from "../config/abort.ts";
 import type { Settings } from "../config/settings.ts";
 import { listed } from "./catalog.ts";
 import { localAddress, toEndpoint } from "./endpoint.ts";
+import { silence } from "./faults.ts";
 import { type Provider, providers } from "./providers.ts";
 
 const PROBE_MS = 2000;
@@ -30,9 +32,9 @@ export async function detectModel(settings: Settings, signal: AbortSignal): Prom
 }
 
 async function probe(settings: Settings, provider: string, base_url: string, signal: AbortSignal) {
-  const deadline = AbortSignal.timeout(PROBE_MS);
   const endpoint = toEndpoint(settings, { provider, base_url }, "model");
-  const models = await listed(endpoint, AbortSignal.any([signal, deadline])).catch(() => []);
+  const overdue = () => silence(endpoint, PROBE_MS);
+  const models = await withDeadline(signal, PROBE_MS, overdue, (limited) => listed(endpoint, limited)).catch(() => []);
   const model = [...models].find(({ id }) => id && !/embed|minilm|bge-/i.test(id));
   return model && { provider, default: model.id, base_url };
 }

@@ -1,10 +1,9 @@
 import { createHash } from "node:crypto";
+import { kindOf } from "../../channels/media.ts";
 import type { Image, Message } from "../store/messages.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { Picture, Prompt, Turn } from "./protocols/protocol.ts";
 import type { ModelRequest } from "./types.ts";
-
-const READABLE_IMAGE = /^image\/(png|jpeg|gif|webp)$/;
 
 export interface Shaping {
   endpoint: Endpoint;
@@ -13,7 +12,10 @@ export interface Shaping {
   withoutReasoning?: boolean;
 }
 
-/** Each message is shaped on its own, so a longer conversation gives a longer prompt with the same beginning. */
+/**
+ * Each message is shaped on its own, so a longer conversation gives a longer prompt with the same beginning.
+ * Texts are made well formed, since cutting one can leave half of an emoji, which strict JSON parsers refuse.
+ */
 export function toPrompt({ system, tools, messages }: ModelRequest, shaping: Shaping): Prompt {
   const turns: Turn[] = [];
   for (const message of messages) {
@@ -28,22 +30,22 @@ export function toPrompt({ system, tools, messages }: ModelRequest, shaping: Sha
       const own = message.native?.model === name && !shaping.withoutReasoning;
       turns.push({
         role: "assistant",
-        text: message.text.trim() && wellFormed(message.text),
+        text: message.text.trim() && message.text.toWellFormed(),
         calls: message.calls.map((call) => ({ ...call, id: portableId(call.id) })),
         native: own ? (message.native?.data as Record<string, unknown> | undefined)?.[api] : undefined,
       });
     }
   }
   const specs = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
-  return { system: wellFormed(system), tools: specs, turns };
+  return { system: system.toWellFormed(), tools: specs, turns };
 }
 
 function contentOf({ text, images = [] }: Exclude<Message, { role: "assistant" }>, { loadImage }: Shaping) {
   const pictures: Picture[] = [];
-  const lines = text.trim() ? [wellFormed(text)] : [];
+  const lines = text.trim() ? [text.toWellFormed()] : [];
   for (const image of images) {
     if (!loadImage) lines.push(`[An image is left out, because this model cannot see it: ${image.file}]`);
-    else if (!READABLE_IMAGE.test(image.mime)) lines.push(`[An image is left out, because it is ${image.mime}]`);
+    else if (kindOf(image.mime) !== "image") lines.push(`[An image is left out, because it is ${image.mime}]`);
     else
       try {
         pictures.push({ mime: image.mime, base64: loadImage(image).toString("base64") });
@@ -57,6 +59,3 @@ function contentOf({ text, images = [] }: Exclude<Message, { role: "assistant" }
 /** Anthropic limits an id's characters, and OpenAI its length. */
 const portableId = (id: string): string =>
   /^[\w-]{1,40}$/.test(id) ? id : `call_${createHash("sha256").update(id).digest("hex").slice(0, 24)}`;
-
-/** Cutting text can leave half of an emoji, which strict JSON parsers refuse. */
-const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/gu, "\uFFFD");

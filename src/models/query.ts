@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { pause, withDeadline } from "../config/abort.ts";
 import { toTimerMs } from "../config/duration.ts";
 import type { Settings } from "../config/settings.ts";
 import { listed } from "./catalog.ts";
@@ -11,27 +11,27 @@ const RETRY_MS = 500;
 const LIST_MS = 15_000;
 
 /** A request that is not streamed, tried twice under one deadline. Throws a `ModelError`, or the signal's reason. */
-export async function query<Result>(
+export function query<Result>(
   settings: Settings,
   endpoint: Endpoint,
   signal: AbortSignal,
   ask: (signal: AbortSignal) => Promise<Result>,
   limitMs = toTimerMs(settings.config.limits.model_silence),
 ): Promise<Result> {
-  const deadline = AbortSignal.timeout(limitMs);
-  const limited = AbortSignal.any([signal, deadline]);
-  for (let retried = false; ; retried = true) {
-    try {
-      return await ask(limited);
-    } catch (error) {
-      signal.throwIfAborted();
-      if (deadline.aborted) throw silence(endpoint, limitMs);
-      const fault = explain(error, endpoint, settings.secrets.mask);
-      const waitMs = fault.retryAfterMs ?? RETRY_MS;
-      if (retried || fault.failure !== "unavailable" || waitMs >= limitMs) throw fault;
-      await sleep(waitMs, undefined, { signal: limited }).catch(() => signal.throwIfAborted());
+  const overdue = () => silence(endpoint, limitMs);
+  return withDeadline(signal, limitMs, overdue, async (limited) => {
+    for (let retried = false; ; retried = true) {
+      try {
+        return await ask(limited);
+      } catch (error) {
+        limited.throwIfAborted();
+        const fault = explain(error, endpoint, settings.secrets.mask);
+        const waitMs = fault.retryAfterMs ?? RETRY_MS;
+        if (retried || fault.failure !== "unavailable" || waitMs >= limitMs) throw fault;
+        await pause(waitMs, limited);
+      }
     }
-  }
+  });
 }
 
 /** The ids of a provider's models. The entry need not be saved: a bad key throws a `ModelError` with "auth". */

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import { pause } from "../config/abort.ts";
 import { toTimerMs } from "../config/duration.ts";
 import type { Settings } from "../config/settings.ts";
 import { attempt } from "./attempt.ts";
@@ -81,7 +81,7 @@ export async function askModel(
     } else {
       const waitMs = waitBeforeRetry(fault, retries++, asking.hasFallback);
       if (waitMs === undefined || Date.now() + waitMs >= deadlineMs) return fault;
-      await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+      await pause(waitMs, signal);
     }
   }
 }

@@ -65,7 +65,11 @@ describe("receiving", () => {
     const message_snapshots = [{ message: { content: "passed on", attachments: [] } }];
     platform.say({ fields: { message_reference: { type: 1 }, message_snapshots } });
     await heard("passed on");
-    expect(host.received).toMatchObject([{ attachments: [{ kind: "voice", bytes: 4 }] }, { forwarded: true }]);
+    // The history may hold them too, by the time that it is read.
+    expect(host.received.slice(0, 2)).toMatchObject([
+      { attachments: [{ kind: "voice", bytes: 4 }] },
+      { forwarded: true },
+    ]);
   });
 
   test("an edit is a new message that can be answered, and a link preview is not", async () => {

@@ -99,6 +99,14 @@ describe("receiving", () => {
     expect((await heard("below")).sender.name).toBe(platform.owner.id);
   });
 
+  test("a history that never answers holds no message back", async () => {
+    const { platform, host, listen } = await open();
+    platform.failCalls(/^conversations\.history/, Infinity, { hang: true });
+    await listen();
+    platform.say({ text: "live" });
+    await expect.poll(() => textsOf(host), { timeout: 20_000 }).toEqual(["live"]);
+  });
+
   test("replies in a joined thread are caught up on when its start has scrolled away", async () => {
     const { platform, host, listen, heard, stop } = await open();
     await listen();

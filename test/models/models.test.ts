@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { modelProblems } from "../../src/models/check.ts";
+import { detectModel } from "../../src/models/detect.ts";
 import { PNG } from "../support/model.ts";
-import { client, never, results, server, user } from "./harness.ts";
+import { client, never, results, said, server, user } from "./harness.ts";
 
 test.each([
   [{ status: 401 }, "auth", "model.api_key"],
@@ -15,6 +16,35 @@ test.each([
 ])("%j is not retried, and names the fix", async (step, failure, words) => {
   const { ask } = client({ model: (await server([step])).settings });
   await expect(ask()).rejects.toMatchObject({ failure, message: expect.stringContaining(words) });
+});
+
+test("a short Retry-After is waited out on the same model, and a longer one goes to the fallback", async () => {
+  const limited = (seconds) => ({ status: 429, headers: { "retry-after": seconds } });
+  const [main, spare] = [await server([limited("1"), "main", limited("5")]), await server(["spare"])];
+  const { ask } = client({ model: main.settings, fallback_models: [spare.entry] });
+  expect([(await ask()).text, (await ask()).text]).toEqual(["main", "spare"]);
+});
+
+test("a request with a stale signature is made again without the reasoning", async () => {
+  const stale = { status: 400, error: "Invalid `signature` in `thinking` block" };
+  const model = await server([{ text: "Hello", reasoning: "A greeting." }, stale, "Again"], { api: "anthropic" });
+  const { ask } = client({ model: model.settings });
+  expect((await ask([user("hi"), said(await ask()), user("more")])).text).toBe("Again");
+  expect(model.requests.map((body) => JSON.stringify(body).includes("A greeting."))).toEqual([false, true, false]);
+});
+
+test("a first run takes the first provider whose key it finds", async () => {
+  const nobody = (await server()).url;
+  const env = {
+    GROQ_API_KEY: "gsk-0123456789",
+    GEMINI_API_KEY: "AIza0123456789",
+    OLLAMA_HOST: nobody,
+    LLAMA_HOST: nobody,
+  };
+  expect(await detectModel(client({}, env).settings, never)).toEqual({
+    provider: "gemini",
+    default: "gemini-flash-latest",
+  });
 });
 
 test("empty replies are tried three times", async () => {

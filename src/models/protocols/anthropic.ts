@@ -14,7 +14,9 @@ const ENDS: Record<string, Draft["end"]> = {
   refusal: "refused",
 };
 
-type Block = { type: string } & Partial<Record<"text" | "thinking" | "signature" | "id" | "name", string>>;
+type Block = { type: string; input?: object } & Partial<
+  Record<"text" | "thinking" | "signature" | "id" | "name", string>
+>;
 type Counts = Partial<Record<`${"input" | "output" | "cache_read_input" | "cache_creation_input"}_tokens`, number>>;
 
 interface StreamEvent {
@@ -30,7 +32,8 @@ export const anthropic: Protocol = async ({ endpoint, prompt, signal, draft, pro
   const body = JSON.stringify(toBody(endpoint, prompt));
   const response = await send(endpoint, urlOf(endpoint, "/messages"), { method: "POST", body, signal });
   if ((await unstreamed(response)) || !response.body) throw new ProviderError("it did not stream its reply", 400);
-  const calls = new Map<number, ToolCall>();
+  /** A call's arguments come in pieces of JSON, or else whole in its block. */
+  const calls = new Map<number, { block: Block; json: string }>();
   const thoughts = new Map<number, Block>();
   const counts: Counts = {};
   const events = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
@@ -38,23 +41,29 @@ export const anthropic: Protocol = async ({ endpoint, prompt, signal, draft, pro
     const { type, index, message, content_block: block, delta, usage } = JSON.parse(data) as StreamEvent;
     if (type === "error") throw new ProviderError(data);
     if (block?.type.endsWith("thinking")) thoughts.set(index, block);
-    if (block?.type === "tool_use") calls.set(index, { id: block.id ?? "", name: block.name ?? "", arguments: "" });
+    if (block?.type === "tool_use") calls.set(index, { block, json: "" });
     draft.text += block?.text ?? delta?.text ?? "";
     const [call, thought] = [calls.get(index), thoughts.get(index)];
-    if (call) call.arguments += delta?.partial_json ?? "";
+    if (call) call.json += delta?.partial_json ?? "";
     for (const field of ["thinking", "signature"] as const)
       if (thought && delta?.[field]) thought[field] = (thought[field] ?? "") + delta[field];
     // Counts are running totals, and a later event leaves out or nulls those that it does not know.
     Object.assign(counts, Object.fromEntries(Object.entries(message?.usage ?? usage ?? {}).filter(([, n]) => n)));
-    if (delta?.stop_reason) {
-      draft.end = ENDS[delta.stop_reason] ?? "done";
-      draft.calls = [...calls.values()];
+    if (delta?.stop_reason || type === "message_stop") {
+      draft.end ??= ENDS[delta?.stop_reason ?? ""] ?? "done";
+      draft.calls = [...calls.values()].map(({ block, json }) => toCall(block, json));
       draft.native = thoughts.size > 0 ? [...thoughts.values()] : undefined;
       draft.usage = toUsage(counts);
     }
     if (block || delta) progress();
   }
 };
+
+const toCall = ({ id = "", name = "", input = {} }: Block, json: string): ToolCall => ({
+  id,
+  name,
+  arguments: json || JSON.stringify(input),
+});
 
 /** `input_tokens` leaves out what was read from the cache or written to it. */
 function toUsage(counts: Counts): Draft["usage"] {

@@ -67,7 +67,7 @@ export const chat: Protocol = ({ endpoint, prompt, signal, draft, progress }) =>
         if (call.extra_content) native.extras = { ...native.extras, [position]: call.extra_content };
       }
       // "error" is how OpenRouter ends a stream that broke further up.
-      const reason = choice?.finish_reason;
+      const reason = choice?.finish_reason ?? (whole && choice && "stop");
       if (reason && reason !== "error") draft.end = ENDS[reason] ?? "done";
       const usage = chunk.usage ?? choice?.usage;
       if (usage?.prompt_tokens) draft.usage = toUsage(usage);

@@ -20,6 +20,7 @@ export const responses: Protocol = ({ endpoint, prompt, signal, draft, progress 
   withClient(endpoint, async (client) => {
     const { data, response } = await client.responses.create(toBody(endpoint, prompt), { signal }).withResponse();
     if (await unstreamed(response)) throw new ProviderError("it did not stream its reply", 400);
+    const items: ResponseOutputItem[] = [];
     for await (const event of data) {
       if (event.type === "error") throw new ProviderError(JSON.stringify(event));
       if (event.type === "response.failed") throw new ProviderError(JSON.stringify({ error: event.response.error }));
@@ -27,10 +28,13 @@ export const responses: Protocol = ({ endpoint, prompt, signal, draft, progress 
         draft.text += event.delta;
       else if (event.type === "response.output_item.added" && event.item.type === "message" && draft.text)
         draft.text += "\n\n";
-      else if (event.type === "response.output_item.done") addItem(draft, event.item);
+      else if (event.type === "response.output_item.done") items.push(event.item);
       else if (event.type === "response.completed" || event.type === "response.incomplete") {
-        const { usage, incomplete_details: incomplete } = event.response;
-        draft.end = incomplete?.reason === "content_filter" ? "refused" : incomplete?.reason ? "cut-off" : "done";
+        const { usage, output, incomplete_details: incomplete } = event.response;
+        // Some servers give the items only here, and others only one by one.
+        for (const item of items.length > 0 ? items : (output ?? [])) addItem(draft, item);
+        const isCutOff = event.type === "response.incomplete" || incomplete?.reason;
+        draft.end = incomplete?.reason === "content_filter" ? "refused" : isCutOff ? "cut-off" : "done";
         if (usage)
           draft.usage = {
             inputTokens: usage.input_tokens,
@@ -45,6 +49,8 @@ export const responses: Protocol = ({ endpoint, prompt, signal, draft, progress 
 
 function addItem(draft: Draft, item: ResponseOutputItem): void {
   const native = draft.native as Native | undefined;
+  if (item.type === "message")
+    draft.text ||= (item.content ?? []).map((part) => ("text" in part ? part.text : part.refusal)).join("");
   if (item.type === "function_call") draft.calls.push({ id: item.call_id, name: item.name, arguments: item.arguments });
   else if (item.type === "message" && item.phase) draft.native = { ...native, phase: item.phase };
   else if (item.type === "reasoning" && item.encrypted_content) {
