@@ -33,6 +33,7 @@ export class Agent {
     const { store, fireHook } = this.parts;
     const sessionId = store.db.lightly(() => {
       const id = store.sessions.create(spec.kind, spec.origin);
+      store.sessions.setParent(id, spec.parent?.sessionId ?? forkOf);
       if (outside || spec.parent?.holdsOutsideText() || store.sessions.get(forkOf ?? null)?.outside)
         store.sessions.markOutside(id);
       if (forkOf)

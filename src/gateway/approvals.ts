@@ -2,8 +2,7 @@ import { createHash } from "node:crypto";
 import { manifests } from "../../channels/table.ts";
 import { toTimerMs } from "../config/duration.ts";
 import { UserError } from "../config/errors.ts";
-import type { Origin } from "../store/origin.ts";
-import type { ApprovalRequest } from "../tools/tool.ts";
+import type { ApprovalRequest, Run } from "../tools/tool.ts";
 import type { GatewayParts } from "./parts.ts";
 
 export type Answer = "once" | "always" | "no";
@@ -20,6 +19,8 @@ export interface Approval {
   outboxId: number;
   expiresMs: number;
 }
+
+type Asker = Pick<Run, "origin" | "sessionId">;
 
 const VERDICTS = {
   once: "Approved.",
@@ -45,9 +46,9 @@ export class Approvals {
   }
 
   /** Silence means no. */
-  async ask(origin: Origin, request: ApprovalRequest, callKey: string, signal: AbortSignal): Promise<boolean> {
+  async ask(asker: Asker, request: ApprovalRequest, callKey: string, signal: AbortSignal): Promise<boolean> {
     const key = createHash("sha256").update(`${callKey}\n${request.action}`).digest("base64");
-    const { id, answer, expiresMs } = this.find("key", key) ?? this.open(origin, request, key);
+    const { id, answer, expiresMs } = this.find("key", key) ?? this.open(asker, request, key);
     if (!answer && !signal.aborted) await this.wait(id, expiresMs, signal);
     // At shutdown the question stays open for the turn that resumes.
     if (!this.shutdown.aborted) this.settle(id, "lapsed");
@@ -71,7 +72,7 @@ export class Approvals {
     return this.parts.store.db.get(`SELECT * FROM approvals WHERE ${column} = ?`, value);
   }
 
-  private open(origin: Origin, request: ApprovalRequest, key: string): Approval {
+  private open({ origin, sessionId }: Asker, request: ApprovalRequest, key: string): Approval {
     const { store, settings, outbox } = this.parts;
     const [reason, action] = [request.reason, request.action].map(settings.secrets.mask) as [string, string];
     const expiresMs = Date.now() + toTimerMs(settings.config.limits.approval_time);
@@ -90,6 +91,7 @@ export class Approvals {
       const outboxId = outbox.post({
         to: origin,
         kind: "approval",
+        sessionId,
         markdown,
         buttons: hasButtons ? buttons : undefined,
       });

@@ -98,7 +98,9 @@ export class Turns {
         nextInput,
         onEvent: live.show,
         approve:
-          origin.role === "owner" && !message.headless ? (...request) => approvals.ask(origin, ...request) : undefined,
+          origin.role === "owner" && !message.headless
+            ? (...request) => approvals.ask({ origin, sessionId }, ...request)
+            : undefined,
       })
       .finally(() => live.close());
     if (outcome.end === "shutdown") store.inbox.countAttempt(first.id, -1);

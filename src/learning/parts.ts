@@ -20,9 +20,8 @@ export interface LearningParts {
   signal: AbortSignal;
 }
 
-/** Sources in the archive. */
+/** A source in the archive. */
 export const TASK_SUMMARY = "task summary";
-export const DAILY_SUMMARY = "daily summary";
 
 /** Of any one background run. */
 export const LIMITS = { steps: 12, timeMs: 300_000 };

@@ -1,12 +1,14 @@
 // Titles and summaries of sessions and of days.
+
 import { Conversation } from "../agent/conversation.ts";
 import { clip } from "../agent/room.ts";
 import { DAY_MS } from "../config/duration.ts";
 import { dayOf } from "../config/time.ts";
+import { DAILY_SUMMARY } from "../memory/passages.ts";
 import { shorten } from "../memory/words.ts";
 import type { Logged } from "../store/entries.ts";
 import { TERMINAL_ORIGIN } from "../store/origin.ts";
-import { DAILY_SUMMARY, type LearningParts } from "./parts.ts";
+import type { LearningParts } from "./parts.ts";
 import dayPrompt from "./prompts/day.md";
 import sessionPrompt from "./prompts/session.md";
 

@@ -1,12 +1,14 @@
 // The weekly look for new skills, and the curator.
+
 import { clip } from "../agent/room.ts";
 import { toMs } from "../config/duration.ts";
+import { DAILY_SUMMARY } from "../memory/passages.ts";
 import { appliedNotice } from "../skills/notices.ts";
 import { removalEdits } from "../skills/propose.ts";
 import type { SkillListing } from "../skills/skills.ts";
 import { SKILL } from "../skills/versions.ts";
 import { TERMINAL_ORIGIN } from "../store/origin.ts";
-import { DAILY_SUMMARY, type LearningParts, LIMITS, TASK_SUMMARY } from "./parts.ts";
+import { type LearningParts, LIMITS, TASK_SUMMARY } from "./parts.ts";
 import curatePrompt from "./prompts/curate.md";
 import savingPrompt from "./prompts/saving.md";
 import weekPrompt from "./prompts/week.md";

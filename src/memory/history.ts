@@ -2,12 +2,13 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../config/errors.ts";
-import type { Home } from "../config/home.ts";
-import { formatTime } from "../config/time.ts";
+import type { Settings } from "../config/settings.ts";
+import { dayOf, formatTime } from "../config/time.ts";
 import type { Logged } from "../store/entries.ts";
 import type { Audience } from "../store/origin.ts";
 import { type Session, type SessionRow, toSession } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
+import { DAILY_SUMMARY } from "./passages.ts";
 
 export interface SessionFilter {
   /** By default: chat, job and import. */
@@ -25,21 +26,22 @@ export interface ListedSession extends Session {
 }
 
 const IMAGES = "log, json_each(log.body, '$.images') AS image";
-/** A session, the reviews that began as forks of it, and the memory flushes that were given its transcript. */
-const WITH_COPIES = `SELECT other.id FROM sessions own, sessions other WHERE own.id = ? AND CASE other.kind
-    WHEN own.kind THEN other.id = own.id
-    WHEN 'review' THEN own.id = (SELECT body ->> 'sessionId' FROM log WHERE sessionId = other.id ORDER BY id LIMIT 1)
-    WHEN 'flush' THEN other.origin = own.origin AND other.startedMs BETWEEN own.startedMs AND own.updatedMs
-  END`;
+const WITH_CHILDREN = "SELECT id FROM sessions WHERE id = :id OR parentId = :id";
 
 export class History {
   constructor(
     private readonly store: Store,
-    private readonly home: Home,
+    private readonly settings: Settings,
   ) {}
 
   /** The most recently used first. */
-  list({ kinds = ["chat", "job", "import"], audience, before, offset = 0, limit = 50 }: SessionFilter = {}): ListedSession[] {
+  list({
+    kinds = ["chat", "job", "import"],
+    audience,
+    before,
+    offset = 0,
+    limit = 50,
+  }: SessionFilter = {}): ListedSession[] {
     const sql = `SELECT *, (SELECT substr(body ->> 'said', 1, 80) FROM log
         WHERE sessionId = sessions.id AND type = 'user' ORDER BY id LIMIT 1) AS opening
       FROM sessions WHERE kind IN (SELECT value FROM json_each(?)) AND audience = coalesce(?, audience)
@@ -77,13 +79,25 @@ export class History {
     const orphans = db.transaction(() => {
       if (db.get("SELECT 1 FROM inbox INDEXED BY inbox_open WHERE content IS NOT NULL AND sessionId = ?", id))
         throw new UserError(`Session ${id} is in the middle of a turn. Let it end, or send /stop, and try again.`);
-      const files = db.all<{ id: string }>(WITH_COPIES, id).flatMap((session) => this.erase(session.id));
+      this.forgetDays(this.require(id));
+      const files = db.all<{ id: string }>(WITH_CHILDREN, { id }).flatMap((session) => this.erase(session.id));
       if (files.length === 0) return [];
       const sql = `SELECT DISTINCT image.value ->> 'file' AS file FROM ${IMAGES} WHERE instr(log.body, '"images":')`;
       const shared = new Set(db.all<{ file: string }>(sql).map(({ file }) => file));
       return files.filter((file) => !shared.has(file));
     });
-    for (const file of orphans) rmSync(join(this.home.media, file), { force: true });
+    for (const file of orphans) rmSync(join(this.settings.home.media, file), { force: true });
+  }
+
+  /** A day's summary cannot be taken apart, so it goes whole. The other sessions of that day can still be searched. */
+  private forgetDays({ kind, audience, startedMs, updatedMs }: Session): void {
+    if (kind !== "chat") return;
+    const [first, last] = [startedMs, updatedMs].map((atMs) => dayOf(atMs, this.settings.config.timezone));
+    this.store.db.run(
+      `DELETE FROM passages WHERE logId IS NULL AND audience = ? AND kind = 'document' AND source = ?
+        AND substr(text, 1, 10) BETWEEN ? AND ?`,
+      ...[audience, DAILY_SUMMARY, first, last],
+    );
   }
 
   /** Returns the images that it referred to. */
@@ -93,6 +107,7 @@ export class History {
       `SELECT image.value ->> 'file' AS file FROM ${IMAGES} WHERE sessionId = ?`,
       id,
     );
+    db.run("DELETE FROM approvals WHERE outboxId IN (SELECT id FROM outbox WHERE sessionId = ?)", id);
     db.run("DELETE FROM outbox WHERE sessionId = ?", id);
     db.run("DELETE FROM sessions WHERE id = ?", id);
     return images.map(({ file }) => file);

@@ -17,7 +17,7 @@ export function openMemory(settings: Settings, store: Store, log: Pick<Logger, "
     memory,
     recall,
     search,
-    history: new History(store, settings.home),
+    history: new History(store, settings),
     /** Makes a finished turn findable. Nobody needs to wait for it. */
     async takeIn(turn: Turn, signal: AbortSignal): Promise<void> {
       await search.indexer.catchUp(signal);

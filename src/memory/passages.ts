@@ -27,6 +27,9 @@ export interface Document {
   outside?: boolean;
 }
 
+/** The source of the documents that sum up a day. Each starts with its date. */
+export const DAILY_SUMMARY = "daily summary";
+
 type Kept = "memory" | "archive" | "document";
 /** One audience's passages from one source. */
 export type Shelf = Pick<Document, "audience" | "source">;

@@ -54,6 +54,10 @@ export class Sessions {
     return this.db.all<SessionRow>(sql, audience, id, JSON.stringify(accounts), limit).map(toSession);
   }
 
+  setParent(id: string, parentId: string | undefined): void {
+    this.db.run("UPDATE sessions SET parentId = ? WHERE id = ?", parentId, id);
+  }
+
   reopen(id: string): void {
     this.db.run("UPDATE sessions SET endedMs = NULL, updatedMs = ? WHERE id = ?", Date.now(), id);
   }

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { column } from "../ops/support.ts";
 import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { THREE } from "../support/platforms/index.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
@@ -66,4 +67,18 @@ test("a control word is not taken out of the action that is shown", async () => 
   const command = "echo \\[SILENT]; touch ran HEARTBEAT_OK";
   const bot = await startLimpet({ platforms: [telegram], config: asking, script: run(command) });
   expect((await bot.ask(telegram, "go", "Approval needed")).text).toContain(command);
+});
+
+test("deleting a session takes its approvals and its subagents' sessions with it", async () => {
+  const telegram = await startTelegram();
+  const script = [call("delegate_task", { tasks: [{ goal: "a" }] }), ...run("echo hi"), "All done."];
+  const bot = await startLimpet({ platforms: [telegram], config: asking, script });
+  await bot.ask(telegram, "go", "Approval needed");
+  await bot.ask(telegram, "/approve", "All done.");
+  const counts = () =>
+    ["sessions", "approvals"].flatMap((table) => column(bot.home.database, `SELECT count(*) FROM ${table}`));
+  expect(counts()).toEqual([2, 1]);
+  const [{ id }] = JSON.parse((await bot.run("sessions", "list", "--json")).stdout);
+  await bot.run("sessions", "delete", id);
+  expect(counts()).toEqual([0, 0]);
 });

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { dayOf } from "../../src/config/time.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { sessionSearchTool } from "../../src/tools/session-search.ts";
 import { makeRun } from "../support/settings.ts";
@@ -124,22 +125,25 @@ test("deleting a session leaves nothing of it, and all of the others", async () 
   const { converse, store, history, settings, memory, takeIn } = setUp({ auxiliary }, { embed });
   const [gone, kept] = [converse(["Secret pelican"]), converse(["Other heron"])];
   const [own, shared] = ["own", "shared"].map((data) => store.media.save(Buffer.from(data), "image/png"));
-  converse(["The transcript, pelican and all"], { kind: "flush" });
+  store.sessions.setParent(converse(["The transcript, pelican and all"], { kind: "flush" }), gone);
   store.sessions.append(gone, { type: "user", text: "", said: "", images: [own, shared] });
   store.sessions.append(kept, { type: "user", text: "", said: "", images: [shared] });
   store.outbox.add({ to: TERMINAL_ORIGIN, kind: "reply", markdown: "pelican", sessionId: gone });
   store.db.run("UPDATE sessions SET summary = 'On the pelican' WHERE id = ?", gone);
   memory.archive({ audience: "private", source: "task", text: "Fed the pelican", sessionId: gone });
   const review = converse([], { kind: "review" });
-  store.sessions.append(review, { type: "fork", sessionId: gone, upTo: 1 });
+  store.sessions.setParent(review, gone);
+  const today = dayOf(store.sessions.get(gone).startedMs, settings.config.timezone);
+  for (const text of [`${today}\nA pelican came`, "2020-01-01\nA heron came"])
+    memory.archive({ audience: "private", source: "daily summary", text });
   await takeIn({ sessionId: gone, said: "", answer: "" }, signal);
   const counts = () =>
     ["sessions", "outbox", "vectors", "passage_index('pelican')", "passage_index('heron')"].map(
       (table) => store.db.get(`SELECT count(*) AS n FROM ${table}`).n,
     );
-  expect(counts()).toEqual([4, 1, 4, 3, 1]);
+  expect(counts()).toEqual([4, 1, 6, 4, 2]);
   history.delete(history.require(gone.slice(0, 9)).id);
-  expect(counts()).toEqual([1, 0, 1, 0, 1]);
+  expect(counts()).toEqual([1, 0, 2, 0, 2]);
   expect(store.sessions.entries(gone)).toEqual([]);
   expect([own, shared].map(({ file }) => existsSync(join(settings.home.media, file)))).toEqual([false, true]);
 });
