@@ -7,6 +7,8 @@ const MAX_LAZY_QUOTE_LINES = 100;
 const MAX_DEPTH = 20;
 const MAX_PARAGRAPHS_AND_CELLS = 20_000;
 
+/** One line that cannot hold markup. Such a reply is common, and spares compiling the parser's patterns. */
+const PLAIN_LINE = /^(?![\d\s+=-])(?!.*www\.)[^\n\t*_`~<>[\]&\\#@/]+(?<!\s)$/i;
 const CJK = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\u3000-\u303f\uff00-\uffef]/u;
 const EMPHASIS = /^(\*\*?)(?!\s)((?:[^*`\\\n]|`[^`\n]+`)+)(?<!\s)\1(?!\*)/;
 const STRIKE = /^~~(?!\s)([^~`\\\n]+)(?<!\s)~~(?!~)/;
@@ -70,9 +72,10 @@ function countLazyQuoteLines(markdown: string): number {
   return lines.filter(({ depth, blank }, index) => !blank && depth < (lines[index - 1]?.depth ?? 0)).length;
 }
 
-/** The tree of `markdown`, or nothing if it is past a limit. */
+/** The tree of `markdown`, or nothing if it is past a limit or has no markup. */
 export function lex(markdown: string): MarkedToken[] {
-  if (markdown.length > MAX_CHARS || countLazyQuoteLines(markdown) > MAX_LAZY_QUOTE_LINES) return [];
+  if (markdown.length > MAX_CHARS || PLAIN_LINE.test(markdown) || countLazyQuoteLines(markdown) > MAX_LAZY_QUOTE_LINES)
+    return [];
   try {
     return new BoundedLexer({ ...getDefaults(), tokenizer: new ChatTokenizer() }).lex(markdown) as MarkedToken[];
   } catch {

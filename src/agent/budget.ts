@@ -16,12 +16,12 @@ export interface Account {
 }
 
 /** How much of the nearer cap is used, from 0 up, and that cap in words. */
-function usedShare(spent: Spend, cap: Partial<Spend>): { share: number; unit: "usd" | "tokens"; cap: string } {
+function usedShare(spent: Spend, cap: Partial<Spend>): { share: number; unit: "usd" | "tokens"; cap(): string } {
   const share = (used: number, limit = Number.POSITIVE_INFINITY): number => (limit === 0 ? 1 : used / limit);
   const [ofUsd, ofTokens] = [share(spent.usd, cap.usd), share(spent.tokens, cap.tokens)];
   return ofUsd > ofTokens
-    ? { share: ofUsd, unit: "usd", cap: `$${cap.usd}` }
-    : { share: ofTokens, unit: "tokens", cap: `${cap.tokens?.toLocaleString("en-US")} tokens` };
+    ? { share: ofUsd, unit: "usd", cap: () => `$${cap.usd}` }
+    : { share: ofTokens, unit: "tokens", cap: () => `${cap.tokens?.toLocaleString("en-US")} tokens` };
 }
 
 /** Counts what models cost, and holds every kind of run to the caps. */
@@ -41,21 +41,21 @@ export class Budget {
     this.catchUp();
     const daily = this.dailyShare();
     if (daily.share >= 1) {
-      const notice = `Today's limit of ${daily.cap} is reached, so no model is called until tomorrow. The owner can raise limits.${daily.unit}_per_day.`;
+      const notice = `Today's limit of ${daily.cap()} is reached, so no model is called until tomorrow. The owner can raise limits.${daily.unit}_per_day.`;
       // An owner's own turn ends with this notice anyway.
       const isTold = run?.lineage.at(-1)?.kind === "chat" && origin.role === "owner";
-      if (store.state.set("budget.capped", `${this.today} ${daily.cap}`) && !isTold) notifyOwner(notice);
+      if (store.state.set("budget.capped", `${this.today} ${daily.cap()}`) && !isTold) notifyOwner(notice);
       throw new Halt("daily-cap", notice);
     }
     if (origin.role === "guest") {
       const { guest_tokens_per_day: tokens, guest_usd_per_day: usd } = settings.config.limits;
       const own = usedShare(store.usage.spend(this.today, origin.person), { tokens, usd });
       if (own.share >= 1)
-        throw new Halt("daily-cap", `You have reached your daily limit of ${own.cap}. It starts over tomorrow.`);
+        throw new Halt("daily-cap", `You have reached your daily limit of ${own.cap()}. It starts over tomorrow.`);
     }
     for (const { spent, spec } of run?.lineage ?? []) {
       const own = usedShare(spent, spec.limits ?? {});
-      if (own.share >= 1) throw new Halt("budget", `Stopped at this run's budget of ${own.cap}.`);
+      if (own.share >= 1) throw new Halt("budget", `Stopped at this run's budget of ${own.cap()}.`);
     }
   }
 
@@ -84,8 +84,8 @@ export class Budget {
     store.db.lightly(() => {
       for (const { usage, payers } of this.unrecorded) store.usage.add(usage, payers);
       const { share, cap, unit } = this.dailyShare();
-      if (share >= WARN_AT && share < 1 && store.state.set("budget.warned", `${this.today} ${cap}`))
-        notifyOwner(`Over 80% of today's limit of ${cap} is used (limits.${unit}_per_day).`);
+      if (share >= WARN_AT && share < 1 && store.state.set("budget.warned", `${this.today} ${cap()}`))
+        notifyOwner(`Over 80% of today's limit of ${cap()} is used (limits.${unit}_per_day).`);
     });
     this.unrecorded.length = 0;
   }

@@ -68,8 +68,8 @@ export class Conversation {
     const counted = spoken
       .slice(index)
       .reduce((sum, each) => sum + estimateMessage(toMessage(each)), reply.usage.inputTokens);
-    // A far lower figure is not of the whole request: it may leave out what was cached.
-    return counted > estimated / 2 ? counted : estimated;
+    // A figure far off is not this request's size: it may leave out what was cached, or add the provider's own tools.
+    return counted > estimated / 2 && counted < estimated * 3 ? counted : estimated;
   }
 
   /** The calls of the latest step that have no result yet. */

@@ -1,7 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ScheduledTask } from "node-cron";
 
 /** A timer set for longer than this fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Messages that waited for the start come first. */
+const LOAD_AFTER_MS = 2000;
 
 export interface Clock {
   now(): number;
@@ -24,7 +28,9 @@ export function systemClock(): Clock {
         return;
       }
       alarm = { timer: setTimeout(ring, Math.min(Math.max(0, atMs - Date.now()), LONGEST_TIMER_MS)), ring };
-      minutes ??= import("node-cron").then((cron) => cron.schedule("* * * * *", () => alarm?.ring(), options));
+      minutes ??= sleep(LOAD_AFTER_MS, undefined, { ref: false })
+        .then(() => import("node-cron"))
+        .then((cron) => cron.schedule("* * * * *", () => alarm?.ring(), options));
     },
   };
 }
