@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { ScheduledTask } from "node-cron";
 
 /** A timer set for longer than this fires at once. */
@@ -28,7 +27,7 @@ export function systemClock(): Clock {
         return;
       }
       alarm = { timer: setTimeout(ring, Math.min(Math.max(0, atMs - Date.now()), LONGEST_TIMER_MS)), ring };
-      minutes ??= sleep(LOAD_AFTER_MS, undefined, { ref: false })
+      minutes ??= new Promise((resolve) => setTimeout(resolve, LOAD_AFTER_MS).unref())
         .then(() => import("node-cron"))
         .then((cron) => cron.schedule("* * * * *", () => alarm?.ring(), options));
     },

@@ -69,6 +69,7 @@ test("the real clock rings within a minute of waking from sleep, long before its
   const clock = systemClock();
   const ring = vi.fn();
   clock.setAlarm(Date.parse("2027-01-04T16:00Z"), ring);
+  await vi.advanceTimersByTimeAsync(5000);
   await vi.dynamicImportSettled();
   vi.setSystemTime(Date.parse("2027-01-04T17:00:30Z"));
   await vi.advanceTimersByTimeAsync(60_000);
