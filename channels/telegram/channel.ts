@@ -51,10 +51,18 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
   async function receive(signal: AbortSignal): Promise<void> {
     const { id, username = "" } = await api(signal).getMe();
     const parse = createParser({ id, username, idOf, commandOf: (name) => menu.get(name) ?? name });
+    /** Telegram repeats an update until it is passed, so one that cannot be read would block all that follow. */
+    const readable = (update: Update) => {
+      try {
+        return parse(update);
+      } catch (error) {
+        host.warn(`Skipped an update that could not be read (${update.update_id}): ${error}`);
+      }
+    };
     const store = (update: Update) => {
       const { message, callback_query: press } = update;
       if (message?.migrate_to_chat_id) host.chatMoved(String(message.chat.id), String(message.migrate_to_chat_id));
-      const inbound = parse(update);
+      const inbound = readable(update);
       if (inbound) host.receive(inbound);
       // This only stops the button's spinner, and is refused for an old press.
       if (press)

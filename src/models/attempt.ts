@@ -15,6 +15,9 @@ const protocols: Record<Api, Protocol> = { chat, responses, anthropic };
 /** What Anthropic charges for writing to its cache, as a share of the input price. */
 const CACHE_WRITE_FACTOR = 1.25;
 
+/** How long a stream that stays open after its reply has ended is read, for the figures of usage. */
+const LINGER_MS = 3000;
+
 export interface Patience {
   /** For the model's first output. */
   firstMs: number;
@@ -36,13 +39,15 @@ export async function attempt(
   const abort = (): void => stop.abort();
   let timer = setTimeout(abort, patience.firstMs);
   let began = false;
+  let ended = false;
   let shown = "";
   const progress = (): void => {
-    if (!began) {
+    if (!ended) {
       clearTimeout(timer);
-      timer = setTimeout(abort, patience.silenceMs);
-    } else timer.refresh();
+      timer = setTimeout(abort, Math.min(patience.silenceMs, draft.end ? LINGER_MS : Infinity));
+    }
     began = true;
+    ended = draft.end !== undefined;
     const text = options.onEvent ? visibleText(draft.text, { growing: true }) : "";
     if (text.length > shown.length) options.onEvent?.({ kind: "text", text });
     shown = text;

@@ -1,24 +1,18 @@
-import { existsSync } from "node:fs";
 import type { Logger } from "pino";
 import type { Finding } from "../../channels/contract.ts";
 import { UserError } from "../config/errors.ts";
-import { looksSecret } from "../config/secrets.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Audience } from "../store/origin.ts";
+import { checkSettings, isSecret } from "./check.ts";
 import { fileError, LARGEST_FILE_BYTES, readScript, TOO_LARGE, writeScript } from "./files.ts";
 import { Output } from "./output.ts";
 import { Runner, TimedOut } from "./runner.ts";
 import { remotePath } from "./skill-copies.ts";
-import { parseMount, realPath } from "./view.ts";
+import { realPath } from "./view.ts";
 
 /** Linux takes no longer argument than 128 KiB. */
 const LONGEST_COMMAND_BYTES = 100_000;
 const FILE_TIMEOUT_MS = 300_000;
-const NO_REMOTE_MOUNTS = {
-  ok: false,
-  text: "terminal.mounts has no effect on a remote back end",
-  fix: "Remove the setting, or choose a back end on this machine.",
-};
 
 export interface ExecOptions {
   signal: AbortSignal;
@@ -99,7 +93,7 @@ export class Sandbox {
     const hints = hintsFor(command, text, status !== 0, {
       terminal: this.settings.config.terminal,
       confined: !kind.exposes && !kind.remote,
-      withheld: (name) => !(name in env) && this.isSecret(name),
+      withheld: (name) => !(name in env) && isSecret(this.settings, name),
     });
     return { output: text, exitCode: status ?? 124, timedOut: status === undefined, hints };
   }
@@ -134,39 +128,14 @@ export class Sandbox {
 
   /** To try a remote back end is to wake a machine, which may cost money. */
   async check(signal: AbortSignal, { triesRemote = true } = {}): Promise<Finding[]> {
-    const { mounts, env } = this.settings.config.terminal;
-    const missingMounts = mounts.map(parseMount).filter(({ path }) => !existsSync(path));
-    const unset = env.filter((name) => this.settings.variable(name) === undefined);
-    const unmasked = env.filter((name) => looksSecret(name) && !unset.includes(name) && !this.isSecret(name));
-    return [
-      ...(triesRemote || !this.runner.chosen.remote ? [await this.runner.check(signal)] : []),
-      ...missingMounts.map(({ path }) => ({
-        ok: false,
-        text: `terminal.mounts names ${path}, which does not exist`,
-        fix: "Make the folder, or correct the setting.",
-      })),
-      ...(this.runner.chosen.remote && mounts.length > 0 ? [NO_REMOTE_MOUNTS] : []),
-      ...unset.map((name) => ({
-        ok: false,
-        text: `terminal.env names ${name}, which is not set`,
-        fix: "Set it in .env.",
-      })),
-      ...unmasked.map((name) => ({
-        ok: false,
-        text: `terminal.env names ${name}, which is too short to be masked if a command prints it`,
-        fix: "Use a secret of eight or more characters.",
-      })),
-    ];
+    const { remote = false } = this.runner.chosen;
+    const backend = triesRemote || !remote ? [await this.runner.check(signal)] : [];
+    return [...backend, ...checkSettings(this.settings, remote)];
   }
 
   /** Ends every command, background ones too. */
   close(): Promise<void> {
     return this.runner.close();
-  }
-
-  private isSecret(name: string): boolean {
-    const value = this.settings.variable(name) ?? "";
-    return this.settings.secrets.mask(value) !== value;
   }
 
   private environment(granted: string[]): Record<string, string> {

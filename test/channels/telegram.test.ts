@@ -47,6 +47,14 @@ describe("polling", () => {
     expect(platform.unconfirmed()).toBe(0);
   });
 
+  test("an update that cannot be read is reported, and blocks no other", async () => {
+    const { host, say, inbox } = await start();
+    say({ extra: { poll: { question: "No options?" } } });
+    say({ text: "after" });
+    expect((await inbox()).map(({ text }) => text)).toEqual(["after"]);
+    expect(host.warnings).toEqual([expect.stringContaining("could not be read")]);
+  });
+
   test("takes a backlog of several batches once, in order", async () => {
     const { say, inbox } = await start();
     const ids = Array.from({ length: 250 }, () => say({ text: "x" }).id);

@@ -1,6 +1,7 @@
 // Servers that keep to a protocol, and leave out all that it lets them.
 import { expect, onTestFinished, test, vi } from "vitest";
 import { sendJson, serve } from "../support/http.ts";
+import { chunk } from "../support/model-chat.ts";
 import { client, never, server } from "./harness.ts";
 
 const COMMAND = { command: "ls" };
@@ -47,6 +48,11 @@ test.each([
 test("chat: a reply in one document needs no finish_reason", async () => {
   const { ask } = await clientOf(({ response }) => sendJson(response, { choices: [{ message: { content: "Hi" } }] }));
   expect((await ask()).text).toBe("Hi");
+});
+
+test("chat: a stream that stays open does not hold back a reply that has ended", async () => {
+  const model = await server([{ events: [chunk({ content: "Hi" }), chunk({}, "stop")], hang: true }]);
+  expect((await client({ model: model.settings, limits: { model_silence: "1h" } }).ask()).text).toBe("Hi");
 });
 
 test("only the first look at a server's list of models is waited for", async () => {

@@ -55,7 +55,7 @@ export const anthropic: Protocol = async ({ endpoint, prompt, signal, draft, pro
       draft.native = thoughts.size > 0 ? [...thoughts.values()] : undefined;
       draft.usage = toUsage(counts);
     }
-    if (block || delta) progress();
+    if (block || delta || draft.end) progress();
   }
 };
 

@@ -71,9 +71,9 @@ export const chat: Protocol = ({ endpoint, prompt, signal, draft, progress }) =>
       if (reason && reason !== "error") draft.end = ENDS[reason] ?? "done";
       const usage = chunk.usage ?? choice?.usage;
       if (usage?.prompt_tokens) draft.usage = toUsage(usage);
-      if (text || calls?.length || delta.reasoning_content || delta.reasoning || delta.reasoning_details?.length)
-        progress();
       if (draft.end) draft.native = worthKeeping(native, endpoint);
+      const reasons = delta.reasoning_content || delta.reasoning || delta.reasoning_details?.length;
+      if (text || calls?.length || reasons || draft.end) progress();
     }
   });
 

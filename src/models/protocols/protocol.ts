@@ -35,7 +35,7 @@ export interface Exchange {
   prompt: Prompt;
   signal: AbortSignal;
   draft: Draft;
-  /** Called whenever the model has produced something, reasoning included, and never for a keep-alive. */
+  /** Called whenever the model has produced something, reasoning and the end included, and never for a keep-alive. */
   progress(): void;
 }
 

@@ -43,7 +43,7 @@ export const responses: Protocol = ({ endpoint, prompt, signal, draft, progress 
             outputTokens: usage.output_tokens,
           };
       }
-      if ("delta" in event || "item" in event) progress();
+      if ("delta" in event || "item" in event || draft.end) progress();
     }
   });
 
