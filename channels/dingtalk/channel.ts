@@ -6,6 +6,7 @@ import { ifRefused, requestFile } from "../http.ts";
 import { backslashed, commonMark } from "../markdown/commonmark.ts";
 import { renderChunks } from "../markdown/index.ts";
 import { holdConnection } from "../socket/connection.ts";
+import { unlessUnreadable } from "../unreadable.ts";
 import { DingTalkApi, type DingTalkSettings, QUOTA_FIX } from "./api.ts";
 import { parseMessage, type RobotMessage } from "./parse.ts";
 import { openStream } from "./stream.ts";
@@ -38,7 +39,8 @@ export function openDingTalk(settings: DingTalkSettings, host: Host): Channel {
       host.warn(`DingTalk withheld a message. ${QUOTA_FIX}`);
       return;
     }
-    const inbound = parseMessage(message);
+    const inbound = unlessUnreadable(host, () => parseMessage(message));
+    if (!inbound) return;
     host.receive(inbound);
     // Afterwards, since the message may have paired its sender.
     if (host.knows(inbound.sender.id))

@@ -14,6 +14,7 @@ import type { Connection } from "../socket/connection.ts";
 import { Cursors } from "../socket/cursors.ts";
 import { type DirectChats, laneOf, personOf } from "../socket/direct-chats.ts";
 import { type Arrival, Lanes } from "../socket/lanes.ts";
+import { unlessUnreadable } from "../unreadable.ts";
 import type { Api } from "./api.ts";
 import type { Interactions } from "./interactions.ts";
 import { type Context, parseEdit, parseInteraction, parseMessage } from "./parse.ts";
@@ -53,7 +54,9 @@ export function receive(client: Client, connection: Connection, parts: Parts, pe
 
   function arrivalOf(lane: string, message: APIMessage): Arrival {
     const store = () => {
-      const inbound = parseMessage(message, contextOf(message.channel_id, Boolean(personOf(lane))));
+      const inbound = unlessUnreadable(host, () =>
+        parseMessage(message, contextOf(message.channel_id, Boolean(personOf(lane)))),
+      );
       if (!inbound) return;
       host.receive(inbound);
       if (host.knows(inbound.sender.id)) recent.add(lane);

@@ -4,6 +4,7 @@ import type { Connection } from "../socket/connection.ts";
 import type { Cursors } from "../socket/cursors.ts";
 import { type DirectChats, laneOf, personOf } from "../socket/direct-chats.ts";
 import { type Arrival, Lanes } from "../socket/lanes.ts";
+import { unlessUnreadable } from "../unreadable.ts";
 import type { Api } from "./api.ts";
 import { listChats, markOf, readMissed } from "./history.ts";
 import type { Names } from "./names.ts";
@@ -76,7 +77,7 @@ export function createReceiver(connection: Connection, cursors: Cursors, parts: 
 
   const arrivalOf = (chat: string, message: SlackMessage): Arrival => ({
     mark: markOf(chat, message),
-    store: () => store(parseMessage(chat, message, context)),
+    store: () => store(unlessUnreadable(host, () => parseMessage(chat, message, context))),
   });
 
   async function* missedIn(lane: string): AsyncIterable<Arrival> {

@@ -3,6 +3,7 @@ import { InputFile } from "grammy/web";
 import { type Channel, ChannelError, type Host, type Outgoing, type Place } from "../contract.ts";
 import { requestFile } from "../http.ts";
 import { renderChunks } from "../markdown/index.ts";
+import { unlessUnreadable } from "../unreadable.ts";
 import { connector, ignoring, Refusal } from "./api.ts";
 import { check } from "./check.ts";
 import { telegramHtml } from "./format.ts";
@@ -51,18 +52,10 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
   async function receive(signal: AbortSignal): Promise<void> {
     const { id, username = "" } = await api(signal).getMe();
     const parse = createParser({ id, username, idOf, commandOf: (name) => menu.get(name) ?? name });
-    /** Telegram repeats an update until it is passed, so one that cannot be read would block all that follow. */
-    const readable = (update: Update) => {
-      try {
-        return parse(update);
-      } catch (error) {
-        host.warn(`Skipped an update that could not be read (${update.update_id}): ${error}`);
-      }
-    };
     const store = (update: Update) => {
       const { message, callback_query: press } = update;
       if (message?.migrate_to_chat_id) host.chatMoved(String(message.chat.id), String(message.migrate_to_chat_id));
-      const inbound = readable(update);
+      const inbound = unlessUnreadable(host, () => parse(update));
       if (inbound) host.receive(inbound);
       // This only stops the button's spinner, and is refused for an old press.
       if (press)
