@@ -32,6 +32,7 @@ export class Jobs {
   require(name: string): Job {
     const job = this.table.get(name);
     if (job) return job;
+    if (name.toLowerCase() === HEARTBEAT) throw new UserError("The heartbeat is off, since heartbeat.every is 0s.");
     const names = this.table.list().map(({ spec }) => spec.name);
     throw new UserError(
       `There is no job "${name}".${names.length > 0 ? ` Did you mean "${closest(name, names)}"?` : ""}`,

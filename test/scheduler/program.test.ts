@@ -150,3 +150,13 @@ test("a job asked for in chat arrives there, and /cron manages it", async () => 
   await bot.ask(telegram, "/cron remove bin day", "Removed");
   await bot.ask(telegram, "/cron", "There are no jobs");
 });
+
+test("the heartbeat can be run and paused before any gateway has started, and says when it is off", async () => {
+  const bot = await startLimpet({ script: ["The disk is full"], start: false });
+  expect((await bot.run("cron", "pause", "heartbeat")).stdout).toBe('Paused job "heartbeat".\n');
+  await bot.run("config", "set", "heartbeat.every", "0s");
+  expect((await bot.run("cron", "run", "heartbeat")).stderr).toContain("The heartbeat is off");
+  await bot.run("config", "unset", "heartbeat.every");
+  writeFileSync(join(bot.home.workspace, "HEARTBEAT.md"), "- Is the disk full?\n");
+  expect(await bot.run("cron", "run", "heartbeat")).toMatchObject({ status: 0, stdout: "The disk is full\n" });
+});

@@ -6,6 +6,7 @@ import { UserError } from "../../config/errors.ts";
 import { passiveHost } from "../../gateway/channels.ts";
 import { askGateway } from "../../gateway/control.ts";
 import { Sender } from "../../gateway/sender.ts";
+import { syncHeartbeat } from "../../scheduler/heartbeat.ts";
 import type { PastRun } from "../../scheduler/runs.ts";
 import { type App, openApp } from "../app.ts";
 import type { Cli } from "../cli.ts";
@@ -20,6 +21,7 @@ export async function runJob(cli: Cli, name: string): Promise<void> {
   const app = openApp(cli.settings(), "silent");
   let serving: Serving | undefined;
   try {
+    syncHeartbeat(app.jobs);
     const id = app.jobs.runNow(name);
     serving = await serve(app, { chatOnly: true }).catch((error: unknown) => {
       if (!(error instanceof AlreadyRunning)) throw error;

@@ -6,6 +6,7 @@ import { formatTime } from "../../config/time.ts";
 import { askGateway } from "../../gateway/control.ts";
 import { confirmation, jobJson, NO_GATEWAY, nextRunOf, runJson, runLine } from "../../scheduler/describe.ts";
 import { applyFile, exportFile } from "../../scheduler/file.ts";
+import { syncHeartbeat } from "../../scheduler/heartbeat.ts";
 import { fromWords } from "../../scheduler/words.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import type { App } from "../app.ts";
@@ -37,6 +38,13 @@ function wholeNumber(text: string): number {
 }
 
 export function register(program: Command, cli: Cli): void {
+  // The heartbeat's job comes from the settings, which no gateway may have read yet.
+  const withHeartbeat = (work: (app: App) => void): Promise<void> =>
+    cli.withApp((app) => {
+      syncHeartbeat(app.jobs);
+      work(app);
+    });
+
   const cron = program
     .command("cron")
     .description("make and manage scheduled jobs and reminders")
@@ -109,13 +117,13 @@ export function register(program: Command, cli: Cli): void {
   cron
     .command("pause <name>")
     .description("stop a job's schedule")
-    .action((name: string) => cli.withApp(({ jobs }) => print(`Paused job "${jobs.pause(name).spec.name}".`)));
+    .action((name: string) => withHeartbeat(({ jobs }) => print(`Paused job "${jobs.pause(name).spec.name}".`)));
 
   cron
     .command("resume <name>")
     .description("let a paused job go on")
     .action((name: string) =>
-      cli.withApp(({ jobs }) => print(`Resumed job "${name}": ${nextRunOf(jobs.resume(name))}.`)),
+      withHeartbeat(({ jobs }) => print(`Resumed job "${name}": ${nextRunOf(jobs.resume(name))}.`)),
     );
 
   cron
@@ -134,7 +142,7 @@ export function register(program: Command, cli: Cli): void {
     .option("--limit <count>", "how many", wholeNumber, 20)
     .option("--json", "print JSON, with each report")
     .action((job: string | undefined, { limit, json }: { limit: number; json?: boolean }) =>
-      cli.withApp(({ jobs, settings }) => {
+      withHeartbeat(({ jobs, settings }) => {
         const runs = jobs.runs.history({ job, limit });
         if (job && runs.length === 0) jobs.require(job);
         if (json) printJson(runs.map(runJson));
