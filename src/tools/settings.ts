@@ -63,13 +63,15 @@ export function settingsTool(settings: Settings, journey: Journey, modelSeed: ()
   const { home } = settings;
   const read = (path: string): string | null => readText(join(home.root, path)) ?? null;
 
-  function planEdit(kind: string, subject: string, summary: string, edit: Edit, first?: () => void): Plan {
-    if (edit.before === edit.after && !first) throw new Error(`${subject} is like that already.`);
+  function planEdit(kind: string, subject: string, summary: string, edit: Edit, saveSecret?: () => void): Plan {
+    if (edit.before === edit.after && !saveSecret) throw new Error(`${subject} is like that already.`);
     return {
       summary,
-      shown: diffOf([edit]),
+      shown:
+        diffOf([edit]) +
+        (saveSecret ? `Save a new secret for ${subject} in .env. Undo does not bring the old one back.` : ""),
       make({ sessionId }) {
-        first?.();
+        saveSecret?.();
         const { id } = journey.apply({ kind, subject, summary, edits: [edit], sessionId });
         const when = subject.startsWith("dashboard") ? "at the next restart" : "now";
         return `Done, and in force ${when}. To take it back: undo with id ${id}, or \`limpet undo ${id}\`.`;

@@ -137,3 +137,13 @@ test("the bundled skill on settings names only calls and keys that exist", () =>
   expect(keys).toContain("limits.usd_per_day");
   for (const key of keys) requireKnownKey(key.split("."));
 });
+
+test("a secret set by chat goes to .env, and the request says so", async () => {
+  const { bot, change } = await startOwner();
+  await change(
+    { action: "set", key: "web.brave_api_key", value: "made-up-brave-key" },
+    "new secret for web.brave_api_key",
+  );
+  expect(readText(bot.home.env)).toContain("made-up-brave-key");
+  expect(readText(bot.home.config)).not.toContain("made-up-brave-key");
+});
