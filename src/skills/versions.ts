@@ -38,13 +38,13 @@ export class Versions {
     return this.store.journey.list({ kind: SKILL, status: "pending", limit: 100 });
   }
 
-  /** A change by its number, or else the latest one with this status to the skill of that name. */
-  pick(which: string, status: Change["status"]): Change {
+  /** A change by its number, or else the latest one to the skill of that name, with the first status that it has. */
+  pick(which: string, ...statuses: Change["status"][]): Change {
     const { journey } = this.store;
     const change = /^\d+$/.test(which)
       ? journey.get(Number(which))
-      : this.history(which).find((each) => each.status === status);
-    if (change?.kind !== SKILL) throw new UserError(`"${which}" names no ${status} change to a skill.`);
+      : statuses.flatMap((status) => this.history(which).filter((each) => each.status === status))[0];
+    if (change?.kind !== SKILL) throw new UserError(`"${which}" names no ${statuses.join(" or ")} change to a skill.`);
     return change;
   }
 

@@ -79,6 +79,7 @@ test("a review's patch to a person's skill waits, and only an owner can approve 
   expect(readFileSync(file, "utf8")).toBe(REPORT);
   await ask("/skills approve 1", "Applied");
   expect(readFileSync(file, "utf8")).toContain("euros");
+  await ask("/skills diff weekly-report", "1 (applied)");
   await ask("/skills reject 1", "is applied, not pending");
   expect((await bot.run("skills", "rollback", "weekly-report")).status).toBe(0);
   expect(readFileSync(file, "utf8")).toBe(REPORT);

@@ -61,7 +61,7 @@ export function skillCommands(skills: Skills): ChatCommand[] {
         .slice(0, LISTED)
         .map(describe)
         .join("\n") || "No changes yet.",
-    diff: (which) => diff(versions.pick(which, "pending")),
+    diff: (which) => diff(versions.pick(which, "pending", "applied")),
     lock: (name) => lock(name, true),
     unlock: (name) => lock(name, false),
   };
