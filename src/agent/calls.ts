@@ -2,6 +2,7 @@ import { closest } from "fastest-levenshtein";
 import * as z from "zod";
 import { unlessAborted } from "../config/abort.ts";
 import { messageOf } from "../config/errors.ts";
+import { shorten } from "../config/text.ts";
 import { isStorageFailure } from "../store/database.ts";
 import type { ToolCall } from "../store/messages.ts";
 import { mayCall, specOf, TOOL_CALL, toolCallInput } from "../tools/catalog.ts";
@@ -120,6 +121,5 @@ function parseInput(tool: Tool, args: unknown): unknown {
 
 /** The start of the first text argument: enough to tell what is running. */
 function detailOf(args: Record<string, unknown>): string {
-  const text = (Object.values(args).find((value) => typeof value === "string") ?? "").replace(/\s+/g, " ");
-  return text.length > DETAIL_CHARS ? `${text.slice(0, DETAIL_CHARS).toWellFormed()}…` : text;
+  return shorten(Object.values(args).find((value) => typeof value === "string") ?? "", DETAIL_CHARS);
 }

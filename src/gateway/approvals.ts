@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { manifests } from "../../channels/table.ts";
 import { toTimerMs } from "../config/duration.ts";
 import { UserError } from "../config/errors.ts";
+import { codeBlock } from "../config/text.ts";
 import type { ApprovalRequest, Run } from "../tools/tool.ts";
 import type { GatewayParts } from "./parts.ts";
 
@@ -128,6 +129,5 @@ export class Approvals {
 export function question({ reason, action }: Pick<Approval, "reason" | "action">): string {
   // Control and direction characters could make the action look like another.
   const visible = action.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
-  const fence = "`".repeat((visible.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
-  return `**Approval needed.** ${reason}\n${fence}\n${visible}\n${fence}`;
+  return `**Approval needed.** ${reason}\n${codeBlock(visible)}`;
 }

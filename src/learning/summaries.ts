@@ -3,9 +3,9 @@
 import { Conversation } from "../agent/conversation.ts";
 import { clip } from "../agent/room.ts";
 import { DAY_MS } from "../config/duration.ts";
+import { shorten } from "../config/text.ts";
 import { dayOf } from "../config/time.ts";
 import { DAILY_SUMMARY } from "../memory/passages.ts";
-import { shorten } from "../memory/words.ts";
 import type { Logged } from "../store/entries.ts";
 import { TERMINAL_ORIGIN } from "../store/origin.ts";
 import type { LearningParts } from "./parts.ts";

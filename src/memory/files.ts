@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { readText, writeWhole } from "../config/files.ts";
 import type { Settings } from "../config/settings.ts";
+import { counted } from "../config/text.ts";
 import type { Audience } from "../store/origin.ts";
 import type { Store } from "../store/store.ts";
 import { slugOf } from "./audiences.ts";
@@ -69,7 +70,7 @@ export class MemoryFiles {
       this.store.journey.record({
         kind: "memory",
         subject: file.source,
-        summary: `An edit removed or reworded ${length === 1 ? "1 entry" : `${length} entries`}`,
+        summary: `An edit removed or reworded ${counted(length, "entry", "entries")}`,
         reason: HAND_EDIT,
         audience: file.audience,
         edits: [{ path: file.path, before, after }],

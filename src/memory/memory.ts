@@ -1,5 +1,6 @@
 import { UserError } from "../config/errors.ts";
 import type { Settings } from "../config/settings.ts";
+import { shorten } from "../config/text.ts";
 import type { Change } from "../store/journey.ts";
 import type { Audience } from "../store/origin.ts";
 import type { Store } from "../store/store.ts";
@@ -8,7 +9,6 @@ import { countChars, isPinned, Page, toItem, wordsOf } from "./page.ts";
 import { type Document, type Passage, Passages } from "./passages.ts";
 import { Revision } from "./revision.ts";
 import { memoryApplier } from "./undo.ts";
-import { shorten } from "./words.ts";
 
 const SUMMARY_CHARS = 120;
 const CONSOLIDATE_AT_ENTRIES = 20;

@@ -1,5 +1,6 @@
+import { shorten } from "../config/text.ts";
+
 // A memory file as blocks of Markdown. Whatever is not changed keeps its exact text.
-import { shorten } from "./words.ts";
 
 export interface Block {
   markdown: string;

@@ -1,5 +1,6 @@
 import { formatAddress } from "../../channels/address.ts";
 import { UserError } from "../config/errors.ts";
+import { shorten } from "../config/text.ts";
 import { formatTime } from "../config/time.ts";
 import type { Audience } from "../store/origin.ts";
 import type { Store } from "../store/store.ts";
@@ -9,7 +10,7 @@ import type { Passage } from "./passages.ts";
 import { rankByTerms, scanForText } from "./ranking.ts";
 import type { Recall } from "./recall/recall.ts";
 import type { Recollection } from "./recall/recaller.ts";
-import { excerpt, fold, shorten, termsOf } from "./words.ts";
+import { excerpt, fold, termsOf } from "./words.ts";
 
 const LONGEST_QUERY = 2000;
 const CANDIDATES = 100;

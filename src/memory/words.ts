@@ -1,4 +1,5 @@
 // How text becomes the index's words, and a query its terms.
+import { oneLine, shorten } from "../config/text.ts";
 
 const MOST_TERMS = 12;
 /** Scripts in which a word is not set off by spaces. Each character is indexed alone, and found as part of a phrase. */
@@ -45,15 +46,9 @@ function wordsWithin(run: string): string[] {
 
 export const toPhrase = (term: string): string => `"${term.replace(UNSPACED_CHARACTER, " $& ")}"`;
 
-/** On one line, and at most about `chars` long. */
-export function shorten(text: string, chars: number): string {
-  const line = text.replace(/\s+/g, " ").trim();
-  return line.length > chars ? `${line.slice(0, chars).toWellFormed()}…` : line;
-}
-
 /** The stretch of `text` that has most of the terms, on one line. */
 export function excerpt(text: string, terms: string[], chars: number): string {
-  const line = text.replace(/\s+/g, " ").trim();
+  const line = oneLine(text);
   // Near enough to the index's stems to find the place.
   const stems = terms.map((term) => term.replace(/(?<=.{3})(ing|ed|ies|es|s|e|y)$/, ""));
   let best = { start: 0, count: 0 };

@@ -39,9 +39,3 @@ export function jsonOf(text: unknown): unknown {
 /** A message's words, from text or from a list of blocks. */
 export const wordsIn = (content: unknown): string =>
   Array.isArray(content) ? content.flatMap((block) => textAt(block, "text") ?? []).join("\n") : (textOf(content) ?? "");
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-/** The first few, and how many more there are. */
-export const some = (names: string[], most = 8): string =>
-  names.length > most ? `${names.slice(0, most).join(", ")} and ${names.length - most} more` : names.join(", ");

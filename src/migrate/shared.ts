@@ -1,9 +1,11 @@
 // What the two readers do alike.
+
 import { createHash } from "node:crypto";
 import { parse as parseEnv } from "dotenv";
 import { mapStrings } from "../config/load.ts";
+import { firstFew } from "../config/text.ts";
 import { entriesFor } from "../sandbox/shell.ts";
-import { type Fields, fieldsOf, some, textOf } from "./loose.ts";
+import { type Fields, fieldsOf, textOf } from "./loose.ts";
 import type { Source } from "./source.ts";
 
 export const LOGIN = "A login cannot be shared, and Limpet uses API keys.";
@@ -42,7 +44,8 @@ export function allowEntry(words: string, takesMore: boolean): string | undefine
 
 export function leaveOtherSettings(source: Source, config: Fields, read: string[], prefix = ""): void {
   const others = Object.keys(config).flatMap((key) => (read.includes(key) ? [] : prefix + key));
-  if (others.length > 0) source.leave(`Settings ${some(others, 40)}`, "Limpet has no use for them, or has its own.");
+  if (others.length > 0)
+    source.leave(`Settings ${firstFew(others, 40)}`, "Limpet has no use for them, or has its own.");
 }
 
 export const quoted = (word: string): string =>

@@ -1,4 +1,5 @@
 // Jobs and runs as people and scripts read them.
+import { oneLine, shorten } from "../config/text.ts";
 import { formatTime } from "../config/time.ts";
 import { addressesOf } from "./destinations.ts";
 import { type Job, kindOf, scheduleOf } from "./job.ts";
@@ -20,13 +21,6 @@ const WORK = {
 };
 
 const toIso = (atMs: number | null): string | null => (atMs === null ? null : new Date(atMs).toISOString());
-
-/** Text that Markdown leaves as it is. */
-export function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
-}
 
 /** What whoever has just made or changed a job should check. */
 export async function confirmation(verb: string, job: Job, jobs: Jobs): Promise<string> {
@@ -64,14 +58,14 @@ export function nextRunOf({ paused, nextRunMs, spec }: Job): string {
 
 export function jobLine(job: Job, jobs: Jobs): string {
   const { name, schedule, prompt, reminder, script } = job.spec;
-  const task = jobs.parts.settings.secrets.mask(prompt ?? reminder ?? script ?? "").replace(/\s+/g, " ");
+  const task = jobs.parts.settings.secrets.mask(prompt ?? reminder ?? script ?? "");
   const [last] = jobs.runs.history({ job: name, limit: 1 });
   return [
     `${name}: ${schedule}`,
     nextRunOf(job),
     `to ${addressesOf(job, jobs.parts).join(", ")}`,
     ...(last ? [`last run ${last.status}`] : []),
-    `${kindOf(job.spec)}: ${task.length > TASK_CHARS ? `${task.slice(0, TASK_CHARS).toWellFormed()}…` : task}`,
+    `${kindOf(job.spec)}: ${shorten(task, TASK_CHARS)}`,
   ].join("; ");
 }
 
@@ -93,7 +87,7 @@ export function runLine(run: PastRun, timezone: string): string {
   return [
     `${formatTime(run.startedMs ?? run.claimedMs, timezone)} ${run.job}: ${[run.status, ...marks].join(", ")}`,
     ...run.deliveries.map(({ to, status, error }) => `delivery to ${to} ${status}${error ? ` (${error})` : ""}`),
-    ...(run.problem ? [run.problem.replace(/\s+/g, " ")] : []),
+    ...(run.problem ? [oneLine(run.problem)] : []),
   ].join("; ");
 }
 

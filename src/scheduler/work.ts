@@ -1,14 +1,15 @@
 // One run of one job, from its script to its report. Nothing here is stored or sent.
+
 import { createHash } from "node:crypto";
 import type { Agent } from "../agent/agent.ts";
 import { outsideText } from "../agent/outside.ts";
 import { Halt, type Outcome } from "../agent/run.ts";
 import { DAY_MS, formatDuration, toTimerMs } from "../config/duration.ts";
 import { UserError } from "../config/errors.ts";
+import { codeBlock } from "../config/text.ts";
 import { formatTime } from "../config/time.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Origin } from "../store/origin.ts";
-import { fenced } from "./describe.ts";
 import { readChecks } from "./heartbeat.ts";
 import { HEARTBEAT, type Job, type JobParts, type Trail } from "./job.ts";
 import heartbeatNote from "./prompts/heartbeat.md";
@@ -64,7 +65,7 @@ export class Work {
     if (!script) return this.askModel(prompt ?? "", [jobNote]);
 
     const { output, warnings } = await this.runScript(script);
-    const shown = [fenced(output || "(no output)"), ...warnings].join("\n\n");
+    const shown = [codeBlock(output || "(no output)"), ...warnings].join("\n\n");
     if (!prompt) return output || warnings.length > 0 ? { status: "ok", report: shown } : { status: "silent" };
 
     const seenOutput = digestOf(output);

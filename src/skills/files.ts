@@ -1,11 +1,13 @@
 // A skill's folder as a value, which can be scanned, hashed, compared and kept in the journey.
+
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../config/errors.ts";
 import { readText, writeWhole } from "../config/files.ts";
-import { diffOf, type Edit, editFiles, removeFile } from "../store/journey-edits.ts";
+import { printable } from "../config/text.ts";
+import { diffOf, type Edit, editFiles, removeFile, withoutWrittenSecrets } from "../store/journey-edits.ts";
 
 const LARGEST_SKILL_BYTES = 5_000_000;
 const MOST_FILES = 500;
@@ -82,10 +84,12 @@ export function applyEdits(root: string, edits: Edit[]): void {
   for (const { path, after } of edits) if (after?.startsWith("#!")) chmodSync(join(root, path), 0o755);
 }
 
+/** A change as a person should see it before deciding on it. */
 export function readableDiff(edits: Edit[]): string {
   const shown = (content: string | null): string | null =>
     content && isBinary(content) ? `(not text, sha256 ${sha256(content).slice(0, 12)})\n` : content;
-  return diffOf(
-    edits.map(({ path, before, after }) => ({ path, before: shown(before), after: shown(after) })),
-  ).trimEnd();
+  const readable = edits
+    .map(withoutWrittenSecrets)
+    .map(({ path, before, after }) => ({ path, before: shown(before), after: shown(after) }));
+  return printable(diffOf(readable).trimEnd());
 }

@@ -1,16 +1,18 @@
 // Installing has two steps, so that what is written is exactly what was shown: `inspect`, and after a yes `install`.
+
 import { execFile } from "node:child_process";
 import { existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, messageOf, UserError } from "../config/errors.ts";
+import { printable } from "../config/text.ts";
 import type { Change, Edit } from "../store/journey.ts";
 import { bytesOf, editsBetween, hashOf, readableDiff, readFiles, type SkillFiles } from "./files.ts";
 import { MANIFEST, nameOf, readManifest, toName } from "./manifest.ts";
 import { pinEdits, readPin } from "./pins.ts";
 import { removalEdits } from "./propose.ts";
-import { type Danger, describeDanger, printable, scanSkill } from "./scan.ts";
+import { type Danger, describeDanger, scanSkill } from "./scan.ts";
 import { manifestText } from "./shelf.ts";
 import type { Skills } from "./skills.ts";
 import { SKILL } from "./versions.ts";

@@ -1,21 +1,14 @@
 // What a chat is told of changes to skills.
+import { codeBlock } from "../config/text.ts";
 import type { Change } from "../store/journey.ts";
 import { readableDiff } from "./files.ts";
-import { printable } from "./scan.ts";
 
 const NOTICE_DIFF_CHARS = 1500;
-
-/** No line of the text can end the block. */
-export function codeBlock(text: string, language = ""): string {
-  const longestRun = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longestRun + 1);
-  return `${fence}${language}\n${text}\n${fence}`;
-}
 
 export const appliedNotice = ({ id, summary }: Change): string => `${summary}. To take it back: /skills undo ${id}`;
 
 export function pendingNotice({ id, subject, edits }: Change, waits: string): string {
-  const diff = printable(readableDiff(edits));
+  const diff = readableDiff(edits);
   const isCut = diff.length > NOTICE_DIFF_CHARS;
   return [
     `A change to the skill ${subject} waits for your approval, because ${waits}.`,

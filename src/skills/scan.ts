@@ -1,4 +1,5 @@
 // Points a person at the lines worth reading first. It is an aid to judgement, and proves nothing safe.
+import { INVISIBLE, printable } from "../config/text.ts";
 import { isBinary, type SkillFiles } from "./files.ts";
 
 export interface Danger {
@@ -13,8 +14,6 @@ const SHOWN_CHARS = 240;
 const RUNNER = String.raw`(?:sudo\s+(?:-\S+\s+){0,3})?(?:\S{0,20}/)?(?:env\s+)?(?:(?:ba|z|da|k|fi)?sh|python[\d.]*(?!\s+-m\s+json)|node|perl|ruby|php|iex|pwsh|powershell)(?![\w.-])`;
 const FETCH = String.raw`\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b`;
 const DECODE = String.raw`\b(?:base(?:32|64)\s+(?:-\w*d|--decode)|xxd\s+(?:-p\s+)?-r|openssl\s+(?:enc|base64)\b.{0,40}\s-d)`;
-/** Controls, direction overrides, zero-width and tag characters. Joiners are left out, since emoji and scripts need them. */
-const INVISIBLE = /(?![\t\n\u200c-\u200f\u00ad])[\p{Cc}\p{Cf}]|[\u{E0100}-\u{E01EF}]/gu;
 const MEDIA = /\.(png|jpe?g|gif|webp|ico|pdf|ttf|otf|woff2?|mp3|wav|ogg|mp4)$/i;
 
 // Every repeat is bounded, so that no file can make the scan slow.
@@ -80,13 +79,6 @@ function scanText(path: string, text: string): Danger[] {
     return [...found.values()];
   });
 }
-
-/** Spells out the characters that cannot be seen or that would steer a terminal. */
-export const printable = (text: string): string =>
-  text.replace(
-    INVISIBLE,
-    (character) => `<U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`,
-  );
 
 export const describeDanger = ({ path, line, kind, text }: Danger): string =>
   `${printable(path)}:${line}: ${kind}: ${text}`;

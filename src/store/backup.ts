@@ -10,7 +10,7 @@ import { checkArchive } from "./backup-check.ts";
 import { followsLink, isDatabase, isLocal, isSecret, keepsLink, MANIFEST, type Manifest } from "./backup-layout.ts";
 import { snapshot, withSqlite } from "./copies.ts";
 import { refuseNewerFormat } from "./database.ts";
-import type { Edit } from "./journey-edits.ts";
+import { withoutWrittenSecrets } from "./journey-edits.ts";
 import { tryLock } from "./lock.ts";
 
 const EARLIER_BACKUP = /^limpet-backup-.*\.tar\.gz$/;
@@ -63,12 +63,9 @@ function stageDatabase(home: Home, stage: Home, secrets: boolean): void {
   snapshot(home.database, stage.database);
   if (secrets) return;
   // The journey holds earlier versions of config.yaml.
-  const lift = (yaml: string | null): string | null => yaml && liftSecrets("An earlier config.yaml", yaml).yaml;
-  const clean = (edit: Edit): Edit =>
-    edit.path === "config.yaml" ? { ...edit, before: lift(edit.before), after: lift(edit.after) } : edit;
   withSqlite(stage.database, (sqlite) => {
     if (!sqlite.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'changes'").get()) return;
-    sqlite.function("clean", (edits: string) => JSON.stringify(JSON.parse(edits).map(clean)));
+    sqlite.function("clean", (edits: string) => JSON.stringify(JSON.parse(edits).map(withoutWrittenSecrets)));
     sqlite.exec("PRAGMA secure_delete = ON; UPDATE changes SET edits = clean(edits) WHERE edits LIKE '%config.yaml%'");
   });
 }

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY, structuredPatch } from "diff";
 import { UserError } from "../config/errors.ts";
 import { readText, writeWhole } from "../config/files.ts";
+import { liftSecrets } from "../config/literal-secrets.ts";
 
 /** The text at `path` before and after a change; null where there is none. A file's path is relative to the home. */
 export interface Edit {
@@ -14,6 +15,13 @@ export interface Edit {
 /** The edits that take these back. */
 export const reversed = (edits: Edit[]): Edit[] =>
   edits.map((edit) => ({ ...edit, before: edit.after, after: edit.before })).reverse();
+
+/** An earlier config.yaml may hold secrets that are no longer known by their value, and so cannot be masked. */
+export function withoutWrittenSecrets(edit: Edit): Edit {
+  if (edit.path !== "config.yaml") return edit;
+  const lift = (yaml: string | null): string | null => yaml && liftSecrets("An earlier config.yaml", yaml).yaml;
+  return { ...edit, before: lift(edit.before), after: lift(edit.after) };
+}
 
 export const diffOf = (edits: Edit[]): string =>
   edits

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import * as z from "zod";
 import { unlessAborted } from "../config/abort.ts";
 import { messageOf } from "../config/errors.ts";
+import { counted } from "../config/text.ts";
 import { type Offer, offersOf } from "../mcp/offers.ts";
 import { readResult } from "../mcp/results.ts";
 import type { McpServer } from "../mcp/server.ts";
@@ -85,6 +86,6 @@ function summarise(server: McpServer, offers: Offer[], serverCount: number): str
   if (!server.known) return "MCP tools";
   const samples = offers.slice(0, MOST_SAMPLES).map(({ name }) => name.replace(UNSAFE, "_"));
   while (samples.join(", ").length > SAMPLE_CHARS / serverCount) samples.pop();
-  const count = offers.length === 1 ? "1 tool" : `${offers.length} tools`;
+  const count = counted(offers.length, "tool");
   return samples.length > 0 ? `${count}, such as ${samples.join(", ")}` : count;
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { DAY_MS, formatDuration } from "../config/duration.ts";
 import { messageOf, UserError } from "../config/errors.ts";
 import type { Settings } from "../config/settings.ts";
+import { oneLine } from "../config/text.ts";
 import { Output } from "../sandbox/output.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { defineTool, type Run, WORKING_RUNS } from "./tool.ts";
@@ -23,7 +24,6 @@ interface Background {
 
 const chatOf = ({ origin }: Run): string =>
   JSON.stringify([origin.channel, origin.chat, origin.thread, origin.audience]);
-const oneLine = (text: string): string => text.trim().replace(/\s+/g, " ");
 const describe = ({ id, command, outcome }: Background): string =>
   `Process ${id} (${oneLine(command).slice(0, 80)}) ${outcome ?? "is running"}.`;
 

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readableDiff } from "../../src/skills/files.ts";
 import { diffOf } from "../../src/store/journey.ts";
 import { setUp } from "./support.ts";
 
@@ -22,6 +23,17 @@ test("an undo keeps later edits to other lines, and refuses one to the same line
   store.journey.undo(id);
   expect(read("SOUL.md")).toBe("a\nb\nc\nD\n");
   expect(() => store.journey.undo(id)).toThrow("is undone, not applied");
+});
+
+test("a diff for a person holds no secret of an earlier config.yaml, and spells out what is invisible", () => {
+  const before = "model:\n  api_key: a-forgotten-key\n";
+  const diff = readableDiff([
+    { path: "config.yaml", before, after: `${before}timezone: UTC\n` },
+    { path: "workspace/SOUL.md", before: "", after: "Be kind.\u202e\n" },
+  ]);
+  expect(diff).toContain("+timezone: UTC");
+  expect(diff).not.toContain("a-forgotten-key");
+  expect(diff).toContain("+Be kind.<U+202E>");
 });
 
 test("a pending change edits nothing until approved, and its undo removes the folder it made", () => {

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import type { Command } from "commander";
 import { ConfigError, UserError } from "../../config/errors.ts";
 import { findHome } from "../../config/home.ts";
+import { counted, firstFew } from "../../config/text.ts";
 import { backUp } from "../../store/backup.ts";
 import { timestamp } from "../../store/backup-layout.ts";
 import { restore } from "../../store/backup-restore.ts";
@@ -10,11 +11,6 @@ import type { Cli } from "../cli.ts";
 import { confirm } from "../confirm.ts";
 import { examples, print, warn } from "../output.ts";
 
-const NAMES_SHOWN = 10;
-
-const some = (names: string[]): string =>
-  names.slice(0, NAMES_SHOWN).join(", ") +
-  (names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : "");
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 export function register(program: Command, cli: Cli): void {
@@ -32,10 +28,11 @@ export function register(program: Command, cli: Cli): void {
       if (archive.endsWith(".db")) throw new UserError("A backup is an archive. Give it a name such as home.tar.gz.");
       if (existsSync(archive)) await confirm(`Replace ${archive}?`, yes);
       const { files, secretsLeftOut, skipped } = await backUp(cli.home, archive, { secrets });
-      print(`Saved ${files} files to ${archive} (${(statSync(archive).size / 1e6).toFixed(1)} MB).`);
+      print(`Saved ${counted(files, "file")} to ${archive} (${(statSync(archive).size / 1e6).toFixed(1)} MB).`);
       if (secrets) warn("It holds your secrets, and is not encrypted.");
-      if (secretsLeftOut.length > 0) print(`Secrets left out, which --secrets includes: ${some(secretsLeftOut)}`);
-      if (skipped.length > 0) warn(`Left out, as missing, linked out of the home or named with a line break: ${some(skipped)}`);
+      if (secretsLeftOut.length > 0) print(`Secrets left out, which --secrets includes: ${firstFew(secretsLeftOut)}`);
+      if (skipped.length > 0)
+        warn(`Left out, as missing, linked out of the home or named with a line break: ${firstFew(skipped)}`);
     });
 
   program

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import { UserError } from "../../config/errors.ts";
-import { liftSecrets } from "../../config/literal-secrets.ts";
 import type { Settings } from "../../config/settings.ts";
 import { formatTime } from "../../config/time.ts";
 import { readableDiff } from "../../skills/files.ts";
 import { CHANGE_STATUSES, type Change, type ChangeStatus, type Edit } from "../../store/journey.ts";
+import { withoutWrittenSecrets } from "../../store/journey-edits.ts";
 import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import { wholeNumber } from "../options.ts";
@@ -24,11 +24,9 @@ const toJson = ({ atMs, sessionId, edits: _, ...change }: Change) => ({
   session: sessionId,
 });
 
-/** An old config.yaml may hold secrets that are no longer known by their value. */
-function withoutSecrets({ path, before, after }: Edit, { secrets }: Settings): Edit {
-  const hide = (text: string | null): string | null =>
-    text && secrets.mask(path === "config.yaml" ? liftSecrets(path, text).yaml : text);
-  return { path, before: hide(before), after: hide(after) };
+function withoutSecrets(edit: Edit, { secrets }: Settings): Edit {
+  const { path, before, after } = withoutWrittenSecrets(edit);
+  return { path, before: before && secrets.mask(before), after: after && secrets.mask(after) };
 }
 
 export function register(program: Command, cli: Cli): void {

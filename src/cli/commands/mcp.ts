@@ -4,16 +4,17 @@ import { pino } from "pino";
 import { UsageError, UserError } from "../../config/errors.ts";
 import type { McpServerSettings } from "../../config/schema/mcp.ts";
 import { editSources, readSources, type Settings, writeSources } from "../../config/settings.ts";
+import { shorten } from "../../config/text.ts";
 import { valueAt, YamlFile } from "../../config/yaml.ts";
 import { entryFor, type Given } from "../../mcp/entry.ts";
 import { McpServer } from "../../mcp/server.ts";
 import { mcpTools } from "../../tools/mcp.ts";
 import { CHECKS, type Cli } from "../cli.ts";
+import { collect } from "../options.ts";
 import { examples, print, printList } from "../output.ts";
 
 type AddOptions = Omit<Given, "target"> & { cwd?: string; trusted?: boolean; alwaysOffered?: boolean };
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const unknownServer = (name: string) => new UserError(`There is no MCP server "${name}". See: limpet mcp list`);
 
 function serverNamed({ config }: Settings, name: string): McpServerSettings {
@@ -86,7 +87,7 @@ export function register(program: Command, cli: Cli): void {
       const rows = mcpTools({ all: [server] }).map(({ name, description }) => ({ name, description }));
       printList(rows, options, `${name} answers, but offers no tools.`, {
         tool: (row) => row.name,
-        description: (row) => row.description.slice(0, 80),
+        description: (row) => shorten(row.description, 80),
       });
     });
 

@@ -1,10 +1,10 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
+import { shorten } from "../../config/text.ts";
 import { formatTime } from "../../config/time.ts";
-import { parseAudience } from "../../memory/audiences.ts";
 import type { Memory, Request, Saved } from "../../memory/memory.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Cli } from "../cli.ts";
-import { wholeNumber } from "../options.ts";
+import { audienceOption, wholeNumber } from "../options.ts";
 import { examples, print, printJson, printList } from "../output.ts";
 
 interface Options {
@@ -15,11 +15,6 @@ interface Options {
   limit: number;
   before?: number;
 }
-
-export const audienceOption = (): Option =>
-  new Option("--audience <name>", "whose: private, or one that `limpet memory audiences` lists")
-    .argParser(parseAudience)
-    .default("private");
 
 export function register(program: Command, cli: Cli): void {
   const group = program
@@ -81,7 +76,7 @@ export function register(program: Command, cli: Cli): void {
           id: (row) => row.id,
           time: (row) => formatTime(row.time.getTime(), settings.config.timezone),
           source: (row) => row.source,
-          text: (row) => row.text.slice(0, 100).toWellFormed(),
+          text: (row) => shorten(row.text, 100),
         });
       }),
     );

@@ -5,7 +5,7 @@ import { Argument, type Command } from "commander";
 import { UserError } from "../../config/errors.ts";
 import { completeHome, homeAt } from "../../config/home.ts";
 import { Settings } from "../../config/settings.ts";
-import { counted } from "../../migrate/loose.ts";
+import { counted } from "../../config/text.ts";
 import { applyPlan, type RivalName, refuseOverlap, requireHome, rivals, withPlan } from "../../migrate/migrate.ts";
 import type { LeftBehind } from "../../migrate/old-home.ts";
 import type { Plan } from "../../migrate/plan/plan.ts";

@@ -6,9 +6,8 @@ import { formatHit } from "../../memory/search.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Session } from "../../store/sessions.ts";
 import type { Cli } from "../cli.ts";
-import { wholeNumber } from "../options.ts";
+import { audienceOption, wholeNumber } from "../options.ts";
 import { examples, print, printJson, printList } from "../output.ts";
-import { audienceOption } from "./memory.ts";
 
 interface Options {
   audience: Audience;

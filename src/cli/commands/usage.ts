@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { DAY_MS } from "../../config/duration.ts";
-import { UsageError } from "../../config/errors.ts";
 import { dayOf } from "../../config/time.ts";
 import { formatCost, USAGE_GROUPS, type UsageGroup, type UsageTotal } from "../../store/usage.ts";
 import type { Cli } from "../cli.ts";
+import { positiveNumber } from "../options.ts";
 import { examples, print, printJson, printTable } from "../output.ts";
 
 export function register(program: Command, cli: Cli): void {
@@ -11,13 +11,12 @@ export function register(program: Command, cli: Cli): void {
     .command("usage")
     .description("show tokens, cache hits and cost by day, chat, job and model")
     .addOption(new Option("--by <group>", "only this table").choices(USAGE_GROUPS))
-    .option("--days <count>", "how far back", "30")
+    .option("--days <count>", "how far back", positiveNumber, 30)
     .option("--json", "print JSON, by day unless --by says otherwise")
     .addHelpText("after", examples("usage", "usage --by model --days 7 --json"))
-    .action(({ by, days, json }: { by?: UsageGroup; days: string; json?: boolean }) =>
+    .action(({ by, days, json }: { by?: UsageGroup; days: number; json?: boolean }) =>
       cli.withApp(({ store, settings }) => {
-        if (!/^[1-9]\d{0,4}$/.test(days)) throw new UsageError("--days takes a whole number, such as 7.");
-        const since = dayOf(Date.now() - (Number(days) - 1) * DAY_MS, settings.config.timezone);
+        const since = dayOf(Math.max(0, Date.now() - (days - 1) * DAY_MS), settings.config.timezone);
         if (json) return printJson(store.usage.totals(by ?? "day", since).map((total) => toJson(by ?? "day", total)));
         const tables = (by ? [by] : USAGE_GROUPS)
           .map((group) => ({ group, totals: store.usage.totals(group, since) }))

@@ -8,6 +8,7 @@ import type { Outcome } from "../../agent/run.ts";
 import { readText, writeWhole } from "../../config/files.ts";
 import { completeHome, homeAt } from "../../config/home.ts";
 import { Settings } from "../../config/settings.ts";
+import { shorten } from "../../config/text.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { formatCost, type UsageTotal } from "../../store/usage.ts";
@@ -115,6 +116,6 @@ async function judge({ ability, prompt, isDone }: Task, app: App): Promise<Findi
   const outcome = await app.agent.runIsolated(prompt(code, app), spec);
   if (isDone(code, app, outcome)) return { ok: true, text: `It can ${ability}.` };
   const called = outcome.calls.map(({ name, status }) => `${name} (${status})`).join(", ") || "no tool";
-  const words = outcome.text.replace(/\s+/g, " ").slice(0, 200);
+  const words = shorten(outcome.text, 200);
   return { ok: false, text: `It did not ${ability}. It called ${called}, and ended with: ${words}`, fix: FIX };
 }

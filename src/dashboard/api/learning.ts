@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { printable } from "../../config/text.ts";
 import { TARGETS } from "../../memory/files.ts";
 import { readableDiff } from "../../skills/files.ts";
-import { printable } from "../../skills/scan.ts";
 import { manifestText } from "../../skills/shelf.ts";
 import { CHANGE_STATUSES } from "../../store/journey.ts";
 import type { DashboardParts } from "../parts.ts";
@@ -28,7 +28,7 @@ export function learningApi({ store: { journey }, memory, skills }: DashboardPar
         );
       },
     ),
-    diff: procedure({ id }, ({ id }) => printable(readableDiff(journey.require(id).edits))),
+    diff: procedure({ id }, ({ id }) => readableDiff(journey.require(id).edits)),
     decide: procedure({ id, verb: z.enum(["approve", "reject", "undo"]) }, ({ id, verb }) => {
       noticeEdits();
       return journey[verb](id).summary;

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { formatAddress } from "../../../channels/address.ts";
 import { DAY_MS } from "../../config/duration.ts";
+import { shorten } from "../../config/text.ts";
 import { dayOf } from "../../config/time.ts";
 import { question } from "../../gateway/approvals.ts";
-import { shorten } from "../../memory/words.ts";
 import { formatCost, type UsageGroup, type UsageTotal } from "../../store/usage.ts";
 import type { DashboardParts } from "../parts.ts";
 import { id, PAGE_ROWS, procedure } from "./procedure.ts";

@@ -1,5 +1,6 @@
 import { UserError } from "../../config/errors.ts";
-import { fenced, runLine } from "../../scheduler/describe.ts";
+import { codeBlock } from "../../config/text.ts";
+import { runLine } from "../../scheduler/describe.ts";
 import type { Jobs } from "../../scheduler/jobs.ts";
 import type { Requests } from "../../scheduler/requests.ts";
 import type { ChatCommand } from "./command.ts";
@@ -17,7 +18,7 @@ export const cronCommand = (jobs: Jobs, requests: Requests): ChatCommand => ({
       case "list": {
         const visible = requests.visible(origin);
         return visible.length > 0
-          ? fenced(requests.listing(visible))
+          ? codeBlock(requests.listing(visible))
           : "There are no jobs. Ask me for one in your own words.";
       }
       case "history": {
@@ -27,7 +28,7 @@ export const cronCommand = (jobs: Jobs, requests: Requests): ChatCommand => ({
         const lines = jobs.runs
           .history({ job, limit: RUNS_SHOWN })
           .map((run) => runLine(origin.audience === "private" ? run : { ...run, problem: null }, timezone));
-        return lines.length > 0 ? fenced(lines.join("\n")) : "Nothing has run yet.";
+        return lines.length > 0 ? codeBlock(lines.join("\n")) : "Nothing has run yet.";
       }
       case "run":
       case "pause":

@@ -1,7 +1,6 @@
 import { UserError } from "../../config/errors.ts";
+import { codeBlock, printable } from "../../config/text.ts";
 import { readableDiff } from "../../skills/files.ts";
-import { codeBlock } from "../../skills/notices.ts";
-import { printable } from "../../skills/scan.ts";
 import type { Skill } from "../../skills/shelf.ts";
 import { shortDescription } from "../../skills/skill-index.ts";
 import { marksOf, type Skills } from "../../skills/skills.ts";
@@ -42,7 +41,7 @@ export function skillCommands(skills: Skills): ChatCommand[] {
   }
 
   function diff(change: Change): string {
-    const text = printable(readableDiff(change.edits));
+    const text = readableDiff(change.edits);
     const rest = text.length > DIFF_CHARS ? `\nThe rest: \`limpet skills show ${change.id}\`` : "";
     return `${describe(change)}\n\n${codeBlock(text.slice(0, DIFF_CHARS).toWellFormed(), "diff")}${rest}`;
   }

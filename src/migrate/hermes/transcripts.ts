@@ -1,4 +1,5 @@
-import { at, counted, type Fields, jsonOf, numberAt, textAt, wordsIn } from "../loose.ts";
+import { counted } from "../../config/text.ts";
+import { at, type Fields, jsonOf, numberAt, textAt, wordsIn } from "../loose.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
 import type { Source } from "../source.ts";
 

@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { decompress } from "fzstd";
-import { at, counted, type Fields, jsonOf, listAt, numberAt, textAt, textsAt, wordsIn } from "../loose.ts";
+import { counted } from "../../config/text.ts";
+import { at, type Fields, jsonOf, listAt, numberAt, textAt, textsAt, wordsIn } from "../loose.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
 import type { Claw } from "./config.ts";
 

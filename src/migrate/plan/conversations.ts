@@ -1,6 +1,7 @@
 import { pause } from "../../config/abort.ts";
+import { counted } from "../../config/text.ts";
 import { type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
-import { counted, jsonOf, numberAt, textAt } from "../loose.ts";
+import { jsonOf, numberAt, textAt } from "../loose.ts";
 import type { OldConversation, OldHome, OldMessage } from "../old-home.ts";
 import { rolesOf } from "./channels.ts";
 import { keyOf, type Plan, type Progress } from "./plan.ts";

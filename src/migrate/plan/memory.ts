@@ -1,9 +1,9 @@
 import { pause, withDeadline } from "../../config/abort.ts";
 import { messageOf } from "../../config/errors.ts";
+import { counted } from "../../config/text.ts";
 import { type MemoryFile, TARGETS } from "../../memory/files.ts";
 import { countChars, Page } from "../../memory/page.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
-import { counted } from "../loose.ts";
 import type { OldHome } from "../old-home.ts";
 import { keyOf, type Plan, type Progress } from "./plan.ts";
 import summarise from "./summarise.md";

@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { readText } from "../../config/files.ts";
 import { packageRoot } from "../../config/home.ts";
+import { counted, firstFew } from "../../config/text.ts";
 import { countChars } from "../../memory/page.ts";
-import { counted, some } from "../loose.ts";
 import type { OldHome } from "../old-home.ts";
 import { keyOf, type Plan } from "./plan.ts";
 
@@ -44,7 +44,7 @@ export function planFiles(plan: Plan, files: OldHome["files"]): void {
   if (wanted.length === 0) return;
   plan.add({
     what: `${counted(wanted.length, "file")} to workspace/files`,
-    detail: some(wanted.map(({ name }) => name)),
+    detail: firstFew(wanted.map(({ name }) => name)),
     async apply() {
       for (const { path, target, key } of wanted) {
         plan.source.attempt(plan.source.nameOf(path), () => {
