@@ -6,12 +6,14 @@ import type { App } from "./app.ts";
 const JOBS_SHOWN = 3;
 
 /** What `limpet status` shows. Without a gateway, it is what the store alone can tell. */
-export function statusOf({ settings, store, agent, models, mcp, jobs }: App, gateway?: Gateway) {
+export function statusOf({ settings, store, agent, models, mcp, jobs, scheduler }: App, gateway?: Gateway) {
   const { today } = agent.budget;
   const { tokens_per_day, usd_per_day } = settings.config.limits;
   const [usage = { calls: 0, unpricedCalls: 0 }] = store.usage.totals("day", today);
   return {
     running: gateway !== undefined,
+    /** It runs for a terminal, and serves neither channels nor schedules. */
+    chatOnly: gateway !== undefined && !scheduler.keepsTime,
     pid: gateway && process.pid,
     uptimeMs: gateway && Math.round(process.uptime() * 1000),
     model: models.nameOf({}),

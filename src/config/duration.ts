@@ -4,7 +4,7 @@ const PART = /(\d+(?:\.\d+)?) ?(ms|[smhd])/g;
 export const DURATION = /^(?:\d+(?:\.\d+)? ?(?:ms|[smhd]) ?)+$/;
 export const DAY_MS = UNIT_MS.d;
 /** A timer set for longer than this fires at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Reads text that matches `DURATION`, such as `90s` or `1h30m`. */
 export function toMs(duration: string): number {

@@ -1,7 +1,5 @@
 import type { ScheduledTask } from "node-cron";
-
-/** A timer set for longer than this fires at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+import { LONGEST_TIMER_MS } from "../config/duration.ts";
 
 /** Messages that waited for the start come first. */
 const LOAD_AFTER_MS = 2000;

@@ -1,7 +1,12 @@
 // Between schedules and everyday words.
+
+import type { Agent } from "../agent/agent.ts";
 import { formatDuration } from "../config/duration.ts";
 import { messageOf, UserError } from "../config/errors.ts";
+import type { JobInput } from "../config/schema/jobs.ts";
 import { formatTime } from "../config/time.ts";
+import { TERMINAL_ORIGIN } from "../store/origin.ts";
+import type { Jobs } from "./jobs.ts";
 import instructions from "./prompts/schedule.md";
 import { EverydayWords, FORMS, parseSchedule, type Schedule } from "./schedule.ts";
 
@@ -15,6 +20,19 @@ export async function inWords(schedule: Schedule): Promise<string> {
     // croner reads a few forms that cronstrue does not.
     return schedule.expression;
   }
+}
+
+/** Makes or updates an owner's job, whose schedule may be in everyday words. */
+export async function createFromWords(
+  jobs: Jobs,
+  agent: Pick<Agent, "ask">,
+  input: JobInput & { schedule: string },
+  signal: AbortSignal,
+): Promise<ReturnType<Jobs["create"]>> {
+  const { settings, clock } = jobs.parts;
+  const timezone = input.timezone ?? jobs.live(input.name)?.spec.timezone ?? settings.config.timezone;
+  const ask = (prompt: string): Promise<string> => agent.ask(prompt, { origin: TERMINAL_ORIGIN, signal });
+  return jobs.create({ ...input, schedule: await fromWords(input.schedule, timezone, clock.now(), ask) });
 }
 
 /** `words` as a schedule's text. The model is asked only if they are not one already. */

@@ -8,7 +8,7 @@ export type Manifest = z.output<typeof manifestSchema>;
 
 /** Belongs to this machine or to another profile. It is never backed up, and a restore leaves it in place. */
 export const isLocal = (path: string): boolean =>
-  /^(profiles|logs|locks|extras|covers|copies|replaced|gateway\.sock|\w+\.lock|\.backup|\.restore|lost\+found)(\/|$)/.test(
+  /^(profiles|logs|locks|extras|covers|copies|replaced|chat-history\.json|gateway\.sock|\w+\.lock|\.backup|\.restore|lost\+found)(\/|$)/.test(
     path,
   );
 

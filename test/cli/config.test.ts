@@ -1,7 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { sendJson, serve } from "../support/http.ts";
-import { limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
+import { launch, limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 import { makeSettings, writeHome } from "../support/settings.ts";
 
@@ -93,6 +93,23 @@ describe("a first run", () => {
     await limpet(home, ["chat", "-q", "/help"], { env: { OLLAMA_HOST: ollama.url } });
     ollama.close();
     expect((await limpet(home, ["config", "get", "model.default"])).stdout).toBe("qwen3:4b\n");
+  });
+
+  test("a gateway waits for a `chat -q` that holds the home", async () => {
+    let answer: (text: string) => void;
+    const answered = new Promise((resolve) => {
+      answer = resolve;
+    });
+    const bot = await startLimpet({ start: false, script: [() => answered] });
+    const chat = launch(bot.home, ["chat", "-q", "hello"]);
+    await expect.poll(() => bot.model.requests.length).toBe(1);
+    expect((await bot.run("status")).stdout).toContain("only for a terminal");
+    expect((await bot.run("cron", "create", "every 1h", "Look")).stdout).toContain("jobs wait");
+    const started = bot.start();
+    await expect.poll(() => bot.gateway.stderr).toContain("Waiting");
+    answer("Hello.");
+    await started;
+    expect([await chat.exited, chat.stdout]).toEqual([0, "Hello.\n"]);
   });
 
   test("a second gateway on one home is refused", async () => {

@@ -40,7 +40,12 @@ test("a backup taken under load restores to a working home", async () => {
   const people = Array.from({ length: 6 }, (_, at) => telegram.addPerson(`Person ${at}`));
   const owners = [telegram.owner, ...people].map(({ id }) => id);
   const bot = await startLimpet({ platforms: [telegram], config: { channels: { telegram: { owners } } } });
-  bot.model.respondWith((request) => `re ${lastText(request).match(/note\d+x\d+/g)?.at(-1)}`);
+  bot.model.respondWith(
+    (request) =>
+      `re ${lastText(request)
+        .match(/note\d+x\d+/g)
+        ?.at(-1)}`,
+  );
   await bot.ask(telegram, "The key is under the heron.", "re");
   await bot.run("cron", "create", "0 9 1 1 *", "Greet the year", "--name", "year");
 
@@ -63,7 +68,10 @@ test("a backup taken under load restores to a working home", async () => {
   await Promise.all(load);
   expect([backup.status, backup.stderr]).toEqual([0, ""]);
   expect(answeredMeanwhile).toBeGreaterThan(0);
-  expect(await bot.run("restore", archive, "--yes")).toMatchObject({ status: 1, stderr: expect.stringContaining("Stop it first") });
+  expect(await bot.run("restore", archive, "--yes")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("Stop it first"),
+  });
   await bot.stop();
 
   const unasked = await bot.run("restore", archive);
@@ -98,9 +106,15 @@ mcp_servers:
     args: [--token, SECRET-arg, --password=SECRET-joined, --port, 80]
     env: { GITHUB_PAT: SECRET-pat, DB: "postgres://me:SECRET-db@127.0.0.1/x", DEBUG: "1" }
 `;
-const SECRET_FILES = { "mcp/web.json": "SECRET-oauth", "channels/weixin/login": "SECRET-login", "workspace/files/app/.env": "SECRET-app" };
+const SECRET_FILES = {
+  "mcp/web.json": "SECRET-oauth",
+  "channels/weixin/login": "SECRET-login",
+  "workspace/files/app/.env": "SECRET-app",
+};
 const LOCAL_FILES = Object.fromEntries(
-  ["profiles/work/.env", "logs/limpet.log", "locks/a", "extras/modal/a", "copies/daily-1.db"].map((path) => [path, "OF-THIS-MACHINE"]),
+  ["profiles/work/.env", "logs/limpet.log", "locks/a", "chat-history.json", "extras/modal/a", "copies/daily-1.db"].map(
+    (path) => [path, "OF-THIS-MACHINE"],
+  ),
 );
 
 test("secrets are left out unless asked for, and what is local always", async () => {
@@ -113,7 +127,11 @@ test("secrets are left out unless asked for, and what is local always", async ()
   const { config } = new Settings(home);
 
   const { archive, secretsLeftOut } = await archiveOf(home);
-  expect(gunzipSync(fs.readFileSync(archive)).toString("latin1").match(/SECRET-\w+|OF-THIS-MACHINE/g)).toBeNull();
+  expect(
+    gunzipSync(fs.readFileSync(archive))
+      .toString("latin1")
+      .match(/SECRET-\w+|OF-THIS-MACHINE/g),
+  ).toBeNull();
   expect(secretsLeftOut).toEqual(expect.arrayContaining([".env", "mcp", "MODEL_API_KEY", "TELEGRAM_BOT_TOKEN"]));
   expect(fs.statSync(archive).mode & 0o777).toBe(0o600);
 
@@ -180,7 +198,10 @@ test("a daily copy replaces only the database", async () => {
   expect((await limpet(home, ["status"])).stderr).toMatch(/damaged.*limpet restore/);
   await restore(home, join(copiesOf(home.database), "daily-1.db"), agree);
   expect(column(home.database, "SELECT value FROM state WHERE key = 'mark'")).toEqual(["good"]);
-  expect(contentOf(home.root)).toMatchObject({ "workspace/MEMORY.md": "later", "copies/daily-1.db": expect.any(String) });
+  expect(contentOf(home.root)).toMatchObject({
+    "workspace/MEMORY.md": "later",
+    "copies/daily-1.db": expect.any(String),
+  });
 });
 
 function tarOf(...entries) {
@@ -192,7 +213,10 @@ function tarOf(...entries) {
   return gzipSync(Buffer.concat([...blocks, Buffer.alloc(1024)]));
 }
 
-const manifest = (files) => ({ path: "limpet-backup.json", data: JSON.stringify({ created: "", secrets: false, files }) });
+const manifest = (files) => ({
+  path: "limpet-backup.json",
+  data: JSON.stringify({ created: "", secrets: false, files }),
+});
 const holding = (entry) => () => tarOf(manifest(entry.type ? 0 : 1), entry);
 const withDatabase = (spoil) => () => {
   const { database } = usedHome("other");
@@ -216,7 +240,11 @@ test.each([
   ["another profile", holding({ path: "./profiles/work/config.yaml" }), /no place/],
   ["a damaged database", withDatabase((path) => damageTable(path, "usage")), /database is damaged/],
   ["an empty database", withDatabase((path) => fs.truncateSync(path)), /not Limpet's/],
-  ["a newer database", withDatabase((path) => onDatabase(path, (db) => db.pragma("user_version = 999"))), /newer Limpet/],
+  [
+    "a newer database",
+    withDatabase((path) => onDatabase(path, (db) => db.pragma("user_version = 999"))),
+    /newer Limpet/,
+  ],
 ])("restore refuses %s, and changes nothing", async (_, make, message) => {
   const home = usedHome("mine");
   const { archive } = await archiveOf(home);

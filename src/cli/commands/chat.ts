@@ -3,7 +3,7 @@ import { messageOf, UsageError, UserError } from "../../config/errors.ts";
 import { askGateway } from "../../gateway/control.ts";
 import type { Cli } from "../cli.ts";
 import { askWhatIsMissing, hasTerminal } from "../first-run.ts";
-import { examples, print } from "../output.ts";
+import { examples, print, warn } from "../output.ts";
 import type { Status } from "../status.ts";
 import type { TerminalChat } from "../terminal/chat.ts";
 import { askOnce, eachLine } from "../terminal/plain.ts";
@@ -52,6 +52,8 @@ export async function talk(cli: Cli, { chatOnly }: { chatOnly: boolean }): Promi
     print(`\nLimpet with ${status?.model} on ${["this terminal", ...channels].join(", ")}.`);
     const leaving = link.isHost ? "Ctrl-D stops Limpet" : "Ctrl-D leaves the gateway running";
     print(`/help lists the commands, Alt-Enter starts a new line, and ${leaving}.\n`);
+    if (status?.chatOnly && !chatOnly)
+      warn("This joined a `limpet chat`, which starts no channels and no schedules. End both, and run `limpet` again.");
     chat = new TerminalChat(link);
     const hasLeft = await chat.run();
     if (!hasLeft && !link.isHost) throw new UserError("The gateway has stopped.");

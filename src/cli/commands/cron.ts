@@ -7,11 +7,12 @@ import { askGateway } from "../../gateway/control.ts";
 import { confirmation, jobJson, NO_GATEWAY, nextRunOf, runJson, runLine } from "../../scheduler/describe.ts";
 import { applyFile, exportFile } from "../../scheduler/file.ts";
 import { syncHeartbeat } from "../../scheduler/heartbeat.ts";
-import { fromWords } from "../../scheduler/words.ts";
-import { TERMINAL_ORIGIN } from "../../store/origin.ts";
+import { createFromWords } from "../../scheduler/words.ts";
 import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
+import { collect, positiveNumber } from "../options.ts";
 import { examples, print, printJson, printList, warn } from "../output.ts";
+import type { Status } from "../status.ts";
 import { runJob } from "./cron-run.ts";
 
 interface CreateOptions {
@@ -28,13 +29,6 @@ interface CreateOptions {
   maxUsd?: number;
   maxTokens?: number;
   missed?: "run" | "skip";
-}
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-function wholeNumber(text: string): number {
-  if (!/^[1-9]\d{0,14}$/.test(text)) throw new UsageError(`"${text}" is not a whole number, such as 20.`);
-  return Number(text);
 }
 
 export function register(program: Command, cli: Cli): void {
@@ -70,7 +64,7 @@ export function register(program: Command, cli: Cli): void {
     .option("--allow <command>", "a command that needs no asking; repeatable", collect)
     .option("--deadline <duration>", "default: limits.turn_time")
     .option("--max-usd <amount>", "the budget of one run", Number)
-    .option("--max-tokens <count>", "the budget of one run", wholeNumber)
+    .option("--max-tokens <count>", "the budget of one run", positiveNumber)
     .addOption(
       new Option("--missed <policy>", "after downtime, run once (the default) or skip").choices(["run", "skip"]),
     )
@@ -139,7 +133,7 @@ export function register(program: Command, cli: Cli): void {
   cron
     .command("history [name]")
     .description("show runs and their deliveries, newest first")
-    .option("--limit <count>", "how many", wholeNumber, 20)
+    .option("--limit <count>", "how many", positiveNumber, 20)
     .option("--json", "print JSON, with each report")
     .action((job: string | undefined, { limit, json }: { limit: number; json?: boolean }) =>
       withHeartbeat(({ jobs, settings }) => {
@@ -182,25 +176,23 @@ async function create(
   options: CreateOptions,
 ): Promise<void> {
   const { name, deliver, tz, script, model, deadline, missed } = options;
-  const old = jobs.live(name);
-  if (text === undefined && !script && !old)
+  if (text === undefined && !script && !jobs.live(name))
     throw new UsageError("Give the job a prompt after its schedule, or --script.");
   if (tz !== undefined && !isTimeZone(tz))
     throw new UserError(`There is no time zone "${tz}". Use a name such as Europe/Berlin or UTC.`);
-  const ask = (prompt: string): Promise<string> =>
-    agent.ask(prompt, { origin: TERMINAL_ORIGIN, signal: new AbortController().signal });
-  const { job, isNew } = jobs.create({
+  const input = {
     ...{ name, deliver, script, model, deadline, missed },
     [options.reminder ? "reminder" : "prompt"]: text,
-    schedule: await fromWords(words, tz ?? old?.spec.timezone ?? settings.config.timezone, Date.now(), ask),
+    schedule: words,
     timezone: tz,
     skills: options.skill,
     secrets: options.secret,
     commands: options.allow,
     max_usd: options.maxUsd,
     max_tokens: options.maxTokens,
-  });
-  const isServed = (await askGateway(settings.home, "refresh")) !== undefined;
+  };
+  const { job, isNew } = await createFromWords(jobs, agent, input, new AbortController().signal);
   print(await confirmation(isNew ? "Created" : "Updated", job, jobs));
-  if (!isServed) print(NO_GATEWAY);
+  const status = await askGateway<Status>(settings.home, "status");
+  if (!status || status.chatOnly) print(NO_GATEWAY);
 }

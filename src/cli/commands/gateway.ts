@@ -1,9 +1,19 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
+import { formatDuration } from "../../config/duration.ts";
+import type { Home } from "../../config/home.ts";
+import { askGateway } from "../../gateway/control.ts";
+import { tryLock } from "../../store/lock.ts";
 import { openApp } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import { requireModel } from "../first-run.ts";
 import { examples } from "../output.ts";
 import { serve, untilSignalled } from "../serve.ts";
+import type { Status } from "../status.ts";
+
+const WAIT_FOR_HOME_MS = 60_000;
+const LOOK_EVERY_MS = 200;
 
 export function register(program: Command, cli: Cli): void {
   program
@@ -21,7 +31,9 @@ interface GatewayOptions {
 
 /** Runs until a signal ends it. */
 export async function runGateway(cli: Cli, { quiet, onRunning }: GatewayOptions): Promise<void> {
-  const app = openApp(cli.settings(), quiet ? "silent" : "info");
+  const settings = cli.settings();
+  await awaitFreeHome(settings.home);
+  const app = openApp(settings, quiet ? "silent" : "info");
   const signalled = untilSignalled(app);
   await requireModel(app);
   const { stop } = await serve(app);
@@ -30,4 +42,17 @@ export async function runGateway(cli: Cli, { quiet, onRunning }: GatewayOptions)
   onRunning?.(signalled);
   await signalled;
   await stop();
+}
+
+/** A `limpet chat -q`, a restore or a gateway that is stopping holds the home only for a while. */
+async function awaitFreeHome(home: Home): Promise<void> {
+  const untilMs = Date.now() + WAIT_FOR_HOME_MS;
+  for (let tries = 0; Date.now() < untilMs; tries++) {
+    const unlock = tryLock(join(home.root, "gateway.lock"));
+    if (unlock) return unlock();
+    const status = await askGateway<Status>(home, "status");
+    if (status && !status.chatOnly) return;
+    if (tries === 0) console.error(`Waiting up to ${formatDuration(WAIT_FOR_HOME_MS)} for another \`limpet\` to end.`);
+    await sleep(LOOK_EVERY_MS);
+  }
 }

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
 import { UserError } from "../../config/errors.ts";
 import { printable } from "../../config/text.ts";
@@ -12,6 +11,7 @@ import { shortDescription } from "../../skills/skill-index.ts";
 import { marksOf, type Skills } from "../../skills/skills.ts";
 import type { Change } from "../../store/journey.ts";
 import type { Cli } from "../cli.ts";
+import { saysYes } from "../confirm.ts";
 import { examples, print, printJson, printList, printTable, warn } from "../output.ts";
 
 interface Options {
@@ -113,7 +113,7 @@ async function offer(skills: Skills, candidate: Candidate, { yes, force }: Optio
   const { name, dangers, edits } = candidate;
   if (edits.length === 0) return print(`${name} is installed, and up to date.`);
   print(describeCandidate(candidate));
-  const isAgreed = force || (yes ? dangers.length === 0 : await confirm(`\nInstall ${name}? [y/N] `));
+  const isAgreed = force || (yes ? dangers.length === 0 : await saysYes(`Install ${name}?`));
   if (!isAgreed) {
     const how =
       dangers.length > 0
@@ -123,14 +123,6 @@ async function offer(skills: Skills, candidate: Candidate, { yes, force }: Optio
   }
   printDone(install(skills, candidate));
   if (skills.shelf.find(name)?.source === "workspace") warn(`The workspace has a skill of this name, which wins.`);
-}
-
-/** No input is a no. */
-async function confirm(question: string): Promise<boolean> {
-  process.stderr.write(question);
-  for await (const line of createInterface({ input: process.stdin })) return /^y(es)?$/i.test(line.trim());
-  process.stderr.write("\n");
-  return false;
 }
 
 const printDone = ({ summary, id }: Change): void => print(`${summary}. To take it back: limpet skills rollback ${id}`);

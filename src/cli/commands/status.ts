@@ -26,11 +26,12 @@ function describe(status: Status): [string, string][] {
   const health = ({ state, problem }: { state: string; problem?: string }): string =>
     problem ? `${state}. ${problem}` : state;
   const tokens = (count: number): string => count.toLocaleString("en-US");
+  const scope = status.chatOnly ? ", only for a terminal: no channels and no schedules" : "";
   return [
     [
       "Gateway",
       status.running
-        ? `running for ${formatDuration(status.uptimeMs ?? 0)}, process ${status.pid}`
+        ? `running for ${formatDuration(status.uptimeMs ?? 0)}, process ${status.pid}${scope}`
         : "not running. `limpet gateway` starts it",
     ],
     ["Model", status.model],

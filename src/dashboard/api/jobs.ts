@@ -3,8 +3,7 @@ import { UserError } from "../../config/errors.ts";
 import { timeZone } from "../../config/schema/values.ts";
 import { confirmation, jobJson } from "../../scheduler/describe.ts";
 import { HEARTBEAT, type Job, scheduleOf } from "../../scheduler/job.ts";
-import { fromWords, inWords } from "../../scheduler/words.ts";
-import { TERMINAL_ORIGIN } from "../../store/origin.ts";
+import { createFromWords, inWords } from "../../scheduler/words.ts";
 import type { DashboardParts } from "../parts.ts";
 import { id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";
 
@@ -18,7 +17,7 @@ const form = {
   deliver: z.array(z.string()).optional(),
 };
 
-export function jobsApi({ settings, jobs, agent, gateway }: DashboardParts) {
+export function jobsApi({ jobs, agent, gateway }: DashboardParts) {
   const describe = async (job: Job) => ({
     ...jobJson(job, jobs),
     /** Empty for a job that follows the first owner. */
@@ -26,8 +25,6 @@ export function jobsApi({ settings, jobs, agent, gateway }: DashboardParts) {
     inWords: await inWords(scheduleOf(job)),
     isHeartbeat: job.spec.name === HEARTBEAT,
   });
-  const ask = (prompt: string): Promise<string> =>
-    agent.ask(prompt, { origin: TERMINAL_ORIGIN, signal: gateway.signal });
 
   return {
     // Paged by position: jobs.max bounds the list, and its order changes with each run.
@@ -47,8 +44,7 @@ export function jobsApi({ settings, jobs, agent, gateway }: DashboardParts) {
       const old = jobs.live(input.name);
       if (isNew && old)
         throw new UserError(`There is a job "${old.spec.name}" already. Edit it, or choose another name.`);
-      const zone = input.timezone ?? old?.spec.timezone ?? settings.config.timezone;
-      const { job } = jobs.create({ ...input, schedule: await fromWords(input.schedule, zone, Date.now(), ask) });
+      const { job } = await createFromWords(jobs, agent, input, gateway.signal);
       return { name: job.spec.name, report: await confirmation(isNew ? "Created" : "Updated", job, jobs) };
     }),
     controlJob: procedure(
