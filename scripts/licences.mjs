@@ -8,7 +8,10 @@ export function licencesOf(metafiles) {
   const notices = [...folders].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
     const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
-    return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(join(folder, file), "utf8").trim())].join("\n\n");
+    return [
+      `${name} ${version} (${license})`,
+      ...files.map((file) => readFileSync(join(folder, file), "utf8").trim()),
+    ].join("\n\n");
   });
   return `${notices.join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }

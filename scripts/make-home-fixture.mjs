@@ -41,11 +41,18 @@ console.log(`Wrote ${fixture}`);
 
 /** A virtual table makes its own shadow tables, which hold its content. Triggers come last, so that no row sets one off. */
 function dump() {
-  const objects = db.prepare("SELECT s.name, s.sql, coalesce(l.type, s.type) AS type FROM sqlite_schema s LEFT JOIN pragma_table_list l USING (name) WHERE s.sql NOT NULL ORDER BY s.rowid").all();
+  const objects = db
+    .prepare(
+      "SELECT s.name, s.sql, coalesce(l.type, s.type) AS type FROM sqlite_schema s LEFT JOIN pragma_table_list l USING (name) WHERE s.sql NOT NULL ORDER BY s.rowid",
+    )
+    .all();
   const isMadeBySqlite = ({ name, type }) => type === "shadow" || name.startsWith("sqlite_");
   const rowsOf = ({ name }) => {
     const columns = db.pragma(`table_info("${name}")`).map((column) => `quote("${column.name}")`);
-    return db.prepare(`SELECT 'INSERT INTO ${name} VALUES (' || concat_ws(', ', ${columns}) || ')' FROM ${name}`).pluck().all();
+    return db
+      .prepare(`SELECT 'INSERT INTO ${name} VALUES (' || concat_ws(', ', ${columns}) || ')' FROM ${name}`)
+      .pluck()
+      .all();
   };
   const tables = objects.filter(({ type }) => type === "table" || type === "shadow");
   return [

@@ -83,6 +83,8 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   if (!chatOnly) tidyDaily(app, signal);
   app.sandbox.check(signal, { triesRemote: false }).then(
     (findings) => {
+      // A probe that the shutdown cut short says nothing.
+      if (signal.aborted) return;
       for (const { ok, text, fix = "" } of findings) if (!ok) log.warn(`${text}. ${fix}`);
     },
     (error: unknown) => signal.aborted || log.warn(messageOf(error)),

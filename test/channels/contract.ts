@@ -10,12 +10,13 @@ import { makeSettings } from "../support/settings.ts";
 import { scratch } from "../support/system.ts";
 
 /** A gateway's stand-in that keeps whatever a channel hands it. While `full`, it can store nothing. */
-export function recordingHost(known = []) {
+export function recordingHost(known = [], { dropsRepeats = false } = {}) {
   const values = new Map();
   let folder;
   const host = {
     ...{ received: [], rejected: [], warnings: [], moves: [], logged: [], connections: 0, full: false },
     receive(message) {
+      if (dropsRepeats && host.received.some(({ chat, id }) => chat === message.chat && id === message.id)) return;
       (host.full ? host.rejected : host.received).push(message);
       if (host.full) throw new Error("database or disk is full");
     },
@@ -31,10 +32,18 @@ export function recordingHost(known = []) {
   return host;
 }
 
+/** A message may reach these both live and from the history, depending on timing. The gateway drops the repeat. */
+const READ_HISTORY = ["discord", "slack"];
+
 /** Opens the real channel on a local platform, for the length of one test. `env` overrides the platform's. */
 export async function openChannel(
   platform,
-  { env = {}, host = recordingHost([platform.owner.id, platform.guest.id]) } = {},
+  {
+    env = {},
+    host = recordingHost([platform.owner.id, platform.guest.id], {
+      dropsRepeats: READ_HISTORY.includes(platform.name),
+    }),
+  } = {},
 ) {
   const settings = makeSettings({ channels: { [platform.name]: platform.settings } }, { ...platform.env, ...env });
   const manifest = manifests[platform.name];

@@ -65,11 +65,7 @@ describe("receiving", () => {
     const message_snapshots = [{ message: { content: "passed on", attachments: [] } }];
     platform.say({ fields: { message_reference: { type: 1 }, message_snapshots } });
     await heard("passed on");
-    // The history may hold them too, by the time that it is read.
-    expect(host.received.slice(0, 2)).toMatchObject([
-      { attachments: [{ kind: "voice", bytes: 4 }] },
-      { forwarded: true },
-    ]);
+    expect(host.received).toMatchObject([{ attachments: [{ kind: "voice", bytes: 4 }] }, { forwarded: true }]);
   });
 
   test("an edit is a new message that can be answered, and a link preview is not", async () => {

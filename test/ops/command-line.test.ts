@@ -7,10 +7,15 @@ import { writeHome } from "../support/settings.ts";
 
 const program = new Command("limpet");
 for (const file of readdirSync("src/cli/commands"))
-  (await import(`../../src/cli/commands/${file.replace(/\.ts$/, "")}.ts`)).register?.(program, new Cli(() => undefined));
+  (await import(`../../src/cli/commands/${file.replace(/\.ts$/, "")}.ts`)).register?.(
+    program,
+    new Cli(() => undefined),
+  );
 const names = program.commands.map((command) => command.name());
 const listings = program.commands.flatMap((group) =>
-  group.commands.filter((each) => /^(list|history)$/.test(each.name()) && !each.registeredArguments[0]?.required).map((each) => `${group.name()} ${each.name()}`),
+  group.commands
+    .filter((each) => /^(list|history)$/.test(each.name()) && !each.registeredArguments[0]?.required)
+    .map((each) => `${group.name()} ${each.name()}`),
 );
 
 test("the program offers every command", async () => {
@@ -63,5 +68,8 @@ test.each([
   ["timezone:\u00a0UTC\nlog_level: info\n", "no-break space"],
   ["```yaml\ntimezone: UTC\n```\n", "Markdown fence"],
 ])("settings pasted from a page are refused by cause: %j", async (source, cause) => {
-  expect(await limpet(writeHome(source), ["config", "get"])).toMatchObject({ status: 78, stderr: expect.stringContaining(cause) });
+  expect(await limpet(writeHome(source), ["config", "get"])).toMatchObject({
+    status: 78,
+    stderr: expect.stringContaining(cause),
+  });
 });

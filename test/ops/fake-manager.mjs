@@ -48,7 +48,9 @@ if (program === "loginctl") {
   const { DOMParser } = await import("linkedom");
   const document = new DOMParser().parseFromString(readFileSync(plist, "utf8"), "text/xml");
   const texts = (key) =>
-    [...[...document.querySelectorAll("key")].find((each) => each.textContent === key).nextElementSibling.children].map((each) => each.textContent);
+    [...[...document.querySelectorAll("key")].find((each) => each.textContent === key).nextElementSibling.children].map(
+      (each) => each.textContent,
+    );
   const env = texts("EnvironmentVariables");
   await start(texts("ProgramArguments"), { [env[0]]: env[1], [env[2]]: env[3] });
 } else if (verb !== "enable") {

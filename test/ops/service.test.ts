@@ -30,11 +30,19 @@ function makeUser() {
 test.skipIf(missing("systemd-analyze"))("systemd accepts the unit, and reads awkward paths as they are", () => {
   const folder = scratch();
   const path = `/opt/${AWKWARD}\\`;
-  const { content } = systemd({ name: "limpet", args: [path, "gateway"], env: { LIMPET_HOME: path, PATH: "/bin" }, logs: "" });
+  const { content } = systemd({
+    name: "limpet",
+    args: [path, "gateway"],
+    env: { LIMPET_HOME: path, PATH: "/bin" },
+    logs: "",
+  });
   const verify = (unit, more = {}) => {
     writeFiles(folder, { "limpet.service": unit });
     const env = { PATH: process.env.PATH, HOME: folder, XDG_RUNTIME_DIR: folder, ...more };
-    return spawnSync("systemd-analyze", ["--user", "verify", join(folder, "limpet.service")], { env, encoding: "utf8" });
+    return spawnSync("systemd-analyze", ["--user", "verify", join(folder, "limpet.service")], {
+      env,
+      encoding: "utf8",
+    });
   };
   expect(verify(content)).toMatchObject({ status: 0, stderr: "" });
   expect(verify(content.replace("Restart=always", "Restart=often")).stderr).toContain("often");
@@ -79,7 +87,10 @@ test.runIf(process.platform === "linux")("each profile has its own unit, and obs
   const failure = (text) => ({ status: 1, stderr: expect.stringContaining(text) });
   await run("profile", "create", "work", "--copy-model");
   writeFiles(user, { "no-linger": "yes" });
-  expect(await run("-p", "work", "service", "install")).toMatchObject({ status: 0, stderr: expect.stringContaining("sudo loginctl enable-linger") });
+  expect(await run("-p", "work", "service", "install")).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining("sudo loginctl enable-linger"),
+  });
   expect(read("calls")).toContain("start limpet-work.service");
   expect(await run("service", "start")).toMatchObject(failure("No service is installed"));
   await run("-p", "work", "service", "stop");
