@@ -1,5 +1,5 @@
+import stringWidth from "fast-string-width";
 import type { Tokens } from "marked";
-import stringWidth from "string-width";
 
 // A longer cell juts out, so that it does not pad every other row.
 const MAX_COLUMN_WIDTH = 60;
