@@ -47,6 +47,14 @@ test("a second run changes nothing, and brings back nothing that was changed or 
   expect(snapshot(settings.home.workspace)).toEqual(before);
 });
 
+test("a key that is written out in a job's command goes only to .env", async () => {
+  const { take, job } = openLimpet();
+  const jobs = [{ name: "ping", schedule: { everyMs: 60_000 }, payload: { argv: ["ping-it", "sk-old-key-0123"] } }];
+  await take("openclaw", writeTree({ ...full, "cron/jobs.json": { jobs } }));
+  expect(job("ping").spec.script).toBe("ping-it [secret:OPENAI_API_KEY]");
+  expect(job("ping").paused).toBeTruthy();
+});
+
 test("what Limpet already has stays, and is named", async () => {
   const config = { timezone: "UTC", model: { provider: "xai" }, mcp_servers: { home: { command: "mine" } } };
   const env = { TELEGRAM_BOT_TOKEN: "88:own-bot-token", OPENAI_API_KEY: "sk-own-key-0123" };

@@ -17,6 +17,8 @@ interface Options {
   json?: boolean;
 }
 
+const dateOf = (atMs: number | null): Date | null => (atMs === null ? null : new Date(atMs));
+
 const toJson = ({ id, kind, origin, audience, title, summary, rating, startedMs, updatedMs, endedMs }: Session) => ({
   id,
   kind,
@@ -27,7 +29,7 @@ const toJson = ({ id, kind, origin, audience, title, summary, rating, startedMs,
   rating,
   started: new Date(startedMs),
   updated: new Date(updatedMs),
-  ended: endedMs === null ? null : new Date(endedMs),
+  ended: dateOf(endedMs),
 });
 
 export function register(program: Command, cli: Cli): void {
@@ -102,9 +104,7 @@ export function register(program: Command, cli: Cli): void {
         const { hits } = await search.find({ text: words.join(" "), audience, limit, signal });
         if (!json)
           return print(hits.map((hit) => formatHit(hit, settings.config.timezone)).join("\n\n") || "Nothing found.");
-        printJson(
-          hits.map(({ atMs, sessionId, ...hit }) => ({ session: sessionId, time: atMs && new Date(atMs), ...hit })),
-        );
+        printJson(hits.map(({ atMs, sessionId, ...hit }) => ({ session: sessionId, time: dateOf(atMs), ...hit })));
       }),
     );
 

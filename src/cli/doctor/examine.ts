@@ -50,6 +50,8 @@ async function examineParts(app: App, live: boolean, report: Report): Promise<vo
   let gateway: Status | undefined;
   const gatewayFindings = await attempt("Restart it.", async () => {
     gateway = await askGateway<Status>(app.settings.home, "status");
+    if (gateway?.chatOnly)
+      return [{ ok: true, text: "Running only for a terminal.", fix: "Channels and schedules need `limpet gateway`." }];
     if (gateway) return [{ ok: true, text: `Running as process ${gateway.pid}.` }];
     return [{ ok: true, text: "Not running.", fix: "Run `limpet`, or `limpet service install` to keep it running." }];
   });

@@ -12,13 +12,16 @@ import type { Heartbeat } from "./heartbeat.ts";
 import { entryOf } from "./models.ts";
 import { keyOf, type Plan } from "./plan.ts";
 
+/** Leaves room in a job's name for a number. */
+const LONGEST_STEM_CHARS = 110;
+
 /** Returns what is left of the heartbeat's list. */
 export function planJobs(plan: Plan, jobs: OldJob[], heartbeat: Heartbeat, newSkills: string[]): string | undefined {
   const names = new Set([HEARTBEAT]);
   const moved = [...jobs, ...heartbeat.jobs].filter((old) => {
     const stem = old.name
       .replace(/[\s\p{Cc}]+/gu, " ")
-      .slice(0, 110)
+      .slice(0, LONGEST_STEM_CHARS)
       .toWellFormed()
       .trim();
     let name = stem;
@@ -48,8 +51,13 @@ function planJob(plan: Plan, what: string, old: OldJob, newSkills: string[]): tr
   else if (unreachable.length > 0)
     plan.leave(`${what}: delivery to ${unreachable.join(", ")}`, "Limpet cannot send there.");
 
+  const script = old.script && settings.secrets.mask(old.script);
+  if (script !== old.script)
+    doubts.push("A secret was taken out of its command. Write it as a variable, and name that with --secret.");
+
   const input = {
     ...given,
+    script,
     prompt: old.prompt && settings.secrets.mask(old.prompt),
     timezone: old.timezone ?? plan.config.timezone,
     model: modelOf(plan, what, old),
