@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { parse as parseEnv } from "dotenv";
 import { mapStrings } from "../config/load.ts";
 import { firstFew } from "../config/text.ts";
+import { quote } from "../sandbox/script.ts";
 import { entriesFor } from "../sandbox/shell.ts";
 import { type Fields, fieldsOf, textOf } from "./loose.ts";
 import type { Source } from "./source.ts";
@@ -48,8 +49,8 @@ export function leaveOtherSettings(source: Source, config: Fields, read: string[
     source.leave(`Settings ${firstFew(others, 40)}`, "Limpet has no use for them, or has its own.");
 }
 
-export const quoted = (word: string): string =>
-  /^[\w./=:@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+/** For a shell, and only where it needs it. */
+export const quoted = (word: string): string => (/^[\w./=:@-]+$/.test(word) ? word : quote(word));
 
 /** An interval that keeps its next run. */
 export function everyOf(everyMs: number, nextMs?: number, anchorMs?: number): { schedule: string; anchorMs?: number } {

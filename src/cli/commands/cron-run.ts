@@ -16,6 +16,7 @@ import { AlreadyRunning, type Serving, serve, untilSignalled } from "../serve.ts
 const DELIVER_WITHIN_MS = 20_000;
 /** The job's own deadline bounds the wait. */
 const NO_TIME_LIMIT = 0;
+const NO_FAILURE: PastRun["status"][] = ["ok", "silent", "unchanged", "incomplete", "skipped"];
 
 export async function runJob(cli: Cli, name: string): Promise<void> {
   const app = openApp(cli.settings(), "silent");
@@ -59,7 +60,7 @@ function show(run: PastRun | undefined, isAlone: boolean): void {
     if (status === "failed") warn(`The report was not delivered to ${to}: ${error}`);
     else if (status === "waiting" && isAlone && !to.startsWith("terminal:"))
       warn(`The report for ${to} waits for a gateway.${error ? ` ${error}` : ""}`);
-  if (!["ok", "silent", "unchanged", "incomplete", "skipped"].includes(run.status))
+  if (!NO_FAILURE.includes(run.status))
     throw new UserError(`Job "${run.job}": ${run.status}. ${run.problem ?? ""}`.trim());
   if (run.problem) warn(run.problem);
   if (!run.report) print(`Job "${run.job}" had nothing to send.`);
