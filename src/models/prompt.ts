@@ -12,6 +12,9 @@ export interface Shaping {
   withoutReasoning?: boolean;
 }
 
+/** Some chat templates insist that roles alternate, and would refuse all that follows a failed turn. */
+const UNANSWERED: Turn = { role: "assistant", text: "[No answer.]", calls: [] };
+
 /**
  * Each message is shaped on its own, so a longer conversation gives a longer prompt with the same beginning.
  * Texts are made well formed, since cutting one can leave half of an emoji, which strict JSON parsers refuse.
@@ -20,8 +23,10 @@ export function toPrompt({ system, tools, messages }: ModelRequest, shaping: Sha
   const turns: Turn[] = [];
   for (const message of messages) {
     const last = turns.at(-1);
-    if (message.role === "user") turns.push({ role: "user", ...contentOf(message, shaping) });
-    else if (message.role === "tool") {
+    if (message.role === "user") {
+      if (last?.role === "user") turns.push(UNANSWERED);
+      turns.push({ role: "user", ...contentOf(message, shaping) });
+    } else if (message.role === "tool") {
       const result = { callId: portableId(message.callId), failed: message.failed, ...contentOf(message, shaping) };
       if (last?.role === "results") last.results.push(result);
       else turns.push({ role: "results", results: [result] });

@@ -19,6 +19,8 @@ function commonProblem(body, tools) {
   return bad && `invalid tool ${bad[0]}`;
 }
 
+const isUserText = (message) => message?.role === "user" && typeof message.content === "string";
+
 function problem(body, reasoned) {
   if (!body.messages?.length) return "messages must not be empty";
   const seen = new Set();
@@ -28,6 +30,7 @@ function problem(body, reasoned) {
     const at = `messages[${index}]`;
     if (!["system", "user", "assistant", "tool"].includes(role)) return `${at} has an unknown role`;
     if (role === "system" && index > 0) return `${at}: a system message must come first`;
+    if (isUserText(message) && isUserText(body.messages[index - 1])) return `${at}: roles must alternate`;
     if (role !== "tool" && open.size > 0) return `${at}: no tool message for ${[...open]}`;
     if (role === "tool" && !open.delete(message.tool_call_id)) return `${at} answers no call directly before it`;
     if (role === "tool" && typeof content !== "string") return `${at}: a tool's content must be a string`;
