@@ -42,6 +42,7 @@ export function loadSettings(home: Home, sources: Sources, checks: Check[]): Loa
   const secrets: Loaded["secrets"] = [];
   const warnings: string[] = [];
   const problems: Problem[] = [];
+  const serversOff = new Set<string>();
 
   const written = file.read();
   const data = mapStrings(written, [], (text, path) => {
@@ -49,8 +50,11 @@ export function loadSettings(home: Home, sources: Sources, checks: Check[]): Loa
     const unset = names.find((name) => !variables.has(name));
     if (unset) {
       const problem = { path, message: `needs ${unset}, which is not set. Add ${unset}=... to ${home.env}` };
-      // A missing token only turns its channel off, and a missing key matters only when its model is called.
-      if (path.at(-1) === "api_key") warnings.push(file.describe(problem));
+      // A missing secret only turns its server or channel off, and a missing key matters only when its model is called.
+      if (path[0] === "mcp_servers") {
+        warnings.push(`${file.describe(problem)}. Until then, this server is off.`);
+        serversOff.add(String(path[1]));
+      } else if (path.at(-1) === "api_key") warnings.push(file.describe(problem));
       else if (!credentialAt(path)) problems.push(problem);
       return undefined;
     }
@@ -68,6 +72,7 @@ export function loadSettings(home: Home, sources: Sources, checks: Check[]): Loa
     return text.replace(REFERENCE, (_, name: string) => variables.get(name) ?? "");
   });
   file.refuse(problems);
+  for (const name of serversOff) Reflect.deleteProperty(Object(valueAt(data, ["mcp_servers"])), name);
 
   const config = file.check(configSchema, data, (warning) => warnings.push(warning));
   for (const [name, settings] of Object.entries(config.channels))

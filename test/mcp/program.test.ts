@@ -51,10 +51,18 @@ test.each(["SIGTERM", "SIGKILL"])("a stubborn server behind a wrapper does not o
 });
 
 test("a broken server fails its test, and can be removed though the settings do not load", async () => {
-  const home = writeHome({ mcp_servers: { gone: { command: "./gone" }, unset: { command: "${UNSET}" } } });
-  expect(await limpet(home, ["mcp", "remove", "unset"])).toMatchObject({ status: 0 });
+  const home = writeHome({ mcp_servers: { gone: { command: "./gone" }, wrong: { timeout: "soon" } } });
+  expect(await limpet(home, ["mcp", "remove", "wrong"])).toMatchObject({ status: 0 });
   const { status, stderr } = await limpet(home, ["mcp", "test", "gone"]);
   expect([status, stderr]).toEqual([1, expect.stringContaining('MCP server gone: "./gone" cannot be started')]);
+});
+
+test("a server whose secret is not set is off, with a warning, and stops nothing else", async () => {
+  const home = writeHome({ mcp_servers: { notes: { command: "./notes" }, home: { url: "${HA_URL}" } } });
+  const { status, stdout, stderr } = await limpet(home, ["mcp", "list", "--json"]);
+  expect([status, JSON.parse(stdout).map(({ name }) => name)]).toEqual([0, ["notes"]]);
+  expect(stderr).toMatch(/config.yaml:\d+: mcp_servers.home.url needs HA_URL.*this server is off/);
+  expect((await limpet(home, ["mcp", "add", "home", "./other"])).stderr).toContain("already");
 });
 
 test("secrets are found in variables, arguments and addresses", () => {

@@ -48,7 +48,7 @@ export function register(program: Command, cli: Cli): void {
       if (!/^[a-z0-9][\w-]{0,31}$/i.test(name))
         throw new UsageError(`A server's name comes first, and has up to 32 letters, digits, "-" and "_".`);
       const settings = cli.settings();
-      if (Object.hasOwn(settings.config.mcp_servers, name))
+      if (settings.written(["mcp_servers", name]))
         throw new UserError(
           `There is already an MCP server "${name}". To replace it, first: limpet mcp remove ${name}`,
         );
