@@ -1,10 +1,10 @@
 import { formatAddress } from "../../channels/address.ts";
 import { dayOf } from "../config/time.ts";
-import type { Usage } from "../models/types.ts";
-import type { Origin } from "../store/origin.ts";
+import type { CallOptions, Usage } from "../models/types.ts";
+import { type Origin, TERMINAL_ORIGIN } from "../store/origin.ts";
 import { EVERYONE, type Spend, type UsageRecord } from "../store/usage.ts";
 import type { Run } from "../tools/tool.ts";
-import { type ActiveRun, type AgentParts, Halt } from "./run.ts";
+import { ActiveRun, type AgentParts, Halt } from "./run.ts";
 
 const WARN_AT = 0.8;
 
@@ -71,11 +71,19 @@ export class Budget {
   }
 
   /** For speech and images, which are not counted in tokens: held to the caps, and recorded with an unknown price. */
-  async meter<Result>({ origin, job }: Run, task: string, work: () => Promise<Result>): Promise<Result> {
-    this.check({ origin });
+  async meter<Result>(run: Run, task: string, work: () => Promise<Result>): Promise<Result> {
+    const account = { origin: run.origin, job: run.job?.name, run: run instanceof ActiveRun ? run : undefined };
+    this.check(account);
     const result = await work();
-    this.record({ origin, job: job?.name }, `auxiliary.${task}`, { inputTokens: 0, cachedTokens: 0, outputTokens: 0 });
+    this.record(account, `auxiliary.${task}`, { inputTokens: 0, cachedTokens: 0, outputTokens: 0 });
     return result;
+  }
+
+  /** For embeddings, which belong to no run. At the cap they stop, and leave the notice to the next run. */
+  async meterUnowned<Result>(work: (onUsage: CallOptions["onUsage"]) => Promise<Result>): Promise<Result> {
+    this.catchUp();
+    if (this.dailyShare().share >= 1) throw new Halt("daily-cap", "today's limit is reached");
+    return work((model, usage) => this.record({ origin: TERMINAL_ORIGIN }, model, usage));
   }
 
   private catchUp(): void {

@@ -37,7 +37,9 @@ export function openApp(settings: Settings, echoLogFrom: Parameters<typeof openL
   const mcp = new McpServers(settings, log);
   const sandbox = new Sandbox(settings, log, () => Object.values(rootsOf(home)));
   const saveFile = sandbox.writeFile.bind(sandbox);
-  const remembering = openMemory(settings, store, log, (texts, signal) => models.embed(texts, signal));
+  const remembering = openMemory(settings, store, log, (texts, signal) =>
+    agent.budget.meterUnowned((onUsage) => models.embed(texts, signal, onUsage)),
+  );
   const skills = new Skills({
     settings,
     store,

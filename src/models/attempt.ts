@@ -1,6 +1,7 @@
 import { mendCalls } from "./calls.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { explain, Fault, refusal, silence } from "./faults.ts";
+import { priced } from "./price.ts";
 import { type Shaping, toPrompt } from "./prompt.ts";
 import { anthropic } from "./protocols/anthropic.ts";
 import { chat } from "./protocols/chat.ts";
@@ -12,8 +13,6 @@ import { estimateText, estimateTokens } from "./tokens.ts";
 import type { CallOptions, ModelRequest, Reply, Usage } from "./types.ts";
 
 const protocols: Record<Api, Protocol> = { chat, responses, anthropic };
-/** What Anthropic charges for writing to its cache, as a share of the input price. */
-const CACHE_WRITE_FACTOR = 1.25;
 
 /** How long a stream that stays open after its reply has ended is read, for the figures of usage. */
 const LINGER_MS = 3000;
@@ -96,12 +95,4 @@ async function toReply(draft: Draft, usage: Usage, request: ModelRequest, endpoi
 function estimateUsage(request: ModelRequest, { text, calls, native }: Draft): Usage {
   const written = text + calls.map((call) => call.name + call.arguments).join("") + (JSON.stringify(native) ?? "");
   return { inputTokens: estimateTokens(request), cachedTokens: 0, outputTokens: estimateText(written) };
-}
-
-function priced({ cacheWriteTokens, ...usage }: NonNullable<Draft["usage"]>, { entry, provider }: Endpoint): Usage {
-  if (usage.usd !== undefined) return usage;
-  if (!entry.price) return { ...usage, usd: provider.local ? 0 : undefined };
-  const { input, output, cached_input = input } = entry.price;
-  const fresh = usage.inputTokens - usage.cachedTokens + (cacheWriteTokens ?? 0) * (CACHE_WRITE_FACTOR - 1);
-  return { ...usage, usd: (fresh * input + usage.cachedTokens * cached_input + usage.outputTokens * output) / 1e6 };
 }

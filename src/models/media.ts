@@ -4,9 +4,11 @@ import type { Settings } from "../config/settings.ts";
 import { type Endpoint, endpointAt, mainEndpoint, problemOf } from "./endpoint.ts";
 import { Fault } from "./faults.ts";
 import { withClient } from "./http.ts";
+import { priced } from "./price.ts";
 import type { MediaTask } from "./providers.ts";
 import { query } from "./query.ts";
-import { ModelError } from "./types.ts";
+import { estimateText } from "./tokens.ts";
+import { type CallOptions, ModelError } from "./types.ts";
 
 export interface MediaFile {
   data: Buffer;
@@ -43,10 +45,18 @@ export function generateImage(settings: Settings, prompt: string, signal: AbortS
   });
 }
 
-export async function embed(settings: Settings, input: string[], signal: AbortSignal): Promise<number[][]> {
+export async function embed(
+  settings: Settings,
+  input: string[],
+  signal: AbortSignal,
+  onUsage?: CallOptions["onUsage"],
+): Promise<number[][]> {
   if (input.length === 0) return [];
   return perform(settings, "embedding", signal, async (client, body, signal) => {
-    const { data } = await client.embeddings.create({ ...body, input, encoding_format: "float" }, { signal });
+    const { data, usage } = await client.embeddings.create({ ...body, input, encoding_format: "float" }, { signal });
+    const endpoint = endpointFor(settings, "embedding");
+    const inputTokens = usage?.prompt_tokens ?? estimateText(input.join(""));
+    onUsage?.(endpoint.name, priced({ inputTokens, cachedTokens: 0, outputTokens: 0 }, endpoint));
     if (data?.length !== input.length) return undefined;
     return data.toSorted((a, b) => a.index - b.index).map(({ embedding }) => embedding);
   });

@@ -114,8 +114,8 @@ export class Models {
     return generateImage(this.settings, prompt, signal);
   }
 
-  embed(texts: string[], signal: AbortSignal): Promise<number[][]> {
-    return embed(this.settings, texts, signal);
+  embed(texts: string[], signal: AbortSignal, onUsage?: CallOptions["onUsage"]): Promise<number[][]> {
+    return embed(this.settings, texts, signal, onUsage);
   }
 
   private outageOf(endpoint: Endpoint): Outage | undefined {

@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { hangingTool, LOCAL, latch, shown, untilIdle } from "../faults/support.ts";
+import { sendJson, serve } from "../support/http.ts";
 import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 
@@ -127,6 +128,24 @@ test.each([
     await bot.ask(telegram, "hello", "ok");
   },
 );
+
+test("embeddings count towards the day's cap, and stop at it", async () => {
+  const embeddings = await serve(({ response, body }) => {
+    const data = JSON.parse(body).input.map((_, index) => ({ index, embedding: [1, 0] }));
+    sendJson(response, { data, usage: { prompt_tokens: 1_000_000 } });
+  });
+  onTestFinished(embeddings.close);
+  const embedding = { provider: "custom", base_url: embeddings.url, model: "flat", price: { input: 2, output: 0 } };
+  const { telegram, bot } = await start({ auxiliary: { embedding }, limits: { usd_per_day: 1 } });
+  const spent = async () => JSON.parse((await bot.run("usage", "--by", "model", "--json")).stdout);
+  const once = expect.objectContaining({ model: "custom:flat", calls: 1, input_tokens: 1_000_000, usd: 2 });
+  await bot.ask(telegram, "hello", "ok");
+  await expect.poll(spent).toContainEqual(once);
+  await bot.ask(telegram, "again", "limit of $1 is reached");
+  await untilIdle(bot);
+  expect(await spent()).toContainEqual(once);
+  expect(shown(telegram)).toHaveLength(2);
+});
 
 test("parallel_turns makes further chats wait, and /stop reaches one that is waiting", async () => {
   const { telegram, bot, model } = await start({ limits: { parallel_turns: 2 } });
