@@ -29,13 +29,12 @@ export async function askWhatIsMissing(cli: Cli, { chatOnly }: { chatOnly: boole
   if (await askGateway(cli.home, "status")) return;
   completeHome(cli.home);
   const app = openApp(new Settings(cli.home, CHECKS), "silent");
-  const { config, channelsOn } = app.settings;
   try {
     await adoptModel(app.settings);
     if (app.models.problem()) {
       const { setUp, setUpModel } = await import("./setup/wizard.ts");
       await (chatOnly ? setUpModel(app) : setUp(cli, app));
-    } else if (!chatOnly && channelsOn.some((name) => config.channels[name]?.owners.length === 0))
+    } else if (!chatOnly && app.settings.ownerless.length > 0)
       await (await import("./setup/pairing.ts")).offerPairing(cli, app);
   } finally {
     await app.close();

@@ -120,7 +120,7 @@ function learnFromChats(app: App, { signal, sender }: Gateway): Learning {
 
 /** A bot with no owner answers nobody, which would look like a fault. */
 function requireOwners({ settings, pairing }: App): void {
-  const ownerless = settings.channelsOn.find((name) => settings.config.channels[name]?.owners.length === 0);
+  const [ownerless] = settings.ownerless;
   if (!ownerless || pairing.open().some(({ role }) => role === "owner")) return;
   const message = `is empty, so the ${ownerless} bot would answer nobody. Run \`limpet pair\`, start Limpet again and send the code to the bot. Or add your id: limpet config set channels.${ownerless}.owners "[YOUR_ID]"`;
   throw settings.mistake({ path: ["channels", ownerless, "owners"], message });

@@ -41,6 +41,11 @@ export class Settings {
       .map(([name]) => name);
   }
 
+  /** Those of them that would answer nobody. */
+  get ownerless(): string[] {
+    return this.channelsOn.filter((name) => this.config.channels[name]?.owners.length === 0);
+  }
+
   /** From the environment, then `.env`. */
   variable(name: string): string | undefined {
     return this.loaded.variables.get(name);

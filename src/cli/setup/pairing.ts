@@ -19,11 +19,8 @@ const WELCOME_WITHIN_MS = 5000;
 
 const titleOf = (name: string): string => manifests[name]?.title ?? name;
 
-export const ownerless = ({ config, channelsOn }: Settings): string[] =>
-  channelsOn.filter((name) => config.channels[name]?.owners.length === 0);
-
 export async function offerPairing(cli: Cli, app: App): Promise<void> {
-  const titles = ownerless(app.settings).map(titleOf).join(" and ");
+  const titles = app.settings.ownerless.map(titleOf).join(" and ");
   if (await agrees(`Limpet has no owner on ${titles}, so it would answer nobody there. Pair now?`))
     await pairOwners(cli, app);
 }
@@ -31,7 +28,7 @@ export async function offerPairing(cli: Cli, app: App): Promise<void> {
 /** Waits for a code on each channel that has no owner. The running gateway hears it, or else one that runs meanwhile. */
 export async function pairOwners(cli: Cli, app: App): Promise<void> {
   // All at once, since a gateway starts without owners only while a code is open.
-  const waiting = ownerless(app.settings).map((name) => ({ name, code: app.pairing.invite("owner").code }));
+  const waiting = app.settings.ownerless.map((name) => ({ name, code: app.pairing.invite("owner").code }));
   if (waiting.length === 0) return;
   const serving = await listen(cli);
   try {
@@ -77,7 +74,7 @@ async function watch({ settings, pairing }: App, name: string, code: string, sig
   for (; !signal.aborted; await pause(LOOK_EVERY_MS, signal)) {
     const isOpen = pairing.open().some((invitation) => invitation.code === code);
     settings.reload();
-    if (!ownerless(settings).includes(name)) break;
+    if (!settings.ownerless.includes(name)) break;
     if (!isOpen) return "The code has run out or was used elsewhere. `limpet setup` makes another.";
     const status = await askGateway<Status>(settings.home, "status");
     const channel = status?.channels.find((each) => each.name === name);

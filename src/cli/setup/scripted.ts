@@ -13,7 +13,6 @@ import type { Cli } from "../cli.ts";
 import { checkCredentials, checkModel, checkSandbox } from "../doctor/checks.ts";
 import { allOk, printFinding } from "../doctor/findings.ts";
 import { print } from "../output.ts";
-import { ownerless } from "./pairing.ts";
 import { connectionTo, credentialsOf, saveChannel, saveModel } from "./save.ts";
 import { installService } from "./service.ts";
 
@@ -56,7 +55,7 @@ export async function setUpFromFlags(cli: Cli, app: App, flags: Flags): Promise<
   if (failed.length > 0) throw new UserError(`Setup is not finished: the check of ${failed.join(" and ")} failed.`);
 
   const life = formatDuration(CODE_LIFE_MS);
-  for (const name of ownerless(settings))
+  for (const name of settings.ownerless)
     print(`To own the ${name} bot, send it ${pairing.invite("owner").code} within ${life}, while Limpet runs.`);
   if (flags.service && !show("service", [await installService(cli, settings)]))
     throw new UserError("Limpet is set up, but the service is not running.");
