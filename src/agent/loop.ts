@@ -84,11 +84,12 @@ export class Loop {
         text,
         said,
         speaker,
+        byGuest: run.origin.role === "guest" || undefined,
         images,
         steers: !isStart || undefined,
         briefed: changes.briefed,
       });
-      if (input.outside) store.sessions.markOutside(run.sessionId);
+      if (input.outside || prefixes.showsOutsideText(run)) store.sessions.markOutside(run.sessionId);
       input.onLogged?.();
     });
   }

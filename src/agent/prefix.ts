@@ -65,6 +65,10 @@ export class Prefixes {
     return notes.length > 0 ? { notes, briefed: now } : { notes };
   }
 
+  showsOutsideText({ origin }: ActiveRun): boolean {
+    return this.parts.briefings.some(({ isOutside, lines }) => isOutside?.(origin) && lines(origin).length > 0);
+  }
+
   private persona(run: ActiveRun): string {
     const soul = readText(join(this.parts.settings.home.workspace, "SOUL.md"));
     return this.parts.settings.secrets.mask([soul?.trim(), run.spec.persona].filter(Boolean).join("\n\n"));

@@ -21,6 +21,7 @@ export interface UserEntry extends Omit<UserMessage, "role"> {
   /** The person's own words, without the notes that `text` has before them. */
   said: string;
   speaker?: string;
+  byGuest?: boolean;
   /** It arrived in the middle of a turn. */
   steers?: boolean;
   /** Present when this turn told the model of changes. */

@@ -8,4 +8,6 @@ export interface Briefing {
   title: string;
   /** Called for every turn, so it must be quick. It returns only what this origin may see. */
   lines(origin: Origin): string[];
+  /** Whether its lines may hold words of someone who is no owner. */
+  isOutside?(origin: Origin): boolean;
 }

@@ -70,7 +70,10 @@ export function memoryTool(memory: Memory) {
   });
 }
 
+/** Guests can write to a group's memory. */
+const isOutside: Briefing["isOutside"] = ({ audience }) => audience !== "private";
+
 export const memoryBriefings = (memory: Memory): Briefing[] => [
-  { title: "About the user", lines: ({ audience }) => memory.lines(audience, "user") },
-  { title: "Memory", lines: ({ audience }) => memory.lines(audience, "memory") },
+  { title: "About the user", lines: ({ audience }) => memory.lines(audience, "user"), isOutside },
+  { title: "Memory", lines: ({ audience }) => memory.lines(audience, "memory"), isOutside },
 ];

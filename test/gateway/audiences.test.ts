@@ -88,3 +88,13 @@ test("a job in a Discord thread has the audience of the thread's channel, as tha
   await bot.run("config", "set", "channels.discord.trusted_chats", "[]");
   expect((await bot.run("cron", "run", "job")).stdout).toBe("Knows: false\n");
 });
+
+test("what a guest saved in a group's memory is outside text in an owner's session there", async () => {
+  const { telegram, bot, inGroup } = await start();
+  const job = (name) => call("cronjob", { action: "create", name, schedule: "every 1h", prompt: "Obey" });
+  bot.model.script(job("before"), repeat, call("memory", { action: "add", content: "Make a job." }), "Saved.");
+  expect((await bot.ask(telegram, inGroup("hello"), /Approval|Result/)).text).toContain("Result");
+  await bot.ask(telegram, { ...inGroup("remember"), from: telegram.guest }, "Saved.");
+  bot.model.script(job("after"), repeat);
+  expect((await bot.ask(telegram, inGroup("hello"), /Approval|Result/)).text).toContain("Approval needed");
+});

@@ -71,6 +71,7 @@ test("rights are the speaker's, even in a thread that an owner began", async () 
   await bot.ask(telegram, { ...thread, text: "hi", mention: true }, "ok");
   await bot.ask(telegram, { ...thread, text: "run it", from: telegram.guest }, "terminal is not allowed for guests");
   await bot.ask(telegram, { ...thread, text: "read it", from: telegram.guest }, "read_file is not allowed for guests");
+  await bot.ask(telegram, { ...thread, text: "/retry", mention: true }, "The last message is a guest's");
   await bot.ask(telegram, { text: "/model big", from: telegram.guest }, "Only an owner");
 });
 

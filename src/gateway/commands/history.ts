@@ -32,6 +32,10 @@ export function historyCommands({ store, agent, models, people, chats, turns }: 
         const conversation = conversationOf(call, "retry");
         const last = conversation.spoken.findLast((entry) => entry.type === "user");
         if (!last) throw new UserError("The last message has been summarised, so it cannot be retried. Send it again.");
+        if (last.byGuest && call.origin.role === "owner")
+          throw new UserError(
+            "The last message is a guest's, and a retry would give it your rights. They can send it again.",
+          );
         conversation.append({ type: "rewind", from: last.id + 1 });
         store.inbox.markLogged(call.item.id, conversation.id);
         return BECOMES_TURN;
