@@ -1,7 +1,8 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { call, lastText } from "../support/limpet.ts";
+import { freePort } from "../support/ports.ts";
 import { missing } from "../support/system.ts";
 import { launchChromium, startDashboard } from "./support.ts";
 
@@ -12,16 +13,17 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
   });
   afterAll(() => browser.close());
 
-  async function open(options) {
+  /** `failing` matches the browser's reports of requests that the test makes fail. */
+  async function open({ failing = /^$/, device, ...options } = {}) {
     const bot = await startDashboard(options);
-    const page = await browser.newPage();
+    const page = await browser.newPage(device);
     const problems = [];
     page.on("pageerror", (error) => problems.push(error.message));
     page.on("console", (line) => line.type() === "error" && problems.push(line.text()));
     page.on("request", (request) => request.url().includes(bot.url) || problems.push(request.url()));
     onTestFinished(async () => {
       await page.close();
-      expect(problems).toEqual([]);
+      expect(problems.filter((problem) => !failing.test(problem))).toEqual([]);
     });
     await page.goto(bot.address);
     const go = (name) =>
@@ -35,7 +37,8 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
       await page.getByRole("textbox", { name: "Message" }).fill(text);
       await page.keyboard.press("Enter");
     }
-    return { bot, page, go, press, sees, say };
+    const isTold = (text) => expect.poll(() => page.getByRole("status").innerText()).toContain(text);
+    return { bot, page, go, press, sees, say, isTold };
   }
 
   test("a chat carries files, streams, can be stopped, survives a reload and is found by a search", async () => {
@@ -120,11 +123,170 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     expect(JSON.parse((await bot.run("cron", "list", "--json")).stdout)).toMatchObject([
       { schedule: "every 6h", paused: true },
     ]);
+    await press("Resume");
+    await sees("Pause\n");
+    expect(await bot.api("job", { name: "check-the-tides" })).toMatchObject({ paused: false });
     await go("Chat");
     await sees("Low tide is at noon.");
     await expect.poll(async () => (await bot.api("runs")).items[0].deliveries).toMatchObject([{ status: "sent" }]);
     await go("Usage");
     await sees("check-the-tides");
+  });
+
+  test("memory is added to, edited, pinned and removed by keyboard", async () => {
+    const { bot, page, go, sees, isTold } = await open();
+    const entries = async () => JSON.parse((await bot.run("memory", "show", "--json")).stdout);
+    async function tabTo(name) {
+      const label = () => page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.innerText.trim()");
+      for (let presses = 0; presses < 30 && !(await label()).startsWith(name); presses++)
+        await page.keyboard.press("Tab");
+      expect(await label()).toContain(name);
+    }
+    async function enter(name) {
+      await tabTo(name);
+      await page.keyboard.press("Enter");
+    }
+    await go("Learning");
+    await sees("No such changes");
+    await enter("Memory");
+    await sees("MEMORY.md");
+    await tabTo("New entry in MEMORY.md");
+    await page.keyboard.type("Bins on Monday\n");
+    await sees("Bins on Monday");
+    await enter("Pin");
+    await sees("pinned");
+    for (const [typed, finish] of [
+      ["Never ", () => page.keyboard.press("Escape")],
+      ["Green ", () => enter("Save")],
+    ]) {
+      await enter("Edit");
+      await page.locator("textarea:focus").waitFor();
+      await page.keyboard.press("Home");
+      await page.keyboard.type(typed);
+      await finish();
+      await page.locator("textarea").waitFor({ state: "detached" });
+    }
+    await sees("Green Bins");
+    expect(await entries()).toEqual([{ target: "memory", text: "Green Bins on Monday", pinned: true }]);
+    await enter("Remove");
+    await isTold("Removed");
+    expect(await entries()).toEqual([]);
+  });
+
+  test("a memory edit that races with another change loses neither", async () => {
+    const { bot, page, go, press, sees, isTold } = await open({ failing: /status of 400/ });
+    await bot.run("memory", "add", "Likes tea");
+    await bot.run("memory", "add", "Has a cat");
+    await go("Learning");
+    await go("Memory");
+    await press("Edit");
+    await page.getByRole("textbox", { name: "Entry", exact: true }).fill("Likes coffee");
+    await bot.run("memory", "replace", "tea", "Likes tea, but is allergic to bergamot");
+    await press("Save");
+    await isTold("changed or removed meanwhile");
+    await sees("bergamot");
+    expect((await bot.api("forget", { target: "memory", text: "Likes tea" })).error).toContain("meanwhile");
+    await press("Add as a new entry");
+    await isTold("Saved: Likes coffee");
+    expect(readFileSync(join(bot.home.workspace, "MEMORY.md"), "utf8")).toContain(
+      "- Likes tea, but is allergic to bergamot\n- Has a cat\n- Likes coffee\n",
+    );
+  });
+
+  test("changes to a locked skill wait, and are rejected or approved", async () => {
+    const content = "---\nname: pasta\ndescription: Cooks pasta\n---\nBoil water.\n";
+    const patch = (new_text) => call("skill_manage", { action: "patch", name: "pasta", old_text: "water", new_text });
+    const { bot, page, go, press, sees, say } = await open({
+      script: [
+        call("skill_manage", { action: "create", name: "pasta", content }),
+        "Learned.",
+        patch("salted water"),
+        patch("milk"),
+        "Proposed.",
+      ],
+    });
+    const manifest = () => readFileSync(join(bot.home.ownSkills, "pasta/SKILL.md"), "utf8");
+    await go("Chat");
+    await say("Learn to cook pasta");
+    await sees("Learned.");
+    await go("Learning");
+    await go("Skills");
+    await page.locator("article", { hasText: "Cooks pasta" }).getByRole("button", { name: "Lock" }).click();
+    await sees("Unlock");
+    await go("Chat");
+    await say("Do it better");
+    await sees("Proposed.");
+    await go("Overview");
+    await go("2 changes to review");
+    await sees("+Boil milk.");
+    await press("Reject");
+    await expect.poll(() => page.locator("article").count()).toBe(1);
+    expect(manifest()).toBe(content);
+    await press("Approve");
+    await sees("Nothing waits");
+    expect(manifest()).toContain("Boil salted water.");
+  });
+
+  test("skills come a page at a time, and can be searched", async () => {
+    const { bot, page, go, press, sees } = await open();
+    for (let number = 100; number < 190; number++) {
+      const folder = join(bot.home.ownSkills, `dish-${number}`);
+      mkdirSync(folder, { recursive: true });
+      writeFileSync(join(folder, "SKILL.md"), `---\nname: dish-${number}\ndescription: A supper\n---\nCook.\n`);
+    }
+    await go("Learning");
+    await go("Skills");
+    await page.getByRole("searchbox").fill("Supper");
+    await page.keyboard.press("Enter");
+    await sees("90 skills");
+    for (const count of [40, 80]) {
+      await expect.poll(() => page.locator("article").count()).toBe(count);
+      await press("Show more");
+    }
+    await sees("dish-189");
+    expect(new Set(await page.locator("article .title").allInnerTexts()).size).toBe(90);
+    expect(await page.getByText("Show more").count()).toBe(0);
+  });
+
+  test("a restart of the gateway is told, keeps the draft, and needs no reload", async () => {
+    const { bot, page, go, sees, say, isTold } = await open({
+      config: { dashboard: { port: await freePort() } },
+      script: ["Back again."],
+      failing: /net::ERR_/,
+    });
+    await go("Chat");
+    await sees("Ask for anything");
+    await bot.stop();
+    await isTold("Trying again");
+    await say("Are you there?");
+    await isTold("Is the gateway running?");
+    expect(await page.getByRole("textbox", { name: "Message" }).inputValue()).toBe("Are you there?");
+    await bot.start();
+    await page.getByText("Trying again").waitFor({ state: "detached" });
+    await page.keyboard.press("Enter");
+    await sees("Back again.");
+  });
+
+  test("on a phone, a wrong token is told, the right address signs in, and Enter breaks the line", async () => {
+    const { bot, page, go, press, sees, say } = await open({
+      device: { viewport: { width: 375, height: 700 }, hasTouch: true, isMobile: true },
+      failing: /status of 401/,
+    });
+    async function signIn(given) {
+      await press("Sign out");
+      await page.getByLabel("Address or token").fill(given);
+      await press("Sign in");
+    }
+    for (const wrong of ["100% wrong", "abc…"]) {
+      await signIn(wrong);
+      await page.getByText("That token is wrong").waitFor();
+      await page.goto(bot.address);
+    }
+    await signIn(bot.address);
+    await sees("Spent today");
+    await go("Chat");
+    await say("One line");
+    expect(await page.getByRole("textbox", { name: "Message" }).inputValue()).toBe("One line\n");
   });
 
   test("hostile markup is shown as text, and loads nothing", async () => {

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { openStore } from "../../src/store/store.ts";
 import { lastText, startLimpet } from "../support/limpet.ts";
+import { MODEL_KEY } from "../support/model.ts";
 import { startDashboard } from "./support.ts";
 
 async function statusOf(url, headers = {}) {
@@ -71,6 +72,43 @@ test("pages leave out nothing, even of sessions with the same time", async () =>
     seen.push(...page.items);
   }
   expect(seen.map(({ id }) => id).sort()).toEqual(ids.sort());
+});
+
+test("a page of a transcript holds the results of its calls", async () => {
+  const bot = await startDashboard();
+  const store = openStore(bot.home);
+  const session = store.sessions.create("chat", TERMINAL_ORIGIN);
+  const ids = Array.from({ length: 30 }, (_, index) => `call ${index}`);
+  for (const id of ids) {
+    store.sessions.append(session, { type: "assistant", text: "", calls: [{ id, name: "terminal", arguments: "{}" }] });
+    store.sessions.append(session, { type: "started", callId: id });
+    store.sessions.append(session, { type: "result", callId: id, name: "terminal", text: "done" });
+  }
+  store.db.close();
+  const seen = [];
+  for (let cursor = 0; cursor !== undefined; ) {
+    const { items, next } = await bot.api("transcript", { session, cursor });
+    const called = items.flatMap(({ calls = [] }) => calls.map(({ id }) => id));
+    expect(items.filter(({ type }) => type === "result").map(({ callId }) => callId)).toEqual(called);
+    seen.push(...called);
+    cursor = next;
+  }
+  expect(seen).toEqual(ids);
+});
+
+test("an edit keeps a reminder's time, and never saves a mask in place of a secret", async () => {
+  const bot = await startDashboard();
+  const tea = { name: "tea", schedule: "in 20m" };
+  await bot.api("saveJob", { ...tea, isNew: true, reminder: "Tea" });
+  const { next_run } = await bot.api("job", { name: "tea" });
+  await bot.api("saveJob", { ...tea, isNew: false, reminder: "Green tea" });
+  expect(await bot.api("job", { name: "tea" })).toMatchObject({ reminder: "Green tea", next_run });
+  expect((await bot.api("saveJob", { ...tea, isNew: false, reminder: "" })).error).toContain("reminder is empty");
+
+  const keyed = { name: "keyed", schedule: "every 7d" };
+  await bot.api("saveJob", { ...keyed, isNew: true, script: `echo ${MODEL_KEY}` });
+  const { script } = await bot.api("job", { name: "keyed" });
+  expect((await bot.api("saveJob", { ...keyed, isNew: false, script })).error).toContain("in place of the secret");
 });
 
 test("a taken port is a warning, and the gateway goes on", async () => {

@@ -17,7 +17,7 @@ const form = {
   deliver: z.array(z.string()).optional(),
 };
 
-export function jobsApi({ jobs, agent, gateway }: DashboardParts) {
+export function jobsApi({ settings, jobs, agent, gateway }: DashboardParts) {
   const describe = async (job: Job) => ({
     ...jobJson(job, jobs),
     /** Empty for a job that follows the first owner. */
@@ -40,11 +40,19 @@ export function jobsApi({ jobs, agent, gateway }: DashboardParts) {
         (last) => last.id,
       ),
     ),
-    saveJob: procedure(form, async ({ isNew, ...input }) => {
+    saveJob: procedure(form, async ({ isNew, schedule, timezone = settings.config.timezone, ...rest }) => {
+      const input = { ...rest, timezone };
       const old = jobs.live(input.name);
       if (isNew && old)
         throw new UserError(`There is a job "${old.spec.name}" already. Edit it, or choose another name.`);
-      const { job } = await createFromWords(jobs, agent, input, gateway.signal);
+      const mask = settings.secrets.findMask(JSON.stringify(input));
+      if (mask)
+        throw new UserError(`Saving would put ${mask} in place of the secret. Edit this job with \`limpet cron\`.`);
+      // Given again, a schedule such as `in 20m` would count from now.
+      const { job } =
+        schedule === old?.spec.schedule
+          ? jobs.create(input)
+          : await createFromWords(jobs, agent, { ...input, schedule }, gateway.signal);
       return { name: job.spec.name, report: await confirmation(isNew ? "Created" : "Updated", job, jobs) };
     }),
     controlJob: procedure(

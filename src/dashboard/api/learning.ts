@@ -1,8 +1,11 @@
 import * as z from "zod";
+import { UserError } from "../../config/errors.ts";
 import { printable } from "../../config/text.ts";
 import { TARGETS } from "../../memory/files.ts";
+import type { Request } from "../../memory/memory.ts";
 import { readableDiff } from "../../skills/files.ts";
 import { manifestText } from "../../skills/shelf.ts";
+import { marksOf } from "../../skills/skills.ts";
 import { CHANGE_STATUSES } from "../../store/journey.ts";
 import type { DashboardParts } from "../parts.ts";
 import { audience, id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";
@@ -10,10 +13,18 @@ import { audience, id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";
 const memoryFile = { audience, target: z.enum(TARGETS) };
 const reason = "From the dashboard.";
 
-export function learningApi({ store: { journey }, memory, skills }: DashboardParts) {
+export function learningApi({ settings, store: { journey }, memory, skills }: DashboardParts) {
   function noticeEdits(): void {
     memory.noticeEdits();
     skills.versions.notice();
+  }
+
+  /** Memory also takes a part of an entry, so text that is out of date could name an entry that the page never showed. */
+  function entryShownAs(shown: string, { audience, target }: Request): string {
+    const entries = memory.view(audience).find((file) => file.target === target)?.entries;
+    const entry = entries?.find(({ text }) => settings.secrets.mask(text) === shown);
+    if (!entry) throw new UserError("That entry has been changed or removed meanwhile, so nothing was done.");
+    return entry.text;
   }
 
   return {
@@ -41,18 +52,24 @@ export function learningApi({ store: { journey }, memory, skills }: DashboardPar
       ({ text, old, ...request }) =>
         (old === undefined
           ? memory.add({ ...request, reason }, text)
-          : memory.replace({ ...request, reason }, old, text)
+          : memory.replace({ ...request, reason }, entryShownAs(old, request), text)
         ).report,
     ),
     forget: procedure(
       { ...memoryFile, text: z.string() },
-      ({ text, ...request }) => memory.remove({ ...request, reason }, text).report,
+      ({ text, ...request }) => memory.remove({ ...request, reason }, entryShownAs(text, request)).report,
     ),
     archive: procedure({ audience, cursor: id.optional() }, ({ audience, cursor }) =>
       pageOf(memory.passages.archived(audience, cursor, PAGE_ROWS), (last) => last.id),
     ),
 
-    skills: procedure({}, () => ({ items: skills.list(), broken: skills.shelf.broken() })),
+    skills: procedure({ text: z.string().default(""), cursor: id.default(0) }, ({ text, cursor }) => {
+      const found = skills
+        .list()
+        .filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(text.toLowerCase()));
+      const rows = found.slice(cursor, cursor + PAGE_ROWS).map((skill) => ({ ...skill, marks: marksOf(skill) }));
+      return { ...pageOf(rows, () => cursor + PAGE_ROWS), count: found.length, broken: skills.shelf.broken() };
+    }),
     skillText: procedure({ name: z.string() }, ({ name }) => printable(manifestText(skills.require(name).folder))),
     lockSkill: procedure({ name: z.string(), locked: z.boolean() }, ({ name, locked }) =>
       skills.setLocked(name, locked),

@@ -4,7 +4,7 @@ import { DAY_MS } from "../../config/duration.ts";
 import { shorten } from "../../config/text.ts";
 import { dayOf } from "../../config/time.ts";
 import { question } from "../../gateway/approvals.ts";
-import { formatCost, type UsageGroup, type UsageTotal } from "../../store/usage.ts";
+import type { UsageGroup, UsageTotal } from "../../store/usage.ts";
 import type { DashboardParts } from "../parts.ts";
 import { id, PAGE_ROWS, procedure } from "./procedure.ts";
 
@@ -14,7 +14,6 @@ const UNUSED = { calls: 0, unpricedCalls: 0, inputTokens: 0, cachedTokens: 0, ou
 
 const daysUpTo = (last: string, count: number): string[] =>
   Array.from({ length: count }, (_, index) => dayOf(Date.parse(last) - (count - 1 - index) * DAY_MS, "UTC"));
-const withCost = (total: UsageTotal) => ({ ...total, cost: formatCost(total) });
 
 export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp }: DashboardParts) {
   function overview() {
@@ -23,7 +22,7 @@ export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp
     const [spent = { ...UNUSED, name: today }] = store.usage.totals("day", today);
     return {
       model: models.nameOf({}),
-      today: { ...withCost(spent), ...store.usage.spend(today), tokens_per_day, usd_per_day },
+      today: { ...spent, ...store.usage.spend(today), tokens_per_day, usd_per_day },
       channels: gateway.channels.status(),
       mcp: mcp.status(),
       turns: gateway.queue.running().map(({ item, startedMs }) => ({
@@ -40,7 +39,7 @@ export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp
         offersAlways: approval.offersAlways === 1,
         expiresMs: approval.expiresMs,
       })),
-      pendingChanges: store.journey.list({ status: "pending", limit: PAGE_ROWS }).length,
+      pendingChanges: store.db.get<{ n: number }>("SELECT count(*) AS n FROM changes WHERE status = 'pending'")?.n ?? 0,
       undelivered: store.outbox
         .undelivered(ROWS_SHOWN)
         .map(({ id, channel, chat, markdown, error, failed, createdMs }) => ({
@@ -59,13 +58,13 @@ export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp
   function usage(count: number) {
     const days = daysUpTo(agent.budget.today, count);
     const by = (group: UsageGroup): UsageTotal[] => store.usage.totals(group, days[0] ?? "");
-    const dearest = (group: UsageGroup) => by(group).slice(0, PAGE_ROWS).map(withCost);
+    const dearest = (group: UsageGroup) => by(group).slice(0, PAGE_ROWS);
     const used = by("day");
     const total = { ...UNUSED, name: "" };
     for (const day of used) for (const key of Object.keys(UNUSED) as (keyof typeof UNUSED)[]) total[key] += day[key];
     return {
-      total: withCost(total),
-      day: days.map((name) => withCost(used.find((day) => day.name === name) ?? { ...UNUSED, name })),
+      total,
+      day: days.map((name) => used.find((day) => day.name === name) ?? { ...UNUSED, name }),
       model: dearest("model"),
       chat: dearest("chat"),
       job: dearest("job"),

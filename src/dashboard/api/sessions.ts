@@ -21,10 +21,11 @@ export function sessionsApi({ settings, store, models, history, search, gateway 
     const session = history.require(sessionId);
     const sql = "SELECT id FROM log WHERE sessionId = ? AND type = 'user' AND atMs <= ? ORDER BY id DESC LIMIT 1";
     const from = cursor ?? (atMs ? store.db.get<{ id: number }>(sql, session.id, atMs)?.id : 0);
-    const { items, next } = pageOf(
-      store.sessions.entries(session.id, from, undefined, PAGE_ROWS),
-      (last) => last.id + 1,
-    );
+    const rows = store.sessions.entries(session.id, from, undefined, PAGE_ROWS);
+    // A full page leaves its last step to the next, so that calls come with their results.
+    const lastStep = rows.length === PAGE_ROWS ? rows.findLastIndex(({ type }) => type === "assistant") : -1;
+    const { items, next } =
+      lastStep > 0 ? { items: rows.slice(0, lastStep), next: rows[lastStep]?.id } : pageOf(rows, ({ id }) => id + 1);
     return { items: items.map(slimmed), next, session: { ...session, chat: formatAddress(session.origin) } };
   }
 

@@ -7,14 +7,19 @@ export type Input<Called extends Name> = Parameters<Api[Called]>[0];
 export type Output<Called extends Name> = Awaited<ReturnType<Api[Called]>>;
 
 const RECONNECT_MS = 2000;
+export const UNREACHABLE = "Limpet cannot be reached. Is the gateway running?";
 
 /** Storage belongs to one port, where a cookie would go to every program on the host. */
 export const token = new Shared(localStorage.getItem("token"));
 export const isOffline = new Shared(false);
+export const wasRefused = new Shared(false);
 
-export function setToken(value: string | null): void {
+export function setToken(given: string | null, isRefusal = false): void {
+  // No header can carry other characters, so the gateway could not even be asked.
+  const value = given && /^[ -ÿ]+$/.test(given) ? given : null;
   if (value) localStorage.setItem("token", value);
   else localStorage.removeItem("token");
+  wasRefused.set(isRefusal || value !== given);
   token.set(value);
 }
 
@@ -22,10 +27,10 @@ export function setToken(value: string | null): void {
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
   const sent = token.value;
   const response = await fetch(`api/${path}`, { ...init, headers: { authorization: `Bearer ${sent}` } }).catch(() => {
-    throw new Error("Limpet cannot be reached. Is the gateway running?");
+    throw new Error(UNREACHABLE);
   });
   if (response.ok) return response;
-  if (response.status === 401 && token.value === sent) setToken(null);
+  if (response.status === 401 && token.value === sent) setToken(null, true);
   const { error } = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
   throw new Error(error);
 }
@@ -36,19 +41,21 @@ export async function call<Called extends Name>(name: Called, input: Input<Calle
 
 /** Follows the chat until `signal` aborts, across restarts of the gateway. */
 export async function follow(onEvent: (event: PageEvent) => void, signal: AbortSignal): Promise<void> {
-  const read = async (): Promise<void> => {
-    const reader = (await request("events", { signal })).body?.pipeThrough(new TextDecoderStream()).getReader();
-    isOffline.set(false);
-    let rest = "";
-    for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
-      const lines = (rest + chunk.value).split("\n");
-      rest = lines.pop() ?? "";
-      for (const line of lines) onEvent(JSON.parse(line));
-    }
-  };
   while (!signal.aborted) {
-    await read().catch(() => undefined);
-    if (!signal.aborted) isOffline.set(true);
+    const response = await request("events", { signal }).catch(() => undefined);
+    // The end of a stream says nothing yet, since a proxy ends one that is quiet.
+    if (!signal.aborted) isOffline.set(!response);
+    if (response) await readLines(response, (line) => onEvent(JSON.parse(line))).catch(() => undefined);
     await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
+  }
+}
+
+async function readLines({ body }: Response, onLine: (line: string) => void): Promise<void> {
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop() ?? "";
+    lines.forEach(onLine);
   }
 }

@@ -1,25 +1,26 @@
 // How a view gets its data and keeps it fresh.
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { messageOf } from "../../config/errors.ts";
 import { call, type Input, type Name, type Output } from "./api.ts";
 import { Shared } from "./shared.ts";
 
 export const toast = new Shared<{ text: string; isError?: boolean } | undefined>(undefined);
-/** Set whenever something may have changed. Every view then loads again. */
-export const changes = new Shared(undefined);
+const changes = new Shared(undefined);
+
+/** For whenever something may have changed: every view loads again. */
+export const refresh = (): void => changes.set(undefined);
 
 /** Does what a button stands for, and shows the text that it resolves to, or its error. Resolves to whether it worked. */
 export async function act(work: Promise<unknown>, done?: string): Promise<boolean> {
   try {
-    const text = done ?? (await work);
-    await work;
-    if (typeof text === "string") toast.set({ text });
+    const result = await work;
+    if (done || typeof result === "string") toast.set({ text: done ?? String(result) });
     return true;
   } catch (error) {
     toast.set({ text: messageOf(error), isError: true });
     return false;
   } finally {
-    changes.set(undefined);
+    refresh();
   }
 }
 
@@ -29,9 +30,8 @@ export interface Query<Data> {
 }
 
 /** One load runs at a time, so an older answer never replaces a newer one. A new `key` drops what was loaded. */
-function useLoaded<Data>(key: string, load: () => Promise<Data>, everyMs?: number): Query<Data> & { reload(): void } {
+function useLoaded<Data>(key: string, load: () => Promise<Data>, everyMs?: number): Query<Data> {
   const [state, setState] = useState<Query<Data> & { key: string }>({ key });
-  const reload = useRef(() => {});
   useEffect(() => {
     let [isLive, isLoading, isStale] = [true, false, false];
     async function run(): Promise<void> {
@@ -47,7 +47,6 @@ function useLoaded<Data>(key: string, load: () => Promise<Data>, everyMs?: numbe
       }
       isLoading = false;
     }
-    reload.current = run;
     void run();
     const timer = everyMs && setInterval(() => document.hidden || run(), everyMs);
     const stop = changes.listen(run);
@@ -57,7 +56,7 @@ function useLoaded<Data>(key: string, load: () => Promise<Data>, everyMs?: numbe
       stop();
     };
   }, [key]);
-  return { ...(state.key === key && state), reload: () => reload.current() };
+  return state.key === key ? state : {};
 }
 
 export function useQuery<Called extends Name>(
@@ -68,7 +67,7 @@ export function useQuery<Called extends Name>(
   return useLoaded(JSON.stringify([name, input]), () => call(name, input), everyMs);
 }
 
-type Paged = "chat" | "sessions" | "transcript" | "journey" | "archive" | "jobs" | "runs";
+type Paged = "chat" | "sessions" | "transcript" | "journey" | "archive" | "skills" | "jobs" | "runs";
 
 export interface Pages<Page> extends Query<[Page, ...Page[]]> {
   /** Absent after the last page. */
@@ -82,19 +81,18 @@ export function usePages<Called extends Paged>(
   everyMs?: number,
 ): Pages<Output<Called>> {
   const key = JSON.stringify([name, input]);
-  const wanted = useRef({ key, count: 1 });
-  if (wanted.current.key !== key) wanted.current = { key, count: 1 };
+  const wanted = useMemo(() => ({ count: 1 }), [key]);
   const nextOf = (pages?: unknown[]): unknown => (pages?.at(-1) as { next?: unknown } | undefined)?.next;
   async function load() {
     const pages: [Output<Called>, ...Output<Called>[]] = [await call(name, input)];
-    while (pages.length < wanted.current.count && nextOf(pages))
+    while (pages.length < wanted.count && nextOf(pages))
       pages.push(await call(name, { ...input, cursor: nextOf(pages) }));
     return pages;
   }
-  const { reload, ...query } = useLoaded(key, load, everyMs);
+  const query = useLoaded(key, load, everyMs);
   const more = (): void => {
-    wanted.current.count = (query.data?.length ?? 0) + 1;
-    reload();
+    wanted.count = (query.data?.length ?? 0) + 1;
+    refresh();
   };
   return { ...query, more: nextOf(query.data) ? more : undefined };
 }

@@ -1,3 +1,5 @@
+import { formatCost } from "../../store/usage.ts";
+
 const UNITS = [
   ["day", 86_400_000],
   ["hour", 3_600_000],
@@ -12,11 +14,10 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 export const short = (count: number): string => compact.format(count);
 export const whole = (count: number): string => count.toLocaleString("en");
 export const percent = (part: number, all: number): string => `${Math.round((100 * part) / (all || 1))}%`;
-export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
-export const counted = (count: number, noun: string): string => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const dollars = (usd: number): string => formatCost({ usd, calls: 1, unpricedCalls: 0 });
 
-export const fullTime = (atMs: number): string =>
-  new Date(atMs).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const fullTime = (atMs: number, timeZone?: string): string =>
+  new Date(atMs).toLocaleString([], { dateStyle: "medium", timeStyle: "short", timeZone });
 
 /** Such as `in 20 minutes`, or a date if that is over a week away. */
 export function fromNow(atMs: number): string {

@@ -1,6 +1,7 @@
 // The pieces that every page is made of.
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { UNREACHABLE } from "./api.ts";
 import { type Query, useQuery } from "./data.ts";
 import { fromNow, fullTime, percent } from "./format.ts";
 import { Icon, type IconName } from "./icons.tsx";
@@ -61,25 +62,15 @@ export const When = ({ atMs }: { atMs: number | null }) =>
   atMs === null ? null : <time title={fullTime(atMs)}>{fromNow(atMs)}</time>;
 
 /** A share of a whole. With `isLimit`, it warns when nearly full. */
-export const Gauge = ({
-  label,
-  value,
-  max,
-  isLimit,
-}: {
-  label: string;
-  value: number;
-  max: number;
-  isLimit?: boolean;
-}) => (
-  <div
-    class={isLimit && value > max * WARN_AT_SHARE ? "gauge high" : "gauge"}
-    role="img"
-    aria-label={`${label}: ${percent(value, max)}`}
-  >
-    <div style={{ width: percent(value, max) }} />
-  </div>
-);
+export function Gauge(props: { label: string; value: number; max: number; isLimit?: boolean }) {
+  const { label, value, max, isLimit } = props;
+  const look = isLimit && value > max * WARN_AT_SHARE ? "gauge high" : "gauge";
+  return (
+    <div class={look} role="img" aria-label={`${label}: ${percent(value, max)}`}>
+      <div style={{ width: percent(value, max) }} />
+    </div>
+  );
+}
 
 export const Stat = ({ label, value, note, children }: Children & { label: string; value: string; note?: string }) => (
   <section class="card stat" aria-label={label}>
@@ -146,13 +137,21 @@ export function Fold({
   );
 }
 
+export const Problem = ({ children }: Children) => (
+  <p class="problem" role="alert">
+    {children}
+  </p>
+);
+
+/** What was loaded stays when loading it again fails. */
 export function Loaded<Data>({ query, children }: { query: Query<Data>; children(data: Data): ComponentChildren }) {
-  if (query.data !== undefined) return <>{children(query.data)}</>;
-  if (!query.error) return <p class="empty loading">Loading…</p>;
+  const { data, error } = query;
+  if (data === undefined) return error ? <Problem>{error}</Problem> : <p class="empty loading">Loading…</p>;
   return (
-    <p class="empty problem" role="alert">
-      {query.error}
-    </p>
+    <>
+      {error && error !== UNREACHABLE && <Problem>{error}</Problem>}
+      {children(data)}
+    </>
   );
 }
 
@@ -178,6 +177,22 @@ export function List<Item>(props: {
     </>
   );
 }
+
+/** Searches on Enter, and for nothing once it is emptied. */
+export const SearchForm = (props: Children & { label: string; text: string; onSearch(text: string): void }) => (
+  <form class="inline" onSubmit={submitted(({ text = "" }) => props.onSearch(text))}>
+    <input
+      type="search"
+      name="text"
+      aria-label={props.label}
+      placeholder={props.label}
+      defaultValue={props.text}
+      onInput={({ currentTarget }) => currentTarget.value || props.onSearch("")}
+    />
+    {props.children}
+    <button type="submit">Search</button>
+  </form>
+);
 
 /** Shown only if guests or groups have a memory of their own. */
 export function AudiencePicker({ value, onChoose }: { value: string; onChoose(audience: string): void }) {

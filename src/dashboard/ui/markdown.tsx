@@ -11,6 +11,16 @@ export function Markdown({ text }: { text: string }) {
   }, [text]);
 }
 
+const LINE_LOOKS: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
+
+export const Diff = ({ text }: { text: string }) => (
+  <pre class="diff">
+    {text.split("\n").map((line) => (
+      <div class={/^(---|\+\+\+) /.test(line) ? "muted" : LINE_LOOKS[line.charAt(0)]}>{line}</div>
+    ))}
+  </pre>
+);
+
 const render = (tokens: Token[] = []): ComponentChildren[] => (tokens as MarkedToken[]).map(toElement);
 
 function toElement(token: MarkedToken): ComponentChildren {
@@ -28,7 +38,7 @@ function toElement(token: MarkedToken): ComponentChildren {
     case "hr":
       return h(token.type, null);
     case "code":
-      return <pre>{token.text}</pre>;
+      return token.lang === "diff" ? <Diff text={token.text} /> : <pre>{token.text}</pre>;
     case "codespan":
       return <code>{token.text}</code>;
     case "list": {

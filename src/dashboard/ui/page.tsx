@@ -1,10 +1,10 @@
 import { type ComponentType, render } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { follow, isOffline, setToken, token } from "./api.ts";
-import { changes, toast } from "./data.ts";
+import { follow, isOffline, setToken, token, wasRefused } from "./api.ts";
+import { refresh, toast } from "./data.ts";
 import { link } from "./format.ts";
 import { Icon } from "./icons.tsx";
-import { Button, submitted } from "./kit.tsx";
+import { Button, Problem, submitted } from "./kit.tsx";
 import { Chat, chatEvents } from "./pages/chat.tsx";
 import { Jobs } from "./pages/jobs.tsx";
 import { Learning } from "./pages/learning.tsx";
@@ -24,14 +24,21 @@ const PAGES = [
   ["usage", "Usage", Usage],
 ] as const satisfies [string, string, ComponentType<{ path: string[] }>][];
 
+const tokenIn = (address: string): string | null => new URLSearchParams(address.split("#")[1]).get("token");
+
 /** Takes a token out of the address, where it would stay in view. */
 function readAddress(): string[] {
-  const given = new URLSearchParams(location.hash.slice(1)).get("token");
+  const given = tokenIn(location.href);
   if (given) {
     setToken(given);
     history.replaceState(null, "", link("overview"));
   }
-  return location.hash.split("/").slice(1).map(decodeURIComponent);
+  try {
+    return location.hash.split("/").slice(1).map(decodeURIComponent);
+  } catch {
+    // A link that was cut short leads to the overview.
+    return [];
+  }
 }
 
 const route = new Shared(readAddress());
@@ -50,7 +57,7 @@ function Shell() {
     const leaving = new AbortController();
     if (isFollowing)
       void follow((event) => {
-        if (event.type === "changed") changes.set(undefined);
+        if (event.type === "changed") refresh();
         if (event.type === "message" && route.value[0] !== "chat") setUnread(true);
         chatEvents.set(event);
       }, leaving.signal);
@@ -74,7 +81,6 @@ function Shell() {
             {each === "chat" && hasUnread && <span class="dot" role="img" aria-label="new messages" />}
           </a>
         ))}
-        <Button label="Sign out" look="quiet" onPress={() => setToken(null)} />
       </nav>
       <main ref={main} key={link(current, path[0] ?? "")} class={current} tabIndex={-1}>
         <Page path={path} />
@@ -104,15 +110,13 @@ function Notices() {
 }
 
 const SignIn = () => (
-  <form
-    class="sign-in"
-    onSubmit={submitted(({ given = "" }) => setToken(decodeURIComponent(given.replace(/.*#token=/, ""))))}
-  >
+  <form class="sign-in" onSubmit={submitted(({ given = "" }) => setToken(tokenIn(given) ?? given))}>
     <img src="icon.svg" alt="" />
     <h1>Sign in to Limpet</h1>
     <p class="muted">
       Run <code>limpet dashboard</code> where Limpet runs. Open the address that it prints, or paste it here.
     </p>
+    {useShared(wasRefused) && <Problem>That token is wrong, or has been replaced.</Problem>}
     <input name="given" type="password" aria-label="Address or token" placeholder="Address or token" required />
     <button type="submit" class="primary">
       Sign in

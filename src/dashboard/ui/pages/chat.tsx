@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { ChatItem, PageEvent } from "../../chat.ts";
 import type { ChatFile } from "../../chat-files.ts";
 import { request } from "../api.ts";
-import { act, changes, usePages } from "../data.ts";
+import { act, refresh, usePages } from "../data.ts";
 import { link, short } from "../format.ts";
 import { Icon } from "../icons.tsx";
 import { Badge, Button, Header, Loaded, More, When } from "../kit.tsx";
@@ -45,7 +45,7 @@ export function Chat() {
             activity.kind === "tool" ? `${activity.name} ${activity.detail}` : "Summarising the conversation";
           setSteps((old) => [...old, line].slice(-STEPS_SHOWN));
         }
-        if (event.type === "activity" || !shownIds.current.includes(event.id)) changes.set(undefined);
+        if (event.type === "activity" || !shownIds.current.includes(event.id)) refresh();
       }),
     [],
   );
@@ -147,7 +147,7 @@ function Composer({ isBusy }: { isBusy?: boolean }) {
   const { text, files } = useShared(draft);
   const picker = useRef<HTMLInputElement>(null);
   const field = useRef<HTMLTextAreaElement>(null);
-  const hasKeyboard = matchMedia("(pointer: fine)").matches;
+  const hasKeyboard = !matchMedia("(pointer: coarse)").matches;
   const change = (part: Partial<typeof draft.value>): void => draft.set({ ...draft.value, ...part });
   const attach = (more?: FileList | null): void => change({ files: [...files, ...(more ?? [])] });
   useEffect(() => (hasKeyboard ? field.current?.focus() : undefined), []);
@@ -189,8 +189,10 @@ function Composer({ isBusy }: { isBusy?: boolean }) {
         value={text}
         onInput={({ currentTarget }) => change({ text: currentTarget.value })}
         onPaste={({ clipboardData }) => attach(clipboardData?.files)}
-        // An input method uses Enter to choose a word.
-        onKeyDown={(event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && send(event)}
+        // An input method uses Enter to choose a word, and a phone has no other way to break a line.
+        onKeyDown={(event) =>
+          event.key === "Enter" && hasKeyboard && !event.shiftKey && !event.isComposing && send(event)
+        }
       />
       {isBusy && <Button label="Stop" onPress={() => say("/stop")} />}
       <button type="submit" class="primary square" aria-label="Send">

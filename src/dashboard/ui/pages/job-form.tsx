@@ -11,7 +11,8 @@ export function JobForm({ job }: { job?: Output<"job"> }) {
   const [isReminder, setReminder] = useState(!!job?.reminder);
   const [isSaving, setSaving] = useState(false);
   const save = submitted(async ({ name, schedule = "", timezone, task, script, deliver }) => {
-    const work = isReminder ? { reminder: task } : { prompt: task, script };
+    // With neither task nor script, an edit would keep the old ones.
+    const work = isReminder ? { reminder: task ?? "" } : { prompt: script ? task : (task ?? ""), script };
     const input = { ...work, name, schedule, timezone, deliver: deliver ? [deliver] : [], isNew: !job };
     setSaving(true);
     await act(

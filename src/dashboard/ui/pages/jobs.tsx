@@ -27,9 +27,15 @@ const AllJobs = () => (
     <Card title="Scheduled">
       <List pages={usePages("jobs", {}, REFRESH_MS)} empty="No jobs yet. Create one, or ask for one in any chat.">
         {(job) => (
-          <Row key={job.name} title={<a href={link("jobs", "show", job.name)}>{job.name}</a>} note={job.inWords}>
+          <Row
+            key={job.name}
+            title={[
+              <a href={link("jobs", "show", job.name)}>{job.name}</a>,
+              job.last_status === "failed" && <Badge word="failed" />,
+            ]}
+            note={job.inWords}
+          >
             <div class="actions">
-              {job.last_status === "failed" && <Badge word="failed" />}
               {job.next_run ? <When atMs={Date.parse(job.next_run)} /> : <Badge word="paused" />}
               <Controls {...job} />
             </div>
@@ -60,7 +66,11 @@ function Details(job: Job) {
     if (confirm(`Remove the job "${name}"?`) && (await control(name, "remove"))) location.hash = link("jobs");
   };
   const facts = {
-    "Next run": next_run ? fullTime(Date.parse(next_run)) : pause_reason ? `Paused (${pause_reason})` : "None",
+    "Next run": next_run
+      ? fullTime(Date.parse(next_run), job.timezone)
+      : pause_reason
+        ? `Paused (${pause_reason})`
+        : "None",
     "Reports to": job.deliver.replace("terminal:local", "the chat here and in the terminal"),
     Prompt: isHeartbeat ? "The checks in workspace/HEARTBEAT.md" : job.prompt,
     Reminder: job.reminder,
@@ -84,12 +94,12 @@ function Details(job: Job) {
         )}
       </Header>
       <dl class="card">{Object.entries(facts).map(([term, value]) => value && [<dt>{term}</dt>, <dd>{value}</dd>])}</dl>
-      <Runs name={name} />
+      <Runs name={name} timezone={job.timezone} />
     </>
   );
 }
 
-const Runs = ({ name }: { name?: string }) => (
+const Runs = ({ name, timezone }: { name?: string; timezone?: string }) => (
   <Card title="Past runs">
     <List pages={usePages("runs", { name }, REFRESH_MS)} empty="Nothing has run yet. Run now tries a job at once.">
       {({ id, job, status, late, cause, report, problem, deliveries, sessionId, startedMs, claimedMs }) => {
@@ -98,7 +108,7 @@ const Runs = ({ name }: { name?: string }) => (
           <article key={id}>
             <Row
               title={[
-                name ? fullTime(startedMs ?? claimedMs) : job,
+                name ? fullTime(startedMs ?? claimedMs, timezone) : job,
                 <Badge word={status} />,
                 late === 1 && <Badge word="late" />,
               ]}

@@ -41,6 +41,10 @@ export function Memory() {
 
 function FileCard({ audience, target, source, chars, limitChars, entries }: MemoryFile) {
   const place = { audience, target };
+  const [editing, setEditing] = useState<string>();
+  // What is being typed outlives its entry, which Limpet may change at any time.
+  const isGone = editing !== undefined && !entries.some(({ text }) => text === editing);
+  const rows = isGone ? [...entries, { text: editing, pinned: false }] : entries;
   const add = submitted(
     async ({ text = "" }, form) => (await act(call("remember", { ...place, text }))) && form.reset(),
   );
@@ -52,10 +56,14 @@ function FileCard({ audience, target, source, chars, limitChars, entries }: Memo
       <div class="block">
         <Gauge isLimit label={`How full ${source} is`} value={chars} max={limitChars} />
       </div>
-      {entries.map((entry) => (
-        <Entry key={entry.text} place={place} {...entry} />
-      ))}
-      {entries.length === 0 && <Empty>Nothing yet. What you add here is in every prompt.</Empty>}
+      {rows.map((entry) =>
+        entry.text === editing ? (
+          <Editor key={entry.text} place={place} old={editing} isGone={isGone} onEnd={() => setEditing(undefined)} />
+        ) : (
+          <Entry key={entry.text} place={place} {...entry} onEdit={() => setEditing(entry.text)} />
+        ),
+      )}
+      {rows.length === 0 && <Empty>Nothing yet. What you add here is in every prompt.</Empty>}
       <form class="inline block" onSubmit={add}>
         <input
           name="text"
@@ -70,34 +78,41 @@ function FileCard({ audience, target, source, chars, limitChars, entries }: Memo
   );
 }
 
-function Entry({ place, text, pinned }: MemoryFile["entries"][0] & { place: Place }) {
-  const [isEditing, setEditing] = useState(false);
+function Editor({ place, old, isGone, onEnd }: { place: Place; old: string; isGone: boolean; onEnd(): void }) {
   const field = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => field.current?.focus(), [isEditing]);
-  const save = (next: string, pin: boolean) => act(call("remember", { ...place, old: text, text: next, pin }));
-  if (isEditing)
-    return (
-      <form class="block" onSubmit={submitted(async ({ next = "" }) => setEditing(!(await save(next, pinned))))}>
-        <textarea ref={field} name="next" aria-label="Entry" defaultValue={text} required />
-        <div class="actions">
-          <button type="submit" class="primary">
-            Save
-          </button>
-          <Button label="Cancel" onPress={() => setEditing(false)} />
-        </div>
-      </form>
-    );
+  useEffect(() => field.current?.focus(), []);
+  const save = submitted(
+    async ({ text = "" }) =>
+      (await act(call("remember", { ...place, text, old: isGone ? undefined : old }))) && onEnd(),
+  );
   return (
-    <Row title={<span class="entry">{[text, pinned && <Badge word="pinned" />]}</span>}>
-      <div class="tools">
-        <Button
-          label={pinned ? "Unpin" : "Pin, so that it is never archived"}
-          icon="pin"
-          onPress={() => save(text, !pinned)}
-        />
-        <Button label="Edit" icon="edit" onPress={() => setEditing(true)} />
-        <Button label="Remove" icon="remove" onPress={() => act(call("forget", { ...place, text }))} />
+    <form
+      class="block"
+      onSubmit={save}
+      onKeyDown={({ key, isComposing }) => key === "Escape" && !isComposing && onEnd()}
+    >
+      <textarea ref={field} name="text" aria-label="Entry" defaultValue={old} required />
+      <div class="actions">
+        <button type="submit" class="primary">
+          {isGone ? "Add as a new entry" : "Save"}
+        </button>
+        <Button label="Cancel" onPress={onEnd} />
+        {isGone && <span class="note">The entry has changed meanwhile.</span>}
       </div>
-    </Row>
+    </form>
   );
 }
+
+const Entry = ({ place, text, pinned, onEdit }: MemoryFile["entries"][0] & { place: Place; onEdit(): void }) => (
+  <Row title={<span class="entry">{[text, pinned && <Badge word="pinned" />]}</span>}>
+    <div class="tools">
+      <Button
+        label={pinned ? "Unpin" : "Pin, so that it is never archived"}
+        icon="pin"
+        onPress={() => act(call("remember", { ...place, old: text, text, pin: !pinned }))}
+      />
+      <Button label="Edit" icon="edit" onPress={onEdit} />
+      <Button label="Remove" icon="remove" onPress={() => act(call("forget", { ...place, text }))} />
+    </div>
+  </Row>
+);

@@ -1,6 +1,8 @@
-import { call, type Output } from "../api.ts";
+import { counted } from "../../../config/text.ts";
+import { formatCost } from "../../../store/usage.ts";
+import { call, type Output, setToken } from "../api.ts";
 import { act, useQuery } from "../data.ts";
-import { counted, dollars, fromNow, link, percent, short, whole } from "../format.ts";
+import { dollars, fromNow, link, percent, short, whole } from "../format.ts";
 import { Badge, Button, Card, Empty, Gauge, Header, Loaded, Row, Stat, When } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
 
@@ -12,7 +14,9 @@ export function Overview() {
   const query = useQuery("overview", {}, REFRESH_MS);
   return (
     <>
-      <Header title="Overview" note={query.data && `Running on ${query.data.model}`} />
+      <Header title="Overview" note={query.data && `Running on ${query.data.model}`}>
+        <Button label="Sign out" look="quiet" onPress={() => setToken(null)} />
+      </Header>
       <Loaded query={query}>
         {(status) => (
           <>
@@ -38,7 +42,7 @@ export function Overview() {
 
 const Today = (today: Status["today"]) => (
   <div class="stats">
-    <Stat label="Spent today" value={today.cost} note={`of ${dollars(today.usd_per_day)}`}>
+    <Stat label="Spent today" value={formatCost(today)} note={`of ${dollars(today.usd_per_day)}`}>
       <Gauge isLimit label="Share of today's cap on cost" value={today.usd} max={today.usd_per_day} />
     </Stat>
     <Stat label="Tokens today" value={short(today.tokens)} note={`of ${short(today.tokens_per_day)}`}>

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { usePages, useQuery } from "../data.ts";
 import { link } from "../format.ts";
-import { AudiencePicker, Badge, Card, Choice, Empty, Header, List, Loaded, Row, submitted, When } from "../kit.tsx";
+import { AudiencePicker, Badge, Card, Choice, Empty, Header, List, Loaded, Row, SearchForm, When } from "../kit.tsx";
 import { Shared, useShared } from "../shared.ts";
 import { Transcript } from "./transcript.tsx";
 
@@ -21,18 +21,13 @@ function Finder() {
       <Header title="Sessions" note="Every conversation and run, with what was sent to the model">
         {!search.text && <Choice label="Kind" options={KINDS} value={kinds} onChoose={setKinds} />}
       </Header>
-      <form class="inline" onSubmit={submitted(({ text = "" }) => lastSearch.set({ ...search, text }))}>
-        <input
-          type="search"
-          name="text"
-          aria-label="Search"
-          placeholder="Search history and memory"
-          defaultValue={search.text}
-          onInput={({ currentTarget }) => currentTarget.value || lastSearch.set({ ...search, text: "" })}
-        />
+      <SearchForm
+        label="Search history and memory"
+        text={search.text}
+        onSearch={(text) => lastSearch.set({ ...search, text })}
+      >
         <AudiencePicker value={search.audience} onChoose={(audience) => lastSearch.set({ ...search, audience })} />
-        <button type="submit">Search</button>
-      </form>
+      </SearchForm>
       <Card>{search.text ? <Hits {...search} /> : <Recent kinds={kinds} />}</Card>
     </>
   );
@@ -49,13 +44,10 @@ const Recent = ({ kinds }: { kinds?: string[] }) => (
   >
     {({ id, title, opening, chat, kind, rating, updatedMs }) => (
       <Row
-        title={title || opening || "Untitled"}
-        note={rating ? `${chat} · ★ ${rating}` : chat}
+        title={[title || opening || "Untitled", kind !== "chat" && <Badge word={kind} />]}
+        note={[chat, rating && ` · ★ ${rating}`, " · ", <When atMs={updatedMs} />]}
         href={link("sessions", id)}
-      >
-        {kind !== "chat" && <Badge word={kind} />}
-        <When atMs={updatedMs} />
-      </Row>
+      />
     )}
   </List>
 );

@@ -1,13 +1,16 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import Plot from "uplot";
+import { counted } from "../../../config/text.ts";
+import { formatCost } from "../../../store/usage.ts";
 import type { Output } from "../api.ts";
 import { useQuery } from "../data.ts";
-import { counted, dollars, link, percent, short, whole } from "../format.ts";
+import { dollars, link, percent, short, whole } from "../format.ts";
 import { Card, Choice, Empty, Gauge, Header, Loaded, Stat } from "../kit.tsx";
 
 type Total = Output<"usage">["total"];
 
 interface Measure {
+  name: string;
   of(total: Total): number;
   format(value: number): string;
   /** The top of its scale, if that is fixed. */
@@ -17,9 +20,10 @@ interface Measure {
 const CHART_HEIGHT_PX = 260;
 const RANGES = { "7 days": 7, "30 days": 30, "90 days": 90, Year: 365 };
 const MEASURES = {
-  Cost: { of: ({ usd }) => usd, format: dollars },
-  Tokens: { of: ({ inputTokens, outputTokens }) => inputTokens + outputTokens, format: short },
+  Cost: { name: "Cost", of: ({ usd }) => usd, format: dollars },
+  Tokens: { name: "Tokens", of: ({ inputTokens, outputTokens }) => inputTokens + outputTokens, format: short },
   "Cache hits": {
+    name: "Cache hits",
     of: (total) => total.cachedTokens / (total.inputTokens || 1),
     format: (share) => percent(share, 1),
     most: 1,
@@ -40,13 +44,15 @@ export function Usage() {
       <Loaded query={query}>
         {({ total, day, model, chat, job }) =>
           total.calls === 0 ? (
-            <Empty>
-              No model was called in this period. <a href={link("chat")}>Start a chat</a>, and its cost appears here.
-            </Empty>
+            <Card>
+              <Empty>
+                No model was called in this period. <a href={link("chat")}>Start a chat</a>, and its cost appears here.
+              </Empty>
+            </Card>
           ) : (
             <>
               <div class="stats">
-                <Stat label="Cost" value={total.cost} note={`in ${days} days`} />
+                <Stat label="Cost" value={formatCost(total)} note={`in ${days} days`} />
                 <Stat
                   label="Tokens"
                   value={short(MEASURES.Tokens.of(total))}
@@ -90,7 +96,7 @@ function Bars({ title, totals, measure }: { title: string; totals: Total[]; meas
       {sorted.map((total) => (
         <div class="block bar">
           <span class="title">{total.name}</span>
-          <strong>{measure === MEASURES.Cost ? total.cost : measure.format(measure.of(total))}</strong>
+          <strong>{measure === MEASURES.Cost ? formatCost(total) : measure.format(measure.of(total))}</strong>
           <Gauge label={total.name} value={measure.of(total)} max={most} />
           <span class="note">
             {counted(total.calls, "call")} · {short(MEASURES.Tokens.of(total))} tokens ·{" "}
@@ -148,7 +154,7 @@ function Chart({ days, measure }: { days: Total[]; measure: Measure }) {
       series: [
         { label: "Day", value: (_, index) => dayAt(index) || "–" },
         {
-          label: Object.entries(MEASURES).find(([, each]) => each === measure)?.[0],
+          label: measure.name,
           fill: colour("--accent"),
           width: 0,
           points: { show: false },
