@@ -1,11 +1,11 @@
 // jobs.yaml
 import { isDeepStrictEqual } from "node:util";
-import { stringify } from "yaml";
+import { isScalar, stringify } from "yaml";
 import * as z from "zod";
 import { UserError } from "../config/errors.ts";
 import { type JobInput, type JobSpec, jobSchema } from "../config/schema/jobs.ts";
 import { mapping } from "../config/schema/values.ts";
-import { type Problem, YamlFile } from "../config/yaml.ts";
+import { type Problem, valueAt, YamlFile } from "../config/yaml.ts";
 import { type Job, scheduleOf } from "./job.ts";
 import { hasSameSlots, type Jobs, TimePassed } from "./jobs.ts";
 
@@ -34,7 +34,10 @@ class Rehearsed {
 export function applyFile(jobs: Jobs, name: string, source: string, options: ApplyOptions): Applied[] {
   if (source.length > LONGEST_FILE) throw new UserError(`${name} is too long: it may have ${LONGEST_FILE} characters.`);
   const file = new YamlFile(name, source);
-  const inputs = file.check(fileSchema, file.read(), options.warn).jobs;
+  const data = file.read();
+  file.refuse(unknownKeys(data));
+  const inputs = file.check(fileSchema, data, options.warn).jobs;
+  for (const problem of cutTexts(file, inputs)) options.warn(file.describe(problem));
   const names = inputs.map((input) => input.name.toLowerCase());
   const problems: Problem[] = [];
   try {
@@ -64,6 +67,31 @@ export function applyFile(jobs: Jobs, name: string, source: string, options: App
     throw thrown;
   }
 }
+
+/** Without its `tz` or `enabled`, a job would run when it was not meant to. */
+function unknownKeys(data: unknown): Problem[] {
+  const known = Object.keys(jobSchema.shape);
+  const message = `is not a key of a job. They are: ${known.join(", ")}`;
+  const jobs = valueAt(data, ["jobs"]);
+  return (Array.isArray(jobs) ? jobs : []).flatMap((job, index) =>
+    Object.keys(typeof job === "object" ? { ...job } : {})
+      .filter((key) => !known.includes(key))
+      .map((key) => ({ path: ["jobs", index, key], message })),
+  );
+}
+
+/** To YAML, `prompt: Check issue #42` ends before the `#`. */
+const cutTexts = (file: YamlFile, inputs: JobInput[]): Problem[] =>
+  inputs.flatMap((_, index) =>
+    ["name", "prompt", "reminder", "script"].flatMap((key) => {
+      const path = ["jobs", index, key];
+      const node = file.document.getIn(path, true);
+      const comment = isScalar(node) && node.type === "PLAIN" && /^\S+/.exec(node.comment ?? "")?.[0];
+      return comment
+        ? { path, message: `ends before "#${comment}", which starts a comment. Put quotes around it.` }
+        : [];
+    }),
+  );
 
 function applyOne(jobs: Jobs, input: JobInput & { name: string }): Applied["change"] {
   const old = jobs.table.get(input.name);

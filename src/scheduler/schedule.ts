@@ -7,6 +7,16 @@ export const FORMS = 'Write cron ("0 9 * * 1-5"), "every 2h", "in 20m" or a time
 const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?$/;
 const CRON_START = /^(@|[\d*,/?-]+ [\d*,/?-]+( |$))/;
 const UNIT_WORD = /(?<=\d) ?(?:(s)ec(?:ond)?|(m)in(?:ute)?|(h)(?:ou)?r|(d)ay)s?\b/g;
+const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+const WEEKDAYS = "sun mon tue wed thu fri sat".split(" ");
+const FIELDS: [first: number, last: number, names?: string[]][] = [
+  [0, 59],
+  [0, 59],
+  [0, 23],
+  [1, 31],
+  [1, 12, MONTHS],
+  [0, 6, WEEKDAYS],
+];
 const LONGEST_SPAN_MS = toMs("36500d");
 
 export type Schedule =
@@ -29,7 +39,11 @@ export function parseSchedule(written: string, timezone: string, anchorMs: numbe
     if (ms === 0) throw new UserError(`"${text}" leaves no time between runs.`);
     return { kind: "every", everyMs: ms, fromMs: anchorMs };
   }
-  const time = text.toUpperCase().replace(/^AT /, "").replace(" ", "T");
+  const time = text
+    .toUpperCase()
+    .replace(/^AT /, "")
+    .replace(" ", "T")
+    .replace(/T(?=\d:)/, "T0");
   if (ISO_TIME.test(time)) return { kind: "once", atMs: readTime(time, timezone) };
   if (/^\d{4}-\d\d-\d\d$/.test(time)) throw new UserError(`"${text}" has no time of day. Write ${time}T09:00, say.`);
   if (CRON_START.test(text) && !text.includes(":"))
@@ -48,19 +62,40 @@ function readTime(time: string, timezone: string): number {
 }
 
 function readCron(expression: string, timezone: string): Cron {
-  const [day, , weekday] = expression.split(" ").slice(-3);
+  const fields = expression.split(" ");
   try {
-    return new Cron(expression, {
+    if (!/^@\w+$/.test(expression) && ![5, 6].includes(fields.length))
+      throw new Error(`it has ${fields.length} fields, and needs minute, hour, day, month and weekday`);
+    return new Cron(fields.map((field, index) => unwrap(field, index - fields.length)).join(" "), {
       timezone,
-      mode: "5-or-6-parts",
-      // As in crontab: either day field may match unless one starts with `*`, and a list of times is fixed times.
-      domAndDow: [day, weekday].some((field) => field?.startsWith("*")),
+      sloppyRanges: true,
+      domAndDow: needsBothDays(expression),
+      // As in crontab, a list of times is fixed times.
       fixedTimeRule: "no-wildcard",
     });
   } catch (error) {
     const reason = messageOf(error).replace(/^CronPattern: |\.$/g, "");
     throw new UserError(`"${expression}" is not a cron expression: ${reason}. ${FORMS}`);
   }
+}
+
+/** As in crontab, either day field may match unless one starts with `*`. */
+export function needsBothDays(expression: string): boolean {
+  const [day, , weekday] = expression.split(" ").slice(-3);
+  return [day, weekday].some((field) => field?.startsWith("*"));
+}
+
+/** Splits a range that passes its field's end, such as `22-2` or `fri-mon`. `place` counts from the last field. */
+function unwrap(field: string, place: number): string {
+  const [first = 0, last = 0, names = []] = FIELDS.at(place) ?? [];
+  const numberOf = (word: string): number => {
+    const index = names.indexOf(word.toLowerCase());
+    return index < 0 ? Number(word) : first + index;
+  };
+  return field.replace(/(?<=^|,)(\w+)-(\w+)(?=,|$)/g, (range, from: string, to: string) => {
+    const [start, end] = [numberOf(from), numberOf(to)];
+    return start > end ? `${start}-${Math.max(start, last)},${first}-${end}` : range;
+  });
 }
 
 /** The first slot that is strictly later. */

@@ -8,18 +8,33 @@ import { formatTime } from "../config/time.ts";
 import { TERMINAL_ORIGIN } from "../store/origin.ts";
 import type { Jobs } from "./jobs.ts";
 import instructions from "./prompts/schedule.md";
-import { EverydayWords, FORMS, parseSchedule, type Schedule } from "./schedule.ts";
+import { EverydayWords, FORMS, needsBothDays, parseSchedule, type Schedule } from "./schedule.ts";
 
 export async function inWords(schedule: Schedule): Promise<string> {
   if (schedule.kind === "once") return "Once";
   if (schedule.kind === "every") return `Every ${formatDuration(schedule.everyMs)}`;
   const { default: cronstrue } = await import("cronstrue");
+  const { expression } = schedule;
   try {
-    return `${cronstrue.toString(schedule.expression, { use24HourTimeFormat: true })} (${schedule.expression})`;
+    const words = cronstrue.toString(expression, {
+      use24HourTimeFormat: true,
+      logicalAndDayFields: needsBothDays(expression),
+    });
+    return `${words}${unevenStepIn(expression)} (${expression})`;
   } catch {
     // croner reads a few forms that cronstrue does not.
-    return schedule.expression;
+    return expression;
   }
+}
+
+/** A step of 45 minutes is not every 45 minutes, though it reads so. */
+function unevenStepIn(expression: string): string {
+  const [minutes = 1, hours = 1] = expression
+    .split(" ")
+    .slice(-5, -3)
+    .map((field) => Number(/^\*\/(\d+)$/.exec(field)?.[1] ?? 1));
+  const period = (60 % minutes > 0 && "hour") || (24 % hours > 0 && "day");
+  return period ? `, counting anew each ${period}` : "";
 }
 
 /** Makes or updates an owner's job, whose schedule may be in everyday words. */

@@ -86,10 +86,19 @@ test.each([
   expect(world.jobs.table.list()).toEqual([old]);
 });
 
-test("an unknown key is a warning, and a time that has passed is left out", async () => {
+test("a key that jobs do not have is a mistake, since the job would run otherwise than it says", async () => {
+  const world = await openScheduler();
+  const source = FILE.replace("paused: true", "enabled: false");
+  expect(() => apply(world, source)).toThrow(/^jobs.yaml:\d+: jobs.1.enabled is not a key of a job.* paused$/);
+  expect(world.jobs.table.list()).toEqual([]);
+});
+
+test("a text that a # cuts short is a warning, and a time that has passed is left out", async () => {
   const world = await openScheduler();
   const warnings = [];
-  const source = FILE.replace("deliver:", "delivr:").replace("in 20m", "2026-01-01T09:00");
+  const source = FILE.replace("reminder: Tea", "reminder: Tea in room #42")
+    .replace("name: tea", "name: tea # green")
+    .replace("in 20m", "2026-01-01T09:00");
   expect(apply(world, source, { warn: (warning) => warnings.push(warning) })).toContain("tea past");
-  expect(warnings).toEqual([expect.stringMatching(/^jobs.yaml:8: .*Did you mean "deliver"/)]);
+  expect(warnings).toEqual([expect.stringContaining('jobs.2.reminder ends before "#42"')]);
 });

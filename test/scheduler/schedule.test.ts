@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { systemClock } from "../../src/scheduler/clock.ts";
 import { toReport } from "../../src/scheduler/reply.ts";
 import { nextSlot, parseSchedule, slotsFrom } from "../../src/scheduler/schedule.ts";
-import { fromWords } from "../../src/scheduler/words.ts";
+import { fromWords, inWords } from "../../src/scheduler/words.ts";
 
 const NEW_YORK = "America/New_York";
 
@@ -12,6 +12,12 @@ test.each([
   ["0 9 13 * 5", "UTC", "2027-01-02T00:00Z", ["2027-01-08T09:00", "2027-01-13T09:00", "2027-01-15T09:00"]],
   ["0 9 */2 * 5", "UTC", "2027-01-02T00:00Z", ["2027-01-15T09:00", "2027-01-29T09:00"]],
   ["0 9 * * 7", "UTC", "2027-01-02T00:00Z", ["2027-01-03T09:00"]],
+  ["0 23-1 * * *", "UTC", "2027-01-02T00:30Z", ["2027-01-02T01:00", "2027-01-02T23:00", "2027-01-03T00:00"]],
+  ["0 9 * * SAT-Mon", "UTC", "2027-01-03T00:00Z", ["2027-01-03T09:00", "2027-01-04T09:00", "2027-01-09T09:00"]],
+  ["0 9 * * fri-sun", "UTC", "2027-01-03T00:00Z", ["2027-01-03T09:00", "2027-01-08T09:00", "2027-01-09T09:00"]],
+  ["0 9 1 dec-feb *", "UTC", "2027-01-02T00:00Z", ["2027-02-01T09:00", "2027-12-01T09:00", "2028-01-01T09:00"]],
+  ["5/30 * * * *", "UTC", "2027-01-02T00:00Z", ["2027-01-02T00:05", "2027-01-02T00:35", "2027-01-02T01:05"]],
+  ["2027-07-01 9:30", "UTC", "2027-01-02T00:00Z", ["2027-07-01T09:30"]],
   ["@daily", "UTC", "2027-01-02T00:00Z", ["2027-01-03T00:00"]],
   ["30 2 * * *", NEW_YORK, "2027-03-14T00:00Z", ["2027-03-14T07:00", "2027-03-15T06:30"]],
   ["30 2,14 * * *", NEW_YORK, "2027-03-14T00:00Z", ["2027-03-14T07:00", "2027-03-14T18:30"]],
@@ -36,11 +42,23 @@ test.each([
   ["every 0s", "no time between runs"],
   ["in 99999999999d", "more than 100 years"],
   ["61 * * * *", "minute: 61"],
-  ["0 9 * *", "not a cron expression"],
+  ["0 9 * *", "it has 4 fields"],
+  ["0 0 9 ? * MON *", "it has 7 fields"],
+  ["0 25-2 * * *", "hour: 25"],
   ["@reboot", "not a cron expression"],
   ["soon", "not a schedule"],
 ])("%s is refused", (text, reason) => {
   expect(() => parseSchedule(text, "UTC", 0)).toThrow(reason);
+});
+
+test.each([
+  ["*/15 * * * *", "Every 15 minutes ("],
+  ["*/45 * * * *", "counting anew each hour"],
+  ["0 */5 * * *", "counting anew each day"],
+  ["0 9 */2 * 1", "only on Monday"],
+  ["0 9 1,15 * 1", "and on Monday"],
+])("%s in words has %j", async (text, words) => {
+  expect(await inWords(parseSchedule(text, "UTC", 0))).toContain(words);
 });
 
 test("the model is asked about everyday words only, and its answer is checked", async () => {

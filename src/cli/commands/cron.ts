@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { UsageError, UserError } from "../../config/errors.ts";
 import { readText, writeWhole } from "../../config/files.ts";
@@ -151,7 +152,7 @@ export function register(program: Command, cli: Cli): void {
     .option("--prune", "also remove the jobs that the file does not name")
     .action((file: string, options: { dryRun?: boolean; prune?: boolean }) =>
       cli.withApp(({ jobs }) => {
-        const source = readText(file);
+        const source = statSync(file, { throwIfNoEntry: false })?.isDirectory() ? undefined : readText(file);
         if (source === undefined) throw new UserError(`There is no file ${file}. \`limpet cron export\` writes one.`);
         for (const { name, change } of applyFile(jobs, file, source, { ...options, warn }))
           print(`${name}: ${change === "past" ? "left out, since its time has passed" : change}`);
@@ -176,6 +177,7 @@ async function create(
   options: CreateOptions,
 ): Promise<void> {
   const { name, deliver, tz, script, model, deadline, missed } = options;
+  if (text === undefined && options.reminder) throw new UsageError("Give the reminder its text after its schedule.");
   if (text === undefined && !script && !jobs.live(name))
     throw new UsageError("Give the job a prompt after its schedule, or --script.");
   if (tz !== undefined && !isTimeZone(tz))
