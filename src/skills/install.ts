@@ -13,7 +13,7 @@ import { MANIFEST, nameOf, readManifest, toName } from "./manifest.ts";
 import { pinEdits, readPin } from "./pins.ts";
 import { removalEdits } from "./propose.ts";
 import { type Danger, describeDanger, scanSkill } from "./scan.ts";
-import { manifestText } from "./shelf.ts";
+import { manifestText, miscasedIn } from "./shelf.ts";
 import type { Skills } from "./skills.ts";
 import { SKILL } from "./versions.ts";
 
@@ -57,7 +57,7 @@ export async function inspect(skills: Skills, source: string, signal?: AbortSign
 
 export function inspectFolder(skills: Skills, folder: string, origin = folder): Candidate {
   const { home } = skills.parts.settings;
-  if (!existsSync(join(folder, MANIFEST))) throw new UserError(noSkillIn(folder, origin));
+  if (!existsSync(join(folder, MANIFEST)) && !miscasedIn(folder)) throw new UserError(noSkillIn(folder, origin));
   const files = readFiles(folder);
   const { name, description } = identify(folder, origin);
   const sha256 = hashOf(files);

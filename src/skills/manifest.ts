@@ -6,6 +6,9 @@ import { UserError } from "../config/errors.ts";
 export const MANIFEST = "SKILL.md";
 export const STANDARD_NAME = /^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/;
 const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]*?\n)??---[ \t]*(?:\n|$)/;
+const WORDS = /^[ \t]*\p{L}[^\n#]*\n*$/u;
+/** YAML would end "Post to #general" at the `#`. */
+const SENTENCE = /^[ \t]*\p{L}(?!.* #\s).*\n*$/u;
 const LONGEST_FRONT_MATTER = 20_000;
 const LONGEST_DESCRIPTION = 1024;
 
@@ -34,6 +37,9 @@ export interface Manifest {
 
 type Fields = Record<string, unknown>;
 
+/** A file that was meant as one, in whatever case. */
+export const isManifest = (name: string): boolean => name.toLowerCase() === MANIFEST.toLowerCase();
+
 export const bodyOf = (text: string): string => text.replace(FRONT_MATTER, "").trim();
 
 /** `PDF Tools` becomes `pdf-tools`, which is safe as a folder's name and in a command. */
@@ -49,7 +55,7 @@ export const toName = (words: string): string =>
 
 /** Does without the YAML parser, since it is asked of every skill. */
 export function nameOf(text: string, folderName: string): string {
-  const written = /^["']?name["']?[ \t]*:[ \t]*([^\n#]*)/m.exec(FRONT_MATTER.exec(text)?.[1] ?? "")?.[1];
+  const written = /^["']?name["']?[ \t]*:[ \t]*(.*?)(?:(?<![^ \t:])#|$)/m.exec(FRONT_MATTER.exec(text)?.[1] ?? "")?.[1];
   return toName(written ?? "") || toName(folderName);
 }
 
@@ -63,7 +69,7 @@ export function readManifest(text: string): Manifest {
   if (!description) throw new UserError('its front matter needs a line "description: what it does and when to use it"');
 
   const metadata = fieldsOf(fields.metadata);
-  const claw = fieldsOf(metadata.openclaw ?? metadata.clawdbot);
+  const claw = fieldsOf(metadata.openclaw ?? metadata.clawdbot ?? metadata.moltbot);
   const hermes = fieldsOf(metadata.hermes);
   const requires = isTrue(claw.always) ? {} : fieldsOf(claw.requires);
   const askedFor = [fields.required_environment_variables].flat().map((item) => fieldsOf(item).name ?? item);
@@ -75,7 +81,7 @@ export function readManifest(text: string): Manifest {
     fallbackFor: listOf(hermes.fallback_for_tools, hermes.fallback_for_toolsets),
     variables: [...new Set(listOf(requires.env, claw.primaryEnv, askedFor, fieldsOf(fields.prerequisites).env_vars))],
     requires: {
-      systems: listOf(claw.os, fields.platforms),
+      systems: listOf(claw.os, fields.platforms).flatMap((names) => names.match(/\w+/g) ?? []),
       programs: listOf(requires.bins),
       anyProgram: listOf(requires.anyBins),
       variables: listOf(requires.env),
@@ -91,8 +97,12 @@ function readFields(source: string): Fields {
   const entries = source.split(/^(?=[\w-]+[ \t]*:)/m).map((block) => {
     const [, key = "", value = ""] = /^([\w-]+)[ \t]*:([\s\S]*)/.exec(block) ?? [];
     // Most values are one line of words, and hundreds of skills are searched far sooner without a parser.
-    if (/^[ \t]*\p{L}[^\n#]*\n*$/u.test(value)) return [key, value.trim()];
-    return [key, attempt(() => JSON5.parse(value)) ?? asYaml(block)[key] ?? value.trim()];
+    const isDescription = key.toLowerCase() === "description";
+    if ((isDescription ? SENTENCE : WORDS).test(value)) return [key.toLowerCase(), value.trim()];
+    const read = attempt(() => JSON5.parse(value)) ?? asYaml(block)[key] ?? value.trim();
+    // To YAML, an indented "Use when: …" is a mapping.
+    const isMisread = isDescription && listOf(read).length === 0;
+    return [key.toLowerCase(), isMisread ? value.replace(/^\s*#.*/gm, "") : read];
   });
   const fields: Fields = Object.fromEntries(entries);
   return "description" in fields ? fields : asYaml(source);

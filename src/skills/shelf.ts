@@ -1,10 +1,10 @@
-import { readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf, UserError } from "../config/errors.ts";
 import { readText } from "../config/files.ts";
 import { type Home, packageRoot } from "../config/home.ts";
 import type { Audience } from "../store/origin.ts";
-import { MANIFEST, type Manifest, nameOf, readManifest, toName } from "./manifest.ts";
+import { isManifest, MANIFEST, type Manifest, nameOf, readManifest, toName } from "./manifest.ts";
 
 /** Of two skills with one name, the earlier source wins. */
 const SOURCES = ["workspace", "installed", "bundled"] as const;
@@ -81,10 +81,15 @@ export class Shelf {
 
   broken(): BrokenSkill[] {
     this.refresh(this.slots.keys());
-    return [...this.slots.values()]
-      .flat()
-      .map((slot) => this.read(slot))
-      .filter((read) => "problem" in read);
+    return [...this.slots.values()].flatMap((slots) =>
+      slots
+        .map((slot) => this.read(slot))
+        .flatMap((read, _, all) => {
+          if ("problem" in read) return read;
+          const winner = all.find((other) => other.source === read.source && !("problem" in other));
+          return winner === read ? [] : { ...read, problem: `the skill in ${winner?.folder} has the same name` };
+        }),
+    );
   }
 
   /** Where a source keeps this name, even if that skill is broken or another source wins. */
@@ -97,6 +102,7 @@ export class Shelf {
     if (slot.read) return slot.read;
     const { name, source, folder, changedMs } = slot;
     try {
+      if (!name) throw new UserError("its front matter needs a name");
       slot.read = { name, source, folder, changedMs, ...readManifest(manifestText(folder)) };
     } catch (error) {
       slot.read = { name, source, folder, changedMs, problem: messageOf(error) };
@@ -110,8 +116,8 @@ export class Shelf {
     const [slots, watched, seen] = [new Map<string, Slot[]>(), new Map<string, number>(), new Set<string>()];
     const visit = (source: Source, folder: string, depth: number): void => {
       const stamp = depth > 0 ? stampOf(join(folder, MANIFEST)) : 0;
-      if (stamp === 0) {
-        watched.set(folder, trusted(stampOf(folder)));
+      if (stamp === 0) watched.set(folder, trusted(stampOf(folder)));
+      if (stamp === 0 && (depth === 0 || !miscasedIn(folder))) {
         if (depth <= DEEPEST_CATEGORY) for (const child of foldersIn(folder, seen)) visit(source, child, depth + 1);
         return;
       }
@@ -131,10 +137,21 @@ const isVisible = ({ source }: Place, audience: Audience): boolean => audience =
 
 export function manifestText(folder: string): string {
   const path = join(folder, MANIFEST);
+  const miscased = !existsSync(path) && miscasedIn(folder);
+  if (miscased) throw new UserError(`its file is named ${miscased}, and must be named ${MANIFEST}`);
   const stats = statSync(path);
   if (!stats.isFile() || stats.size > LARGEST_MANIFEST_BYTES)
     throw new UserError(`it must be a file of at most ${LARGEST_MANIFEST_BYTES / 1000} kB`);
   return readText(path) ?? "";
+}
+
+/** What works on a Mac stops working when it is copied to Linux. */
+export function miscasedIn(folder: string): string | undefined {
+  try {
+    return readdirSync(folder).find(isManifest);
+  } catch {
+    return undefined;
+  }
 }
 
 function nameIn(folder: string): string {

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openApp } from "../../src/cli/app.ts";
@@ -22,6 +22,10 @@ describe("front matter", () => {
     ["name: Green Tea\ndescription: Use when: it is cold", "green-tea", "Use when: it is cold"],
     ["name: ../../up\ndescription: 'It''s tea'\nbroken: [", "up", "It's tea"],
     ['"name": "tea"\n"description": "Brew tea."', "tea", "Brew tea."],
+    ["name: c#-tea\ndescription: Post C# news to #general", "c-tea", "Post C# news to #general"],
+    ["name: tea\ndescription: Brew tea. # mine", "tea", "Brew tea."],
+    ["name: tea\ndescription:\n  Use when: it is cold", "tea", "Use when: it is cold"],
+    ["name: tea\nDescription: Brew tea.", "tea", "Brew tea."],
     ["name: 泡茶\ndescription: 2024", "泡茶", "2024"],
   ])("%j", (front, name, description) => {
     const text = `---\n${front}\n---\nBody\n---\nname: other\n`;
@@ -32,6 +36,7 @@ describe("front matter", () => {
     'metadata: {"openclaw": {"requires": {"bins": ["jq"],},},}',
     'metadata:\n  {\n    // why\n    clawdbot: { requires: { bins: ["jq"], }, },\n  }',
     'metadata: {openclaw:{requires:{bins:["jq"]}}}',
+    'metadata: {"moltbot": {"requires": {"bins": ["jq"]}}}',
     "metadata:\n  openclaw:\n    requires:\n      bins: jq",
     `metadata:\n  openclaw: '{"requires": {"bins": ["jq"]}}'`,
   ])("requirements in %j", (metadata) => {
@@ -172,4 +177,27 @@ test.skipIf(missing("bwrap"))("commands and file tools can use a skill's files, 
     await expect(sandbox.writeFile(script, "x", signal)).rejects.toThrow();
     expect(readFileSync(script, "utf8")).toBe("echo brewed");
   }
+});
+
+test("platforms may be written on one line", () => {
+  const { requires } = readManifest(skillText("a", "Fine.", "", "platforms: macos, linux\n"));
+  expect(requires.systems).toEqual(["macos", "linux"]);
+});
+
+test("no skill is passed over without a word", () => {
+  const { skills, home } = makeSkills();
+  const lower = putSkill(home.ownSkills, "lower", { "skill.md": skillText("lower") });
+  putSkill(home.ownSkills, "🦀", "---\ndescription: Crabs.\n---\n");
+  const first = putSkill(home.ownSkills, "a/tea");
+  putSkill(home.ownSkills, "b/tea");
+  putSkill(home.installedSkills, "tea");
+  const problems = () => skills.shelf.broken().map(({ problem }) => problem);
+  expect(problems()).toEqual([
+    `the skill in ${first} has the same name`,
+    "its file is named skill.md, and must be named SKILL.md",
+    "its front matter needs a name",
+  ]);
+  renameSync(join(lower, "skill.md"), join(lower, "SKILL.md"));
+  expect(skills.shelf.find("lower")?.folder).toBe(lower);
+  expect(problems()).toHaveLength(2);
 });
