@@ -5,15 +5,13 @@ import type { Change } from "../store/journey.ts";
 import type { Audience } from "../store/origin.ts";
 import type { Store } from "../store/store.ts";
 import { type MemoryFile, MemoryFiles, TARGETS, type Target } from "./files.ts";
-import { countChars, isPinned, Page, toItem, wordsOf } from "./page.ts";
+import { countChars, givesName, isPinned, Page, toItem, wordsOf } from "./page.ts";
 import { type Document, type Passage, Passages } from "./passages.ts";
 import { Revision } from "./revision.ts";
 import { memoryApplier } from "./undo.ts";
 
 const SUMMARY_CHARS = 120;
 const CONSOLIDATE_AT_ENTRIES = 20;
-/** Pinned even when the model forgets to. */
-const USERS_NAME = /^(?:(?:the )?(?:user|owner)'s |my |his |her |their )?name(?: is |: )/i;
 
 /** Whose file a change is to, and where the change comes from. */
 export interface Request extends Pick<Partial<Change>, "sessionId" | "reason"> {
@@ -53,10 +51,10 @@ export class Memory {
 
   add(request: Request, content: string): Saved {
     return this.revise(request, (revision) => {
-      const same = revision.page.find(content);
+      const same = revision.page.find(toItem(content, false));
       const needsPin = same && request.pin && !isPinned(same.markdown);
       if (!same) return this.put(revision, "Saved", content, request.pin);
-      return needsPin ? this.put(revision, "Pinned", same.markdown, true, same.markdown) : undefined;
+      return needsPin ? this.put(revision, "Pinned", wordsOf(same.markdown), true, same.markdown) : undefined;
     });
   }
 
@@ -128,13 +126,14 @@ export class Memory {
   /** Puts in an entry, in the place of `old` if there is one. Returns the change's summary. */
   private put(revision: Revision, verb: string, content: string, pin?: boolean, old?: string): string {
     const { page, file } = revision;
-    const words = wordsOf(this.settings.secrets.mask(content).replace(/\r\n?/g, "\n").toWellFormed());
+    const item = toItem(this.settings.secrets.mask(content).replace(/\r\n?/g, "\n").toWellFormed(), false);
+    const words = wordsOf(item);
     if (!words) throw new UserError("An entry cannot be empty.");
-    const [place, twin] = [old === undefined ? undefined : page.find(old), page.find(words)];
-    const pinned = pin ?? (isPinned(twin?.markdown ?? content) || (file.target === "user" && USERS_NAME.test(words)));
+    const [place, twin] = [old === undefined ? undefined : page.find(old), page.find(item)];
+    const pinned = pin ?? (isPinned(twin?.markdown ?? content) || (file.target === "user" && givesName(item)));
     if (old !== undefined && !place) revision.remove(old);
     if (twin && twin !== place) page.remove(twin);
-    const markdown = toItem(words, pinned);
+    const markdown = toItem(item, pinned);
     const fits = revision.fit(place ? Object.assign(place, { markdown }) : page.append(markdown));
     return `${verb}${fits ? "" : " in the archive, as it cannot fit in the file"}: ${shorten(words, SUMMARY_CHARS)}`;
   }
@@ -170,8 +169,13 @@ export class Memory {
 
 function pick(revision: Revision, oldText: string): string {
   const { page, file } = revision;
-  const inFile = page.matching(oldText).map(({ markdown }) => markdown);
-  const [first, ...others] = inFile.length > 0 ? inFile : revision.archivedMatching(oldText);
+  const matching = (part: string): string[] => {
+    const inFile = page.matching(part).map(({ markdown }) => markdown);
+    return inFile.length > 0 ? inFile : revision.archivedMatching(part);
+  };
+  // A number at its start may be one of the entry's words, or its place in a list.
+  const asWords = matching(toItem(oldText, false));
+  const [first, ...others] = asWords.length > 0 ? asWords : matching(oldText);
   if (first !== undefined && others.length === 0) return first;
   if (first === undefined) {
     const entries = page.shown(file.limitChars).join("\n");

@@ -9,12 +9,16 @@ export interface Block {
   kind: "entry" | "heading" | "other";
 }
 
-const PIN = /\s*\(pinned\)\s*$/i;
+/** At the end of any line, since an item may have others under it. */
+const PIN = /[ \t]*\(pinned\)(?=[.。]?[ \t]*$)/gim;
+const USERS_NAME = /^\**(?:(?:the )?(?:user|owner)['’]s |my |his |her |their )?name\**(?: is |:\** )/i;
 const MARKER = /^\s*(?:[-*+]|\d+[.)])\s+/;
-const HEADING = "#{1,6} [^\\n]*";
+// A note-taking app's properties, at the top, stay in place as a heading does.
+const HEADING =
+  "#{1,6} [^\\n]*|[^\\n]+\\n={3,}[ \\t]*(?![^\\n])|^---\\n[\\w-]+:[^\\n]*\\n(?:(?:[\\w-]+:|[ \\t]*- )[^\\n]*\\n)*---(?![^\\n])";
 // Hermes Agent parts its entries with §.
 const OTHER = "<!--[^]*?-->|(?:-{3,}|\\*{3,}|§)[ \\t]*(?![^\\n])";
-const FENCED = "```[^]*?\\n```[^\\n]*";
+const FENCED = "```[^]*?\\n```[^\\n]*|~~~[^]*?\\n~~~[^\\n]*";
 const NEXT_BLOCK = ` ?(?:[-*+]|\\d+[.)]) |${HEADING}|${OTHER}|${FENCED}`;
 const ITEM_OR_PARAGRAPH = `[^\\n]+(?:\\n(?!${NEXT_BLOCK}|[ \\t]*(?:\\n|$))[^\\n]+|\\n\\s*\\n(?:  |\\t)[ \\t]*\\S[^\\n]*)*`;
 const BLOCK = new RegExp(`(?:(${HEADING})|(${OTHER})|${FENCED}|${ITEM_OR_PARAGRAPH})(\\s*\\n|)`, "g");
@@ -25,6 +29,9 @@ export const countChars = (text: string): number => [...text].length;
 export const wordsOf = (markdown: string): string =>
   markdown.replace(MARKER, "").replace(PIN, "").replaceAll("\n  ", "\n").trim();
 
+/** The reverse of `wordsOf`. */
+export const itemOf = (words: string): string => `- ${words.replaceAll("\n", "\n  ")}`;
+
 /** Entries with the same key are duplicates. */
 export const keyOf = (markdown: string): string =>
   wordsOf(markdown)
@@ -33,10 +40,13 @@ export const keyOf = (markdown: string): string =>
     .replace(/\s+/g, " ")
     .replace(/[.。]$/, "");
 
-export const isPinned = (markdown: string): boolean => PIN.test(markdown);
+export const isPinned = (markdown: string): boolean => markdown.search(PIN) >= 0;
 
+export const givesName = (markdown: string): boolean => USERS_NAME.test(wordsOf(markdown));
+
+/** A bullet before the words is dropped, but a number is one of them, as in "3. Mai". */
 export const toItem = (words: string, pinned: boolean): string =>
-  `- ${wordsOf(words).replace(/\s*\n/g, "\n  ")}${pinned ? " (pinned)" : ""}`;
+  `- ${wordsOf(`- ${words.replace(/^\s*[-*+]\s+/, "")}`).replace(/\s*\n/g, "\n  ")}${pinned ? " (pinned)" : ""}`;
 
 export class Page {
   readonly blocks: Block[];
@@ -91,12 +101,12 @@ export class Page {
   }
 
   /** Takes out and returns the oldest unpinned entries until the page fits, or `fresh` alone if that cannot work. */
-  makeRoom(fresh: Block, limitChars: number): Block[] {
+  makeRoom(fresh: Block, limitChars: number, stays: (markdown: string) => boolean): Block[] {
     const evicted: Block[] = [];
     const untouched = this.blocks.map((block) => ({ block, gap: block.gap }));
     for (const entry of this.entries) {
       if (countChars(this.text) <= limitChars) break;
-      if (entry === fresh || isPinned(entry.markdown)) continue;
+      if (entry === fresh || stays(entry.markdown)) continue;
       this.remove(entry);
       evicted.push(entry);
     }

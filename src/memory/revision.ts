@@ -1,6 +1,6 @@
 import type { Edit } from "../store/journey.ts";
 import type { MemoryFile, MemoryFiles } from "./files.ts";
-import { type Block, countChars, keyOf, Page, wordsOf } from "./page.ts";
+import { type Block, countChars, givesName, isPinned, itemOf, keyOf, Page, wordsOf } from "./page.ts";
 import type { Passages } from "./passages.ts";
 
 /** The path of an edit to an entry that is in the archive and not in the file. */
@@ -27,7 +27,8 @@ export class Revision {
   fit(fresh: Block): boolean {
     // Only a person takes a file over its limit, and then it is theirs to cut.
     if (countChars(this.before) > this.file.limitChars) return true;
-    const left = this.page.makeRoom(fresh, this.file.limitChars);
+    const stays = (markdown: string) => isPinned(markdown) || (this.file.target === "user" && givesName(markdown));
+    const left = this.page.makeRoom(fresh, this.file.limitChars, stays);
     for (const entry of left) {
       const text = wordsOf(entry.markdown);
       const isNew = this.passages.add("archive", { ...this.file, text });
@@ -40,7 +41,7 @@ export class Revision {
   /** The archived entry that `part` is, or else all that contain it. */
   archivedMatching(part: string): string[] {
     const key = keyOf(part);
-    const texts = this.passages.list("archive", this.file).map(({ text }) => text);
+    const texts = this.passages.list("archive", this.file).map(({ text }) => itemOf(text));
     const exact = texts.find((text) => keyOf(text) === key);
     return exact ? [exact] : texts.filter((text) => key && keyOf(text).includes(key));
   }
@@ -48,9 +49,10 @@ export class Revision {
   /** Removes an entry from the file or else from the archive. Returns whether it was in either. */
   remove(markdown: string): boolean {
     const entry = this.page.find(markdown);
+    const text = wordsOf(markdown);
     if (entry) this.page.remove(entry);
-    else if (this.passages.remove("archive", this.file, wordsOf(markdown)))
-      this.archiveEdits.push({ path: ARCHIVE, before: wordsOf(markdown), after: null });
+    else if (this.passages.remove("archive", this.file, text))
+      this.archiveEdits.push({ path: ARCHIVE, before: text, after: null });
     else return false;
     return true;
   }

@@ -1,7 +1,7 @@
 import { UserError } from "../config/errors.ts";
 import type { Applier } from "../store/journey.ts";
 import { HAND_EDIT, type MemoryFiles } from "./files.ts";
-import { Page, wordsOf } from "./page.ts";
+import { itemOf, Page, wordsOf } from "./page.ts";
 import type { Passages } from "./passages.ts";
 import { ARCHIVE, Revision } from "./revision.ts";
 
@@ -13,7 +13,7 @@ export function memoryApplier(files: MemoryFiles, passages: Passages): Applier {
     for (const { path, before, after } of edits) {
       const revision = new Revision(file, files, passages);
       if (path === ARCHIVE) {
-        if (before !== null) revision.remove(before);
+        if (before !== null) revision.remove(itemOf(before));
         if (after !== null) passages.add("archive", { ...file, text: after });
         revision.save();
         continue;

@@ -234,3 +234,30 @@ describe("edits by a person", () => {
     expect(() => add("beta")).toThrow(/MEMORY.md is not UTF-8/);
   });
 });
+
+describe("files as people write them", () => {
+  test("properties, underlined headings and pins in other places stay when the file is full", () => {
+    const { add, read, write } = setUp({ memory: { memory_char_limit: 160 } });
+    const kept =
+      "---\ntags:\n  - memory\n---\nFamily\n======\n\n* Mum is Ida (pinned).\n* Dad (pinned)\n    * golf\n\n";
+    write(`${kept}~~~\nx\n\ny\n~~~\n`);
+    add("z".repeat(60));
+    expect(read()).toBe(`${kept}- ${"z".repeat(60)}\n`);
+  });
+
+  test("the user's name stays, though nobody pinned it", () => {
+    const { add, read, write } = setUp(small);
+    write("- **Name:** Ada\n- **Timezone:** Oslo\n", "USER.md");
+    add("z".repeat(30), { target: "user" });
+    expect(read("USER.md")).toBe(`- **Name:** Ada\n- ${"z".repeat(30)}\n`);
+  });
+
+  test("a number at an entry's start is part of it, in the archive too", async () => {
+    const { add, call, read, find } = setUp(small);
+    for (const content of ["3. Mai: Zahnarzt", "10. Mai: Zahnarzt", "- 10. Mai: Zahnarzt"]) add(content);
+    expect(read()).toBe("- 3. Mai: Zahnarzt\n- 10. Mai: Zahnarzt\n");
+    add("z".repeat(55));
+    call({ action: "remove", old_text: "3. Mai" });
+    expect(await find("Zahnarzt")).toEqual(["10. Mai: Zahnarzt"]);
+  });
+});

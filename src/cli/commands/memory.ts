@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { shorten } from "../../config/text.ts";
 import { formatTime } from "../../config/time.ts";
 import type { Memory, Request, Saved } from "../../memory/memory.ts";
+import { itemOf } from "../../memory/page.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Cli } from "../cli.ts";
 import { audienceOption, wholeNumber } from "../options.ts";
@@ -44,7 +45,7 @@ export function register(program: Command, cli: Cli): void {
         for (const { path, chars, limitChars, entries } of files) {
           const over = chars > limitChars ? "; what is over is left out of the prompt, and can be searched" : "";
           print(`${path} (${chars} of ${limitChars} characters${over})`);
-          for (const { text, pinned } of entries) print(`- ${text}${pinned ? " (pinned)" : ""}`);
+          for (const { text, pinned } of entries) print(`${itemOf(text)}${pinned ? " (pinned)" : ""}`);
         }
       }),
     );
