@@ -74,8 +74,8 @@ export class SlackChannel implements Channel {
       const auth = await api(signal, (web) => web.auth.test());
       for (const { text, fix } of checkScopes(auth)) host.warn(`${text} ${fix}`);
       for (const owner of settings.owners ?? []) void names.learn(owner, signal);
-      const isCommand = (name: string) => this.#commands?.has(name.toLowerCase()) ?? name !== "";
-      const context = { botId: auth.user_id ?? "", nameOf: names.of, isCommand };
+      const isInMenu = (name: string) => this.#commands?.has(name.toLowerCase()) ?? name !== "";
+      const context = { botId: auth.user_id ?? "", nameOf: names.of, isInMenu };
       const receiver = createReceiver(connection, cursors, this, context);
       await openSocket(settings, host, connection, receiver.accept);
       host.connected();

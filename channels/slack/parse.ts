@@ -42,7 +42,7 @@ export interface Press {
 export interface Context {
   botId: string;
   nameOf(personId: string): string;
-  isCommand(name: string): boolean;
+  isInMenu(name: string): boolean;
 }
 
 /** Slack's client cuts a paste near 4,000 characters. */
@@ -93,8 +93,11 @@ export function parseMessage(chat: string, message: SlackMessage, context: Conte
   const shared = (message.attachments ?? []).filter(({ is_share }) => is_share).map(({ text }) => text ?? "");
   const text = readText([raw, ...shared].join("\n"), context);
   // Slack keeps a leading slash for itself, and allows no slash command in a thread.
-  const isCommand = context.isCommand(/^!([\w-]+)(?!\S)/.exec(text)?.[1] ?? "");
+  const name = /^!([a-z][\w-]*)(?!\S)/i.exec(text)?.[1];
   const thread = threadOf(message) ?? (mentioned && !direct ? ts : undefined);
+  const addressed = direct || mentioned || message.parent_user_id === context.botId || context.isInMenu(name ?? "");
+  // Most skills are in no menu, so any name counts in what is said to the bot.
+  const isCommand = name && addressed;
   const attachments = attachmentsOf(message);
   return {
     chat,
@@ -103,7 +106,7 @@ export function parseMessage(chat: string, message: SlackMessage, context: Conte
     direct,
     sender: { id: user, name: context.nameOf(user) },
     text: isCommand ? `/${text.slice(1)}` : text,
-    addressed: direct || mentioned || isCommand || message.parent_user_id === context.botId,
+    addressed,
     sentAtMs: Math.round(Number(ts) * 1000),
     ...(attachments.length > 0 && { attachments }),
     ...(shared.length > 0 && { forwarded: true }),

@@ -172,6 +172,19 @@ describe("commands", () => {
     expect((await heard("!important")).addressed).toBe(false);
   });
 
+  test("a skill that is in no menu is called with ! wherever the bot is spoken to", async () => {
+    const { platform, channel, listen, heard, signal } = await open();
+    await channel.setCommands([{ name: "stop", description: "Stop" }], signal);
+    await listen();
+    const thread = platform.startThread();
+    platform.say({ text: "!brew direct" });
+    platform.say({ text: "!1 thing" });
+    platform.say({ ...thread, text: "!brew before" });
+    platform.say({ ...thread, text: "!brew mentioned", mention: true });
+    for (const text of ["/brew direct", "!1 thing", "!brew before", "/brew mentioned"])
+      expect((await heard(text)).text).toBe(text);
+  });
+
   test("the app manifest has the scopes that are checked, and no name that Slack reserves", () => {
     expect(appManifest.oauth_config.scopes.bot).toEqual(SCOPES.toSorted());
     const reserved = /^\/(status|help|me|join|away|dnd|remind|msg|feed|who|leave|open|search|topic|mute|commands)$/;
