@@ -52,6 +52,17 @@ export function leaveOtherSettings(source: Source, config: Fields, read: string[
 /** For a shell, and only where it needs it. */
 export const quoted = (word: string): string => (/^[\w./=:@-]+$/.test(word) ? word : quote(word));
 
+export const unknownKind = (what: "schedule" | "task", kind: string | undefined): string =>
+  kind ? `Limpet cannot take over this ${what} of the kind "${kind}".` : `It has no ${what} that can be read.`;
+
+/** Both rivals run on either day field even if one is a step of `*`, where crontab and Limpet ask for both. */
+export function onEitherDay(expression: string): string {
+  const fields = expression.split(/\s+/);
+  const [day = "*", month, weekday = "*"] = fields.slice(-3);
+  if (fields.length < 5 || [day, weekday].some((field) => /^[*?]$/.test(field))) return expression;
+  return [...fields.slice(0, -3), day.replace(/^\*/, "1-31"), month, weekday.replace(/^\*/, "0-6")].join(" ");
+}
+
 /** An interval that keeps its next run. */
 export function everyOf(everyMs: number, nextMs?: number, anchorMs?: number): { schedule: string; anchorMs?: number } {
   const units = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000 });

@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import Sqlite from "better-sqlite3";
 import { messageOf } from "../config/errors.ts";
 import { readText } from "../config/files.ts";
-import { MANIFEST } from "../skills/manifest.ts";
+import { isManifest, MANIFEST } from "../skills/manifest.ts";
 import type { Fields } from "./loose.ts";
 import type { LeftBehind, OldHome } from "./old-home.ts";
 
@@ -86,7 +86,9 @@ export class Source {
   /** The folders that hold a skill, in categories too. */
   skills(folder: string, depth = 0): string[] {
     const names = this.list(folder);
-    if (names.includes(MANIFEST)) return [this.path(folder)];
+    if (names.some(isManifest)) return [this.path(folder)];
+    for (const name of names.filter((each) => depth === 0 && /\.(md|skill|zip)$/i.test(each)))
+      this.leave(this.nameOf(join(folder, name)), `A skill is a folder that holds a ${MANIFEST}.`);
     const inner = depth < DEEPEST_SKILL ? names.filter((name) => !name.startsWith(".")) : [];
     return inner.flatMap((name) => this.skills(join(folder, name), depth + 1));
   }
@@ -103,7 +105,22 @@ export class Source {
       sqlite.pragma("schema_version");
       return sqlite;
     };
-    return new OldDatabase(existsSync(this.path(path)) ? this.attempt(this.nameOf(path), open) : undefined);
+    const name = this.nameOf(path);
+    const sqlite = existsSync(this.path(path)) ? this.attempt(name, open) : undefined;
+    const select = (sql: string, values: unknown[]): Fields[] => {
+      try {
+        return (sqlite?.prepare(sql).all(...values) ?? []) as Fields[];
+      } catch (error) {
+        if (messageOf(error).startsWith("no such table")) return [];
+        throw error;
+      }
+    };
+    const tableOf = (sql: string): string => `Table ${/\bFROM (\w+)/.exec(sql)?.[1]} of ${name}`;
+    return {
+      rows: (sql, ...values) => this.attempt(tableOf(sql), () => select(sql, values)) ?? [],
+      allRows: (sql, ...values) => select(sql, values),
+      changedMs: sqlite ? Math.round(statSync(this.path(path)).mtimeMs) : Date.now(),
+    };
   }
 
   close(): void {
@@ -118,16 +135,11 @@ export class Source {
   }
 }
 
-export class OldDatabase {
-  constructor(private readonly sqlite?: Sqlite.Database) {}
-
-  /** Tables vary by version, so one that is not there has no rows. */
-  rows(sql: string, ...values: unknown[]): Fields[] {
-    try {
-      return (this.sqlite?.prepare(sql).all(...values) ?? []) as Fields[];
-    } catch (error) {
-      if (messageOf(error).startsWith("no such table")) return [];
-      throw error;
-    }
-  }
+/** Tables vary by version, so one that is not there has no rows. */
+export interface OldDatabase {
+  /** None, and listed as left behind, if the table is damaged or lacks a column. */
+  rows(sql: string, ...values: unknown[]): Fields[];
+  /** Throws in that case. */
+  allRows(sql: string, ...values: unknown[]): Fields[];
+  changedMs: number;
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openLimpet, skill, writeTables, writeTree } from "./support.ts";
@@ -224,4 +225,26 @@ test("conversations are found by those who had them, once each, without what was
   expect(await find("picnic", "group:telegram:-5")).toHaveLength(1);
   expect(await find("raffle", "group:telegram:-6")).toHaveLength(1);
   expect(await find("marzipan", "guest:telegram:43")).toHaveLength(1);
+});
+
+test.each([
+  [{ started_at: 1_777_622_400.5 }, "2026-05-01"],
+  [{}, "2026-03-01"],
+])("a message without a time, in a session with %j, is dated %s", async (session, day) => {
+  const root = writeTree({ "config.yaml": "" });
+  writeTables(join(root, "state.db"), {
+    sessions: [{ id: "a", source: "cli", ...session }],
+    messages: [{ id: 1, session_id: "a", role: "user", content: "newt" }],
+  });
+  utimesSync(join(root, "state.db"), new Date(), new Date("2026-03-01"));
+  const { take, find } = openLimpet();
+  await take("hermes", root);
+  expect(new Date((await find("newt"))[0].atMs).toISOString()).toContain(day);
+});
+
+test("jobs that are keyed by id, with the schedules that croniter reads, come over", async () => {
+  const jobs = { k1: { prompt: "Report", schedule: { expr: "0 22-2 15 * */3" } }, k2: { prompt: "Report" } };
+  const { job, left } = await take({ "cron/jobs.json": { jobs } });
+  expect(job("k1").spec.schedule).toBe("0 22-2 15 * 0-6/3");
+  expect(left).toEqual({ "Job k2": "It has no schedule that can be read." });
 });

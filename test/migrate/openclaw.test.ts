@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openLimpet, skill, snapshot, writeTables, writeTree, zstd } from "./support.ts";
@@ -353,4 +353,64 @@ test("a damaged part or a link is named, and the rest comes over", async () => {
   expect([settings.channelsOn, existsSync(join(settings.home.files, "link"))]).toEqual([["telegram"], false]);
   await expect(take({ "openclaw.json": "{ a: " })).rejects.toThrow(/openclaw.json is not valid: .* at 1:6/);
   await expect(take({ "openclaw.json": { $include: "openclaw.json" } })).rejects.toThrow("includes itself");
+});
+
+test("a message without a time gets the nearest one that is known, or its file's", async () => {
+  const at = (id, timestamp) => said(id, "user", id, { timestamp });
+  const root = writeTree({
+    "openclaw.json": {},
+    "agents/main/sessions/a.jsonl": lines({ type: "session", timestamp: "2026-02-01T10:00:00Z" }, at("walrus")),
+    "agents/main/sessions/b.jsonl": lines(at("narwhal")),
+    "agents/main/sessions/c.jsonl": lines(at("lemur"), at("seal", 1_777_622_400), at("ibis", "2026-06-01"), at("hare")),
+  });
+  utimesSync(join(root, "agents/main/sessions/b.jsonl"), new Date(), new Date("2026-03-01"));
+  const { take, find } = openLimpet();
+  await take("openclaw", root);
+  const days = { walrus: "02-01", narwhal: "03-01", lemur: "05-01", seal: "05-01", ibis: "06-01", hare: "06-01" };
+  for (const [word, day] of Object.entries(days))
+    expect(new Date((await find(word))[0].atMs).toISOString(), word).toContain(`2026-${day}`);
+});
+
+test("a table with other columns, a dead link and a cut line are listed, and hold up nothing else", async () => {
+  const root = writeTree({
+    "openclaw.json": { channels: { telegram } },
+    "cron/jobs.json": { jobs: [bins] },
+    "agents/main/sessions/a.jsonl": `${lines(said("a", "user", "walrus"))}\n{"type":"mess`,
+    "workspace/skills/notes.md": "Notes",
+    "workspace/skills/lower/skill.md": skill("lower"),
+  });
+  symlinkSync(join(root, "gone"), join(root, "agents/main/sessions/b.jsonl"));
+  const odd = [{ other: 1 }];
+  writeTables(join(root, "state/openclaw.sqlite"), {
+    workspace_generated_bootstrap_hashes: odd,
+    cron_job_scratch: odd,
+    channel_pairing_allow_entries: odd,
+  });
+  const { take, find, job, settings } = openLimpet();
+  const { left } = await take("openclaw", root);
+  expect(left).toMatchObject({
+    "Table cron_job_scratch of state/openclaw.sqlite": expect.stringContaining("no such column"),
+    "agents/main/sessions/b.jsonl": expect.stringContaining("cannot be read"),
+    "1 line of conversation a": expect.stringContaining("Cut short"),
+    "workspace/skills/notes.md": expect.stringContaining("is a folder"),
+    "Skill lower": expect.stringContaining("must be named SKILL.md"),
+  });
+  expect(await find("walrus")).toHaveLength(1);
+  expect(job("bins").spec.deliver).toEqual(["telegram:-100:7"]);
+  expect(settings.config.channels.telegram.owners).toEqual(["42"]);
+});
+
+test("a bare id keeps every digit, and schedules and heartbeat tasks keep their meaning", async () => {
+  const { config, job, read } = await take({
+    "openclaw.json": `{ // it's 1234567890123456789
+      channels: { discord: { token: "made-up 1234567890123456789", allowFrom: [123456789012345678] } } }`,
+    "cron/jobs.json": { jobs: [{ ...bins, schedule: { expr: "0/15 9 */10 * 1" } }] },
+    "workspace/HEARTBEAT.md": "tasks:\n- { name: a, prompt: Mail, interval: 45 }\n- { name: b, prompt: Tides }\n",
+  });
+  expect(config.channels.discord).toMatchObject({
+    token: "made-up 1234567890123456789",
+    owners: ["123456789012345678"],
+  });
+  expect([job("bins").spec.schedule, job("a").spec.schedule]).toEqual(["0/15 9 1-31/10 * 1", "every 45m"]);
+  expect(read("workspace/HEARTBEAT.md")).toBe("- Tides\n");
 });

@@ -80,9 +80,10 @@ function read(source: Source, agent?: string): OldHome {
 
 function leaveTheRest({ source, config }: Hermes): void {
   leaveOtherSettings(source, config, READ);
+  const active = source.text("active_profile")?.trim();
   for (const name of source.list("profiles"))
     source.leave(
-      `Profile ${name}`,
+      `Profile ${name}${name === active ? ", which is the one that Hermes Agent uses by default" : ""}`,
       `Each needs one of its own: limpet --profile NAME migrate hermes --from ${source.path("profiles", name)}`,
     );
   for (const folder of ["hooks", "plugins"].filter((each) => source.list(each).length > 0))

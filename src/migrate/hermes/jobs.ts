@@ -2,7 +2,7 @@ import { basename, relative } from "node:path";
 import { formatAddress } from "../../../channels/address.ts";
 import { at, fieldsOf, numberAt, textAt, textsAt } from "../loose.ts";
 import type { OldJob } from "../old-home.ts";
-import { everyOf, FEWER_TOOLS, hostZone, quoted, SANDBOXED } from "../shared.ts";
+import { everyOf, FEWER_TOOLS, hostZone, onEitherDay, quoted, SANDBOXED, unknownKind } from "../shared.ts";
 import { homeChatOf } from "./channels.ts";
 import type { Hermes } from "./config.ts";
 import { toModel } from "./models.ts";
@@ -15,14 +15,14 @@ export const zoneOf = ({ variables, config }: Hermes): string | undefined =>
 export function readJobs(hermes: Hermes, channels: string[]): OldJob[] {
   const { source } = hermes;
   const file = source.json("cron/jobs.json");
-  const stored: unknown[] = Object.values(Object(Array.isArray(file) ? file : at(file, "jobs")));
-  return stored.flatMap((job) => {
-    const name = textAt(job, "name", "id") ?? "job";
+  const stored = Object.entries<unknown>(Object(Array.isArray(file) ? file : at(file, "jobs")));
+  return stored.flatMap(([key, job]) => {
+    const name = textAt(job, "name", "id") ?? key;
     const leave = (why: string) => source.leave(`Job ${name}`, why) ?? [];
     const timing = timingOf(job);
     const runsLeft = (numberAt(job, "repeat.times") ?? Infinity) - (numberAt(job, "repeat.completed") ?? 0);
     if (at(job, "state") === "completed" || runsLeft <= 0) return leave("It has run its course.");
-    if (!timing) return leave(`Limpet has no schedules of the kind "${textAt(job, "schedule.kind")}".`);
+    if (!timing) return leave(unknownKind("schedule", textAt(job, "schedule.kind")));
     const [script, model] = [textAt(job, "script"), textAt(job, "model")];
     const skills = [...new Set(textsAt(job, "skills", "skill"))];
     const prompt = textAt(job, "prompt") ?? (skills.length > 0 ? "Do what the loaded skills say." : undefined);
@@ -53,13 +53,15 @@ function timingOf(job: unknown): Pick<OldJob, "schedule" | "anchorMs"> | undefin
   const [minutes, time, expression] = [
     numberAt(job, "schedule.minutes"),
     textAt(job, "schedule.run_at"),
-    textAt(job, "schedule.expr"),
+    textAt(job, "schedule.expr", "schedule"),
   ];
   if (minutes) return everyOf(minutes * 60_000, Date.parse(textAt(job, "next_run_at") ?? "") || undefined);
   if (time) return { schedule: time.replace(/\.\d+/, "") };
   const fields = expression?.split(/\s+/);
   // croniter has the seconds last.
-  return fields && { schedule: (fields.length === 6 ? [fields[5], ...fields.slice(0, 5)] : fields).join(" ") };
+  return (
+    fields && { schedule: onEitherDay((fields.length === 6 ? [fields[5], ...fields.slice(0, 5)] : fields).join(" ")) }
+  );
 }
 
 /** Its scripts are copied to the same folder under `workspace/files`. */

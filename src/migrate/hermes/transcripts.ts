@@ -1,7 +1,8 @@
 import { counted } from "../../config/text.ts";
-import { at, type Fields, jsonOf, numberAt, textAt, wordsIn } from "../loose.ts";
+import { at, type Fields, jsonOf, textAt, wordsIn } from "../loose.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
 import type { Source } from "../source.ts";
+import { dated, timeOf } from "../times.ts";
 
 const BACKGROUND = ["cron", "subagent", "tool", "webhook"];
 const LOCAL = ["cli", "tui", "desktop", "acp", "api_server", "local"];
@@ -10,8 +11,8 @@ const AS_JSON = "\0json:";
 export function readConversations(source: Source): OldConversation[] {
   const db = source.database("state.db");
   const sessions = db.rows(
-    `SELECT * FROM (SELECT *, (SELECT max(id) FROM messages WHERE session_id = sessions.id) AS last_message FROM sessions)
-     WHERE last_message IS NOT NULL ORDER BY started_at`,
+    `SELECT * FROM sessions
+     JOIN (SELECT session_id, max(id) AS last_message FROM messages GROUP BY 1) ON session_id = id ORDER BY last_message`,
   );
   const chats = sessions.filter((session) => !BACKGROUND.includes(String(session.source)));
   if (chats.length < sessions.length)
@@ -37,18 +38,21 @@ export function readConversations(source: Source): OldConversation[] {
           ? undefined
           : { channel, chat, thread: field("thread_id"), sender, direct: (type ?? "dm") === "dm" },
       isMixed: !isLocal && !type,
-      read: () => toMessages(db.rows("SELECT * FROM messages WHERE session_id = ? ORDER BY id", id)),
+      read: () =>
+        toMessages(
+          db.allRows("SELECT * FROM messages WHERE session_id = ? ORDER BY id", id),
+          timeOf(session.started_at) ?? db.changedMs,
+        ),
     };
   });
 }
 
-function toMessages(rows: Fields[]): OldMessage[] {
+function toMessages(rows: Fields[], startedMs: number): OldMessage[] {
   const compacted = new Set<string>();
   const toolNames = new Map<string, string>();
-  return rows.flatMap((row): OldMessage[] => {
+  return dated(rows, (row) => timeOf(row.timestamp), startedMs).flatMap(([row, atMs]): OldMessage[] => {
     const content = String(row.content ?? "");
     const text = wordsIn(content.startsWith(AS_JSON) ? jsonOf(content.slice(AS_JSON.length)) : content);
-    const atMs = Math.round((numberAt(row, "timestamp") ?? 0) * 1000);
     // Compaction writes the messages that it keeps a second time. Other inactive ones were taken back.
     const identity = JSON.stringify([row.role, text, row.tool_calls, row.tool_call_id]);
     if (compacted.has(identity) || (row.active === 0 && !row.compacted)) return [];

@@ -11,6 +11,9 @@ import type { OldDatabase, Source } from "../source.ts";
 export const CONFIG_NAMES = ["openclaw.json", "clawdbot.json", "moltbot.json", "moldbot.json"];
 const REFERENCE = /(?<!\$)\$\{([A-Z_][A-Z\d_]*)\}/g;
 const DEEPEST_INCLUDE = 10;
+/** As a number, a Discord id would be rounded to someone else's. Strings and comments are matched to pass over them. */
+const LONG_NUMBER =
+  /"(?:\\[\s\S]|[^"\\])*"|'(?:\\[\s\S]|[^'\\])*'|\/\/.*|\/\*[\s\S]*?\*\/|(?<![\w.+-])(\d{16,})(?![\w.])/g;
 
 /** An OpenClaw home, as one of its agents sees it. */
 export class Claw {
@@ -103,7 +106,7 @@ function readIncluding(source: Source, path: string, depth = 0): unknown {
   const text = readText(path);
   if (text === undefined) throw new UserError(`${path} is included, but is not there.`);
   try {
-    return visit(JSON5.parse(text));
+    return visit(JSON5.parse(text.replace(LONG_NUMBER, (whole, digits) => (digits ? `"${digits}"` : whole))));
   } catch (error) {
     throw error instanceof SyntaxError ? new UserError(`${path} is not valid: ${messageOf(error)}`) : error;
   }

@@ -1,7 +1,7 @@
 import { formatAddress } from "../../../channels/address.ts";
 import { at, fieldsOf, jsonOf, listAt, numberAt, textAt, textsAt } from "../loose.ts";
 import type { OldJob } from "../old-home.ts";
-import { everyOf, FEWER_TOOLS, hostZone, quoted, SANDBOXED } from "../shared.ts";
+import { everyOf, FEWER_TOOLS, hostZone, onEitherDay, quoted, SANDBOXED, unknownKind } from "../shared.ts";
 import { bareId } from "./channels.ts";
 import type { Claw } from "./config.ts";
 import { modelNamed } from "./models.ts";
@@ -47,13 +47,13 @@ export const readJobs = (claw: Claw): OldJob[] =>
 /** Text is the reason why it cannot be brought over. */
 function readJob(claw: Claw, name: string, job: unknown): OldJob | string {
   const timing = timingOf(job);
-  if (!timing) return `Limpet has no schedules of the kind "${textAt(job, "schedule.kind")}".`;
+  if (!timing) return unknownKind("schedule", textAt(job, "schedule.kind"));
   const prompt = textAt(job, "payload.message", "payload.text", "message", "text");
   const script =
     listAt(job, "payload.argv")
       .map((word) => quoted(String(word)))
       .join(" ") || undefined;
-  if (!prompt && !script) return `Limpet has no tasks of the kind "${textAt(job, "payload.kind")}".`;
+  if (!prompt && !script) return unknownKind("task", textAt(job, "payload.kind"));
 
   const old = (key: string): string[] => [`delivery.${key}`, `payload.${key}`, key];
   const mode =
@@ -81,12 +81,12 @@ function readJob(claw: Claw, name: string, job: unknown): OldJob | string {
 
 function timingOf(job: unknown): Pick<OldJob, "schedule" | "timezone" | "anchorMs"> | undefined {
   const expression = textAt(job, "schedule.expr", "schedule.cron", "schedule");
-  if (expression) return { schedule: expression, timezone: textAt(job, "schedule.tz") ?? hostZone() };
+  if (expression) return { schedule: onEitherDay(expression), timezone: textAt(job, "schedule.tz") ?? hostZone() };
   const everyMs = numberAt(job, "schedule.everyMs");
   if (everyMs)
     return everyOf(everyMs, numberAt(job, "state.nextRunAtMs"), numberAt(job, "schedule.anchorMs", "createdAtMs"));
   const time = textAt(job, "schedule.at", "schedule.atMs");
   if (!time) return undefined;
-  const isZoned = !time.includes("T") || /(Z|[+-]\d\d:?\d\d)$/i.test(time);
+  const isZoned = !time.includes(":") || /(Z|[+-]\d\d:?\d\d)$/i.test(time);
   return { schedule: new Date(Number(time) || (isZoned ? time : `${time}Z`)).toISOString() };
 }

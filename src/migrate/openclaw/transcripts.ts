@@ -2,8 +2,9 @@ import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { decompress } from "fzstd";
 import { counted } from "../../config/text.ts";
-import { at, type Fields, jsonOf, listAt, numberAt, textAt, textsAt, wordsIn } from "../loose.ts";
+import { at, type Fields, jsonOf, listAt, textAt, textsAt, wordsIn } from "../loose.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
+import { dated, timeOf } from "../times.ts";
 import type { Claw } from "./config.ts";
 
 const BACKGROUND = /(^|:)(cron|hook|subagent):|:heartbeat$/;
@@ -17,12 +18,19 @@ interface Part {
   id: string;
   key?: string;
   version: unknown;
+  /** When its file was last written. */
+  changedMs: number;
+  /** Undefined stands for one that is damaged. */
   events(): unknown[];
 }
 
 const textIn = (data: unknown, isPacked: boolean): string =>
   Buffer.from(isPacked ? decompress(data as Uint8Array) : (data as Uint8Array)).toString();
-const linesOf = (text: string): unknown[] => text.split("\n").flatMap((line) => jsonOf(line) ?? []);
+const linesOf = (text: string): unknown[] =>
+  text
+    .split("\n")
+    .filter((line) => line.trim())
+    .map((line) => jsonOf(line.trim()));
 
 /** `hasOthers`: not only owners could write to it. */
 export function readConversations(claw: Claw, hasOthers: boolean): OldConversation[] {
@@ -47,7 +55,13 @@ export function readConversations(claw: Claw, hasOthers: boolean): OldConversati
       place,
       // A retired file no longer says which chat it was.
       isMixed: !place && (hasOthers || !key),
-      read: () => toMessages(parts.flatMap((part) => part.events())),
+      read() {
+        const events = parts.flatMap((part) => part.events());
+        const damaged = events.filter((event) => event === undefined).length;
+        if (damaged > 0)
+          claw.source.leave(`${counted(damaged, "line")} of conversation ${id}`, "Cut short, or not JSON.");
+        return toMessages(events, Math.max(...parts.map(({ changedMs }) => changedMs)));
+      },
     };
   });
 }
@@ -80,7 +94,9 @@ function filesOf({ source, agentId }: Claw): Part[] {
     if (!id || /\.(migrated|bak)/.test(name)) return [];
     const path = source.path(folder, name);
     const events = () => linesOf(textIn(readFileSync(path), name.endsWith(".zst")));
-    return { id, key: keys.get(id) ?? keys.get(name), version: statSync(path).size, events };
+    const stats = source.attempt(source.nameOf(path), () => statSync(path));
+    const key = keys.get(id) ?? keys.get(name);
+    return stats ? { id, key, version: stats.size, changedMs: Math.round(stats.mtimeMs), events } : [];
   });
 }
 
@@ -89,7 +105,8 @@ function rowsOf({ source, agentDb, agentId }: Claw): Part[] {
     agentDb.rows(`SELECT session_id AS id, count(*) AS version FROM ${table} GROUP BY 1`).map(({ id, version }) => ({
       id: String(id),
       version,
-      events: () => agentDb.rows(`SELECT * FROM ${table} WHERE session_id = ? ORDER BY ${order}`, id).flatMap(read),
+      changedMs: agentDb.changedMs,
+      events: () => agentDb.allRows(`SELECT * FROM ${table} WHERE session_id = ? ORDER BY ${order}`, id).flatMap(read),
     }));
   const rows = agentDb.rows("SELECT session_id, session_key FROM session_transcript_archives");
   const keys = new Map(rows.map((row) => [row.session_id, textAt(row, "session_key")]));
@@ -111,14 +128,13 @@ function rowsOf({ source, agentDb, agentId }: Claw): Part[] {
 }
 
 /** In the order in which they were written, those of abandoned branches too: they were said, and may be looked for. */
-function toMessages(events: unknown[]): OldMessage[] {
+function toMessages(events: unknown[], changedMs: number): OldMessage[] {
   const unique = new Map(events.map((event) => [textAt(event, "id") ?? event, event]));
   const messages: OldMessage[] = [];
-  for (const event of unique.values()) {
+  const ownTime = (event: unknown) => timeOf(at(event, "message.timestamp")) ?? timeOf(at(event, "timestamp"));
+  for (const [event, atMs] of dated([...unique.values()], ownTime, changedMs)) {
     const message = at(event, "message");
     const [role, text] = [textAt(message, "role"), wordsIn(at(message, "content"))];
-    const atMs =
-      numberAt(message, "timestamp") ?? (Date.parse(textAt(event, "timestamp") ?? "") || messages.at(-1)?.atMs || 0);
     const calls = listAt(message, "content")
       .filter((block) => at(block, "type") === "toolCall")
       .map((call) => ({

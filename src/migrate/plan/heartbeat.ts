@@ -83,8 +83,10 @@ export function splitHeartbeat(heartbeat: OldHome["heartbeat"]): Heartbeat {
     ...{ schedule, prompt, paused: isOff, deliver: deliver ? [deliver] : [], doubts: [] },
   });
   const listed = readTaskList(checks).map((task) => {
-    const prompt = textAt(task, "prompt") ?? "";
-    return toJob(windowOf(prompt) ?? `every ${textAt(task, "interval")}`, prompt, textAt(task, "name"));
+    const [prompt = "", interval] = [textAt(task, "prompt"), textAt(task, "interval")];
+    // As in `heartbeat.every`, a bare number is minutes.
+    const every = interval && `every ${interval.replace(/^\d+$/, "$&m")}`;
+    return toJob(windowOf(prompt) ?? every ?? "", prompt, textAt(task, "name"));
   });
   const rest = listed.length > 0 ? checks.replace(TASK_LIST, "") : checks;
 
@@ -96,7 +98,7 @@ export function splitHeartbeat(heartbeat: OldHome["heartbeat"]): Heartbeat {
     if (schedule) timed.set(toJob(schedule, prompt.replace(/^\[[ x]\] /, "")), blocks);
   }
   return {
-    jobs: [...listed, ...timed.keys()],
+    jobs: [...listed.filter(({ schedule }) => schedule), ...timed.keys()],
     without(isMoved) {
       for (const [job, blocks] of timed) if (isMoved(job)) for (const block of blocks) page.remove(block);
       const stayed = listed.filter((job) => !isMoved(job)).map(({ prompt }) => `- ${prompt}\n`);
