@@ -10,7 +10,8 @@ export const printable = (text: string): string =>
     (character) => `<U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`,
   );
 
-export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
+/** Lone spaces are left alone, since replacing each one is slow in a long text. */
+export const oneLine = (text: string): string => text.replace(/\s{2,}|[^\S ]/g, " ").trim();
 
 /** On one line, and with an ellipsis in place of what comes after `chars`. */
 export function shorten(text: string, chars: number): string {
