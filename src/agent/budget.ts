@@ -2,7 +2,7 @@ import { formatAddress } from "../../channels/address.ts";
 import { dayOf } from "../config/time.ts";
 import type { CallOptions, Usage } from "../models/types.ts";
 import { type Origin, TERMINAL_ORIGIN } from "../store/origin.ts";
-import { EVERYONE, type Spend, type UsageRecord } from "../store/usage.ts";
+import { EVERYONE, type Spend, UNUSED, type UsageRecord } from "../store/usage.ts";
 import type { Run } from "../tools/tool.ts";
 import { ActiveRun, type AgentParts, Halt } from "./run.ts";
 
@@ -33,6 +33,14 @@ export class Budget {
 
   get today(): string {
     return dayOf(Date.now(), this.parts.settings.config.timezone);
+  }
+
+  /** With the caps. */
+  spentToday() {
+    const { today, parts } = this;
+    const { tokens_per_day, usd_per_day } = parts.settings.config.limits;
+    const [total = { ...UNUSED, name: today }] = parts.store.usage.totals("day", today);
+    return { ...total, ...parts.store.usage.spend(today), tokens_per_day, usd_per_day };
   }
 
   /** Throws a `Halt` if another request may not be made. */

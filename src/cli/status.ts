@@ -6,10 +6,7 @@ import type { App } from "./app.ts";
 const JOBS_SHOWN = 3;
 
 /** What `limpet status` shows. Without a gateway, it is what the store alone can tell. */
-export function statusOf({ settings, store, agent, models, mcp, jobs, scheduler }: App, gateway?: Gateway) {
-  const { today } = agent.budget;
-  const { tokens_per_day, usd_per_day } = settings.config.limits;
-  const [usage = { calls: 0, unpricedCalls: 0 }] = store.usage.totals("day", today);
+export function statusOf({ store, agent, models, mcp, jobs, scheduler }: App, gateway?: Gateway) {
   return {
     running: gateway !== undefined,
     /** It runs for a terminal, and serves neither channels nor schedules. */
@@ -28,13 +25,7 @@ export function statusOf({ settings, store, agent, models, mcp, jobs, scheduler 
     unsent: store.outbox.dueChats().reduce((sum, { waiting }) => sum + waiting, 0),
     approvals: gateway?.approvals.pending().length ?? 0,
     jobs: jobs.table.list(JOBS_SHOWN).map((job) => ({ name: job.spec.name, next: nextRunOf(job) })),
-    today: {
-      ...store.usage.spend(today),
-      calls: usage.calls,
-      unpricedCalls: usage.unpricedCalls,
-      tokens_per_day,
-      usd_per_day,
-    },
+    today: agent.budget.spentToday(),
   };
 }
 

@@ -1,3 +1,5 @@
+import { DAY_MS } from "./duration.ts";
+
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 /** Such as `2026-03-14 09:30 Sat`, on the clocks of `timeZone`. */
@@ -21,3 +23,7 @@ export function formatTime(atMs: number, timeZone: string): string {
 
 /** Such as `2026-03-14`. */
 export const dayOf = (atMs: number, timeZone: string): string => formatTime(atMs, timeZone).slice(0, 10);
+
+/** The calendar day `count` days before `day`, and no earlier than 1970. */
+export const daysBefore = (day: string, count: number): string =>
+  dayOf(Math.max(0, Date.parse(day) - count * DAY_MS), "UTC");

@@ -30,6 +30,7 @@ export interface UsageTotal {
   usd: number;
 }
 
+export const UNUSED = { calls: 0, unpricedCalls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0 };
 export const EVERYONE = "";
 
 export class UsageTable {

@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
-import { DAY_MS } from "../../config/duration.ts";
-import { dayOf } from "../../config/time.ts";
+import { daysBefore } from "../../config/time.ts";
 import { formatCost, USAGE_GROUPS, type UsageGroup, type UsageTotal } from "../../store/usage.ts";
 import type { Cli } from "../cli.ts";
 import { positiveNumber } from "../options.ts";
@@ -15,8 +14,8 @@ export function register(program: Command, cli: Cli): void {
     .option("--json", "print JSON, by day unless --by says otherwise")
     .addHelpText("after", examples("usage", "usage --by model --days 7 --json"))
     .action(({ by, days, json }: { by?: UsageGroup; days: number; json?: boolean }) =>
-      cli.withApp(({ store, settings }) => {
-        const since = dayOf(Math.max(0, Date.now() - (days - 1) * DAY_MS), settings.config.timezone);
+      cli.withApp(({ store, agent }) => {
+        const since = daysBefore(agent.budget.today, days - 1);
         if (json) return printJson(store.usage.totals(by ?? "day", since).map((total) => toJson(by ?? "day", total)));
         const tables = (by ? [by] : USAGE_GROUPS)
           .map((group) => ({ group, totals: store.usage.totals(group, since) }))

@@ -1,28 +1,20 @@
 import * as z from "zod";
 import { formatAddress } from "../../../channels/address.ts";
-import { DAY_MS } from "../../config/duration.ts";
 import { shorten } from "../../config/text.ts";
-import { dayOf } from "../../config/time.ts";
+import { daysBefore } from "../../config/time.ts";
 import { question } from "../../gateway/approvals.ts";
-import type { UsageGroup, UsageTotal } from "../../store/usage.ts";
+import { UNUSED, type UsageGroup, type UsageTotal } from "../../store/usage.ts";
 import type { DashboardParts } from "../parts.ts";
 import { id, PAGE_ROWS, procedure } from "./procedure.ts";
 
 const ROWS_SHOWN = 6;
 const TEXT_CHARS = 140;
-const UNUSED = { calls: 0, unpricedCalls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0 };
-
-const daysUpTo = (last: string, count: number): string[] =>
-  Array.from({ length: count }, (_, index) => dayOf(Date.parse(last) - (count - 1 - index) * DAY_MS, "UTC"));
 
 export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp }: DashboardParts) {
   function overview() {
-    const { today } = agent.budget;
-    const { tokens_per_day, usd_per_day } = settings.config.limits;
-    const [spent = { ...UNUSED, name: today }] = store.usage.totals("day", today);
     return {
       model: models.nameOf({}),
-      today: { ...spent, ...store.usage.spend(today), tokens_per_day, usd_per_day },
+      today: agent.budget.spentToday(),
       channels: gateway.channels.status(),
       mcp: mcp.status(),
       turns: gateway.queue.running().map(({ item, startedMs }) => ({
@@ -56,7 +48,7 @@ export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp
   }
 
   function usage(count: number) {
-    const days = daysUpTo(agent.budget.today, count);
+    const days = Array.from({ length: count }, (_, ago) => daysBefore(agent.budget.today, ago)).reverse();
     const by = (group: UsageGroup): UsageTotal[] => store.usage.totals(group, days[0] ?? "");
     const dearest = (group: UsageGroup) => by(group).slice(0, PAGE_ROWS);
     const used = by("day");
