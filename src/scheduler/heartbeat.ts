@@ -9,14 +9,19 @@ import { HEARTBEAT } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
 import { nextSlot, parseSchedule } from "./schedule.ts";
 
-const COMMENT = /<!--[\s\S]*?(-->|$)/g;
+/** As HTML, Markdown's links and Obsidian write them. */
+const COMMENT = /<!--[\s\S]*?(-->|$)|(?<=^|\n)(\[[^\]\n]*\]: (#|<>).*|%%[\s\S]*?%%)/g;
+const FRONT_MATTER = /^---\n[\w-]+:.*\n(([\w-]+:|[ \t]+- ).*\n)*---/;
 /** A heading, a rule, a code fence, or a list item with no words. */
-const NO_CHECK = /^(#{1,6}(\s.*)?|[-*_=\s]*|```\w*|([-*+]|\d+[.)])\s*(\[[ xX]?\])?)$/;
+const NO_CHECK = /^(#{1,6}(\s.*)?|[-*_=>\s\u200b]*|```\w*|([-*+]|\d+[.)])\s*(\[[ xX]?\])?)$/;
 
 /** HEARTBEAT.md without its comments, or undefined if it asks for nothing. */
 export function readChecks(home: Home): string | undefined {
   const text = (readText(join(home.workspace, "HEARTBEAT.md")) ?? "").replace(COMMENT, "").trim();
-  const lines = text.replace(/^.+\n=+ *$/gm, "").split("\n");
+  const lines = text
+    .replace(FRONT_MATTER, "")
+    .replace(/^.+\n=+ *$/gm, "")
+    .split("\n");
   return lines.every((line) => NO_CHECK.test(line.trim())) ? undefined : text;
 }
 

@@ -69,7 +69,9 @@ export class Requests implements JobDesk {
   }
 
   find(name: string | undefined, origin: Origin): Job {
-    const job = name ? this.jobs.table.get(storedName(name, origin)) : undefined;
+    const named = (text: string): Job | undefined => this.jobs.table.get(storedName(text, origin));
+    // Names are shown in quotes, so people type them so.
+    const job = name ? (named(name) ?? named(name.replace(/^["'“‘](.+)["'”’]$/, "$1"))) : undefined;
     if (job && maySee(job, origin)) return job;
     // An error cannot mark the session, so it names no job that holds outside text.
     const names = this.visible(origin).flatMap(({ spec, outside }) =>
@@ -113,7 +115,7 @@ export class Requests implements JobDesk {
     const draft = jobs.draftOver(
       old,
       action === "update" ? action : "create",
-      { ...input, name, deliver: given ?? (old ? undefined : [here]) },
+      { ...input, name: old?.spec.name ?? name, deliver: given ?? (old ? undefined : [here]) },
       origin,
     );
     if (input.schedule) this.checkInterval(draft);

@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import type { Agent } from "../agent/agent.ts";
 import { outsideText } from "../agent/outside.ts";
+import { clip } from "../agent/room.ts";
 import { Halt, type Outcome } from "../agent/run.ts";
 import { DAY_MS, formatDuration, toTimerMs } from "../config/duration.ts";
 import { UserError } from "../config/errors.ts";
@@ -19,6 +20,10 @@ import type { Ending } from "./runs.ts";
 
 const PREVIOUS_CHARS = 4000;
 const ERROR_CHARS = 500;
+/** A few messages: more would hold up everything else that is sent to that chat. */
+const SENT_OUTPUT_TOKENS = 3000;
+const READ_OUTPUT_TOKENS = 20_000;
+const LEFT_OUT = "[… The output is too long, and its middle is left out. …]";
 
 export interface WorkParts extends JobParts {
   agent: Pick<Agent, "runIsolated">;
@@ -65,7 +70,8 @@ export class Work {
     if (!script) return this.askModel(prompt ?? "", [jobNote]);
 
     const { output, warnings } = await this.runScript(script);
-    const shown = [codeBlock(output || "(no output)"), ...warnings].join("\n\n");
+    const clipped = clip(output, prompt ? READ_OUTPUT_TOKENS : SENT_OUTPUT_TOKENS, LEFT_OUT);
+    const shown = [codeBlock(clipped || "(no output)"), ...warnings].join("\n\n");
     if (!prompt) return output || warnings.length > 0 ? { status: "ok", report: shown } : { status: "silent" };
 
     const seenOutput = digestOf(output);

@@ -27,6 +27,8 @@ test("idle days call no model: with the shipped file, an empty list, or none", a
     "\uFEFF# Checks\r\n\r\nLater\r\n=====\r\n- \r\n* [ ]\r\n1.\r\n---\r\n<!--\r\n- old\r\n-->\r\n",
   );
   await world.pass("1d");
+  writeFileSync(fileOf(world), "---\ntags:\n  - daily\n---\n# Checks\n[//]: # (old)\n%% an\nidea %%\n>\n");
+  await world.pass("1d");
   rmSync(fileOf(world));
   await world.pass("1d");
   expect([world.model.requests, world.posts, world.history(), world.jobs.table.list()]).toEqual([[], [], [], []]);

@@ -141,7 +141,7 @@ test("a job asked for in chat arrives there, and /cron manages it", async () => 
   await bot.ask(telegram, "Remind me", "Both are set");
   await waitForMessage(telegram, "Take the bread out");
   expect(telegram.messages.filter(({ deleted }) => !deleted)).toHaveLength(2);
-  await bot.ask(telegram, "/cron pause bin day", "Paused");
+  await bot.ask(telegram, "/cron pause “bin day”", "Paused");
   await bot.ask(telegram, "/cron", "bin day: 0 9 29 2 *; paused");
   await bot.ask(telegram, { text: "/cron", from: telegram.guest }, "There are no jobs");
   await bot.ask(telegram, "/cron resume bin day", "-02-29 09:00");

@@ -163,3 +163,10 @@ test("each change is in the journey, and can be undone in turn", async () => {
   }
   expect(world.posts).toEqual([]);
 });
+
+test("an update keeps the job's name, however it was spelt", async () => {
+  const { world, use } = await open();
+  await use({ name: "My Job", schedule: "every 1h", prompt: "News" });
+  await use({ action: "update", name: '"my job"', schedule: "every 2h" });
+  expect(world.jobs.table.list().map(({ spec }) => [spec.name, spec.schedule])).toEqual([["My Job", "every 2h"]]);
+});
