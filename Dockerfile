@@ -1,4 +1,4 @@
-# Any Debian image with Node 20.19 or later, its headers, npm and a user named node.
+# Any Debian image with Node 20.19+ or 22.12+, its headers, npm and a user named node.
 ARG BASE=docker.io/library/node:22-bookworm-slim
 
 FROM ${BASE} AS build

@@ -1,20 +1,11 @@
-import { copyFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { writeWithBytecode } from "./bytecode.mjs";
 import { licencesOf } from "./licences.mjs";
 
-const entryPoints = {
-  limpet: "src/cli/main.ts",
-  "page-worker": "src/web/page-worker.ts",
-  "pdf-worker": "src/sandbox/pdf-worker.ts",
-  "copies-worker": "src/store/copies-worker.ts",
-  "hook-worker": "src/hooks/hook-worker.ts",
-  "hook-check-worker": "src/hooks/hook-check-worker.ts",
-};
+const WRITTEN_LAST = "dist/LICENSES.txt";
 
-rmSync("dist", { recursive: true, force: true });
-const program = await build({
-  entryPoints,
-  outdir: "dist",
+const forNode = {
   bundle: true,
   splitting: true,
   format: "esm",
@@ -22,9 +13,6 @@ const program = await build({
   target: "node20",
   // Other libraries are bundled: only the parts in use are installed and read, which makes Limpet small and quick to start.
   external: ["better-sqlite3", "discord.js", "@slack/bolt", "undici", "ws", "canvas"],
-  banner: {
-    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-  },
   define: { __filename: "import.meta.filename" },
   // Names are kept, for the sake of stack traces.
   minifyWhitespace: true,
@@ -33,18 +21,51 @@ const program = await build({
   metafile: true,
   loader: { ".md": "text", ".sql": "text" },
   logLevel: "warning",
-});
-const page = await build({
-  entryPoints: ["page.tsx", "page.css", "index.html", "icon.svg"].map((file) => `src/dashboard/ui/${file}`),
-  outdir: "dist/dashboard",
-  bundle: true,
-  minify: true,
-  metafile: true,
-  format: "esm",
-  target: ["chrome111", "firefox121", "safari16.4"],
-  loader: { ".html": "copy", ".svg": "copy" },
-  logLevel: "warning",
-});
-// It holds only types and imports nothing, so it is its own declaration file.
-copyFileSync("src/hooks/points.ts", "dist/hooks.d.ts");
-writeFileSync("dist/LICENSES.txt", licencesOf([program.metafile, page.metafile]));
+};
+
+async function program() {
+  const result = await build({ ...forNode, entryPoints: ["src/cli/main.ts"], outdir: "dist/program", write: false });
+  await Promise.all(result.outputFiles.map(writeWithBytecode));
+  return result;
+}
+
+const launcher = () => build({ ...forNode, entryPoints: { limpet: "src/cli/launch.ts" }, outdir: "dist" });
+
+const workers = () =>
+  build({
+    ...forNode,
+    entryPoints: ["src/**/*-worker.ts"],
+    entryNames: "[name]",
+    outdir: "dist",
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+  });
+
+const page = () =>
+  build({
+    entryPoints: ["page.tsx", "page.css", "index.html", "icon.svg"].map((file) => `src/dashboard/ui/${file}`),
+    outdir: "dist/dashboard",
+    bundle: true,
+    minify: true,
+    metafile: true,
+    format: "esm",
+    target: ["chrome111", "firefox121", "safari16.4"],
+    loader: { ".html": "copy", ".svg": "copy" },
+    logLevel: "warning",
+  });
+
+function isCurrent() {
+  const changedMs = (path) => statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0;
+  const within = (folder) => [folder, ...readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`)];
+  const inputs = ["package-lock.json", "tsconfig.json", ...["src", "channels", "scripts"].flatMap(within)];
+  return Math.max(...inputs.map(changedMs)) < changedMs(WRITTEN_LAST);
+}
+
+if (!process.argv.includes("--if-needed") || !isCurrent()) {
+  rmSync("dist", { recursive: true, force: true });
+  const results = await Promise.all([program(), launcher(), workers(), page()]);
+  // It holds only types and imports nothing, so it is its own declaration file.
+  copyFileSync("src/hooks/points.ts", "dist/hooks.d.ts");
+  writeFileSync(WRITTEN_LAST, licencesOf(results.map(({ metafile }) => metafile)));
+}

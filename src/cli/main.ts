@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { codeOf, UserError } from "../config/errors.ts";
 import { explainFailure, isStorageFailure } from "../store/database.ts";
@@ -18,6 +17,7 @@ process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0
 // A log that goes to a full disk or a closed pipe is no reason to stop.
 process.stderr.on("error", () => undefined);
 
-const status = await runProgram(process.argv.slice(2)).then(() => process.exitCode, report);
-// A library's leftover socket or timer must not keep the process alive, but output must not be cut short.
-process.stderr.write("", () => process.stdout.write("", () => process.exit(status)));
+void runProgram(process.argv.slice(2))
+  .then(() => process.exitCode, report)
+  // A library's leftover socket or timer must not keep the process alive, but output must not be cut short.
+  .then((status) => process.stderr.write("", () => process.stdout.write("", () => process.exit(status))));

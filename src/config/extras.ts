@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { messageOf, UserError } from "./errors.ts";
 import { writeWhole } from "./files.ts";
 import type { Home } from "./home.ts";
@@ -16,19 +15,22 @@ export const EXTRAS = {
 
 export type Extra = keyof typeof EXTRAS;
 
+/** The program runs as scripts, which cannot `import()`. This loads ES modules too. */
+const requireModule = createRequire(import.meta.url);
+
 /** In the home, so that they outlast an upgrade of Limpet and need no root. */
 const folderOf = (home: Home, extra: Extra): string => join(home.root, "extras", extra);
 
 /** A clone has the packages that its tests use. */
 function isBesideLimpet(name: string): boolean {
-  const folders = createRequire(import.meta.url).resolve.paths(name) ?? [];
+  const folders = requireModule.resolve.paths(name) ?? [];
   return folders.some((folder) => basename(folder) === "node_modules" && existsSync(join(folder, name)));
 }
 
 export async function importExtra<Module>(home: Home, extra: Extra): Promise<Module> {
   const entry = join(folderOf(home, extra), "index.mjs");
-  if (existsSync(entry)) return import(pathToFileURL(entry).href);
-  if (isBesideLimpet(EXTRAS[extra].name)) return import(EXTRAS[extra].name);
+  if (existsSync(entry)) return requireModule(entry);
+  if (isBesideLimpet(EXTRAS[extra].name)) return requireModule(EXTRAS[extra].name);
   const profile = basename(dirname(home.root)) === "profiles" ? `--profile ${basename(home.root)} ` : "";
   throw new UserError(`The package ${EXTRAS[extra].name} is not installed. Run: limpet ${profile}install ${extra}`);
 }

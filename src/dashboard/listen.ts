@@ -1,7 +1,7 @@
 // All that an unopened dashboard costs: a listening socket. The rest is imported at the first request for it.
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
+import type { AddressInfo } from "node:net";
 import { codeOf, messageOf, UserError } from "../config/errors.ts";
 import type { DashboardParts } from "./parts.ts";
 import { type TokenKind, tokenOf } from "./tokens.ts";
@@ -46,7 +46,7 @@ export async function listenForDashboard(parts: DashboardParts): Promise<(kind: 
   gateway.signal.addEventListener("abort", () => server.closeAllConnections());
 
   const bound = server.address() as AddressInfo;
-  const name = EVERY_INTERFACE[bound.address] ?? (isIPv6(bound.address) ? `[${bound.address}]` : bound.address);
+  const name = EVERY_INTERFACE[bound.address] ?? (bound.family === "IPv6" ? `[${bound.address}]` : bound.address);
   const url = `http://${name}:${bound.port}/`;
   log.info(`The dashboard is at ${url} (\`limpet dashboard\` signs you in)`);
   return (kind) => ({ url, token: tokenOf(settings, kind) });

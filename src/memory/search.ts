@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { formatAddress } from "../../channels/address.ts";
 import { UserError } from "../config/errors.ts";
 import { shorten } from "../config/text.ts";
@@ -77,7 +78,13 @@ export class Search {
     const isPast = ({ passage }: Recollection): boolean =>
       !passage || passage.sessionId !== query.sessionId || (passage.logId ?? 0) < turnStart;
     const best = fuse(rankings.map((ranking) => ranking.filter(isPast))).slice(0, limit);
-    return { hits: best.map((found) => this.toHit(found, terms)), complete };
+    const hits: Hit[] = [];
+    for (const found of best) {
+      // Finding the place in a very long message takes a while, and other chats wait.
+      await setImmediate();
+      hits.push(this.toHit(found, terms));
+    }
+    return { hits, complete };
   }
 
   private async byWords(text: string, terms: string[], audience: Audience): Promise<Recollection[]> {

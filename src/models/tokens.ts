@@ -32,7 +32,12 @@ export function estimateMessage(message: Message): number {
   );
 }
 
+/** A session's tools are frozen, and weighed several times in each step. */
+const toolTokens = new WeakMap<object, number>();
+
 export function estimateTokens({ system, tools, messages }: ModelRequest): number {
-  const prefix = estimateText(system) + tools.reduce((sum, tool) => sum + estimateText(JSON.stringify(tool)), 0);
+  const ofTools = toolTokens.get(tools) ?? tools.reduce((sum, tool) => sum + estimateText(JSON.stringify(tool)), 0);
+  toolTokens.set(tools, ofTools);
+  const prefix = estimateText(system) + ofTools;
   return messages.reduce((sum, message) => sum + estimateMessage(message), prefix);
 }

@@ -1,7 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { isMainThread } from "node:worker_threads";
 import { unlessAborted, withDeadline } from "../config/abort.ts";
-import { messageOf, UserError } from "../config/errors.ts";
+import { UserError } from "../config/errors.ts";
 import { readInWorker } from "../config/reader.ts";
 
 const PDF_SECONDS = 60;
@@ -9,11 +8,12 @@ const utf8 = new TextDecoder();
 
 /** The text of a PDF or of a UTF-8 file. Anything else is a `UserError` that mentions `name`. */
 export async function documentText(data: Buffer, name: string, signal = new AbortController().signal): Promise<string> {
-  if (data.toString("latin1", 0, 5) === "%PDF-")
-    return isMainThread ? pdfTextApart(data, name, signal) : pdfText(data, name);
+  if (isPdf(data)) return pdfTextApart(data, name, signal);
   assertText(data, name);
   return utf8.decode(data).replace(/\r\n?/g, "\n");
 }
+
+export const isPdf = (data: Buffer): boolean => data.toString("latin1", 0, 5) === "%PDF-";
 
 export function assertText(data: Buffer, name: string): void {
   if (!isUtf8(data) || data.includes(0)) throw new UserError(`${name} is not UTF-8 text (${data.length} bytes).`);
@@ -24,21 +24,6 @@ function pdfTextApart(data: Buffer, name: string, parent: AbortSignal): Promise<
   return withDeadline(parent, PDF_SECONDS * 1000, overdue, (signal) =>
     unlessAborted(readInWorker("pdf-worker", { data, name }, signal), signal),
   );
-}
-
-async function pdfText(data: Buffer, name: string): Promise<string> {
-  const { extractText, getDocumentProxy } = await import("unpdf");
-  let pages: string[];
-  try {
-    // A copy, since PDF.js takes over the memory that it is given.
-    const pdf = await getDocumentProxy(new Uint8Array(data), { verbosity: 0 });
-    pages = (await extractText(pdf).finally(() => pdf.loadingTask.destroy())).text;
-  } catch (error) {
-    throw new UserError(`${name} cannot be read as a PDF: ${messageOf(error)}`);
-  }
-  const text = pages.join("\n\n").trim();
-  if (!text) throw new UserError(`${name} is a PDF without text, perhaps a scan.`);
-  return text;
 }
 
 const IMAGE_SIGNATURES = {

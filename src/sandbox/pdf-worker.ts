@@ -1,5 +1,5 @@
 import { workerData } from "node:worker_threads";
 import { answerWith } from "../config/reader.ts";
-import { documentText } from "./documents.ts";
+import { pdfText } from "./pdf.ts";
 
-await answerWith(documentText(Buffer.from(workerData.data), workerData.name));
+await answerWith(pdfText(Buffer.from(workerData.data), workerData.name));

@@ -1,7 +1,8 @@
 import { workerData } from "node:worker_threads";
 import { decodeBuffer } from "encoding-sniffer";
 import { answerWith } from "../config/reader.ts";
-import { documentText } from "../sandbox/documents.ts";
+import { documentText, isPdf } from "../sandbox/documents.ts";
+import { pdfText } from "../sandbox/pdf.ts";
 import type { Download } from "./download.ts";
 
 async function read({ url, contentType, bytes }: Download): Promise<string> {
@@ -9,7 +10,8 @@ async function read({ url, contentType, bytes }: Download): Promise<string> {
   const isPage = /^$|html/i.test(contentType);
   const isText = isPage || /^text\/|[/+]xml\b/i.test(contentType);
   // Servers often get a PDF's type wrong.
-  if (!isText || body.toString("latin1", 0, 5) === "%PDF-") return documentText(body, "The page");
+  if (isPdf(body)) return pdfText(body, "The page");
+  if (!isText) return documentText(body, "The page");
   const charset = /charset="?([\w-]+)/i.exec(contentType)?.[1];
   const text = decodeBuffer(body, { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8" });
   return isPage ? (await import("./html.ts")).pageText(text, url) : text;
