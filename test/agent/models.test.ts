@@ -23,7 +23,9 @@ test("empty replies and errors end in a notice, and are never stored as the mode
   expect(bot.model.requests).toHaveLength(3);
   await bot.ask(telegram, "two", "key");
   await bot.ask(telegram, "hi", /^Hi$/);
-  expect(rolesOf(bot.model.requests.at(-1))).toBe("system user user user");
+  const last = bot.model.requests.at(-1);
+  expect(rolesOf(last)).toBe("system user assistant user assistant user");
+  expect([last.messages[2].content, last.messages[4].content]).toEqual(["[No answer.]", "[No answer.]"]);
 });
 
 test("the preview of a stream that broke off is taken down, also when the retry begins with a call", async () => {

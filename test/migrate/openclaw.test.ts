@@ -311,7 +311,10 @@ test("MCP servers keep no secret in config.yaml, wherever it stood", async () =>
     far: { url: "http://127.0.0.1:1/secret-g", headers: { "X-Key": "secret-h" } },
     notes: { args: servers.notes.args, env: { ...servers.notes.env, DB: "secret-f" }, tools: { exclude: ["drop*"] } },
   });
-  expect(left["MCP server broken"]).toContain("needs NOT_SET_ANYWHERE");
+  expect(Object.keys(left).filter((what) => what.startsWith("A secret"))).toEqual(["A secret of broken"]);
+  expect(left["A secret of broken"]).toContain("needs NOT_SET_ANYWHERE");
+  expect(read("config.yaml")).toContain("${NOT_SET_ANYWHERE}");
+  expect(config.mcp_servers.broken).toBeUndefined();
   expect(left["The login to home"]).toContain("limpet mcp login home");
 });
 
