@@ -16,6 +16,7 @@ interface Term {
   ids: Set<number>;
   /** More rows hold it than were read. */
   common: boolean;
+  share: number;
   rarity: number;
 }
 
@@ -26,9 +27,11 @@ export interface Scored {
 
 /** The audience's passages that hold any of the terms: the best first, and of equals the newest. */
 export async function rankByTerms(db: Database, words: string[], audience: Audience): Promise<Scored[]> {
-  const newest = async (expression: string, limit = ROWS_PER_TERM): Promise<number[]> => {
+  const newest = async (expression: string, limit: number, expectedRows = Infinity): Promise<number[]> => {
     await setImmediate();
-    const sql = "SELECT rowid AS id FROM passage_index WHERE passage_index MATCH ? ORDER BY rowid DESC LIMIT ?";
+    // FTS5 reads forwards twice as fast, so it goes backwards only where it can stop early. The plus makes SQLite sort.
+    const order = expectedRows > 2 * limit ? "rowid" : "+rowid";
+    const sql = `SELECT rowid AS id FROM passage_index WHERE passage_index MATCH ? ORDER BY ${order} DESC LIMIT ?`;
     const match = `words : (${expression}) AND audience : "${audienceWord(audience)}"`;
     return db.all<{ id: number }>(sql, match, limit).map(({ id }) => id);
   };
@@ -36,11 +39,11 @@ export async function rankByTerms(db: Database, words: string[], audience: Audie
 
   const terms: Term[] = [];
   for (const phrase of words.map(toPhrase)) {
-    const ids = await newest(phrase);
+    const ids = await newest(phrase, ROWS_PER_TERM);
     const common = ids.length === ROWS_PER_TERM;
     // A common term's share of all rows is judged by how far back its newest rows reach.
     const share = ids.length / (common ? total - (ids.at(-1) ?? 0) + 1 : total);
-    if (ids.length > 0) terms.push({ phrase, ids: new Set(ids), common, rarity: Math.log(1 + 1 / share) });
+    if (ids.length > 0) terms.push({ phrase, ids: new Set(ids), common, share, rarity: Math.log(1 + 1 / share) });
   }
   terms.sort((a, b) => b.rarity - a.rarity);
 
@@ -48,10 +51,11 @@ export async function rankByTerms(db: Database, words: string[], audience: Audie
   const common = terms.filter((term) => term.common);
   const anyRare = terms.flatMap((term) => (term.common ? [] : term.phrase)).join(" OR ");
   for (const { phrase, ids } of anyRare ? common : [])
-    for (const id of await newest(`(${anyRare}) AND ${phrase}`, -1)) ids.add(id);
+    for (const id of await newest(`(${anyRare}) AND ${phrase}`, words.length * ROWS_PER_TERM, 0)) ids.add(id);
   for (let count = 2; count <= common.length; count++) {
     const together = common.slice(0, count);
-    const ids = await newest(together.map(({ phrase }) => phrase).join(" AND "), ROWS_PER_TERM / 5);
+    const expectedRows = together.reduce((rows, { share }) => rows * share, total);
+    const ids = await newest(together.map(({ phrase }) => phrase).join(" AND "), ROWS_PER_TERM / 5, expectedRows);
     for (const term of together) for (const id of ids) term.ids.add(id);
     if (ids.length < FEW_ROWS) break;
   }
