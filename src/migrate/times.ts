@@ -14,9 +14,10 @@ export function timeOf(value: unknown): number | undefined {
 
 /** Gives each item its own time, else the last one before it, else the first after it, else `otherwiseMs`. */
 export function dated<Item>(items: Item[], read: (item: Item) => number | undefined, otherwiseMs: number) {
-  let atMs = items.map(read).find(Boolean) ?? otherwiseMs;
-  return items.map((item): [Item, number] => {
-    atMs = read(item) ?? atMs;
+  const ownTimes = items.map(read);
+  let atMs = ownTimes.find(Boolean) ?? otherwiseMs;
+  return items.map((item, index): [Item, number] => {
+    atMs = ownTimes[index] ?? atMs;
     return [item, atMs];
   });
 }

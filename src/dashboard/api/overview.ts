@@ -48,7 +48,8 @@ export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp
   }
 
   function usage(count: number) {
-    const days = Array.from({ length: count }, (_, ago) => daysBefore(agent.budget.today, ago)).reverse();
+    const { today } = agent.budget;
+    const days = Array.from({ length: count }, (_, ago) => daysBefore(today, ago)).reverse();
     const by = (group: UsageGroup): UsageTotal[] => store.usage.totals(group, days[0] ?? "");
     const dearest = (group: UsageGroup) => by(group).slice(0, PAGE_ROWS);
     const used = by("day");

@@ -16,7 +16,7 @@ export function planServers(plan: Plan, old: OldHome): void {
     const { entry, variables } = made;
     for (const [, name = ""] of JSON.stringify(entry).matchAll(/\$\{(\w+)\}/g))
       if (old.variables[name]) variables[name] ??= old.variables[name];
-      else if (!(variables[name] ?? plan.variables[name] ?? process.env[name]))
+      else if (!(variables[name] ?? plan.variables[name] ?? plan.parts.settings.variable(name)))
         plan.leave(`A secret of ${server.name}`, `It needs ${name}, and is off until you add that to .env.`);
     const { cwd, include, exclude, timeoutMs } = server;
     const whole = {
