@@ -1,4 +1,4 @@
-import { withDeadline } from "./abort.ts";
+import { withDeadline } from "../src/base/abort.ts";
 import { ChannelError } from "./contract.ts";
 
 const ANSWER_DEADLINE_MS = 100_000;

@@ -66,6 +66,6 @@ if (!process.argv.includes("--if-needed") || !isCurrent()) {
   rmSync("dist", { recursive: true, force: true });
   const results = await Promise.all([program(), launcher(), workers(), page()]);
   // It holds only types and imports nothing, so it is its own declaration file.
-  copyFileSync("src/hooks/points.ts", "dist/hooks.d.ts");
+  copyFileSync("src/features/hooks/points.ts", "dist/hooks.d.ts");
   writeFileSync(WRITTEN_LAST, licencesOf(results.map(({ metafile }) => metafile)));
 }

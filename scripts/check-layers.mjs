@@ -4,16 +4,11 @@ import { dirname, join } from "node:path";
 
 const layers = [
   ["cli"],
-  ["dashboard", "migrate"],
-  ["gateway"],
-  ["scheduler", "learning"],
-  ["agent"],
-  ["models"],
-  ["tools"],
-  ["memory", "skills", "sandbox", "mcp", "hooks", "web"],
+  ["app", "dashboard", "migrate"],
+  ["features", "gateway", "agent", "outbox", "models"],
+  ["access"],
   ["store"],
-  ["config"],
-  ["channels"],
+  ["config", "base", "channels"],
 ];
 const partOf = (file) => file.replace(/^src\//, "").split("/")[0];
 const depthOf = (file) => layers.findIndex((layer) => layer.includes(partOf(file)));

@@ -1,8 +1,8 @@
 // Whether a full home is slower or larger than an empty one.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openApp } from "../../src/cli/app.ts";
-import { writeWhole } from "../../src/config/files.ts";
+import { openApp } from "../../src/app/app.ts";
+import { writeWhole } from "../../src/base/files.ts";
 import { completeHome, homeAt } from "../../src/config/home.ts";
 import { Settings } from "../../src/config/settings.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { homeAt } from "../../src/config/home.ts";
 import { Settings } from "../../src/config/settings.ts";
-import { openMemory } from "../../src/memory/index.ts";
+import { openMemory } from "../../src/features/memory/index.ts";
 import { embed } from "../../src/models/media.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { openStore } from "../../src/store/store.ts";

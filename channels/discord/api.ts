@@ -7,7 +7,7 @@ import {
   type RequestMethod,
   type RouteLike,
 } from "discord.js";
-import { withOwnSignal } from "../abort.ts";
+import { withOwnSignal } from "../../src/base/abort.ts";
 import { ChannelError } from "../contract.ts";
 
 export interface DiscordSettings {

@@ -1,5 +1,5 @@
 import { type Logger, LogLevel, webApi } from "@slack/bolt";
-import { withDeadline } from "../abort.ts";
+import { withDeadline } from "../../src/base/abort.ts";
 import { ChannelError, type Host } from "../contract.ts";
 import { isPassingStatus, tooSlow } from "../http.ts";
 

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { withOwnSignal } from "../abort.ts";
+import { withOwnSignal } from "../../src/base/abort.ts";
 
 /** One stretch of listening. */
 export interface Connection {

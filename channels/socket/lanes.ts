@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import { pause } from "../abort.ts";
+import { pause } from "../../src/base/abort.ts";
 import { ChannelError } from "../contract.ts";
 import type { Connection } from "./connection.ts";
 import type { Cursors, Mark } from "./cursors.ts";

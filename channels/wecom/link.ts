@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { unlessAborted } from "../abort.ts";
+import { unlessAborted } from "../../src/base/abort.ts";
 import { ChannelError } from "../contract.ts";
 import { JsonSocket } from "../socket/json-socket.ts";
 import type { Callback } from "./parse.ts";

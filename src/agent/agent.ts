@@ -1,6 +1,6 @@
-import { withDeadline } from "../config/abort.ts";
-import { formatDuration, toMs } from "../config/duration.ts";
-import { messageOf, UserError } from "../config/errors.ts";
+import { withDeadline } from "../base/abort.ts";
+import { formatDuration, toMs } from "../base/duration.ts";
+import { messageOf, UserError } from "../base/errors.ts";
 import { type CallOptions, ModelError, type ModelInfo } from "../models/types.ts";
 import { isStorageFailure } from "../store/database.ts";
 import type { Image } from "../store/messages.ts";

@@ -1,10 +1,10 @@
 import { formatAddress } from "../../channels/address.ts";
-import { dayOf } from "../config/time.ts";
+import { dayOf } from "../base/time.ts";
 import type { CallOptions, Usage } from "../models/types.ts";
 import { type Origin, TERMINAL_ORIGIN } from "../store/origin.ts";
 import { EVERYONE, type Spend, UNUSED, type UsageRecord } from "../store/usage.ts";
-import type { Run } from "../tools/tool.ts";
 import { ActiveRun, type AgentParts, Halt } from "./run.ts";
+import type { Run } from "./tool.ts";
 
 const WARN_AT = 0.8;
 

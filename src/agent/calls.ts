@@ -1,14 +1,14 @@
 import { closest } from "fastest-levenshtein";
 import * as z from "zod";
-import { unlessAborted } from "../config/abort.ts";
-import { messageOf } from "../config/errors.ts";
-import { shorten } from "../config/text.ts";
+import { unlessAborted } from "../base/abort.ts";
+import { messageOf } from "../base/errors.ts";
+import { shorten } from "../base/text.ts";
 import { isStorageFailure } from "../store/database.ts";
 import type { ToolCall } from "../store/messages.ts";
-import { mayCall, specOf, TOOL_CALL, toolCallInput } from "../tools/catalog.ts";
-import type { ApprovalRequest, Tool, ToolResult } from "../tools/tool.ts";
+import { mayCall, specOf, TOOL_CALL, toolCallInput } from "./catalog.ts";
 import { type Conversation, OUTCOME_UNKNOWN } from "./conversation.ts";
 import { type ActiveRun, type AgentParts, type CallRecord, Halt } from "./run.ts";
+import type { ApprovalRequest, Tool, ToolResult } from "./tool.ts";
 
 const DETAIL_CHARS = 80;
 

@@ -1,9 +1,9 @@
 import { formatAddress } from "../../channels/address.ts";
-import { unlessAborted } from "../config/abort.ts";
-import { messageOf } from "../config/errors.ts";
-import { formatTime } from "../config/time.ts";
+import { unlessAborted } from "../base/abort.ts";
+import { messageOf } from "../base/errors.ts";
+import { formatTime } from "../base/time.ts";
+import { folderFor } from "../features/shell/view.ts";
 import { type CallOptions, ModelError, type ModelInfo, type Reply } from "../models/types.ts";
-import { folderFor } from "../sandbox/view.ts";
 import { ToolCaller } from "./calls.ts";
 import { type Compactor, isFull } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { readText } from "../config/files.ts";
+import { readText } from "../base/files.ts";
 import { estimateText, estimateTokens } from "../models/tokens.ts";
 import type { ModelInfo } from "../models/types.ts";
 import type { Briefed, PrefixEntry } from "../store/entries.ts";
-import { catalogLines, mayCall, offeredSpecs } from "../tools/catalog.ts";
+import { catalogLines, mayCall, offeredSpecs } from "./catalog.ts";
 import type { Conversation } from "./conversation.ts";
 import instructions from "./prompts/system.md";
 import { clip, PREFIX_SHARE } from "./room.ts";

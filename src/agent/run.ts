@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import type { Settings } from "../config/settings.ts";
-import type { FireHook } from "../hooks/points.ts";
+import type { FireHook } from "../features/hooks/points.ts";
 import type { Models } from "../models/models.ts";
 import { estimateText } from "../models/tokens.ts";
 import type { Choice } from "../models/types.ts";
@@ -8,8 +8,8 @@ import type { Image } from "../store/messages.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Store } from "../store/store.ts";
 import type { Spend } from "../store/usage.ts";
-import type { Briefing } from "../tools/briefing.ts";
-import type { ApprovalRequest, JobGrant, Run, RunKind, Tool } from "../tools/tool.ts";
+import type { Briefing } from "./briefing.ts";
+import type { ApprovalRequest, JobGrant, Run, RunKind, Tool } from "./tool.ts";
 
 /** What the agent is built from. */
 export interface AgentParts {

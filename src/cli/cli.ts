@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { UserError } from "../config/errors.ts";
+import { type App, openApp } from "../app/app.ts";
+import { askGateway } from "../app/control.ts";
+import { UserError } from "../base/errors.ts";
 import { completeHome, findHome, type Home } from "../config/home.ts";
 import { Settings } from "../config/settings.ts";
-import { askGateway } from "../gateway/control.ts";
 import { modelProblems } from "../models/check.ts";
-import { type App, openApp } from "./app.ts";
 import { warn } from "./output.ts";
 
 /** What the parts above the settings require of them. */

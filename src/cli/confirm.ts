@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { UserError } from "../config/errors.ts";
+import { UserError } from "../base/errors.ts";
 
 /** Asks in the terminal, or else reads a line of input. No input is a no. */
 export async function saysYes(message: string): Promise<boolean> {

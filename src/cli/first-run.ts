@@ -1,9 +1,9 @@
-import { ConfigError } from "../config/errors.ts";
+import { type App, openApp } from "../app/app.ts";
+import { askGateway } from "../app/control.ts";
+import { ConfigError } from "../base/errors.ts";
 import { completeHome } from "../config/home.ts";
 import { Settings } from "../config/settings.ts";
-import { askGateway } from "../gateway/control.ts";
 import { detectModel } from "../models/detect.ts";
-import { type App, openApp } from "./app.ts";
 import { CHECKS, type Cli } from "./cli.ts";
 
 export const hasTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";

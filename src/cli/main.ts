@@ -1,5 +1,5 @@
 import { CommanderError } from "commander";
-import { codeOf, UserError } from "../config/errors.ts";
+import { codeOf, UserError } from "../base/errors.ts";
 import { explainFailure, isStorageFailure } from "../store/database.ts";
 import { runProgram } from "./program.ts";
 

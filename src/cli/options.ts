@@ -1,7 +1,7 @@
 // Readers of the options and arguments that several commands take.
 import { Option } from "commander";
-import { UsageError } from "../config/errors.ts";
-import { parseAudience } from "../memory/audiences.ts";
+import { parseAudience } from "../access/audiences.ts";
+import { UsageError } from "../base/errors.ts";
 
 /** For a count or an id. */
 export function wholeNumber(text: string): number {

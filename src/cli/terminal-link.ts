@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { UserError } from "../config/errors.ts";
+import { openApp } from "../app/app.ts";
+import { type Answer, callGateway, linesOf, sendLine } from "../app/control.ts";
+import { AlreadyRunning, type Serving, serve, untilSignalled } from "../app/serve.ts";
+import { UserError } from "../base/errors.ts";
 import type { Settings } from "../config/settings.ts";
-import { type Answer, callGateway, linesOf, sendLine } from "../gateway/control.ts";
 import type { LocalMessage } from "../gateway/gateway.ts";
 import type { ChatEvent } from "../gateway/local.ts";
-import { openApp } from "./app.ts";
 import type { Cli } from "./cli.ts";
 import { requireModel } from "./first-run.ts";
-import { AlreadyRunning, type Serving, serve, untilSignalled } from "./serve.ts";
 
 const JOIN_TRIES = 100;
 const JOIN_RETRY_MS = 100;

@@ -1,6 +1,6 @@
 import { parse as parseEnv } from "dotenv";
 import { isCollection, isMap, isNode, isScalar } from "yaml";
-import { UsageError } from "./errors.ts";
+import { UsageError } from "../base/errors.ts";
 import { type Path, YamlFile } from "./yaml.ts";
 
 /** Splits `a.b.c`. A dot that belongs to a key is written `\.`. */

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
-import { messageOf, UserError } from "./errors.ts";
-import { writeWhole } from "./files.ts";
+import { messageOf, UserError } from "../base/errors.ts";
+import { writeWhole } from "../base/files.ts";
 import type { Home } from "./home.ts";
 
 /** Packages too heavy for the default install. */

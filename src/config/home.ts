@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { UsageError } from "./errors.ts";
+import { UsageError } from "../base/errors.ts";
 
 function findPackageRoot(folder: string): string {
   return existsSync(join(folder, "package.json")) ? folder : findPackageRoot(dirname(folder));

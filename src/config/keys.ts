@@ -1,6 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import * as z from "zod";
-import { ConfigError } from "./errors.ts";
+import { ConfigError } from "../base/errors.ts";
 import { configSchema } from "./schema/index.ts";
 
 /** The mapping, record or list that a schema wraps. */

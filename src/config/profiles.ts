@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "./errors.ts";
-import { writeWhole } from "./files.ts";
+import { UserError } from "../base/errors.ts";
+import { writeWhole } from "../base/files.ts";
 import { completeHome, findHome, type Home } from "./home.ts";
 import { type Change, editSources, type Settings, writeSources } from "./settings.ts";
 

@@ -1,7 +1,7 @@
 import { manifests } from "../../channels/table.ts";
+import { ConfigError, messageOf } from "../base/errors.ts";
+import { readText, writeWhole } from "../base/files.ts";
 import { withSetting, withVariable } from "./edit.ts";
-import { ConfigError, messageOf } from "./errors.ts";
-import { readText, writeWhole } from "./files.ts";
 import type { Home } from "./home.ts";
 import { type Check, credentialAt, isSecretKey, type Loaded, loadSettings, type Sources } from "./load.ts";
 import type { Config } from "./schema/index.ts";

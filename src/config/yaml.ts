@@ -1,7 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
-import { ConfigError } from "./errors.ts";
+import { ConfigError } from "../base/errors.ts";
 
 export type Path = readonly PropertyKey[];
 

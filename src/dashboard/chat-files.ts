@@ -1,10 +1,10 @@
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { UserError } from "../config/errors.ts";
-import { writeWhole } from "../config/files.ts";
+import { KEEP_MS } from "../app/tidy.ts";
+import { UserError } from "../base/errors.ts";
+import { writeWhole } from "../base/files.ts";
 import { safeName } from "../gateway/attachments.ts";
-import { KEEP_MS } from "../gateway/tidy.ts";
 
 export interface ChatFile {
   id: string;

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { codeOf, messageOf, UserError } from "../config/errors.ts";
+import { codeOf, messageOf, UserError } from "../base/errors.ts";
 import type { DashboardParts } from "./parts.ts";
 import { type TokenKind, tokenOf } from "./tokens.ts";
 

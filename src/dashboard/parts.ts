@@ -1,9 +1,9 @@
+import type { Jobs } from "../features/jobs/jobs.ts";
+import type { McpServers } from "../features/mcp/servers.ts";
+import type { Remembering } from "../features/memory/index.ts";
+import type { Skills } from "../features/skills/skills.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { GatewayParts } from "../gateway/parts.ts";
-import type { McpServers } from "../mcp/servers.ts";
-import type { Remembering } from "../memory/index.ts";
-import type { Jobs } from "../scheduler/jobs.ts";
-import type { Skills } from "../skills/skills.ts";
 
 /** What the dashboard is a window on. */
 export interface DashboardParts

@@ -5,7 +5,7 @@ import { getRequestListener } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { stream } from "hono/streaming";
-import { messageOf, UserError } from "../config/errors.ts";
+import { messageOf, UserError } from "../base/errors.ts";
 import { packageRoot } from "../config/home.ts";
 import { explainFailure } from "../store/database.ts";
 import { openApi } from "./api/index.ts";

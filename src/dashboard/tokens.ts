@@ -1,5 +1,5 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
-import { UserError } from "../config/errors.ts";
+import { UserError } from "../base/errors.ts";
 import type { Settings } from "../config/settings.ts";
 
 const SHORTEST_TOKEN = 16;

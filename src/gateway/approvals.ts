@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { manifests } from "../../channels/table.ts";
-import { toTimerMs } from "../config/duration.ts";
-import { UserError } from "../config/errors.ts";
-import { codeBlock } from "../config/text.ts";
-import type { ApprovalRequest, Run } from "../tools/tool.ts";
+import type { ApprovalRequest, Run } from "../agent/tool.ts";
+import { toTimerMs } from "../base/duration.ts";
+import { UserError } from "../base/errors.ts";
+import { codeBlock } from "../base/text.ts";
 import type { GatewayParts } from "./parts.ts";
 
 export type Answer = "once" | "always" | "no";

@@ -1,13 +1,13 @@
 import type { Attachment, Channel } from "../../channels/contract.ts";
 import { outsideText } from "../agent/outside.ts";
 import { clip } from "../agent/room.ts";
-import { unlessAborted } from "../config/abort.ts";
-import { messageOf, UserError } from "../config/errors.ts";
-import { documentText, imageType } from "../sandbox/documents.ts";
-import { folderFor } from "../sandbox/view.ts";
+import type { Run } from "../agent/tool.ts";
+import { unlessAborted } from "../base/abort.ts";
+import { messageOf, UserError } from "../base/errors.ts";
+import { documentText, imageType } from "../features/shell/documents.ts";
+import { folderFor } from "../features/shell/view.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Image } from "../store/messages.ts";
-import type { Run } from "../tools/tool.ts";
 import type { GatewayParts } from "./parts.ts";
 
 const INLINE_TOKENS = 3000;

@@ -1,7 +1,7 @@
 import { formatAddress } from "../../channels/address.ts";
 import { Conversation } from "../agent/conversation.ts";
 import { clip } from "../agent/room.ts";
-import { toMs } from "../config/duration.ts";
+import { toMs } from "../base/duration.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Session } from "../store/sessions.ts";
 import type { GatewayParts } from "./parts.ts";

@@ -3,7 +3,8 @@ import { setMaxListeners } from "node:events";
 import { formatAddress } from "../../channels/address.ts";
 import type { Command } from "../../channels/contract.ts";
 import { Halt } from "../agent/run.ts";
-import { UserError } from "../config/errors.ts";
+import { UserError } from "../base/errors.ts";
+import { Sender } from "../outbox/sender.ts";
 import { explainFailure, isStorageFailure } from "../store/database.ts";
 import type { InboxItem, Received } from "../store/inbox.ts";
 import { Admission } from "./admission.ts";
@@ -26,7 +27,6 @@ import { hasOwnSession, isExpress, mainLane } from "./lanes.ts";
 import type { ChatClient } from "./local.ts";
 import type { GatewayParts } from "./parts.ts";
 import { Queue } from "./queue.ts";
-import { Sender } from "./sender.ts";
 import { type Handled, Turns } from "./turns.ts";
 
 /** Telegram's Start button sends `/start`. */

@@ -1,10 +1,10 @@
 import type { Logger } from "pino";
 import type { Channel } from "../../channels/contract.ts";
 import type { RunEvent } from "../agent/run.ts";
+import type { Outbox } from "../outbox/outbox.ts";
 import { explainFailure } from "../store/database.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import { LocalChannel } from "./local.ts";
-import type { Outbox } from "./outbox.ts";
 
 const TYPING_EVERY_MS = 4000;
 const PROGRESS_AFTER_MS = 4000;

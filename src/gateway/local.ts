@@ -14,7 +14,7 @@ import {
   type Place,
 } from "../../channels/contract.ts";
 import type { Outcome, RunEvent } from "../agent/run.ts";
-import { DAY_MS } from "../config/duration.ts";
+import { DAY_MS } from "../base/duration.ts";
 
 /** What a terminal or a dashboard is told. */
 export type ChatEvent =

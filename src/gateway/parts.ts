@@ -1,18 +1,18 @@
 import type { EventEmitter } from "node:events";
 import type { Logger } from "pino";
 import type { Command } from "../../channels/contract.ts";
+import type { Pairing } from "../access/pairing.ts";
+import type { People } from "../access/people.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { Outcome } from "../agent/run.ts";
+import type { Run } from "../agent/tool.ts";
 import type { Settings } from "../config/settings.ts";
-import type { FireHook } from "../hooks/points.ts";
+import type { FireHook } from "../features/hooks/points.ts";
 import type { Models } from "../models/models.ts";
+import type { Outbox } from "../outbox/outbox.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Store } from "../store/store.ts";
-import type { Run } from "../tools/tool.ts";
 import type { ChatCommand } from "./commands/command.ts";
-import type { Outbox } from "./outbox.ts";
-import type { Pairing } from "./pairing.ts";
-import type { People } from "./people.ts";
 
 /** Emitted after the fact has been committed. Listeners must not throw. */
 export type ChatEvents = EventEmitter<{

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import { Halt } from "../agent/run.ts";
-import { pause } from "../config/abort.ts";
+import { pause } from "../base/abort.ts";
 import { explainFailure } from "../store/database.ts";
 import type { Inbox, InboxItem } from "../store/inbox.ts";
 import { isExpress } from "./lanes.ts";

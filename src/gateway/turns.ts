@@ -1,5 +1,5 @@
 import type { Outcome, RunSpec } from "../agent/run.ts";
-import { pause } from "../config/abort.ts";
+import { pause } from "../base/abort.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Approvals } from "./approvals.ts";
 import type { Channels } from "./channels.ts";

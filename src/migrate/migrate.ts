@@ -1,7 +1,7 @@
 // Moving in from another assistant: a reader describes its home, the plan says what to do, and applying does that.
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { messageOf, UserError } from "../config/errors.ts";
+import { messageOf, UserError } from "../base/errors.ts";
 import { looksSecret } from "../config/secrets.ts";
 import { hermes } from "./hermes/home.ts";
 import { openclaw } from "./openclaw/home.ts";

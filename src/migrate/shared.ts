@@ -2,10 +2,10 @@
 
 import { createHash } from "node:crypto";
 import { parse as parseEnv } from "dotenv";
+import { firstFew } from "../base/text.ts";
 import { mapStrings } from "../config/load.ts";
-import { firstFew } from "../config/text.ts";
-import { quote } from "../sandbox/script.ts";
-import { entriesFor } from "../sandbox/shell.ts";
+import { quote } from "../features/shell/script.ts";
+import { entriesFor } from "../features/shell/shell.ts";
 import { type Fields, fieldsOf, textOf } from "./loose.ts";
 import type { Source } from "./source.ts";
 

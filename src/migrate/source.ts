@@ -2,9 +2,9 @@ import { constants, copyFileSync, existsSync, mkdtempSync, readdirSync, rmSync, 
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import Sqlite from "better-sqlite3";
-import { messageOf } from "../config/errors.ts";
-import { readText } from "../config/files.ts";
-import { isManifest, MANIFEST } from "../skills/manifest.ts";
+import { messageOf } from "../base/errors.ts";
+import { readText } from "../base/files.ts";
+import { isManifest, MANIFEST } from "../features/skills/manifest.ts";
 import type { Fields } from "./loose.ts";
 import type { LeftBehind, OldHome } from "./old-home.ts";
 

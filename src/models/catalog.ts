@@ -1,5 +1,5 @@
 // What providers tell about their models.
-import { unlessAborted } from "../config/abort.ts";
+import { unlessAborted } from "../base/abort.ts";
 import { type Endpoint, identityOf, problemOf } from "./endpoint.ts";
 import { send, urlOf } from "./http.ts";
 import type { Provider } from "./providers.ts";

@@ -1,4 +1,4 @@
-import { withDeadline } from "../config/abort.ts";
+import { withDeadline } from "../base/abort.ts";
 import type { Settings } from "../config/settings.ts";
 import { listed } from "./catalog.ts";
 import { localAddress, toEndpoint } from "./endpoint.ts";

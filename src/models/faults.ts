@@ -1,5 +1,5 @@
-import { formatDuration } from "../config/duration.ts";
-import { codeOf, messageOf } from "../config/errors.ts";
+import { formatDuration } from "../base/duration.ts";
+import { codeOf, messageOf } from "../base/errors.ts";
 import { type Endpoint, keySetting, modelSetting } from "./endpoint.ts";
 import { ProviderError } from "./http.ts";
 import { ModelError, type ModelFailure } from "./types.ts";

@@ -1,5 +1,5 @@
-import { pause, withDeadline } from "../config/abort.ts";
-import { toTimerMs } from "../config/duration.ts";
+import { pause, withDeadline } from "../base/abort.ts";
+import { toTimerMs } from "../base/duration.ts";
 import type { Settings } from "../config/settings.ts";
 import { listed } from "./catalog.ts";
 import { connectionProblem, type Endpoint, type Entry, toEndpoint } from "./endpoint.ts";

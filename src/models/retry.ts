@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
-import { pause } from "../config/abort.ts";
-import { toTimerMs } from "../config/duration.ts";
+import { pause } from "../base/abort.ts";
+import { toTimerMs } from "../base/duration.ts";
 import type { Settings } from "../config/settings.ts";
 import { attempt } from "./attempt.ts";
 import type { Catalog } from "./catalog.ts";

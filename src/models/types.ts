@@ -1,4 +1,4 @@
-import { UserError } from "../config/errors.ts";
+import { UserError } from "../base/errors.ts";
 import type { Config } from "../config/schema/index.ts";
 import type { Image, Message, Native, ToolCall, ToolSpec } from "../store/messages.ts";
 

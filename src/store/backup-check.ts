@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { extract, Parser, type ReadEntry } from "tar";
-import { messageOf } from "../config/errors.ts";
+import { messageOf } from "../base/errors.ts";
 import type { Home } from "../config/home.ts";
 import { isDatabase, isInside, isLocal, keepsLink, MANIFEST, manifestSchema } from "./backup-layout.ts";
 import { requireIntact, withSqlite } from "./copies.ts";

@@ -1,9 +1,9 @@
 import * as fs from "node:fs";
 import { basename, join } from "node:path";
 import { parse as parseEnv } from "dotenv";
+import { codeOf, messageOf, UserError } from "../base/errors.ts";
+import { readText, writeWhole } from "../base/files.ts";
 import { withVariable } from "../config/edit.ts";
-import { codeOf, messageOf, UserError } from "../config/errors.ts";
-import { readText, writeWhole } from "../config/files.ts";
 import { type Home, homeAt } from "../config/home.ts";
 import { liftSecrets } from "../config/literal-secrets.ts";
 import { checkArchive, checkDatabase, unpack } from "./backup-check.ts";

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { messageOf, UserError } from "../config/errors.ts";
+import { messageOf, UserError } from "../base/errors.ts";
 import { packageRoot } from "../config/home.ts";
 
 const KEPT = { daily: 3, format: 2 };

@@ -1,5 +1,5 @@
 import Sqlite from "better-sqlite3";
-import { codeOf, messageOf, UserError } from "../config/errors.ts";
+import { codeOf, messageOf, UserError } from "../base/errors.ts";
 import { keepCopy } from "./copies.ts";
 import { migrations } from "./migrations/index.ts";
 

@@ -1,8 +1,8 @@
 import { rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY, structuredPatch } from "diff";
-import { UserError } from "../config/errors.ts";
-import { readText, writeWhole } from "../config/files.ts";
+import { UserError } from "../base/errors.ts";
+import { readText, writeWhole } from "../base/files.ts";
 import { liftSecrets } from "../config/literal-secrets.ts";
 
 /** The text at `path` before and after a change; null where there is none. A file's path is relative to the home. */

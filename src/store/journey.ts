@@ -1,4 +1,4 @@
-import { UserError } from "../config/errors.ts";
+import { UserError } from "../base/errors.ts";
 import type { Database } from "./database.ts";
 import { type Edit, editFiles, reversed } from "./journey-edits.ts";
 import type { Audience } from "./origin.ts";

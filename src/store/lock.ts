@@ -1,5 +1,5 @@
 import Sqlite from "better-sqlite3";
-import { codeOf } from "../config/errors.ts";
+import { codeOf } from "../base/errors.ts";
 
 /** Takes a lock that even SIGKILL frees. Returns how to release it, or undefined if another process holds it. */
 export function tryLock(path: string): (() => void) | undefined {

@@ -3,7 +3,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { openApp } from "../../src/cli/app.ts";
+import { openApp } from "../../src/app/app.ts";
 import { Settings } from "../../src/config/settings.ts";
 import { Gateway } from "../../src/gateway/gateway.ts";
 import { LOCAL } from "../faults/support.ts";

@@ -1,6 +1,6 @@
 import { utimesSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { followFiles } from "../../src/gateway/follow.ts";
+import { followFiles } from "../../src/app/follow.ts";
 import { makeSettings } from "../support/settings.ts";
 
 test("a file that an editor has emptied is taken up only if it stays empty", async () => {

@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync
 import { join } from "node:path";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
-import { readText } from "../../src/config/files.ts";
+import { readText } from "../../src/base/files.ts";
 import { packageRoot } from "../../src/config/home.ts";
-import { checkHook } from "../../src/hooks/check.ts";
-import { Hooks } from "../../src/hooks/hooks.ts";
+import { checkHook } from "../../src/features/hooks/check.ts";
+import { Hooks } from "../../src/features/hooks/hooks.ts";
 import { makeSettings } from "../support/settings.ts";
 import { scratch } from "../support/system.ts";
 

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { readText } from "../../src/config/files.ts";
+import { readText } from "../../src/base/files.ts";
 import { serve } from "../support/http.ts";
 import { call, lastText, startLimpet } from "../support/limpet.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reasonToReview, shapeOf } from "../../src/learning/triggers.ts";
+import { reasonToReview, shapeOf } from "../../src/features/learning/triggers.ts";
 
 const calls = (count, status = "ok", name = "terminal") => Array(count).fill({ name, detail: "ls", status });
 const reason = ({ before = "nothing", interval = 15, ...facts }) =>

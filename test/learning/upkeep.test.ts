@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { openApp } from "../../src/cli/app.ts";
-import { DAY_MS } from "../../src/config/duration.ts";
-import { Learning } from "../../src/learning/learning.ts";
-import { propose } from "../../src/skills/propose.ts";
+import { openApp } from "../../src/app/app.ts";
+import { DAY_MS } from "../../src/base/duration.ts";
+import { Learning } from "../../src/features/learning/learning.ts";
+import { propose } from "../../src/features/skills/propose.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { GUEST, putSkill, skillText } from "../skills/support.ts";
 import { call, lastText } from "../support/limpet.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { entryFor } from "../../src/mcp/entry.ts";
+import { entryFor } from "../../src/features/mcp/entry.ts";
 import { serve } from "../support/http.ts";
 import { call, lastText, limpet, startLimpet } from "../support/limpet.ts";
 import { writeHome } from "../support/settings.ts";

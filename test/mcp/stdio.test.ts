@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mcpTools } from "../../src/tools/mcp.ts";
+import { mcpTools } from "../../src/features/mcp/tools.ts";
 import { makeRun, makeSettings } from "../support/settings.ts";
 import { EVERYTHING, peer, startServers, stubbornPeer } from "./rig.ts";
 

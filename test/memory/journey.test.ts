@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readableDiff } from "../../src/skills/files.ts";
+import { readableDiff } from "../../src/features/skills/files.ts";
 import { diffOf } from "../../src/store/journey.ts";
 import { setUp } from "./support.ts";
 

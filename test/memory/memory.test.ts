@@ -2,9 +2,9 @@ import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Page } from "../../src/memory/page.ts";
-import { specOf } from "../../src/tools/catalog.ts";
-import { memoryTool } from "../../src/tools/memory.ts";
+import { specOf } from "../../src/agent/catalog.ts";
+import { Page } from "../../src/features/memory/page.ts";
+import { memoryTool } from "../../src/features/memory/tool.ts";
 import { makeRun } from "../support/settings.ts";
 import { GUEST, setUp } from "./support.ts";
 

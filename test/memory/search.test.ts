@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { dayOf } from "../../src/config/time.ts";
+import { dayOf } from "../../src/base/time.ts";
+import { sessionSearchTool } from "../../src/features/memory/session-search.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
-import { sessionSearchTool } from "../../src/tools/session-search.ts";
 import { makeRun } from "../support/settings.ts";
 import { GUEST, setUp, signal } from "./support.ts";
 

@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { openMemory } from "../../src/memory/index.ts";
+import { openMemory } from "../../src/features/memory/index.ts";
+import { memoryTool } from "../../src/features/memory/tool.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { openStore } from "../../src/store/store.ts";
-import { memoryTool } from "../../src/tools/memory.ts";
 import { makeRun, makeSettings } from "../support/settings.ts";
 
 export const GUEST = {

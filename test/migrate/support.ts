@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "n
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { onTestFinished } from "vitest";
-import { openApp } from "../../src/cli/app.ts";
+import { openApp } from "../../src/app/app.ts";
 import { applyPlan, requireHome, withPlan } from "../../src/migrate/migrate.ts";
 import { makeSettings } from "../support/settings.ts";
 import { scratch } from "../support/system.ts";

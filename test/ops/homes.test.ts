@@ -1,8 +1,8 @@
 import { cpSync, existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { tidyDaily } from "../../src/app/tidy.ts";
 import { homeAt } from "../../src/config/home.ts";
-import { tidyDaily } from "../../src/gateway/tidy.ts";
 import { copiesOf, copyDaily, keepCopy } from "../../src/store/copies.ts";
 import { Database } from "../../src/store/database.ts";
 import { migrations } from "../../src/store/migrations/index.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { importExtra, installExtra } from "../../src/config/extras.ts";
 import { homeAt } from "../../src/config/home.ts";
-import { seatbeltArguments } from "../../src/sandbox/backends/seatbelt.ts";
+import { seatbeltArguments } from "../../src/features/shell/backends/seatbelt.ts";
 import { serve } from "../support/http.ts";
 import { missing, scratch } from "../support/system.ts";
 import { freePort, startDaytona, startModal } from "./machines.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkSettings } from "../../src/sandbox/check.ts";
+import { checkSettings } from "../../src/features/shell/check.ts";
 import { makeSettings } from "../support/settings.ts";
 
 test("mounts and variables that cannot work are named", () => {

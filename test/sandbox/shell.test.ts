@@ -2,8 +2,8 @@
 import { homedir } from "node:os";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ruinOf } from "../../src/sandbox/ruinous.ts";
-import { entriesFor, isAllowed, usesBackground } from "../../src/sandbox/shell.ts";
+import { ruinOf } from "../../src/features/shell/ruinous.ts";
+import { entriesFor, isAllowed, usesBackground } from "../../src/features/shell/shell.ts";
 
 const ALLOW = ["echo", "ls", "git status", "git push $", "date >> log"];
 

@@ -5,7 +5,7 @@ import { pino } from "pino";
 import { onTestFinished, vi } from "vitest";
 import { completeHome, homeAt } from "../../src/config/home.ts";
 import { Settings } from "../../src/config/settings.ts";
-import { Sandbox } from "../../src/sandbox/sandbox.ts";
+import { Sandbox } from "../../src/features/shell/sandbox.ts";
 import { writeHome } from "../support/settings.ts";
 import { scratch } from "../support/system.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { applyFile, exportFile } from "../../src/scheduler/file.ts";
+import { applyFile, exportFile } from "../../src/features/jobs/file.ts";
 import { GUEST, openScheduler } from "./support.ts";
 
 const FILE = `jobs:

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { systemClock } from "../../src/scheduler/clock.ts";
-import { toReport } from "../../src/scheduler/reply.ts";
-import { nextSlot, parseSchedule, slotsFrom } from "../../src/scheduler/schedule.ts";
-import { fromWords, inWords } from "../../src/scheduler/words.ts";
+import { systemClock } from "../../src/features/jobs/clock.ts";
+import { toReport } from "../../src/features/jobs/reply.ts";
+import { nextSlot, parseSchedule, slotsFrom } from "../../src/features/jobs/schedule.ts";
+import { fromWords, inWords } from "../../src/features/jobs/words.ts";
 
 const NEW_YORK = "America/New_York";
 

@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
-import { openApp } from "../../src/cli/app.ts";
-import { wireJobs } from "../../src/cli/jobs.ts";
-import { toMs } from "../../src/config/duration.ts";
+import { openApp } from "../../src/app/app.ts";
+import { wireJobs } from "../../src/app/jobs.ts";
+import { toMs } from "../../src/base/duration.ts";
 import { completeHome } from "../../src/config/home.ts";
 import { Settings } from "../../src/config/settings.ts";
 import { startModel } from "../support/model.ts";

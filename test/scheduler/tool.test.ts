@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { specOf } from "../../src/tools/catalog.ts";
-import { cronjobTool } from "../../src/tools/cronjob.ts";
+import { specOf } from "../../src/agent/catalog.ts";
+import { cronjobTool } from "../../src/features/jobs/cronjob.ts";
 import { makeRun } from "../support/settings.ts";
 import { GUEST, OWNER, OWNER_IN_GROUP, openScheduler } from "./support.ts";
 

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { describeCandidate, inspect, inspectInstalled, install, remove } from "../../src/skills/install.ts";
-import { scanSkill } from "../../src/skills/scan.ts";
+import { describeCandidate, inspect, inspectInstalled, install, remove } from "../../src/features/skills/install.ts";
+import { scanSkill } from "../../src/features/skills/scan.ts";
 import { missing, scratch } from "../support/system.ts";
 import { makeSkills, putSkill, skillText } from "./support.ts";
 

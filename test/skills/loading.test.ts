@@ -1,12 +1,12 @@
 import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { openApp } from "../../src/cli/app.ts";
+import { specOf } from "../../src/agent/catalog.ts";
+import { openApp } from "../../src/app/app.ts";
 import { valueAt } from "../../src/config/yaml.ts";
-import { nameOf, readManifest, STANDARD_NAME } from "../../src/skills/manifest.ts";
+import { nameOf, readManifest, STANDARD_NAME } from "../../src/features/skills/manifest.ts";
+import { skillViewTool } from "../../src/features/skills/skill-view.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
-import { specOf } from "../../src/tools/catalog.ts";
-import { skillViewTool } from "../../src/tools/skill-view.ts";
 import { makeRun, makeSettings } from "../support/settings.ts";
 import { missing } from "../support/system.ts";
 import { GUEST, makeSkills, putSkill, skillText } from "./support.ts";

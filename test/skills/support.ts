@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { skillIndex } from "../../src/skills/skill-index.ts";
-import { Skills } from "../../src/skills/skills.ts";
+import { skillIndex } from "../../src/features/skills/skill-index.ts";
+import { skillManageTool } from "../../src/features/skills/skill-manage.ts";
+import { skillViewTool } from "../../src/features/skills/skill-view.ts";
+import { Skills } from "../../src/features/skills/skills.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { openStore } from "../../src/store/store.ts";
-import { skillManageTool } from "../../src/tools/skill-manage.ts";
-import { skillViewTool } from "../../src/tools/skill-view.ts";
 import { makeRun, makeSettings } from "../support/settings.ts";
 
 export const GUEST = { ...TERMINAL_ORIGIN, role: "guest", person: "telegram:7", audience: "guest:telegram:7" };

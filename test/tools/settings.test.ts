@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { readText } from "../../src/config/files.ts";
+import { readText } from "../../src/base/files.ts";
 import { homeAt } from "../../src/config/home.ts";
 import { requireKnownKey } from "../../src/config/keys.ts";
-import { settingsTool } from "../../src/tools/settings.ts";
+import { settingsTool } from "../../src/features/settings/tool.ts";
 import { startPodman } from "../sandbox/machines.ts";
 import { call, lastText, launch, limpet, startLimpet } from "../support/limpet.ts";
 import { MODEL_KEY } from "../support/model.ts";

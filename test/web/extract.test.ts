@@ -1,8 +1,8 @@
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
+import { pageText } from "../../src/features/web/html.ts";
+import { webExtractTool } from "../../src/features/web/web-extract.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
-import { webExtractTool } from "../../src/tools/web-extract.ts";
-import { pageText } from "../../src/web/html.ts";
 import { serve } from "../support/http.ts";
 import { makeRun, makeSettings } from "../support/settings.ts";
 

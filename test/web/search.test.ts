@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { webSearchTool } from "../../src/tools/web-search.ts";
+import { webSearchTool } from "../../src/features/web/web-search.ts";
 import { sendJson, serve } from "../support/http.ts";
 import { makeRun, makeSettings } from "../support/settings.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Command } from "commander";
-import { ConfigError, UserError } from "../../config/errors.ts";
+import { ConfigError, UserError } from "../../base/errors.ts";
+import { counted, firstFew } from "../../base/text.ts";
 import { findHome } from "../../config/home.ts";
-import { counted, firstFew } from "../../config/text.ts";
 import { backUp } from "../../store/backup.ts";
 import { timestamp } from "../../store/backup-layout.ts";
 import { restore } from "../../store/backup-restore.ts";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import type { Command } from "commander";
+import { UserError } from "../../base/errors.ts";
 import { parseKey, parseValue } from "../../config/edit.ts";
-import { UserError } from "../../config/errors.ts";
 import { completeHome } from "../../config/home.ts";
 import { requireKnownKey } from "../../config/keys.ts";
 import { isSecretKey } from "../../config/load.ts";

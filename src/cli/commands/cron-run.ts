@@ -1,17 +1,17 @@
 // `limpet cron run`, with a gateway or without one.
 import type { Channel } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
-import { withDeadline } from "../../config/abort.ts";
-import { UserError } from "../../config/errors.ts";
+import { type App, openApp } from "../../app/app.ts";
+import { askGateway } from "../../app/control.ts";
+import { AlreadyRunning, type Serving, serve, untilSignalled } from "../../app/serve.ts";
+import { withDeadline } from "../../base/abort.ts";
+import { UserError } from "../../base/errors.ts";
+import { syncHeartbeat } from "../../features/jobs/heartbeat.ts";
+import type { PastRun } from "../../features/jobs/runs.ts";
 import { passiveHost } from "../../gateway/channels.ts";
-import { askGateway } from "../../gateway/control.ts";
-import { Sender } from "../../gateway/sender.ts";
-import { syncHeartbeat } from "../../scheduler/heartbeat.ts";
-import type { PastRun } from "../../scheduler/runs.ts";
-import { type App, openApp } from "../app.ts";
+import { Sender } from "../../outbox/sender.ts";
 import type { Cli } from "../cli.ts";
 import { print, warn } from "../output.ts";
-import { AlreadyRunning, type Serving, serve, untilSignalled } from "../serve.ts";
 
 const DELIVER_WITHIN_MS = 20_000;
 /** The job's own deadline bounds the wait. */

@@ -1,19 +1,19 @@
 import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { UsageError, UserError } from "../../config/errors.ts";
-import { readText, writeWhole } from "../../config/files.ts";
+import type { App } from "../../app/app.ts";
+import { askGateway } from "../../app/control.ts";
+import type { Status } from "../../app/status.ts";
+import { UsageError, UserError } from "../../base/errors.ts";
+import { readText, writeWhole } from "../../base/files.ts";
+import { formatTime } from "../../base/time.ts";
 import { isTimeZone } from "../../config/schema/values.ts";
-import { formatTime } from "../../config/time.ts";
-import { askGateway } from "../../gateway/control.ts";
-import { confirmation, jobJson, NO_GATEWAY, nextRunOf, runJson, runLine } from "../../scheduler/describe.ts";
-import { applyFile, exportFile } from "../../scheduler/file.ts";
-import { syncHeartbeat } from "../../scheduler/heartbeat.ts";
-import { createFromWords } from "../../scheduler/words.ts";
-import type { App } from "../app.ts";
+import { confirmation, jobJson, NO_GATEWAY, nextRunOf, runJson, runLine } from "../../features/jobs/describe.ts";
+import { applyFile, exportFile } from "../../features/jobs/file.ts";
+import { syncHeartbeat } from "../../features/jobs/heartbeat.ts";
+import { createFromWords } from "../../features/jobs/words.ts";
 import type { Cli } from "../cli.ts";
 import { collect, positiveNumber } from "../options.ts";
 import { examples, print, printJson, printList, warn } from "../output.ts";
-import type { Status } from "../status.ts";
 import { runJob } from "./cron-run.ts";
 
 interface CreateOptions {

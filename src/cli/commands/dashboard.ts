@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import type { Command } from "commander";
-import { UserError } from "../../config/errors.ts";
+import { askGateway } from "../../app/control.ts";
+import { UserError } from "../../base/errors.ts";
 import type { Access } from "../../dashboard/listen.ts";
-import { askGateway } from "../../gateway/control.ts";
 import type { Cli } from "../cli.ts";
 import { examples, print } from "../output.ts";
 

@@ -1,16 +1,16 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import { formatDuration } from "../../config/duration.ts";
+import { openApp } from "../../app/app.ts";
+import { askGateway } from "../../app/control.ts";
+import { serve, untilSignalled } from "../../app/serve.ts";
+import type { Status } from "../../app/status.ts";
+import { formatDuration } from "../../base/duration.ts";
 import type { Home } from "../../config/home.ts";
-import { askGateway } from "../../gateway/control.ts";
 import { tryLock } from "../../store/lock.ts";
-import { openApp } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import { requireModel } from "../first-run.ts";
 import { examples } from "../output.ts";
-import { serve, untilSignalled } from "../serve.ts";
-import type { Status } from "../status.ts";
 
 const WAIT_FOR_HOME_MS = 60_000;
 const LOOK_EVERY_MS = 200;

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { UserError } from "../../config/errors.ts";
-import { askGateway } from "../../gateway/control.ts";
+import { askGateway } from "../../app/control.ts";
+import { UserError } from "../../base/errors.ts";
 import type { Cli } from "../cli.ts";
 import { examples, print } from "../output.ts";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { pino } from "pino";
-import { Hooks } from "../../hooks/hooks.ts";
+import { Hooks } from "../../features/hooks/hooks.ts";
 import type { Cli } from "../cli.ts";
 import { examples, printList } from "../output.ts";
 

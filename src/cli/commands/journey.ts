@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
-import { UserError } from "../../config/errors.ts";
+import type { App } from "../../app/app.ts";
+import { UserError } from "../../base/errors.ts";
+import { formatTime } from "../../base/time.ts";
 import type { Settings } from "../../config/settings.ts";
-import { formatTime } from "../../config/time.ts";
-import { readableDiff } from "../../skills/files.ts";
+import { readableDiff } from "../../features/skills/files.ts";
 import { CHANGE_STATUSES, type Change, type ChangeStatus, type Edit } from "../../store/journey.ts";
 import { withoutWrittenSecrets } from "../../store/journey-edits.ts";
-import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import { wholeNumber } from "../options.ts";
 import { examples, print, printJson, printList } from "../output.ts";

@@ -1,7 +1,7 @@
 import { on } from "node:events";
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, watch } from "node:fs";
 import type { Command } from "commander";
-import { codeOf } from "../../config/errors.ts";
+import { codeOf } from "../../base/errors.ts";
 import { logFiles, readable } from "../../config/log.ts";
 import type { Cli } from "../cli.ts";
 import { wholeNumber } from "../options.ts";

@@ -1,14 +1,14 @@
 import { rmSync } from "node:fs";
 import type { Command } from "commander";
 import { pino } from "pino";
-import { UsageError, UserError } from "../../config/errors.ts";
+import { UsageError, UserError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
 import type { McpServerSettings } from "../../config/schema/mcp.ts";
 import { editSources, readSources, type Settings, writeSources } from "../../config/settings.ts";
-import { shorten } from "../../config/text.ts";
 import { valueAt, YamlFile } from "../../config/yaml.ts";
-import { entryFor, type Given } from "../../mcp/entry.ts";
-import { McpServer } from "../../mcp/server.ts";
-import { mcpTools } from "../../tools/mcp.ts";
+import { entryFor, type Given } from "../../features/mcp/entry.ts";
+import { McpServer } from "../../features/mcp/server.ts";
+import { mcpTools } from "../../features/mcp/tools.ts";
 import { CHECKS, type Cli } from "../cli.ts";
 import { collect } from "../options.ts";
 import { examples, print, printList } from "../output.ts";
@@ -98,7 +98,7 @@ export function register(program: Command, cli: Cli): void {
       const settings = cli.settings();
       const server = serverNamed(settings, name);
       if (!server.url) throw new UserError(`${name} is a command. Only a server with a url has a login.`);
-      const { logIn } = await import("../../mcp/login.ts");
+      const { logIn } = await import("../../features/mcp/login.ts");
       const show = (page: URL): void =>
         print(
           `Open this page:\n\n${page}\n\nIf the browser ends on a page that does not load, paste its address here.`,
@@ -117,7 +117,7 @@ export function register(program: Command, cli: Cli): void {
       const path = ["mcp_servers", name];
       if (!valueAt(new YamlFile(home.config, readSources(home).yaml).read(), path)) throw unknownServer(name);
       writeSources(home, editSources(home, CHECKS, [[path, undefined]], {}));
-      rmSync((await import("../../mcp/http.ts")).loginFile(home, name), { force: true });
+      rmSync((await import("../../features/mcp/http.ts")).loginFile(home, name), { force: true });
       await cli.refreshGateway();
       print(`Removed ${name}.`);
     });

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { shorten } from "../../config/text.ts";
-import { formatTime } from "../../config/time.ts";
-import type { Memory, Request, Saved } from "../../memory/memory.ts";
-import { itemOf } from "../../memory/page.ts";
+import { shorten } from "../../base/text.ts";
+import { formatTime } from "../../base/time.ts";
+import type { Memory, Request, Saved } from "../../features/memory/memory.ts";
+import { itemOf } from "../../features/memory/page.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Cli } from "../cli.ts";
 import { audienceOption, wholeNumber } from "../options.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { formatDuration } from "../../config/duration.ts";
-import { CODE_LIFE_MS } from "../../gateway/pairing.ts";
+import { CODE_LIFE_MS } from "../../access/pairing.ts";
+import { formatDuration } from "../../base/duration.ts";
 import type { Cli } from "../cli.ts";
 import { examples, print } from "../output.ts";
 

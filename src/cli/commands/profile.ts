@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { UserError } from "../../config/errors.ts";
+import { askGateway } from "../../app/control.ts";
+import { UserError } from "../../base/errors.ts";
 import { findHome } from "../../config/home.ts";
 import { createProfile, deleteProfile, listProfiles } from "../../config/profiles.ts";
-import { askGateway } from "../../gateway/control.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
 import type { Cli } from "../cli.ts";
 import { confirm } from "../confirm.ts";

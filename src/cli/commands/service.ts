@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { openApp } from "../app.ts";
+import { openApp } from "../../app/app.ts";
 import type { Cli } from "../cli.ts";
 import { requireModel } from "../first-run.ts";
 import { examples, print, printJson, warn } from "../output.ts";

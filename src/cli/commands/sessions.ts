@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import { formatAddress } from "../../../channels/address.ts";
-import { formatTime } from "../../config/time.ts";
-import { formatEntry } from "../../memory/history.ts";
-import { formatHit } from "../../memory/search.ts";
+import { formatTime } from "../../base/time.ts";
+import { formatEntry } from "../../features/memory/history.ts";
+import { formatHit } from "../../features/memory/search.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Session } from "../../store/sessions.ts";
 import type { Cli } from "../cli.ts";

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { manifests } from "../../../channels/table.ts";
-import { UsageError } from "../../config/errors.ts";
-import { askGateway } from "../../gateway/control.ts";
+import { askGateway } from "../../app/control.ts";
+import { UsageError } from "../../base/errors.ts";
 import { type RivalName, rivals } from "../../migrate/migrate.ts";
 import { providers } from "../../models/providers.ts";
 import type { Cli } from "../cli.ts";

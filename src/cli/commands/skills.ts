@@ -1,14 +1,21 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import { UserError } from "../../config/errors.ts";
-import { printable } from "../../config/text.ts";
-import { formatTime } from "../../config/time.ts";
-import { readableDiff } from "../../skills/files.ts";
-import { type Candidate, describeCandidate, inspect, inspectInstalled, install, remove } from "../../skills/install.ts";
-import { MANIFEST } from "../../skills/manifest.ts";
-import { manifestText } from "../../skills/shelf.ts";
-import { shortDescription } from "../../skills/skill-index.ts";
-import { marksOf, type Skills } from "../../skills/skills.ts";
+import { UserError } from "../../base/errors.ts";
+import { printable } from "../../base/text.ts";
+import { formatTime } from "../../base/time.ts";
+import { readableDiff } from "../../features/skills/files.ts";
+import {
+  type Candidate,
+  describeCandidate,
+  inspect,
+  inspectInstalled,
+  install,
+  remove,
+} from "../../features/skills/install.ts";
+import { MANIFEST } from "../../features/skills/manifest.ts";
+import { manifestText } from "../../features/skills/shelf.ts";
+import { shortDescription } from "../../features/skills/skill-index.ts";
+import { marksOf, type Skills } from "../../features/skills/skills.ts";
 import type { Change } from "../../store/journey.ts";
 import type { Cli } from "../cli.ts";
 import { saysYes } from "../confirm.ts";

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { formatDuration } from "../../config/duration.ts";
-import { askGateway } from "../../gateway/control.ts";
+import { askGateway } from "../../app/control.ts";
+import { type Status, statusOf } from "../../app/status.ts";
+import { formatDuration } from "../../base/duration.ts";
 import { formatCost } from "../../store/usage.ts";
 import type { Cli } from "../cli.ts";
 import { examples, print, printJson } from "../output.ts";
-import { type Status, statusOf } from "../status.ts";
 
 export function register(program: Command, cli: Cli): void {
   program

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { daysBefore } from "../../config/time.ts";
+import { daysBefore } from "../../base/time.ts";
 import { formatCost, USAGE_GROUPS, type UsageGroup, type UsageTotal } from "../../store/usage.ts";
 import type { Cli } from "../cli.ts";
 import { positiveNumber } from "../options.ts";

@@ -1,14 +1,14 @@
 // Checks that try the real thing. Setup uses them too.
 import type { Finding, Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
+import type { App } from "../../app/app.ts";
+import type { Status } from "../../app/status.ts";
+import { McpServer } from "../../features/mcp/server.ts";
 import { passiveHost } from "../../gateway/channels.ts";
-import { McpServer } from "../../mcp/server.ts";
 import { type Entry, withConnection } from "../../models/endpoint.ts";
 import { listModels } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
-import type { App } from "../app.ts";
-import type { Status } from "../status.ts";
 import { attempt } from "./findings.ts";
 
 /** A local server may have to load the model first. */

@@ -1,12 +1,12 @@
 import type { Finding } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
-import { ConfigError } from "../../config/errors.ts";
+import { type App, openApp } from "../../app/app.ts";
+import { askGateway } from "../../app/control.ts";
+import type { Status } from "../../app/status.ts";
+import { ConfigError } from "../../base/errors.ts";
 import { completeHome, type Home } from "../../config/home.ts";
 import { Settings } from "../../config/settings.ts";
-import { askGateway } from "../../gateway/control.ts";
-import { type App, openApp } from "../app.ts";
 import { CHECKS } from "../cli.ts";
-import type { Status } from "../status.ts";
 import { checkChannel, checkMcp, checkModel, checkOtherModels, checkSandbox } from "./checks.ts";
 import { allOk, attempt } from "./findings.ts";
 import { checkDatabase, checkSecrets } from "./home.ts";

@@ -1,8 +1,8 @@
 import { styleText } from "node:util";
 import type { Finding } from "../../../channels/contract.ts";
-import { unlessAborted, withDeadline } from "../../config/abort.ts";
-import { formatDuration } from "../../config/duration.ts";
-import { UserError } from "../../config/errors.ts";
+import { unlessAborted, withDeadline } from "../../base/abort.ts";
+import { formatDuration } from "../../base/duration.ts";
+import { UserError } from "../../base/errors.ts";
 import { explainFailure } from "../../store/database.ts";
 import { harmless } from "../output.ts";
 

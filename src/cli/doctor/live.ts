@@ -5,14 +5,14 @@ import { join } from "node:path";
 import type { Finding } from "../../../channels/contract.ts";
 import { Conversation } from "../../agent/conversation.ts";
 import type { Outcome } from "../../agent/run.ts";
-import { readText, writeWhole } from "../../config/files.ts";
+import { type App, openApp } from "../../app/app.ts";
+import { readText, writeWhole } from "../../base/files.ts";
+import { shorten } from "../../base/text.ts";
 import { completeHome, homeAt } from "../../config/home.ts";
 import { Settings } from "../../config/settings.ts";
-import { shorten } from "../../config/text.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { formatCost, type UsageTotal } from "../../store/usage.ts";
-import { type App, openApp } from "../app.ts";
 
 const TASK_LIMITS = { steps: 6, timeMs: 5 * 60_000 };
 const FIX = "Try a larger model, or one trained to call tools. A local server may need tool calling turned on.";

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { UserError } from "../../config/errors.ts";
+import { UserError } from "../../base/errors.ts";
 
 const PROGRAM_TIMEOUT_MS = 60_000;
 

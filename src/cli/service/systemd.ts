@@ -1,6 +1,6 @@
 import { homedir, userInfo } from "node:os";
 import { join } from "node:path";
-import { messageOf, UserError } from "../../config/errors.ts";
+import { messageOf, UserError } from "../../base/errors.ts";
 import { type Definition, type Manager, runTool, type ServiceState } from "./manager.ts";
 
 const STATES: Record<string, ServiceState> = { active: "running", activating: "starting", failed: "failed" };

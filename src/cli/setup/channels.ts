@@ -1,7 +1,7 @@
 import { log } from "@clack/prompts";
 import type { Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
-import type { App } from "../app.ts";
+import type { App } from "../../app/app.ts";
 import { checkCredentials } from "../doctor/checks.ts";
 import { choose, enter, tell } from "./dialog.ts";
 import { credentialsOf, saveChannel } from "./save.ts";

@@ -1,6 +1,6 @@
 import { confirm, isCancel, log, password, select, text } from "@clack/prompts";
 import type { Finding } from "../../../channels/contract.ts";
-import { UserError } from "../../config/errors.ts";
+import { UserError } from "../../base/errors.ts";
 import type { Settings } from "../../config/settings.ts";
 import { allOk } from "../doctor/findings.ts";
 import { harmless } from "../output.ts";

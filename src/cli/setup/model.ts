@@ -1,11 +1,11 @@
 import { autocomplete, log, select } from "@clack/prompts";
+import type { App } from "../../app/app.ts";
 import type { Settings } from "../../config/settings.ts";
 import { detectModel } from "../../models/detect.ts";
 import { type Entry, providerOf, toEndpoint } from "../../models/endpoint.ts";
 import { type Provider, providers } from "../../models/providers.ts";
 import { listModels } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
-import type { App } from "../app.ts";
 import { checkModel } from "../doctor/checks.ts";
 import { failure } from "../doctor/findings.ts";
 import { harmless } from "../output.ts";

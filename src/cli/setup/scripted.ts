@@ -1,14 +1,14 @@
 import type { Finding, Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
-import { formatDuration } from "../../config/duration.ts";
-import { ConfigError, UsageError, UserError } from "../../config/errors.ts";
+import { CODE_LIFE_MS } from "../../access/pairing.ts";
+import type { App } from "../../app/app.ts";
+import { formatDuration } from "../../base/duration.ts";
+import { ConfigError, UsageError, UserError } from "../../base/errors.ts";
 import type { Settings } from "../../config/settings.ts";
-import { CODE_LIFE_MS } from "../../gateway/pairing.ts";
 import { detectModel } from "../../models/detect.ts";
 import { connectionProblem, type Entry, providerOf, toEndpoint } from "../../models/endpoint.ts";
 import { listModels } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
-import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import { checkCredentials, checkModel, checkSandbox } from "../doctor/checks.ts";
 import { allOk, printFinding } from "../doctor/findings.ts";

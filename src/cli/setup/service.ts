@@ -1,7 +1,7 @@
 import type { Finding } from "../../../channels/contract.ts";
-import { UserError } from "../../config/errors.ts";
+import { askGateway } from "../../app/control.ts";
+import { UserError } from "../../base/errors.ts";
 import type { Settings } from "../../config/settings.ts";
-import { askGateway } from "../../gateway/control.ts";
 import type { Cli } from "../cli.ts";
 import { Service } from "../service/service.ts";
 import { agrees, tell } from "./dialog.ts";

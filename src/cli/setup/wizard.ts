@@ -1,7 +1,7 @@
 import { intro, log, outro } from "@clack/prompts";
-import { UserError } from "../../config/errors.ts";
+import type { App } from "../../app/app.ts";
+import { UserError } from "../../base/errors.ts";
 import { findHomes } from "../../migrate/migrate.ts";
-import type { App } from "../app.ts";
 import type { Cli } from "../cli.ts";
 import { runImport } from "../commands/migrate.ts";
 import { checkSandbox } from "../doctor/checks.ts";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Button } from "../../../channels/contract.ts";
-import { messageOf } from "../../config/errors.ts";
+import { messageOf } from "../../base/errors.ts";
 import type { ChatEvent } from "../../gateway/local.ts";
 import type { Link } from "../terminal-link.ts";
 import { saveReceived } from "./files.ts";

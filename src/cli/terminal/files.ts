@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, parse } from "node:path";
-import { messageOf } from "../../config/errors.ts";
-import { writeWhole } from "../../config/files.ts";
+import { messageOf } from "../../base/errors.ts";
+import { writeWhole } from "../../base/files.ts";
 import type { Home } from "../../config/home.ts";
 import { safeName } from "../../gateway/attachments.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { readText, writeWhole } from "../../config/files.ts";
+import { readText, writeWhole } from "../../base/files.ts";
 import type { Settings } from "../../config/settings.ts";
 
 export const MESSAGES_KEPT = 500;

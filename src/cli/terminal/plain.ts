@@ -1,7 +1,7 @@
 // The chat for scripts and pipes. Only answers go to standard output.
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
-import { UserError } from "../../config/errors.ts";
+import { UserError } from "../../base/errors.ts";
 import { harmless, print } from "../output.ts";
 import type { Link } from "../terminal-link.ts";
 import { saveReceived } from "./files.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { toMs } from "../duration.ts";
+import { toMs } from "../../base/duration.ts";
 import { amount, count, duration, flag, listOf, mapping, section, text, timeZone } from "./values.ts";
 
 const MOST_COMMANDS = 10;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { DURATION } from "../duration.ts";
+import { DURATION } from "../../base/duration.ts";
 
 // Most schemas are used once, so compiling them costs more than it saves.
 z.config({ jitless: true });

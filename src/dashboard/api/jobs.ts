@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { UserError } from "../../config/errors.ts";
+import { UserError } from "../../base/errors.ts";
 import { timeZone } from "../../config/schema/values.ts";
-import { confirmation, jobJson } from "../../scheduler/describe.ts";
-import { HEARTBEAT, type Job, scheduleOf } from "../../scheduler/job.ts";
-import { createFromWords, inWords } from "../../scheduler/words.ts";
+import { confirmation, jobJson } from "../../features/jobs/describe.ts";
+import { HEARTBEAT, type Job, scheduleOf } from "../../features/jobs/job.ts";
+import { createFromWords, inWords } from "../../features/jobs/words.ts";
 import type { DashboardParts } from "../parts.ts";
 import { id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";
 

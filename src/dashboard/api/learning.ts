@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { UserError } from "../../config/errors.ts";
-import { printable } from "../../config/text.ts";
-import { TARGETS } from "../../memory/files.ts";
-import type { Request } from "../../memory/memory.ts";
-import { readableDiff } from "../../skills/files.ts";
-import { manifestText } from "../../skills/shelf.ts";
-import { marksOf } from "../../skills/skills.ts";
+import { UserError } from "../../base/errors.ts";
+import { printable } from "../../base/text.ts";
+import { TARGETS } from "../../features/memory/files.ts";
+import type { Request } from "../../features/memory/memory.ts";
+import { readableDiff } from "../../features/skills/files.ts";
+import { manifestText } from "../../features/skills/shelf.ts";
+import { marksOf } from "../../features/skills/skills.ts";
 import { CHANGE_STATUSES } from "../../store/journey.ts";
 import type { DashboardParts } from "../parts.ts";
 import { audience, id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { formatAddress } from "../../../channels/address.ts";
-import { shorten } from "../../config/text.ts";
-import { daysBefore } from "../../config/time.ts";
+import { shorten } from "../../base/text.ts";
+import { daysBefore } from "../../base/time.ts";
 import { question } from "../../gateway/approvals.ts";
 import { UNUSED, type UsageGroup, type UsageTotal } from "../../store/usage.ts";
 import type { DashboardParts } from "../parts.ts";

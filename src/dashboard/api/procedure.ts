@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { UserError } from "../../config/errors.ts";
-import { parseAudience } from "../../memory/audiences.ts";
+import { parseAudience } from "../../access/audiences.ts";
+import { UserError } from "../../base/errors.ts";
 
 export const PAGE_ROWS = 40;
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { formatAddress } from "../../../channels/address.ts";
 import { Conversation } from "../../agent/conversation.ts";
-import { UserError } from "../../config/errors.ts";
+import { UserError } from "../../base/errors.ts";
 import type { Logged } from "../../store/entries.ts";
 import { itemise } from "../itemise.ts";
 import type { DashboardParts } from "../parts.ts";

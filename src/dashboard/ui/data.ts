@@ -1,6 +1,6 @@
 // How a view gets its data and keeps it fresh.
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { messageOf } from "../../config/errors.ts";
+import { messageOf } from "../../base/errors.ts";
 import { call, type Input, type Name, type Output } from "./api.ts";
 import { Shared } from "./shared.ts";
 

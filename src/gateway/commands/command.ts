@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { Command } from "../../../channels/contract.ts";
-import { UserError } from "../../config/errors.ts";
+import { UserError } from "../../base/errors.ts";
 import type { InboxItem } from "../../store/inbox.ts";
 import type { Origin } from "../../store/origin.ts";
 

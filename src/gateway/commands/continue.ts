@@ -1,5 +1,5 @@
-import { UserError } from "../../config/errors.ts";
-import { formatTime } from "../../config/time.ts";
+import { UserError } from "../../base/errors.ts";
+import { formatTime } from "../../base/time.ts";
 import type { Session } from "../../store/sessions.ts";
 import type { ChatCommand, CommandCall } from "./command.ts";
 import type { CommandParts } from "./parts.ts";

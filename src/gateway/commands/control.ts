@@ -1,4 +1,4 @@
-import { UserError } from "../../config/errors.ts";
+import { UserError } from "../../base/errors.ts";
 import type { Answer } from "../approvals.ts";
 import { type ChatCommand, type CommandCall, NO_REPLY } from "./command.ts";
 import type { CommandParts } from "./parts.ts";

@@ -1,5 +1,5 @@
 import { Conversation } from "../../agent/conversation.ts";
-import { UserError } from "../../config/errors.ts";
+import { UserError } from "../../base/errors.ts";
 import { BECOMES_TURN, type ChatCommand, type CommandCall } from "./command.ts";
 import type { CommandParts } from "./parts.ts";
 

@@ -1,6 +1,6 @@
 import { formatAddress } from "../../../channels/address.ts";
 import { Conversation } from "../../agent/conversation.ts";
-import { formatDuration } from "../../config/duration.ts";
+import { formatDuration } from "../../base/duration.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import { formatCost, type UsageTotal } from "../../store/usage.ts";
 import type { ChatCommand, CommandCall } from "./command.ts";

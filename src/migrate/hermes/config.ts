@@ -1,6 +1,6 @@
 import { parse } from "yaml";
-import { messageOf, UserError } from "../../config/errors.ts";
-import { readText } from "../../config/files.ts";
+import { messageOf, UserError } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
 import { at, type Fields, fieldsOf } from "../loose.ts";
 import { expand, readEnv } from "../shared.ts";
 import type { Source } from "../source.ts";

@@ -1,4 +1,4 @@
-import { counted } from "../../config/text.ts";
+import { counted } from "../../base/text.ts";
 import { at, type Fields, jsonOf, textAt, wordsIn } from "../loose.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
 import type { Source } from "../source.ts";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import JSON5 from "json5";
-import { messageOf, UserError } from "../../config/errors.ts";
-import { readText } from "../../config/files.ts";
+import { messageOf, UserError } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
 import { valueAt } from "../../config/yaml.ts";
 import { at, entriesAt, type Fields, fieldsOf, jsonOf, listAt, textAt, textOf, textsAt } from "../loose.ts";
 import { expand, readEnv } from "../shared.ts";

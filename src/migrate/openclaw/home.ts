@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { toMs } from "../../config/duration.ts";
+import { toMs } from "../../base/duration.ts";
 import { valueAt } from "../../config/yaml.ts";
-import { MANIFEST, readManifest } from "../../skills/manifest.ts";
+import { MANIFEST, readManifest } from "../../features/skills/manifest.ts";
 import { at, entriesAt, jsonOf, listAt, numberAt, textAt, textOf, textsAt } from "../loose.ts";
 import type { OldHome, OldServer } from "../old-home.ts";
 import { rolesOf } from "../plan/channels.ts";

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { decompress } from "fzstd";
-import { counted } from "../../config/text.ts";
+import { counted } from "../../base/text.ts";
 import { at, type Fields, jsonOf, listAt, textAt, textsAt, wordsIn } from "../loose.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
 import { dated, timeOf } from "../times.ts";

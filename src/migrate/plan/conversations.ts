@@ -1,5 +1,5 @@
-import { pause } from "../../config/abort.ts";
-import { counted } from "../../config/text.ts";
+import { pause } from "../../base/abort.ts";
+import { counted } from "../../base/text.ts";
 import { type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { jsonOf, numberAt, textAt } from "../loose.ts";
 import type { OldConversation, OldHome, OldMessage } from "../old-home.ts";

@@ -1,6 +1,6 @@
 // A heartbeat task with its own time window costs a model call on every beat, and is missed if none falls inside it.
 import { parse } from "yaml";
-import { type Block, Page, wordsOf } from "../../memory/page.ts";
+import { type Block, Page, wordsOf } from "../../features/memory/page.ts";
 import { listAt, textAt } from "../loose.ts";
 import type { OldHome, OldJob } from "../old-home.ts";
 

@@ -1,11 +1,11 @@
 import { parseAddress } from "../../../channels/address.ts";
 import { manifests } from "../../../channels/table.ts";
-import { UserError } from "../../config/errors.ts";
-import { formatTime } from "../../config/time.ts";
-import { LOCAL_CHANNELS } from "../../gateway/people.ts";
-import { HEARTBEAT, scheduleOf } from "../../scheduler/job.ts";
-import { nextSlot } from "../../scheduler/schedule.ts";
-import { toName } from "../../skills/manifest.ts";
+import { LOCAL_CHANNELS } from "../../access/people.ts";
+import { UserError } from "../../base/errors.ts";
+import { formatTime } from "../../base/time.ts";
+import { HEARTBEAT, scheduleOf } from "../../features/jobs/job.ts";
+import { nextSlot } from "../../features/jobs/schedule.ts";
+import { toName } from "../../features/skills/manifest.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import type { OldJob } from "../old-home.ts";
 import type { Heartbeat } from "./heartbeat.ts";

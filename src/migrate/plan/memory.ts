@@ -1,8 +1,8 @@
-import { pause, withDeadline } from "../../config/abort.ts";
-import { messageOf } from "../../config/errors.ts";
-import { counted } from "../../config/text.ts";
-import { type MemoryFile, TARGETS } from "../../memory/files.ts";
-import { countChars, Page } from "../../memory/page.ts";
+import { pause, withDeadline } from "../../base/abort.ts";
+import { messageOf } from "../../base/errors.ts";
+import { counted } from "../../base/text.ts";
+import { type MemoryFile, TARGETS } from "../../features/memory/files.ts";
+import { countChars, Page } from "../../features/memory/page.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import type { OldHome } from "../old-home.ts";
 import { keyOf, type Plan, type Progress } from "./plan.ts";

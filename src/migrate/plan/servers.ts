@@ -1,5 +1,5 @@
 import { mapStrings } from "../../config/load.ts";
-import { entryFor } from "../../mcp/entry.ts";
+import { entryFor } from "../../features/mcp/entry.ts";
 import { fieldsOf } from "../loose.ts";
 import type { OldHome, OldServer } from "../old-home.ts";
 import type { Plan } from "./plan.ts";

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { counted } from "../../config/text.ts";
-import { inspectFolder, install } from "../../skills/install.ts";
-import { MANIFEST, readManifest } from "../../skills/manifest.ts";
-import { describeDanger } from "../../skills/scan.ts";
+import { counted } from "../../base/text.ts";
+import { inspectFolder, install } from "../../features/skills/install.ts";
+import { MANIFEST, readManifest } from "../../features/skills/manifest.ts";
+import { describeDanger } from "../../features/skills/scan.ts";
 import type { OldHome } from "../old-home.ts";
 import { keyOf, type Plan } from "./plan.ts";
 import { isCredential } from "./settings.ts";

@@ -1,10 +1,10 @@
 import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
-import { readText } from "../../config/files.ts";
+import { readText } from "../../base/files.ts";
+import { counted, firstFew } from "../../base/text.ts";
 import { packageRoot } from "../../config/home.ts";
-import { counted, firstFew } from "../../config/text.ts";
-import { countChars } from "../../memory/page.ts";
+import { countChars } from "../../features/memory/page.ts";
 import type { OldHome } from "../old-home.ts";
 import { keyOf, type Plan } from "./plan.ts";
 

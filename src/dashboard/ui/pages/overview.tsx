@@ -1,4 +1,4 @@
-import { counted } from "../../../config/text.ts";
+import { counted } from "../../../base/text.ts";
 import { formatCost } from "../../../store/usage.ts";
 import { call, type Output, setToken } from "../api.ts";
 import { act, useQuery } from "../data.ts";

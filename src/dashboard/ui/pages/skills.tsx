@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { counted } from "../../../config/text.ts";
+import { counted } from "../../../base/text.ts";
 import { call, type Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
 import { fromNow } from "../format.ts";

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import Plot from "uplot";
-import { counted } from "../../../config/text.ts";
+import { counted } from "../../../base/text.ts";
 import { formatCost } from "../../../store/usage.ts";
 import type { Output } from "../api.ts";
 import { useQuery } from "../data.ts";

@@ -1,0 +1,16 @@
+import { createHash } from "node:crypto";
+import { UsageError } from "../base/errors.ts";
+import type { Audience } from "../store/origin.ts";
+
+/** One word of letters and digits that no other audience has. */
+export const digestOf = (audience: Audience): string =>
+  createHash("sha256").update(audience).digest("hex").slice(0, 16);
+
+/** A readable name that is safe as a folder, on file systems that ignore case too, and as an id at a service. */
+export const slugOf = (audience: Audience): string =>
+  audience === "private" ? audience : `${audience.replace(/\W+/g, "-").slice(0, 60)}-${digestOf(audience)}`;
+
+export function parseAudience(text: string): Audience {
+  if (/^(private$|guest:.|group:.)/.test(text)) return text as Audience;
+  throw new UsageError(`"${text}" is no audience. Use private, guest:CHANNEL:ID or group:CHANNEL:CHAT.`);
+}

@@ -1,0 +1,121 @@
+import { type Address, formatAddress, parseAddress } from "../../channels/address.ts";
+import type { Inbound } from "../../channels/contract.ts";
+import { manifests } from "../../channels/table.ts";
+import { UserError } from "../base/errors.ts";
+import type { ChatSettings } from "../config/schema/channels.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Audience, Origin, Role } from "../store/origin.ts";
+import type { State } from "../store/state.ts";
+
+/** Channels that only someone with access to the home can use. */
+export const LOCAL_CHANNELS = ["terminal", "dashboard"];
+
+const isListed = (ids: string[] | undefined, id: string): boolean =>
+  ids?.some((listed) => listed.toLowerCase() === id.toLowerCase()) ?? false;
+
+/** Who someone is, what they may see, and where they can be reached. */
+export class People {
+  constructor(
+    private readonly settings: Settings,
+    private readonly state: State,
+  ) {}
+
+  roleOf(channel: string, sender: string): Role | undefined {
+    const listed = this.settings.config.channels[channel];
+    if (LOCAL_CHANNELS.includes(channel) || isListed(listed?.owners, sender)) return "owner";
+    return isListed(listed?.guests, sender) ? "guest" : undefined;
+  }
+
+  /** An account's name under `people`, else the account itself. The terminal is the first owner's, unless it is listed. */
+  personOf(channel: string, sender: string): string {
+    const account = `${channel}:${sender}`;
+    const linked = Object.entries(this.settings.config.people).find(([, accounts]) => isListed(accounts, account));
+    if (linked || !LOCAL_CHANNELS.includes(channel)) return linked?.[0] ?? account;
+    const [owner] = this.ownerAddresses();
+    return owner ? this.personOf(owner.channel, owner.chat) : "owner";
+  }
+
+  /** Every account of this one's person. */
+  accountsOf(channel: string, sender: string): string[] {
+    const person = this.personOf(channel, sender);
+    const local = LOCAL_CHANNELS.filter((name) => this.personOf(name, "owner") === person);
+    return [...(this.settings.config.people[person] ?? [person]), ...local.map((name) => `${name}:owner`)];
+  }
+
+  /** Undefined for a stranger, and for a guest in a group that is private to its owners. */
+  originOf(channel: string, { chat, thread, parentChat, direct, sender }: Inbound): Origin | undefined {
+    const role = this.roleOf(channel, sender.id);
+    if (!role) return undefined;
+    const audience = direct
+      ? this.audienceOfPerson(channel, sender.id)
+      : this.audienceOfGroup(channel, chat, parentChat);
+    if (role === "guest" && audience === "private") return undefined;
+    const person = this.personOf(channel, sender.id);
+    return { channel, chat, ...(thread && { thread }), sender: sender.id, person, role, audience, direct };
+  }
+
+  /** Whether an origin that was stored earlier, as a job's is, still has the role that it had. */
+  isStillAllowed({ channel, sender, role }: Origin): boolean {
+    const now = this.roleOf(channel, sender);
+    return now === "owner" || now === role;
+  }
+
+  /** Where a direct chat's id is not its person's, only this tells the two apart from a group. */
+  rememberDirectChat(channel: string, chat: string, sender: string): void {
+    if (chat !== sender) this.state.set(`direct ${channel}:${chat}`, sender);
+  }
+
+  /** A thread that is a chat of its own, as on Discord, has the audience of the chat around it. */
+  rememberParentChat(channel: string, chat: string, parentChat = chat): void {
+    if (parentChat !== chat) this.state.set(`parent ${channel}:${chat}`, parentChat);
+  }
+
+  /** Checks an address that `origin` wants to write to, and says who reads there now. */
+  resolve(text: string, origin: Origin): { address: Address; audience: Audience } {
+    const address = parseAddress(text.trim());
+    const { channel, chat } = address;
+    if (channel === origin.channel && chat === origin.chat) return { address, audience: this.audienceAt(address) };
+    if (origin.role !== "owner") throw new UserError("A guest can only send to their own chat.");
+    if (LOCAL_CHANNELS.includes(channel)) return { address: { channel, chat: chat || "local" }, audience: "private" };
+    const manifest = Object.hasOwn(manifests, channel) ? manifests[channel] : undefined;
+    const on = this.settings.channelsOn;
+    if (!manifest || !on.includes(channel)) {
+      const problem = manifest ? `the ${channel} channel is not set up` : `there is no channel "${channel}"`;
+      const examples = [...on.map((name) => manifests[name]?.address.example), "terminal:local"];
+      throw new UserError(`Cannot send to "${text}": ${problem}. Addresses look like ${examples.join(", ")}.`);
+    }
+    if (!manifest.address.pattern.test(formatAddress(address).slice(channel.length + 1)))
+      throw new UserError(`"${text}" is not a ${manifest.title} address. One looks like ${manifest.address.example}.`);
+    return { address, audience: this.audienceAt(address) };
+  }
+
+  /** The first owner's direct chat on each channel that is on. */
+  ownerAddresses(): Address[] {
+    return this.settings.channelsOn.flatMap((channel) => {
+      const [owner] = this.settings.config.channels[channel]?.owners ?? [];
+      return owner ? [{ channel, chat: owner }] : [];
+    });
+  }
+
+  /** A thread's own settings win over its chat's. */
+  chatSettings(channel: string, { chat, thread, parentChat }: Inbound): ChatSettings {
+    const chats = this.settings.config.channels[channel]?.chats ?? {};
+    return { ...chats[parentChat ?? chat], ...chats[chat], ...chats[`${chat}:${thread}`] };
+  }
+
+  private audienceAt({ channel, chat }: Address): Audience {
+    const person = this.state.get(`direct ${channel}:${chat}`) ?? chat;
+    if (this.roleOf(channel, person)) return this.audienceOfPerson(channel, person);
+    return this.audienceOfGroup(channel, chat, this.state.get(`parent ${channel}:${chat}`));
+  }
+
+  private audienceOfPerson(channel: string, sender: string): Audience {
+    // Named after their first account, so that linking another keeps what they have.
+    return this.roleOf(channel, sender) === "owner" ? "private" : `guest:${this.accountsOf(channel, sender)[0]}`;
+  }
+
+  audienceOfGroup(channel: string, chat: string, parentChat = chat): Audience {
+    const trusted = this.settings.config.channels[channel]?.trusted_chats;
+    return isListed(trusted, chat) || isListed(trusted, parentChat) ? "private" : `group:${channel}:${parentChat}`;
+  }
+}

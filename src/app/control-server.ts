@@ -1,0 +1,57 @@
+import { once } from "node:events";
+import { chmodSync, rmSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
+import type { Home } from "../config/home.ts";
+import type { Gateway, LocalMessage } from "../gateway/gateway.ts";
+import { explainFailure } from "../store/database.ts";
+import { linesOf, sendLine, socketPath } from "./control.ts";
+
+export type Methods = Record<string, (params: never) => unknown>;
+
+export interface ControlServer {
+  /** Takes no more callers, and resolves when the last has left. */
+  drain(): Promise<void>;
+  close(): void;
+}
+
+/**
+ * A caller's first line names a method. Each is answered with one line, except `chat`, after which the caller sends
+ * `LocalMessage`s and gets `ChatEvent`s. The caller of this holds the home's lock.
+ */
+export async function listenForControl(home: Home, gateway: Gateway, methods: Methods): Promise<ControlServer> {
+  const sockets = new Set<Socket>();
+
+  async function converse(socket: Socket): Promise<void> {
+    const lines = linesOf<unknown>(socket);
+    const { method = "", params } = ((await lines.next()).value ?? {}) as { method?: string; params?: never };
+    if (method !== "chat") {
+      if (!Object.hasOwn(methods, method)) throw new Error(`This gateway cannot "${method}". Restart it.`);
+      return sendLine(socket, { result: (await methods[method]?.(params as never)) ?? null });
+    }
+    const chat = gateway.join("terminal", (event) => sendLine(socket, event));
+    try {
+      for await (const message of lines) chat.say(message as LocalMessage);
+    } finally {
+      chat.leave();
+    }
+  }
+
+  const server = createServer((socket) => {
+    sockets.add(socket);
+    socket.on("error", () => undefined).on("close", () => sockets.delete(socket));
+    converse(socket)
+      .catch((error: unknown) => sendLine(socket, { error: explainFailure(error) }))
+      .finally(() => socket.end());
+  });
+  const path = socketPath(home);
+  rmSync(path, { force: true });
+  await once(server.listen(path), "listening");
+  chmodSync(path, 0o600);
+  return {
+    drain: () => new Promise((resolve) => server.close(() => resolve())),
+    close() {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+}

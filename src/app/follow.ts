@@ -1,0 +1,43 @@
+import { statSync, unwatchFile, watchFile } from "node:fs";
+import { messageOf } from "../base/errors.ts";
+import type { GatewayParts } from "../gateway/parts.ts";
+
+const LOOK_EVERY_MS = 1000;
+
+/** Many editors empty a file before they write it, and empty settings would turn every channel off. */
+function isBeingSaved(file: string, sinceMs: number): boolean {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return stats?.size === 0 && stats.mtimeMs > sinceMs && Math.abs(Date.now() - stats.mtimeMs) < LOOK_EVERY_MS;
+}
+
+/** Takes up hand edits of the settings, and tells the owner once of a bad one. Returns how to look at once. */
+export function followFiles(
+  { settings, outbox, log }: Pick<GatewayParts, "settings" | "outbox" | "log">,
+  signal: AbortSignal,
+): () => void {
+  const files = [settings.home.config, settings.home.env];
+  const startedMs = Date.now();
+  let lastProblem: string | undefined;
+  const reload = (): void => {
+    try {
+      if (files.some((file) => isBeingSaved(file, startedMs)))
+        return void setTimeout(() => signal.aborted || reload(), LOOK_EVERY_MS).unref();
+      settings.reload();
+      lastProblem = undefined;
+    } catch (error) {
+      if (messageOf(error) === lastProblem) return;
+      lastProblem = messageOf(error);
+      log.error(`Keeping the last good settings. ${lastProblem}`);
+      outbox.notifyOwner(`The settings have a mistake, so I am keeping the last good ones.\n${lastProblem}`);
+    }
+  };
+  settings.onChange(() => {
+    for (const warning of settings.warnings) log.warn(warning);
+  });
+  // Editors replace a file rather than write to it, which a watcher would lose; and the home's folder is busy with the database.
+  for (const file of files) {
+    watchFile(file, { interval: LOOK_EVERY_MS, persistent: false }, reload);
+    signal.addEventListener("abort", () => unwatchFile(file, reload));
+  }
+  return reload;
+}

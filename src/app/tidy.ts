@@ -1,0 +1,39 @@
+import { DAY_MS } from "../base/duration.ts";
+import type { GatewayParts } from "../gateway/parts.ts";
+import { copyDaily } from "../store/copies.ts";
+import { explainFailure } from "../store/database.ts";
+
+export const KEEP_MS = 30 * DAY_MS;
+const KEEP_TALK_MS = 7 * DAY_MS;
+const FIRST_AFTER_MS = 600_000;
+
+/** Drops the bookkeeping of messages long delivered, and copies the database. Sessions' logs are never touched. */
+export function tidyDaily(
+  { settings, store, outbox, log }: Pick<GatewayParts, "settings" | "store" | "outbox" | "log">,
+  signal: AbortSignal,
+): void {
+  let timer = setTimeout(tidy, FIRST_AFTER_MS);
+  signal.addEventListener("abort", () => clearTimeout(timer));
+
+  function tidy(): void {
+    timer = setTimeout(tidy, DAY_MS);
+    try {
+      store.inbox.prune(Date.now() - KEEP_MS);
+      store.outbox.prune(Date.now() - KEEP_MS);
+      store.lanes.pruneTalk(Date.now() - KEEP_TALK_MS);
+      store.db.run("DELETE FROM approvals WHERE expiresMs < ?", Date.now() - KEEP_MS);
+    } catch (error) {
+      log.error(`Could not tidy the store: ${explainFailure(error)}`);
+    }
+    copyDaily(settings.home.database, signal)
+      .catch(report)
+      .catch((err: unknown) => log.error({ err }, "Could not tell the owner"));
+  }
+
+  function report(error: unknown): void {
+    if (signal.aborted) return;
+    const problem = `Could not make the daily copy of the database: ${explainFailure(error)}`;
+    log.error(problem);
+    outbox.notifyOwner(problem);
+  }
+}

@@ -1,0 +1,43 @@
+// Parsing a page or a PDF can take seconds. A thread keeps it from stalling other chats, can be ended, and gives its memory back.
+import { once } from "node:events";
+import { join } from "node:path";
+import { parentPort, Worker } from "node:worker_threads";
+import { packageRoot } from "../config/home.ts";
+import { messageOf, UserError } from "./errors.ts";
+
+const MOST_AT_ONCE = 3;
+const HEAP_MB = 512;
+
+type Reading = { text: string } | { problem: string };
+
+const readings = new Set<Promise<unknown>>();
+
+/** `entry` names an entry point of the build, which calls `answerWith`. */
+export async function readInWorker(entry: string, workerData: unknown, signal: AbortSignal): Promise<string> {
+  while (readings.size >= MOST_AT_ONCE) await Promise.race(readings).catch(() => {});
+  const reading = runWorker(entry, workerData, signal).finally(() => readings.delete(reading));
+  readings.add(reading);
+  const result: Reading = await reading;
+  if ("problem" in result) throw new UserError(result.problem);
+  return result.text;
+}
+
+export async function answerWith(work: Promise<string>): Promise<void> {
+  const reading: Reading = await work.then(
+    (text) => ({ text }),
+    (error) => ({ problem: messageOf(error) }),
+  );
+  parentPort?.postMessage(reading);
+}
+
+async function runWorker(entry: string, workerData: unknown, signal: AbortSignal): Promise<Reading> {
+  signal.throwIfAborted();
+  const resourceLimits = { maxOldGenerationSizeMb: HEAP_MB };
+  const worker = new Worker(join(packageRoot, "dist", `${entry}.js`), { workerData, resourceLimits });
+  try {
+    const [reading] = await once(worker, "message", { signal });
+    return reading;
+  } finally {
+    void worker.on("error", () => {}).terminate();
+  }
+}

@@ -1,2 +1,0 @@
-// Channels need these too, and cannot import from here.
-export * from "../../channels/abort.ts";

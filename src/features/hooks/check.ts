@@ -1,0 +1,41 @@
+import { once } from "node:events";
+import { join } from "node:path";
+import { Worker } from "node:worker_threads";
+import { messageOf, UserError } from "../../base/errors.ts";
+import { packageRoot } from "../../config/home.ts";
+import type { HookPoint } from "./points.ts";
+
+const POINTS: Record<HookPoint, true> = {
+  before_tool_call: true,
+  after_tool_call: true,
+  before_model_call: true,
+  after_model_call: true,
+  session_start: true,
+  session_end: true,
+  message_in: true,
+  message_out: true,
+};
+
+export const isPoint = (name: string): name is HookPoint => Object.hasOwn(POINTS, name);
+
+/** Any other export is taken for a misspelling, since a guard that never runs looks like one that passes. */
+export function exportsProblem(names: string[]): string | undefined {
+  const unknown = names.filter((name) => !isPoint(name));
+  if (names.length > 0 && unknown.length === 0) return undefined;
+  const points = Object.keys(POINTS).join(", ");
+  return `exports ${unknown.join(", ") || "nothing"}, but must export functions named after points: ${points}`;
+}
+
+/** The points at which `source` would run. Checks its syntax, imports and exports, and runs none of it. */
+export async function checkHook(source: string): Promise<HookPoint[]> {
+  const worker = new Worker(join(packageRoot, "dist", "hook-check-worker.js"), {
+    workerData: source,
+    execArgv: ["--experimental-vm-modules", "--no-warnings"],
+  });
+  const [names]: string[][] = await once(worker, "message").catch((error) => {
+    throw new UserError(`The hook would not load: ${messageOf(error)}`);
+  });
+  const problem = exportsProblem(names ?? []);
+  if (problem) throw new UserError(`The hook ${problem}.`);
+  return (names ?? []).filter(isPoint);
+}

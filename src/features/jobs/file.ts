@@ -1,0 +1,133 @@
+// jobs.yaml
+import { isDeepStrictEqual } from "node:util";
+import { isScalar, stringify } from "yaml";
+import * as z from "zod";
+import { UserError } from "../../base/errors.ts";
+import { type JobInput, type JobSpec, jobSchema } from "../../config/schema/jobs.ts";
+import { mapping } from "../../config/schema/values.ts";
+import { type Problem, valueAt, YamlFile } from "../../config/yaml.ts";
+import { type Job, scheduleOf } from "./job.ts";
+import { hasSameSlots, type Jobs, TimePassed } from "./jobs.ts";
+
+const LONGEST_FILE = 2_000_000;
+const fileSchema = mapping({ jobs: z.array(jobSchema) });
+
+export interface Applied {
+  name: string;
+  /** `past`: a one-off whose time is over, which is left out. */
+  change: "created" | "updated" | "unchanged" | "removed" | "past";
+}
+
+export interface ApplyOptions {
+  dryRun?: boolean;
+  /** Removes the owners' jobs that the file does not name. */
+  prune?: boolean;
+  warn(warning: string): void;
+}
+
+/** Carries a dry run's result out of the transaction that it rolls back. */
+class Rehearsed {
+  constructor(readonly applied: Applied[]) {}
+}
+
+/** Makes the jobs agree with the file: all of them, or none if it has a mistake. */
+export function applyFile(jobs: Jobs, name: string, source: string, options: ApplyOptions): Applied[] {
+  if (source.length > LONGEST_FILE) throw new UserError(`${name} is too long: it may have ${LONGEST_FILE} characters.`);
+  const file = new YamlFile(name, source);
+  const data = file.read();
+  file.refuse(unknownKeys(data));
+  const inputs = file.check(fileSchema, data, options.warn).jobs;
+  for (const problem of cutTexts(file, inputs)) options.warn(file.describe(problem));
+  const names = inputs.map((input) => input.name.toLowerCase());
+  const problems: Problem[] = [];
+  try {
+    return jobs.parts.store.db.transaction(() => {
+      const unnamed = options.prune
+        ? ownersJobs(jobs).filter(({ spec }) => !names.includes(spec.name.toLowerCase()))
+        : [];
+      for (const { spec } of unnamed) jobs.remove(spec.name);
+      const applied = inputs.flatMap((input, index): Applied[] => {
+        try {
+          if (names.indexOf(input.name.toLowerCase()) < index) throw new UserError("An earlier job has that name.");
+          return [{ name: input.name, change: applyOne(jobs, input) }];
+        } catch (error) {
+          if (error instanceof TimePassed) return [{ name: input.name, change: "past" }];
+          if (!(error instanceof UserError)) throw error;
+          problems.push({ path: ["jobs", index], message: `(${input.name}): ${error.message}` });
+          return [];
+        }
+      });
+      file.refuse(problems);
+      applied.push(...unnamed.map(({ spec }): Applied => ({ name: spec.name, change: "removed" })));
+      if (options.dryRun) throw new Rehearsed(applied);
+      return applied;
+    });
+  } catch (thrown) {
+    if (thrown instanceof Rehearsed) return thrown.applied;
+    throw thrown;
+  }
+}
+
+/** Without its `tz` or `enabled`, a job would run when it was not meant to. */
+function unknownKeys(data: unknown): Problem[] {
+  const known = Object.keys(jobSchema.shape);
+  const message = `is not a key of a job. They are: ${known.join(", ")}`;
+  const jobs = valueAt(data, ["jobs"]);
+  return (Array.isArray(jobs) ? jobs : []).flatMap((job, index) =>
+    Object.keys(typeof job === "object" ? { ...job } : {})
+      .filter((key) => !known.includes(key))
+      .map((key) => ({ path: ["jobs", index, key], message })),
+  );
+}
+
+/** To YAML, `prompt: Check issue #42` ends before the `#`. */
+const cutTexts = (file: YamlFile, inputs: JobInput[]): Problem[] =>
+  inputs.flatMap((_, index) =>
+    ["name", "prompt", "reminder", "script"].flatMap((key) => {
+      const path = ["jobs", index, key];
+      const node = file.document.getIn(path, true);
+      const comment = isScalar(node) && node.type === "PLAIN" && /^\S+/.exec(node.comment ?? "")?.[0];
+      return comment
+        ? { path, message: `ends before "#${comment}", which starts a comment. Put quotes around it.` }
+        : [];
+    }),
+  );
+
+function applyOne(jobs: Jobs, input: JobInput & { name: string }): Applied["change"] {
+  const old = jobs.table.get(input.name);
+  const draft = jobs.draft(input, undefined, old?.spec.schedule === input.schedule ? old?.anchorMs : undefined);
+  const isSame =
+    old &&
+    hasSameSlots(old, draft) &&
+    (old.paused === draft.paused || old.nextRunMs === null) &&
+    isDeepStrictEqual({ ...old.spec, schedule: "" }, { ...draft.spec, schedule: "" });
+  if (isSame) return "unchanged";
+  jobs.save(draft);
+  return old ? "updated" : "created";
+}
+
+/** A guest's reminder would become the owner's by way of a file, so files leave those alone. */
+const ownersJobs = (jobs: Jobs): Job[] => jobs.table.list().filter(({ origin }) => origin.role === "owner");
+
+export function toYaml(value: JobSpec | { jobs: JobInput[] }): string {
+  const withoutEmptyLists = (key: unknown, item: unknown) =>
+    key !== "jobs" && Array.isArray(item) && item.length === 0 ? undefined : item;
+  return stringify(value, withoutEmptyLists, { lineWidth: 0 });
+}
+
+export function exportFile(jobs: Jobs): string {
+  const written = ownersJobs(jobs).map((job): JobInput => {
+    const schedule = scheduleOf(job);
+    // `in 20m` would mean another time when the file is applied elsewhere.
+    const pinned = schedule.kind === "once" && /^in\b/i.test(job.spec.schedule);
+    const { name, schedule: text, timezone, ...rest } = job.spec;
+    return {
+      name,
+      schedule: pinned ? new Date(schedule.atMs).toISOString() : text,
+      timezone,
+      ...rest,
+      paused: job.paused ? true : undefined,
+    };
+  });
+  return toYaml({ jobs: written.sort((a, b) => String(a.name).localeCompare(String(b.name), "en")) });
+}

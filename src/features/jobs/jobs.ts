@@ -1,0 +1,227 @@
+import { isDeepStrictEqual } from "node:util";
+import { closest } from "fastest-levenshtein";
+import { type Address, formatAddress, parseAddress } from "../../../channels/address.ts";
+import { UserError } from "../../base/errors.ts";
+import { formatTime } from "../../base/time.ts";
+import { type JobInput, type JobSpec, jobSchema } from "../../config/schema/jobs.ts";
+import { type Audience, type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
+import { addressesOf, audienceOf } from "./destinations.ts";
+import { type Definition, HEARTBEAT, type Job, type JobParts, scheduleOf } from "./job.ts";
+import { Runs } from "./runs.ts";
+import { nextSlot } from "./schedule.ts";
+import { JobTable } from "./table.ts";
+
+const MOST_PER_GUEST = 20;
+const MOST_QUEUED = 10;
+const LONGEST_PAYLOAD = 100_000;
+const PAUSED_ON_REQUEST = "on request";
+
+/** A one-off whose time is over. */
+export class TimePassed extends UserError {}
+
+/** The rules for making and changing jobs. It works in any process, whether or not a scheduler runs. */
+export class Jobs {
+  readonly table: JobTable;
+  readonly runs: Runs;
+
+  constructor(readonly parts: JobParts) {
+    this.table = new JobTable(parts.store.db);
+    this.runs = new Runs(parts.store);
+  }
+
+  require(name: string): Job {
+    const job = this.table.get(name);
+    if (job) return job;
+    if (name.toLowerCase() === HEARTBEAT) throw new UserError("The heartbeat is off, since heartbeat.every is 0s.");
+    const names = this.table.list().map(({ spec }) => spec.name);
+    throw new UserError(
+      `There is no job "${name}".${names.length > 0 ? ` Did you mean "${closest(name, names)}"?` : ""}`,
+    );
+  }
+
+  /** Checks a whole job and changes nothing. `in` and `every` count from `anchorMs`. */
+  draft(input: JobInput, origin: Origin = TERMINAL_ORIGIN, anchorMs = this.parts.clock.now()): Definition {
+    const { paused, ...spec } = this.read({ ...input, name: input.name ?? this.freeName(input) });
+    const old = this.table.get(spec.name);
+    const wasPaused = old?.nextRunMs ? old.paused : null;
+    const draft: Definition = {
+      spec,
+      origin,
+      outside: origin.role === "guest",
+      anchorMs,
+      paused: paused === false ? null : (wasPaused ?? (paused ? PAUSED_ON_REQUEST : null)),
+    };
+    if (spec.name.toLowerCase() === HEARTBEAT)
+      throw new UserError(`The name "${HEARTBEAT}" is taken by the job that reads HEARTBEAT.md. Choose another.`);
+    if (!old || !hasSameSlots(old, draft)) this.checkSchedule(draft);
+    if (!old?.nextRunMs) this.checkRoom(origin);
+    const audience = this.audienceOf(draft);
+    for (const skill of spec.skills) this.parts.loadSkill(skill, audience);
+    const unset = spec.secrets.find((name) => this.parts.settings.variable(name) === undefined);
+    if (unset) throw new UserError(`The secret ${unset} is not set. Add it to ${this.parts.settings.home.env}.`);
+    return draft;
+  }
+
+  /** As `draft`, but what is left out stays as `old` has it. A new task replaces the old one, and an update amends it. */
+  draftOver(old: Job | undefined, action: "create" | "update", input: JobInput, origin?: Origin): Definition {
+    const given = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined));
+    const { prompt, script, reminder } = input;
+    const amendsTask = action === "update" && !reminder && !old?.spec.reminder;
+    const task = !amendsTask && (prompt || script || reminder) ? { prompt, script, reminder } : {};
+    const keepsAnchor = old && (!input.schedule || (input.schedule === old.spec.schedule && isRecurring(old)));
+    return this.draft({ ...old?.spec, ...task, ...given }, origin, keepsAnchor ? old.anchorMs : undefined);
+  }
+
+  /** Makes a job, or updates the one that has its name. */
+  create(input: JobInput, origin?: Origin): { job: Job; isNew: boolean } {
+    return this.parts.store.db.transaction(() => {
+      const old = this.live(input.name);
+      return { job: this.save(this.draftOver(old, "create", input, origin)), isNew: !old };
+    });
+  }
+
+  /** The job of this name, unless it is a one-off that has run. */
+  live(name: string | undefined): Job | undefined {
+    const job = name === undefined ? undefined : this.table.get(name.trim());
+    return job?.nextRunMs ? job : undefined;
+  }
+
+  save(definition: Definition): Job {
+    return this.change(() => {
+      const { spec, paused } = definition;
+      const old = this.table.get(spec.name);
+      const isResumed = old?.paused && !paused;
+      const keepsSlot = old && hasSameSlots(old, definition) && !(isResumed && isRecurring(old));
+      const hasSameTask = old && old.spec.prompt === spec.prompt && old.spec.script === spec.script;
+      const trail = hasSameTask ? { ...old.trail, failures: 0, told: undefined } : {};
+      const job = { ...definition, nextRunMs: keepsSlot ? old.nextRunMs : this.firstSlot(definition), trail };
+      if (paused && !old?.paused) this.withdrawQueued(job);
+      this.table.put(job);
+      return job;
+    });
+  }
+
+  pause(name: string): Job {
+    return this.change(() => this.save({ ...this.require(name), paused: PAUSED_ON_REQUEST }));
+  }
+
+  /** Slots that passed meanwhile are left out, but a one-off still runs. */
+  resume(name: string): Job {
+    return this.change(() => this.save({ ...this.require(name), paused: null }));
+  }
+
+  /** Also stops a run in progress. */
+  remove(name: string): void {
+    if (name.toLowerCase() === HEARTBEAT)
+      throw new UserError("The heartbeat cannot be removed. Pause it, or empty HEARTBEAT.md.");
+    this.change(() => {
+      this.require(name);
+      this.cancelRuns(name);
+      this.table.delete(name);
+    });
+  }
+
+  cancelRuns(name: string): void {
+    for (const run of this.runs.open(name)) this.runs.end(run, { status: "cancelled" }, this.parts.clock.now());
+  }
+
+  /** Queues a run apart from the schedule, and returns its id. The model sees `payload` as outside text. */
+  runNow(name: string, payload?: string): number {
+    if (payload && payload.length > LONGEST_PAYLOAD)
+      throw new UserError(`A job's payload may have ${LONGEST_PAYLOAD} characters.`);
+    return this.change(() => {
+      const job = this.require(name).spec.name;
+      if (this.runs.open(job).length >= MOST_QUEUED)
+        throw new UserError(`Job "${job}" already has ${MOST_QUEUED} runs waiting. Try again later.`);
+      return this.runs.add({ job, cause: "manual", claimedMs: this.parts.clock.now(), payload });
+    });
+  }
+
+  /** Follows a chat to its new id. */
+  moveChat(channel: string, from: string, to: string): void {
+    const moved = <Place extends Address>(place: Place): Place =>
+      place.channel === channel && place.chat === from ? { ...place, chat: to } : place;
+    this.change(() => {
+      for (const job of this.table.list()) {
+        const deliver = job.spec.deliver.map((text) => formatAddress(moved(parseAddress(text))));
+        this.table.put({ ...job, origin: moved(job.origin), spec: { ...job.spec, deliver } });
+      }
+    });
+  }
+
+  /** Throws if a destination cannot be reached. */
+  audienceOf(job: Definition): Audience {
+    const destinations = addressesOf(job, this.parts).map((text) => this.parts.resolve(text, job.origin));
+    return audienceOf(job.spec.name, destinations);
+  }
+
+  /** From the first words of its task. */
+  freeName({ prompt, reminder, script }: JobInput, isTaken = (name: string) => !!this.table.get(name)): string {
+    const words = (prompt ?? reminder ?? script ?? "").toLowerCase().match(/[\p{L}\p{N}\p{M}]{1,12}/gu) ?? ["job"];
+    const stem = words.slice(0, 3).join("-");
+    let name = stem;
+    for (let number = 2; isTaken(name) || name === HEARTBEAT; number++) name = `${stem}-${number}`;
+    return name;
+  }
+
+  /** A one-off gets its slot back, so that it runs when it is resumed. */
+  private withdrawQueued(job: Job): void {
+    for (const run of this.runs.open(job.spec.name).filter(({ status }) => status === "queued")) {
+      this.runs.end(run, { status: "cancelled" }, this.parts.clock.now());
+      job.nextRunMs ??= run.slotMs;
+    }
+  }
+
+  private change<Result>(work: () => Result): Result {
+    const result = this.parts.store.db.transaction(work);
+    this.parts.poke();
+    return result;
+  }
+
+  private read(input: JobInput): JobSpec & { paused?: boolean } {
+    const error = (issue: { input?: unknown }) => (issue.input === undefined ? "is missing" : undefined);
+    const { data, error: problems } = jobSchema.safeParse(input, { error });
+    // By way of JSON, so that it equals the same job as the store returns it.
+    if (data)
+      return JSON.parse(JSON.stringify({ ...data, timezone: data.timezone ?? this.parts.settings.config.timezone }));
+    const sentence = ({ path: [key], message }: (typeof problems.issues)[0]) =>
+      `The job${key ? `'s ${String(key)}` : ""} ${message}.`;
+    throw new UserError(problems.issues.map(sentence).join(" "));
+  }
+
+  private checkSchedule(draft: Definition): void {
+    const schedule = scheduleOf(draft);
+    const { schedule: text, timezone } = draft.spec;
+    // Checking many jobs takes a while, and `in 0s` means now.
+    const fromMs = Math.min(this.parts.clock.now(), draft.anchorMs) - 1;
+    if (nextSlot(schedule, fromMs) !== null) return;
+    if (schedule.kind !== "once") throw new UserError(`"${text}" can never fire: there is no such day.`);
+    throw new TimePassed(
+      `${text} is in the past. It is now ${formatTime(this.parts.clock.now(), timezone)} in ${timezone}.`,
+    );
+  }
+
+  private checkRoom({ role, person }: Origin): void {
+    const { max } = this.parts.settings.config.jobs;
+    if (this.table.count() >= max)
+      throw new UserError(`There are ${max} jobs already, the most that jobs.max allows. Remove one first.`);
+    if (role === "guest" && this.table.count(person) >= MOST_PER_GUEST)
+      throw new UserError(`A guest may have ${MOST_PER_GUEST} reminders. Remove one first.`);
+  }
+
+  private firstSlot(definition: Definition): number | null {
+    const schedule = scheduleOf(definition);
+    if (schedule.kind !== "once") return nextSlot(schedule, this.parts.clock.now());
+    return this.runs.hasClaimed(definition.spec.name, schedule.atMs) ? null : schedule.atMs;
+  }
+}
+
+const isRecurring = (job: Definition): boolean => scheduleOf(job).kind !== "once";
+
+export function hasSameSlots(a: Definition, b: Definition): boolean {
+  const [first, second] = [a, b].map((job) => {
+    const schedule = scheduleOf(job);
+    return schedule.kind === "cron" ? [schedule.expression, job.spec.timezone] : schedule;
+  });
+  return isDeepStrictEqual(first, second);
+}

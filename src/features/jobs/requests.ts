@@ -1,0 +1,157 @@
+// What a chat may see of jobs and do to them.
+import { formatAddress } from "../../../channels/address.ts";
+import type { ApprovalRequest, Run, ToolResult } from "../../agent/tool.ts";
+import { formatDuration, toMs } from "../../base/duration.ts";
+import { UserError } from "../../base/errors.ts";
+import type { Origin } from "../../store/origin.ts";
+import type { JobDesk, JobRequest } from "./cronjob.ts";
+import { confirmation, jobLine, NO_GATEWAY, nextRunOf } from "./describe.ts";
+import { toYaml } from "./file.ts";
+import { type Definition, HEARTBEAT, type Job, scheduleOf } from "./job.ts";
+import type { Jobs } from "./jobs.ts";
+import { shortestGapMs } from "./schedule.ts";
+import { recordChange } from "./undo.ts";
+
+const MOST_LISTED = 50;
+/** What models write for the chat that they are in. */
+const HERE = /^(origin|here|current|(this )?chat|me|user)?$/i;
+
+/** Other chats see only the jobs made for their own audience, and guests only their own. */
+function maySee({ origin: made }: Job, { audience, role, person }: Origin): boolean {
+  if (role === "guest") return made.role === "guest" && made.person === person && made.audience === audience;
+  return audience === "private" || made.audience === audience;
+}
+
+/** Guests have names of their own, so that none can take or guess another's. */
+function storedName(name: string, { role, person }: Origin): string {
+  const suffix = ` (${person})`;
+  return role === "guest" && !name.endsWith(suffix) ? name.trim() + suffix : name.trim();
+}
+
+export class Requests implements JobDesk {
+  constructor(
+    private readonly jobs: Jobs,
+    private readonly scheduler: { keepsTime: boolean },
+  ) {}
+
+  approval(request: JobRequest, run: Run): ApprovalRequest | undefined {
+    if (request.action !== "create" && request.action !== "update") return undefined;
+    const { old, draft } = this.plan(request, run);
+    const reason = this.reasonToAsk(old, draft, run);
+    return reason ? { reason, action: toYaml(draft.spec).trimEnd() } : undefined;
+  }
+
+  async perform(request: JobRequest, run: Run): Promise<string | ToolResult> {
+    const { action, name } = request;
+    if (action === "list") {
+      const jobs = this.visible(run.origin);
+      return { text: this.listing(jobs), outside: jobs.some((job) => job.outside) };
+    }
+    if (action === "run") return this.act(action, name, run.origin);
+    if (action !== "create" && action !== "update") {
+      const subject = this.find(name, run.origin).spec.name;
+      return recordChange(this.jobs, subject, run, () => this.act(action, name, run.origin));
+    }
+    const { old, draft } = this.plan(request, run);
+    const job = recordChange(this.jobs, draft.spec.name, run, () => this.jobs.save(draft));
+    const confirmed = await confirmation(old ? "Updated" : "Created", job, this.jobs);
+    return this.scheduler.keepsTime ? confirmed : `${confirmed}\n${NO_GATEWAY}`;
+  }
+
+  visible(origin: Origin): Job[] {
+    return this.jobs.table.list().filter((job) => maySee(job, origin));
+  }
+
+  listing(jobs: Job[]): string {
+    const lines = jobs.slice(0, MOST_LISTED).map((job) => jobLine(job, this.jobs));
+    if (jobs.length > MOST_LISTED) lines.push(`And ${jobs.length - MOST_LISTED} more, which "limpet cron list" shows.`);
+    return lines.join("\n") || "There are no jobs.";
+  }
+
+  find(name: string | undefined, origin: Origin): Job {
+    const named = (text: string): Job | undefined => this.jobs.table.get(storedName(text, origin));
+    // Names are shown in quotes, so people type them so.
+    const job = name ? (named(name) ?? named(name.replace(/^["'“‘](.+)["'”’]$/, "$1"))) : undefined;
+    if (job && maySee(job, origin)) return job;
+    // An error cannot mark the session, so it names no job that holds outside text.
+    const names = this.visible(origin).flatMap(({ spec, outside }) =>
+      outside && origin.role === "owner" ? [] : spec.name,
+    );
+    const known = names.length > 0 ? ` There are: ${names.slice(0, MOST_LISTED).join(", ")}.` : "";
+    throw new UserError(`${name ? `There is no job "${name}".` : "Give the job's name."}${known}`);
+  }
+
+  act(action: "run" | "pause" | "resume" | "remove", given: string | undefined, origin: Origin): string {
+    const { name } = this.find(given, origin).spec;
+    switch (action) {
+      case "run":
+        this.jobs.runNow(name);
+        return `Started job "${name}". Its report comes as a message of its own.`;
+      case "pause":
+        this.jobs.pause(name);
+        return `Paused job "${name}".`;
+      case "resume":
+        return `Resumed job "${name}": ${nextRunOf(this.jobs.resume(name))}.`;
+      case "remove":
+        this.jobs.remove(name);
+        return `Removed job "${name}".`;
+    }
+  }
+
+  private plan({ action, deliver, ...request }: JobRequest, run: Run): { old?: Job; draft: Definition } {
+    const { jobs } = this;
+    const { origin } = run;
+    const input = origin.role === "guest" ? asReminder(request) : request;
+    const isTaken = (name: string): boolean => !!jobs.table.get(storedName(name, origin));
+    const name = storedName(input.name || jobs.freeName(input, isTaken), origin);
+    const old = action === "update" ? this.find(input.name, origin) : jobs.live(name);
+    if (old && (!maySee(old, origin) || old.spec.name === HEARTBEAT))
+      throw new UserError(`The name "${name}" is taken. Choose another.`);
+
+    const here = formatAddress(origin);
+    const given = deliver?.split(",").map((to) => (HERE.test(to.trim()) ? here : to.trim()));
+    if (origin.role === "guest" && given?.some((to) => to !== here))
+      throw new UserError("A guest's reminder can only go to this chat. Leave out deliver.");
+    const draft = jobs.draftOver(
+      old,
+      action === "update" ? action : "create",
+      { ...input, name: old?.spec.name ?? name, deliver: given ?? (old ? undefined : [here]) },
+      origin,
+    );
+    if (input.schedule) this.checkInterval(draft);
+    const isOutside = input.reminder ? run.holdsOutsideText() : old?.outside;
+    return { old, draft: { ...draft, outside: draft.outside || Boolean(draft.spec.reminder && isOutside) } };
+  }
+
+  private checkInterval(draft: Definition): void {
+    const { settings, clock } = this.jobs.parts;
+    const leastMs = toMs(settings.config.jobs.min_interval);
+    if (shortestGapMs(scheduleOf(draft), clock.now()) < leastMs)
+      throw new UserError(`A job made in chat may run at most every ${formatDuration(leastMs)} (jobs.min_interval).`);
+  }
+
+  private reasonToAsk(old: Job | undefined, { spec }: Definition, run: Run): string | undefined {
+    if (run.origin.role === "guest") return undefined;
+    const { script, commands, secrets, reminder, deliver } = spec;
+    // A grant was given for one task and its readers, but holds at any time of day.
+    const [before, after] = [old?.spec, spec].map((each) =>
+      JSON.stringify([each?.prompt, each?.script, each?.commands, each?.deliver]),
+    );
+    if (!reminder && before !== after && (script || commands.length > 0 || secrets.length > 0))
+      return `This job will ${script || commands.length > 0 ? "run these commands" : "use these secrets"} without asking again.`;
+    if (!run.holdsOutsideText()) return undefined;
+    const cause = "This conversation holds text that no owner wrote";
+    if (!reminder) return `${cause}, and this job would act on its own.`;
+    const isElsewhere = (to: string): boolean => {
+      const { address, audience } = this.jobs.parts.resolve(to, run.origin);
+      return audience !== "private" && (address.channel !== run.origin.channel || address.chat !== run.origin.chat);
+    };
+    return deliver.some(isElsewhere) ? `${cause}, and this reminder goes to another chat.` : undefined;
+  }
+}
+
+/** A guest's prompt is taken as the text to send. */
+function asReminder({ prompt, ...request }: Omit<JobRequest, "action" | "deliver">): typeof request {
+  if (request.script || request.commands?.length) throw new UserError("Guests can only set plain reminders.");
+  return { ...request, reminder: request.reminder ?? prompt };
+}

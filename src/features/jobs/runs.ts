@@ -1,0 +1,150 @@
+import type { Store } from "../../store/store.ts";
+
+const RUNS_KEPT = 100;
+
+/** docs/jobs.md says what each means. */
+export type RunStatus =
+  | "queued"
+  | "running"
+  | "ok"
+  | "silent"
+  | "unchanged"
+  | "incomplete"
+  | "refused"
+  | "failed"
+  | "capped"
+  | "skipped"
+  | "interrupted"
+  | "cancelled";
+
+export interface JobRun {
+  id: number;
+  job: string;
+  /** A `retry` takes over from a run that was cut off before it did anything. */
+  cause: "slot" | "manual" | "retry";
+  slotMs: number | null;
+  claimedMs: number;
+  payload: string | null;
+  status: RunStatus;
+  late: number;
+  acted: number;
+  startedMs: number | null;
+  endedMs: number | null;
+  report: string | null;
+  problem: string | null;
+  sessionId: string | null;
+  posts: string;
+}
+
+/** A report in the outbox, or why it could not be put there. */
+export type Posted = { to: string; outboxId: number } | { to: string; error: string };
+
+export interface Delivery {
+  to: string;
+  /** `unknown` once the outbox has forgotten the message. */
+  status: "sent" | "waiting" | "failed" | "unknown";
+  error: string | null;
+}
+
+export interface Ending {
+  status: RunStatus;
+  report?: string;
+  problem?: string;
+  sessionId?: string;
+  posts?: Posted[];
+}
+
+export type PastRun = Omit<JobRun, "posts"> & { deliveries: Delivery[] };
+
+/** The queue of runs, and their history. */
+export class Runs {
+  constructor(private readonly store: Store) {}
+
+  add(run: Pick<JobRun, "job" | "cause" | "claimedMs"> & Partial<Pick<JobRun, "slotMs" | "payload">>): number {
+    const sql =
+      "INSERT INTO job_runs (job, cause, slotMs, claimedMs, payload, status) VALUES (?, ?, ?, ?, ?, 'queued')";
+    return this.store.db.insert(sql, run.job, run.cause, run.slotMs, run.claimedMs, run.payload);
+  }
+
+  get(id: number): PastRun | undefined {
+    const run = this.store.db.get<JobRun>("SELECT * FROM job_runs WHERE id = ?", id);
+    return run && this.withDeliveries(run);
+  }
+
+  /** Those of one job that have not ended. */
+  open(job: string): JobRun[] {
+    return this.store.db.all("SELECT * FROM job_runs INDEXED BY job_runs_open WHERE job = ? AND endedMs IS NULL", job);
+  }
+
+  running(): JobRun[] {
+    const sql = "SELECT * FROM job_runs INDEXED BY job_runs_open WHERE endedMs IS NULL AND status = 'running'";
+    return this.store.db.all(sql);
+  }
+
+  /** Queued runs that are first in line for their job, oldest first: those of plain reminders, or of the others. */
+  startable(light: boolean, onRequestOnly: boolean, limit: number): JobRun[] {
+    return this.store.db.all(
+      `SELECT * FROM job_runs WHERE status = 'queued' AND (SELECT light FROM jobs WHERE name = job) = ?
+       AND id IN (SELECT min(id) FROM job_runs INDEXED BY job_runs_open WHERE endedMs IS NULL
+                  GROUP BY job HAVING max(cause = 'manual') >= ?)
+       ORDER BY id LIMIT ?`,
+      ...[Number(light), Number(onRequestOnly), limit],
+    );
+  }
+
+  start(run: JobRun, startedMs: number, isLate: boolean): JobRun {
+    const started = { ...run, status: "running" as const, startedMs, late: isLate ? 1 : 0 };
+    this.store.db.run(
+      "UPDATE job_runs SET status = :status, startedMs = :startedMs, late = :late WHERE id = :id",
+      started,
+    );
+    return started;
+  }
+
+  markActed(id: number): void {
+    this.store.db.run("UPDATE job_runs SET acted = 1 WHERE id = ? AND NOT acted", id);
+  }
+
+  end({ id, job }: Pick<JobRun, "id" | "job">, ending: Ending, endedMs: number): void {
+    const { status, report, problem, sessionId, posts = [] } = ending;
+    this.store.db.run(
+      `UPDATE job_runs SET status = ?, report = ?, problem = ?, sessionId = ?, posts = ?, endedMs = ?, payload = NULL
+       WHERE id = ?`,
+      ...[status, report, problem, sessionId, JSON.stringify(posts), endedMs, id],
+    );
+    this.store.db.run(
+      `DELETE FROM job_runs WHERE endedMs IS NOT NULL
+       AND id IN (SELECT id FROM job_runs WHERE job = ? ORDER BY id DESC LIMIT -1 OFFSET ?)`,
+      ...[job, RUNS_KEPT],
+    );
+  }
+
+  /** Newest first. `beforeId` is the last id of the page before. */
+  history({ job, beforeId = Number.MAX_SAFE_INTEGER, limit = 20 }: HistoryPage = {}): PastRun[] {
+    const sql = `SELECT * FROM job_runs WHERE id < :beforeId ${job ? "AND job = :job" : ""} ORDER BY id DESC LIMIT :limit`;
+    return this.store.db.all<JobRun>(sql, { job, beforeId, limit }).map((run) => this.withDeliveries(run));
+  }
+
+  hasClaimed(job: string, slotMs: number): boolean {
+    return !!this.store.db.get("SELECT 1 FROM job_runs WHERE job = ? AND slotMs = ?", job, slotMs);
+  }
+
+  private withDeliveries({ posts, ...run }: JobRun): PastRun {
+    return { ...run, deliveries: (JSON.parse(posts) as Posted[]).map((posted) => this.deliveryOf(posted)) };
+  }
+
+  private deliveryOf(posted: Posted): Delivery {
+    if ("error" in posted) return { ...posted, status: "failed" };
+    const { to } = posted;
+    const row = this.store.outbox.get(posted.outboxId);
+    if (!row) return { to, status: "unknown", error: null };
+    if (row.failed) return { to, status: "failed", error: row.error };
+    return { to, status: row.shownVersion < row.version ? "waiting" : "sent", error: row.error };
+  }
+}
+
+export interface HistoryPage {
+  job?: string;
+  beforeId?: number;
+  limit?: number;
+}

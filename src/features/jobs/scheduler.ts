@@ -1,0 +1,177 @@
+import { Halt } from "../../agent/run.ts";
+import { toMs } from "../../base/duration.ts";
+import { formatTime } from "../../base/time.ts";
+import { explainFailure } from "../../store/database.ts";
+import { readChecks, restsUntilMs, syncHeartbeat } from "./heartbeat.ts";
+import { HEARTBEAT, type Job, scheduleOf } from "./job.ts";
+import type { Jobs } from "./jobs.ts";
+import { Runner, type RunnerParts } from "./runner.ts";
+import type { JobRun } from "./runs.ts";
+import { nextSlot } from "./schedule.ts";
+
+const LATE_AFTER_MS = 60_000;
+const RETRY_STORE_MS = 60_000;
+const KEPT_MS = toMs("30d");
+const PRUNE_EVERY_MS = toMs("1h");
+/** Between two batches, chats have their turn. */
+const BATCH = 25;
+
+interface Active {
+  controller: AbortController;
+  isLight: boolean;
+  done: Promise<void>;
+}
+
+/** Claims slots and starts runs. All its state is in the store. Only the process that holds the home's lock has one. */
+export class Scheduler {
+  private readonly runner: Runner;
+  private readonly active = new Map<number, Active>();
+  /** Undefined while it is stopped. */
+  private upSinceMs?: number;
+  private onRequestOnly = false;
+  private prunedMs = 0;
+  private waking?: Promise<void>;
+
+  constructor(
+    private readonly jobs: Jobs,
+    private readonly parts: RunnerParts,
+  ) {
+    this.runner = new Runner(jobs, parts);
+  }
+
+  /** Whether slots are claimed in this process. */
+  get keepsTime(): boolean {
+    return this.upSinceMs !== undefined && !this.onRequestOnly;
+  }
+
+  /** With `onRequestOnly` it runs the jobs that someone asks for, and leaves the slots to a real gateway. */
+  start({ onRequestOnly = false } = {}): void {
+    const { clock, store, settings } = this.parts;
+    this.upSinceMs = clock.now();
+    this.prunedMs = clock.now();
+    this.onRequestOnly = onRequestOnly;
+    const followSettings = (): void => {
+      if (this.upSinceMs === undefined) return;
+      store.db.lightly(() => syncHeartbeat(this.jobs));
+      this.poke();
+    };
+    settings.onChange(followSettings);
+    followSettings();
+  }
+
+  /** Looks at the store again, once the present transaction is over. */
+  readonly poke = (): void => {
+    if (this.upSinceMs === undefined) return;
+    this.waking ??= new Promise(setImmediate).then(() => {
+      this.waking = undefined;
+      if (this.upSinceMs !== undefined) this.wake();
+    });
+  };
+
+  /** Resolves when nothing runs and nothing is about to. */
+  async idle(): Promise<void> {
+    while (this.pending.length > 0) await Promise.all(this.pending);
+  }
+
+  /** Resolves when this run has ended, or the scheduler has stopped. */
+  async ended(runId: number): Promise<void> {
+    this.poke();
+    while (this.pending.length > 0 && this.jobs.runs.get(runId)?.endedMs === null) await Promise.race(this.pending);
+  }
+
+  async stop(): Promise<void> {
+    const wasBusy = this.active.size > 0;
+    this.upSinceMs = undefined;
+    this.parts.clock.setAlarm(null, this.poke);
+    for (const { controller } of this.active.values()) controller.abort(new Halt("shutdown", "Limpet is stopping."));
+    await this.idle();
+    if (wasBusy) this.parts.store.db.transaction(() => this.recover());
+  }
+
+  private get pending(): Promise<void>[] {
+    return [...(this.waking ? [this.waking] : []), ...[...this.active.values()].map(({ done }) => done)];
+  }
+
+  private wake(): void {
+    const { clock, store, log } = this.parts;
+    try {
+      const started = store.db.transaction(() => {
+        this.recover();
+        if (this.keepsTime) for (const job of this.jobs.table.due(clock.now(), BATCH)) this.claim(job, clock.now());
+        return this.startQueued();
+      });
+      for (const { run, isLight } of started) this.launch(run, isLight);
+      if (clock.now() - this.prunedMs > PRUNE_EVERY_MS) {
+        this.prunedMs = clock.now();
+        this.jobs.table.prune(clock.now() - KEPT_MS);
+      }
+      const slotMs = this.keepsTime ? this.jobs.table.earliestSlotMs() : null;
+      if (slotMs !== null && slotMs <= clock.now()) this.poke();
+      clock.setAlarm(slotMs, this.poke);
+    } catch (error) {
+      log.error({ err: error }, `Jobs cannot be started: ${explainFailure(error)}`);
+      clock.setAlarm(clock.now() + RETRY_STORE_MS, this.poke);
+    }
+  }
+
+  /** Makes the store and this process agree on what is running. */
+  private recover(): void {
+    const running = this.jobs.runs.running();
+    for (const run of running) if (!this.active.has(run.id)) this.runner.recover(run);
+    for (const [id, { controller }] of this.active)
+      if (!running.some((run) => run.id === id)) controller.abort(new Halt("stopped", "The job was removed."));
+  }
+
+  /** One run takes all the slots that have passed. */
+  private claim(job: Job & { nextRunMs: number }, nowMs: number): void {
+    const { table, runs } = this.jobs;
+    const { name, missed, timezone } = job.spec;
+    const schedule = scheduleOf(job);
+    const restMs = name === HEARTBEAT ? restsUntilMs(this.parts.settings.config, nowMs) : undefined;
+    table.put({ ...job, nextRunMs: restMs ?? nextSlot(schedule, nowMs) });
+    if (name === HEARTBEAT && (restMs !== undefined || !this.hasChecks())) return;
+
+    const id = runs.add({ job: name, cause: "slot", slotMs: job.nextRunMs, claimedMs: nowMs });
+    const recentSlotMs = nextSlot(schedule, nowMs - LATE_AFTER_MS) ?? job.nextRunMs;
+    if (missed !== "skip" || (recentSlotMs <= nowMs && nowMs - recentSlotMs <= LATE_AFTER_MS)) return;
+    const problem = `It was due ${formatTime(job.nextRunMs, timezone)}, and is set to skip what it misses.`;
+    runs.end({ id, job: name }, { status: "skipped", problem }, nowMs);
+    if (schedule.kind === "once") this.parts.notifyOwner(`Job "${name}" was missed. ${problem}`);
+  }
+
+  private hasChecks(): boolean {
+    try {
+      return readChecks(this.parts.settings.home) !== undefined;
+    } catch {
+      // The run meets the same error, and tells the owner.
+      return true;
+    }
+  }
+
+  private startQueued(): { run: JobRun; isLight: boolean }[] {
+    const { runs } = this.jobs;
+    const { clock, settings } = this.parts;
+    const busy = [...this.active.values()].filter(({ isLight }) => !isLight).length;
+    const isLate = ({ slotMs }: JobRun): boolean =>
+      slotMs !== null && (clock.now() - slotMs > LATE_AFTER_MS || slotMs < (this.upSinceMs ?? 0));
+    return [true, false].flatMap((isLight) =>
+      runs
+        .startable(isLight, this.onRequestOnly, isLight ? BATCH : Math.max(0, settings.config.jobs.parallel - busy))
+        .map((run) => ({ run: runs.start(run, clock.now(), isLate(run)), isLight })),
+    );
+  }
+
+  private launch(run: JobRun, isLight: boolean): void {
+    const controller = new AbortController();
+    const done = this.runner
+      .run(run, controller.signal)
+      .catch((error) =>
+        this.parts.log.error({ err: error }, `Job ${run.job} was not recorded: ${explainFailure(error)}`),
+      )
+      .finally(() => {
+        this.active.delete(run.id);
+        this.poke();
+      });
+    this.active.set(run.id, { controller, isLight, done });
+  }
+}

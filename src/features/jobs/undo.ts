@@ -1,0 +1,53 @@
+// The model's changes to jobs, as steps of the journey.
+import { isDeepStrictEqual } from "node:util";
+import type { Run } from "../../agent/tool.ts";
+import { UserError } from "../../base/errors.ts";
+import type { Applier } from "../../store/journey.ts";
+import type { Definition, Job } from "./job.ts";
+import type { Jobs } from "./jobs.ts";
+
+export const JOB_CHANGE = "job";
+
+function toText(job: Job | undefined): string | null {
+  if (!job) return null;
+  const { spec, paused, outside, anchorMs, origin } = job;
+  return `${JSON.stringify({ spec, paused, outside, anchorMs, origin } satisfies Definition, null, 2)}\n`;
+}
+
+function verbFor(old: Job | undefined, job: Job | undefined): string {
+  if (!old || !job) return job ? "Created" : "Removed";
+  if (old.paused === job.paused) return "Updated";
+  return job.paused ? "Paused" : "Resumed";
+}
+
+/** Does `work` on the job of this name, and records what it changed. */
+export function recordChange<Result>(jobs: Jobs, name: string, run: Run, work: () => Result): Result {
+  const { db, journey } = jobs.parts.store;
+  return db.transaction(() => {
+    const old = jobs.table.get(name);
+    const result = work();
+    const job = jobs.table.get(name);
+    const edit = { path: `jobs/${name}`, before: toText(old), after: toText(job) };
+    if (edit.before === edit.after) return result;
+    const { sessionId, origin } = run;
+    const summary = `${verbFor(old, job)} job "${name}"`;
+    journey.record({ kind: JOB_CHANGE, subject: name, summary, sessionId, audience: origin.audience, edits: [edit] });
+    return result;
+  });
+}
+
+const read = (text: string | null): Definition | undefined => (text ? (JSON.parse(text) as Definition) : undefined);
+
+export const jobApplier =
+  (jobs: Jobs): Applier =>
+  (edits, { subject }) => {
+    for (const edit of edits) {
+      const [current, before, after] = [jobs.table.get(subject), read(edit.before), read(edit.after)];
+      if (![before, after].some((known) => isDeepStrictEqual(known?.spec, current?.spec)))
+        throw new UserError(
+          `Job "${subject}" has been changed since. Nothing was changed. Undo the later change first.`,
+        );
+      if (after) jobs.save(after);
+      else if (current) jobs.remove(subject);
+    }
+  };

@@ -1,0 +1,76 @@
+// Between schedules and everyday words.
+
+import type { Agent } from "../../agent/agent.ts";
+import { formatDuration } from "../../base/duration.ts";
+import { messageOf, UserError } from "../../base/errors.ts";
+import { formatTime } from "../../base/time.ts";
+import type { JobInput } from "../../config/schema/jobs.ts";
+import { TERMINAL_ORIGIN } from "../../store/origin.ts";
+import type { Jobs } from "./jobs.ts";
+import instructions from "./prompts/schedule.md";
+import { EverydayWords, FORMS, needsBothDays, parseSchedule, type Schedule } from "./schedule.ts";
+
+export async function inWords(schedule: Schedule): Promise<string> {
+  if (schedule.kind === "once") return "Once";
+  if (schedule.kind === "every") return `Every ${formatDuration(schedule.everyMs)}`;
+  const { default: cronstrue } = await import("cronstrue");
+  const { expression } = schedule;
+  try {
+    const words = cronstrue.toString(expression, {
+      use24HourTimeFormat: true,
+      logicalAndDayFields: needsBothDays(expression),
+    });
+    return `${words}${unevenStepIn(expression)} (${expression})`;
+  } catch {
+    // croner reads a few forms that cronstrue does not.
+    return expression;
+  }
+}
+
+/** A step of 45 minutes is not every 45 minutes, though it reads so. */
+function unevenStepIn(expression: string): string {
+  const [minutes = 1, hours = 1] = expression
+    .split(" ")
+    .slice(-5, -3)
+    .map((field) => Number(/^\*\/(\d+)$/.exec(field)?.[1] ?? 1));
+  const period = (60 % minutes > 0 && "hour") || (24 % hours > 0 && "day");
+  return period ? `, counting anew each ${period}` : "";
+}
+
+/** Makes or updates an owner's job, whose schedule may be in everyday words. */
+export async function createFromWords(
+  jobs: Jobs,
+  agent: Pick<Agent, "ask">,
+  input: JobInput & { schedule: string },
+  signal: AbortSignal,
+): Promise<ReturnType<Jobs["create"]>> {
+  const { settings, clock } = jobs.parts;
+  const timezone = input.timezone ?? jobs.live(input.name)?.spec.timezone ?? settings.config.timezone;
+  const ask = (prompt: string): Promise<string> => agent.ask(prompt, { origin: TERMINAL_ORIGIN, signal });
+  return jobs.create({ ...input, schedule: await fromWords(input.schedule, timezone, clock.now(), ask) });
+}
+
+/** `words` as a schedule's text. The model is asked only if they are not one already. */
+export async function fromWords(
+  words: string,
+  timezone: string,
+  nowMs: number,
+  ask: (prompt: string) => Promise<string>,
+): Promise<string> {
+  const isInForm = (text: string): boolean => {
+    try {
+      return Boolean(parseSchedule(text, timezone, nowMs));
+    } catch (error) {
+      if (error instanceof EverydayWords) return false;
+      throw error;
+    }
+  };
+  if (isInForm(words)) return words;
+  const question = `${instructions}\nIt is now ${formatTime(nowMs, timezone)} in ${timezone}.\nWords: ${words}`;
+  const reply = await ask(question).catch((error: unknown) => {
+    throw new UserError(`Reading "${words}" takes a model. ${messageOf(error)}\n${FORMS}`);
+  });
+  const answer = reply.replace(/```\w*\n|[`"]/g, "").trim();
+  if (isInForm(answer)) return answer;
+  throw new UserError(`"${words}" gave no schedule. The model said: ${answer}`);
+}

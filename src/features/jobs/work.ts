@@ -1,0 +1,150 @@
+// One run of one job, from its script to its report. Nothing here is stored or sent.
+
+import { createHash } from "node:crypto";
+import type { Agent } from "../../agent/agent.ts";
+import { outsideText } from "../../agent/outside.ts";
+import { clip } from "../../agent/room.ts";
+import { Halt, type Outcome } from "../../agent/run.ts";
+import { DAY_MS, formatDuration, toTimerMs } from "../../base/duration.ts";
+import { UserError } from "../../base/errors.ts";
+import { codeBlock } from "../../base/text.ts";
+import { formatTime } from "../../base/time.ts";
+import type { Origin } from "../../store/origin.ts";
+import type { Sandbox } from "../shell/sandbox.ts";
+import { readChecks } from "./heartbeat.ts";
+import { HEARTBEAT, type Job, type JobParts, type Trail } from "./job.ts";
+import heartbeatNote from "./prompts/heartbeat.md";
+import jobNote from "./prompts/job.md";
+import { judgeCalls, toReport } from "./reply.ts";
+import type { Ending } from "./runs.ts";
+
+const PREVIOUS_CHARS = 4000;
+const ERROR_CHARS = 500;
+/** A few messages: more would hold up everything else that is sent to that chat. */
+const SENT_OUTPUT_TOKENS = 3000;
+const READ_OUTPUT_TOKENS = 20_000;
+const LEFT_OUT = "[… The output is too long, and its middle is left out. …]";
+
+export interface WorkParts extends JobParts {
+  agent: Pick<Agent, "runIsolated">;
+  sandbox: Pick<Sandbox, "exec">;
+}
+
+export interface Result extends Omit<Ending, "posts"> {
+  /** The report may hold outside text. */
+  outside?: boolean;
+  /** What to keep for the next run. */
+  trail?: Trail;
+}
+
+export interface Occasion {
+  /** The creator, at the job's first destination and with the job's audience. */
+  origin: Origin;
+  signal: AbortSignal;
+  /** Someone asked for this run, so a gate lets it through. */
+  isManual: boolean;
+  payload: string | null;
+  /** Called before anything that must not be done twice. */
+  beforeActing(): void;
+}
+
+const digestOf = (text: string): string => createHash("sha256").update(text).digest("base64").slice(0, 22);
+
+export class Work {
+  private readonly timeMs: number;
+  private readonly startedMs = Date.now();
+
+  constructor(
+    private readonly parts: WorkParts,
+    private readonly job: Job,
+    private readonly occasion: Occasion,
+  ) {
+    this.timeMs = toTimerMs(job.spec.deadline ?? parts.settings.config.limits.turn_time);
+  }
+
+  /** Throws if the run fails or is stopped before it reaches the model. */
+  async result(): Promise<Result> {
+    const { name, reminder, script, prompt } = this.job.spec;
+    if (name === HEARTBEAT) return this.heartbeat();
+    if (reminder) return { status: "ok", report: reminder, outside: this.job.outside };
+    if (!script) return this.askModel(prompt ?? "", [jobNote]);
+
+    const { output, warnings } = await this.runScript(script);
+    const clipped = clip(output, prompt ? READ_OUTPUT_TOKENS : SENT_OUTPUT_TOKENS, LEFT_OUT);
+    const shown = [codeBlock(clipped || "(no output)"), ...warnings].join("\n\n");
+    if (!prompt) return output || warnings.length > 0 ? { status: "ok", report: shown } : { status: "silent" };
+
+    const seenOutput = digestOf(output);
+    const isNew = (output !== "" || warnings.length > 0) && seenOutput !== this.job.trail.seenOutput;
+    if (!isNew && !this.occasion.isManual) return { status: "unchanged", trail: { seenOutput } };
+    const result = await this.askModel(prompt, [jobNote, `[The output of this job's script:]\n${shown}`]);
+    // Output that the model never dealt with is still new next time.
+    return result.trail ? { ...result, trail: { ...result.trail, seenOutput } } : result;
+  }
+
+  private async runScript(script: string): Promise<{ output: string; warnings: string[] }> {
+    const { signal, beforeActing } = this.occasion;
+    beforeActing();
+    const options = { signal, timeoutMs: this.timeMs, secrets: this.job.spec.secrets };
+    const { output, exitCode, timedOut, hints } = await this.parts.sandbox.exec(script, options);
+    if (exitCode === 0) return { output: output.trim() && output.trimEnd(), warnings: hints };
+    const cause = timedOut ? `was stopped after ${formatDuration(this.timeMs)}` : `ended with status ${exitCode}`;
+    const tail = output.trim().slice(-ERROR_CHARS).toWellFormed();
+    throw new UserError([`Its script ${cause}.`, tail, ...hints].filter(Boolean).join(" "));
+  }
+
+  private async heartbeat(): Promise<Result> {
+    const checks = readChecks(this.parts.settings.home);
+    if (!checks) return { status: "skipped", problem: "HEARTBEAT.md lists nothing to check." };
+    const result = await this.askModel(checks, [heartbeatNote]);
+    if (!result.trail?.previous) return result;
+    const { report, atMs } = result.trail.previous;
+    const digest = digestOf(report.toLowerCase().replace(/\s+/g, " "));
+    const alerts = (this.job.trail.alerts ?? []).filter((alert) => atMs - alert.atMs < DAY_MS);
+    if (alerts.some((alert) => alert.digest === digest)) return { status: "unchanged", sessionId: result.sessionId };
+    return { ...result, trail: { ...result.trail, alerts: [...alerts, { digest, atMs }] } };
+  }
+
+  private async askModel(prompt: string, notes: string[]): Promise<Result> {
+    const { name, model, skills, commands, secrets, timezone, max_usd, max_tokens } = this.job.spec;
+    const { origin, signal, payload, beforeActing } = this.occasion;
+    const { agent, loadSkill } = this.parts;
+    // A report written for one audience is not shown to another.
+    const previous = this.job.trail.previous?.audience === origin.audience ? this.job.trail.previous : undefined;
+    const outcome = await agent.runIsolated(prompt, {
+      kind: "job",
+      origin,
+      signal,
+      choice: { model },
+      job: { name, commands, secrets },
+      limits: { timeMs: Math.max(1, this.timeMs - (Date.now() - this.startedMs)), usd: max_usd, tokens: max_tokens },
+      outside: payload !== null || previous?.outside,
+      notes: [
+        ...notes,
+        ...skills.map((skill) => `[The skill ${skill}, loaded for this job:]\n${loadSkill(skill, origin.audience)}`),
+        previous && `[Your last report, of ${formatTime(previous.atMs, timezone)}. Do not repeat old news from it.]`,
+        previous && (previous.outside ? outsideText("last report", previous.report) : previous.report),
+        payload !== null && `[This run was triggered with:]\n${outsideText("trigger", payload)}`,
+      ].flatMap((note) => (note ? note.trim() : [])),
+      onEvent: ({ kind }) => (kind === "tool" ? beforeActing() : undefined),
+    });
+    return this.toResult(outcome);
+  }
+
+  private toResult(outcome: Outcome): Result {
+    const { end, text, sessionId, outside } = outcome;
+    if (end === "shutdown") throw new Halt(end, text);
+    if (end !== "answered") return { status: end === "daily-cap" ? "capped" : "failed", problem: text, sessionId };
+    const report = toReport(text);
+    const { caveat, ...trouble } = judgeCalls(outcome) ?? {};
+    if (!report) return { status: "silent", ...trouble, sessionId, trail: {} };
+    const previous = {
+      report: report.slice(0, PREVIOUS_CHARS).toWellFormed(),
+      outside,
+      audience: this.occasion.origin.audience,
+      atMs: this.parts.clock.now(),
+    };
+    const whole = caveat ? `${report}\n\n${caveat}` : report;
+    return { status: "ok", ...trouble, report: whole, sessionId, outside, trail: { previous } };
+  }
+}

@@ -1,0 +1,76 @@
+import { pause } from "../../base/abort.ts";
+import { DAY_MS, toMs } from "../../base/duration.ts";
+import { explainFailure } from "../../store/database.ts";
+import type { LearningParts } from "./parts.ts";
+import { type EndedTurn, Reviews } from "./reviews.ts";
+import { describeSession, summariseDays } from "./summaries.ts";
+import { keepUpSkills } from "./upkeep.ts";
+
+/** Long enough for `limpet chat -q` to exit, and not pay for a review that it would cut off. */
+const SETTLE_MS = 500;
+const FIRST_UPKEEP_MS = 600_000;
+const UPKEEP_EVERY_MS = DAY_MS / 4;
+
+/** All that Limpet does in the background to learn, one thing at a time. No failure of it reaches a chat. */
+export class Learning {
+  private readonly reviews: Reviews;
+  private queue: Promise<void> = Promise.resolve();
+
+  constructor(private readonly parts: LearningParts) {
+    this.reviews = new Reviews(parts);
+  }
+
+  /** `sent` resolves once the reply has gone out, or has failed to. */
+  turnEnded(turn: EndedTurn, sent: () => Promise<void>): void {
+    const { settings, signal } = this.parts;
+    const learns = turn.origin.role === "owner" && settings.config.skills.learn;
+    const hasRemembered = learns && turn.outcome.calls.some(({ name }) => name === "memory");
+    void this.quietly(async () => {
+      if (learns) this.reviews.consider(turn);
+      if (!hasRemembered && !this.reviews.next()) return;
+      await sent();
+      await pause(SETTLE_MS, signal);
+      this.enqueue(() => this.reviews.runDue());
+      if (hasRemembered) this.enqueue(() => this.reviews.consolidate(turn.origin));
+    });
+  }
+
+  sessionEnded(sessionId: string): void {
+    void this.quietly(() => {
+      const improve = describeSession(this.parts, sessionId);
+      if (improve) this.enqueue(improve);
+    });
+  }
+
+  /** Takes up reviews that a restart cut off, and sees to the chores until shutdown. */
+  async run(): Promise<void> {
+    const { settings, signal } = this.parts;
+    this.enqueue(() => this.reviews.runDue());
+    for (let waitMs = FIRST_UPKEEP_MS; !signal.aborted; waitMs = UPKEEP_EVERY_MS) {
+      await pause(Math.min(waitMs, toMs(settings.config.skills.curate_every) || waitMs), signal);
+      await this.keepUp(Date.now());
+    }
+  }
+
+  /** Whichever of the daily and weekly chores are due. */
+  keepUp(nowMs: number): Promise<void> {
+    if (this.parts.settings.config.skills.learn) {
+      this.enqueue(() => summariseDays(this.parts, nowMs));
+      this.enqueue(() => keepUpSkills(this.parts, nowMs));
+    }
+    return this.queue;
+  }
+
+  private enqueue(work: () => Promise<void>): void {
+    this.queue = this.queue.then(() => this.quietly(work));
+  }
+
+  private async quietly(work: () => void | Promise<void>): Promise<void> {
+    const { signal, log } = this.parts;
+    try {
+      if (!signal.aborted) await work();
+    } catch (error) {
+      if (!signal.aborted) log.warn(`Background learning failed: ${explainFailure(error)}`);
+    }
+  }
+}

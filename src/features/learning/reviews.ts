@@ -1,0 +1,162 @@
+import { Conversation, toTranscript } from "../../agent/conversation.ts";
+import { clip } from "../../agent/room.ts";
+import type { Outcome } from "../../agent/run.ts";
+import type { Origin } from "../../store/origin.ts";
+import { type LearningParts, LIMITS, TASK_SUMMARY } from "./parts.ts";
+import consolidatePrompt from "./prompts/consolidate.md";
+import reviewPrompt from "./prompts/review.md";
+import savingPrompt from "./prompts/saving.md";
+import { reasonToReview, shapeOf, type TurnFacts } from "./triggers.ts";
+
+const HOUR_MS = 3_600_000;
+const STARTS = "reviews.started";
+const ENTRY_TOKENS = 600;
+const TRANSCRIPT_TOKENS = 12_000;
+const TASK_SUMMARY_TOKENS = 150;
+const EVICTED_TOKENS = 3000;
+
+export interface EndedTurn {
+  outcome: Outcome;
+  origin: Origin;
+  said: string;
+  /** The chat's own model, if it has one. */
+  model?: string;
+}
+
+interface DueReview {
+  id: number;
+  sessionId: string;
+  reason: string;
+  origin: string;
+  model: string | null;
+}
+
+/** Looks back on owners' conversations for what is worth keeping. */
+export class Reviews {
+  constructor(private readonly parts: LearningParts) {}
+
+  /** Counts the turn, and marks its session as due if it sets off a trigger. */
+  consider({ outcome, origin, said, model }: EndedTurn): void {
+    const { store, settings } = this.parts;
+    const { db } = store;
+    const { sessionId, calls } = outcome;
+    const shape = shapeOf(calls);
+    const count = (sql: string, value: unknown): number => db.get<{ n: number | null }>(sql, value)?.n ?? 0;
+    const facts: TurnFacts = {
+      said,
+      calls,
+      answered: outcome.end === "answered",
+      unreviewedCalls:
+        calls.length + count("SELECT sum(unreviewedCalls) AS n FROM tasks WHERE sessionId = ?", sessionId),
+      timesSeen: count("SELECT count(*) AS n FROM tasks WHERE shape = ?", shape),
+      before: () => this.whatCameBefore(sessionId),
+    };
+    const reason = reasonToReview(facts, settings.config.skills.creation_nudge_interval);
+    if (!reason && calls.length === 0) return;
+    db.lightly(() => {
+      if (calls.length > 0) db.run("INSERT INTO tasks VALUES (NULL, ?, ?, ?)", sessionId, shape, calls.length);
+      if (!reason) return;
+      db.run(
+        "INSERT OR REPLACE INTO due_reviews VALUES (NULL, ?, ?, ?, ?)",
+        sessionId,
+        reason,
+        JSON.stringify(origin),
+        model,
+      );
+    });
+  }
+
+  /** The oldest review that is due. One whose session is in the middle of a turn waits for that to end. */
+  next(): DueReview | undefined {
+    return this.parts.store.db.get(
+      `SELECT * FROM due_reviews due WHERE NOT EXISTS (SELECT 1 FROM inbox INDEXED BY inbox_open
+         WHERE content IS NOT NULL AND sessionId = due.sessionId) ORDER BY id LIMIT 1`,
+    );
+  }
+
+  async runDue(): Promise<void> {
+    const { store, signal } = this.parts;
+    for (let due = this.next(); due; due = this.next()) {
+      if (this.hasAllowance()) await this.review(due);
+      if (signal.aborted) return;
+      store.db.lightly(() => store.db.run("DELETE FROM due_reviews WHERE id = ?", due.id));
+    }
+  }
+
+  /** Has a model tidy a memory that keeps overflowing. */
+  async consolidate(origin: Origin): Promise<void> {
+    const { agent, memory, signal } = this.parts;
+    const evicted = this.hasAllowance() ? memory.takeNewlyArchived(origin.audience) : [];
+    if (evicted.length === 0) return;
+    this.countStart();
+    const lines = evicted.map(({ source, text }) => `- (${source}) ${text}`).join("\n");
+    await agent.runIsolated(`${consolidatePrompt}\n${clip(lines, EVICTED_TOKENS)}`, {
+      kind: "review",
+      origin,
+      signal,
+      choice: { task: "review" },
+      limits: LIMITS,
+      about: { reason: "Memory was consolidated" },
+      outside: evicted.some(({ outside }) => outside),
+    });
+  }
+
+  private async review({ sessionId, reason, model, ...due }: DueReview): Promise<void> {
+    const { agent, store, settings, memory, signal } = this.parts;
+    const origin = JSON.parse(due.origin) as Origin;
+    this.countStart();
+    store.db.lightly(() => store.db.run("UPDATE tasks SET unreviewedCalls = 0 WHERE sessionId = ?", sessionId));
+    // Only the chat's own model has the conversation in its cache.
+    const isFork = !settings.config.auxiliary.review;
+    const prompt = [reviewPrompt, savingPrompt, `Why now: ${reason}.\n`, isFork ? "" : this.transcript(sessionId)];
+    const outcome = await agent.runIsolated(prompt.join("\n"), {
+      kind: "review",
+      origin,
+      signal,
+      choice: { task: "review", model: model ?? undefined },
+      limits: LIMITS,
+      about: { reason, sessionId },
+      forkOf: isFork ? sessionId : undefined,
+      outside: store.sessions.get(sessionId)?.outside,
+    });
+    // Its log is a copy of the conversation, which must not outlive the original.
+    if (!isFork) store.db.run("DELETE FROM sessions WHERE id = ?", outcome.sessionId);
+    const hasSaved = outcome.calls.some(({ name, status }) => status === "ok" && /^(skill_manage|memory)$/.test(name));
+    if (outcome.end !== "answered" || hasSaved || /nothing to save\W*$|^\W*nothing to save/i.test(outcome.text)) return;
+    if (!store.sessions.get(sessionId)) return;
+    const text = clip(outcome.text, TASK_SUMMARY_TOKENS);
+    memory.archive({ audience: origin.audience, source: TASK_SUMMARY, text, sessionId, outside: outcome.outside });
+  }
+
+  private transcript(sessionId: string): string {
+    const { spoken, summary } = new Conversation(this.parts.store.sessions, sessionId);
+    const lines = [summary ?? "", ...toTranscript(spoken)].map((line) => clip(line, ENTRY_TOKENS));
+    return `The conversation:\n${clip(lines.join("\n"), TRANSCRIPT_TOKENS)}`;
+  }
+
+  private whatCameBefore(sessionId: string): ReturnType<TurnFacts["before"]> {
+    const { spoken } = new Conversation(this.parts.store.sessions, sessionId);
+    const turns = spoken.flatMap((entry, index) => (entry.type === "user" && !entry.steers ? [index] : []));
+    if (turns.length < 2) return "nothing";
+    const previous = spoken.slice(turns.at(-2), turns.at(-1));
+    const isWork = previous.some((entry) =>
+      entry.type === "user" ? entry.said.startsWith("/") : entry.type === "result",
+    );
+    return isWork ? "work" : "talk";
+  }
+
+  private recentStarts(): number[] {
+    const starts = JSON.parse(this.parts.store.state.get(STARTS) ?? "[]") as number[];
+    return starts.filter((atMs) => atMs > Date.now() - HOUR_MS);
+  }
+
+  private hasAllowance(): boolean {
+    const { learn, reviews_per_hour } = this.parts.settings.config.skills;
+    return learn && this.recentStarts().length < reviews_per_hour;
+  }
+
+  private countStart(): void {
+    const { db, state } = this.parts.store;
+    db.lightly(() => state.set(STARTS, JSON.stringify([...this.recentStarts(), Date.now()])));
+  }
+}

@@ -1,0 +1,57 @@
+// Which turns are worth a review. Deciding this calls no model.
+import type { CallRecord } from "../../agent/run.ts";
+
+const LONG_TASK_CALLS = 5;
+const FAILURES_TOLERATED = 3;
+const PROCEDURE_CALLS = 3;
+/** A request or a correction comes at the start or the end of a message, not deep in pasted text. */
+const EDGE_CHARS = 300;
+
+const ASKS_TO_REMEMBER =
+  /(?<!(?:\b(?:do|did) you|\bI|n't|not) )\bremember (?:this|these|how|that for|it for)\b|\b(?:save|keep|make|turn) (?:this|that|it) (?:as |into )?a skill\b|记住|記住|覚えておいて|기억해 ?[둬줘]|\bmerk dir\b|\brecuerda esto\b|\bretiens (?:ça|cela|ceci)|запомни/i;
+const CORRECTS =
+  /\b(?:that(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|what|how))|not what I (?:asked|meant|wanted)|you (?:should(?:n't)? have|forgot|missed|got \w+ wrong)|I told you|next time|from now on)\b|不对|不對|错了|錯了|間違|틀렸|das ist falsch|está mal|c'est faux|неправильно/i;
+/** These correct only when they follow work. In plain talk they are just talk. */
+const MAY_CORRECT =
+  /^(?:no|nope)(?:[,.!:]| [-–—]) (?!thank|problem|worries|need|that's (?:all|it|fine))|^(?:wrong|actually|correction)\b|\binstead\b|\b(?:always|never|don't|do not) (?:use|run|put|include|add)\b/i;
+
+export interface TurnFacts {
+  said: string;
+  answered: boolean;
+  calls: CallRecord[];
+  /** The session's calls since its last review, this turn's included. */
+  unreviewedCalls: number;
+  /** How many earlier turns had this one's shape. */
+  timesSeen: number;
+  /** Asked only if the words look like a correction. */
+  before(): "work" | "talk" | "nothing";
+}
+
+/** Why the turn should be reviewed, if it should. `interval` is `skills.creation_nudge_interval`. */
+export function reasonToReview(turn: TurnFacts, interval: number): string | undefined {
+  const { answered, calls } = turn;
+  const did = (name: string): boolean => calls.some((call) => call.name === name && call.status === "ok");
+  if (!answered || did("skill_manage")) return undefined;
+  const text = turn.said.trim().replaceAll("’", "'");
+  const words = text.length > 2 * EDGE_CHARS ? `${text.slice(0, EDGE_CHARS)}\n${text.slice(-EDGE_CHARS)}` : text;
+  const failures = calls.filter(({ status }) => status === "failed").length;
+
+  if (ASKS_TO_REMEMBER.test(words) && (!did("memory") || turn.before() === "work"))
+    return "The user asked to remember it";
+  if (CORRECTS.test(words) ? turn.before() !== "nothing" : MAY_CORRECT.test(words) && turn.before() === "work")
+    return "The user made a correction";
+  if (failures > FAILURES_TOLERATED) return `The task succeeded after ${failures} failed steps`;
+  if (calls.length >= LONG_TASK_CALLS) return `The task took ${calls.length} tool calls`;
+  if (turn.timesSeen === 1 && !did("skill_view")) return "The same procedure came up twice";
+  if (interval > 0 && turn.unreviewedCalls >= interval)
+    return `${turn.unreviewedCalls} tool calls since the last review`;
+  return undefined;
+}
+
+/** The tools that a turn used, in order, and for commands the program. Null if that is too little to be a procedure. */
+export function shapeOf(calls: CallRecord[]): string | null {
+  const steps = calls
+    .filter(({ name, status }) => status === "ok" && name !== "memory" && name !== "tool_search")
+    .map(({ name, detail }) => (name === "terminal" ? `$${detail.trim().split(" ")[0]}` : name));
+  return steps.length >= PROCEDURE_CALLS ? steps.join(" ") : null;
+}

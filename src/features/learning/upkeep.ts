@@ -1,0 +1,92 @@
+// The weekly look for new skills, and the curator.
+
+import { clip } from "../../agent/room.ts";
+import { toMs } from "../../base/duration.ts";
+import { TERMINAL_ORIGIN } from "../../store/origin.ts";
+import { DAILY_SUMMARY } from "../memory/passages.ts";
+import { appliedNotice } from "../skills/notices.ts";
+import { removalEdits } from "../skills/propose.ts";
+import type { SkillListing } from "../skills/skills.ts";
+import { SKILL } from "../skills/versions.ts";
+import { type LearningParts, LIMITS, TASK_SUMMARY } from "./parts.ts";
+import curatePrompt from "./prompts/curate.md";
+import savingPrompt from "./prompts/saving.md";
+import weekPrompt from "./prompts/week.md";
+
+const LAST_PASS = "upkeep.last";
+const MATERIAL_TOKENS = 8000;
+const CURATOR_STEPS = 24;
+
+/** Does nothing until `skills.curate_every` has passed, counted in a new home from the first call. */
+export async function keepUpSkills(parts: LearningParts, nowMs: number): Promise<void> {
+  const { store, settings } = parts;
+  const sinceMs = Number(store.state.get(LAST_PASS) ?? nowMs);
+  const everyMs = toMs(settings.config.skills.curate_every);
+  const isDue = everyMs > 0 && nowMs - sinceMs >= everyMs;
+  // Noted before, so that a pass that fails is not tried again and again.
+  store.state.set(LAST_PASS, String(isDue ? nowMs : sinceMs));
+  if (!isDue) return;
+  await lookForSkills(parts);
+  await curate(parts, sinceMs, nowMs);
+  // And after, so that the next pass does not take this one's changes for news.
+  store.state.set(LAST_PASS, String(Math.max(nowMs, Date.now())));
+}
+
+async function lookForSkills(parts: LearningParts): Promise<void> {
+  const { store, memory } = parts;
+  const key = "upkeep.summary";
+  // By id, since a day's summary is written after the time that it bears.
+  const seenId = Number(store.state.get(key) ?? 0);
+  const summaries = [DAILY_SUMMARY, TASK_SUMMARY]
+    .flatMap((source) => memory.passages.list("document", { audience: "private", source }))
+    .filter(({ id }) => id > seenId);
+  if (summaries.length < 2) return;
+  store.state.set(key, String(Math.max(...summaries.map(({ id }) => id))));
+  const material = summaries.map(({ text }) => text).join("\n\n");
+  const outside = summaries.some((summary) => summary.outside);
+  await runPass(parts, weekPrompt, material, "The weekly look at recent work", { outside });
+}
+
+async function curate(parts: LearningParts, sinceMs: number, nowMs: number): Promise<void> {
+  const { skills, store, settings, notifyOwner } = parts;
+  const inJobs = parts.skillsInJobs();
+  const learned = skills
+    .list()
+    .filter((skill) => skill.learned && !skill.locked && !inJobs.includes(skill.name))
+    .map((skill) => ({ ...skill, activeMs: Math.max(skill.lastUsedMs ?? 0, skill.changedMs) }));
+  // While nobody uses Limpet, its skills do not go stale.
+  const wasUsed = store.db.get("SELECT 1 FROM sessions WHERE updatedMs > ? AND kind IN ('chat', 'job')", sinceMs);
+  const { archive_after } = settings.config.skills;
+  const staleMs = (wasUsed ? toMs(archive_after) : 0) || Number.POSITIVE_INFINITY;
+  const stale = learned.filter(({ activeMs }) => nowMs - activeMs > staleMs);
+  for (const skill of stale) {
+    const [summary, reason] = [`Archived the skill ${skill.name}`, `Unused for ${archive_after}`];
+    const edits = removalEdits(skills, skill);
+    notifyOwner(appliedNotice(store.journey.apply({ kind: SKILL, subject: skill.name, summary, reason, edits })));
+  }
+  const kept = learned.filter((skill) => !stale.includes(skill));
+  if (!kept.some(({ activeMs }) => activeMs > sinceMs)) return;
+  await runPass(parts, curatePrompt, kept.map(describe).join("\n"), "The curator", { steps: CURATOR_STEPS });
+}
+
+const describe = ({ name, uses, rating, description }: SkillListing): string =>
+  `- ${name} (used ${uses} times${rating === null ? "" : `, rated ${rating.toFixed(1)}`}): ${description}`;
+
+async function runPass(
+  { agent, signal, notifyOwner }: LearningParts,
+  prompt: string,
+  material: string,
+  reason: string,
+  { outside = false, steps = LIMITS.steps },
+): Promise<void> {
+  await agent.runIsolated([prompt, savingPrompt, clip(material, MATERIAL_TOKENS)].join("\n"), {
+    kind: "review",
+    origin: TERMINAL_ORIGIN,
+    signal,
+    choice: { task: "review" },
+    limits: { ...LIMITS, steps },
+    about: { reason },
+    announce: notifyOwner,
+    outside,
+  });
+}

@@ -1,0 +1,113 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { getDefaultEnvironment } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import type { Logger } from "pino";
+import { messageOf } from "../../base/errors.ts";
+
+const GRACE_MS = 1000;
+const STDERR_CHARS = 500;
+/** Its input closes when Limpet dies, even by SIGKILL. It then ends the process group `$0`. */
+const WATCHDOG = 'read _; kill -s TERM -- "-$0" && sleep 1 && kill -s KILL -- "-$0"';
+
+export interface Program {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+}
+
+/** A stdio server in a process group of its own. The SDK's transport ends only the first process, often a wrapper. */
+export class ChildTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  /** Why the server is gone, once it is. */
+  ending?: string;
+  private child?: ChildProcessWithoutNullStreams;
+  private closed?: Promise<void>;
+  private readonly closing = new AbortController();
+
+  constructor(
+    private readonly program: Program,
+    private readonly log: Logger,
+  ) {}
+
+  async start(): Promise<void> {
+    const { command, args, env, cwd } = this.program;
+    const child = spawn(command, args, { cwd, env: { ...getDefaultEnvironment(), ...env }, detached: true });
+    if (child.pid) {
+      this.child = child;
+      this.closed = this.supervise(child, child.pid);
+    }
+    await once(child, "spawn").catch((error) => {
+      throw new Error(`"${command}" cannot be started in ${cwd} (${messageOf(error)})`);
+    });
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.child?.stdin.write(serializeMessage(message));
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.closed;
+  }
+
+  private async supervise(child: ChildProcessWithoutNullStreams, group: number): Promise<void> {
+    const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, String(group)], {
+      stdio: ["pipe", "ignore", "ignore"],
+      detached: true,
+    }).on("error", (error) => this.log.warn(`No watchdog: ${error.message}`));
+    let stderr = "";
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      this.log.debug(text.trimEnd());
+      stderr = (stderr + text).slice(-STDERR_CHARS);
+    });
+    // Writing to a server that has died fails, and its exit says more.
+    child.stdin.on("error", () => {});
+    this.readMessages(child);
+    child.once("exit", () => this.closing.abort());
+    const gone = new Promise((resolve) => child.once("close", resolve));
+
+    await once(this.closing.signal, "abort");
+    child.stdin.end();
+    signalGroup(group, "SIGTERM");
+    await Promise.race([gone, once(AbortSignal.timeout(GRACE_MS), "abort")]);
+    signalGroup(group, "SIGKILL");
+    watchdog.kill();
+    for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
+    await gone;
+    this.ending ??= `it ended with ${child.signalCode ?? `status ${child.exitCode}`}. ${stderr}`.trim();
+    this.onclose?.();
+  }
+
+  private readMessages({ stdout }: ChildProcessWithoutNullStreams): void {
+    const buffer = new ReadBuffer();
+    stdout.on("data", (chunk: Buffer) => {
+      try {
+        buffer.append(chunk);
+      } catch {
+        this.ending = "it sent a message of more than 10 MB";
+        this.closing.abort();
+      }
+      for (;;)
+        try {
+          const message = buffer.readMessage();
+          if (!message) return;
+          this.onmessage?.(message);
+        } catch (error) {
+          this.log.debug(`Skipped a line of output: ${messageOf(error)}`);
+        }
+    });
+  }
+}
+
+function signalGroup(group: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-group, signal);
+  } catch {
+    // The group is empty already.
+  }
+}

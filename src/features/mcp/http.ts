@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import type { OAuthClientProvider } from "@modelcontextprotocol/sdk/client/auth.js";
+import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
+import { readText, writeWhole } from "../../base/files.ts";
+import type { Home } from "../../config/home.ts";
+import type { McpServerSettings } from "../../config/schema/mcp.ts";
+import type { Settings } from "../../config/settings.ts";
+
+export const CLIENT = { name: "limpet", version: "1" };
+
+/** What `limpet mcp login` obtained. It serves only the address for which it was made. */
+export interface Login {
+  url?: string;
+  redirectUrl: string;
+  client?: OAuthClientInformationMixed;
+  tokens?: OAuthTokens;
+}
+
+export const loginFile = (home: Home, name: string): string =>
+  join(home.root, "mcp", `${encodeURIComponent(name)}.json`);
+
+export function saveLogin(home: Home, name: string, login: Login): void {
+  writeWhole(loginFile(home, name), JSON.stringify(login), 0o600);
+}
+
+export function httpTransport(config: McpServerSettings, authProvider?: OAuthClientProvider) {
+  const Transport = config.transport === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
+  return new Transport(new URL(config.url ?? ""), { authProvider, requestInit: { headers: config.headers } });
+}
+
+/** Lets the SDK use and renew a login. It never opens a browser, so one that cannot be renewed ends in a 401. */
+export function oauthProvider(config: McpServerSettings, read: () => Login, save: (login: Login) => void) {
+  const { redirectUrl } = read();
+  let verifier = "";
+  return {
+    redirectUrl,
+    clientMetadata: {
+      client_name: "Limpet",
+      redirect_uris: [redirectUrl],
+      grant_types: ["authorization_code", "refresh_token"],
+      response_types: ["code"],
+      token_endpoint_auth_method: "none",
+      scope: config.oauth.scope,
+    },
+    clientInformation: () => read().client,
+    saveClientInformation: (client) => save({ ...read(), client }),
+    tokens: () => read().tokens,
+    saveTokens: (tokens) => save({ ...read(), tokens }),
+    codeVerifier: () => verifier,
+    saveCodeVerifier(value) {
+      verifier = value;
+    },
+    redirectToAuthorization() {},
+  } satisfies OAuthClientProvider;
+}
+
+export function storedLogin(settings: Settings, name: string, config: McpServerSettings) {
+  // Read at each use, since another process may have renewed the tokens.
+  function read(): Login {
+    const login: Login = JSON.parse(readText(loginFile(settings.home, name)) ?? "{}");
+    for (const secret of [login.tokens?.access_token, login.tokens?.refresh_token, login.client?.client_secret])
+      if (secret) settings.secrets.add(`${name} login`, secret);
+    return login;
+  }
+  if (read().url !== config.url) return undefined;
+  return oauthProvider(config, read, (login) => saveLogin(settings.home, name, login));
+}

@@ -1,0 +1,105 @@
+import type { Logger } from "pino";
+import { unlessAborted } from "../../base/abort.ts";
+import { messageOf, UserError } from "../../base/errors.ts";
+import type { McpServerSettings } from "../../config/schema/mcp.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Connection, Send } from "./connection.ts";
+
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 5 * 60_000;
+/** A connection that lasted this long was no part of a crash loop. */
+const STEADY_MS = 60_000;
+
+/** A configured server, shared by all sessions and reconnected for as long as it is configured. */
+export class McpServer {
+  readonly startedAtMs = Date.now();
+  /** The latest connection that opened. Its tools stay on offer while the server is down. */
+  known?: Connection;
+  state: "starting" | "connected" | "down" = "starting";
+  problem?: string;
+  private current?: Connection;
+  private opening?: Promise<Connection>;
+  private retry?: NodeJS.Timeout;
+  private retryMs = FIRST_RETRY_MS;
+  private closed = false;
+  private readonly log: Logger;
+
+  /** `vacated` settles when the process before this one is gone, as it may hold a port or a lock. */
+  constructor(
+    readonly name: string,
+    readonly config: McpServerSettings,
+    private readonly settings: Settings,
+    log: Logger,
+    private vacated?: Promise<unknown>,
+  ) {
+    this.log = log.child({ mcp: name });
+  }
+
+  /** The open connection, or one shared attempt at it. */
+  connect(): Promise<Connection> {
+    this.opening ??= this.open();
+    return this.opening;
+  }
+
+  /** Repeats a request only if the server is known not to have read it. */
+  async request<Result>(send: Send<Result>, signal: AbortSignal): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      const connection = await unlessAborted(this.connect(), signal);
+      try {
+        return await connection.request(send, signal);
+      } catch (error) {
+        signal.throwIfAborted();
+        if (attempt > 1 || !connection.wasForgotten(error)) throw this.failure(connection.explain(error));
+        connection.onLost?.("it forgot the session");
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    clearTimeout(this.retry);
+    await Promise.all([this.current?.close(), this.vacated]);
+  }
+
+  private async open(): Promise<Connection> {
+    clearTimeout(this.retry);
+    this.current = undefined;
+    const [{ Connection }] = await Promise.all([import("./connection.ts"), this.vacated]);
+    if (this.closed) throw this.failure("it has been stopped");
+    let connection: Connection | undefined;
+    try {
+      connection = this.current = new Connection(this.name, this.config, this.settings, this.log);
+      await connection.open();
+    } catch (error) {
+      const problem = connection?.explain(error) ?? messageOf(error);
+      this.lose(problem);
+      throw this.failure(problem);
+    }
+    const openedAtMs = Date.now();
+    connection.onLost = (problem) => {
+      if (Date.now() - openedAtMs > STEADY_MS) this.retryMs = FIRST_RETRY_MS;
+      this.lose(problem);
+    };
+    this.known = connection;
+    this.state = "connected";
+    this.problem = undefined;
+    this.log.info(`MCP server ${this.name} is connected, with ${connection.tools.length} tools`);
+    return connection;
+  }
+
+  private lose(problem: string): void {
+    if (this.closed) return;
+    const masked = this.settings.secrets.mask(problem);
+    if (masked !== this.problem) this.log.warn(`MCP server ${this.name} is down: ${masked}`);
+    this.state = "down";
+    this.problem = masked;
+    this.opening = undefined;
+    this.vacated = this.current?.close();
+    this.retry = setTimeout(() => this.connect().catch(() => {}), this.retryMs).unref();
+    this.retryMs = Math.min(this.retryMs * 2, LONGEST_RETRY_MS);
+  }
+
+  private failure(problem: string): UserError {
+    return new UserError(`MCP server ${this.name}: ${this.settings.secrets.mask(problem)}`);
+  }
+}

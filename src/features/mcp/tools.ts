@@ -1,0 +1,91 @@
+import { createHash } from "node:crypto";
+import * as z from "zod";
+import { type Tool, WORKING_RUNS } from "../../agent/tool.ts";
+import { unlessAborted } from "../../base/abort.ts";
+import { messageOf } from "../../base/errors.ts";
+import { counted } from "../../base/text.ts";
+import { type Offer, offersOf } from "./offers.ts";
+import { readResult } from "./results.ts";
+import type { McpServer } from "./server.ts";
+import type { McpServers } from "./servers.ts";
+
+/** What providers allow in a tool's name. */
+const NAME_CHARS = 64;
+const UNSAFE = /[^\w-]/g;
+/** The room that all servers together have in the prompt for sample names. */
+const SAMPLE_CHARS = 600;
+const MOST_SAMPLES = 6;
+
+/** The server checks the arguments against its own schema. */
+const input = z.record(z.string(), z.unknown());
+
+const toolPrefix = (server: McpServer): string => `mcp_${server.name.replace(UNSAFE, "_")}_`;
+
+/** The tools of all servers as they are now. */
+export function mcpTools(servers: Pick<McpServers, "all">): Tool[] {
+  const taken = new Set<string>();
+  return servers.all.flatMap((server) => {
+    const offers = server.known ? offersOf(server) : [connectOffer(server)];
+    const deferred = { group: `${toolPrefix(server)}*`, summary: summarise(server, offers, servers.all.length) };
+    return offers.map((offer) => ({
+      ...toolFor(server, offer, uniqueName(server, offer, taken)),
+      ...(server.config.always_offered && server.known ? {} : deferred),
+    }));
+  });
+}
+
+/** Waits only for the server that would have the tool `name`, or else for those that a new prompt describes in full. */
+export async function mcpToolsReady(servers: McpServers, signal: AbortSignal, name?: string): Promise<void> {
+  if (name === undefined) return servers.ready(signal, ({ config }) => config.always_offered);
+  const candidates = servers.all.filter((server) => name.startsWith(toolPrefix(server)));
+  await unlessAborted(Promise.allSettled(candidates.map((server) => server.connect())), signal);
+}
+
+function toolFor(server: McpServer, offer: Offer, name: string): Tool<z.output<typeof input>> {
+  const outside = !server.config.trusted;
+  return {
+    name,
+    description: offer.description ?? "",
+    input,
+    parameters: { properties: {}, ...offer.inputSchema },
+    runs: WORKING_RUNS,
+    async run(values, { signal }) {
+      try {
+        return { ...readResult(await server.request(offer.call(values), signal)), outside };
+      } catch (error) {
+        signal.throwIfAborted();
+        // Returned, not thrown, since an error can hold the server's words too.
+        return { text: messageOf(error), failed: true, outside };
+      }
+    },
+  };
+}
+
+/** Stands in for a server that has not answered yet, so that a session begun meanwhile knows of it. */
+function connectOffer(server: McpServer): Offer {
+  const text = "It is connected. tool_search now finds its tools.";
+  return {
+    name: "connect",
+    description: `The MCP server ${server.name} is not connected. This connects it, or says why that fails.`,
+    inputSchema: { type: "object" },
+    call: () => async () => ({ content: [{ type: "text", text }] }),
+  };
+}
+
+function uniqueName(server: McpServer, offer: Offer, taken: Set<string>): string {
+  let name = toolPrefix(server) + offer.name.replace(UNSAFE, "_");
+  if (name.length > NAME_CHARS || taken.has(name)) {
+    const digest = createHash("sha256").update(`${server.name}\n${offer.name}`).digest("hex");
+    name = `${name.slice(0, NAME_CHARS - 7)}_${digest.slice(0, 6)}`;
+  }
+  taken.add(name);
+  return name;
+}
+
+function summarise(server: McpServer, offers: Offer[], serverCount: number): string {
+  if (!server.known) return "MCP tools";
+  const samples = offers.slice(0, MOST_SAMPLES).map(({ name }) => name.replace(UNSAFE, "_"));
+  while (samples.join(", ").length > SAMPLE_CHARS / serverCount) samples.pop();
+  const count = counted(offers.length, "tool");
+  return samples.length > 0 ? `${count}, such as ${samples.join(", ")}` : count;
+}

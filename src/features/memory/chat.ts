@@ -1,0 +1,28 @@
+import { UserError } from "../../base/errors.ts";
+import type { ChatCommand } from "../../gateway/commands/command.ts";
+import type { Journey } from "../../store/journey.ts";
+import type { Memory, MemoryView } from "./memory.ts";
+
+const USAGE = "`/memory` shows what I remember here, and `/memory undo NUMBER` takes back a change to it.";
+
+export function memoryCommand(memory: Memory, journey: Journey): ChatCommand {
+  const describe = ({ audience, target, source, chars, limitChars }: MemoryView): string => {
+    const lines = memory.lines(audience, target);
+    return [`**${source}** (${chars} of ${limitChars} characters)`, lines.join("\n") || "Nothing yet."].join("\n");
+  };
+
+  return {
+    name: "memory",
+    description: "Show what I remember",
+    guests: "anywhere",
+    run({ args, origin: { audience } }) {
+      if (!args) return memory.view(audience).map(describe).join("\n\n");
+      const [, id] = /^undo\s+(\d{1,15})$/i.exec(args) ?? [];
+      if (!id) return USAGE;
+      const change = journey.get(Number(id));
+      if (change?.kind !== "memory" || (audience !== "private" && change.audience !== audience))
+        throw new UserError(`There is no change ${id} to this chat's memory.`);
+      return `Undone: ${journey.undo(change.id).summary}`;
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import { join } from "node:path";
+import { slugOf } from "../../access/audiences.ts";
+import { readText, writeWhole } from "../../base/files.ts";
+import { counted } from "../../base/text.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Audience } from "../../store/origin.ts";
+import type { Store } from "../../store/store.ts";
+import { Page, wordsOf } from "./page.ts";
+import type { Passages, Shelf } from "./passages.ts";
+
+export const TARGETS = ["memory", "user"] as const;
+export type Target = (typeof TARGETS)[number];
+
+export const HAND_EDIT = "The file was edited outside Limpet.";
+
+export interface MemoryFile extends Shelf {
+  target: Target;
+  /** Relative to the home. */
+  path: string;
+  limitChars: number;
+}
+
+/** Reads and writes memory files, keeping their entries searchable and recording what others remove. */
+export class MemoryFiles {
+  constructor(
+    private readonly settings: Settings,
+    private readonly store: Store,
+    private readonly passages: Passages,
+  ) {}
+
+  of(audience: Audience, target: Target): MemoryFile {
+    const source = `${target.toUpperCase()}.md`;
+    const folder = audience === "private" ? "workspace" : `workspace/memories/${slugOf(audience)}`;
+    const limitChars = this.settings.config.memory[`${target}_char_limit`];
+    return { audience, target, source, path: `${folder}/${source}`, limitChars };
+  }
+
+  /** The owners', and every other that has had a memory. */
+  audiences(): Audience[] {
+    const sql = "SELECT DISTINCT audience FROM memory_files WHERE audience != 'private'";
+    return ["private", ...this.store.db.all<{ audience: Audience }>(sql).map(({ audience }) => audience)];
+  }
+
+  read(file: MemoryFile): string {
+    const text = this.onDisk(file);
+    return text === this.lastSeen(file) ? text : this.store.db.transaction(() => this.takeUpEdit(file));
+  }
+
+  /** Call it last in a transaction: if the commit is then lost, the write is noticed as an edit and nothing is gone. */
+  write(file: MemoryFile, text: string): void {
+    if (text === this.lastSeen(file)) return;
+    this.see(file, text);
+    writeWhole(join(this.settings.home.root, file.path), text);
+  }
+
+  lastSeen({ audience, target }: MemoryFile): string {
+    const sql = "SELECT text FROM memory_files WHERE audience = ? AND target = ?";
+    return this.store.db.get<{ text: string }>(sql, audience, target)?.text ?? "";
+  }
+
+  onDisk({ path }: MemoryFile): string {
+    return readText(join(this.settings.home.root, path)) ?? "";
+  }
+
+  private takeUpEdit(file: MemoryFile): string {
+    // Read again: another process may have been between its write and its commit.
+    const [before, after] = [this.lastSeen(file), this.onDisk(file)];
+    const { length } = new Page(before).missingFrom(new Page(after));
+    if (length > 0)
+      this.store.journey.record({
+        kind: "memory",
+        subject: file.source,
+        summary: `An edit removed or reworded ${counted(length, "entry", "entries")}`,
+        reason: HAND_EDIT,
+        audience: file.audience,
+        edits: [{ path: file.path, before, after }],
+      });
+    this.see(file, after);
+    return after;
+  }
+
+  private see(file: MemoryFile, text: string): void {
+    const [old, current] = [new Page(this.lastSeen(file)), new Page(text)];
+    for (const { markdown } of old.missingFrom(current, wordsOf))
+      this.passages.remove("memory", file, wordsOf(markdown));
+    for (const { markdown } of current.missingFrom(old, wordsOf)) {
+      this.passages.remove("archive", file, wordsOf(markdown));
+      this.passages.add("memory", { ...file, text: wordsOf(markdown) });
+    }
+    this.store.db.run("INSERT OR REPLACE INTO memory_files VALUES (?, ?, ?)", file.audience, file.target, text);
+  }
+}

@@ -1,0 +1,79 @@
+import { digestOf } from "../../access/audiences.ts";
+import { pause } from "../../base/abort.ts";
+import type { Store } from "../../store/store.ts";
+import type { Passage } from "./passages.ts";
+import { toIndexed } from "./words.ts";
+
+const BATCH_ROWS = 250;
+const BATCH_CHARS = 200_000;
+/** Lets chats run, and other processes write, between batches. */
+const REST_MS = 3;
+const RESULT_CHARS = 2000;
+
+/** What an owner's tools returned, or a job was told, was never shown to a guest or a group, so they cannot search it. */
+const COLLECT = `INSERT INTO passages (audience, kind, sessionId, logId, atMs)
+  SELECT s.audience, log.type, s.id, log.id, log.atMs FROM log CROSS JOIN sessions s ON s.id = log.sessionId
+  WHERE log.id > ? AND log.id <= ? AND s.kind IN ('chat', 'job', 'import') AND CASE log.type
+    WHEN 'user' THEN s.audience = 'private' OR s.kind != 'job'
+    WHEN 'assistant' THEN log.body ->> 'text' NOT IN ('', 'HEARTBEAT_OK')
+    WHEN 'result' THEN s.audience = 'private'
+      AND log.body ->> 'name' NOT IN ('session_search', 'memory', 'skill_view', 'tool_search')
+  END ORDER BY log.id`;
+
+/** Follows the log by two cursors: entries become passages, and passages are indexed. A turn never waits for it. */
+export class Indexer {
+  /** Shared, so that the rests stay however many callers are catching up. */
+  private restUntilMs = 0;
+
+  constructor(private readonly store: Store) {}
+
+  /** Resolves to false if it was aborted, or `withinMs` had passed, before all was indexed. */
+  async catchUp(signal: AbortSignal, withinMs = Infinity): Promise<boolean> {
+    const untilMs = Date.now() + withinMs;
+    while (!signal.aborted) {
+      if (performance.now() >= this.restUntilMs && this.isBehind()) {
+        this.store.db.lightly(() => this.indexBatch());
+        this.restUntilMs = performance.now() + REST_MS;
+      }
+      if (!this.isBehind()) return true;
+      if (Date.now() > untilMs) break;
+      await pause(REST_MS, signal);
+    }
+    return false;
+  }
+
+  private isBehind(): boolean {
+    return this.cursor("log") < this.lastId("log") || this.cursor("passages") < this.lastId("passages");
+  }
+
+  private indexBatch(): void {
+    const { db, state } = this.store;
+    const from = this.cursor("log");
+    if (from < this.lastId("log") && this.lastId("passages") - this.cursor("passages") < BATCH_ROWS) {
+      const upTo = Math.min(from + BATCH_ROWS, this.lastId("log"));
+      db.run(COLLECT, from, upTo);
+      state.set("search.log", String(upTo));
+    }
+    let chars = 0;
+    for (let rows = 0, id = this.cursor("passages"); ; rows++) {
+      const next = db.get<Passage>("SELECT * FROM passage_texts WHERE id > ? ORDER BY id LIMIT 1", id);
+      if (!next || rows === BATCH_ROWS || chars > BATCH_CHARS) return void state.set("search.passages", String(id));
+      const words = toIndexed(next.kind === "result" ? next.text.slice(0, RESULT_CHARS) : next.text);
+      const sql = "INSERT INTO passage_index (rowid, words, audience) VALUES (?, ?, ?)";
+      db.run(sql, BigInt(next.id), words, audienceWord(next.audience));
+      chars += words.length;
+      id = next.id;
+    }
+  }
+
+  private cursor(table: "log" | "passages"): number {
+    return Number(this.store.state.get(`search.${table}`) ?? 0);
+  }
+
+  private lastId(table: "log" | "passages"): number {
+    return this.store.db.get<{ id: number | null }>(`SELECT max(id) AS id FROM ${table}`)?.id ?? 0;
+  }
+}
+
+/** It ends in a digit, which the stemmer leaves alone. */
+export const audienceWord = (audience: Passage["audience"]): string => `${digestOf(audience)}0`;

@@ -1,0 +1,79 @@
+import * as z from "zod";
+import type { Briefing } from "../../agent/briefing.ts";
+import { defineTool, type Run } from "../../agent/tool.ts";
+import { UserError } from "../../base/errors.ts";
+import { TARGETS } from "./files.ts";
+import { type Memory, NoSuchEntry, type Saved } from "./memory.ts";
+
+const MISSES_PER_RUN = 3;
+const REASONS: Partial<Record<Run["kind"], string>> = {
+  job: "Saved by a scheduled job.",
+  flush: "Saved before the conversation was summarised.",
+};
+
+const input = z.object({
+  action: z.enum(["add", "replace", "remove"]),
+  target: z.enum(TARGETS).default("memory"),
+  content: z.string().optional(),
+  old_text: z.string().optional(),
+  pin: z.boolean().optional(),
+});
+
+export function memoryTool(memory: Memory) {
+  const misses = new WeakMap<Run, number>();
+
+  function change({ action, target, content, old_text: oldText, pin }: z.output<typeof input>, run: Run): Saved {
+    const reason =
+      run.about?.reason ??
+      REASONS[run.kind] ??
+      (run.holdsOutsideText() ? "The conversation held outside text." : undefined);
+    const request = {
+      audience: run.origin.audience,
+      target,
+      pin,
+      sessionId: run.about?.sessionId ?? run.sessionId,
+      reason,
+    };
+    const need = (name: string, value?: string): string => {
+      if (!value?.trim()) throw new UserError(`${action} needs ${name}.`);
+      return value;
+    };
+    if (action === "add") return memory.add(request, need("content", content));
+    if (action === "remove") return memory.remove(request, need("old_text", oldText || content));
+    return memory.replace(request, need("old_text", oldText), need("content", content));
+  }
+
+  return defineTool({
+    name: "memory",
+    description:
+      "Keep one short fact for later chats. target: user (about them) or memory (the rest). " +
+      "replace and remove act on the whole entry that contains old_text. " +
+      "When full, old entries are archived: pin lasting ones, such as a name.",
+    input,
+    runs: ["chat", "job", "review", "flush"],
+    guests: true,
+    run(args, run) {
+      const missed = misses.get(run) ?? 0;
+      if (args.action !== "add" && missed >= MISSES_PER_RUN)
+        throw new UserError("Too many tries matched no entry. Stop editing: add the fact if it matters, then answer.");
+      try {
+        const saved = change(args, run);
+        // A guest's own words count as outside text, yet their saves are ordinary ones.
+        if (saved.change && (run.kind !== "chat" || (run.origin.role === "owner" && run.holdsOutsideText())))
+          run.announce(`Memory: ${saved.change.summary} (/memory undo ${saved.change.id})`);
+        return saved.report;
+      } catch (error) {
+        if (error instanceof NoSuchEntry) misses.set(run, missed + 1);
+        throw error;
+      }
+    },
+  });
+}
+
+/** Guests can write to a group's memory. */
+const isOutside: Briefing["isOutside"] = ({ audience }) => audience !== "private";
+
+export const memoryBriefings = (memory: Memory): Briefing[] => [
+  { title: "About the user", lines: ({ audience }) => memory.lines(audience, "user"), isOutside },
+  { title: "Memory", lines: ({ audience }) => memory.lines(audience, "memory"), isOutside },
+];

@@ -1,0 +1,156 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { defineTool, type Run } from "../../agent/tool.ts";
+import { readText } from "../../base/files.ts";
+import { parseKey, parseValue } from "../../config/edit.ts";
+import { requireKnownKey } from "../../config/keys.ts";
+import { isSecretKey } from "../../config/load.ts";
+import { createProfile, freeProfile, type ProfileSeed } from "../../config/profiles.ts";
+import { readSources, type Settings, writeSources } from "../../config/settings.ts";
+import { showSetting } from "../../config/show.ts";
+import { type Applier, diffOf, type Edit, type Journey } from "../../store/journey.ts";
+import { editFiles, reversed } from "../../store/journey-edits.ts";
+import { refuseMask } from "../shell/tools/write-file.ts";
+import description from "./tool.md";
+
+const WORKSPACE_FILES = ["SOUL.md", "HEARTBEAT.md", "AGENTS.md"];
+const HOOK_FILE = /^hooks\/[a-z0-9][\w-]{0,60}\.m?js$/i;
+
+const input = z.object({
+  action: z.enum(["get", "set", "unset", "read", "write", "create_profile", "undo"]),
+  key: z.string().optional(),
+  value: z.unknown().optional(),
+  file: z.string().optional(),
+  content: z.string().optional(),
+  name: z.string().optional(),
+  id: z.number().optional(),
+});
+type Input = z.output<typeof input>;
+
+/** A change that has been checked and not yet made. */
+interface Plan {
+  summary: string;
+  shown: string;
+  make(run: Run): string;
+}
+
+function need<Value>(value: Value | undefined, name: string): Value {
+  if (value === undefined) throw new Error(`This action needs "${name}".`);
+  return value;
+}
+
+function pathOf(file: string): string {
+  const name = file.replace(/^workspace\//, "");
+  if (WORKSPACE_FILES.includes(name)) return `workspace/${name}`;
+  if (HOOK_FILE.test(name)) return name;
+  throw new Error(`"file" must be ${WORKSPACE_FILES.join(", ")} or hooks/NAME.mjs.`);
+}
+
+/** An undo is merged with later edits, and the result too must load. */
+export const settingsApplier =
+  (settings: Settings): Applier =>
+  (edits) => {
+    editFiles(settings.home.root, edits);
+    try {
+      if (edits.some(({ path }) => path === "config.yaml")) settings.reload();
+    } catch (error) {
+      editFiles(settings.home.root, reversed(edits));
+      throw error;
+    }
+  };
+
+export function settingsTool(settings: Settings, journey: Journey, modelSeed: () => ProfileSeed["modelFrom"]) {
+  const { home } = settings;
+  const read = (path: string): string | null => readText(join(home.root, path)) ?? null;
+
+  function planEdit(kind: string, subject: string, summary: string, edit: Edit, saveSecret?: () => void): Plan {
+    if (edit.before === edit.after && !saveSecret) throw new Error(`${subject} is like that already.`);
+    return {
+      summary,
+      shown:
+        diffOf([edit]) +
+        (saveSecret ? `Save a new secret for ${subject} in .env. Undo does not bring the old one back.` : ""),
+      make({ sessionId }) {
+        saveSecret?.();
+        const { id } = journey.apply({ kind, subject, summary, edits: [edit], sessionId });
+        const when = subject.startsWith("dashboard") ? "at the next restart" : "now";
+        return `Done, and in force ${when}. To take it back: undo with id ${id}, or \`limpet undo ${id}\`.`;
+      },
+    };
+  }
+
+  function planSetting(key: string, given: unknown): Plan {
+    const path = parseKey(key);
+    requireKnownKey(path);
+    refuseMask(JSON.stringify(given ?? ""), settings);
+    const value = typeof given === "string" && !isSecretKey(path) ? parseValue(given) : given;
+    const [now, next] = [readSources(home), settings.preview([[path, value]])];
+    // A secret goes to .env, which the journey never records.
+    const saveSecret = next.env === now.env ? undefined : () => writeSources(home, { ...now, env: next.env });
+    const edit = { path: "config.yaml", before: now.yaml, after: next.yaml };
+    return planEdit("settings", key, `${given === undefined ? "Reset" : "Set"} ${key}`, edit, saveSecret);
+  }
+
+  async function planFile(path: string, content: string): Promise<Plan> {
+    refuseMask(content, settings);
+    const isHook = HOOK_FILE.test(path);
+    const after = isHook && !content.trim() ? null : content;
+    if (isHook && after) await (await import("../hooks/check.ts")).checkHook(after);
+    const summary = `${after === null ? "Remove" : "Write"} ${path}${isHook && after ? ", which runs outside the sandbox" : ""}`;
+    return planEdit(isHook ? "hook" : "settings", path, summary, { path, before: read(path), after });
+  }
+
+  function planProfile(name: string, soul?: string): Plan {
+    const { root } = freeProfile(name);
+    return {
+      summary: `Make a second assistant, "${name}", with this one's model and key and nothing else of it`,
+      shown: [`Create ${root}`, ...(soul ? [`SOUL.md: ${soul}`] : [])].join("\n"),
+      make() {
+        createProfile(name, { modelFrom: modelSeed(), soul });
+        return `Made the profile "${name}". The owner talks to it with \`limpet --profile ${name} chat\`, gives it a bot of its own with \`limpet --profile ${name} setup\`, and removes it with \`limpet profile delete ${name}\`.`;
+      },
+    };
+  }
+
+  function planUndo(id?: number): Plan {
+    const own = ["settings", "hook"].flatMap((kind) => journey.list({ kind, status: "applied", limit: 1 }));
+    const change = id === undefined ? own.sort((a, b) => b.id - a.id)[0] : journey.require(id);
+    if (!change) throw new Error("There is no change to undo.");
+    return {
+      summary: `Undo change ${change.id}: ${change.summary}`,
+      shown: diffOf(reversed(change.edits)),
+      make: () => `Undid change ${journey.undo(change.id).id}.`,
+    };
+  }
+
+  async function plan({ action, key, value, file, content, name, id }: Input): Promise<Plan | undefined> {
+    if (action === "set") return planSetting(need(key, "key"), need(value ?? undefined, "value"));
+    if (action === "unset") return planSetting(need(key, "key"), undefined);
+    if (action === "write") return planFile(pathOf(need(file, "file")), need(content, "content"));
+    if (action === "create_profile") return planProfile(need(name, "name"), content);
+    return action === "undo" ? planUndo(id) : undefined;
+  }
+
+  // What is made must be what was shown, though the journey may have moved on while the owner was asked.
+  const approved = new WeakMap<Input, Plan>();
+
+  return defineTool({
+    name: "settings",
+    summary: "change Limpet's settings, persona, heartbeat list, hooks and profiles",
+    description: description.trim(),
+    input,
+    runs: ["chat"],
+    async approval(given, { origin }) {
+      if (origin.audience !== "private") throw new Error("Settings are private. Ask in a direct chat.");
+      const planned = await plan(given);
+      if (planned) approved.set(given, planned);
+      return planned && { reason: `${planned.summary}.`, action: planned.shown };
+    },
+    run(given, run) {
+      const { action, key, file } = given;
+      if (action === "get") return showSetting(settings, key ? parseKey(key) : []) || "(not set)";
+      if (action === "read") return read(pathOf(need(file, "file"))) ?? "(no such file)";
+      return need(approved.get(given), "approval").make(run);
+    },
+  });
+}

@@ -1,0 +1,31 @@
+import { UserError } from "../../../base/errors.ts";
+import type { Backend, BackendContext } from "../backend.ts";
+import { BOOT, enter, quote } from "../script.ts";
+import { hostVariables, runThrough } from "../spawn.ts";
+
+/** ssh takes the first value given for an option, so the owner's arguments come before these. */
+const OPTIONS = [
+  "BatchMode=yes",
+  "ConnectTimeout=15",
+  "ServerAliveInterval=15",
+  "StrictHostKeyChecking=accept-new",
+  "ForwardAgent=no",
+  "LogLevel=ERROR",
+];
+
+export const sshBackend = ({ settings }: BackendContext): Backend => ({
+  async run(launch) {
+    const { host, user, port, identity_file, folder, args: ownArgs } = settings.config.terminal.ssh;
+    if (!host) throw new UserError("terminal.ssh.host is not set.");
+    const flags = Object.entries({ "-l": user, "-p": port, "-i": identity_file });
+    const args = [
+      ...ownArgs,
+      ...flags.flatMap(([flag, value]) => (value === undefined ? [] : [flag, String(value)])),
+      ...OPTIONS.flatMap((option) => ["-o", option]),
+      ...["-T", "--", host, `exec sh -c ${quote(BOOT)}`],
+    ];
+    const env = hostVariables(/^(PATH|HOME|SSH_AUTH_SOCK)$/);
+    // A login starts in the home folder.
+    return runThrough({ program: "ssh", args, env, prepare: enter(folder.replace(/^~(?=\/|$)/, ".")) }, launch);
+  },
+});

@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import type { Finding } from "../../../channels/contract.ts";
+import { looksSecret } from "../../config/secrets.ts";
+import type { Settings } from "../../config/settings.ts";
+import { parseMount } from "./view.ts";
+
+/** Whether the variable's value is masked in output. */
+export function isSecret(settings: Settings, name: string): boolean {
+  const value = settings.variable(name) ?? "";
+  return settings.secrets.mask(value) !== value;
+}
+
+/** What is wrong with `terminal.mounts` and `terminal.env`. */
+export function checkSettings(settings: Settings, isRemote: boolean): Finding[] {
+  const { mounts, env } = settings.config.terminal;
+  const findings: Finding[] = [];
+  const add = (text: string, fix: string) => findings.push({ ok: false, text, fix });
+  for (const { path } of mounts.map(parseMount))
+    if (!existsSync(path))
+      add(`terminal.mounts names ${path}, which does not exist`, "Make the folder, or correct the setting.");
+  if (isRemote && mounts.length > 0)
+    add(
+      "terminal.mounts has no effect on a remote back end",
+      "Remove the setting, or choose a back end on this machine.",
+    );
+  for (const name of env)
+    if (settings.variable(name) === undefined) add(`terminal.env names ${name}, which is not set`, "Set it in .env.");
+    else if (looksSecret(name) && !isSecret(settings, name))
+      add(
+        `terminal.env names ${name}, which is too short to be masked if a command prints it`,
+        "Use a secret of eight or more characters.",
+      );
+  return findings;
+}

@@ -1,0 +1,71 @@
+import { randomUUID } from "node:crypto";
+import { posix } from "node:path";
+import { UserError } from "../../base/errors.ts";
+import type { Audience } from "../../store/origin.ts";
+import { quote } from "./script.ts";
+import { type Area, accessAt, expandHome, hiddenFrom, realPath, type View } from "./view.ts";
+
+export const LARGEST_FILE_BYTES = 50 * 1024 * 1024;
+export const TOO_LARGE = `is larger than ${LARGEST_FILE_BYTES / 1024 / 1024} MB`;
+
+/** The exit statuses of the scripts below. */
+const REFUSALS: Record<number, string> = {
+  70: "is outside the working folder. The owner can add folders in terminal.mounts",
+  71: 'is read-only. Write in the working folder, or the owner can add ":rw" to a folder in terminal.mounts',
+  72: "does not exist",
+  73: "is a folder. List it with ls",
+  74: "is not a regular file",
+  75: TOO_LARGE,
+  76: "belongs to the owner's private chats, and others can read this one",
+};
+
+const READING = { write: "", read: "", none: "exit 70" };
+const WRITING = { write: "", read: "exit 71", none: "exit 70" };
+
+export function fileError(path: string, status: number, output: Buffer): UserError {
+  const refusal = REFUSALS[status];
+  return new UserError(refusal ? `${path} ${refusal}.` : `${path}: ${output.toString("utf8", 0, 500).trim()}`);
+}
+
+/** `~` is the owner's home where that leads into a mount, and otherwise what it is to a command. */
+function shellPath(path: string, view: View): string {
+  const expanded = posix.normalize(expandHome(path));
+  if (/^~(\/|$)/.test(path) && accessAt(view, realPath(expanded)) === "none") return `"$HOME"${quote(path.slice(1))}`;
+  return quote(posix.isAbsolute(expanded) ? expanded : `./${expanded}`);
+}
+
+/**
+ * Sets `$file` to the real path, and leaves unless `view` or the working folder admits it. It runs in the back end,
+ * so links mean what they mean to commands, and in a sandbox a link that is swapped meanwhile still leads nowhere.
+ */
+function locate(path: string, view: View, audience: Audience, verdicts: Record<Area["access"], string>): string {
+  const rules = view.toReversed().map((area) => `${quote(posix.join(area.path, "/"))}*) ${verdicts[area.access]} ;;`);
+  const hidden = hiddenFrom(audience).map((folder) => `"$(pwd -P)"/${folder}/*) exit 76 ;;`);
+  return `file=${shellPath(path, view)} missing=
+until [ -e "$file" ] || [ -L "$file" ]; do missing=/\${file##*/}$missing; file=\${file%/*}; file=\${file:-/}; done
+file=$(readlink -f "$file" && echo .) || exit 70
+file=\${file%??}; file=\${file%/}$missing
+case $file/ in */../*) exit 70 ;; ${hidden.join(" ")} "$(pwd -P)"/*) ;; ${rules.join(" ")} *) exit 70 ;; esac
+[ ! -d "$file" ] && [ "\${file%/}" = "$file" ] || exit 73
+[ -f "$file" ] || [ ! -e "$file" ] || exit 74`;
+}
+
+export const readScript = (
+  path: string,
+  view: View,
+  audience: Audience,
+): string => `${locate(path, view, audience, READING)}
+[ -e "$file" ] || exit 72
+[ $(wc -c <"$file") -le ${LARGEST_FILE_BYTES} ] || exit 75
+head -c ${LARGEST_FILE_BYTES} "$file"`;
+
+/** Reads the content from standard input. A broken transfer leaves the old file, and a whole one keeps its mode. */
+export const writeScript = (
+  path: string,
+  view: View,
+  audience: Audience,
+  bytes: number,
+): string => `${locate(path, view, audience, WRITING)}
+draft=\${file%/*}/.limpet-${randomUUID()}
+mkdir -p "\${file%/*}" && { [ ! -e "$file" ] || cp -p "$file" "$draft"; } && cat >"$draft" &&
+  [ $(wc -c <"$draft") -eq ${bytes} ] && mv -f "$draft" "$file" || { rm -f "$draft"; exit 1; }`;

@@ -1,0 +1,46 @@
+import type { Config } from "../../config/schema/index.ts";
+import { nodesOf, usesBackground } from "./shell.ts";
+import { expandHome } from "./view.ts";
+
+const NO_PATH = /no such file|read-only file system|permission denied|operation not permitted|can't (cd|open)/i;
+const NO_LOGIN = /\b(401|unauthori[sz]ed|not logged in|auth login|bad credentials|[A-Z_]+_(TOKEN|API_KEY))\b/;
+const NO_NETWORK = /resolve host|name resolution|unreachable|bad address|ENOTFOUND|EAI_AGAIN|(failed to|n't) connect/i;
+/** An absolute path, or one from the home folder or upwards. */
+const OUTSIDE_PATH = /(^|[\s"'=<>])(\/(?!dev\/)\w|~\/|\$HOME|\.\.\/)/;
+
+export interface Circumstances {
+  terminal: Config["terminal"];
+  /** Whether commands see only the working folder and the mounts. */
+  confined: boolean;
+  /** The variables that Limpet has and the command was not given. */
+  withheld(name: string): boolean;
+}
+
+/** What the model should know of a command's result that its output does not say. */
+export function hintsFor(command: string, output: string, failed: boolean, where: Circumstances): string[] {
+  const { terminal, confined, withheld } = where;
+  const hints: string[] = [];
+  if (usesBackground(command))
+    hints.push(
+      "Warning: an unquoted & put part of this command in the background. Its output is included, but its exit " +
+        "status is not. If the & belongs to a URL, the URL was cut short: quote it and run again. " +
+        "For work that should go on, use the process tool.",
+    );
+  const unset = [...new Set(variablesIn(command))].filter(withheld);
+  if (unset.length > 0 || (failed && NO_LOGIN.test(output)))
+    hints.push(`Hint: commands get ${unset.join(", ") || "a secret"} only if the owner lists it in terminal.env.`);
+  if (failed && confined && NO_PATH.test(output) && OUTSIDE_PATH.test(command)) hints.push(mountHint(terminal.mounts));
+  if (failed && !terminal.network && NO_NETWORK.test(output))
+    hints.push("Hint: commands have no network, since terminal.network is false.");
+  return hints;
+}
+
+const mountHint = (mounts: string[]): string =>
+  "Hint: commands see only the working folder (which is also ~), a /tmp that is emptied each time, and what the owner " +
+  `lists in terminal.mounts, read-only without ":rw" (now: ${mounts.map(expandHome).join(", ") || "nothing"}).`;
+
+const variablesIn = (command: string): string[] =>
+  nodesOf(command).flatMap((node) => {
+    if (node.type === "SimpleExpansion") return node.text.slice(1);
+    return node.type === "ParameterExpansion" ? node.parameter : [];
+  });

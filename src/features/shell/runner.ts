@@ -1,0 +1,130 @@
+import { setImmediate } from "node:timers/promises";
+import type { Logger } from "pino";
+import type { Finding } from "../../../channels/contract.ts";
+import { withDeadline } from "../../base/abort.ts";
+import { formatDuration } from "../../base/duration.ts";
+import { messageOf, UserError } from "../../base/errors.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Audience } from "../../store/origin.ts";
+import type { Launch } from "./backend.ts";
+import { BACKENDS, type BackendKind } from "./backends/table.ts";
+import { skillUploads } from "./skill-copies.ts";
+import { hostView, realPath, type View } from "./view.ts";
+
+const PROBE = { command: "true", env: {}, timeoutMs: 120_000, onOutput: () => {} };
+const STOPPING = "Limpet is stopping.";
+
+export class TimedOut extends UserError {}
+
+/** Chooses the back end, and sees that whatever runs on it ends. */
+export class Runner {
+  /** By the function that aborts it. */
+  private readonly running = new Map<(reason: Error) => void, Promise<unknown>>();
+  private sandboxWorks = false;
+  private closed = false;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly log: Logger,
+    private readonly skillFolders: () => string[],
+  ) {}
+
+  get chosen(): BackendKind {
+    return BACKENDS[this.settings.config.terminal.backend];
+  }
+
+  view(audience: Audience): View {
+    if (this.chosen.remote) return [];
+    return hostView(this.settings.home, this.settings.config.terminal.mounts, this.skillsFor(audience), audience);
+  }
+
+  /** The chosen kind, or the host where no sandbox can be made and the owner can be asked. */
+  async kind(): Promise<BackendKind> {
+    const problem = await this.sandboxProblem();
+    if (problem === undefined) return this.chosen;
+    if (this.settings.config.terminal.approval === "never")
+      throw new UserError(`No sandbox can be made: ${problem}\n${this.chosen.fix}`);
+    return { ...BACKENDS.local, exposes: `${BACKENDS.local.exposes}, since no sandbox can be made` };
+  }
+
+  /** The file scripts keep their own bounds, so they can do without a sandbox. */
+  async kindForFiles(): Promise<BackendKind> {
+    return (await this.sandboxProblem()) === undefined ? this.chosen : BACKENDS.local;
+  }
+
+  async run(kind: BackendKind, launch: Launch, audience: Audience): Promise<number> {
+    try {
+      for await (const upload of skillUploads(launch.command, kind.remote ? this.skillFolders() : []))
+        if ((await this.launch(kind, { ...PROBE, ...upload, signal: launch.signal })) !== 0)
+          throw new UserError("A skill could not be copied. The machine needs tar and gzip.");
+      return await this.launch(kind, launch, audience);
+    } catch (error) {
+      if (error instanceof TimedOut || launch.signal.aborted || this.closed) throw error;
+      const failure = `The ${this.settings.config.terminal.backend} back end failed`;
+      this.log.warn({ err: error }, failure);
+      throw new UserError(`${failure}: ${messageOf(error)}\n${kind.fix}`);
+    }
+  }
+
+  async check(signal: AbortSignal): Promise<Finding> {
+    const { backend, approval } = this.settings.config.terminal;
+    const kind = this.chosen;
+    try {
+      await this.launch(kind, { ...PROBE, signal });
+      return { ok: true, text: `Commands run ${kind.exposes ?? `in the ${backend} back end`}` };
+    } catch (error) {
+      const asks = backend === "sandbox" && approval !== "never" && !this.sandboxWorks;
+      const outcome = asks ? "each command needs your yes and runs unsandboxed on the host" : "commands will fail";
+      const cause = backend === "sandbox" ? "No sandbox can be made" : `The ${backend} back end cannot start`;
+      return { ok: false, text: `${cause} (${messageOf(error)}), so ${outcome}`, fix: kind.fix };
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    for (const abort of this.running.keys()) abort(new UserError(STOPPING));
+    await Promise.allSettled(this.running.values());
+    // Lets background commands tell their chats, while the store is still open.
+    await setImmediate();
+  }
+
+  /** A failure is tried again each time, so that the fix needs no restart. After one success, a failure is an error. */
+  private async sandboxProblem(): Promise<string | undefined> {
+    if (this.chosen !== BACKENDS.sandbox || this.sandboxWorks) return undefined;
+    try {
+      await this.launch(BACKENDS.sandbox, { ...PROBE, signal: new AbortController().signal });
+      this.sandboxWorks = true;
+      return undefined;
+    } catch (error) {
+      if (this.closed) throw error;
+      return messageOf(error);
+    }
+  }
+
+  /** The owners' own skills may hold private facts. */
+  private skillsFor(audience: Audience): string[] {
+    return this.skillFolders().filter((folder) => audience === "private" || folder !== this.settings.home.ownSkills);
+  }
+
+  private async launch(kind: BackendKind, launch: Launch, audience: Audience = "private"): Promise<number> {
+    const { settings } = this;
+    const backend = (await kind.load())({
+      settings,
+      folder: realPath(settings.home.files),
+      view: () => this.view(audience),
+    });
+    if (this.closed) throw new UserError(STOPPING);
+    const overdue = () => new TimedOut(`No result within ${formatDuration(launch.timeoutMs)}.`);
+    return withDeadline(launch.signal, launch.timeoutMs, overdue, async (signal, abort) => {
+      const status = backend.run({ ...launch, signal });
+      this.running.set(abort, status);
+      try {
+        return await status;
+      } catch (error) {
+        throw signal.aborted ? signal.reason : error;
+      } finally {
+        this.running.delete(abort);
+      }
+    });
+  }
+}

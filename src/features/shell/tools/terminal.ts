@@ -1,0 +1,23 @@
+import * as z from "zod";
+import { defineTool, WORKING_RUNS } from "../../../agent/tool.ts";
+import { formatDuration, toMs } from "../../../base/duration.ts";
+import type { Settings } from "../../../config/settings.ts";
+import type { Sandbox } from "../sandbox.ts";
+
+export const terminalTool = (sandbox: Sandbox, settings: Settings) =>
+  defineTool({
+    name: "terminal",
+    description: "Run a shell command. Each starts afresh in the working folder; keep files there. Quote URLs.",
+    input: z.object({ command: z.string().min(1), timeout_seconds: z.number().positive().optional() }),
+    runs: WORKING_RUNS,
+    approval: ({ command }, { job }) => sandbox.approvalFor(command, job?.commands),
+    async run({ command, timeout_seconds }, { signal, job, origin: { audience } }) {
+      const timeoutMs = timeout_seconds ? timeout_seconds * 1000 : toMs(settings.config.terminal.timeout);
+      const result = await sandbox.exec(command, { signal, timeoutMs, secrets: job?.secrets, audience });
+      const lines = [result.output.trimEnd() || "(no output)"];
+      if (result.timedOut)
+        lines.push(`Timed out after ${formatDuration(timeoutMs)}. Raise timeout_seconds, or use the process tool.`);
+      else if (result.exitCode !== 0) lines.push(`Exit status ${result.exitCode}.`);
+      return { text: [...lines, ...result.hints].join("\n"), failed: result.exitCode !== 0 };
+    },
+  });

@@ -1,0 +1,57 @@
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { findHome, type Home } from "../../config/home.ts";
+import type { Audience } from "../../store/origin.ts";
+
+export interface Area {
+  path: string;
+  access: "write" | "read" | "none";
+}
+
+/** Real paths, outermost first: the last area that contains a path decides. What is in none is out of sight. */
+export type View = Area[];
+
+/** Where in the working folder Limpet keeps what private chats sent and were told. No other audience reaches them. */
+const PRIVATE_FOLDERS = ["inbox", ".saved"] as const;
+
+export const hiddenFrom = (audience: Audience): readonly string[] => (audience === "private" ? [] : PRIVATE_FOLDERS);
+
+export const folderFor = (audience: Audience, folder: (typeof PRIVATE_FOLDERS)[number]): string =>
+  audience === "private" ? folder : `groups/${folder}`;
+
+export const contains = (folder: string, path: string): boolean => join(path, "/").startsWith(join(folder, "/"));
+
+export const accessAt = (view: View, path: string): Area["access"] =>
+  view.findLast((area) => contains(area.path, path))?.access ?? "none";
+
+export const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
+
+export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir);
+
+/** An item of `terminal.mounts`. A relative path starts at the user's home. */
+export function parseMount(mount: string): Area {
+  const path = resolve(homedir(), expandHome(mount.replace(/:r[ow]$/, "")));
+  return { path, access: mount.endsWith(":rw") ? "write" : "read" };
+}
+
+/** What commands and file tools may reach on this machine. */
+export function hostView(home: Home, mounts: string[], skillFolders: string[], audience: Audience): View {
+  const limpetHomes = [home.root, findHome().root, join(homedir(), ".limpet")];
+  if (basename(dirname(home.root)) === "profiles") limpetHomes.push(dirname(dirname(home.root)));
+  // Of two areas at one path the later wins: a mount can name the user's home, but not Limpet's.
+  const areas: Area[] = [
+    { path: homedir(), access: "none" },
+    ...mounts.map(parseMount),
+    ...limpetHomes.map((path): Area => ({ path, access: "none" })),
+    ...skillFolders.map((path): Area => ({ path, access: "read" })),
+    { path: home.files, access: "write" },
+    ...hiddenFrom(audience).map((folder): Area => ({ path: join(home.files, folder), access: "none" })),
+  ];
+  const accessByPath = new Map(
+    areas.filter(({ path }) => existsSync(path)).map(({ path, access }) => [realpathSync(path), access]),
+  );
+  // Some service accounts have the root as their home.
+  if (accessByPath.get("/") === "none") accessByPath.delete("/");
+  return [...accessByPath].map(([path, access]) => ({ path, access })).sort((a, b) => a.path.length - b.path.length);
+}

@@ -1,0 +1,171 @@
+// The rules for changes that a model makes to skills.
+import { existsSync, lstatSync } from "node:fs";
+import { join, posix, relative } from "node:path";
+import { messageOf, UserError } from "../../base/errors.ts";
+import type { Change, Edit } from "../../store/journey.ts";
+import type { Audience } from "../../store/origin.ts";
+import { editsBetween, readFiles, type SkillFiles } from "./files.ts";
+import { bodyOf, MANIFEST, nameOf, readManifest, STANDARD_NAME, toName } from "./manifest.ts";
+import { pinEdits } from "./pins.ts";
+import { scanSkill } from "./scan.ts";
+import { manifestText, type Skill } from "./shelf.ts";
+import type { Skills } from "./skills.ts";
+import { SKILL } from "./versions.ts";
+import { nearCopyOf, repeatedBy } from "./words.ts";
+
+const LONGEST_FILE_CHARS = 60_000;
+
+export interface Proposal {
+  action: "create" | "patch" | "delete";
+  name: string;
+  path?: string;
+  content?: string;
+  old_text?: string;
+  new_text?: string;
+}
+
+export interface Author {
+  sessionId: string;
+  audience: Audience;
+  reason: string;
+  /** The session holds text that no owner wrote. */
+  outside: boolean;
+}
+
+interface Draft {
+  name: string;
+  summary: string;
+  edits: Edit[];
+  /** The skill as it is now. */
+  skill?: Skill;
+}
+
+/** Makes the change, or leaves it pending and says why it `waits`. Throws if it is refused. */
+export function propose(skills: Skills, proposal: Proposal, author: Author): { change: Change; waits?: string } {
+  const { journey } = skills.parts.store;
+  skills.versions.notice(toName(proposal.name));
+  const { name, summary, edits, skill } = draft(skills, proposal, author.audience);
+  if (edits.length === 0) throw new UserError(`That would change nothing in ${name}.`);
+  const twin = skills.versions.pending().find((change) => JSON.stringify(change.edits) === JSON.stringify(edits));
+  if (twin) throw new UserError(`The same change already waits for the owner's approval, as change ${twin.id}.`);
+  const { sessionId, reason } = author;
+  const change = { kind: SKILL, subject: name, summary, reason, sessionId, edits };
+  const waits = whyItWaits(skills, skill, edits, author);
+  return waits
+    ? { change: journey.record({ ...change, status: "pending" }), waits }
+    : { change: journey.apply(change) };
+}
+
+function whyItWaits(skills: Skills, skill: Skill | undefined, edits: Edit[], { outside }: Author): string | undefined {
+  if (skill && skills.isLocked(skill.name)) return "the skill is locked";
+  if (skill && skill.source !== "workspace") return `the skill is ${skill.source}`;
+  if (skill && !skills.versions.isLearned(skill)) return "a person wrote or edited the skill";
+  if (outside) return "it was learned from a conversation that holds outside text";
+  const dangersIn = (side: "before" | "after") =>
+    scanSkill(Object.fromEntries(edits.map((edit) => [edit.path, edit[side] ?? ""])));
+  const known = dangersIn("before").map(({ text }) => text);
+  const danger = dangersIn("after").find(({ text }) => !known.includes(text));
+  return danger && `a line looks dangerous (${danger.kind})`;
+}
+
+function draft(skills: Skills, proposal: Proposal, audience: Audience): Draft {
+  const { home } = skills.parts.settings;
+  const path = posix.normalize(proposal.path || MANIFEST);
+  if (!/^([\w-][\w.-]*\/){0,4}[\w-][\w.-]*$/.test(path))
+    throw new UserError(`"${proposal.path}" cannot be a path in a skill. Use one such as scripts/run.sh.`);
+  if (proposal.action === "create" && path === MANIFEST) return creation(skills, proposal, audience);
+
+  const skill = skills.require(proposal.name, audience);
+  const { name, source } = skill;
+  if (proposal.action === "delete" && path === MANIFEST)
+    return { name, skill, summary: `Archived the skill ${name}`, edits: removalEdits(skills, skill) };
+  const before = readFiles(skill.folder);
+  const { [path]: old, ...after } = before;
+  if (proposal.action !== "delete") after[path] = revised(name, path, old, proposal);
+  else if (old === undefined) throw new UserError(`${name} has no file ${path}.`);
+  const summary = `Updated the skill ${name}`;
+  if (source === "workspace")
+    return { name, skill, summary, edits: editsBetween(relative(home.root, skill.folder), before, after) };
+  // The change goes into a copy, which keeps the pin true, and private facts away from guests.
+  return { name, skill, summary: `${summary} in a workspace copy`, edits: newFolder(skills, name, after) };
+}
+
+function creation(skills: Skills, { name, content }: Proposal, audience: Audience): Draft {
+  if (!STANDARD_NAME.test(name))
+    throw new UserError(`"${name}" cannot be a skill's name. Use up to 64 of a-z, 0-9 and single hyphens.`);
+  if (skills.shelf.find(name))
+    throw new UserError(`The skill ${name} exists already. Read it with skill_view, and patch it.`);
+  const text = checked(name, MANIFEST, content);
+  const gist = (manifest: string): string => `${readManifest(manifest).description}\n${bodyOf(manifest)}`;
+  const existing = skills.shelf.all(audience).map((skill) => ({
+    name: skill.name,
+    text: `${skill.description}\n${bodyOf(manifestText(skill.folder))}`,
+    pointer: `the skill ${skill.name}. Read that with skill_view, and patch it if it lacks something`,
+  }));
+  const waiting = (audience === "private" ? skills.versions.pending() : []).flatMap(({ id, subject, edits }) =>
+    edits
+      .filter(({ path, before }) => before === null && path.endsWith(`/${subject}/${MANIFEST}`))
+      .map(({ after }) => ({
+        name: subject,
+        text: gist(after ?? ""),
+        pointer: `${subject}, which waits as change ${id}`,
+      })),
+  );
+  const original = nearCopyOf({ name, text: gist(text) }, [...existing, ...waiting]);
+  if (original) throw new UserError(`Not created: this is a near copy of ${original.pointer}.`);
+  return { name, summary: `Learned the skill ${name}`, edits: newFolder(skills, name, { [MANIFEST]: text }) };
+}
+
+function newFolder(skills: Skills, name: string, files: SkillFiles): Edit[] {
+  const { home } = skills.parts.settings;
+  const folder = join(home.ownSkills, name);
+  const isTaken = existsSync(folder) && Object.keys(readFiles(folder)).some((path) => path.endsWith(MANIFEST));
+  if (isTaken || skills.shelf.folderOf(name, "workspace"))
+    throw new UserError(`The name ${name} is taken in the workspace. Choose another.`);
+  return editsBetween(relative(home.root, folder), {}, files);
+}
+
+export function removalEdits(
+  skills: Skills,
+  { name, source, folder }: Pick<Skill, "name" | "source" | "folder">,
+): Edit[] {
+  const { home } = skills.parts.settings;
+  if (source === "bundled") throw new UserError(`${name} comes with Limpet, and cannot be removed.`);
+  if (lstatSync(folder).isSymbolicLink())
+    throw new UserError(`${folder} is a link to files that lie elsewhere. Remove the link by hand.`);
+  const pin = source === "installed" ? pinEdits(home, name) : [];
+  return [...editsBetween(relative(home.root, folder), readFiles(folder), {}), ...pin];
+}
+
+function revised(name: string, path: string, old: string | undefined, proposal: Proposal): string {
+  const { old_text: target, new_text: replacement, content } = proposal;
+  if (old === undefined) return checked(name, path, content);
+  if (target && replacement === undefined) throw new UserError('Give new_text, or "" to remove old_text.');
+  const matches = target ? old.split(target).length - 1 : 1;
+  if (matches !== 1)
+    throw new UserError(`old_text must occur once in ${path}, but occurs ${matches} times. The file reads:\n${old}`);
+  const text = checked(name, path, target ? old.replace(target, () => replacement ?? "") : content);
+  const repeated = /\.md$/.test(path) && repeatedBy(old, text);
+  if (repeated) throw new UserError(`Not changed: ${path} of ${name} says this already: ${repeated}`);
+  return text;
+}
+
+function checked(name: string, path: string, content: string | undefined): string {
+  if (!content?.trim()) throw new UserError("Give the whole file as content, or old_text and new_text to patch one.");
+  if (content.length > LONGEST_FILE_CHARS)
+    throw new UserError(`${path} would pass ${LONGEST_FILE_CHARS} characters. Move detail to files under references/.`);
+  const text = content
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n?/g, "\n")
+    .toWellFormed();
+  if (path !== MANIFEST) return text;
+  try {
+    readManifest(text);
+  } catch (error) {
+    throw new UserError(
+      `${MANIFEST} is not valid: ${messageOf(error)}. Start it:\n---\nname: ${name}\ndescription: …\n---`,
+    );
+  }
+  if (nameOf(text, name) !== name) throw new UserError(`The name in the front matter must be ${name}.`);
+  return text;
+}

@@ -1,0 +1,32 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import type { Settings } from "../../config/settings.ts";
+import { valueAt } from "../../config/yaml.ts";
+import type { Requirements } from "./manifest.ts";
+
+const PLATFORMS: Record<string, string> = { macos: "darwin", windows: "win32" };
+
+/** Hermes also names sets of tools, such as `web` or `file`. */
+export const hasTool = (wanted: string, tools: string[]): boolean =>
+  tools.some((tool) => `_${tool}_`.includes(`_${wanted}_`));
+
+/** What this machine lacks, each as words that follow "needs". */
+export function unmet(requires: Requirements, settings: Settings, tools: string[]): string[] {
+  const { systems, programs, anyProgram, variables } = requires;
+  const isThisSystem = (name: string): boolean =>
+    (PLATFORMS[name.toLowerCase()] ?? name.toLowerCase()) === process.platform;
+  const isInstalled = (program: string): boolean =>
+    (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program)));
+  const isSet = (key: string): boolean => {
+    const [section, channel = ""] = key.split(".");
+    return section === "channels" ? settings.channelsOn.includes(channel) : !!valueAt(settings.config, key.split("."));
+  };
+  return [
+    systems.some(isThisSystem) ? "" : systems.join(" or "),
+    ...programs.filter((program) => !isInstalled(program)),
+    anyProgram.some(isInstalled) ? "" : anyProgram.join(" or "),
+    ...variables.filter((name) => !settings.variable(name)),
+    ...requires.settings.filter((key) => !isSet(key)).map((key) => `the setting ${key}`),
+    ...requires.tools.filter((tool) => !hasTool(tool, tools)).map((tool) => `the tool ${tool}`),
+  ].filter(Boolean);
+}

@@ -1,0 +1,172 @@
+import { realpathSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { UserError } from "../../base/errors.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Audience } from "../../store/origin.ts";
+import type { Store } from "../../store/store.ts";
+import { isBinary, listFiles, readFile } from "./files.ts";
+import { bodyOf, MANIFEST } from "./manifest.ts";
+import { isTampered } from "./pins.ts";
+import { hasTool, unmet } from "./requirements.ts";
+import { manifestText, Shelf, type Skill, type Source } from "./shelf.ts";
+import { Versions } from "./versions.ts";
+import { search } from "./words.ts";
+
+const FILES_NAMED = 40;
+
+export interface SkillsParts {
+  settings: Settings;
+  store: Store;
+  /** For a broken skill, once per version of its file. */
+  warn(line: string): void;
+  notifyOwner(line: string): void;
+  toolNames(): string[];
+  /** How commands name a folder of this machine. */
+  shownPath(path: string): string;
+}
+
+export interface Standing {
+  /** The sessions that loaded it. */
+  uses: number;
+  /** Their mean rating, leaving out guests'. */
+  rating: number | null;
+  /** A use counts 1, or from -1 to 3 if its session was rated from 1 to 5. */
+  score: number;
+  lastUsedMs: number | null;
+}
+
+export interface SkillListing extends Standing {
+  name: string;
+  description: string;
+  source: Source;
+  folder: string;
+  changedMs: number;
+  /** Limpet wrote it, and no person has edited it. */
+  learned: boolean;
+  locked: boolean;
+  /** What this machine lacks for it. */
+  needs: string[];
+}
+
+/** Such as `learned, locked, needs jq`. */
+export const marksOf = ({ source, learned, locked, needs }: SkillListing): string =>
+  [learned ? "learned" : source, ...(locked ? ["locked"] : []), ...needs.map((need) => `needs ${need}`)].join(", ");
+
+const UNUSED: Standing = { uses: 0, rating: null, score: 0, lastUsedMs: null };
+
+/** The skills of a home: what there is, who may read it, and how it has fared. */
+export class Skills {
+  readonly shelf: Shelf;
+  readonly versions: Versions;
+
+  constructor(readonly parts: SkillsParts) {
+    this.shelf = new Shelf(parts.settings.home, ({ folder, problem }) =>
+      parts.warn(`Skipped ${join(folder, MANIFEST)}: ${problem}.`),
+    );
+    this.versions = new Versions(parts.store, parts.settings.home, this.shelf, parts.notifyOwner);
+  }
+
+  require(name: string, audience: Audience = "private"): Skill {
+    const skill = this.shelf.find(name, audience);
+    if (skill) return skill;
+    const like = this.search(name, audience).slice(0, 3);
+    const hint = like.length > 0 ? ` Like it: ${like.map((each) => each.name).join(", ")}.` : "";
+    throw new UserError(`There is no skill "${name}".${hint}`);
+  }
+
+  search(query: string, audience: Audience): Skill[] {
+    const skills = this.shelf.all(audience).filter((skill) => this.isListed(skill));
+    return search(this.ranked(skills), query);
+  }
+
+  /** Best first. */
+  list(audience: Audience = "private"): SkillListing[] {
+    this.versions.notice();
+    const standings = this.standings();
+    return this.ranked(this.shelf.all(audience)).map((skill) => {
+      const { name, description, source, folder, changedMs } = skill;
+      const marks = { learned: this.versions.isLearned(skill), locked: this.isLocked(name), needs: this.needs(skill) };
+      return { name, description, source, folder, changedMs, ...marks, ...(standings.get(name) ?? UNUSED) };
+    });
+  }
+
+  /** By score, and otherwise in the order given. */
+  ranked<Named extends { name: string }>(skills: Named[]): Named[] {
+    const standings = this.standings();
+    const scoreOf = ({ name }: Named): number => standings.get(name)?.score ?? 0;
+    return skills.toSorted((a, b) => scoreOf(b) - scoreOf(a));
+  }
+
+  needs(skill: Skill): string[] {
+    return unmet(skill.requires, this.parts.settings, this.parts.toolNames());
+  }
+
+  isListed({ listed, fallbackFor }: Skill): boolean {
+    return listed && !fallbackFor.some((tool) => hasTool(tool, this.parts.toolNames()));
+  }
+
+  /** The skill's instructions as a model should get them. */
+  instructions(skill: Skill): string {
+    const { settings, shownPath } = this.parts;
+    const shownFolder = shownPath(skill.folder);
+    this.refuseTampered(skill);
+    const files = listFiles(skill.folder).filter((path) => path !== MANIFEST);
+    const more = files.length > FILES_NAMED ? ", and more" : "";
+    const needs = this.needs(skill);
+    const withheld = skill.variables.filter((name) => !settings.config.terminal.env.includes(name));
+    return [
+      `Skill ${skill.name}: ${skill.description}`,
+      needs.length > 0 && `[It may not work here, since it needs: ${needs.join(", ")}.]`,
+      withheld.length > 0 && `[Commands see ${withheld.join(", ")} only if the owner lists that in terminal.env.]`,
+      bodyOf(manifestText(skill.folder)).replace(/\{baseDir\}|\$\{HERMES_SKILL_DIR\}/g, () => shownFolder),
+      files.length > 0 && `[Its other files, in ${shownFolder}: ${files.slice(0, FILES_NAMED).join(", ")}${more}]`,
+    ]
+      .filter(Boolean)
+      .join("\n\n");
+  }
+
+  /** One of the skill's files, as it is written. */
+  file(skill: Skill, path: string): string {
+    this.refuseTampered(skill);
+    const files = listFiles(skill.folder);
+    const inside = relative(realpathSync(skill.folder), resolve(realpathSync(skill.folder), path));
+    if (inside === MANIFEST) return manifestText(skill.folder);
+    if (!files.includes(inside))
+      throw new UserError(`${skill.name} has no file "${path}". It has: ${files.slice(0, FILES_NAMED).join(", ")}.`);
+    const content = readFile(join(skill.folder, inside));
+    if (isBinary(content)) throw new UserError(`${inside} is not text.`);
+    return content;
+  }
+
+  /** Its instructions, counted as a use by that session. */
+  use(skill: Skill, sessionId: string): string {
+    const { db } = this.parts.store;
+    const instructions = this.instructions(skill);
+    db.lightly(() => db.run("INSERT OR REPLACE INTO skill_uses VALUES (?, ?, ?)", skill.name, sessionId, Date.now()));
+    return instructions;
+  }
+
+  isLocked(name: string): boolean {
+    return this.parts.store.state.get(`skills.locked.${name}`) !== undefined;
+  }
+
+  /** Changes to a locked skill wait for approval, and the curator leaves it alone. */
+  setLocked(name: string, locked: boolean): void {
+    this.parts.store.state.set(`skills.locked.${this.require(name).name}`, locked ? "yes" : undefined);
+  }
+
+  private standings(): Map<string, Standing> {
+    const rows = this.parts.store.db.all<Standing & { name: string }>(
+      `SELECT name, count(*) AS uses, avg(rating) AS rating, sum(coalesce(rating, 3) - 2) AS score, max(atMs) AS lastUsedMs
+       FROM skill_uses LEFT JOIN sessions ON id = sessionId AND origin ->> 'role' = 'owner' GROUP BY name`,
+    );
+    return new Map(rows.map(({ name, ...standing }) => [name, standing]));
+  }
+
+  private refuseTampered(skill: Skill): void {
+    if (!isTampered(this.parts.settings.home, skill)) return;
+    throw new UserError(
+      `${skill.name} has changed since it was installed, so it is not loaded. The owner can look it over with "limpet skills approve ${skill.name}".`,
+    );
+  }
+}

@@ -1,0 +1,123 @@
+import { join, relative } from "node:path";
+import { UserError } from "../../base/errors.ts";
+import type { Home } from "../../config/home.ts";
+import type { Change, Edit } from "../../store/journey.ts";
+import type { Store } from "../../store/store.ts";
+import { applyEdits, editsBetween, readFiles, type SkillFiles } from "./files.ts";
+import { MANIFEST, toName } from "./manifest.ts";
+import type { Place, Shelf } from "./shelf.ts";
+
+export const SKILL = "skill";
+const NAMES_ANNOUNCED = 5;
+
+/** Skills in the journey. It keeps a copy of each learned one, so that what an edit or a sync takes can be had back. */
+export class Versions {
+  constructor(
+    private readonly store: Store,
+    private readonly home: Home,
+    private readonly shelf: Shelf,
+    private readonly notifyOwner: (line: string) => void,
+  ) {
+    store.journey.register(SKILL, (edits, change) => this.apply(edits, change));
+  }
+
+  /** Limpet wrote it, and no change by a person has been made to it since. */
+  isLearned({ name, source }: Place): boolean {
+    const sql = `SELECT 1 FROM learned_skills WHERE name = :name AND NOT EXISTS (SELECT 1 FROM changes
+      WHERE kind = 'skill' AND subject = :name AND id > sinceId AND status = 'applied' AND sessionId IS NULL)`;
+    return source === "workspace" && this.store.db.get(sql, { name }) !== undefined;
+  }
+
+  /** Newest first. */
+  history(name?: string): Change[] {
+    this.notice(name && toName(name));
+    return this.store.journey.list({ kind: SKILL, subject: name && toName(name), limit: 100 });
+  }
+
+  pending(): Change[] {
+    return this.store.journey.list({ kind: SKILL, status: "pending", limit: 100 });
+  }
+
+  /** A change by its number, or else the latest one to the skill of that name, with the first status that it has. */
+  pick(which: string, ...statuses: Change["status"][]): Change {
+    const { journey } = this.store;
+    const change = /^\d+$/.test(which)
+      ? journey.get(Number(which))
+      : statuses.flatMap((status) => this.history(which).filter((each) => each.status === status))[0];
+    if (change?.kind !== SKILL) throw new UserError(`"${which}" names no ${statuses.join(" or ")} change to a skill.`);
+    return change;
+  }
+
+  /** Takes back a change by its number, or a skill's latest. */
+  undo(which: string): Change {
+    this.notice();
+    return this.store.journey.undo(this.pick(which, "applied").id);
+  }
+
+  /** Records what has happened to learned skills behind Limpet's back. The named one is compared file by file. */
+  notice(name?: string): void {
+    const rows = this.store.db.all<{ name: string; changedMs: number }>("SELECT name, changedMs FROM learned_skills");
+    if (rows.length === 0) return;
+    this.shelf.refresh(rows.map((row) => row.name));
+    const own = this.shelf.places("private").filter(({ source }) => source === "workspace");
+    const places = new Map(own.map((place) => [place.name, place]));
+    const suspects = rows.filter(
+      (row) => row.name === name || row.changedMs !== (places.get(row.name)?.changedMs ?? 0),
+    );
+    if (suspects.length === 0) return;
+    const removals = this.store.db.lightly(() =>
+      suspects.flatMap((row) => this.compare(row.name, places.get(row.name))),
+    );
+    if (removals.length === 0) return;
+    const named = removals.slice(0, NAMES_ANNOUNCED).map(({ subject, id }) => `${subject} (/skills undo ${id})`);
+    const more =
+      removals.length > NAMES_ANNOUNCED ? `, and ${removals.length - NAMES_ANNOUNCED} more in "limpet journey"` : "";
+    this.notifyOwner(`An edit or a sync removed learned skills, which can be restored: ${named.join(", ")}${more}.`);
+  }
+
+  /** Returns the change if the skill has been removed. */
+  private compare(name: string, place?: Place): Change[] {
+    const { db, journey } = this.store;
+    const copy = db.get<{ folder: string; files: string }>(
+      "SELECT folder, files FROM learned_skills WHERE name = ?",
+      name,
+    );
+    if (!copy) return [];
+    const folder = place ? relative(this.home.root, place.folder) : copy.folder;
+    const files = this.keepCopy(name, folder, place?.changedMs ?? 0);
+    const edits = files ? editsBetween(folder, JSON.parse(copy.files) as SkillFiles, files) : [];
+    if (edits.length === 0) return [];
+    const isRemoval = edits.some(({ path, after }) => path === join(folder, MANIFEST) && after === null);
+    const summary = `Skill ${name} was ${isRemoval ? "removed" : "edited"} outside Limpet`;
+    const change = journey.record({ kind: SKILL, subject: name, summary, reason: "An edit or a sync", edits });
+    return isRemoval ? [change] : [];
+  }
+
+  private apply(edits: Edit[], change: Change): void {
+    const { db } = this.store;
+    const name = change.subject;
+    const folder = relative(this.home.root, join(this.home.ownSkills, name));
+    const isNew = edits.some(({ path, before }) => path === join(folder, MANIFEST) && before === null);
+    const overrides = this.shelf.folderOf(name, "installed") ?? this.shelf.folderOf(name, "bundled");
+    applyEdits(this.home.root, edits);
+    if (isNew && change.status === "pending" && change.sessionId && !overrides)
+      db.run("INSERT OR REPLACE INTO learned_skills VALUES (?, ?, '{}', 0, ?)", name, folder, change.id);
+    const copy = db.get<{ folder: string }>("SELECT folder FROM learned_skills WHERE name = ?", name);
+    // No file has this time, so the next look compares the files once and notes the real one.
+    if (copy) this.keepCopy(name, copy.folder, -1);
+  }
+
+  /** Undefined if the folder has grown too large to copy, which must not stop a turn. */
+  private keepCopy(name: string, folder: string, changedMs: number): SkillFiles | undefined {
+    const { db } = this.store;
+    db.run("UPDATE learned_skills SET folder = ?, changedMs = ? WHERE name = ?", folder, changedMs, name);
+    try {
+      const files = readFiles(join(this.home.root, folder));
+      db.run("UPDATE learned_skills SET files = ? WHERE name = ?", JSON.stringify(files), name);
+      return files;
+    } catch (error) {
+      if (error instanceof UserError) return undefined;
+      throw error;
+    }
+  }
+}

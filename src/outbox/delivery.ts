@@ -1,0 +1,123 @@
+import { createHash } from "node:crypto";
+import {
+  type Button,
+  type Channel,
+  ChannelError,
+  type Chunk,
+  type Outgoing,
+  type Place,
+} from "../../channels/contract.ts";
+import { pause, unlessAborted, withDeadline } from "../base/abort.ts";
+import type { OutboxRow, Receipt } from "../store/outbox.ts";
+import type { Store } from "../store/store.ts";
+
+/** Platforms tolerate a short burst. The chunks after it keep the channel's pace. */
+const BURST = 4;
+const CALL_DEADLINE_MS = 120_000;
+
+const digestOf = (...parts: unknown[]): string =>
+  createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 24);
+
+const failedAs = (error: unknown, failure: string): boolean =>
+  error instanceof ChannelError && error.failure === failure;
+
+export interface DeliveryParts {
+  store: Store;
+  /** Aborts at shutdown, after which no call begins. */
+  signal: AbortSignal;
+  /** Aborts a little later, so that a call under way can still get its receipt. */
+  callSignal: AbortSignal;
+  /** Stores what a platform has done, however long that takes. To forget it would be to send again. */
+  record(write: () => void): Promise<void>;
+}
+
+/**
+ * Makes a chat show one outbox row: sends the chunks that it lacks, edits those that differ and removes the rest.
+ * Each gets a receipt at once, so previews, final replies and resuming after a crash are all the same work.
+ */
+export class Delivery {
+  private readonly place: Place;
+  private calls = 0;
+
+  constructor(
+    private readonly parts: DeliveryParts,
+    private readonly channel: Channel,
+    private readonly row: OutboxRow,
+  ) {
+    this.place = { chat: row.chat, thread: row.thread ?? undefined };
+  }
+
+  async complete(): Promise<void> {
+    const { row } = this;
+    const { store } = this.parts;
+    const chunks = row.markdown ? this.channel.render(row.markdown) : [];
+    const receipts = store.outbox.receipts(row.id);
+    const buttons = row.buttons ? (JSON.parse(row.buttons) as Button[]) : undefined;
+    for (const [position, chunk] of chunks.entries()) {
+      const shown = receipts.find((receipt) => receipt.position === position);
+      await this.show(position, chunk, position === chunks.length - 1 ? buttons : undefined, shown);
+    }
+    for (const surplus of receipts.filter(({ position }) => position >= chunks.length)) await this.remove(surplus);
+    await this.sendFiles();
+    store.db.lightly(() => store.outbox.markShown(row));
+  }
+
+  private async show(position: number, chunk: Chunk, buttons: Button[] | undefined, shown?: Receipt): Promise<void> {
+    const { row } = this;
+    const { store, record } = this.parts;
+    // The content is part of the idempotency key, or a preview could pass for the final text.
+    const digest = digestOf(row.id, row.createdMs, position, chunk.markup, buttons);
+    if (shown?.digest === digest || (shown && !this.channel.edit)) return;
+    const replyTo = position === 0 ? (row.replyTo ?? undefined) : undefined;
+    const draft = row.draftOf !== null;
+    const message: Outgoing = { kind: row.kind, chunk, asPlain: false, key: digest, replyTo, buttons, draft };
+    const messageId = await this.put(message, shown).catch((error: unknown) => {
+      if (!failedAs(error, "markup")) throw error;
+      return this.put({ ...message, asPlain: true }, shown);
+    });
+    await record(() => store.outbox.saveReceipt(row.id, { position, messageId, digest }));
+  }
+
+  private async put(message: Outgoing, shown?: Receipt): Promise<string> {
+    const { channel, place } = this;
+    if (shown)
+      try {
+        await this.call(async (signal) => channel.edit?.(place, shown.messageId, message, signal));
+        return shown.messageId;
+      } catch (error) {
+        // Someone deleted the preview.
+        if (!failedAs(error, "permanent")) throw error;
+      }
+    return this.call((signal) => channel.send(place, message, signal));
+  }
+
+  private async remove({ position, messageId }: Receipt): Promise<void> {
+    const { store, record, signal: shutdown } = this.parts;
+    await this.call(async (signal) => this.channel.remove?.(this.place, messageId, signal)).catch((error: unknown) => {
+      // A leftover progress line is not worth holding up the chat, unless the platform has asked for a wait.
+      if (shutdown.aborted || (error instanceof ChannelError && error.retryAfterMs)) throw error;
+    });
+    await record(() => store.outbox.dropReceipt(this.row.id, position));
+  }
+
+  private async sendFiles(): Promise<void> {
+    const { channel, row } = this;
+    const { store, record } = this.parts;
+    for (let file = store.outbox.nextFile(row.id); file; file = store.outbox.nextFile(row.id)) {
+      if (!channel.sendFile)
+        throw new ChannelError("permanent", `${row.channel} cannot carry files such as ${file.name}.`);
+      const { id, ...content } = file;
+      const key = digestOf(row.id, row.createdMs, "file", id);
+      await this.call(async (signal) => channel.sendFile?.(this.place, { ...content, key }, signal));
+      await record(() => store.outbox.dropFile(id));
+    }
+  }
+
+  private async call<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    const { signal: shutdown, callSignal } = this.parts;
+    if (++this.calls > BURST) await pause(this.channel.gapMs(this.place), shutdown);
+    shutdown.throwIfAborted();
+    const overdue = (): Error => new ChannelError("transient", `${this.row.channel} did not answer in time.`);
+    return withDeadline(callSignal, CALL_DEADLINE_MS, overdue, (signal) => unlessAborted(work(signal), signal));
+  }
+}

@@ -1,0 +1,107 @@
+import { EventEmitter } from "node:events";
+import type { Address } from "../../channels/address.ts";
+import type { People } from "../access/people.ts";
+import type { Settings } from "../config/settings.ts";
+import type { InboxItem } from "../store/inbox.ts";
+import type { OutboxRow, Post } from "../store/outbox.ts";
+import type { Store } from "../store/store.ts";
+
+/** They speak to Limpet, not to the reader. One quoted as code is being explained, and stays. */
+const CONTROL_WORDS = /(?<!`)(\*\*)?(HEARTBEAT_OK|\[SILENT\])\1\.?(?!`)/;
+/** A fenced block is shown exactly: it may be the action that an owner is asked to approve. */
+const CODE_BLOCK = /^(?<fence>`{3,})[^`\n]*\n[\s\S]*?(?:^\k<fence>|(?![\s\S]))/;
+const WORDS_OR_CODE = new RegExp(`${CONTROL_WORDS.source}|(?<code>${CODE_BLOCK.source})`, "gm");
+/** Enough that a control word cannot show in halves. */
+const HELD_BACK_CHARS = 14;
+
+const TERMINAL: Address = { channel: "terminal", chat: "local" };
+
+type DraftKind = "reply" | "progress";
+
+/**
+ * The one way out. It stores what chats should show, from any process and inside the caller's transaction;
+ * a running gateway's `Sender` does the rest.
+ */
+export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
+  constructor(
+    private readonly settings: Settings,
+    private readonly store: Store,
+    private readonly people: People,
+  ) {
+    super();
+  }
+
+  /** Returns the id of the outbox row, which tells how the delivery went. */
+  readonly post = (post: Post): number => {
+    const markdown = this.clean(post.markdown) || (post.files?.length ? "" : "Nothing to report.");
+    const id = this.store.outbox.add({ ...post, markdown });
+    this.emit("due", post.to);
+    this.emit("posted", { ...post, markdown });
+    return id;
+  };
+
+  /** Tells the first owner, on a channel other than `except`, or else in the terminal. */
+  readonly notifyOwner = (line: string, except?: string): void => {
+    const to = this.people.ownerAddresses().find(({ channel }) => channel !== except);
+    this.post({ to: to ?? TERMINAL, kind: "alert", markdown: line });
+  };
+
+  /** Gives an alert that could not be delivered to the owner's next channel. The terminal is the last. */
+  passOn({ channel, markdown }: OutboxRow): void {
+    const ways = [...this.people.ownerAddresses(), TERMINAL];
+    const to = ways[ways.findIndex((way) => way.channel === channel) + 1];
+    if (to) this.post({ to, kind: "alert", markdown });
+  }
+
+  /** Shows text that is still changing, in one message that is edited. */
+  draft(item: InboxItem, kind: DraftKind, text: string): void {
+    const { secrets } = this.settings;
+    const markdown =
+      kind === "reply"
+        ? this.clean(secrets.maskPartial(text))
+            .slice(0, -HELD_BACK_CHARS)
+            .replace(/[\ud800-\udbff]$/, "")
+        : this.clean(text);
+    const row = this.store.outbox.draft(item.id, kind);
+    if (!markdown.trim() || markdown === row?.markdown) return;
+    this.store.db.lightly(() => {
+      if (row) this.store.outbox.rewrite(row.id, markdown, item.id);
+      else this.store.outbox.add({ to: item.origin, kind, markdown, replyTo: item.message.id }, item.id);
+    });
+    this.emit("due", item.origin);
+  }
+
+  /** Gives a draft its last text, or takes it down if that is empty. Returns whether there was one. */
+  finishDraft(item: InboxItem, kind: DraftKind, text: string): boolean {
+    const row = this.store.outbox.draft(item.id, kind);
+    if (row) this.rewrite(row.id, text);
+    return row !== undefined;
+  }
+
+  /** Commits the answer together with the end of the messages that it answers, in place of their preview. */
+  answer(items: InboxItem[], kind: "reply" | "notice", markdown: string | undefined, sessionId?: string): void {
+    const [first] = items;
+    if (!first) return;
+    this.store.db.transaction(() => {
+      for (const { id } of items) this.store.inbox.markAnswered(id);
+      if (markdown === undefined) return;
+      const post = { to: first.origin, kind, markdown, replyTo: first.message.id, sessionId };
+      if (this.finishDraft(first, "reply", markdown) && this.clean(markdown))
+        this.emit("posted", { ...post, markdown: this.clean(markdown) });
+      else this.post(post);
+      this.finishDraft(first, "progress", "");
+    });
+  }
+
+  /** Changes a message that may already have been sent, and drops its buttons. */
+  rewrite(id: number, markdown: string): void {
+    this.store.outbox.rewrite(id, this.clean(markdown));
+    const row = this.store.outbox.get(id);
+    if (row) this.emit("due", { channel: row.channel, chat: row.chat });
+  }
+
+  private clean(markdown: string): string {
+    const text = this.settings.secrets.mask(markdown.replace(WORDS_OR_CODE, "$<code>"));
+    return text.trim() ? text.replace(/^\n+/, "").trimEnd() : "";
+  }
+}
