@@ -5,6 +5,7 @@ import { priced } from "./price.ts";
 import { type Shaping, toPrompt } from "./prompt.ts";
 import { anthropic } from "./protocols/anthropic.ts";
 import { chat } from "./protocols/chat.ts";
+import { ollama } from "./protocols/ollama.ts";
 import type { Draft, Protocol } from "./protocols/protocol.ts";
 import { responses } from "./protocols/responses.ts";
 import type { Api } from "./providers.ts";
@@ -12,7 +13,7 @@ import { visibleText } from "./think.ts";
 import { estimateText, estimateTokens } from "./tokens.ts";
 import type { CallOptions, ModelRequest, Reply, Usage } from "./types.ts";
 
-const protocols: Record<Api, Protocol> = { chat, responses, anthropic };
+const protocols: Record<Api, Protocol> = { chat, responses, anthropic, ollama };
 
 /** How long a stream that stays open after its reply has ended is read, for the figures of usage. */
 const LINGER_MS = 3000;
@@ -32,7 +33,7 @@ export async function attempt(
   options: CallOptions,
   mask: (text: string) => string,
 ): Promise<Reply | Fault> {
-  const { endpoint } = shaping;
+  const { endpoint, contextLength } = shaping;
   const draft: Draft = { text: "", calls: [] };
   const stop = new AbortController();
   const abort = (): void => stop.abort();
@@ -56,7 +57,7 @@ export async function attempt(
   options.signal.addEventListener("abort", abort);
   try {
     const prompt = toPrompt(request, shaping);
-    await protocols[endpoint.api]({ endpoint, prompt, signal: stop.signal, draft, progress });
+    await protocols[endpoint.api]({ endpoint, prompt, contextLength, signal: stop.signal, draft, progress });
   } catch (error) {
     failure = error;
   } finally {

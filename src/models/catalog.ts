@@ -1,19 +1,14 @@
 // What providers tell about their models.
 import { unlessAborted } from "../base/abort.ts";
 import { type Endpoint, identityOf, problemOf } from "./endpoint.ts";
-import { send, urlOf } from "./http.ts";
+import { ask, urlOf } from "./http.ts";
+import { llamaCppFacts, lmStudioFacts, ollamaFacts } from "./local.ts";
 import type { Provider } from "./providers.ts";
-import type { ModelInfo } from "./types.ts";
+import type { Facts, ModelInfo } from "./types.ts";
 
 const LOOKUP_MS = 3000;
-const OLLAMA_LOAD_MS = 60_000;
 /** A local server may come back with another context size, and one that did not answer may have come up. */
 const ASK_AGAIN_MS = { local: 60_000, remote: 6 * 3_600_000 };
-
-interface Facts {
-  contextLength?: number;
-  seesImages?: boolean;
-}
 
 interface Listed {
   id: string;
@@ -24,19 +19,11 @@ interface Listed {
   architecture?: { input_modalities?: string[] };
 }
 
-/** GET, or POST when there is a body. */
-async function ask<Body>(endpoint: Endpoint, url: string, signal: AbortSignal, body?: object): Promise<Body> {
-  const init = body && { method: "POST", body: JSON.stringify(body) };
-  return (await (await send(endpoint, url, { ...init, signal })).json()) as Body;
-}
-
 export async function listed(endpoint: Endpoint, signal: AbortSignal): Promise<Listed[]> {
   const url = urlOf(endpoint, endpoint.api === "anthropic" ? "/models?limit=1000" : "/models");
   const body = await ask<{ data?: Listed[] | null } | Listed[]>(endpoint, url, signal);
   return Array.isArray(body) ? body : (body.data ?? []);
 }
-
-const rootOf = ({ baseUrl }: Endpoint): string => baseUrl.replace(/\/v1$/, "");
 
 const sources: Record<NonNullable<Provider["contextSource"]>, (endpoint: Endpoint) => Promise<Facts>> = {
   async models(endpoint) {
@@ -47,38 +34,9 @@ const sources: Record<NonNullable<Provider["contextSource"]>, (endpoint: Endpoin
       seesImages: model?.architecture?.input_modalities?.includes("image"),
     };
   },
-
-  /** Ollama cuts a long prompt without a word, and tells its limit only for a loaded model. No prompt means "load". */
-  async ollama(endpoint) {
-    type Running = { models: { name: string; context_length?: number }[] };
-    const running = async (): Promise<Facts | undefined> => {
-      const { models } = await ask<Running>(endpoint, `${rootOf(endpoint)}/api/ps`, AbortSignal.timeout(LOOKUP_MS));
-      const model = models.find(({ name }) => name === endpoint.id || name === `${endpoint.id}:latest`);
-      return model && { contextLength: model.context_length };
-    };
-    const load = () =>
-      ask(endpoint, `${rootOf(endpoint)}/api/generate`, AbortSignal.timeout(OLLAMA_LOAD_MS), { model: endpoint.id });
-    return (await running()) ?? (await load().then(running)) ?? {};
-  },
-
-  async "llama.cpp"(endpoint) {
-    type Props = { default_generation_settings?: { n_ctx?: number }; modalities?: { vision?: boolean } };
-    const url = `${rootOf(endpoint)}/props?model=${encodeURIComponent(endpoint.id)}`;
-    const props = await ask<Props>(endpoint, url, AbortSignal.timeout(LOOKUP_MS));
-    return { contextLength: props.default_generation_settings?.n_ctx, seesImages: props.modalities?.vision };
-  },
-
-  async lmstudio(endpoint) {
-    type Instance = { id: string; config?: { context_length?: number } };
-    type Library = { models: { loaded_instances?: Instance[] }[] };
-    const { models } = await ask<Library>(
-      endpoint,
-      `${rootOf(endpoint)}/api/v1/models`,
-      AbortSignal.timeout(LOOKUP_MS),
-    );
-    const instance = models.flatMap((model) => model.loaded_instances ?? []).find(({ id }) => id === endpoint.id);
-    return { contextLength: instance?.config?.context_length };
-  },
+  ollama: ollamaFacts,
+  "llama.cpp": llamaCppFacts,
+  lmstudio: lmStudioFacts,
 };
 
 interface Known {
@@ -96,16 +54,20 @@ export class Catalog {
   async describe(endpoint: Endpoint, signal: AbortSignal): Promise<ModelInfo> {
     signal.throwIfAborted();
     const known = this.about(endpoint);
-    const { contextSource, contextLength: assumed } = endpoint.provider;
+    const { contextSource, contextLength: assumed, local } = endpoint.provider;
     const { context_length: set } = endpoint.entry;
-    if (contextSource && !set && Date.now() >= known.askAgainAtMs && !problemOf(endpoint)) {
+    if (contextSource && (local || !set) && Date.now() >= known.askAgainAtMs && !problemOf(endpoint)) {
       known.asking ??= this.refresh(known, endpoint, sources[contextSource]);
       // A local server may have been restarted with another size. Any other is waited for only the first time.
-      if (endpoint.provider.local || known.askAgainAtMs === 0) await unlessAborted(known.asking, signal);
+      if (local || known.askAgainAtMs === 0) await unlessAborted(known.asking, signal);
     }
     const stated = set ?? known.told.contextLength;
     const { contextLength: learned } = known.learned;
-    const contextLength = stated && learned ? Math.min(stated, learned) : (stated ?? learned ?? assumed);
+    const contextLength = Math.min(
+      stated ?? learned ?? assumed,
+      learned ?? Infinity,
+      known.told.mostContext ?? Infinity,
+    );
     return { name: endpoint.name, contextLength, seesImages: this.seesImages(endpoint) };
   }
 

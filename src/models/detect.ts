@@ -3,6 +3,7 @@ import type { Settings } from "../config/settings.ts";
 import { listed } from "./catalog.ts";
 import { localAddress, toEndpoint } from "./endpoint.ts";
 import { silence } from "./faults.ts";
+import { isLocalAgent } from "./local.ts";
 import { type Provider, providers } from "./providers.ts";
 
 const PROBE_MS = 2000;
@@ -35,6 +36,9 @@ async function probe(settings: Settings, provider: string, base_url: string, sig
   const endpoint = toEndpoint(settings, { provider, base_url }, "model");
   const overdue = () => silence(endpoint, PROBE_MS);
   const models = await withDeadline(signal, PROBE_MS, overdue, (limited) => listed(endpoint, limited)).catch(() => []);
-  const model = [...models].find(({ id }) => id && !/embed|minilm|bge-/i.test(id));
-  return model && { provider, default: model.id, base_url };
+  const ids = [...models].map(({ id }) => id).filter((id) => id && !/embed|minilm|bge-/i.test(id));
+  const suits = (id: string) => provider === "ollama" && isLocalAgent({ ...endpoint, id }).catch(() => false);
+  const suited = await Promise.all(ids.map(suits));
+  const id = ids[suited.indexOf(true)] ?? ids[0];
+  return id ? { provider, default: id, base_url } : undefined;
 }

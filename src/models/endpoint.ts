@@ -34,19 +34,31 @@ export function withConnection(entry: Entry, main: Config["model"]): Entry {
 
 export function toEndpoint(settings: Settings, entry: Entry, setting: string): Endpoint {
   const providerName = providerOf(entry) ?? "custom";
-  const provider = providerNamed(providerName) ?? (providers.custom as Provider);
+  const provider: Provider = isOllamaByAnotherName(entry)
+    ? providers.ollama
+    : (providerNamed(providerName) ?? providers.custom);
+  const api = entry.api ?? provider.api ?? "chat";
+  const address = (entry.base_url ?? localAddress(settings, providerName) ?? provider.baseUrl ?? "").replace(
+    /\/+$/,
+    "",
+  );
   const id = entry.model ?? provider.defaultModel ?? "";
   return {
     name: `${providerName}:${id}`,
     id,
     provider,
-    baseUrl: (entry.base_url ?? localAddress(settings, providerName) ?? provider.baseUrl ?? "").replace(/\/+$/, ""),
-    api: entry.api ?? provider.api ?? "chat",
+    // Ollama's address is given in three ways. Its list of models and its embeddings are asked for under /v1.
+    baseUrl: api === "ollama" ? address.replace(/(\/v1|\/api)?$/, "/v1") : address,
+    api,
     key: (entry.api_key || settings.variable(provider.keyVariable ?? ""))?.trim(),
     entry,
     setting,
   };
 }
+
+/** Taken for just any compatible server, Ollama would drop most of a long conversation. */
+const isOllamaByAnotherName = (entry: Entry): boolean =>
+  providerOf(entry) === "custom" && (entry.api === "ollama" || /:11434(\/|$)/.test(entry.base_url ?? ""));
 
 export const endpointAt = (settings: Settings, entry: Entry, setting: string): Endpoint =>
   toEndpoint(settings, withConnection(entry, settings.config.model), setting);

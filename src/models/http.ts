@@ -25,6 +25,15 @@ export async function send(endpoint: Endpoint, url: string | URL, init: RequestI
   return response;
 }
 
+/** GET, or POST when there is a body. */
+export async function ask<Body>(endpoint: Endpoint, url: string, signal: AbortSignal, body?: object): Promise<Body> {
+  const init = body && { method: "POST", body: JSON.stringify(body) };
+  return (await (await send(endpoint, url, { ...init, signal })).json()) as Body;
+}
+
+/** Where a local server's own API begins, beside its compatible one. */
+export const rootOf = ({ baseUrl }: Endpoint): string => baseUrl.replace(/\/v1$/, "");
+
 /** Anthropic's protocol is usually given a base address without its `/v1`. */
 export const urlOf = ({ api, baseUrl }: Endpoint, path: string): string =>
   api === "anthropic" && !baseUrl.endsWith("/v1") ? `${baseUrl}/v1${path}` : baseUrl + path;

@@ -7,6 +7,7 @@ import type { ModelRequest } from "./types.ts";
 
 export interface Shaping {
   endpoint: Endpoint;
+  contextLength: number;
   /** Unset for a model that cannot see. */
   loadImage?(image: Image): Buffer;
   withoutReasoning?: boolean;

@@ -1,4 +1,4 @@
-export type Api = "chat" | "responses" | "anthropic";
+export type Api = "chat" | "responses" | "anthropic" | "ollama";
 export type MediaTask = "transcription" | "speech" | "image" | "embedding";
 
 export interface Provider {
@@ -110,7 +110,8 @@ export const providers = {
     label: "Ollama",
     baseUrl: "http://localhost:11434/v1",
     local: true,
-    contextLength: 4096,
+    api: "ollama",
+    contextLength: 32_768,
     contextSource: "ollama",
   },
   "llama.cpp": {
@@ -126,7 +127,7 @@ export const providers = {
     baseUrl: "http://localhost:1234/v1",
     keyVariable: "LM_API_TOKEN",
     local: true,
-    contextLength: 32_768,
+    contextLength: 4096,
     contextSource: "lmstudio",
   },
   vllm: {

@@ -49,8 +49,9 @@ export async function askModel(
   const problem = problemOf(endpoint);
   if (problem) return problem;
   const silenceMs = toTimerMs(settings.config.limits.model_silence);
-  let windowTokens = asking.isFallback ? (await catalog.describe(endpoint, signal)).contextLength * WINDOW_SHARE : 0;
-  const shaping: Shaping = { endpoint, loadImage: catalog.seesImages(endpoint) ? options.loadImage : undefined };
+  const { contextLength, seesImages } = await catalog.describe(endpoint, signal);
+  let windowTokens = contextLength * WINDOW_SHARE;
+  const shaping: Shaping = { endpoint, contextLength, loadImage: seesImages ? options.loadImage : undefined };
   let deadlineMs = Number.POSITIVE_INFINITY;
   let [retries, shrinks, blind] = [0, 0, false];
 

@@ -21,6 +21,14 @@ export interface ModelInfo {
   seesImages: boolean;
 }
 
+/** What a provider has told about a model. */
+export interface Facts {
+  contextLength?: number;
+  /** What the server cannot exceed, whatever the settings say. */
+  mostContext?: number;
+  seesImages?: boolean;
+}
+
 export interface ModelRequest {
   system: string;
   tools: ToolSpec[];

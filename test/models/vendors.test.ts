@@ -63,17 +63,6 @@ test("another server gets neither the main key nor OPENAI_* variables", async ()
   expect(text).not.toMatch(/private-value|authorization/);
 });
 
-test("Ollama's model is loaded to learn its context length", async () => {
-  const models = [];
-  const ollama = await serve(({ url, response }) => {
-    if (url.pathname === "/api/generate") models.push({ name: "qwen3:latest", context_length: 8192 });
-    sendJson(response, { models });
-  });
-  onTestFinished(ollama.close);
-  const made = client({ model: { provider: "ollama", default: "qwen3", base_url: `${ollama.url}/v1` } });
-  expect(await made.models.describe({}, never)).toMatchObject({ name: "ollama:qwen3", contextLength: 8192 });
-});
-
 test("the key of an unsaved entry is checked", async () => {
   const { entry } = await server();
   const { settings } = client({});

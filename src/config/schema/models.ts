@@ -4,7 +4,7 @@ import { amount, count, flag, listOf, mapping, section, text, url } from "./valu
 const connection = {
   provider: z.string().optional(),
   base_url: url.optional(),
-  api: z.enum(["chat", "responses", "anthropic"]).optional(),
+  api: z.enum(["chat", "responses", "anthropic", "ollama"]).optional(),
   api_key: text.optional(),
   context_length: count.optional(),
   max_output_tokens: count.optional(),

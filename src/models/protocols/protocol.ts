@@ -33,6 +33,8 @@ export interface Draft {
 export interface Exchange {
   endpoint: Endpoint;
   prompt: Prompt;
+  /** What the prompt was made to fit. */
+  contextLength: number;
   signal: AbortSignal;
   draft: Draft;
   /** Called whenever the model has produced something, reasoning and the end included, and never for a keep-alive. */
