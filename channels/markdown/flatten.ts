@@ -28,6 +28,17 @@ function joinBlocks(blocks: Span[][], gap: string, marks: Mark[]): Span[] {
     .flatMap((block, index) => (index === 0 ? block : [{ text: gap, marks, border: true }, ...block]));
 }
 
+/** Each escape is a token of its own, and would otherwise be a span. */
+function joinRuns(spans: Span[]): Span[] {
+  const runs: Span[] = [];
+  for (const span of spans) {
+    const last = runs.at(-1);
+    if (last?.marks === span.marks && !last.border && !span.border) last.text += span.text;
+    else runs.push({ ...span });
+  }
+  return runs;
+}
+
 /** Turns marked's tree into spans. A URL longer than `maxUrlChars` is shown as text, which can be cut. */
 export function flatten(tree: Token[], maxUrlChars: number): Span[] {
   function blocks(tokens: Token[], marks: Mark[], indent: string): Span[] {
@@ -86,6 +97,8 @@ export function flatten(tree: Token[], maxUrlChars: number): Span[] {
           return [];
         case "br":
           return [{ text: "\n", marks }];
+        case "escape":
+          return [{ text: token.text, marks }];
         case "strong":
         case "em":
           return inline(token.tokens, within(marks, STYLES[token.type]));
@@ -117,5 +130,5 @@ export function flatten(tree: Token[], maxUrlChars: number): Span[] {
     return [...shown, ...notes.map((note) => ({ text: ` (${note})`, marks }))];
   }
 
-  return blocks(tree, [], "").filter((span) => span.text);
+  return joinRuns(blocks(tree, [], "").filter((span) => span.text));
 }

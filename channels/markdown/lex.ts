@@ -1,4 +1,5 @@
 import { getDefaults, Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from "marked";
+import { unescaped } from "../../src/base/text.ts";
 
 // Parsing is quadratic at worst, so these bound its time.
 const MAX_CHARS = 100_000;
@@ -51,7 +52,7 @@ class BoundedLexer extends Lexer {
 
   override inlineTokens(source: string, tokens: Token[] = []): Token[] {
     if (source.length <= MAX_PARAGRAPH_CHARS) return this.#nested(() => super.inlineTokens(source, tokens));
-    tokens.push({ type: "text", raw: source, text: source });
+    tokens.push({ type: "escape", raw: source, text: unescaped(source) });
     return tokens;
   }
 

@@ -33,3 +33,32 @@ export function codeBlock(text: string, language = ""): string {
   const fence = "`".repeat(longestRun + 1);
   return `${fence}${language}\n${text}\n${fence}`;
 }
+
+/** A whole word that Markdown reads as one address, and shows unchanged. */
+const BARE_URL = /(?<!\S)https?:\/\/[a-z\d](?:[\w./:?=%#+@,-]|&(?!#?\w+;))*[a-z\d/=][.,]?(?!\S)/;
+/** The `_` of a control word such as HEARTBEAT_OK counts too, or the word would be taken out. */
+const MARK = /[\\*`~[\]<|]|&(?=#?\w+;)|(?<![a-z\d])_|_(?![a-z\d])|_(?=OK|REPLY)|:(?=\/\/)|(?<=www)\./;
+const BLOCK_MARK = /^[#>+=:-]|(?<=^\d{1,9})[.)](?!\S)/;
+/** Indents and extra empty lines would be dropped. */
+const LOST_SPACE = /^[ \t]|(?<=\n\n)\n/;
+const NOT_LITERAL = new RegExp(
+  `(${BARE_URL.source})|(${LOST_SPACE.source})|${MARK.source}|${BLOCK_MARK.source}`,
+  "gim",
+);
+
+/** Markdown that shows the text as it was written. Not for use inside backticks, where escapes would show. */
+export const literal = (text: string): string =>
+  (text.trim() && text).replace(
+    NOT_LITERAL,
+    (mark, url, space) => url ?? (space ? `&#${mark.charCodeAt(0)};` : `\\${mark}`),
+  );
+
+const ESCAPE = /\\([!-/:-@[-`{-~])|&#(9|10|32);/g;
+const ESCAPE_OR_CODE = new RegExp(`${ESCAPE.source}|\`[^\`]*\``, "g");
+
+/** Undoes `literal`, and leaves all other markup. A backslash in code is no escape, and stays unless `inCode`. */
+export const unescaped = (markdown: string, { inCode = false } = {}): string =>
+  markdown.replace(
+    inCode ? ESCAPE : ESCAPE_OR_CODE,
+    (all, mark, code) => mark ?? (code ? String.fromCharCode(code) : all),
+  );

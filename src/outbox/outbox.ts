@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { Address } from "../../channels/address.ts";
 import type { People } from "../access/people.ts";
+import { literal, unescaped } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { OutboxRow, Post } from "../store/outbox.ts";
@@ -101,7 +102,11 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
   }
 
   private clean(markdown: string): string {
-    const text = this.settings.secrets.mask(markdown.replace(WORDS_OR_CODE, "$<code>"));
+    const { secrets } = this.settings;
+    let text = secrets.mask(markdown.replace(WORDS_OR_CODE, "$<code>"));
+    // Escapes hide a secret from the mask, but not from the reader.
+    const read = unescaped(text, { inCode: true });
+    if (read !== text && secrets.mask(read) !== read) text = literal(secrets.mask(read));
     return text.trim() ? text.replace(/^\n+/, "").trimEnd() : "";
   }
 }
