@@ -44,7 +44,7 @@ const workers = () =>
 
 const page = () =>
   build({
-    entryPoints: ["page.tsx", "page.css", "index.html", "icon.svg"].map((file) => `src/dashboard/ui/${file}`),
+    entryPoints: ["page.tsx", "page.css", "index.html", "icon.svg"].map((file) => `src/features/dashboard/ui/${file}`),
     outdir: "dist/dashboard",
     bundle: true,
     minify: true,
@@ -66,6 +66,6 @@ if (!process.argv.includes("--if-needed") || !isCurrent()) {
   rmSync("dist", { recursive: true, force: true });
   const results = await Promise.all([program(), launcher(), workers(), page()]);
   // It holds only types and imports nothing, so it is its own declaration file.
-  copyFileSync("src/features/hooks/points.ts", "dist/hooks.d.ts");
+  copyFileSync("src/agent/hook-points.ts", "dist/hooks.d.ts");
   writeFileSync(WRITTEN_LAST, licencesOf(results.map(({ metafile }) => metafile)));
 }

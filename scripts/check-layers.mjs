@@ -2,28 +2,44 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
+const TABLE = "src/features/index.ts";
+const features = /\[\n([^\]]*)\]/.exec(readFileSync(TABLE, "utf8"))[1].match(/\w+/g);
+
 const layers = [
-  ["cli"],
-  ["app", "dashboard", "migrate"],
-  ["features", "gateway", "agent", "outbox", "models"],
-  ["access"],
-  ["store"],
-  ["config", "base", "channels"],
+  "src/cli/",
+  TABLE,
+  ...features.toReversed().map((name) => `src/features/${name}/`),
+  "src/app/",
+  "src/console/",
+  "src/gateway/",
+  "src/agent/",
+  "src/outbox/",
+  "src/models/",
+  "src/documents/",
+  "src/access/",
+  "src/store/",
+  "src/config/",
+  "channels/",
+  "src/base/",
 ];
-const partOf = (file) => file.replace(/^src\//, "").split("/")[0];
-const depthOf = (file) => layers.findIndex((layer) => layer.includes(partOf(file)));
+const depthOf = (file) => layers.findIndex((layer) => file.startsWith(layer));
+const isInFeatures = (file) => file.startsWith("src/features/");
 
-const sources = ["src", "channels"]
+function problemWith(file, target) {
+  if (depthOf(target) < depthOf(file)) return `${file} imports ${target}, which is above it`;
+  if (isInFeatures(target) && target !== TABLE && !isInFeatures(file))
+    return `${file} imports ${target}, so that feature could not be removed`;
+  return [];
+}
+
+const problems = ["src", "channels"]
   .flatMap((root) => readdirSync(root, { recursive: true }).map((file) => join(root, file)))
-  .filter((file) => /(?<!\.d)\.tsx?$/.test(file));
-
-const problems = sources.flatMap((file) => {
-  if (depthOf(file) < 0) return [`${file} is in no layer`];
-  return [...readFileSync(file, "utf8").matchAll(/(?:from |import\()"(\.[^"]+\.tsx?)"/g)]
-    .map(([, path]) => join(dirname(file), path))
-    .filter((target) => depthOf(target) < depthOf(file))
-    .map((target) => `${file} imports ${target}, which is above it`);
-});
+  .filter((file) => /(?<!\.d)\.tsx?$/.test(file))
+  .flatMap((file) => {
+    if (depthOf(file) < 0) return `${file} is in no layer`;
+    const imports = [...readFileSync(file, "utf8").matchAll(/(?:from |import\()"(\.[^"]+\.tsx?)"/g)];
+    return imports.flatMap(([, path]) => problemWith(file, join(dirname(file), path)));
+  });
 
 for (const problem of problems) console.error(problem);
 process.exitCode = problems.length > 0 ? 1 : 0;

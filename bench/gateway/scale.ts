@@ -1,10 +1,14 @@
 // Whether a full home is slower or larger than an empty one.
+
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openApp } from "../../src/app/app.ts";
+import { openApp, rulesOf } from "../../src/app/app.ts";
 import { writeWhole } from "../../src/base/files.ts";
 import { completeHome, homeAt } from "../../src/config/home.ts";
 import { Settings } from "../../src/config/settings.ts";
+import { FEATURES } from "../../src/features/index.ts";
+import { openJobs } from "../../src/features/jobs/open.ts";
+import { openMemory } from "../../src/features/memory/open.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { ANSWER, median, openRig, quantile, repeat } from "./rig.ts";
 import { measureIdle, replyTimes } from "./speed.ts";
@@ -28,10 +32,11 @@ const words = (count) => Array.from({ length: count }, word).join(" ");
 async function fill(folder, messages) {
   const home = homeAt(folder);
   completeHome(home);
-  const app = openApp(new Settings(home), "silent");
+  const app = openApp(new Settings(home, rulesOf(FEATURES)), FEATURES);
+  const [{ jobs }, { search }] = [app.use(openJobs), app.use(openMemory)];
   const { db, sessions } = app.store;
   for (let stored = 0; stored < messages; stored += SESSION_MESSAGES)
-    db.lightly(() => {
+    db.withoutSync(() => {
       const atMs = Date.now() - (messages - stored) * 60_000 - 30 * 86_400_000;
       const id = sessions.create("chat", TERMINAL_ORIGIN, undefined, atMs);
       for (let turn = 0; turn < SESSION_MESSAGES / 2; turn++) {
@@ -44,17 +49,17 @@ async function fill(folder, messages) {
   db.transaction(() => {
     const month = ((new Date().getMonth() + 6) % 12) + 1;
     for (let job = 0; job < 1000; job++)
-      app.jobs.create({ name: `job-${job}`, schedule: `${job % 60} ${job % 24} 1 ${month} *`, prompt: words(20) });
+      jobs.create({ name: `job-${job}`, schedule: `${job % 60} ${job % 24} 1 ${month} *`, prompt: words(20) });
   });
   for (let skill = 0; skill < 500; skill++)
     writeWhole(
       join(home.ownSkills, `skill-${skill}`, "SKILL.md"),
       `---\nname: skill-${skill}\ndescription: ${words(15)}\n---\n${words(300)}\n`,
     );
-  await app.search.indexer.catchUp(signal);
+  await search.indexer.catchUp(signal);
   const searchMs = await repeat(300, async (round) => {
     const startedMs = performance.now();
-    await app.search.find({ text: words(1 + (round % 6)), audience: "private", signal });
+    await search.find({ text: words(1 + (round % 6)), audience: "private", signal });
     return performance.now() - startedMs;
   });
   await app.close();

@@ -1,15 +1,16 @@
 // How often a search finds the right message, by words alone and with a real embedding model.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { openApp, rulesOf } from "../../src/app/app.ts";
 import { homeAt } from "../../src/config/home.ts";
 import { Settings } from "../../src/config/settings.ts";
-import { openMemory } from "../../src/features/memory/index.ts";
-import { embed } from "../../src/models/media.ts";
+import { FEATURES } from "../../src/features/index.ts";
+import { openMemory } from "../../src/features/memory/open.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
-import { openStore } from "../../src/store/store.ts";
 
 const TOP = 3;
 const { signal } = new AbortController();
@@ -25,10 +26,9 @@ const others = asks.flatMap((ask) => owners.flatMap((owner) => things.map((thing
 async function measure(config: object): Promise<Record<string, number>> {
   const home = homeAt(mkdtempSync(join(tmpdir(), "limpet-recall-")));
   writeFileSync(home.config, JSON.stringify(config));
-  const [settings, store] = [new Settings(home), openStore(home)];
-  const { search, recall, takeIn } = openMemory(settings, store, console, (texts, each) =>
-    embed(settings, texts, each),
-  );
+  const app = openApp(new Settings(home, rulesOf(FEATURES)), FEATURES, { from: "warn" });
+  const { store } = app;
+  const { search, recall, takeIn } = app.use(openMemory);
   for (const said of [...cases.map(([said = ""]) => said), ...others]) {
     const sessionId = store.sessions.create("chat", TERMINAL_ORIGIN);
     store.sessions.append(sessionId, { type: "user", text: said, said });

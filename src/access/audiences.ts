@@ -14,3 +14,11 @@ export function parseAudience(text: string): Audience {
   if (/^(private$|guest:.|group:.)/.test(text)) return text as Audience;
   throw new UsageError(`"${text}" is no audience. Use private, guest:CHANNEL:ID or group:CHANNEL:CHAT.`);
 }
+
+/** Where in the working folder Limpet keeps what private chats sent and were told. No other audience reaches them. */
+const PRIVATE_FOLDERS = ["inbox", ".saved"] as const;
+
+export const hiddenFrom = (audience: Audience): readonly string[] => (audience === "private" ? [] : PRIVATE_FOLDERS);
+
+export const folderFor = (audience: Audience, folder: (typeof PRIVATE_FOLDERS)[number]): string =>
+  audience === "private" ? folder : `groups/${folder}`;

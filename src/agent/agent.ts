@@ -1,7 +1,7 @@
 import { withDeadline } from "../base/abort.ts";
 import { formatDuration, toMs } from "../base/duration.ts";
 import { messageOf, UserError } from "../base/errors.ts";
-import { type CallOptions, ModelError, type ModelInfo } from "../models/types.ts";
+import { type CallOptions, type Choice, ModelError, type ModelInfo } from "../models/types.ts";
 import { isStorageFailure } from "../store/database.ts";
 import type { Image } from "../store/messages.ts";
 import { type Account, Budget } from "./budget.ts";
@@ -10,14 +10,15 @@ import { Conversation } from "./conversation.ts";
 import { Loop, type LoopParts } from "./loop.ts";
 import { Prefixes } from "./prefix.ts";
 import { clip, roomFor } from "./room.ts";
-import { ActiveRun, type AgentParts, type Caller, Halt, type IsolatedSpec, type Outcome, type RunSpec } from "./run.ts";
+import { ActiveRun, type Caller, Halt, type IsolatedSpec, type Outcome, type RunSpec, type Services } from "./run.ts";
+import type { Run } from "./tool.ts";
 
 /** Every use of a model goes through here, under a deadline and the budget. */
 export class Agent {
   readonly budget: Budget;
   private readonly parts: LoopParts;
 
-  constructor(parts: AgentParts) {
+  constructor(parts: Services) {
     const prefixes = new Prefixes(parts);
     this.parts = { ...parts, prefixes, compactor: new Compactor(parts, this, prefixes) };
     this.budget = new Budget(parts);
@@ -30,8 +31,8 @@ export class Agent {
 
   /** Answers `prompt` in a new session that ends with the answer. */
   async runIsolated(prompt: string, { notes, outside, forkOf, ...spec }: IsolatedSpec): Promise<Outcome> {
-    const { store, fireHook } = this.parts;
-    const sessionId = store.db.lightly(() => {
+    const { store, extensions } = this.parts;
+    const sessionId = store.db.withoutSync(() => {
       const id = store.sessions.create(spec.kind, spec.origin);
       store.sessions.setParent(id, spec.parent?.sessionId ?? forkOf);
       if (outside || spec.parent?.holdsOutsideText() || store.sessions.get(forkOf ?? null)?.outside)
@@ -45,14 +46,14 @@ export class Agent {
       return id;
     });
     const context = { sessionId, channel: spec.origin.channel, chat: spec.origin.chat };
-    await fireHook("session_start", { ...context, kind: spec.kind });
+    await extensions.fireHook("session_start", { ...context, kind: spec.kind });
     const outcome = await this.run({
       ...spec,
       sessionId,
       nextInput: async (_, isStart) => (isStart ? { said: prompt, notes } : undefined),
     });
-    store.db.lightly(() => store.sessions.end(sessionId));
-    await fireHook("session_end", { ...context, reason: outcome.end });
+    store.db.withoutSync(() => store.sessions.end(sessionId));
+    await extensions.fireHook("session_end", { ...context, reason: outcome.end });
     return outcome;
   }
 
@@ -83,6 +84,11 @@ export class Agent {
         throw new ModelError("empty", `${reply.model} gave no text. Try again, or use another model.`);
       return settings.secrets.mask(reply.text.trim());
     });
+  }
+
+  /** As `ask`, for a tool: on its run's budget, and stopped with it. */
+  askWithin(run: Run, prompt: string, choice: Choice, images?: Image[]): Promise<string> {
+    return this.ask(prompt, { origin: run.origin, signal: run.signal, parent: run, choice, images });
   }
 
   private async supervise(
@@ -152,7 +158,7 @@ export class Agent {
       onEvent: (event) => {
         if (event.kind === "text") run?.spec.onEvent?.(event);
         else if (run?.kind === "chat" && run.origin.role === "owner") run.announce(event.notice);
-        else this.parts.notifyOwner(event.notice);
+        else this.parts.outbox.notifyOwner(event.notice);
       },
     };
   }

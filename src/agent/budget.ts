@@ -3,7 +3,7 @@ import { dayOf } from "../base/time.ts";
 import type { CallOptions, Usage } from "../models/types.ts";
 import { type Origin, TERMINAL_ORIGIN } from "../store/origin.ts";
 import { EVERYONE, type Spend, UNUSED, type UsageRecord } from "../store/usage.ts";
-import { ActiveRun, type AgentParts, Halt } from "./run.ts";
+import { ActiveRun, Halt, type Services } from "./run.ts";
 import type { Run } from "./tool.ts";
 
 const WARN_AT = 0.8;
@@ -29,7 +29,7 @@ export class Budget {
   /** Spending that a full disk has kept out of the store. No model is called until it is in. */
   private readonly unrecorded: { usage: UsageRecord; payers: string[] }[] = [];
 
-  constructor(private readonly parts: Pick<AgentParts, "settings" | "store" | "notifyOwner">) {}
+  constructor(private readonly parts: Pick<Services, "settings" | "store" | "outbox">) {}
 
   get today(): string {
     return dayOf(Date.now(), this.parts.settings.config.timezone);
@@ -45,14 +45,14 @@ export class Budget {
 
   /** Throws a `Halt` if another request may not be made. */
   check({ origin, run }: Account): void {
-    const { store, settings, notifyOwner } = this.parts;
+    const { store, settings, outbox } = this.parts;
     this.catchUp();
     const daily = this.dailyShare();
     if (daily.share >= 1) {
       const notice = `Today's limit of ${daily.cap()} is reached, so no model is called until tomorrow. The owner can raise limits.${daily.unit}_per_day.`;
       // An owner's own turn ends with this notice anyway.
       const isTold = run?.lineage.at(-1)?.kind === "chat" && origin.role === "owner";
-      if (store.state.set("budget.capped", `${this.today} ${daily.cap()}`) && !isTold) notifyOwner(notice);
+      if (store.state.set("budget.capped", `${this.today} ${daily.cap()}`) && !isTold) outbox.notifyOwner(notice);
       throw new Halt("daily-cap", notice);
     }
     if (origin.role === "guest") {
@@ -95,13 +95,13 @@ export class Budget {
   }
 
   private catchUp(): void {
-    const { store, notifyOwner } = this.parts;
+    const { store, outbox } = this.parts;
     if (this.unrecorded.length === 0) return;
-    store.db.lightly(() => {
+    store.db.withoutSync(() => {
       for (const { usage, payers } of this.unrecorded) store.usage.add(usage, payers);
       const { share, cap, unit } = this.dailyShare();
       if (share >= WARN_AT && share < 1 && store.state.set("budget.warned", `${this.today} ${cap()}`))
-        notifyOwner(`Over 80% of today's limit of ${cap()} is used (limits.${unit}_per_day).`);
+        outbox.notifyOwner(`Over 80% of today's limit of ${cap()} is used (limits.${unit}_per_day).`);
     });
     this.unrecorded.length = 0;
   }

@@ -7,7 +7,7 @@ import { isStorageFailure } from "../store/database.ts";
 import type { ToolCall } from "../store/messages.ts";
 import { mayCall, specOf, TOOL_CALL, toolCallInput } from "./catalog.ts";
 import { type Conversation, OUTCOME_UNKNOWN } from "./conversation.ts";
-import { type ActiveRun, type AgentParts, type CallRecord, Halt } from "./run.ts";
+import { type ActiveRun, type CallRecord, Halt, type Services } from "./run.ts";
 import type { ApprovalRequest, Tool, ToolResult } from "./tool.ts";
 
 const DETAIL_CHARS = 80;
@@ -17,7 +17,7 @@ class Refusal extends Error {}
 /** Takes one tool call through rights, validation, hooks and approval. Whatever goes wrong becomes its result. */
 export class ToolCaller {
   constructor(
-    private readonly parts: AgentParts,
+    private readonly parts: Services,
     private readonly run: ActiveRun,
     private readonly conversation: Conversation,
   ) {}
@@ -43,11 +43,11 @@ export class ToolCaller {
 
   private async find(name: string): Promise<Tool> {
     const { kind, origin, signal } = this.run;
-    const named = (): Tool | undefined => this.parts.tools().find((tool) => tool.name === name);
-    if (!named()) await this.parts.toolsReady(signal, name);
+    const named = (): Tool | undefined => this.parts.extensions.tools().find((tool) => tool.name === name);
+    if (!named()) await this.parts.extensions.toolsReady({ name }, signal);
     const tool = named();
     if (!tool) {
-      const usable = this.parts.tools().filter((each) => mayCall(each, kind, origin.role));
+      const usable = this.parts.extensions.tools().filter((each) => mayCall(each, kind, origin.role));
       throw new Error(
         `There is no tool "${name}". The nearest is "${closest(
           name,
@@ -64,7 +64,7 @@ export class ToolCaller {
     const { run, parts } = this;
     const input = parseInput(tool, args);
     const event = { ...run.hookContext, tool: tool.name, arguments: args };
-    const blocked = await parts.fireHook("before_tool_call", event);
+    const blocked = await parts.extensions.fireHook("before_tool_call", event);
     if (blocked !== undefined) throw new Refusal(`A hook blocked this call: ${blocked}`);
     const request = await tool.approval?.(input, run);
     if (request) await this.getApproval(request, call);
@@ -75,7 +75,12 @@ export class ToolCaller {
     const result = await runTool(tool, input, run);
     const text = parts.settings.secrets.mask(result.text);
     const durationMs = Date.now() - startedMs;
-    await parts.fireHook("after_tool_call", { ...event, result: text, failed: result.failed ?? false, durationMs });
+    await parts.extensions.fireHook("after_tool_call", {
+      ...event,
+      result: text,
+      failed: result.failed ?? false,
+      durationMs,
+    });
     return { ...result, text };
   }
 

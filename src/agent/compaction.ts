@@ -5,7 +5,7 @@ import type { Prefixes } from "./prefix.ts";
 import flushPrompt from "./prompts/flush.md";
 import summarisePrompt from "./prompts/summarise.md";
 import { clip, roomFor } from "./room.ts";
-import type { ActiveRun, AgentParts, Caller, IsolatedSpec, Outcome } from "./run.ts";
+import type { ActiveRun, Caller, IsolatedSpec, Outcome, Services } from "./run.ts";
 
 // Shares of the room for messages.
 const SPARE_SHARE = 0.15;
@@ -48,7 +48,7 @@ export function chooseCut(spoken: Spoken[], tokens: number, unreadTokens: number
 /** Replaces the older part of a conversation with a summary. The log keeps all of it. */
 export class Compactor {
   constructor(
-    private readonly parts: AgentParts,
+    private readonly parts: Services,
     private readonly agent: SideRuns,
     private readonly prefixes: Prefixes,
   ) {}
@@ -65,7 +65,7 @@ export class Compactor {
     if (run.kind === "chat") await this.flushMemory(older, run, conversation);
     const summaryTokens = Math.min(room * SUMMARY_SHARE, MOST_FOR_SUMMARY);
     const summary = await this.summarise(conversation.summary, older, summaryTokens, run);
-    this.parts.store.db.lightly(() => {
+    this.parts.store.db.withoutSync(() => {
       conversation.append({ type: "compaction", summary, keepFrom: spoken[cut]?.id ?? conversation.lastId + 1 });
       conversation.append(this.prefixes.build("compaction", run, model));
     });

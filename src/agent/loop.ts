@@ -1,8 +1,8 @@
 import { formatAddress } from "../../channels/address.ts";
+import { folderFor } from "../access/audiences.ts";
 import { unlessAborted } from "../base/abort.ts";
 import { messageOf } from "../base/errors.ts";
 import { formatTime } from "../base/time.ts";
-import { folderFor } from "../features/shell/view.ts";
 import { type CallOptions, ModelError, type ModelInfo, type Reply } from "../models/types.ts";
 import { ToolCaller } from "./calls.ts";
 import { type Compactor, isFull } from "./compaction.ts";
@@ -10,7 +10,7 @@ import { Conversation } from "./conversation.ts";
 import type { Prefixes } from "./prefix.ts";
 import { HALT_AT_REPEATS, Repeats, WARN_AT_REPEATS } from "./repeats.ts";
 import { clip, roomFor } from "./room.ts";
-import { type ActiveRun, type AgentParts, Halt } from "./run.ts";
+import { type ActiveRun, Halt, type Services } from "./run.ts";
 
 // Shares of the room for messages.
 const WORDS_SHARE = 0.5;
@@ -20,7 +20,7 @@ const MOST_FOR_RESULT = 8000;
 const COMPACTIONS_PER_REQUEST = 2;
 const GO_ON = "[Go on from where the summary ends.]";
 
-export interface LoopParts extends AgentParts {
+export interface LoopParts extends Services {
   prefixes: Prefixes;
   compactor: Compactor;
 }
@@ -77,7 +77,7 @@ export class Loop {
       .filter(Boolean)
       .join("\n");
     run.signal.throwIfAborted();
-    store.db.lightly(() => {
+    store.db.withoutSync(() => {
       const { speaker, images } = input;
       conversation.append({
         type: "user",
@@ -108,7 +108,7 @@ export class Loop {
       const warning =
         repeats >= WARN_AT_REPEATS ? "\n[The same call gave the same result before. Try another way, or answer.]" : "";
       const images = result.images?.map(({ data, mime }) => store.media.save(data, mime));
-      store.db.lightly(() => {
+      store.db.withoutSync(() => {
         if (result.outside) store.sessions.markOutside(run.sessionId);
         conversation.append({
           type: "result",
@@ -130,20 +130,20 @@ export class Loop {
 
   private async respond(step: number): Promise<void> {
     const { conversation, run } = this;
-    const { store, settings, fireHook } = this.parts;
+    const { store, settings, extensions } = this.parts;
     await this.compactIfFull();
-    await unlessAborted(fireHook("before_model_call", { ...run.hookContext, step }), run.signal);
+    await unlessAborted(extensions.fireHook("before_model_call", { ...run.hookContext, step }), run.signal);
     const { native, model, usage, ...reply } = await this.request();
     const { mask } = settings.secrets;
     const isCutAnswer = reply.cutOff && reply.calls.length === 0;
     const text = mask(reply.text);
     const calls = reply.calls.map((call) => ({ ...call, arguments: mask(call.arguments) }));
-    store.db.lightly(() => conversation.append({ type: "assistant", text, calls, native, model, usage }));
+    store.db.withoutSync(() => conversation.append({ type: "assistant", text, calls, native, model, usage }));
     if (isCutAnswer && run.kind === "chat")
       run.announce("The model ran out of room for its reply, so it is cut off. Ask me to go on.");
     const { inputTokens, outputTokens } = usage;
     const event = { ...run.hookContext, step, model, text, inputTokens, outputTokens };
-    await unlessAborted(fireHook("after_model_call", event), run.signal);
+    await unlessAborted(extensions.fireHook("after_model_call", event), run.signal);
   }
 
   private async request(): Promise<Reply> {
@@ -187,7 +187,7 @@ export class Loop {
       return clipped;
     const path = `${folderFor(run.origin.audience, ".saved")}/${label}-${run.sessionId}-${conversation.lastId}.txt`;
     try {
-      await this.parts.saveFile(path, Buffer.from(text), run.signal);
+      await this.parts.extensions.saveFile(path, Buffer.from(text), run.signal);
       return clip(text, tokens, `[… cut from ${text.length} characters; the whole is in ${path} …]`);
     } catch (error) {
       this.parts.log.warn(`Could not save ${path}: ${messageOf(error)}`);

@@ -1,21 +1,34 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { readText } from "../base/files.ts";
+import type { Home } from "../config/home.ts";
 import { estimateText, estimateTokens } from "../models/tokens.ts";
 import type { ModelInfo } from "../models/types.ts";
 import type { Briefed, PrefixEntry } from "../store/entries.ts";
 import { catalogLines, mayCall, offeredSpecs } from "./catalog.ts";
 import type { Conversation } from "./conversation.ts";
+import type { PromptSection } from "./extensions.ts";
 import instructions from "./prompts/system.md";
 import { clip, PREFIX_SHARE } from "./room.ts";
-import type { ActiveRun, AgentParts } from "./run.ts";
+import type { ActiveRun, Services } from "./run.ts";
+import type { Tool } from "./tool.ts";
 
 const MORE_TOOLS = "More tools (tool_search describes them, tool_call runs them)";
 const SOUL_SHARE = 0.2;
 
+/** AGENTS.md, a paragraph at a time, so that an edit reaches open sessions as a short note. It may hold private facts. */
+const standingInstructions = (home: Home): PromptSection => ({
+  title: "Standing instructions",
+  lines: ({ audience }) =>
+    ((audience === "private" && readText(join(home.workspace, "AGENTS.md"))) || "")
+      .split(/\n{2,}/)
+      .map((part) => part.trim())
+      .filter(Boolean),
+});
+
 /** Builds what a session's requests start with, and tells the session what has changed since. */
 export class Prefixes {
-  constructor(private readonly parts: AgentParts) {}
+  constructor(private readonly parts: Services) {}
 
   /** Logs a new prefix if the session has none, or if its model or persona has changed. */
   async ensure(conversation: Conversation, run: ActiveRun, model: ModelInfo): Promise<void> {
@@ -23,9 +36,9 @@ export class Prefixes {
     // A fork borrows its prefix as it is, for the sake of the cache.
     if (prefix && run.kind !== "chat") return;
     if (prefix?.model === model.name && prefix.persona === digest(this.persona(run))) return;
-    await this.parts.toolsReady(run.signal);
+    await this.parts.extensions.toolsReady("offered", run.signal);
     const reason = !prefix ? "start" : prefix.model === model.name ? "persona" : "model";
-    this.parts.store.db.lightly(() => conversation.append(this.build(reason, run, model)));
+    this.parts.store.db.withoutSync(() => conversation.append(this.build(reason, run, model)));
   }
 
   build(reason: PrefixEntry["reason"], run: ActiveRun, model: ModelInfo): PrefixEntry {
@@ -66,7 +79,11 @@ export class Prefixes {
   }
 
   showsOutsideText({ origin }: ActiveRun): boolean {
-    return this.parts.briefings.some(({ isOutside, lines }) => isOutside?.(origin) && lines(origin).length > 0);
+    return this.sections().some(({ isOutside, lines }) => isOutside?.(origin) && lines(origin).length > 0);
+  }
+
+  private sections(): PromptSection[] {
+    return [standingInstructions(this.parts.settings.home), ...this.parts.extensions.promptSections()];
   }
 
   private persona(run: ActiveRun): string {
@@ -75,17 +92,17 @@ export class Prefixes {
   }
 
   private brief(run: ActiveRun): Briefed {
-    const { briefings, settings } = this.parts;
+    const { settings } = this.parts;
     const sections: [string, string[]][] = [
       [MORE_TOOLS, catalogLines(this.toolsOf(run))],
-      ...briefings.map(({ title, lines }): [string, string[]] => [title, lines(viewerOf(run))]),
+      ...this.sections().map(({ title, lines }): [string, string[]] => [title, lines(viewerOf(run))]),
     ];
     const filled = sections.filter(([, lines]) => lines.length > 0);
     return Object.fromEntries(filled.map(([title, lines]) => [title, lines.map(settings.secrets.mask)]));
   }
 
-  private toolsOf(run: ActiveRun): ReturnType<AgentParts["tools"]> {
-    return this.parts.tools().filter((tool) => mayCall(tool, run.kind, viewerOf(run).role));
+  private toolsOf(run: ActiveRun): Tool[] {
+    return this.parts.extensions.tools().filter((tool) => mayCall(tool, run.kind, viewerOf(run).role));
   }
 }
 

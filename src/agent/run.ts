@@ -1,33 +1,26 @@
 import type { Logger } from "pino";
+import type { People } from "../access/people.ts";
 import type { Settings } from "../config/settings.ts";
-import type { FireHook } from "../features/hooks/points.ts";
 import type { Models } from "../models/models.ts";
 import { estimateText } from "../models/tokens.ts";
 import type { Choice } from "../models/types.ts";
+import type { Outbox } from "../outbox/outbox.ts";
 import type { Image } from "../store/messages.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Store } from "../store/store.ts";
 import type { Spend } from "../store/usage.ts";
-import type { Briefing } from "./briefing.ts";
-import type { ApprovalRequest, JobGrant, Run, RunKind, Tool } from "./tool.ts";
+import type { Extensions } from "./extensions.ts";
+import type { ApprovalRequest, JobGrant, Run, RunKind } from "./tool.ts";
 
 /** What the agent is built from. */
-export interface AgentParts {
+export interface Services {
   settings: Settings;
   store: Store;
   models: Models;
   log: Logger;
-  /** Every tool that exists now. */
-  tools(): Tool[];
-  /** Resolves once the tool `name`, or else those that are offered in full, have had a fair time to arrive. */
-  toolsReady(signal: AbortSignal, name?: string): Promise<void>;
-  /** In order of importance. */
-  briefings: Briefing[];
-  fireHook: FireHook;
-  /** Writes a file where the model's tools can read it. */
-  saveFile(path: string, data: Buffer, signal: AbortSignal): Promise<void>;
-  announce(origin: Origin, line: string): void;
-  notifyOwner(line: string): void;
+  people: People;
+  outbox: Outbox;
+  extensions: Extensions;
 }
 
 /** A user turn, before the time and the notes of changes are added. */
@@ -128,7 +121,7 @@ export class ActiveRun implements Run {
   private steps = 0;
 
   constructor(
-    private readonly parts: AgentParts,
+    private readonly parts: Services,
     readonly spec: RunSpec,
     readonly signal: AbortSignal,
     readonly abort: (reason: Halt) => void,
@@ -179,6 +172,6 @@ export class ActiveRun implements Run {
   announce(line: string): void {
     const own = this.lineage.find((run) => run.spec.announce)?.spec.announce;
     if (own) own(line);
-    else this.parts.announce(this.origin, line);
+    else this.parts.outbox.post({ to: this.origin, kind: "notice", markdown: line });
   }
 }

@@ -72,6 +72,3 @@ export const defineTool = <Input>(tool: Tool<Input>): Tool<Input> => tool;
 
 /** For tools that act on the world. Reviews and flushes only keep notes. */
 export const WORKING_RUNS: readonly RunKind[] = ["chat", "job", "subagent"];
-
-/** One question to a model without tools, on the run's budget. */
-export type AskModel = (task: "session_search" | "web_extract", prompt: string, run: Run) => Promise<string>;

@@ -1,6 +1,6 @@
 import { statSync, unwatchFile, watchFile } from "node:fs";
 import { messageOf } from "../base/errors.ts";
-import type { GatewayParts } from "../gateway/parts.ts";
+import type { Core } from "../gateway/core.ts";
 
 const LOOK_EVERY_MS = 1000;
 
@@ -12,7 +12,7 @@ function isBeingSaved(file: string, sinceMs: number): boolean {
 
 /** Takes up hand edits of the settings, and tells the owner once of a bad one. Returns how to look at once. */
 export function followFiles(
-  { settings, outbox, log }: Pick<GatewayParts, "settings" | "outbox" | "log">,
+  { settings, outbox, log }: Pick<Core, "settings" | "outbox" | "log">,
   signal: AbortSignal,
 ): () => void {
   const files = [settings.home.config, settings.home.env];

@@ -1,16 +1,11 @@
 import { join } from "node:path";
 import { pause } from "../base/abort.ts";
-import { messageOf, UserError } from "../base/errors.ts";
-import { closed, listenForDashboard } from "../dashboard/listen.ts";
-import { cronCommand } from "../features/jobs/chat.ts";
-import { Learning } from "../features/learning/learning.ts";
-import { memoryCommand } from "../features/memory/chat.ts";
-import { skillCommands, skillShortcuts } from "../features/skills/chat.ts";
+import { UserError } from "../base/errors.ts";
 import { claimBot } from "../gateway/bots.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import { tryLock } from "../store/lock.ts";
-import type { App } from "./app.ts";
 import { type ControlServer, listenForControl } from "./control-server.ts";
+import type { App } from "./feature.ts";
 import { followFiles } from "./follow.ts";
 import { keepFootprintSmall } from "./footprint.ts";
 import { statusOf } from "./status.ts";
@@ -30,7 +25,7 @@ export class AlreadyRunning extends UserError {}
 
 /** Sets the app running. With `chatOnly` it serves the terminal, and leaves channels and jobs to a real gateway. */
 export async function serve(app: App, { chatOnly = false } = {}): Promise<Serving> {
-  const { settings, log, scheduler } = app;
+  const { settings } = app;
   const unlock = tryLock(join(settings.home.root, "gateway.lock"));
   if (!unlock)
     throw new AlreadyRunning(
@@ -43,17 +38,8 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   }
 
   keepFootprintSmall();
-  const gateway = new Gateway({
-    ...app,
-    fireHook: app.hooks.fire,
-    commands: [
-      memoryCommand(app.memory, app.store.journey),
-      cronCommand(app.jobs, app.jobRequests),
-      ...skillCommands(app.skills),
-    ],
-    shortcuts: skillShortcuts(app.skills),
-    recall: (said, run) => app.recall.notes(run.sessionId, said, run.signal),
-  });
+  const gateway = new Gateway(app, chatOnly);
+  const features = app.extensions.all;
   const { signal } = gateway;
   const reloadSettings = followFiles(app, signal);
   const refresh = (): void => {
@@ -61,61 +47,29 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
     if (!chatOnly) gateway.channels.follow();
     gateway.channels.publishMenu();
     gateway.resume();
-    scheduler.poke();
+    for (const each of features) each.refresh?.();
   };
   settings.onChange(() => setImmediate(refresh));
-  const dashboard = chatOnly
-    ? closed("Only a terminal's chat is running, which serves no dashboard. End it, and run `limpet gateway`.")
-    : await listenForDashboard({ ...app, gateway });
   const control = await listenForControl(settings.home, gateway, {
+    ...Object.assign({}, ...features.map(({ controls }) => controls)),
     refresh,
-    dashboard,
     status: () => statusOf(app, gateway),
-    awaitJobRun: (id: number) => scheduler.ended(id),
   });
 
   refresh();
-  app.mcp.start();
-  scheduler.start({ onRequestOnly: chatOnly });
-  keepMemoryCurrent(app, signal);
-  const learning = learnFromChats(app, gateway);
-  if (!chatOnly) void learning.run();
+  await Promise.all(features.map((each) => each.start?.(gateway)));
   if (!chatOnly) tidyDaily(app, signal);
-  app.sandbox.check(signal, { triesRemote: false }).then(
-    (findings) => {
-      // A probe that the shutdown cut short says nothing.
-      if (signal.aborted) return;
-      for (const { ok, text, fix = "" } of findings) if (!ok) log.warn(`${text}. ${fix}`);
-    },
-    (error: unknown) => signal.aborted || log.warn(messageOf(error)),
-  );
 
   async function stop(): Promise<void> {
     const timeUp = pause(GRACE_MS, new AbortController().signal);
     control.close();
-    await Promise.race([Promise.allSettled([scheduler.stop(), gateway.stop()]).then(app.close), timeUp]);
+    await Promise.race([
+      Promise.allSettled([...features.map((each) => each.stop?.()), gateway.stop()]).then(app.close),
+      timeUp,
+    ]);
     unlock?.();
   }
   return { gateway, control, stop };
-}
-
-function keepMemoryCurrent({ events, memory, search, takeIn, log }: App, signal: AbortSignal): void {
-  const report = (err: unknown): unknown => signal.aborted || log.error({ err }, "Could not index the history");
-  search.indexer
-    .catchUp(signal)
-    .then(() => memory.noticeEdits())
-    .catch(report);
-  events.on("turnEnded", ({ outcome: { sessionId, end, text }, said }) => {
-    if (end === "answered") takeIn({ sessionId, said, answer: text }, signal).catch(report);
-  });
-}
-
-function learnFromChats(app: App, { signal, sender }: Gateway): Learning {
-  const skillsInJobs = (): string[] => app.jobs.table.list().flatMap(({ spec }) => spec.skills);
-  const learning = new Learning({ ...app, notifyOwner: app.outbox.notifyOwner, skillsInJobs, signal });
-  app.events.on("turnEnded", (turn) => learning.turnEnded(turn, () => sender.wake(turn.origin)));
-  app.events.on("sessionEnded", (sessionId) => learning.sessionEnded(sessionId));
-  return learning;
 }
 
 /** A bot with no owner answers nobody, which would look like a fault. */

@@ -1,17 +1,14 @@
 import { DAY_MS } from "../base/duration.ts";
-import type { GatewayParts } from "../gateway/parts.ts";
 import { copyDaily } from "../store/copies.ts";
 import { explainFailure } from "../store/database.ts";
+import type { App } from "./feature.ts";
 
 export const KEEP_MS = 30 * DAY_MS;
 const KEEP_TALK_MS = 7 * DAY_MS;
 const FIRST_AFTER_MS = 600_000;
 
 /** Drops the bookkeeping of messages long delivered, and copies the database. Sessions' logs are never touched. */
-export function tidyDaily(
-  { settings, store, outbox, log }: Pick<GatewayParts, "settings" | "store" | "outbox" | "log">,
-  signal: AbortSignal,
-): void {
+export function tidyDaily({ settings, store, outbox, log, extensions }: App, signal: AbortSignal): void {
   let timer = setTimeout(tidy, FIRST_AFTER_MS);
   signal.addEventListener("abort", () => clearTimeout(timer));
 
@@ -22,6 +19,7 @@ export function tidyDaily(
       store.outbox.prune(Date.now() - KEEP_MS);
       store.lanes.pruneTalk(Date.now() - KEEP_TALK_MS);
       store.db.run("DELETE FROM approvals WHERE expiresMs < ?", Date.now() - KEEP_MS);
+      for (const each of extensions.all) each.prune?.(Date.now());
     } catch (error) {
       log.error(`Could not tidy the store: ${explainFailure(error)}`);
     }

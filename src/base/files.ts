@@ -1,5 +1,7 @@
-import { mkdirSync, readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import writeFileAtomic from "write-file-atomic";
 import { codeOf, UserError } from "./errors.ts";
 
@@ -21,3 +23,12 @@ export function writeWhole(path: string, content: string | Buffer, mode?: number
   mkdirSync(dirname(path), { recursive: true });
   writeFileAtomic.sync(path, content, { mode });
 }
+
+function findPackageRoot(folder: string): string {
+  return existsSync(join(folder, "package.json")) ? folder : findPackageRoot(dirname(folder));
+}
+
+/** Where Limpet itself is installed. */
+export const packageRoot = findPackageRoot(dirname(fileURLToPath(import.meta.url)));
+
+export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");

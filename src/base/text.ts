@@ -62,3 +62,6 @@ export const unescaped = (markdown: string, { inCode = false } = {}): string =>
     inCode ? ESCAPE : ESCAPE_OR_CODE,
     (all, mark, code) => mark ?? (code ? String.fromCharCode(code) : all),
   );
+
+/** One word to a POSIX shell. */
+export const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;

@@ -1,9 +1,10 @@
 // Parsing a page or a PDF can take seconds. A thread keeps it from stalling other chats, can be ended, and gives its memory back.
+
 import { once } from "node:events";
 import { join } from "node:path";
 import { parentPort, Worker } from "node:worker_threads";
-import { packageRoot } from "../config/home.ts";
 import { messageOf, UserError } from "./errors.ts";
+import { packageRoot } from "./files.ts";
 
 const MOST_AT_ONCE = 3;
 const HEAP_MB = 512;

@@ -1,17 +1,17 @@
 import { existsSync } from "node:fs";
-import { type App, openApp } from "../app/app.ts";
+import { openApp, rulesOf } from "../app/app.ts";
 import { askGateway } from "../app/control.ts";
+import type { App, Cli } from "../app/feature.ts";
 import { UserError } from "../base/errors.ts";
 import { completeHome, findHome, type Home } from "../config/home.ts";
+import type { LogEcho } from "../config/log.ts";
 import { Settings } from "../config/settings.ts";
-import { modelProblems } from "../models/check.ts";
-import { warn } from "./output.ts";
+import { warn } from "../console/output.ts";
+import { FEATURES } from "../features/index.ts";
 
-/** What the parts above the settings require of them. */
-export const CHECKS = [modelProblems];
+export class CommandLine implements Cli {
+  readonly rules = rulesOf(FEATURES);
 
-/** How a command reaches the home that was chosen. */
-export class Cli {
   constructor(private readonly chosenProfile: () => string | undefined) {}
 
   get profile(): string | undefined {
@@ -25,17 +25,19 @@ export class Cli {
     return home;
   }
 
-  /** Completes the home, and prints the settings' warnings. */
   settings(): Settings {
     completeHome(this.home);
-    const settings = new Settings(this.home, CHECKS);
+    const settings = new Settings(this.home, this.rules);
     for (const warning of settings.warnings) warn(warning);
     return settings;
   }
 
-  /** Afterwards a running gateway takes up whatever `work` changed. */
+  openApp(settings = this.settings(), echo?: LogEcho): App {
+    return openApp(settings, FEATURES, echo);
+  }
+
   async withApp(work: (app: App) => void | Promise<void>): Promise<void> {
-    const app = openApp(this.settings(), "silent");
+    const app = this.openApp();
     try {
       await work(app);
     } finally {
@@ -43,6 +45,8 @@ export class Cli {
       await this.refreshGateway();
     }
   }
+
+  withFeature: Cli["withFeature"] = (open, work) => this.withApp((app) => work({ ...app.use(open), ...app }));
 
   async refreshGateway(): Promise<void> {
     await askGateway(this.home, "refresh").catch((error: Error) => warn(error.message));

@@ -1,10 +1,9 @@
-import { type App, openApp } from "../app/app.ts";
 import { askGateway } from "../app/control.ts";
+import type { App, Cli } from "../app/feature.ts";
 import { ConfigError } from "../base/errors.ts";
 import { completeHome } from "../config/home.ts";
 import { Settings } from "../config/settings.ts";
 import { detectModel } from "../models/detect.ts";
-import { CHECKS, type Cli } from "./cli.ts";
 
 export const hasTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";
 
@@ -28,7 +27,7 @@ export async function requireModel({ settings, models }: App): Promise<void> {
 export async function askWhatIsMissing(cli: Cli, { chatOnly }: { chatOnly: boolean }): Promise<void> {
   if (await askGateway(cli.home, "status")) return;
   completeHome(cli.home);
-  const app = openApp(new Settings(cli.home, CHECKS), "silent");
+  const app = cli.openApp(new Settings(cli.home, cli.rules));
   try {
     await adoptModel(app.settings);
     if (app.models.problem()) {

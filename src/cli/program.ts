@@ -1,13 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
-import { packageRoot } from "../config/home.ts";
-import { Cli } from "./cli.ts";
+import type { ShellCommands } from "../app/feature.ts";
+import { packageRoot } from "../base/files.ts";
+import { FEATURES } from "../features/index.ts";
+import { CommandLine } from "./cli.ts";
 
-type Module = { register(program: Command, cli: Cli): void };
-
-/** Each module with the commands that it adds. Only the one in use is loaded, so that start-up stays quick. */
-const MODULES: [commands: string[], load: () => Promise<Module>][] = [
+const MODULES: ShellCommands[] = [
   [["gateway"], () => import("./commands/gateway.ts")],
   [["chat"], () => import("./commands/chat.ts")],
   [["setup"], () => import("./commands/setup.ts")],
@@ -18,18 +17,11 @@ const MODULES: [commands: string[], load: () => Promise<Module>][] = [
   [["logs"], () => import("./commands/logs.ts")],
   [["service"], () => import("./commands/service.ts")],
   [["backup", "restore"], () => import("./commands/backup.ts")],
-  [["dashboard"], () => import("./commands/dashboard.ts")],
   [["usage"], () => import("./commands/usage.ts")],
-  [["cron"], () => import("./commands/cron.ts")],
-  [["skills"], () => import("./commands/skills.ts")],
-  [["memory"], () => import("./commands/memory.ts")],
-  [["sessions"], () => import("./commands/sessions.ts")],
+  ...FEATURES.flatMap(({ shellCommands = [] }) => shellCommands),
   [["journey", "undo"], () => import("./commands/journey.ts")],
-  [["mcp"], () => import("./commands/mcp.ts")],
-  [["hooks"], () => import("./commands/hooks.ts")],
   [["config"], () => import("./commands/config.ts")],
   [["profile"], () => import("./commands/profile.ts")],
-  [["migrate", "claw"], () => import("./commands/migrate.ts")],
   [["install"], () => import("./commands/install.ts")],
 ];
 
@@ -43,7 +35,7 @@ export async function runProgram(args: string[]): Promise<void> {
     .option("-p, --profile <name>", "use another home, kept under profiles/")
     .showHelpAfterError("(--help shows the usage)")
     .exitOverride();
-  const cli = new Cli(() => program.opts<{ profile?: string }>().profile);
+  const cli = new CommandLine(() => program.opts<{ profile?: string }>().profile);
 
   const [name = ""] = program.parseOptions(args.filter((arg) => arg !== "-V" && arg !== "--version")).operands;
   const asksForHelp = args.some((arg) => /^(-h|--help|-V|--version)$/.test(arg));

@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { openApp } from "../app/app.ts";
 import { type Answer, callGateway, linesOf, sendLine } from "../app/control.ts";
+import type { Cli } from "../app/feature.ts";
 import { AlreadyRunning, type Serving, serve, untilSignalled } from "../app/serve.ts";
 import { UserError } from "../base/errors.ts";
 import type { Settings } from "../config/settings.ts";
 import type { LocalMessage } from "../gateway/gateway.ts";
 import type { ChatEvent } from "../gateway/local.ts";
-import type { Cli } from "./cli.ts";
 import { requireModel } from "./first-run.ts";
 
 const JOIN_TRIES = 100;
@@ -55,7 +54,7 @@ export async function openLink(cli: Cli, options: LinkOptions): Promise<Link> {
         close,
       };
     }
-    const app = openApp(settings, "warn", options.echoLog);
+    const app = cli.openApp(settings, { from: "warn", to: options.echoLog });
     try {
       await requireModel(app);
       serving = await serve(app, options);

@@ -1,15 +1,8 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join, resolve } from "node:path";
 import { UsageError } from "../base/errors.ts";
-
-function findPackageRoot(folder: string): string {
-  return existsSync(join(folder, "package.json")) ? folder : findPackageRoot(dirname(folder));
-}
-
-/** Where Limpet itself is installed. */
-export const packageRoot = findPackageRoot(dirname(fileURLToPath(import.meta.url)));
+import { packageRoot } from "../base/files.ts";
 
 export function homeAt(folder: string) {
   const root = resolve(folder);
@@ -30,6 +23,12 @@ export function homeAt(folder: string) {
     files: join(workspace, "files"),
   };
 }
+
+export const skillFoldersOf = (home: Home) => ({
+  workspace: home.ownSkills,
+  installed: home.installedSkills,
+  bundled: join(packageRoot, "skills"),
+});
 
 export type Home = ReturnType<typeof homeAt>;
 

@@ -1,7 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import * as z from "zod";
 import { ConfigError } from "../base/errors.ts";
-import { configSchema } from "./schema/index.ts";
+import type { Rules } from "./load.ts";
 
 /** The mapping, record or list that a schema wraps. */
 export function coreOf(schema: z.core.$ZodType): z.core.$ZodType {
@@ -12,8 +12,8 @@ export function coreOf(schema: z.core.$ZodType): z.core.$ZodType {
 }
 
 /** Throws, naming the nearest key, unless the settings have a place at `path`. */
-export function requireKnownKey(path: string[]): void {
-  let schema: z.core.$ZodType = configSchema;
+export function requireKnownKey(rules: Rules, path: string[]): void {
+  let schema: z.core.$ZodType = rules.schema;
   for (const [depth, key] of path.entries()) {
     const core = coreOf(schema);
     if (core instanceof z.ZodRecord) schema = core.valueType;

@@ -1,7 +1,8 @@
 import { parse as parseEnv } from "dotenv";
+import type { z } from "zod";
 import { manifests } from "../../channels/table.ts";
 import type { Home } from "./home.ts";
-import { type Config, configSchema } from "./schema/index.ts";
+import type { Config } from "./schema/index.ts";
 import { labelAfter, looksSecret, secretsIn } from "./secrets.ts";
 import { type Path, type Problem, valueAt, YamlFile } from "./yaml.ts";
 
@@ -9,6 +10,12 @@ const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
 
 /** A rule that a part above this one has about the settings, such as which providers exist. */
 export type Check = (config: Config) => Problem[];
+
+/** What the settings may hold, given the features that there are. */
+export interface Rules {
+  schema: z.ZodType<Config>;
+  checks: Check[];
+}
 
 export interface Sources {
   yaml: string;
@@ -32,7 +39,7 @@ export function credentialAt([section, channel, key]: Path) {
 }
 
 /** Throws a `ConfigError` that names every mistake. */
-export function loadSettings(home: Home, sources: Sources, checks: Check[]): Loaded {
+export function loadSettings(home: Home, sources: Sources, { schema, checks }: Rules): Loaded {
   const file = new YamlFile(home.config, sources.yaml);
   const stored = parseEnv(sources.env);
   const variables = new Map(
@@ -74,7 +81,7 @@ export function loadSettings(home: Home, sources: Sources, checks: Check[]): Loa
   file.refuse(problems);
   for (const name of serversOff) Reflect.deleteProperty(Object(valueAt(data, ["mcp_servers"])), name);
 
-  const config = file.check(configSchema, data, (warning) => warnings.push(warning));
+  const config = file.check(schema, data, (warning) => warnings.push(warning));
   for (const [name, settings] of Object.entries(config.channels))
     for (const { key, variable, secret } of manifests[name]?.credentials ?? []) {
       settings[key] ||= variables.get(variable);

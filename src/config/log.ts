@@ -26,14 +26,16 @@ export function readable(line: string): string {
   return `${new Date(time).toISOString()} ${pino.levels.labels[level]?.padEnd(5)} ${msg}${cause}`;
 }
 
-/** Writes JSON lines to `logs/`, with secrets masked. Those from `echoFrom` up also go to `echo`. */
-export function openLog(
-  settings: Settings,
-  echoFrom: "info" | "warn" | "silent",
-  echo = (line: string): void => void process.stderr.write(`${line}\n`),
-): Logger {
+/** Which lines a person sees as they are logged, and where: by default on standard error. */
+export interface LogEcho {
+  from: "info" | "warn";
+  to?(line: string): void;
+}
+
+/** Writes JSON lines to `logs/`, with secrets masked. */
+export function openLog(settings: Settings, { from, to: echo = console.error }: Partial<LogEcho> = {}): Logger {
   const file = logFile(settings.home.logs);
-  const echoLevel = pino.levels.values[echoFrom] ?? Number.POSITIVE_INFINITY;
+  const echoLevel = (from && pino.levels.values[from]) ?? Number.POSITIVE_INFINITY;
   const write = (raw: string): void => {
     const line = settings.secrets.mask(raw);
     if ((JSON.parse(raw) as LogLine).level >= echoLevel) echo(settings.secrets.mask(readable(raw)));

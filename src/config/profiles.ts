@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { UserError } from "../base/errors.ts";
 import { writeWhole } from "../base/files.ts";
 import { completeHome, findHome, type Home } from "./home.ts";
+import type { Rules } from "./load.ts";
 import { type Change, editSources, type Settings, writeSources } from "./settings.ts";
 
 export function listProfiles(): string[] {
@@ -30,7 +31,7 @@ export interface ProfileSeed {
   soul?: string;
 }
 
-export function createProfile(name: string, { modelFrom, soul }: ProfileSeed = {}): Home {
+export function createProfile(name: string, rules: Rules, { modelFrom, soul }: ProfileSeed = {}): Home {
   const home = freeProfile(name);
   completeHome(home);
   // Any free port, so that profiles can run side by side.
@@ -41,7 +42,7 @@ export function createProfile(name: string, { modelFrom, soul }: ProfileSeed = {
       changes.push([["model", key], value]);
     if (modelFrom.settings.written(["timezone"])) changes.push([["timezone"], timezone]);
   }
-  writeSources(home, editSources(home, [], changes, {}));
+  writeSources(home, editSources(home, { ...rules, checks: [] }, changes, {}));
   if (soul) writeWhole(join(home.workspace, "SOUL.md"), `${soul.trim()}\n`);
   return home;
 }

@@ -3,7 +3,7 @@ import { ConfigError, messageOf } from "../base/errors.ts";
 import { readText, writeWhole } from "../base/files.ts";
 import { withSetting, withVariable } from "./edit.ts";
 import type { Home } from "./home.ts";
-import { type Check, credentialAt, isSecretKey, type Loaded, loadSettings, type Sources } from "./load.ts";
+import { credentialAt, isSecretKey, type Loaded, loadSettings, type Rules, type Sources } from "./load.ts";
 import type { Config } from "./schema/index.ts";
 import { Secrets } from "./secrets.ts";
 import { type Path, type Problem, valueAt, YamlFile } from "./yaml.ts";
@@ -20,7 +20,7 @@ export class Settings {
 
   constructor(
     readonly home: Home,
-    private readonly checks: Check[] = [],
+    readonly rules: Rules,
   ) {
     this.sources = readSources(home);
     this.loaded = this.load(this.sources);
@@ -76,7 +76,7 @@ export class Settings {
 
   /** The files as they would be after `changes`. Throws if they would not load. */
   preview(changes: Change[], variables: Record<string, string> = {}): Sources {
-    return editSources(this.home, this.checks, changes, variables);
+    return editSources(this.home, this.rules, changes, variables);
   }
 
   /** Validates, writes and takes up changes to settings and to `.env`. */
@@ -92,7 +92,7 @@ export class Settings {
   }
 
   private load(sources: Sources): Loaded {
-    const loaded = loadSettings(this.home, sources, this.checks);
+    const loaded = loadSettings(this.home, sources, this.rules);
     for (const [name, value] of loaded.secrets) this.secrets.add(name, value);
     return loaded;
   }
@@ -107,12 +107,7 @@ export function readSources(home: Home): Sources {
 }
 
 /** Works on settings that do not load yet, so that a change can mend them. A secret goes to `.env`. */
-export function editSources(
-  home: Home,
-  checks: Check[],
-  changes: Change[],
-  variables: Record<string, string>,
-): Sources {
+export function editSources(home: Home, rules: Rules, changes: Change[], variables: Record<string, string>): Sources {
   let { yaml, env } = readSources(home);
   for (const [name, value] of Object.entries(variables)) env = withVariable(env, name, value);
   for (const [path, value] of changes) {
@@ -122,7 +117,7 @@ export function editSources(
       yaml = withSetting(yaml, path, `\${${name}}`);
     } else yaml = withSetting(yaml, path, value);
   }
-  loadSettings(home, { yaml, env }, checks);
+  loadSettings(home, { yaml, env }, rules);
   return { yaml, env };
 }
 

@@ -6,7 +6,7 @@ import { valueAt } from "./yaml.ts";
 
 /** The value in force at `path`, default or not, without secrets. A mapping or list is given as YAML. */
 export function showSetting(settings: Settings, path: string[]): string {
-  requireKnownKey(path);
+  requireKnownKey(settings.rules, path);
   const hide = (name: string, value: unknown): unknown =>
     typeof value === "string" && value && isSecretKey(name ? [...path, name] : path) ? "(hidden)" : value;
   const shown: unknown = JSON.parse(JSON.stringify(valueAt(settings.config, path) ?? "", hide));

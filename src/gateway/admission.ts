@@ -2,8 +2,8 @@ import { formatAddress } from "../../channels/address.ts";
 import type { Received } from "../store/inbox.ts";
 import type { Origin } from "../store/origin.ts";
 import type { ChatCommand } from "./commands/command.ts";
+import type { Core } from "./core.ts";
 import { expressLane, laneOf } from "./lanes.ts";
-import type { GatewayParts } from "./parts.ts";
 
 const MESSAGE_CHARS_AT_MOST = 200_000;
 const QUEUE_AT_MOST = 1000;
@@ -14,7 +14,7 @@ export class Admission {
   private readonly guestHours = new Map<string, { startedMs: number; messages: number }>();
 
   constructor(
-    private readonly parts: GatewayParts,
+    private readonly parts: Core,
     private readonly commandOf: (message: Received) => ChatCommand | undefined,
   ) {}
 

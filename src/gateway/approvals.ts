@@ -4,7 +4,7 @@ import type { ApprovalRequest, Run } from "../agent/tool.ts";
 import { toTimerMs } from "../base/duration.ts";
 import { UserError } from "../base/errors.ts";
 import { codeBlock } from "../base/text.ts";
-import type { GatewayParts } from "./parts.ts";
+import type { Core } from "./core.ts";
 
 export type Answer = "once" | "always" | "no";
 
@@ -35,7 +35,7 @@ export class Approvals {
   private readonly waiters = new Map<number, () => void>();
 
   constructor(
-    private readonly parts: Pick<GatewayParts, "settings" | "store" | "outbox">,
+    private readonly parts: Pick<Core, "settings" | "store" | "outbox">,
     private readonly shutdown: AbortSignal,
   ) {}
 

@@ -1,14 +1,14 @@
 import type { Attachment, Channel } from "../../channels/contract.ts";
+import { folderFor } from "../access/audiences.ts";
 import { outsideText } from "../agent/outside.ts";
 import { clip } from "../agent/room.ts";
 import type { Run } from "../agent/tool.ts";
 import { unlessAborted } from "../base/abort.ts";
 import { messageOf, UserError } from "../base/errors.ts";
-import { documentText, imageType } from "../features/shell/documents.ts";
-import { folderFor } from "../features/shell/view.ts";
+import { documentText, imageType } from "../documents/documents.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Image } from "../store/messages.ts";
-import type { GatewayParts } from "./parts.ts";
+import type { Core } from "./core.ts";
 
 const INLINE_TOKENS = 3000;
 const DESCRIBE_IMAGE = "Describe this image in detail for someone who cannot see it, and write out any text in it.";
@@ -30,7 +30,7 @@ export const safeName = (name: string): string =>
 
 /** Fetches what came with a message, and makes it something that the model can read. */
 export class Attachments {
-  constructor(private readonly parts: GatewayParts) {}
+  constructor(private readonly parts: Core) {}
 
   /** One that cannot be had is refused in the chat, and the model is told. */
   async read(item: InboxItem, run: Run, channel: Channel | undefined, model: string | undefined): Promise<Piece[]> {
@@ -84,10 +84,10 @@ export class Attachments {
   }
 
   private async present(data: Buffer, path: string, run: Run, model: string | undefined): Promise<Piece> {
-    const { models, store, agent, settings, saveFile } = this.parts;
+    const { models, store, agent, settings, extensions } = this.parts;
     // A guest has no file tools, and no place among the owner's files.
     const isSaved = run.origin.role === "owner";
-    if (isSaved) await saveFile(path, data, run.signal);
+    if (isSaved) await extensions.saveFile(path, data, run.signal);
     const label = `[Attached: ${path}, ${data.length} bytes${isSaved ? ", saved in your working folder" : ""}]`;
     const mime = imageType(data);
     if (!mime) {

@@ -225,7 +225,7 @@ export function passiveHost(
     knows: (sender) => people.roleOf(name, sender) !== undefined,
     state: {
       get: (key) => store.state.get(`channel ${name} ${key}`),
-      set: (key, value) => void store.db.lightly(() => store.state.set(`channel ${name} ${key}`, value)),
+      set: (key, value) => void store.db.withoutSync(() => store.state.set(`channel ${name} ${key}`, value)),
     },
     folder: () => {
       const folder = join(settings.home.root, "channels", name);

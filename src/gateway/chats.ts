@@ -4,31 +4,31 @@ import { clip } from "../agent/room.ts";
 import { toMs } from "../base/duration.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Session } from "../store/sessions.ts";
-import type { GatewayParts } from "./parts.ts";
+import type { Core } from "./core.ts";
 
 const CARRIED_MESSAGES = 6;
 const CARRIED_TOKENS_EACH = 100;
 
 /** Which session, model and persona a chat has. */
 export class Chats {
-  constructor(private readonly parts: GatewayParts) {}
+  constructor(private readonly parts: Core) {}
 
   /** The session for a lane's next message: the current one, unless that is stale or for another audience. */
   open({ lane, origin }: InboxItem): string {
-    const { store, settings, fireHook } = this.parts;
+    const { store, settings, extensions } = this.parts;
     const last = store.sessions.get(store.lanes.get(lane).sessionId);
     const isUsable = last && last.endedMs === null && last.audience === origin.audience;
     const rolloverMs = toMs(settings.config.sessions.rollover_after) || Number.POSITIVE_INFINITY;
     if (isUsable && (origin.thread || Date.now() - last.updatedMs < rolloverMs)) return last.id;
 
-    const sessionId = store.db.lightly(() => {
+    const sessionId = store.db.withoutSync(() => {
       this.end(lane, isUsable ? "rollover" : "audience");
       const id = store.sessions.create("chat", origin);
       store.lanes.setSession(lane, id);
       if (isUsable) this.carryOver(last, id);
       return id;
     });
-    void fireHook("session_start", { sessionId, channel: origin.channel, chat: origin.chat, kind: "chat" });
+    void extensions.fireHook("session_start", { sessionId, channel: origin.channel, chat: origin.chat, kind: "chat" });
     return sessionId;
   }
 
@@ -45,7 +45,7 @@ export class Chats {
 
   /** The session itself ends when its last lane leaves it. */
   end(lane: string, reason: string): void {
-    const { store, events, fireHook } = this.parts;
+    const { store, events, extensions } = this.parts;
     const session = store.sessions.get(store.lanes.get(lane).sessionId);
     store.lanes.setSession(lane, null);
     if (!session || session.endedMs !== null || store.lanes.isInUse(session.id)) return;
@@ -53,7 +53,7 @@ export class Chats {
     const { channel, chat } = session.origin;
     setImmediate(() => {
       events.emit("sessionEnded", session.id);
-      void fireHook("session_end", { sessionId: session.id, channel, chat, reason });
+      void extensions.fireHook("session_end", { sessionId: session.id, channel, chat, reason });
     });
   }
 

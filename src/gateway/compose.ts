@@ -9,7 +9,8 @@ import type { InboxItem } from "../store/inbox.ts";
 import type { OutboxRow } from "../store/outbox.ts";
 import { Attachments, type Piece } from "./attachments.ts";
 import { parseCommand, sameName } from "./commands/command.ts";
-import type { GatewayParts } from "./parts.ts";
+import type { Core } from "./core.ts";
+import { shortcutsOf } from "./core.ts";
 
 const REPORTS_AT_MOST = 5;
 const REPORTS_SINCE_MS = 7 * DAY_MS;
@@ -19,13 +20,13 @@ const QUOTE_CHARS = 2000;
 export class Composer {
   private readonly attachments: Attachments;
 
-  constructor(private readonly parts: GatewayParts) {
+  constructor(private readonly parts: Core) {
     this.attachments = new Attachments(parts);
   }
 
   /** `items` is not empty. */
   async compose(items: InboxItem[], run: Run, channel: Channel | undefined, model: string | undefined): Promise<Input> {
-    const { store, recall } = this.parts;
+    const { store, extensions } = this.parts;
     const first = items[0] as InboxItem;
     const { origin, message } = first;
     const reports = this.unseenReports(first, run.sessionId);
@@ -42,13 +43,13 @@ export class Composer {
     const said = pieces.flatMap((piece) => piece.said || []).join("\n");
     const images = pieces.flatMap((piece) => piece.image ?? []);
     const name = JSON.stringify(message.sender.name.replace(/[[\]]/g, "").slice(0, 60).toWellFormed());
-    const recalled = await recall(said, run);
+    const recalled = await Promise.all(extensions.all.flatMap((each) => each.turnNotes?.(said, run) ?? []));
     return {
       said,
       speaker: `${name} (${origin.role})`,
-      notes: [...recalled.notes, ...pieces.flatMap((piece) => piece.note ?? [])],
+      notes: [...recalled.flatMap(({ notes }) => notes), ...pieces.flatMap((piece) => piece.note ?? [])],
       images: images.length > 0 ? images : undefined,
-      outside: origin.role !== "owner" || recalled.outside || pieces.some((piece) => piece.outside),
+      outside: origin.role !== "owner" || [...recalled, ...pieces].some((piece) => piece.outside),
       onLogged: () => {
         for (const { id } of items) store.inbox.markLogged(id, run.sessionId);
         store.lanes.markSeen(first.lane, reports.at(-1)?.id ?? 0, talk.at(-1)?.id ?? 0);
@@ -76,7 +77,7 @@ export class Composer {
     }
     if (editOf) pieces.push({ note: "[This is an edit of an earlier message, and replaces it.]" });
     const command = forwarded ? undefined : parseCommand(text);
-    const shortcut = command && this.parts.shortcuts(origin).find(({ name }) => sameName(name, command.name));
+    const shortcut = command && shortcutsOf(this.parts, origin).find(({ name }) => sameName(name, command.name));
     if (shortcut) pieces.push({ note: shortcut.note(sessionId) });
     return [...pieces, forwarded ? { said: outsideText("forwarded message", text), outside: true } : { said: text }];
   }

@@ -23,14 +23,15 @@ import { continueCommands } from "./commands/continue.ts";
 import { controlCommands } from "./commands/control.ts";
 import { historyCommands } from "./commands/history.ts";
 import { infoCommands } from "./commands/info.ts";
+import type { Core } from "./core.ts";
+import { shortcutsOf } from "./core.ts";
 import { hasOwnSession, isExpress, mainLane } from "./lanes.ts";
 import type { ChatClient } from "./local.ts";
-import type { GatewayParts } from "./parts.ts";
 import { Queue } from "./queue.ts";
 import { type Handled, Turns } from "./turns.ts";
 
 /** Telegram's Start button sends `/start`. */
-const ALIASES: Record<string, string> = { start: "help", reset: "new" };
+const ALIASES: Record<string, string> = { start: "help" };
 
 export type LocalMessage = Pick<Received, "text" | "attachments" | "headless"> & { id?: string };
 
@@ -46,7 +47,11 @@ export class Gateway {
   private readonly admission: Admission;
   private readonly controller = new AbortController();
 
-  constructor(private readonly parts: GatewayParts) {
+  constructor(
+    private readonly parts: Core,
+    /** It runs for a terminal, and leaves channels and schedules to a real gateway. */
+    readonly chatOnly = false,
+  ) {
     const { signal } = this;
     setMaxListeners(0, signal);
     this.admission = new Admission(parts, (message) => this.commandOf(message));
@@ -70,11 +75,17 @@ export class Gateway {
       ...historyCommands(reach),
       ...continueCommands(reach),
       ...controlCommands(reach),
-      ...parts.commands,
+      ...parts.extensions.all.flatMap(({ commands = [] }) => commands),
       ...infoCommands(reach),
     ];
     parts.outbox.on("posted", ({ to, kind, markdown, sessionId }) => {
-      void parts.fireHook("message_out", { sessionId, channel: to.channel, chat: to.chat, kind, text: markdown });
+      void parts.extensions.fireHook("message_out", {
+        sessionId,
+        channel: to.channel,
+        chat: to.chat,
+        kind,
+        text: markdown,
+      });
     });
   }
 
@@ -101,11 +112,11 @@ export class Gateway {
 
   /** Returns whether the message now waits for its turn. */
   receive(channel: string, message: Received): boolean {
-    const { settings, fireHook } = this.parts;
+    const { settings, extensions } = this.parts;
     const lane = this.admission.admit(channel, message);
     if (lane === undefined) return false;
     this.queue.wake(lane);
-    void fireHook("message_in", {
+    void extensions.fireHook("message_in", {
       channel,
       chat: message.chat,
       sender: message.sender.id,
@@ -138,7 +149,7 @@ export class Gateway {
 
   /** A command wins over a shortcut of the same name. */
   private menu(): Command[] {
-    const shortcuts = this.parts.shortcuts().filter(({ name }) => !this.commands.some((own) => own.name === name));
+    const shortcuts = shortcutsOf(this.parts).filter(({ name }) => !this.commands.some((own) => own.name === name));
     return [...this.commands, ...shortcuts].map(({ name, description }) => ({ name, description }));
   }
 
@@ -173,7 +184,7 @@ export class Gateway {
     const command = item.sessionId ? undefined : this.commandOf(item.message);
     if (command) return this.runCommand(command, item, signal);
     if (!begun && !item.message.forwarded && !item.message.attachments?.length)
-      refuseUnknownCommand(item.message.text, () => [...this.commands, ...this.parts.shortcuts(origin)]);
+      refuseUnknownCommand(item.message.text, () => [...this.commands, ...shortcutsOf(this.parts, origin)]);
     return this.turns.take(item, signal);
   }
 

@@ -6,15 +6,15 @@ import type { Channels } from "./channels.ts";
 import type { Chats } from "./chats.ts";
 import { parseCommand } from "./commands/command.ts";
 import { Composer } from "./compose.ts";
+import type { Core } from "./core.ts";
 import { LiveView } from "./live.ts";
-import type { GatewayParts } from "./parts.ts";
 import { Slots } from "./slots.ts";
 
 const CRASHES_AT_MOST = 3;
 const CRASH_NOTICE = `Limpet crashed ${CRASHES_AT_MOST} times while working on this message, so it gave up on it. \`limpet logs\` may show why.`;
 const WAIT_FOR_REST_MS = 1000;
 
-interface TurnParts extends GatewayParts {
+interface TurnParts extends Core {
   channels: Channels;
   chats: Chats;
   approvals: Approvals;

@@ -59,7 +59,7 @@ export class Delivery {
     }
     for (const surplus of receipts.filter(({ position }) => position >= chunks.length)) await this.remove(surplus);
     await this.sendFiles();
-    store.db.lightly(() => store.outbox.markShown(row));
+    store.db.withoutSync(() => store.outbox.markShown(row));
   }
 
   private async show(position: number, chunk: Chunk, buttons: Button[] | undefined, shown?: Receipt): Promise<void> {

@@ -65,7 +65,7 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
         : this.clean(text);
     const row = this.store.outbox.draft(item.id, kind);
     if (!markdown.trim() || markdown === row?.markdown) return;
-    this.store.db.lightly(() => {
+    this.store.db.withoutSync(() => {
       if (row) this.store.outbox.rewrite(row.id, markdown, item.id);
       else this.store.outbox.add({ to: item.origin, kind, markdown, replyTo: item.message.id }, item.id);
     });

@@ -7,7 +7,6 @@ import type { People } from "../access/people.ts";
 import { pause } from "../base/abort.ts";
 import { DAY_MS } from "../base/duration.ts";
 import { messageOf } from "../base/errors.ts";
-import type { Channels } from "../gateway/channels.ts";
 import { explainFailure, isStorageFailure } from "../store/database.ts";
 import type { OutboxRow } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
@@ -25,7 +24,7 @@ interface SenderParts {
   log: Logger;
   outbox: Outbox;
   people: People;
-  channels: Pick<Channels, "get">;
+  channels: { get(name: string): Promise<Channel | undefined> };
 }
 
 /** Delivers the outbox, with one worker for each chat that has something due, so that a blocked chat delays no other. */
@@ -105,7 +104,7 @@ export class Sender {
   private readonly record = async (write: () => void): Promise<void> => {
     for (;;) {
       try {
-        return this.parts.store.db.lightly(write);
+        return this.parts.store.db.withoutSync(write);
       } catch (error) {
         if (!isStorageFailure(error) || this.signal.aborted) throw error;
         this.parts.log.error(`Cannot record a delivery: ${explainFailure(error)}`);

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { messageOf, UserError } from "../base/errors.ts";
-import { packageRoot } from "../config/home.ts";
+import { packageRoot } from "../base/files.ts";
 
 const KEPT = { daily: 3, format: 2 };
 const UNFINISHED_FOR_MS = 3_600_000;

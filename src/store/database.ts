@@ -49,7 +49,7 @@ export class Database {
    * A transaction that does not wait for the disk. It survives a crash of the process, and a power cut once any later
    * ordinary commit has returned. For writes that nothing outside depends on yet.
    */
-  lightly<Result>(work: () => Result): Result {
+  withoutSync<Result>(work: () => Result): Result {
     if (this.sqlite.inTransaction) return work();
     this.sqlite.exec("PRAGMA synchronous = NORMAL");
     try {

@@ -61,7 +61,7 @@ export class Inbox {
   }
 
   countAttempt(id: number, change: 1 | -1): void {
-    this.db.lightly(() => this.db.run("UPDATE inbox SET attempts = attempts + ? WHERE id = ?", change, id));
+    this.db.withoutSync(() => this.db.run("UPDATE inbox SET attempts = attempts + ? WHERE id = ?", change, id));
   }
 
   markLogged(id: number, sessionId: string): void {

@@ -2,7 +2,8 @@ import { rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY, structuredPatch } from "diff";
 import { UserError } from "../base/errors.ts";
-import { readText, writeWhole } from "../base/files.ts";
+import { readText, sha256, writeWhole } from "../base/files.ts";
+import { printable } from "../base/text.ts";
 import { liftSecrets } from "../config/literal-secrets.ts";
 
 /** The text at `path` before and after a change; null where there is none. A file's path is relative to the home. */
@@ -73,4 +74,19 @@ export function removeFile(path: string, root: string): void {
   } catch {
     // The folder holds other files.
   }
+}
+
+/** An edit holds a file that is not text as a data URL. */
+export const BINARY = "data:application/octet-stream;base64,";
+
+export const isBinary = (content: string | null): boolean => content?.startsWith(BINARY) ?? false;
+
+/** A change as a person should see it before deciding on it. */
+export function readableDiff(edits: Edit[]): string {
+  const shown = (content: string | null): string | null =>
+    content && isBinary(content) ? `(not text, sha256 ${sha256(content).slice(0, 12)})\n` : content;
+  const readable = edits
+    .map(withoutWrittenSecrets)
+    .map(({ path, before, after }) => ({ path, before: shown(before), after: shown(after) }));
+  return printable(diffOf(readable).trimEnd());
 }

@@ -48,7 +48,7 @@ export class Lanes {
   }
 
   overhear(address: string, platformId: string, speaker: string, text: string): void {
-    this.db.lightly(() => {
+    this.db.withoutSync(() => {
       this.db.run(
         "INSERT OR IGNORE INTO overheard (address, platformId, speaker, text, atMs) VALUES (?, ?, ?, ?, ?)",
         ...[address, platformId, speaker, text.slice(0, TALK_CHARS).toWellFormed(), Date.now()],

@@ -1,15 +1,14 @@
 // The real store, agent, gateway and model client, in this process.
+
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { openApp } from "../../src/app/app.ts";
-import { Settings } from "../../src/config/settings.ts";
 import { Gateway } from "../../src/gateway/gateway.ts";
 import { LOCAL } from "../faults/support.ts";
 import { call } from "../support/limpet.ts";
 import { startModel } from "../support/model.ts";
-import { makeSettings } from "../support/settings.ts";
+import { makeSettings, openTestApp, settingsOf } from "../support/settings.ts";
 
 const until = (check) => expect.poll(check, { interval: 2 }).toBe(true);
 
@@ -68,9 +67,8 @@ function partsOf({ model, system, instructions, tools, messages, input }) {
 }
 
 function open(home) {
-  const app = openApp(new Settings(home), "silent");
-  const recall = async () => ({ notes: [], outside: false });
-  const gateway = new Gateway({ ...app, fireHook: app.hooks.fire, commands: [], shortcuts: () => [], recall });
+  const app = openTestApp(settingsOf(home));
+  const gateway = new Gateway(app);
   const { say } = gateway.join("terminal", () => {});
   gateway.resume();
   return { store: app.store, say: (text) => say({ text }), close: () => gateway.stop().then(app.close) };

@@ -4,7 +4,6 @@ import { parse as parseEnv } from "dotenv";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { manifests } from "../../channels/table.ts";
-import { Settings } from "../../src/config/settings.ts";
 import { limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { MODEL_KEY, startModel } from "../support/model.ts";
 import { startDingTalk } from "../support/platforms/dingtalk.ts";
@@ -16,7 +15,7 @@ import { startSlack } from "../support/platforms/slack.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 import { startWeCom } from "../support/platforms/wecom.ts";
 import { startWhatsApp } from "../support/platforms/whatsapp.ts";
-import { writeHome } from "../support/settings.ts";
+import { settingsOf, writeHome } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
 import { openTerminal } from "./terminal.ts";
 
@@ -211,7 +210,7 @@ describe("with flags", () => {
     const { status, stdout } = await limpet(home, ["setup", "--yes"], { env });
     expect(status, stdout).toBe(0);
     for (const { name } of platforms) expect(stdout).toMatch(new RegExp(`^ok +${name} `, "m"));
-    expect(new Settings(home).channelsOn).toEqual(Object.keys(manifests));
+    expect(settingsOf(home).channelsOn).toEqual(Object.keys(manifests));
   });
 
   test("--import comes before the rest", async () => {

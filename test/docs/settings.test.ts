@@ -3,9 +3,8 @@ import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import * as z from "zod";
 import { coreOf } from "../../src/config/keys.ts";
-import { configSchema } from "../../src/config/schema/index.ts";
 import { valueAt } from "../../src/config/yaml.ts";
-import { makeSettings } from "../support/settings.ts";
+import { makeSettings, RULES } from "../support/settings.ts";
 
 const SHARED_BY_CHANNELS = /^channels\.\w+\.(?=owners|guests|trusted_chats|chats|api_url)/;
 
@@ -27,11 +26,11 @@ const rows = [...readFileSync("docs/settings.md", "utf8").matchAll(/^\| (`.*?)\|
 );
 
 test("the settings reference has every key of the schema, and no other", () => {
-  expect(rows.flatMap(({ keys }) => keys).sort()).toEqual([...new Set(keysOf(configSchema))].sort());
+  expect(rows.flatMap(({ keys }) => keys).sort()).toEqual([...new Set(keysOf(RULES.schema))].sort());
 });
 
 test("the defaults that it gives are the schema's", () => {
-  const config = configSchema.parse({ mcp_servers: { NAME: { command: "server" } } });
+  const config = RULES.schema.parse({ mcp_servers: { NAME: { command: "server" } } });
   const stated = rows.filter(({ fallback }) => fallback).map(({ keys: [key], fallback }) => [key, fallback]);
   const actual = stated.map(([key]) => [
     key,

@@ -3,8 +3,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync
 import { join } from "node:path";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
-import { readText } from "../../src/base/files.ts";
-import { packageRoot } from "../../src/config/home.ts";
+import { packageRoot, readText } from "../../src/base/files.ts";
 import { checkHook } from "../../src/features/hooks/check.ts";
 import { Hooks } from "../../src/features/hooks/hooks.ts";
 import { makeSettings } from "../support/settings.ts";

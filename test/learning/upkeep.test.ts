@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { openApp } from "../../src/app/app.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
 import { Learning } from "../../src/features/learning/learning.ts";
 import { propose } from "../../src/features/skills/propose.ts";
@@ -9,27 +8,21 @@ import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { GUEST, putSkill, skillText } from "../skills/support.ts";
 import { call, lastText } from "../support/limpet.ts";
 import { startModel } from "../support/model.ts";
-import { makeSettings } from "../support/settings.ts";
+import { makeSettings, openTestApp } from "../support/settings.ts";
 
 async function start(script = []) {
   const model = await startModel(script);
-  const app = openApp(makeSettings({ model: model.settings, timezone: "Asia/Tokyo" }), "silent");
+  const app = openTestApp(makeSettings({ model: model.settings, timezone: "Asia/Tokyo" }));
   const controller = new AbortController();
   onTestFinished(async () => {
     controller.abort();
     await Promise.all([app.close(), model.close()]);
   });
-  const notices = [];
-  const learning = new Learning({
-    ...app,
-    notifyOwner: (line) => notices.push(line),
-    skillsInJobs: () => ["bins"],
-    signal: controller.signal,
-  });
+  const learning = new Learning({ ...app, signal: controller.signal });
   const startMs = Date.now();
   const { sessions } = app.store;
   return {
-    ...{ ...app, model, notices, learning },
+    ...{ ...app, model, learning },
     onDay: (day) => learning.keepUp(startMs + day * DAY_MS),
     talk(day, said, origin = TERMINAL_ORIGIN) {
       const id = sessions.create("chat", origin);
@@ -84,7 +77,7 @@ test("the curator merges learned skills, archives stale ones, and leaves locked 
     old_text: "leaves.",
     new_text: "leaves. Warm the pot first.",
   });
-  const { onDay, talk, learn, model, skills, settings, notices } = await start([
+  const { onDay, talk, learn, model, skills, settings, notices, jobs } = await start([
     merge,
     call("skill_manage", { action: "delete", name: "pot" }),
     "Done.",
@@ -95,6 +88,7 @@ test("the curator merges learned skills, archives stale ones, and leaves locked 
   learn("pot", "Warm the pot first.");
   learn("coffee", "Grind some beans.");
   learn("bins", "Put out the green one.");
+  jobs.create({ schedule: "0 9 * * *", prompt: "Which bin?", skills: ["bins"] });
   skills.setLocked("coffee", true);
   putSkill(settings.home.ownSkills, "mine");
   await onDay(5);

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readableDiff } from "../../src/features/skills/files.ts";
 import { diffOf } from "../../src/store/journey.ts";
+import { readableDiff } from "../../src/store/journey-edits.ts";
 import { setUp } from "./support.ts";
 
 const soul = (before, after) => ({

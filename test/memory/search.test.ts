@@ -50,7 +50,7 @@ test("a hit has its date, chat, title and the turns around it", async () => {
   const { converse, store, settings, search } = setUp();
   const id = converse(["Who fixes boilers?", "Try Okafor Heating", "Thanks"], { atMs: Date.UTC(2026, 2, 14, 9, 30) });
   store.db.run("UPDATE sessions SET title = 'Repairs' WHERE id = ?", id);
-  const { text, outside } = await sessionSearchTool(settings, search, undefined).run({ query: "okafor" }, makeRun());
+  const { text, outside } = await sessionSearchTool({ settings }, search).run({ query: "okafor" }, makeRun());
   expect(text).toBe(
     `[2026-03-14 09:30 Sat · terminal:local · session ${id} · Repairs]\n  user: Who fixes boilers?\n> assistant: Try Okafor Heating\n  user: Thanks`,
   );
@@ -101,12 +101,12 @@ test("an audience finds only what was said to it", async () => {
 
 test("the tool leaves out its own question, summarises long results, and passes on the mark", async () => {
   const { converse, store, settings, search } = setUp();
-  const ask = (askModel, query, sessionId = "test") =>
-    sessionSearchTool(settings, search, askModel).run({ query }, makeRun({ sessionId }));
+  const ask = (askWithin, query, sessionId = "test") =>
+    sessionSearchTool({ settings, agent: { askWithin } }, search).run({ query }, makeRun({ sessionId }));
   const own = converse(["What about walnuts?"]);
   expect((await ask(undefined, "walnuts", own)).text).toMatch(/^Nothing found/);
   store.sessions.markOutside(converse(Array.from({ length: 10 }, (_, n) => `Almond ${n} ${"filler ".repeat(90)}`)));
-  const summarised = await ask(async (task, prompt) => `${task} saw ${prompt.match(/^> /gm).length}`, "almond");
+  const summarised = await ask(async (_, prompt, { task }) => `${task} saw ${prompt.match(/^> /gm).length}`, "almond");
   expect(summarised).toEqual({ text: "[A summary of what was found]\nsession_search saw 8", outside: true });
   expect((await ask(() => Promise.reject(new Error("down")), "almond")).text).toContain("> user: Almond");
 });

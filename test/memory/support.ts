@@ -1,11 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { openMemory } from "../../src/features/memory/index.ts";
 import { memoryTool } from "../../src/features/memory/tool.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
-import { openStore } from "../../src/store/store.ts";
-import { makeRun, makeSettings } from "../support/settings.ts";
+import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
 
 export const GUEST = {
   ...TERMINAL_ORIGIN,
@@ -19,19 +17,16 @@ export const { signal } = new AbortController();
 /** Memory on a new home, with short ways to use it. */
 export function setUp(config = {}, { env = {}, embed = undefined } = {}) {
   const settings = makeSettings({ timezone: "UTC", ...config }, env);
-  const store = openStore(settings.home);
-  onTestFinished(() => store.db.close());
-  const warnings = [];
-  const parts = openMemory(settings, store, { warn: (line) => warnings.push(line) }, embed);
+  const parts = openTestApp(settings);
+  const { store } = parts;
+  onTestFinished(parts.close);
+  if (embed) parts.models.embed = embed;
   const tool = memoryTool(parts.memory);
   const call = (input, run = makeRun()) => tool.run(tool.input.parse(input), run);
   const hits = async (text, audience = "private") => (await parts.search.find({ text, audience, signal })).hits;
   const path = (name) => join(settings.home.workspace, name);
   return {
     ...parts,
-    settings,
-    store,
-    warnings,
     call,
     hits,
     add: (content, rest = {}) => call({ action: "add", content, ...rest }),
@@ -41,7 +36,7 @@ export function setUp(config = {}, { env = {}, embed = undefined } = {}) {
     /** A session in which the user and the assistant say these in turn. */
     converse(texts, { origin = TERMINAL_ORIGIN, kind = "chat", atMs = Date.now() } = {}) {
       const id = store.sessions.create(kind, origin);
-      store.db.lightly(() => {
+      store.db.withoutSync(() => {
         for (const [index, text] of texts.entries()) {
           const user = { type: "user", text: `[a note]\n${text}`, said: text };
           store.sessions.append(id, index % 2 ? { type: "assistant", text, calls: [] } : user, atMs);

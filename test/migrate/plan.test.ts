@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { windowOf } from "../../src/migrate/plan/heartbeat.ts";
+import { windowOf } from "../../src/features/migrate/plan/heartbeat.ts";
 import { startModel } from "../support/model.ts";
 import { openLimpet, skill, snapshot, writeTables, writeTree } from "./support.ts";
 

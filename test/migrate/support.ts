@@ -2,9 +2,8 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "n
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { onTestFinished } from "vitest";
-import { openApp } from "../../src/app/app.ts";
-import { applyPlan, requireHome, withPlan } from "../../src/migrate/migrate.ts";
-import { makeSettings } from "../support/settings.ts";
+import { applyPlan, requireHome, withPlan } from "../../src/features/migrate/migrate.ts";
+import { makeSettings, openTestApp } from "../support/settings.ts";
 import { scratch } from "../support/system.ts";
 
 /** Writes files by their paths. What is neither text nor bytes is written as JSON. */
@@ -56,7 +55,7 @@ export const skill = (name, body = "Look it up.") => `---\nname: ${name}\ndescri
 
 /** A new Limpet home, in this process. */
 export function openLimpet(config = { timezone: "UTC" }, env = {}) {
-  const app = openApp(makeSettings(config, env), "silent");
+  const app = openTestApp(makeSettings(config, env));
   onTestFinished(app.close);
   const { signal } = new AbortController();
   return {

@@ -5,7 +5,6 @@ import { Header } from "tar";
 import { expect, test } from "vitest";
 import { completeHome, homeAt } from "../../src/config/home.ts";
 import { liftSecrets } from "../../src/config/literal-secrets.ts";
-import { Settings } from "../../src/config/settings.ts";
 import { settingsApplier } from "../../src/features/settings/tool.ts";
 import { backUp } from "../../src/store/backup.ts";
 import { restore } from "../../src/store/backup-restore.ts";
@@ -13,7 +12,7 @@ import { copiesOf, keepCopy } from "../../src/store/copies.ts";
 import { openStore } from "../../src/store/store.ts";
 import { lastText, limpet, startLimpet } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
-import { writeHome } from "../support/settings.ts";
+import { settingsOf, writeHome } from "../support/settings.ts";
 import { scratch } from "../support/system.ts";
 import { column, contentOf, damageTable, onDatabase, writeFiles } from "./support.ts";
 
@@ -120,11 +119,11 @@ const LOCAL_FILES = Object.fromEntries(
 test("secrets are left out unless asked for, and what is local always", async () => {
   const home = usedHome("a", SECRET_SETTINGS, { ...SECRET_FILES, ...LOCAL_FILES });
   const { journey, db } = openStore(home);
-  journey.register("settings", settingsApplier(new Settings(home)));
+  journey.register("settings", settingsApplier(settingsOf(home)));
   const edit = { path: "config.yaml", before: SECRET_SETTINGS, after: `${SECRET_SETTINGS}timezone: UTC\n` };
   journey.apply({ kind: "settings", subject: "timezone", summary: "Set timezone", edits: [edit] });
   db.close();
-  const { config } = new Settings(home);
+  const { config } = settingsOf(home);
 
   const { archive, secretsLeftOut } = await archiveOf(home);
   expect(
@@ -143,7 +142,7 @@ test("secrets are left out unless asked for, and what is local always", async ()
 
   // Back on the same home, every secret is still in force, and the change can still be undone.
   await restore(home, archive, agree);
-  expect(new Settings(home).config).toEqual(config);
+  expect(settingsOf(home).config).toEqual(config);
   expect(contentOf(home.root)).toMatchObject({ ...LOCAL_FILES, "mcp/web.json": "SECRET-oauth" });
   expect((await limpet(home, ["undo"])).status).toBe(0);
   expect(fs.readFileSync(home.config, "utf8")).not.toContain("timezone");

@@ -5,9 +5,8 @@ import { join, resolve } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Service } from "../../src/cli/service/service.ts";
 import { systemd } from "../../src/cli/service/systemd.ts";
-import { Settings } from "../../src/config/settings.ts";
 import { launch, limpet } from "../support/limpet.ts";
-import { writeHome } from "../support/settings.ts";
+import { settingsOf, writeHome } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
 import { writeFiles } from "./support.ts";
 
@@ -115,7 +114,7 @@ test("launchd: Limpet stops on request, and only a crash counts as a failure to 
   for (const [name, value] of Object.entries({ ...env, LIMPET_HOME: home.root })) vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
   const service = new Service("default", "darwin");
-  await service.install(new Settings(home));
+  await service.install(settingsOf(home));
   expect(service.manager.file).toBe(join(user, "Library/LaunchAgents/local.limpet.plist"));
   expect([await service.state(), read("output")]).toEqual(["running", ""]);
   await service.stop();

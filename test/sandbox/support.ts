@@ -4,9 +4,8 @@ import { join } from "node:path";
 import { pino } from "pino";
 import { onTestFinished, vi } from "vitest";
 import { completeHome, homeAt } from "../../src/config/home.ts";
-import { Settings } from "../../src/config/settings.ts";
 import { Sandbox } from "../../src/features/shell/sandbox.ts";
-import { writeHome } from "../support/settings.ts";
+import { settingsOf, writeHome } from "../support/settings.ts";
 import { scratch } from "../support/system.ts";
 
 export const signal = new AbortController().signal;
@@ -16,7 +15,7 @@ export function makeSandbox(terminal = {}, env = {}, parent = scratch()) {
   const home = homeAt(join(parent, ".limpet"));
   completeHome(home);
   writeHome({ terminal }, env, home.root);
-  const settings = new Settings(home);
+  const settings = settingsOf(home);
   const sandbox = new Sandbox(settings, pino({ level: "silent" }), () => [home.installedSkills, home.ownSkills]);
   onTestFinished(() => sandbox.close());
   const exec = (command, options = {}) => sandbox.exec(command, { signal, timeoutMs: 90_000, ...options });

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { specOf } from "../../src/agent/catalog.ts";
-import { packageRoot } from "../../src/config/home.ts";
+import { packageRoot } from "../../src/base/files.ts";
 import { Secrets } from "../../src/config/secrets.ts";
 import { KEPT_BYTES, Output } from "../../src/features/shell/output.ts";
 import { editFileTool } from "../../src/features/shell/tools/edit-file.ts";
@@ -118,11 +118,22 @@ describe.skipIf(missing("bwrap"))("in the sandbox", () => {
     const contents = `import { homeAt } from "./src/config/home.ts";
       import { Settings } from "./src/config/settings.ts";
       import { Sandbox } from "./src/features/shell/sandbox.ts";
-      const sandbox = new Sandbox(new Settings(homeAt(process.argv[2])), console, () => []);
+      import { rulesOf } from "./src/app/app.ts";
+      import { shell } from "./src/features/shell/index.ts";
+      const rules = rulesOf([shell]);
+      const sandbox = new Sandbox(new Settings(homeAt(process.argv[2]), rules), console, () => []);
       await sandbox.exec("setsid ${sleep} & ${sleep}", { signal: new AbortController().signal, timeoutMs: 90000 });`;
     const outfile = join(folder, "host.mjs");
     const stdin = { contents, resolveDir: packageRoot };
-    await build({ stdin, outfile, bundle: true, format: "esm", platform: "node", packages: "external" });
+    await build({
+      stdin,
+      outfile,
+      bundle: true,
+      format: "esm",
+      platform: "node",
+      packages: "external",
+      loader: { ".md": "text", ".sql": "text" },
+    });
     const host = spawn(process.execPath, [outfile, home.root], { stdio: "inherit" });
     onTestFinished(() => void host.kill("SIGKILL"));
     await expect.poll(count).toBe(2);

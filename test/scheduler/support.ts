@@ -1,11 +1,9 @@
 import { onTestFinished } from "vitest";
-import { openApp } from "../../src/app/app.ts";
-import { wireJobs } from "../../src/app/jobs.ts";
 import { toMs } from "../../src/base/duration.ts";
 import { completeHome } from "../../src/config/home.ts";
-import { Settings } from "../../src/config/settings.ts";
+import { openJobs } from "../../src/features/jobs/open.ts";
 import { startModel } from "../support/model.ts";
-import { writeHome } from "../support/settings.ts";
+import { openTestApp, settingsOf, writeHome } from "../support/settings.ts";
 
 const person = (sender, role, audience) => ({
   channel: "telegram",
@@ -29,7 +27,7 @@ export async function openScheduler({ now = "2027-01-04T08:00:00Z", config = {},
     { TELEGRAM_BOT_TOKEN: "123456:test-token", ...env },
   );
   completeHome(home);
-  const app = openApp(new Settings({ ...home, database: ":memory:" }), "silent");
+  const app = openTestApp(settingsOf({ ...home, database: ":memory:" }));
   let nowMs = Date.parse(now);
   let alarm = { atMs: null, ring() {} };
   const clock = {
@@ -58,7 +56,7 @@ export async function openScheduler({ now = "2027-01-04T08:00:00Z", config = {},
     /** A new scheduler on the same store, as in a new process. */
     start() {
       app.events.removeAllListeners("chatMoved");
-      Object.assign(world, wireJobs(app, clock));
+      Object.assign(world, openJobs(app, clock));
       world.scheduler.start();
     },
     /** Lets time pass, for a duration or until a time. Only the alarm wakes the scheduler. */

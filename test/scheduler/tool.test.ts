@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { specOf } from "../../src/agent/catalog.ts";
-import { cronjobTool } from "../../src/features/jobs/cronjob.ts";
+import { cronjobTool } from "../../src/features/jobs/requests.ts";
 import { makeRun } from "../support/settings.ts";
 import { GUEST, OWNER, OWNER_IN_GROUP, openScheduler } from "./support.ts";
 
 async function open(options?) {
   const world = await openScheduler(options);
-  const tool = cronjobTool(world.jobRequests);
+  const tool = cronjobTool(world.requests);
   const runOf = (origin, isMarked) => makeRun({ origin, holdsOutsideText: () => isMarked });
   const use = async (args, origin = OWNER, isMarked = false) =>
     tool.run(tool.input.parse({ action: "create", ...args }), runOf(origin, isMarked));

@@ -2,12 +2,11 @@ import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "no
 import { basename, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { specOf } from "../../src/agent/catalog.ts";
-import { openApp } from "../../src/app/app.ts";
 import { valueAt } from "../../src/config/yaml.ts";
 import { nameOf, readManifest, STANDARD_NAME } from "../../src/features/skills/manifest.ts";
 import { skillViewTool } from "../../src/features/skills/skill-view.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
-import { makeRun, makeSettings } from "../support/settings.ts";
+import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
 import { missing } from "../support/system.ts";
 import { GUEST, makeSkills, putSkill, skillText } from "./support.ts";
 
@@ -167,7 +166,7 @@ test("with 500 skills the index keeps its budget, stays put while skills are use
 });
 
 test.skipIf(missing("bwrap"))("commands and file tools can use a skill's files, but not change them", async () => {
-  const { sandbox, settings, close } = openApp(makeSettings(), "silent");
+  const { sandbox, settings, close } = openTestApp(makeSettings());
   onTestFinished(close);
   const { signal } = makeRun();
   for (const root of [settings.home.ownSkills, settings.home.installedSkills]) {

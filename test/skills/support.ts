@@ -4,10 +4,8 @@ import { onTestFinished } from "vitest";
 import { skillIndex } from "../../src/features/skills/skill-index.ts";
 import { skillManageTool } from "../../src/features/skills/skill-manage.ts";
 import { skillViewTool } from "../../src/features/skills/skill-view.ts";
-import { Skills } from "../../src/features/skills/skills.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
-import { openStore } from "../../src/store/store.ts";
-import { makeRun, makeSettings } from "../support/settings.ts";
+import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
 
 export const GUEST = { ...TERMINAL_ORIGIN, role: "guest", person: "telegram:7", audience: "guest:telegram:7" };
 
@@ -24,18 +22,8 @@ export function putSkill(root, path, files = skillText(path.split("/").at(-1))) 
 }
 
 export function makeSkills(config = {}, env = {}) {
-  const settings = makeSettings(config, env);
-  const store = openStore(settings.home);
-  onTestFinished(() => store.db.close());
-  const [warnings, notices] = [[], []];
-  const skills = new Skills({
-    settings,
-    store,
-    warn: (line) => warnings.push(line),
-    notifyOwner: (line) => notices.push(line),
-    shownPath: (path) => path,
-    toolNames: () => ["terminal", "web_search"],
-  });
+  const { settings, store, skills, warnings, notices, close } = openTestApp(makeSettings(config, env));
+  onTestFinished(close);
   const briefing = skillIndex(skills);
   return {
     ...{ settings, store, skills, warnings, notices, home: settings.home },

@@ -1,7 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { stringify } from "yaml";
+import { openApp, rulesOf } from "../../src/app/app.ts";
 import { completeHome, homeAt } from "../../src/config/home.ts";
 import { Settings } from "../../src/config/settings.ts";
+import { FEATURES } from "../../src/features/index.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { scratch } from "./system.ts";
 
@@ -14,11 +16,25 @@ export function writeHome(config = {}, env = {}, folder = scratch()) {
   return home;
 }
 
+export const RULES = rulesOf(FEATURES);
+export const settingsOf = (home) => new Settings(home, RULES);
+
 /** Real settings on a new, complete home. */
 export function makeSettings(config = {}, env = {}) {
   const home = writeHome(config, env);
   completeHome(home);
-  return new Settings(home);
+  return settingsOf(home);
+}
+
+/** The whole app in this process, with the main parts of its features, and what it warned of and told the owner. */
+export function openTestApp(settings = makeSettings()) {
+  const [warnings, notices] = [[], []];
+  const app = openApp(settings, FEATURES, {
+    from: "warn",
+    to: (line) => warnings.push(line.replace(/^\S+ \w+ +/, "")),
+  });
+  app.outbox.on("posted", ({ kind, markdown }) => kind === "alert" && notices.push(markdown));
+  return Object.assign({}, ...app.extensions.all, app, { warnings, notices });
 }
 
 /** An owner's turn, for calling a tool directly. What it announces is kept in `announced`. */

@@ -9,7 +9,7 @@ import { startPodman } from "../sandbox/machines.ts";
 import { call, lastText, launch, limpet, startLimpet } from "../support/limpet.ts";
 import { MODEL_KEY } from "../support/model.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
-import { makeSettings } from "../support/settings.ts";
+import { makeSettings, RULES } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
 
 /** The model makes one call at each message, and repeats its result. */
@@ -131,11 +131,11 @@ test("secrets that are written out in config.yaml reach neither the model nor th
 test("the bundled skill on settings names only calls and keys that exist", () => {
   const skill = readFileSync("skills/configure-limpet/SKILL.md", "utf8");
   const calls = skill.match(/\{"action".*?\}/g).map((text) => JSON.parse(text));
-  const { input } = settingsTool(makeSettings(), undefined, undefined);
+  const { input } = settingsTool(makeSettings(), undefined);
   for (const given of calls) expect(input.parse(given)).toEqual(given);
   const keys = [...skill.matchAll(/^\|[^|]*\|([^|]*)/gm)].flatMap(([, cell]) => cell.match(/[\w.]+(?=`)/g) ?? []);
   expect(keys).toContain("limits.usd_per_day");
-  for (const key of keys) requireKnownKey(key.split("."));
+  for (const key of keys) requireKnownKey(RULES, key.split("."));
 });
 
 test("a secret set by chat goes to .env, and the request says so", async () => {

@@ -20,7 +20,10 @@ async function site(pages) {
 
 async function reader(pages, web = {}, askModel = () => Promise.reject(new Error("no model"))) {
   const own = await site(pages);
-  const tool = webExtractTool(makeSettings({ web: { allow_private: own.host, ...web } }), askModel);
+  const tool = webExtractTool({
+    settings: makeSettings({ web: { allow_private: own.host, ...web } }),
+    agent: { askWithin: (run, prompt, { task }) => askModel(task, prompt, run) },
+  });
   const read = (path, input = {}, run = makeRun()) => tool.run({ url: new URL(path, own.url).href, ...input }, run);
   return { ...own, tool, read };
 }
@@ -105,7 +108,7 @@ test("an unlisted private address is never contacted, however it is written or r
 
 test("a listed name is reached by owners and not by guests", async () => {
   const { url, visits } = await site({ "/": ["Router", PLAIN] });
-  const tool = webExtractTool(makeSettings({ web: { allow_private: "localhost" } }));
+  const tool = webExtractTool({ settings: makeSettings({ web: { allow_private: "localhost" } }) });
   const input = { url: url.replace("127.0.0.1", "localhost") };
   const guest = makeRun({ origin: { ...TERMINAL_ORIGIN, role: "guest" } });
   await expect(tool.run(input, guest)).rejects.toThrow("not a public address");

@@ -1,15 +1,15 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Command } from "commander";
+import type { Cli } from "../../app/feature.ts";
 import { ConfigError, UserError } from "../../base/errors.ts";
 import { counted, firstFew } from "../../base/text.ts";
 import { findHome } from "../../config/home.ts";
+import { confirm } from "../../console/confirm.ts";
+import { examples, print, warn } from "../../console/output.ts";
 import { backUp } from "../../store/backup.ts";
 import { timestamp } from "../../store/backup-layout.ts";
 import { restore } from "../../store/backup-restore.ts";
-import type { Cli } from "../cli.ts";
-import { confirm } from "../confirm.ts";
-import { examples, print, warn } from "../output.ts";
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 

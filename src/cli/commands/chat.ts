@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { askGateway } from "../../app/control.ts";
+import type { Cli } from "../../app/feature.ts";
 import type { Status } from "../../app/status.ts";
 import { messageOf, UsageError, UserError } from "../../base/errors.ts";
-import type { Cli } from "../cli.ts";
+import { examples, print, warn } from "../../console/output.ts";
 import { askWhatIsMissing, hasTerminal } from "../first-run.ts";
-import { examples, print, warn } from "../output.ts";
 import type { TerminalChat } from "../terminal/chat.ts";
 import { askOnce, eachLine } from "../terminal/plain.ts";
 import { type Link, openLink } from "../terminal-link.ts";

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import type { Command } from "commander";
+import type { Cli } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import { parseKey, parseValue } from "../../config/edit.ts";
 import { completeHome } from "../../config/home.ts";
@@ -7,15 +8,14 @@ import { requireKnownKey } from "../../config/keys.ts";
 import { isSecretKey } from "../../config/load.ts";
 import { type Change, editSources, writeSources } from "../../config/settings.ts";
 import { showSetting } from "../../config/show.ts";
-import { CHECKS, type Cli } from "../cli.ts";
-import { examples, print, warn } from "../output.ts";
+import { examples, print, warn } from "../../console/output.ts";
 
 const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
 
 export function register(program: Command, cli: Cli): void {
   async function save(changes: Change[], variables: Record<string, string> = {}): Promise<void> {
     completeHome(cli.home);
-    writeSources(cli.home, editSources(cli.home, CHECKS, changes, variables));
+    writeSources(cli.home, editSources(cli.home, cli.rules, changes, variables));
     await cli.refreshGateway();
   }
 
@@ -52,7 +52,7 @@ export function register(program: Command, cli: Cli): void {
     .action((key: string, value: string) => {
       if (VARIABLE.test(key)) return save([], { [key]: value });
       const path = parseKey(key);
-      requireKnownKey(path);
+      requireKnownKey(cli.rules, path);
       return save([[path, isSecretKey(path) ? value : parseValue(value)]]);
     });
 
@@ -66,7 +66,7 @@ export function register(program: Command, cli: Cli): void {
     .description("report mistakes, with exit status 78 if there are any")
     .action((key?: string) => {
       const { home } = cli.settings();
-      if (key) requireKnownKey(parseKey(key));
+      if (key) requireKnownKey(cli.rules, parseKey(key));
       if (statSync(home.env).mode & 0o077) warn(`Other users can read ${home.env}. Run: chmod 600 ${home.env}`);
       print(`${home.config} is fine.`);
     });

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { Finding } from "../../../channels/contract.ts";
-import type { Cli } from "../cli.ts";
+import type { Cli } from "../../app/feature.ts";
+import { printFinding } from "../../console/findings.ts";
+import { examples, print, printJson } from "../../console/output.ts";
 import { examine } from "../doctor/examine.ts";
-import { printFinding } from "../doctor/findings.ts";
-import { examples, print, printJson } from "../output.ts";
 
 export function register(program: Command, cli: Cli): void {
   program
@@ -14,7 +14,7 @@ export function register(program: Command, cli: Cli): void {
     .addHelpText("after", examples("doctor", "doctor --live", "doctor --json"))
     .action(async ({ live = false, json }: { live?: boolean; json?: boolean }) => {
       const rows: (Finding & { area: string })[] = [];
-      await examine(cli.home, live, (area, findings) => {
+      await examine(cli, live, (area, findings) => {
         rows.push(...findings.map((finding) => ({ area, ...finding })));
         if (!json) for (const finding of findings) printFinding(area, finding);
       });

@@ -1,16 +1,15 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import { openApp } from "../../app/app.ts";
 import { askGateway } from "../../app/control.ts";
+import type { Cli } from "../../app/feature.ts";
 import { serve, untilSignalled } from "../../app/serve.ts";
 import type { Status } from "../../app/status.ts";
 import { formatDuration } from "../../base/duration.ts";
 import type { Home } from "../../config/home.ts";
+import { examples } from "../../console/output.ts";
 import { tryLock } from "../../store/lock.ts";
-import type { Cli } from "../cli.ts";
 import { requireModel } from "../first-run.ts";
-import { examples } from "../output.ts";
 
 const WAIT_FOR_HOME_MS = 60_000;
 const LOOK_EVERY_MS = 200;
@@ -33,7 +32,7 @@ interface GatewayOptions {
 export async function runGateway(cli: Cli, { quiet, onRunning }: GatewayOptions): Promise<void> {
   const settings = cli.settings();
   await awaitFreeHome(settings.home);
-  const app = openApp(settings, quiet ? "silent" : "info");
+  const app = cli.openApp(settings, quiet ? undefined : { from: "info" });
   const signalled = untilSignalled(app);
   await requireModel(app);
   const { stop } = await serve(app);

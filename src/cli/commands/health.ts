@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { askGateway } from "../../app/control.ts";
+import type { Cli } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
-import type { Cli } from "../cli.ts";
-import { examples, print } from "../output.ts";
+import { examples, print } from "../../console/output.ts";
 
 export function register(program: Command, cli: Cli): void {
   program

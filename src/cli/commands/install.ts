@@ -1,8 +1,8 @@
 import { Argument, type Command } from "commander";
+import type { Cli } from "../../app/feature.ts";
 import { EXTRAS, type Extra, installExtra } from "../../config/extras.ts";
 import { completeHome } from "../../config/home.ts";
-import type { Cli } from "../cli.ts";
-import { examples, print } from "../output.ts";
+import { examples, print } from "../../console/output.ts";
 
 export function register(program: Command, cli: Cli): void {
   program

@@ -1,14 +1,12 @@
 import { type Command, Option } from "commander";
-import type { App } from "../../app/app.ts";
+import type { App, Cli } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Settings } from "../../config/settings.ts";
-import { readableDiff } from "../../features/skills/files.ts";
+import { wholeNumber } from "../../console/options.ts";
+import { examples, print, printJson, printList } from "../../console/output.ts";
 import { CHANGE_STATUSES, type Change, type ChangeStatus, type Edit } from "../../store/journey.ts";
-import { withoutWrittenSecrets } from "../../store/journey-edits.ts";
-import type { Cli } from "../cli.ts";
-import { wholeNumber } from "../options.ts";
-import { examples, print, printJson, printList } from "../output.ts";
+import { readableDiff, withoutWrittenSecrets } from "../../store/journey-edits.ts";
 
 interface Options {
   kind?: string;
@@ -32,8 +30,7 @@ function withoutSecrets(edit: Edit, { secrets }: Settings): Edit {
 export function register(program: Command, cli: Cli): void {
   const withJourney = (work: (app: App) => void): Promise<void> =>
     cli.withApp((app) => {
-      app.memory.noticeEdits();
-      app.skills.versions.notice();
+      for (const each of app.extensions.all) each.noticeEdits?.();
       work(app);
     });
   const group = program

@@ -1,11 +1,11 @@
 import { on } from "node:events";
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, watch } from "node:fs";
 import type { Command } from "commander";
+import type { Cli } from "../../app/feature.ts";
 import { codeOf } from "../../base/errors.ts";
 import { logFiles, readable } from "../../config/log.ts";
-import type { Cli } from "../cli.ts";
-import { wholeNumber } from "../options.ts";
-import { examples, print, printJson } from "../output.ts";
+import { wholeNumber } from "../../console/options.ts";
+import { examples, print, printJson } from "../../console/output.ts";
 
 export function register(program: Command, cli: Cli): void {
   program

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { askGateway } from "../../app/control.ts";
+import type { Cli } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import { findHome } from "../../config/home.ts";
 import { createProfile, deleteProfile, listProfiles } from "../../config/profiles.ts";
+import { confirm } from "../../console/confirm.ts";
+import { examples, print, printList } from "../../console/output.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
-import type { Cli } from "../cli.ts";
-import { confirm } from "../confirm.ts";
-import { examples, print, printList } from "../output.ts";
 
 const isRunning = async (name: string): Promise<boolean> => (await askGateway(findHome(name), "status")) !== undefined;
 
@@ -22,7 +22,9 @@ export function register(program: Command, cli: Cli): void {
     .option("--copy-model", "start with this profile's model and its key")
     .action((name: string, { copyModel }: { copyModel?: boolean }) => {
       const settings = copyModel ? cli.settings() : undefined;
-      const { root } = createProfile(name, { modelFrom: settings && { settings, key: mainEndpoint(settings).key } });
+      const { root } = createProfile(name, cli.rules, {
+        modelFrom: settings && { settings, key: mainEndpoint(settings).key },
+      });
       print(`Made ${root}. Next: limpet --profile ${name} setup`);
     });
 

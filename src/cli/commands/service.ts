@@ -1,8 +1,7 @@
 import type { Command } from "commander";
-import { openApp } from "../../app/app.ts";
-import type { Cli } from "../cli.ts";
+import type { Cli } from "../../app/feature.ts";
+import { examples, print, printJson, warn } from "../../console/output.ts";
 import { requireModel } from "../first-run.ts";
-import { examples, print, printJson, warn } from "../output.ts";
 import { Service } from "../service/service.ts";
 
 const ACTIONS = {
@@ -22,7 +21,7 @@ export function register(program: Command, cli: Cli): void {
     .command("install")
     .description("install or update the service, and start it")
     .action(async () => {
-      const app = openApp(cli.settings(), "silent");
+      const app = cli.openApp();
       await requireModel(app).finally(app.close);
       const chosen = new Service(cli.profile);
       for (const warning of await chosen.install(app.settings)) warn(warning);

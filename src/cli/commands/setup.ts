@@ -1,21 +1,18 @@
 import { type Command, Option } from "commander";
 import { manifests } from "../../../channels/table.ts";
 import { askGateway } from "../../app/control.ts";
+import type { Cli } from "../../app/feature.ts";
 import { UsageError } from "../../base/errors.ts";
-import { type RivalName, rivals } from "../../migrate/migrate.ts";
+import { examples, print } from "../../console/output.ts";
 import { providers } from "../../models/providers.ts";
-import type { Cli } from "../cli.ts";
 import { hasTerminal } from "../first-run.ts";
-import { examples, print } from "../output.ts";
 import type { Flags } from "../setup/scripted.ts";
 import { talk } from "./chat.ts";
-import { runImport } from "./migrate.ts";
 
 export function register(program: Command, cli: Cli): void {
   program
     .command("setup")
     .description("choose a model, connect chat apps and pair with them; with any flag, it asks nothing")
-    .addOption(new Option("--import <assistant>", "first move in from its usual home").choices(Object.keys(rivals)))
     .addOption(new Option("--provider <name>", "who provides the model").choices(Object.keys(providers)))
     .option("--model <id>", "the model (default: the provider's usual one)")
     .option("--base-url <url>", "the model server's address", webAddress)
@@ -35,10 +32,9 @@ export function register(program: Command, cli: Cli): void {
         "setup --base-url http://localhost:8000/v1 --model qwen3 --key-env MY_KEY",
       ),
     )
-    .action(async (flags: Flags & { import?: RivalName }, command: Command) => {
+    .action(async (flags: Flags, command: Command) => {
       const hasFlags = Object.keys(flags).some((name) => command.getOptionValueSource(name) === "cli");
       if (hasTerminal() && !hasFlags) return converse(cli);
-      if (flags.import) await runImport(cli, flags.import, { yes: true });
       const { setUpFromFlags } = await import("../setup/scripted.ts");
       await cli.withApp((app) => setUpFromFlags(cli, app, flags));
       print(`Limpet is set up in ${cli.home.root}.`);
@@ -51,7 +47,7 @@ function webAddress(text: string): string {
 }
 
 async function converse(cli: Cli): Promise<void> {
-  const [{ setUp }, { agrees }] = await Promise.all([import("../setup/wizard.ts"), import("../setup/dialog.ts")]);
+  const [{ setUp }, { agrees }] = await Promise.all([import("../setup/wizard.ts"), import("../../console/dialog.ts")]);
   await cli.withApp((app) => setUp(cli, app));
   if (await askGateway(cli.home, "status")) print("Limpet is running. Say hello to the bot, or run `limpet chat`.");
   else if (await agrees("Start Limpet now?")) await talk(cli, { chatOnly: false });

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { askGateway } from "../../app/control.ts";
+import type { Cli } from "../../app/feature.ts";
 import { type Status, statusOf } from "../../app/status.ts";
 import { formatDuration } from "../../base/duration.ts";
+import { examples, print, printJson } from "../../console/output.ts";
 import { formatCost } from "../../store/usage.ts";
-import type { Cli } from "../cli.ts";
-import { examples, print, printJson } from "../output.ts";
 
 export function register(program: Command, cli: Cli): void {
   program
@@ -15,7 +15,8 @@ export function register(program: Command, cli: Cli): void {
     .action(({ json }: { json?: boolean }) =>
       cli.withApp(async (app) => {
         const status = (await askGateway<Status>(cli.home, "status")) ?? statusOf(app);
-        if (json) printJson(status);
+        const { features, ...core } = status;
+        if (json) printJson(Object.assign(core, ...features.map((each) => each.json)));
         else for (const [label, text] of describe(status)) print(`${`${label}:`.padEnd(10)} ${text}`);
       }),
     );
@@ -36,12 +37,11 @@ function describe(status: Status): [string, string][] {
     ],
     ["Model", status.model],
     ...status.channels.map((channel): [string, string] => [channel.name, health(channel)]),
-    ...status.mcp.map((server): [string, string] => [`MCP ${server.name}`, health(server)]),
     [
       "Queues",
       `${status.turns.length} running, ${status.unanswered} unanswered, ${status.unsent} unsent, ${status.approvals} awaiting approval`,
     ],
-    ...status.jobs.map(({ name, next }): [string, string] => ["Job", `${name}: ${next}`]),
+    ...status.features.flatMap(({ lines }) => lines),
     [
       "Today",
       `${tokens(today.tokens)} of ${tokens(today.tokens_per_day)} tokens; cost ${formatCost(today)}, limit $${today.usd_per_day}`,

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
+import type { Cli } from "../../app/feature.ts";
 import { daysBefore } from "../../base/time.ts";
+import { positiveNumber } from "../../console/options.ts";
+import { examples, print, printJson, printTable } from "../../console/output.ts";
 import { formatCost, USAGE_GROUPS, type UsageGroup, type UsageTotal } from "../../store/usage.ts";
-import type { Cli } from "../cli.ts";
-import { positiveNumber } from "../options.ts";
-import { examples, print, printJson, printTable } from "../output.ts";
 
 export function register(program: Command, cli: Cli): void {
   program

@@ -1,20 +1,18 @@
 // Checks that try the real thing. Setup uses them too.
+
 import type { Finding, Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
-import type { App } from "../../app/app.ts";
+import type { App, OpenFeature } from "../../app/feature.ts";
 import type { Status } from "../../app/status.ts";
-import { McpServer } from "../../features/mcp/server.ts";
+import { attempt } from "../../console/findings.ts";
 import { passiveHost } from "../../gateway/channels.ts";
 import { type Entry, withConnection } from "../../models/endpoint.ts";
 import { listModels } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
-import { attempt } from "./findings.ts";
 
 /** A local server may have to load the model first. */
 const MODEL_WITHIN_MS = 120_000;
-/** An image may have to be pulled, or a machine started. */
-const SANDBOX_WITHIN_MS = 120_000;
 /** With less, the prompt and the tools leave little room for a conversation. */
 const ROOMY_CONTEXT_TOKENS = 16_000;
 
@@ -84,19 +82,6 @@ export async function checkChannel(app: App, name: string, gateway?: Status): Pr
   return findings;
 }
 
-export const checkSandbox = ({ sandbox }: App): Promise<Finding[]> =>
-  attempt("See docs/commands.md.", (signal) => sandbox.check(signal), SANDBOX_WITHIN_MS);
-
-export async function checkMcp({ settings, log }: App, gateway?: Status): Promise<Finding[]> {
-  const enabled = Object.entries(settings.config.mcp_servers).filter(([, config]) => config.enabled);
-  const checks = enabled.map(async ([name, config]) => {
-    const answers = (tools: number): Finding[] => [{ ok: true, text: `${name} answers, with ${tools} tools.` }];
-    // A second copy of a server could find its port or its lock taken.
-    const running = gateway?.mcp.find((server) => server.name === name);
-    if (running?.state === "connected") return answers(running.tools);
-    const server = new McpServer(name, config, settings, log);
-    const fix = `Check mcp_servers.${name} in config.yaml, then run \`limpet mcp test ${name}\`.`;
-    return attempt(fix, async () => answers((await server.connect()).tools.length)).finally(() => server.close());
-  });
-  return (await Promise.all(checks)).flat();
-}
+/** The features' own checks, by their headings. */
+export const checksOf = ({ extensions }: App): NonNullable<OpenFeature["checks"]> =>
+  Object.assign({}, ...extensions.all.map(({ checks }) => checks));

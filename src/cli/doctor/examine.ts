@@ -1,14 +1,13 @@
 import type { Finding } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
-import { type App, openApp } from "../../app/app.ts";
 import { askGateway } from "../../app/control.ts";
+import type { App, Cli } from "../../app/feature.ts";
 import type { Status } from "../../app/status.ts";
 import { ConfigError } from "../../base/errors.ts";
-import { completeHome, type Home } from "../../config/home.ts";
+import { completeHome } from "../../config/home.ts";
 import { Settings } from "../../config/settings.ts";
-import { CHECKS } from "../cli.ts";
-import { checkChannel, checkMcp, checkModel, checkOtherModels, checkSandbox } from "./checks.ts";
-import { allOk, attempt } from "./findings.ts";
+import { allOk, attempt } from "../../console/findings.ts";
+import { checkChannel, checkModel, checkOtherModels, checksOf } from "./checks.ts";
 import { checkDatabase, checkSecrets } from "./home.ts";
 
 export type Report = (area: string, findings: Finding[]) => void;
@@ -16,9 +15,10 @@ export type Report = (area: string, findings: Finding[]) => void;
 const THEN = "then run `limpet doctor` again: the model, channels, sandbox and MCP were not checked.";
 
 /** Reports on each part of a home, in a fixed order. */
-export async function examine(home: Home, live: boolean, report: Report): Promise<void> {
+export async function examine(cli: Cli, live: boolean, report: Report): Promise<void> {
+  const { home } = cli;
   completeHome(home);
-  const settings = loadSettings(home, report);
+  const settings = loadSettings(cli, report);
   report("secrets", checkSecrets(home, settings));
   const database = checkDatabase(home);
   report("database", [database.ok ? database : { ...database, fix: `${database.fix} Mend that, ${THEN}` }]);
@@ -30,13 +30,13 @@ export async function examine(home: Home, live: boolean, report: Report): Promis
       area,
       findings.map(({ ok, text, fix }) => ({ ok, text: mask(text), fix: fix && mask(fix) })),
     );
-  const app = openApp(settings, "silent");
-  await examineParts(app, live, masked).finally(app.close);
+  const app = cli.openApp(settings);
+  await examineParts(cli, app, live, masked).finally(app.close);
 }
 
-function loadSettings(home: Home, report: Report): Settings | undefined {
+function loadSettings({ home, rules }: Cli, report: Report): Settings | undefined {
   try {
-    const settings = new Settings(home, CHECKS);
+    const settings = new Settings(home, rules);
     report("settings", [{ ok: true, text: `${home.config} loads.`, fix: settings.warnings.join("\n") || undefined }]);
     return settings;
   } catch (error) {
@@ -46,7 +46,7 @@ function loadSettings(home: Home, report: Report): Settings | undefined {
   }
 }
 
-async function examineParts(app: App, live: boolean, report: Report): Promise<void> {
+async function examineParts(cli: Cli, app: App, live: boolean, report: Report): Promise<void> {
   let gateway: Status | undefined;
   const gatewayFindings = await attempt("Restart it.", async () => {
     gateway = await askGateway<Status>(app.settings.home, "status");
@@ -62,8 +62,7 @@ async function examineParts(app: App, live: boolean, report: Report): Promise<vo
     ["model", model],
     ["model", checkOtherModels(app)],
     ...Object.keys(manifests).map((name): [string, Promise<Finding[]>] => [name, checkChannel(app, name, gateway)]),
-    ["sandbox", checkSandbox(app)],
-    ["mcp", checkMcp(app, gateway)],
+    ...Object.entries(checksOf(app)).map(([area, check]): [string, Promise<Finding[]>] => [area, check()]),
   ];
   for (const [area, findings] of underWay) report(area, await findings);
   if (app.settings.channelsOn.length === 0)
@@ -72,5 +71,5 @@ async function examineParts(app: App, live: boolean, report: Report): Promise<vo
   if (!live) return;
   if (!allOk(await model))
     return report("live", [{ ok: false, text: "No task was tried.", fix: "Get the model to answer first." }]);
-  for await (const finding of (await import("./live.ts")).tryModel(app)) report("live", [finding]);
+  for await (const finding of (await import("./live.ts")).tryModel(cli, app)) report("live", [finding]);
 }

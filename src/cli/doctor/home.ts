@@ -4,8 +4,8 @@ import { join } from "node:path";
 import type { Finding } from "../../../channels/contract.ts";
 import type { Home } from "../../config/home.ts";
 import { readSources, type Settings } from "../../config/settings.ts";
+import { failure } from "../../console/findings.ts";
 import { Database } from "../../store/database.ts";
-import { failure } from "./findings.ts";
 
 const RESTORE = "Stop Limpet and restore a copy; see docs/data.md.";
 

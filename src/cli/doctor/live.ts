@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Finding } from "../../../channels/contract.ts";
 import { Conversation } from "../../agent/conversation.ts";
 import type { Outcome } from "../../agent/run.ts";
-import { type App, openApp } from "../../app/app.ts";
+import type { App, Cli } from "../../app/feature.ts";
 import { readText, writeWhole } from "../../base/files.ts";
 import { shorten } from "../../base/text.ts";
 import { completeHome, homeAt } from "../../config/home.ts";
@@ -45,7 +45,8 @@ const TASKS: Task[] = [
   {
     ability: "schedule a job",
     prompt: () => "Every Monday at 09:00, remind me here to water the fern.",
-    isDone: (_, { jobs }) => jobs.table.list().some(({ spec }) => /fern/i.test(JSON.stringify(spec))),
+    isDone: (_, { store }) =>
+      store.journey.list({ kind: "job" }).some(({ edits }) => /fern/i.test(JSON.stringify(edits))),
   },
   {
     ability: "load a skill",
@@ -69,12 +70,12 @@ const TASKS: Task[] = [
 ];
 
 /** Gives the main model each task in a home that is then thrown away. What that costs is booked in the real one. */
-export async function* tryModel(real: App): AsyncGenerator<Finding> {
+export async function* tryModel(cli: Cli, real: App): AsyncGenerator<Finding> {
   const folder = mkdtempSync(join(tmpdir(), "limpet-doctor-"));
   // It holds the key, so it goes even at Ctrl-C.
   process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit(1));
-  const app = openApp(settingsIn(folder, real.settings), "silent");
+  const app = cli.openApp(settingsIn(folder, real.settings));
   const startedMs = Date.now();
   const totals = (): UsageTotal[] => app.store.usage.totals("model", "");
   try {
@@ -97,7 +98,7 @@ export async function* tryModel(real: App): AsyncGenerator<Finding> {
 function settingsIn(folder: string, real: Settings): Settings {
   const home = homeAt(folder);
   completeHome(home);
-  const settings = new Settings(home);
+  const settings = new Settings(home, real.rules);
   const { baseUrl, key } = mainEndpoint(real);
   const { model, limits, timezone } = real.config;
   settings.change([

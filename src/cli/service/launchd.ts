@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { quote } from "../../features/shell/script.ts";
+import { quote } from "../../base/text.ts";
 import { type Definition, type Manager, runTool } from "./manager.ts";
 
 const STOP_WITHIN_SECONDS = 10;

@@ -1,9 +1,9 @@
 import { log } from "@clack/prompts";
 import type { Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
-import type { App } from "../../app/app.ts";
+import type { App } from "../../app/feature.ts";
+import { choose, enter, tell } from "../../console/dialog.ts";
 import { checkCredentials } from "../doctor/checks.ts";
-import { choose, enter, tell } from "./dialog.ts";
 import { credentialsOf, saveChannel } from "./save.ts";
 
 export async function chooseChannels(app: App): Promise<void> {

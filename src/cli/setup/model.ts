@@ -1,15 +1,15 @@
 import { autocomplete, log, select } from "@clack/prompts";
-import type { App } from "../../app/app.ts";
+import type { App } from "../../app/feature.ts";
 import type { Settings } from "../../config/settings.ts";
+import { agrees, answerTo, choose, enter, tell } from "../../console/dialog.ts";
+import { failure } from "../../console/findings.ts";
+import { harmless } from "../../console/output.ts";
 import { detectModel } from "../../models/detect.ts";
 import { type Entry, providerOf, toEndpoint } from "../../models/endpoint.ts";
 import { type Provider, providers } from "../../models/providers.ts";
 import { listModels } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
 import { checkModel } from "../doctor/checks.ts";
-import { failure } from "../doctor/findings.ts";
-import { harmless } from "../output.ts";
-import { agrees, answerTo, choose, enter, tell } from "./dialog.ts";
 import { connectionTo, saveModel } from "./save.ts";
 
 const { signal } = new AbortController();

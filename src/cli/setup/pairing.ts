@@ -3,16 +3,15 @@ import { styleText } from "node:util";
 import { log } from "@clack/prompts";
 import { manifests } from "../../../channels/table.ts";
 import { CODE_LIFE_MS } from "../../access/pairing.ts";
-import { type App, openApp } from "../../app/app.ts";
 import { askGateway } from "../../app/control.ts";
+import type { App, Cli } from "../../app/feature.ts";
 import { AlreadyRunning, type Serving, serve } from "../../app/serve.ts";
 import type { Status } from "../../app/status.ts";
 import { pause } from "../../base/abort.ts";
 import { formatDuration } from "../../base/duration.ts";
 import { Settings } from "../../config/settings.ts";
-import { CHECKS, type Cli } from "../cli.ts";
-import { harmless } from "../output.ts";
-import { agrees } from "./dialog.ts";
+import { agrees } from "../../console/dialog.ts";
+import { harmless } from "../../console/output.ts";
 
 const LOOK_EVERY_MS = 200;
 const WELCOME_WITHIN_MS = 5000;
@@ -39,7 +38,7 @@ export async function pairOwners(cli: Cli, app: App): Promise<void> {
 }
 
 async function listen(cli: Cli): Promise<Serving | undefined> {
-  const app = openApp(new Settings(cli.home, CHECKS), "silent");
+  const app = cli.openApp(new Settings(cli.home, cli.rules));
   try {
     return await serve(app);
   } catch (error) {

@@ -2,8 +2,8 @@
 import type { Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import type { Change, Settings } from "../../config/settings.ts";
+import { warn } from "../../console/output.ts";
 import { type Entry, providerOf, toEndpoint } from "../../models/endpoint.ts";
-import { warn } from "../output.ts";
 
 /** Settings that would be wrong for another server, and for another model. */
 const OF_THE_SERVER = ["api", "api_key", "extra_body"];

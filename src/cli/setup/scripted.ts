@@ -1,18 +1,17 @@
 import type { Finding, Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import { CODE_LIFE_MS } from "../../access/pairing.ts";
-import type { App } from "../../app/app.ts";
+import type { App, Cli } from "../../app/feature.ts";
 import { formatDuration } from "../../base/duration.ts";
 import { ConfigError, UsageError, UserError } from "../../base/errors.ts";
 import type { Settings } from "../../config/settings.ts";
+import { allOk, printFinding } from "../../console/findings.ts";
+import { print } from "../../console/output.ts";
 import { detectModel } from "../../models/detect.ts";
 import { connectionProblem, type Entry, providerOf, toEndpoint } from "../../models/endpoint.ts";
 import { listModels } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
-import type { Cli } from "../cli.ts";
-import { checkCredentials, checkModel, checkSandbox } from "../doctor/checks.ts";
-import { allOk, printFinding } from "../doctor/findings.ts";
-import { print } from "../output.ts";
+import { checkCredentials, checkModel, checksOf } from "../doctor/checks.ts";
 import { connectionTo, credentialsOf, saveChannel, saveModel } from "./save.ts";
 import { installService } from "./service.ts";
 
@@ -51,7 +50,7 @@ export async function setUpFromFlags(cli: Cli, app: App, flags: Flags): Promise<
     else saveChannel(settings, name, credentialsOf(settings, name));
   for (const { channel, id } of owners) settings.append(["channels", channel, "owners"], id);
   // Limpet works without a sandbox, by asking before each command.
-  if (flags.check) show("sandbox", await checkSandbox(app));
+  if (flags.check) show("sandbox", (await checksOf(app).sandbox?.()) ?? []);
   if (failed.length > 0) throw new UserError(`Setup is not finished: the check of ${failed.join(" and ")} failed.`);
 
   const life = formatDuration(CODE_LIFE_MS);

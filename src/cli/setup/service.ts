@@ -1,10 +1,10 @@
 import type { Finding } from "../../../channels/contract.ts";
 import { askGateway } from "../../app/control.ts";
+import type { Cli } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Settings } from "../../config/settings.ts";
-import type { Cli } from "../cli.ts";
+import { agrees, tell } from "../../console/dialog.ts";
 import { Service } from "../service/service.ts";
-import { agrees, tell } from "./dialog.ts";
 
 export async function installService(cli: Cli, settings: Settings): Promise<Finding> {
   try {

@@ -1,4 +1,4 @@
-import { harmless } from "../output.ts";
+import { harmless } from "../../console/output.ts";
 
 export const LINE_BREAK = "↵";
 const LONGEST_UNFOLDED_CHARS = 300;

@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import { type Dialect, plainDialect, prefixLines, renderChunks } from "../../../channels/markdown/index.ts";
-import { harmless } from "../output.ts";
+import { harmless } from "../../console/output.ts";
 
 /**
  * `styleText` adds nothing under NO_COLOR, unless Node 20 is given a list of styles. Each line is styled by itself,

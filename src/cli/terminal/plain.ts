@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import { UserError } from "../../base/errors.ts";
-import { harmless, print } from "../output.ts";
+import { harmless, print } from "../../console/output.ts";
 import type { Link } from "../terminal-link.ts";
 import { saveReceived } from "./files.ts";
 

@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { clearScreenDown, createInterface, cursorTo, emitKeypressEvents, type Key, moveCursor } from "node:readline";
 import { PassThrough } from "node:stream";
 import stringWidth from "fast-string-width";
-import { harmless } from "../output.ts";
+import { harmless } from "../../console/output.ts";
 import { Folds, LINE_BREAK } from "./folds.ts";
 import { MESSAGES_KEPT } from "./history.ts";
 

@@ -1,21 +1,12 @@
 import * as z from "zod";
 import { channelSettings } from "./channels.ts";
-import { dashboardSettings } from "./dashboard.ts";
-import { jobSettings } from "./jobs.ts";
-import { mcpSettings } from "./mcp.ts";
-import { memorySettings } from "./memory.ts";
 import { modelSettings } from "./models.ts";
-import { skillSettings } from "./skills.ts";
-import { terminalSettings } from "./terminal.ts";
-import { address, amount, count, countFromZero, duration, flag, listOf, mapping, section, timeZone } from "./values.ts";
-import { webSettings } from "./web.ts";
+import { address, amount, count, countFromZero, duration, flag, listOf, section, timeZone } from "./values.ts";
 
-const HOURS = /^([01]?\d|2[0-3]):[0-5]\d ?- ?(([01]?\d|2[0-3]):[0-5]\d|24:00)$/;
-
-export const configSchema = mapping({
+/** The keys of `config.yaml` that belong to no feature. */
+export const coreSettings = {
   timezone: timeZone.default(() => Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC"),
   ...modelSettings,
-  mixture: section({ reference_models: listOf(z.string()), aggregator: z.string().optional() }),
   limits: section({
     steps_per_turn: count.default(60),
     turn_time: duration.default("30m"),
@@ -37,20 +28,10 @@ export const configSchema = mapping({
     rollover_after: duration.default("8h"),
     when_busy: z.enum(["steer", "queue"]).default("steer"),
   }),
-  memory: memorySettings,
-  skills: skillSettings,
-  jobs: jobSettings,
-  heartbeat: section({
-    every: duration.default("30m"),
-    active_hours: z.string().regex(HOURS, 'must be two times, such as "08:00-22:00"').default("08:00-22:00"),
-    deliver: address.optional(),
-  }),
-  terminal: terminalSettings,
-  web: webSettings,
-  mcp_servers: mcpSettings,
-  hooks: section({ timeout: duration.default("5s") }),
-  dashboard: dashboardSettings,
   log_level: z.enum(["debug", "info", "warn", "error"]).default("info"),
-});
+};
 
-export type Config = z.output<typeof configSchema>;
+export type ValuesOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
+/** Each feature's `settings.ts` adds its keys to this type. */
+export interface Config extends ValuesOf<typeof coreSettings> {}

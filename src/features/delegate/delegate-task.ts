@@ -1,16 +1,12 @@
 import * as z from "zod";
-import { defineTool, type Run } from "../../agent/tool.ts";
+import type { Outcome } from "../../agent/run.ts";
+import { defineTool } from "../../agent/tool.ts";
+import type { App } from "../../app/feature.ts";
 
 const AT_ONCE = 3;
 const TASKS_AT_MOST = 12;
 const BRIEF =
   "You are a subagent with one task, and cannot ask anyone anything. Do it with your tools, then reply with a short summary of what you did and found, and of anything that failed.";
-
-export type RunSubagent = (
-  prompt: string,
-  model: string | undefined,
-  parent: Run,
-) => Promise<{ end: string; text: string; outside: boolean }>;
 
 const task = z.object({
   goal: z.string().min(1),
@@ -18,7 +14,7 @@ const task = z.object({
   model: z.string().optional().describe("Another model, as ID or PROVIDER:ID"),
 });
 
-export const delegateTaskTool = (runSubagent: RunSubagent) =>
+export const delegateTaskTool = ({ agent }: App) =>
   defineTool({
     name: "delegate_task",
     summary: "hand tasks to subagents that work side by side",
@@ -26,11 +22,17 @@ export const delegateTaskTool = (runSubagent: RunSubagent) =>
     input: z.object({ tasks: z.array(task).min(1).max(TASKS_AT_MOST) }),
     runs: ["chat", "job"],
     async run({ tasks }, run) {
-      const outcomes: Awaited<ReturnType<RunSubagent>>[] = [];
+      const outcomes: Outcome[] = [];
       const waiting = tasks.entries();
       const work = async (): Promise<void> => {
         for (const [index, { goal, context, model }] of waiting)
-          outcomes[index] = await runSubagent([BRIEF, `Task: ${goal}`, context ?? []].flat().join("\n\n"), model, run);
+          outcomes[index] = await agent.runIsolated([BRIEF, `Task: ${goal}`, context ?? []].flat().join("\n\n"), {
+            kind: "subagent",
+            origin: run.origin,
+            signal: run.signal,
+            parent: run,
+            choice: model ? { model } : {},
+          });
       };
       await Promise.all(Array.from({ length: AT_ONCE }, work));
       return {

@@ -1,16 +1,19 @@
 import * as z from "zod";
-import { defineTool, type Run } from "../../agent/tool.ts";
+import { defineTool } from "../../agent/tool.ts";
+import type { App } from "../../app/feature.ts";
 import { messageOf } from "../../base/errors.ts";
-import type { Settings } from "../../config/settings.ts";
+import type { ValuesOf } from "../../config/schema/index.ts";
+import { listOf, section } from "../../config/schema/values.ts";
 
 const REFERENCES = 4;
 const COMBINE =
   "Several models answered the question below. Some may be wrong. Weigh their answers critically, and write the one best answer, without mentioning them.";
 
-/** With `only`, no fallback answers in the model's place. */
-type Ask = (prompt: string, choice: { model?: string; only?: boolean }, run: Run) => Promise<string>;
+export const mixtureSettings = {
+  mixture: section({ reference_models: listOf(z.string()), aggregator: z.string().optional() }),
+};
 
-export function mixtureOfAgentsTool(settings: Settings, ask: Ask) {
+export function mixtureOfAgentsTool({ settings, agent }: App) {
   /** With none set, the main model and its fallbacks take turns. */
   function referenceModels(): (string | undefined)[] {
     const { mixture, fallback_models } = settings.config;
@@ -31,7 +34,7 @@ export function mixtureOfAgentsTool(settings: Settings, ask: Ask) {
     runs: ["chat", "job"],
     async run({ question }, run) {
       const results = await Promise.allSettled(
-        referenceModels().map((model) => ask(question, { model, only: true }, run)),
+        referenceModels().map((model) => agent.askWithin(run, question, { model, only: true })),
       );
       run.signal.throwIfAborted();
       const answers = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
@@ -42,10 +45,14 @@ export function mixtureOfAgentsTool(settings: Settings, ask: Ask) {
         `Question:\n${question}`,
         ...answers.map((answer, index) => `Answer ${index + 1}:\n${answer}`),
       ];
-      const combined = await ask(prompt.join("\n\n"), { model: settings.config.mixture.aggregator }, run);
+      const combined = await agent.askWithin(run, prompt.join("\n\n"), { model: settings.config.mixture.aggregator });
       return failures.length > 0
         ? `${combined}\n\n[${failures.length} of ${results.length} models failed: ${failures[0]}]`
         : combined;
     },
   });
+}
+
+declare module "../../config/schema/index.ts" {
+  interface Config extends ValuesOf<typeof mixtureSettings> {}
 }

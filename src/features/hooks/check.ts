@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
+import type { HookPoint } from "../../agent/hook-points.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
-import { packageRoot } from "../../config/home.ts";
-import type { HookPoint } from "./points.ts";
+import { packageRoot } from "../../base/files.ts";
 
 const POINTS: Record<HookPoint, true> = {
   before_tool_call: true,

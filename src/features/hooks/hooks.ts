@@ -2,14 +2,18 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import type { FireHook } from "../../agent/hook-points.ts";
 import { codeOf, messageOf } from "../../base/errors.ts";
+import type { ValuesOf } from "../../config/schema/index.ts";
+import { duration, section } from "../../config/schema/values.ts";
 import type { Settings } from "../../config/settings.ts";
 import { HookModule, type HookStatus } from "./module.ts";
-import type { FireHook } from "./points.ts";
 
 /** TypeScript files count too, so that the owner learns it if their Node cannot load them. */
 const HOOK_FILE = /^[^._].*(?<!\.d)\.m?[jt]s$/;
 const GRACE_MS = 1000;
+
+export const hookSettings = { hooks: section({ timeout: duration.default("5s") }) };
 
 /** Runs the modules in the home's `hooks/`. */
 export class Hooks {
@@ -85,4 +89,8 @@ function hookFiles(folder: string): { name: string; version: string }[] {
     if (codeOf(error) === "ENOENT") return [];
     throw error;
   }
+}
+
+declare module "../../config/schema/index.ts" {
+  interface Config extends ValuesOf<typeof hookSettings> {}
 }

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Logger } from "pino";
+import type { HookPoint } from "../../agent/hook-points.ts";
 import { toTimerMs } from "../../base/duration.ts";
 import type { Settings } from "../../config/settings.ts";
 import { exportsProblem, isPoint } from "./check.ts";
-import type { HookPoint } from "./points.ts";
 import { HookThread } from "./thread.ts";
 
 /** How long a module that would not load is left alone, unless it is edited. */

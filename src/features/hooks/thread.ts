@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { Logger } from "pino";
-import { packageRoot } from "../../config/home.ts";
-import type { HookPoint } from "./points.ts";
+import type { HookPoint } from "../../agent/hook-points.ts";
+import { packageRoot } from "../../base/files.ts";
 
 export interface Call {
   id: number;

@@ -23,7 +23,7 @@ export const cronCommand = (jobs: Jobs, requests: Requests): ChatCommand => ({
       }
       case "history": {
         const job = !name && origin.audience === "private" ? undefined : requests.find(name, origin).spec.name;
-        const { timezone } = jobs.parts.settings.config;
+        const { timezone } = jobs.app.settings.config;
         // A problem quotes the run's commands, and the run may have been a private one.
         const lines = jobs.runs
           .history({ job, limit: RUNS_SHOWN })

@@ -36,7 +36,7 @@ export async function confirmation(verb: string, job: Job, jobs: Jobs): Promise<
     job.paused
       ? `It is paused (${job.paused}) until it is resumed.`
       : `Next: ${formatSlots(slotsFrom(schedule, job.nextRunMs, 3), timezone) || "none"}`,
-    `Delivers to: ${addressesOf(job, jobs.parts).join(", ")}`,
+    `Delivers to: ${addressesOf(job, jobs.app).join(", ")}`,
     commands.length > 0 && `May run without asking: ${commands.join("; ")}`,
     secrets.length > 0 && `Secrets: ${secrets.join(", ")}`,
     prompt && audience,
@@ -58,12 +58,12 @@ export function nextRunOf({ paused, nextRunMs, spec }: Job): string {
 
 export function jobLine(job: Job, jobs: Jobs): string {
   const { name, schedule, prompt, reminder, script } = job.spec;
-  const task = jobs.parts.settings.secrets.mask(prompt ?? reminder ?? script ?? "");
+  const task = jobs.app.settings.secrets.mask(prompt ?? reminder ?? script ?? "");
   const [last] = jobs.runs.history({ job: name, limit: 1 });
   return [
     `${name}: ${schedule}`,
     nextRunOf(job),
-    `to ${addressesOf(job, jobs.parts).join(", ")}`,
+    `to ${addressesOf(job, jobs.app).join(", ")}`,
     ...(last ? [`last run ${last.status}`] : []),
     `${kindOf(job.spec)}: ${shorten(task, TASK_CHARS)}`,
   ].join("; ");
@@ -73,7 +73,7 @@ export function jobJson(job: Job, jobs: Jobs) {
   return {
     ...job.spec,
     kind: kindOf(job.spec),
-    deliver: addressesOf(job, jobs.parts).join(","),
+    deliver: addressesOf(job, jobs.app).join(","),
     next_run: job.paused ? null : toIso(job.nextRunMs),
     paused: job.paused !== null,
     pause_reason: job.paused,

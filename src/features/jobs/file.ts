@@ -3,11 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import { isScalar, stringify } from "yaml";
 import * as z from "zod";
 import { UserError } from "../../base/errors.ts";
-import { type JobInput, type JobSpec, jobSchema } from "../../config/schema/jobs.ts";
 import { mapping } from "../../config/schema/values.ts";
 import { type Problem, valueAt, YamlFile } from "../../config/yaml.ts";
 import { type Job, scheduleOf } from "./job.ts";
 import { hasSameSlots, type Jobs, TimePassed } from "./jobs.ts";
+import { type JobInput, type JobSpec, jobSchema } from "./settings.ts";
 
 const LONGEST_FILE = 2_000_000;
 const fileSchema = mapping({ jobs: z.array(jobSchema) });
@@ -41,7 +41,7 @@ export function applyFile(jobs: Jobs, name: string, source: string, options: App
   const names = inputs.map((input) => input.name.toLowerCase());
   const problems: Problem[] = [];
   try {
-    return jobs.parts.store.db.transaction(() => {
+    return jobs.app.store.db.transaction(() => {
       const unnamed = options.prune
         ? ownersJobs(jobs).filter(({ spec }) => !names.includes(spec.name.toLowerCase()))
         : [];

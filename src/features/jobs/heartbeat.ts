@@ -27,14 +27,14 @@ export function readChecks(home: Home): string | undefined {
 
 /** Makes the heartbeat's job agree with the settings. */
 export function syncHeartbeat(jobs: Jobs): void {
-  const { heartbeat, timezone } = jobs.parts.settings.config;
+  const { heartbeat, timezone } = jobs.app.settings.config;
   const old = jobs.table.get(HEARTBEAT);
   if (toMs(heartbeat.every) === 0) {
     jobs.cancelRuns(HEARTBEAT);
     jobs.table.delete(HEARTBEAT);
     return;
   }
-  const nowMs = jobs.parts.clock.now();
+  const nowMs = jobs.app.clock.now();
   const schedule = `every ${heartbeat.every}`;
   const deliver = heartbeat.deliver ? [heartbeat.deliver] : [];
   const spec = { name: HEARTBEAT, schedule, timezone, deliver, skills: [], secrets: [], commands: [] };

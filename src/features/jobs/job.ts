@@ -1,10 +1,11 @@
 import type { Address } from "../../../channels/address.ts";
-import type { JobSpec } from "../../config/schema/jobs.ts";
-import type { Settings } from "../../config/settings.ts";
+import type { App } from "../../app/feature.ts";
 import type { Audience, Origin } from "../../store/origin.ts";
-import type { Store } from "../../store/store.ts";
+import type { Sandbox } from "../shell/sandbox.ts";
+import type { Skills } from "../skills/skills.ts";
 import type { Clock } from "./clock.ts";
 import { parseSchedule, type Schedule } from "./schedule.ts";
+import type { JobSpec } from "./settings.ts";
 
 /** The job that the `heartbeat` settings describe. */
 export const HEARTBEAT = "heartbeat";
@@ -22,7 +23,7 @@ export interface Definition {
 }
 
 /** What one run leaves for the next. */
-export interface Trail {
+export interface JobState {
   failures?: number;
   /** The last problem that the owner was told of. */
   told?: { status: string; atMs: number };
@@ -36,7 +37,7 @@ export interface Trail {
 export interface Job extends Definition {
   /** Null once it has no slot left. */
   nextRunMs: number | null;
-  trail: Trail;
+  trail: JobState;
 }
 
 export interface Destination {
@@ -44,19 +45,11 @@ export interface Destination {
   audience: Audience;
 }
 
-/** What the rules about jobs need from the parts above. */
-export interface JobParts {
-  settings: Settings;
-  store: Store;
+/** What jobs work with. */
+export interface JobContext extends App {
   clock: Clock;
-  /** Throws a `UserError` if the address is malformed, its channel is off, or that sender may not reach it. */
-  resolve(text: string, origin: Origin): Destination;
-  /** The first owner's direct chat. */
-  ownerAddress(): Address | undefined;
-  /** A skill's instructions. Throws a `UserError` if the audience has no such skill. */
-  loadSkill(name: string, audience: Audience): string;
-  /** Tells the scheduler, wherever it runs, that jobs have changed. */
-  poke(): void;
+  skills: Skills;
+  sandbox: Sandbox;
 }
 
 export const scheduleOf = ({ spec, anchorMs }: Pick<Definition, "spec" | "anchorMs">): Schedule =>

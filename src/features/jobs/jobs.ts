@@ -1,14 +1,15 @@
+import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import { closest } from "fastest-levenshtein";
 import { type Address, formatAddress, parseAddress } from "../../../channels/address.ts";
 import { UserError } from "../../base/errors.ts";
 import { formatTime } from "../../base/time.ts";
-import { type JobInput, type JobSpec, jobSchema } from "../../config/schema/jobs.ts";
 import { type Audience, type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { addressesOf, audienceOf } from "./destinations.ts";
-import { type Definition, HEARTBEAT, type Job, type JobParts, scheduleOf } from "./job.ts";
+import { type Definition, HEARTBEAT, type Job, type JobContext, scheduleOf } from "./job.ts";
 import { Runs } from "./runs.ts";
 import { nextSlot } from "./schedule.ts";
+import { type JobInput, type JobSpec, jobSchema } from "./settings.ts";
 import { JobTable } from "./table.ts";
 
 const MOST_PER_GUEST = 20;
@@ -20,13 +21,14 @@ const PAUSED_ON_REQUEST = "on request";
 export class TimePassed extends UserError {}
 
 /** The rules for making and changing jobs. It works in any process, whether or not a scheduler runs. */
-export class Jobs {
+export class Jobs extends EventEmitter<{ changed: [] }> {
   readonly table: JobTable;
   readonly runs: Runs;
 
-  constructor(readonly parts: JobParts) {
-    this.table = new JobTable(parts.store.db);
-    this.runs = new Runs(parts.store);
+  constructor(readonly app: JobContext) {
+    super();
+    this.table = new JobTable(app.store.db);
+    this.runs = new Runs(app.store);
   }
 
   require(name: string): Job {
@@ -40,7 +42,7 @@ export class Jobs {
   }
 
   /** Checks a whole job and changes nothing. `in` and `every` count from `anchorMs`. */
-  draft(input: JobInput, origin: Origin = TERMINAL_ORIGIN, anchorMs = this.parts.clock.now()): Definition {
+  draft(input: JobInput, origin: Origin = TERMINAL_ORIGIN, anchorMs = this.app.clock.now()): Definition {
     const { paused, ...spec } = this.read({ ...input, name: input.name ?? this.freeName(input) });
     const old = this.table.get(spec.name);
     const wasPaused = old?.nextRunMs ? old.paused : null;
@@ -56,9 +58,9 @@ export class Jobs {
     if (!old || !hasSameSlots(old, draft)) this.checkSchedule(draft);
     if (!old?.nextRunMs) this.checkRoom(origin);
     const audience = this.audienceOf(draft);
-    for (const skill of spec.skills) this.parts.loadSkill(skill, audience);
-    const unset = spec.secrets.find((name) => this.parts.settings.variable(name) === undefined);
-    if (unset) throw new UserError(`The secret ${unset} is not set. Add it to ${this.parts.settings.home.env}.`);
+    for (const skill of spec.skills) this.app.skills.require(skill, audience);
+    const unset = spec.secrets.find((name) => this.app.settings.variable(name) === undefined);
+    if (unset) throw new UserError(`The secret ${unset} is not set. Add it to ${this.app.settings.home.env}.`);
     return draft;
   }
 
@@ -74,7 +76,7 @@ export class Jobs {
 
   /** Makes a job, or updates the one that has its name. */
   create(input: JobInput, origin?: Origin): { job: Job; isNew: boolean } {
-    return this.parts.store.db.transaction(() => {
+    return this.app.store.db.transaction(() => {
       const old = this.live(input.name);
       return { job: this.save(this.draftOver(old, "create", input, origin)), isNew: !old };
     });
@@ -122,7 +124,7 @@ export class Jobs {
   }
 
   cancelRuns(name: string): void {
-    for (const run of this.runs.open(name)) this.runs.end(run, { status: "cancelled" }, this.parts.clock.now());
+    for (const run of this.runs.open(name)) this.runs.end(run, { status: "cancelled" }, this.app.clock.now());
   }
 
   /** Queues a run apart from the schedule, and returns its id. The model sees `payload` as outside text. */
@@ -133,7 +135,7 @@ export class Jobs {
       const job = this.require(name).spec.name;
       if (this.runs.open(job).length >= MOST_QUEUED)
         throw new UserError(`Job "${job}" already has ${MOST_QUEUED} runs waiting. Try again later.`);
-      return this.runs.add({ job, cause: "manual", claimedMs: this.parts.clock.now(), payload });
+      return this.runs.add({ job, cause: "manual", claimedMs: this.app.clock.now(), payload });
     });
   }
 
@@ -151,7 +153,7 @@ export class Jobs {
 
   /** Throws if a destination cannot be reached. */
   audienceOf(job: Definition): Audience {
-    const destinations = addressesOf(job, this.parts).map((text) => this.parts.resolve(text, job.origin));
+    const destinations = addressesOf(job, this.app).map((text) => this.app.people.resolve(text, job.origin));
     return audienceOf(job.spec.name, destinations);
   }
 
@@ -167,14 +169,14 @@ export class Jobs {
   /** A one-off gets its slot back, so that it runs when it is resumed. */
   private withdrawQueued(job: Job): void {
     for (const run of this.runs.open(job.spec.name).filter(({ status }) => status === "queued")) {
-      this.runs.end(run, { status: "cancelled" }, this.parts.clock.now());
+      this.runs.end(run, { status: "cancelled" }, this.app.clock.now());
       job.nextRunMs ??= run.slotMs;
     }
   }
 
   private change<Result>(work: () => Result): Result {
-    const result = this.parts.store.db.transaction(work);
-    this.parts.poke();
+    const result = this.app.store.db.transaction(work);
+    this.emit("changed");
     return result;
   }
 
@@ -183,7 +185,7 @@ export class Jobs {
     const { data, error: problems } = jobSchema.safeParse(input, { error });
     // By way of JSON, so that it equals the same job as the store returns it.
     if (data)
-      return JSON.parse(JSON.stringify({ ...data, timezone: data.timezone ?? this.parts.settings.config.timezone }));
+      return JSON.parse(JSON.stringify({ ...data, timezone: data.timezone ?? this.app.settings.config.timezone }));
     const sentence = ({ path: [key], message }: (typeof problems.issues)[0]) =>
       `The job${key ? `'s ${String(key)}` : ""} ${message}.`;
     throw new UserError(problems.issues.map(sentence).join(" "));
@@ -193,16 +195,16 @@ export class Jobs {
     const schedule = scheduleOf(draft);
     const { schedule: text, timezone } = draft.spec;
     // Checking many jobs takes a while, and `in 0s` means now.
-    const fromMs = Math.min(this.parts.clock.now(), draft.anchorMs) - 1;
+    const fromMs = Math.min(this.app.clock.now(), draft.anchorMs) - 1;
     if (nextSlot(schedule, fromMs) !== null) return;
     if (schedule.kind !== "once") throw new UserError(`"${text}" can never fire: there is no such day.`);
     throw new TimePassed(
-      `${text} is in the past. It is now ${formatTime(this.parts.clock.now(), timezone)} in ${timezone}.`,
+      `${text} is in the past. It is now ${formatTime(this.app.clock.now(), timezone)} in ${timezone}.`,
     );
   }
 
   private checkRoom({ role, person }: Origin): void {
-    const { max } = this.parts.settings.config.jobs;
+    const { max } = this.app.settings.config.jobs;
     if (this.table.count() >= max)
       throw new UserError(`There are ${max} jobs already, the most that jobs.max allows. Remove one first.`);
     if (role === "guest" && this.table.count(person) >= MOST_PER_GUEST)
@@ -211,7 +213,7 @@ export class Jobs {
 
   private firstSlot(definition: Definition): number | null {
     const schedule = scheduleOf(definition);
-    if (schedule.kind !== "once") return nextSlot(schedule, this.parts.clock.now());
+    if (schedule.kind !== "once") return nextSlot(schedule, this.app.clock.now());
     return this.runs.hasClaimed(definition.spec.name, schedule.atMs) ? null : schedule.atMs;
   }
 }

@@ -1,10 +1,12 @@
 // What a chat may see of jobs and do to them.
+
+import { z } from "zod";
 import { formatAddress } from "../../../channels/address.ts";
 import type { ApprovalRequest, Run, ToolResult } from "../../agent/tool.ts";
+import { defineTool } from "../../agent/tool.ts";
 import { formatDuration, toMs } from "../../base/duration.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Origin } from "../../store/origin.ts";
-import type { JobDesk, JobRequest } from "./cronjob.ts";
 import { confirmation, jobLine, NO_GATEWAY, nextRunOf } from "./describe.ts";
 import { toYaml } from "./file.ts";
 import { type Definition, HEARTBEAT, type Job, scheduleOf } from "./job.ts";
@@ -15,6 +17,26 @@ import { recordChange } from "./undo.ts";
 const MOST_LISTED = 50;
 /** What models write for the chat that they are in. */
 const HERE = /^(origin|here|current|(this )?chat|me|user)?$/i;
+
+/** Small models send an empty string for an argument that they mean to leave out. */
+const optional = (description?: string) =>
+  (description ? z.string().describe(description) : z.string())
+    .transform((text) => text.trim() || undefined)
+    .optional();
+
+const jobRequest = z.object({
+  action: z.enum(["create", "list", "update", "pause", "resume", "run", "remove"]),
+  name: optional(),
+  schedule: optional('once: "in 20m" or local time "2030-03-14T09:30"; repeating: "every 2h" or cron "0 9 * * 1-5"'),
+  reminder: optional("text to send as is"),
+  prompt: optional("or: a self-contained task to do then"),
+  script: optional("or: a command whose output is sent; with prompt, that runs on new output"),
+  deliver: optional("address; default this chat"),
+  timezone: optional(),
+  commands: z.array(z.string()).optional().describe("to approve in advance"),
+});
+
+type JobRequest = z.output<typeof jobRequest>;
 
 /** Other chats see only the jobs made for their own audience, and guests only their own. */
 function maySee({ origin: made }: Job, { audience, role, person }: Origin): boolean {
@@ -28,7 +50,7 @@ function storedName(name: string, { role, person }: Origin): string {
   return role === "guest" && !name.endsWith(suffix) ? name.trim() + suffix : name.trim();
 }
 
-export class Requests implements JobDesk {
+export class Requests {
   constructor(
     private readonly jobs: Jobs,
     private readonly scheduler: { keepsTime: boolean },
@@ -124,7 +146,7 @@ export class Requests implements JobDesk {
   }
 
   private checkInterval(draft: Definition): void {
-    const { settings, clock } = this.jobs.parts;
+    const { settings, clock } = this.jobs.app;
     const leastMs = toMs(settings.config.jobs.min_interval);
     if (shortestGapMs(scheduleOf(draft), clock.now()) < leastMs)
       throw new UserError(`A job made in chat may run at most every ${formatDuration(leastMs)} (jobs.min_interval).`);
@@ -143,7 +165,7 @@ export class Requests implements JobDesk {
     const cause = "This conversation holds text that no owner wrote";
     if (!reminder) return `${cause}, and this job would act on its own.`;
     const isElsewhere = (to: string): boolean => {
-      const { address, audience } = this.jobs.parts.resolve(to, run.origin);
+      const { address, audience } = this.jobs.app.people.resolve(to, run.origin);
       return audience !== "private" && (address.channel !== run.origin.channel || address.chat !== run.origin.chat);
     };
     return deliver.some(isElsewhere) ? `${cause}, and this reminder goes to another chat.` : undefined;
@@ -155,3 +177,14 @@ function asReminder({ prompt, ...request }: Omit<JobRequest, "action" | "deliver
   if (request.script || request.commands?.length) throw new UserError("Guests can only set plain reminders.");
   return { ...request, reminder: request.reminder ?? prompt };
 }
+
+export const cronjobTool = (requests: Requests) =>
+  defineTool({
+    name: "cronjob",
+    description: "Reminders and scheduled tasks. Tell the user the schedule, time zone and next runs that it returns.",
+    input: jobRequest,
+    runs: ["chat"],
+    guests: true,
+    approval: (request, run) => requests.approval(request, run),
+    run: (request, run) => requests.perform(request, run),
+  });

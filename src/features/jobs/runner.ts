@@ -1,38 +1,27 @@
 // Takes a started run to its end: the work, the report, the record and the word to the owner.
-import type { Logger } from "pino";
+
 import { Halt } from "../../agent/run.ts";
 import { toMs } from "../../base/duration.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { formatTime } from "../../base/time.ts";
-import type { Origin } from "../../store/origin.ts";
-import type { Post } from "../../store/outbox.ts";
 import { addressesOf, audienceOf } from "./destinations.ts";
-import { type Destination, HEARTBEAT, type Job } from "./job.ts";
+import { type Destination, HEARTBEAT, type Job, type JobContext } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
 import type { JobRun, Posted, RunStatus } from "./runs.ts";
 import { nextSlot, parseSchedule } from "./schedule.ts";
-import { type Result, Work, type WorkParts } from "./work.ts";
+import { type Result, Work } from "./work.ts";
 
 const PAUSE_AT_FAILURES = 3;
 /** Under a day, so that a daily job tells of each failure. */
 const TELL_AGAIN_MS = toMs("20h");
 const NO_PROBLEM: RunStatus[] = ["ok", "silent", "unchanged"];
 
-export interface RunnerParts extends WorkParts {
-  log: Logger;
-  /** Puts a message in the outbox, within the caller's transaction. */
-  post(post: Post): number;
-  notifyOwner(line: string): void;
-  /** Whether this sender still has the role that the origin names. */
-  isStillAllowed(origin: Origin): boolean;
-}
-
 type Target = ({ to: string } & Destination) | { to: string; error: string };
 
 export class Runner {
   constructor(
     private readonly jobs: Jobs,
-    private readonly parts: RunnerParts,
+    private readonly app: JobContext,
   ) {}
 
   /** Rejects only if the store fails. A run that shutdown stops is left running, for `recover`. */
@@ -42,11 +31,11 @@ export class Runner {
     const targets = this.targetsOf(job);
     const result = await this.attempt(job, run, targets, signal).catch((error: unknown): Result | undefined => {
       if (signal.aborted || (error instanceof Halt && error.reason === "shutdown")) return undefined;
-      if (!(error instanceof UserError)) this.parts.log.error({ err: error }, `Job ${run.job} failed`);
+      if (!(error instanceof UserError)) this.app.log.error({ err: error }, `Job ${run.job} failed`);
       return { status: "failed", problem: messageOf(error) };
     });
     if (result && !(signal.aborted && result.status === "failed"))
-      this.parts.store.db.transaction(() => this.settle(run, result, targets));
+      this.app.store.db.transaction(() => this.settle(run, result, targets));
   }
 
   /** Ends a run that was cut off. It is tried once more only if it had done nothing yet. */
@@ -56,15 +45,15 @@ export class Runner {
     const problem = isRetried
       ? "Limpet stopped before the run had done anything, so it was queued again."
       : "Limpet stopped in the middle of the run. It was not repeated, since part of it may have been done.";
-    runs.end(run, { status: "interrupted", problem }, this.parts.clock.now());
+    runs.end(run, { status: "interrupted", problem }, this.app.clock.now());
     if (isRetried) runs.add({ ...run, cause: "retry" });
-    else this.parts.notifyOwner(`Job "${run.job}" was cut off. ${problem} To run it again: /cron run ${run.job}`);
+    else this.app.outbox.notifyOwner(`Job "${run.job}" was cut off. ${problem} To run it again: /cron run ${run.job}`);
   }
 
   private targetsOf(job: Job): Target[] {
-    return addressesOf(job, this.parts).map((to) => {
+    return addressesOf(job, this.app).map((to) => {
       try {
-        return { to, ...this.parts.resolve(to, job.origin) };
+        return { to, ...this.app.people.resolve(to, job.origin) };
       } catch (error) {
         return { to, error: messageOf(error) };
       }
@@ -72,7 +61,7 @@ export class Runner {
   }
 
   private async attempt(job: Job, run: JobRun, targets: Target[], signal: AbortSignal): Promise<Result> {
-    if (!this.parts.isStillAllowed(job.origin)) {
+    if (!this.app.people.isStillAllowed(job.origin)) {
       const problem = `${job.origin.person}, who made it, is no longer ${job.origin.role === "owner" ? "an owner" : "a guest"}`;
       this.jobs.table.put({ ...job, paused: problem });
       return { status: "refused", problem: `${problem}, so the job is paused.` };
@@ -80,7 +69,7 @@ export class Runner {
     const destinations = targets.filter((target) => "address" in target);
     if (!destinations[0]) throw new UserError(`It ${unreached(targets)}`);
     const audience = audienceOf(job.spec.name, destinations);
-    return new Work(this.parts, job, {
+    return new Work(this.app, job, {
       origin: { ...job.origin, thread: undefined, ...destinations[0].address, audience },
       signal,
       isManual: run.slotMs === null,
@@ -91,7 +80,7 @@ export class Runner {
 
   private settle(run: JobRun, result: Result, targets: Target[]): void {
     const { table, runs } = this.jobs;
-    const { clock, settings } = this.parts;
+    const { clock, settings } = this.app;
     // Read again: it may have been changed or removed meanwhile.
     const job = table.get(run.job);
     if (!job || runs.get(run.id)?.status !== "running") return;
@@ -118,15 +107,15 @@ export class Runner {
     if ("error" in target) return target;
     return {
       to: target.to,
-      outboxId: this.parts.post({ to: target.address, kind: "report", markdown, sessionId, outside }),
+      outboxId: this.app.outbox.post({ to: target.address, kind: "report", markdown, sessionId, outside }),
     };
   }
 
   /** The budget has told the owner already. Other jobs have a next slot, but a one-off would be lost. */
   private putOffOneOff(job: Job, run: JobRun): void {
     if (job.nextRunMs !== null || run.slotMs === null) return;
-    const nowMs = this.parts.clock.now();
-    job.nextRunMs = nextSlot(parseSchedule("0 0 * * *", this.parts.settings.config.timezone, nowMs), nowMs);
+    const nowMs = this.app.clock.now();
+    job.nextRunMs = nextSlot(parseSchedule("0 0 * * *", this.app.settings.config.timezone, nowMs), nowMs);
   }
 
   private countFailure(job: Job, problem: string): void {
@@ -139,15 +128,15 @@ export class Runner {
       return;
     }
     job.paused = `failed ${failures} times in a row`;
-    this.parts.notifyOwner(`Job "${name}" ${job.paused} and is paused. ${problem} To go on: /cron resume ${name}`);
+    this.app.outbox.notifyOwner(`Job "${name}" ${job.paused} and is paused. ${problem} To go on: /cron resume ${name}`);
   }
 
   /** One kind of problem is told once, until a run goes well or most of a day has passed. */
   private tell({ spec, trail }: Job, status: string, words: string): void {
-    const atMs = this.parts.clock.now();
+    const atMs = this.app.clock.now();
     if (trail.told?.status === status && atMs - trail.told.atMs < TELL_AGAIN_MS) return;
     trail.told = { status, atMs };
-    this.parts.notifyOwner(`Job "${spec.name}" ${words}`);
+    this.app.outbox.notifyOwner(`Job "${spec.name}" ${words}`);
   }
 }
 

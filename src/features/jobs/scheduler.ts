@@ -3,9 +3,9 @@ import { toMs } from "../../base/duration.ts";
 import { formatTime } from "../../base/time.ts";
 import { explainFailure } from "../../store/database.ts";
 import { readChecks, restsUntilMs, syncHeartbeat } from "./heartbeat.ts";
-import { HEARTBEAT, type Job, scheduleOf } from "./job.ts";
+import { HEARTBEAT, type Job, type JobContext, scheduleOf } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
-import { Runner, type RunnerParts } from "./runner.ts";
+import { Runner } from "./runner.ts";
 import type { JobRun } from "./runs.ts";
 import { nextSlot } from "./schedule.ts";
 
@@ -34,9 +34,10 @@ export class Scheduler {
 
   constructor(
     private readonly jobs: Jobs,
-    private readonly parts: RunnerParts,
+    private readonly app: JobContext,
   ) {
-    this.runner = new Runner(jobs, parts);
+    this.runner = new Runner(jobs, app);
+    jobs.on("changed", this.poke);
   }
 
   /** Whether slots are claimed in this process. */
@@ -46,13 +47,13 @@ export class Scheduler {
 
   /** With `onRequestOnly` it runs the jobs that someone asks for, and leaves the slots to a real gateway. */
   start({ onRequestOnly = false } = {}): void {
-    const { clock, store, settings } = this.parts;
+    const { clock, store, settings } = this.app;
     this.upSinceMs = clock.now();
     this.prunedMs = clock.now();
     this.onRequestOnly = onRequestOnly;
     const followSettings = (): void => {
       if (this.upSinceMs === undefined) return;
-      store.db.lightly(() => syncHeartbeat(this.jobs));
+      store.db.withoutSync(() => syncHeartbeat(this.jobs));
       this.poke();
     };
     settings.onChange(followSettings);
@@ -82,10 +83,10 @@ export class Scheduler {
   async stop(): Promise<void> {
     const wasBusy = this.active.size > 0;
     this.upSinceMs = undefined;
-    this.parts.clock.setAlarm(null, this.poke);
+    this.app.clock.setAlarm(null, this.poke);
     for (const { controller } of this.active.values()) controller.abort(new Halt("shutdown", "Limpet is stopping."));
     await this.idle();
-    if (wasBusy) this.parts.store.db.transaction(() => this.recover());
+    if (wasBusy) this.app.store.db.transaction(() => this.recover());
   }
 
   private get pending(): Promise<void>[] {
@@ -93,7 +94,7 @@ export class Scheduler {
   }
 
   private wake(): void {
-    const { clock, store, log } = this.parts;
+    const { clock, store, log } = this.app;
     try {
       const started = store.db.transaction(() => {
         this.recover();
@@ -127,7 +128,7 @@ export class Scheduler {
     const { table, runs } = this.jobs;
     const { name, missed, timezone } = job.spec;
     const schedule = scheduleOf(job);
-    const restMs = name === HEARTBEAT ? restsUntilMs(this.parts.settings.config, nowMs) : undefined;
+    const restMs = name === HEARTBEAT ? restsUntilMs(this.app.settings.config, nowMs) : undefined;
     table.put({ ...job, nextRunMs: restMs ?? nextSlot(schedule, nowMs) });
     if (name === HEARTBEAT && (restMs !== undefined || !this.hasChecks())) return;
 
@@ -136,12 +137,12 @@ export class Scheduler {
     if (missed !== "skip" || (recentSlotMs <= nowMs && nowMs - recentSlotMs <= LATE_AFTER_MS)) return;
     const problem = `It was due ${formatTime(job.nextRunMs, timezone)}, and is set to skip what it misses.`;
     runs.end({ id, job: name }, { status: "skipped", problem }, nowMs);
-    if (schedule.kind === "once") this.parts.notifyOwner(`Job "${name}" was missed. ${problem}`);
+    if (schedule.kind === "once") this.app.outbox.notifyOwner(`Job "${name}" was missed. ${problem}`);
   }
 
   private hasChecks(): boolean {
     try {
-      return readChecks(this.parts.settings.home) !== undefined;
+      return readChecks(this.app.settings.home) !== undefined;
     } catch {
       // The run meets the same error, and tells the owner.
       return true;
@@ -150,7 +151,7 @@ export class Scheduler {
 
   private startQueued(): { run: JobRun; isLight: boolean }[] {
     const { runs } = this.jobs;
-    const { clock, settings } = this.parts;
+    const { clock, settings } = this.app;
     const busy = [...this.active.values()].filter(({ isLight }) => !isLight).length;
     const isLate = ({ slotMs }: JobRun): boolean =>
       slotMs !== null && (clock.now() - slotMs > LATE_AFTER_MS || slotMs < (this.upSinceMs ?? 0));
@@ -165,9 +166,7 @@ export class Scheduler {
     const controller = new AbortController();
     const done = this.runner
       .run(run, controller.signal)
-      .catch((error) =>
-        this.parts.log.error({ err: error }, `Job ${run.job} was not recorded: ${explainFailure(error)}`),
-      )
+      .catch((error) => this.app.log.error({ err: error }, `Job ${run.job} was not recorded: ${explainFailure(error)}`))
       .finally(() => {
         this.active.delete(run.id);
         this.poke();

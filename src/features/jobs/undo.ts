@@ -22,7 +22,7 @@ function verbFor(old: Job | undefined, job: Job | undefined): string {
 
 /** Does `work` on the job of this name, and records what it changed. */
 export function recordChange<Result>(jobs: Jobs, name: string, run: Run, work: () => Result): Result {
-  const { db, journey } = jobs.parts.store;
+  const { db, journey } = jobs.app.store;
   return db.transaction(() => {
     const old = jobs.table.get(name);
     const result = work();

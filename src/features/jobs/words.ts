@@ -4,11 +4,11 @@ import type { Agent } from "../../agent/agent.ts";
 import { formatDuration } from "../../base/duration.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { formatTime } from "../../base/time.ts";
-import type { JobInput } from "../../config/schema/jobs.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import type { Jobs } from "./jobs.ts";
 import instructions from "./prompts/schedule.md";
 import { EverydayWords, FORMS, needsBothDays, parseSchedule, type Schedule } from "./schedule.ts";
+import type { JobInput } from "./settings.ts";
 
 export async function inWords(schedule: Schedule): Promise<string> {
   if (schedule.kind === "once") return "Once";
@@ -44,7 +44,7 @@ export async function createFromWords(
   input: JobInput & { schedule: string },
   signal: AbortSignal,
 ): Promise<ReturnType<Jobs["create"]>> {
-  const { settings, clock } = jobs.parts;
+  const { settings, clock } = jobs.app;
   const timezone = input.timezone ?? jobs.live(input.name)?.spec.timezone ?? settings.config.timezone;
   const ask = (prompt: string): Promise<string> => agent.ask(prompt, { origin: TERMINAL_ORIGIN, signal });
   return jobs.create({ ...input, schedule: await fromWords(input.schedule, timezone, clock.now(), ask) });

@@ -1,7 +1,6 @@
 // One run of one job, from its script to its report. Nothing here is stored or sent.
 
 import { createHash } from "node:crypto";
-import type { Agent } from "../../agent/agent.ts";
 import { outsideText } from "../../agent/outside.ts";
 import { clip } from "../../agent/room.ts";
 import { Halt, type Outcome } from "../../agent/run.ts";
@@ -10,9 +9,8 @@ import { UserError } from "../../base/errors.ts";
 import { codeBlock } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
-import type { Sandbox } from "../shell/sandbox.ts";
 import { readChecks } from "./heartbeat.ts";
-import { HEARTBEAT, type Job, type JobParts, type Trail } from "./job.ts";
+import { HEARTBEAT, type Job, type JobContext, type JobState } from "./job.ts";
 import heartbeatNote from "./prompts/heartbeat.md";
 import jobNote from "./prompts/job.md";
 import { judgeCalls, toReport } from "./reply.ts";
@@ -25,19 +23,14 @@ const SENT_OUTPUT_TOKENS = 3000;
 const READ_OUTPUT_TOKENS = 20_000;
 const LEFT_OUT = "[… The output is too long, and its middle is left out. …]";
 
-export interface WorkParts extends JobParts {
-  agent: Pick<Agent, "runIsolated">;
-  sandbox: Pick<Sandbox, "exec">;
-}
-
 export interface Result extends Omit<Ending, "posts"> {
   /** The report may hold outside text. */
   outside?: boolean;
   /** What to keep for the next run. */
-  trail?: Trail;
+  trail?: JobState;
 }
 
-export interface Occasion {
+export interface RunContext {
   /** The creator, at the job's first destination and with the job's audience. */
   origin: Origin;
   signal: AbortSignal;
@@ -55,11 +48,11 @@ export class Work {
   private readonly startedMs = Date.now();
 
   constructor(
-    private readonly parts: WorkParts,
+    private readonly app: JobContext,
     private readonly job: Job,
-    private readonly occasion: Occasion,
+    private readonly context: RunContext,
   ) {
-    this.timeMs = toTimerMs(job.spec.deadline ?? parts.settings.config.limits.turn_time);
+    this.timeMs = toTimerMs(job.spec.deadline ?? app.settings.config.limits.turn_time);
   }
 
   /** Throws if the run fails or is stopped before it reaches the model. */
@@ -76,17 +69,17 @@ export class Work {
 
     const seenOutput = digestOf(output);
     const isNew = (output !== "" || warnings.length > 0) && seenOutput !== this.job.trail.seenOutput;
-    if (!isNew && !this.occasion.isManual) return { status: "unchanged", trail: { seenOutput } };
+    if (!isNew && !this.context.isManual) return { status: "unchanged", trail: { seenOutput } };
     const result = await this.askModel(prompt, [jobNote, `[The output of this job's script:]\n${shown}`]);
     // Output that the model never dealt with is still new next time.
     return result.trail ? { ...result, trail: { ...result.trail, seenOutput } } : result;
   }
 
   private async runScript(script: string): Promise<{ output: string; warnings: string[] }> {
-    const { signal, beforeActing } = this.occasion;
+    const { signal, beforeActing } = this.context;
     beforeActing();
     const options = { signal, timeoutMs: this.timeMs, secrets: this.job.spec.secrets };
-    const { output, exitCode, timedOut, hints } = await this.parts.sandbox.exec(script, options);
+    const { output, exitCode, timedOut, hints } = await this.app.sandbox.exec(script, options);
     if (exitCode === 0) return { output: output.trim() && output.trimEnd(), warnings: hints };
     const cause = timedOut ? `was stopped after ${formatDuration(this.timeMs)}` : `ended with status ${exitCode}`;
     const tail = output.trim().slice(-ERROR_CHARS).toWellFormed();
@@ -94,7 +87,7 @@ export class Work {
   }
 
   private async heartbeat(): Promise<Result> {
-    const checks = readChecks(this.parts.settings.home);
+    const checks = readChecks(this.app.settings.home);
     if (!checks) return { status: "skipped", problem: "HEARTBEAT.md lists nothing to check." };
     const result = await this.askModel(checks, [heartbeatNote]);
     if (!result.trail?.previous) return result;
@@ -107,8 +100,8 @@ export class Work {
 
   private async askModel(prompt: string, notes: string[]): Promise<Result> {
     const { name, model, skills, commands, secrets, timezone, max_usd, max_tokens } = this.job.spec;
-    const { origin, signal, payload, beforeActing } = this.occasion;
-    const { agent, loadSkill } = this.parts;
+    const { origin, signal, payload, beforeActing } = this.context;
+    const { agent, skills: library } = this.app;
     // A report written for one audience is not shown to another.
     const previous = this.job.trail.previous?.audience === origin.audience ? this.job.trail.previous : undefined;
     const outcome = await agent.runIsolated(prompt, {
@@ -121,7 +114,10 @@ export class Work {
       outside: payload !== null || previous?.outside,
       notes: [
         ...notes,
-        ...skills.map((skill) => `[The skill ${skill}, loaded for this job:]\n${loadSkill(skill, origin.audience)}`),
+        ...skills.map(
+          (skill) =>
+            `[The skill ${skill}, loaded for this job:]\n${library.instructions(library.require(skill, origin.audience))}`,
+        ),
         previous && `[Your last report, of ${formatTime(previous.atMs, timezone)}. Do not repeat old news from it.]`,
         previous && (previous.outside ? outsideText("last report", previous.report) : previous.report),
         payload !== null && `[This run was triggered with:]\n${outsideText("trigger", payload)}`,
@@ -141,8 +137,8 @@ export class Work {
     const previous = {
       report: report.slice(0, PREVIOUS_CHARS).toWellFormed(),
       outside,
-      audience: this.occasion.origin.audience,
-      atMs: this.parts.clock.now(),
+      audience: this.context.origin.audience,
+      atMs: this.app.clock.now(),
     };
     const whole = caveat ? `${report}\n\n${caveat}` : report;
     return { status: "ok", ...trouble, report: whole, sessionId, outside, trail: { previous } };

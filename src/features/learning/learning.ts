@@ -1,7 +1,7 @@
 import { pause } from "../../base/abort.ts";
 import { DAY_MS, toMs } from "../../base/duration.ts";
 import { explainFailure } from "../../store/database.ts";
-import type { LearningParts } from "./parts.ts";
+import type { LearningContext } from "./context.ts";
 import { type EndedTurn, Reviews } from "./reviews.ts";
 import { describeSession, summariseDays } from "./summaries.ts";
 import { keepUpSkills } from "./upkeep.ts";
@@ -16,13 +16,13 @@ export class Learning {
   private readonly reviews: Reviews;
   private queue: Promise<void> = Promise.resolve();
 
-  constructor(private readonly parts: LearningParts) {
-    this.reviews = new Reviews(parts);
+  constructor(private readonly app: LearningContext) {
+    this.reviews = new Reviews(app);
   }
 
   /** `sent` resolves once the reply has gone out, or has failed to. */
   turnEnded(turn: EndedTurn, sent: () => Promise<void>): void {
-    const { settings, signal } = this.parts;
+    const { settings, signal } = this.app;
     const learns = turn.origin.role === "owner" && settings.config.skills.learn;
     const hasRemembered = learns && turn.outcome.calls.some(({ name }) => name === "memory");
     void this.quietly(async () => {
@@ -37,14 +37,14 @@ export class Learning {
 
   sessionEnded(sessionId: string): void {
     void this.quietly(() => {
-      const improve = describeSession(this.parts, sessionId);
+      const improve = describeSession(this.app, sessionId);
       if (improve) this.enqueue(improve);
     });
   }
 
   /** Takes up reviews that a restart cut off, and sees to the chores until shutdown. */
   async run(): Promise<void> {
-    const { settings, signal } = this.parts;
+    const { settings, signal } = this.app;
     this.enqueue(() => this.reviews.runDue());
     for (let waitMs = FIRST_UPKEEP_MS; !signal.aborted; waitMs = UPKEEP_EVERY_MS) {
       await pause(Math.min(waitMs, toMs(settings.config.skills.curate_every) || waitMs), signal);
@@ -54,9 +54,9 @@ export class Learning {
 
   /** Whichever of the daily and weekly chores are due. */
   keepUp(nowMs: number): Promise<void> {
-    if (this.parts.settings.config.skills.learn) {
-      this.enqueue(() => summariseDays(this.parts, nowMs));
-      this.enqueue(() => keepUpSkills(this.parts, nowMs));
+    if (this.app.settings.config.skills.learn) {
+      this.enqueue(() => summariseDays(this.app, nowMs));
+      this.enqueue(() => keepUpSkills(this.app, nowMs));
     }
     return this.queue;
   }
@@ -66,7 +66,7 @@ export class Learning {
   }
 
   private async quietly(work: () => void | Promise<void>): Promise<void> {
-    const { signal, log } = this.parts;
+    const { signal, log } = this.app;
     try {
       if (!signal.aborted) await work();
     } catch (error) {

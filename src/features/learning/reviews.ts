@@ -2,7 +2,7 @@ import { Conversation, toTranscript } from "../../agent/conversation.ts";
 import { clip } from "../../agent/room.ts";
 import type { Outcome } from "../../agent/run.ts";
 import type { Origin } from "../../store/origin.ts";
-import { type LearningParts, LIMITS, TASK_SUMMARY } from "./parts.ts";
+import { type LearningContext, LIMITS, TASK_SUMMARY } from "./context.ts";
 import consolidatePrompt from "./prompts/consolidate.md";
 import reviewPrompt from "./prompts/review.md";
 import savingPrompt from "./prompts/saving.md";
@@ -33,11 +33,11 @@ interface DueReview {
 
 /** Looks back on owners' conversations for what is worth keeping. */
 export class Reviews {
-  constructor(private readonly parts: LearningParts) {}
+  constructor(private readonly app: LearningContext) {}
 
   /** Counts the turn, and marks its session as due if it sets off a trigger. */
   consider({ outcome, origin, said, model }: EndedTurn): void {
-    const { store, settings } = this.parts;
+    const { store, settings } = this.app;
     const { db } = store;
     const { sessionId, calls } = outcome;
     const shape = shapeOf(calls);
@@ -53,7 +53,7 @@ export class Reviews {
     };
     const reason = reasonToReview(facts, settings.config.skills.creation_nudge_interval);
     if (!reason && calls.length === 0) return;
-    db.lightly(() => {
+    db.withoutSync(() => {
       if (calls.length > 0) db.run("INSERT INTO tasks VALUES (NULL, ?, ?, ?)", sessionId, shape, calls.length);
       if (!reason) return;
       db.run(
@@ -68,24 +68,24 @@ export class Reviews {
 
   /** The oldest review that is due. One whose session is in the middle of a turn waits for that to end. */
   next(): DueReview | undefined {
-    return this.parts.store.db.get(
+    return this.app.store.db.get(
       `SELECT * FROM due_reviews due WHERE NOT EXISTS (SELECT 1 FROM inbox INDEXED BY inbox_open
          WHERE content IS NOT NULL AND sessionId = due.sessionId) ORDER BY id LIMIT 1`,
     );
   }
 
   async runDue(): Promise<void> {
-    const { store, signal } = this.parts;
+    const { store, signal } = this.app;
     for (let due = this.next(); due; due = this.next()) {
       if (this.hasAllowance()) await this.review(due);
       if (signal.aborted) return;
-      store.db.lightly(() => store.db.run("DELETE FROM due_reviews WHERE id = ?", due.id));
+      store.db.withoutSync(() => store.db.run("DELETE FROM due_reviews WHERE id = ?", due.id));
     }
   }
 
   /** Has a model tidy a memory that keeps overflowing. */
   async consolidate(origin: Origin): Promise<void> {
-    const { agent, memory, signal } = this.parts;
+    const { agent, memory, signal } = this.app;
     const evicted = this.hasAllowance() ? memory.takeNewlyArchived(origin.audience) : [];
     if (evicted.length === 0) return;
     this.countStart();
@@ -102,10 +102,10 @@ export class Reviews {
   }
 
   private async review({ sessionId, reason, model, ...due }: DueReview): Promise<void> {
-    const { agent, store, settings, memory, signal } = this.parts;
+    const { agent, store, settings, memory, signal } = this.app;
     const origin = JSON.parse(due.origin) as Origin;
     this.countStart();
-    store.db.lightly(() => store.db.run("UPDATE tasks SET unreviewedCalls = 0 WHERE sessionId = ?", sessionId));
+    store.db.withoutSync(() => store.db.run("UPDATE tasks SET unreviewedCalls = 0 WHERE sessionId = ?", sessionId));
     // Only the chat's own model has the conversation in its cache.
     const isFork = !settings.config.auxiliary.review;
     const prompt = [reviewPrompt, savingPrompt, `Why now: ${reason}.\n`, isFork ? "" : this.transcript(sessionId)];
@@ -129,13 +129,13 @@ export class Reviews {
   }
 
   private transcript(sessionId: string): string {
-    const { spoken, summary } = new Conversation(this.parts.store.sessions, sessionId);
+    const { spoken, summary } = new Conversation(this.app.store.sessions, sessionId);
     const lines = [summary ?? "", ...toTranscript(spoken)].map((line) => clip(line, ENTRY_TOKENS));
     return `The conversation:\n${clip(lines.join("\n"), TRANSCRIPT_TOKENS)}`;
   }
 
   private whatCameBefore(sessionId: string): ReturnType<TurnFacts["before"]> {
-    const { spoken } = new Conversation(this.parts.store.sessions, sessionId);
+    const { spoken } = new Conversation(this.app.store.sessions, sessionId);
     const turns = spoken.flatMap((entry, index) => (entry.type === "user" && !entry.steers ? [index] : []));
     if (turns.length < 2) return "nothing";
     const previous = spoken.slice(turns.at(-2), turns.at(-1));
@@ -146,17 +146,17 @@ export class Reviews {
   }
 
   private recentStarts(): number[] {
-    const starts = JSON.parse(this.parts.store.state.get(STARTS) ?? "[]") as number[];
+    const starts = JSON.parse(this.app.store.state.get(STARTS) ?? "[]") as number[];
     return starts.filter((atMs) => atMs > Date.now() - HOUR_MS);
   }
 
   private hasAllowance(): boolean {
-    const { learn, reviews_per_hour } = this.parts.settings.config.skills;
+    const { learn, reviews_per_hour } = this.app.settings.config.skills;
     return learn && this.recentStarts().length < reviews_per_hour;
   }
 
   private countStart(): void {
-    const { db, state } = this.parts.store;
-    db.lightly(() => state.set(STARTS, JSON.stringify([...this.recentStarts(), Date.now()])));
+    const { db, state } = this.app.store;
+    db.withoutSync(() => state.set(STARTS, JSON.stringify([...this.recentStarts(), Date.now()])));
   }
 }

@@ -8,7 +8,7 @@ import { dayOf } from "../../base/time.ts";
 import type { Logged } from "../../store/entries.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { DAILY_SUMMARY } from "../memory/passages.ts";
-import type { LearningParts } from "./parts.ts";
+import type { LearningContext } from "./context.ts";
 import dayPrompt from "./prompts/day.md";
 import sessionPrompt from "./prompts/session.md";
 
@@ -32,15 +32,15 @@ function linesOf(entry: Logged): string[] {
 }
 
 /** Describes an ended session from its own words at once. For a longer one it returns the work of doing better. */
-export function describeSession(parts: LearningParts, sessionId: string): (() => Promise<void>) | undefined {
-  const { store, agent, settings, signal } = parts;
+export function describeSession(app: LearningContext, sessionId: string): (() => Promise<void>) | undefined {
+  const { store, agent, settings, signal } = app;
   const session = store.sessions.get(sessionId);
   const { spoken, summary: earlier } = new Conversation(store.sessions, sessionId);
   const asked = spoken.filter((entry) => entry.type === "user");
   if (!session || asked.length === 0) return undefined;
   const save = (title: string, summary: string): void => {
     const values = [shorten(title, TITLE_CHARS), shorten(summary, SUMMARY_CHARS), sessionId];
-    store.db.lightly(() => store.db.run("UPDATE sessions SET title = ?, summary = ? WHERE id = ?", ...values));
+    store.db.withoutSync(() => store.db.run("UPDATE sessions SET title = ?, summary = ? WHERE id = ?", ...values));
   };
   const opening = asked.find(({ said }) => said.trim())?.said ?? "Attachments";
   const answer = spoken.findLast((entry) => entry.type === "assistant" && entry.text)?.text ?? "";
@@ -58,8 +58,8 @@ export function describeSession(parts: LearningParts, sessionId: string): (() =>
 }
 
 /** Archives a summary of each finished day on which the owners talked in private. */
-export async function summariseDays(parts: LearningParts, nowMs: number): Promise<void> {
-  const { store, settings, agent, memory, signal } = parts;
+export async function summariseDays(app: LearningContext, nowMs: number): Promise<void> {
+  const { store, settings, agent, memory, signal } = app;
   const { timezone } = settings.config;
   const [lastDay = "", today] = [store.state.get(LAST_DAY), dayOf(nowMs, timezone)];
   // A date is read as midnight in UTC, which in every zone comes before the next day starts.

@@ -8,7 +8,7 @@ import { appliedNotice } from "../skills/notices.ts";
 import { removalEdits } from "../skills/propose.ts";
 import type { SkillListing } from "../skills/skills.ts";
 import { SKILL } from "../skills/versions.ts";
-import { type LearningParts, LIMITS, TASK_SUMMARY } from "./parts.ts";
+import { type LearningContext, LIMITS, TASK_SUMMARY } from "./context.ts";
 import curatePrompt from "./prompts/curate.md";
 import savingPrompt from "./prompts/saving.md";
 import weekPrompt from "./prompts/week.md";
@@ -18,22 +18,22 @@ const MATERIAL_TOKENS = 8000;
 const CURATOR_STEPS = 24;
 
 /** Does nothing until `skills.curate_every` has passed, counted in a new home from the first call. */
-export async function keepUpSkills(parts: LearningParts, nowMs: number): Promise<void> {
-  const { store, settings } = parts;
+export async function keepUpSkills(app: LearningContext, nowMs: number): Promise<void> {
+  const { store, settings } = app;
   const sinceMs = Number(store.state.get(LAST_PASS) ?? nowMs);
   const everyMs = toMs(settings.config.skills.curate_every);
   const isDue = everyMs > 0 && nowMs - sinceMs >= everyMs;
   // Noted before, so that a pass that fails is not tried again and again.
   store.state.set(LAST_PASS, String(isDue ? nowMs : sinceMs));
   if (!isDue) return;
-  await lookForSkills(parts);
-  await curate(parts, sinceMs, nowMs);
+  await lookForSkills(app);
+  await curate(app, sinceMs, nowMs);
   // And after, so that the next pass does not take this one's changes for news.
   store.state.set(LAST_PASS, String(Math.max(nowMs, Date.now())));
 }
 
-async function lookForSkills(parts: LearningParts): Promise<void> {
-  const { store, memory } = parts;
+async function lookForSkills(app: LearningContext): Promise<void> {
+  const { store, memory } = app;
   const key = "upkeep.summary";
   // By id, since a day's summary is written after the time that it bears.
   const seenId = Number(store.state.get(key) ?? 0);
@@ -44,12 +44,12 @@ async function lookForSkills(parts: LearningParts): Promise<void> {
   store.state.set(key, String(Math.max(...summaries.map(({ id }) => id))));
   const material = summaries.map(({ text }) => text).join("\n\n");
   const outside = summaries.some((summary) => summary.outside);
-  await runPass(parts, weekPrompt, material, "The weekly look at recent work", { outside });
+  await runPass(app, weekPrompt, material, "The weekly look at recent work", { outside });
 }
 
-async function curate(parts: LearningParts, sinceMs: number, nowMs: number): Promise<void> {
-  const { skills, store, settings, notifyOwner } = parts;
-  const inJobs = parts.skillsInJobs();
+async function curate(app: LearningContext, sinceMs: number, nowMs: number): Promise<void> {
+  const { skills, store, settings, outbox } = app;
+  const inJobs = app.jobs.table.list().flatMap(({ spec }) => spec.skills);
   const learned = skills
     .list()
     .filter((skill) => skill.learned && !skill.locked && !inJobs.includes(skill.name))
@@ -62,18 +62,20 @@ async function curate(parts: LearningParts, sinceMs: number, nowMs: number): Pro
   for (const skill of stale) {
     const [summary, reason] = [`Archived the skill ${skill.name}`, `Unused for ${archive_after}`];
     const edits = removalEdits(skills, skill);
-    notifyOwner(appliedNotice(store.journey.apply({ kind: SKILL, subject: skill.name, summary, reason, edits })));
+    outbox.notifyOwner(
+      appliedNotice(store.journey.apply({ kind: SKILL, subject: skill.name, summary, reason, edits })),
+    );
   }
   const kept = learned.filter((skill) => !stale.includes(skill));
   if (!kept.some(({ activeMs }) => activeMs > sinceMs)) return;
-  await runPass(parts, curatePrompt, kept.map(describe).join("\n"), "The curator", { steps: CURATOR_STEPS });
+  await runPass(app, curatePrompt, kept.map(describe).join("\n"), "The curator", { steps: CURATOR_STEPS });
 }
 
 const describe = ({ name, uses, rating, description }: SkillListing): string =>
   `- ${name} (used ${uses} times${rating === null ? "" : `, rated ${rating.toFixed(1)}`}): ${description}`;
 
 async function runPass(
-  { agent, signal, notifyOwner }: LearningParts,
+  { agent, signal, outbox }: LearningContext,
   prompt: string,
   material: string,
   reason: string,
@@ -86,7 +88,7 @@ async function runPass(
     choice: { task: "review" },
     limits: { ...LIMITS, steps },
     about: { reason },
-    announce: notifyOwner,
+    announce: outbox.notifyOwner,
     outside,
   });
 }

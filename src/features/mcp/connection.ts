@@ -16,10 +16,10 @@ import type { Logger } from "pino";
 import { withOwnSignal } from "../../base/abort.ts";
 import { toTimerMs } from "../../base/duration.ts";
 import { messageOf, rootCause } from "../../base/errors.ts";
-import type { McpServerSettings } from "../../config/schema/mcp.ts";
 import type { Settings } from "../../config/settings.ts";
 import { ChildTransport } from "./child.ts";
 import { CLIENT, httpTransport, storedLogin } from "./http.ts";
+import type { McpServerSettings } from "./settings.ts";
 
 /** The least time that a server has to start or to answer a ping. `npx` may have to install it first. */
 const PATIENCE_MS = 30_000;

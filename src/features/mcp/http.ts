@@ -5,8 +5,8 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
 import { readText, writeWhole } from "../../base/files.ts";
 import type { Home } from "../../config/home.ts";
-import type { McpServerSettings } from "../../config/schema/mcp.ts";
 import type { Settings } from "../../config/settings.ts";
+import type { McpServerSettings } from "./settings.ts";
 
 export const CLIENT = { name: "limpet", version: "1" };
 

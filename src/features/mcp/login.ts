@@ -9,8 +9,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { OAuthError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import { messageOf, rootCause, UserError } from "../../base/errors.ts";
 import type { Home } from "../../config/home.ts";
-import type { McpServerSettings } from "../../config/schema/mcp.ts";
 import { CLIENT, httpTransport, type Login, oauthProvider, saveLogin } from "./http.ts";
+import type { McpServerSettings } from "./settings.ts";
 
 const WAIT_MS = 10 * 60_000;
 

@@ -1,5 +1,5 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
-import { imageType } from "../shell/documents.ts";
+import { imageType } from "../../documents/documents.ts";
 
 /** 5 MB as base64. An image that a provider refuses would spoil the rest of the session. */
 const LARGEST_IMAGE_BYTES = 3.75 * 2 ** 20;

@@ -1,9 +1,9 @@
 import type { Logger } from "pino";
 import { unlessAborted } from "../../base/abort.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
-import type { McpServerSettings } from "../../config/schema/mcp.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Connection, Send } from "./connection.ts";
+import type { McpServerSettings } from "./settings.ts";
 
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 5 * 60_000;

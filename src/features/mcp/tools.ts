@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
+import type { WantedTools } from "../../agent/extensions.ts";
 import { type Tool, WORKING_RUNS } from "../../agent/tool.ts";
 import { unlessAborted } from "../../base/abort.ts";
 import { messageOf } from "../../base/errors.ts";
@@ -34,10 +35,10 @@ export function mcpTools(servers: Pick<McpServers, "all">): Tool[] {
   });
 }
 
-/** Waits only for the server that would have the tool `name`, or else for those that a new prompt describes in full. */
-export async function mcpToolsReady(servers: McpServers, signal: AbortSignal, name?: string): Promise<void> {
-  if (name === undefined) return servers.ready(signal, ({ config }) => config.always_offered);
-  const candidates = servers.all.filter((server) => name.startsWith(toolPrefix(server)));
+export async function mcpToolsReady(servers: McpServers, wanted: WantedTools, signal: AbortSignal): Promise<void> {
+  if (typeof wanted === "string")
+    return servers.ready(signal, ({ config }) => wanted === "all" || config.always_offered);
+  const candidates = servers.all.filter((server) => wanted.name.startsWith(toolPrefix(server)));
   await unlessAborted(Promise.allSettled(candidates.map((server) => server.connect())), signal);
 }
 

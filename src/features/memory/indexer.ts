@@ -32,7 +32,7 @@ export class Indexer {
     const untilMs = Date.now() + withinMs;
     while (!signal.aborted) {
       if (performance.now() >= this.restUntilMs && this.isBehind()) {
-        this.store.db.lightly(() => this.indexBatch());
+        this.store.db.withoutSync(() => this.indexBatch());
         this.restUntilMs = performance.now() + REST_MS;
       }
       if (!this.isBehind()) return true;

@@ -1,17 +1,17 @@
 import * as z from "zod";
-import { type AskModel, defineTool, type Run } from "../../agent/tool.ts";
-import type { Settings } from "../../config/settings.ts";
+import { defineTool, type Run } from "../../agent/tool.ts";
+import type { App } from "../../app/feature.ts";
 import { formatHit, type Search } from "./search.ts";
 import instructions from "./session-search.md";
 
 const SUMMARISE_OVER_CHARS = 5000;
 const PATIENCE_MS = 3000;
 
-export function sessionSearchTool(settings: Settings, search: Search, askModel: AskModel) {
+export function sessionSearchTool({ settings, agent }: App, search: Search) {
   async function summarise(excerpts: string, query: string, run: Run): Promise<string> {
     try {
       const prompt = `${instructions}\n<excerpts>\n${excerpts}\n</excerpts>\n\nQuery: ${query}`;
-      return `[A summary of what was found]\n${await askModel("session_search", prompt, run)}`;
+      return `[A summary of what was found]\n${await agent.askWithin(run, prompt, { task: "session_search" })}`;
     } catch {
       run.signal.throwIfAborted();
       return excerpts;

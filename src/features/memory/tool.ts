@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Briefing } from "../../agent/briefing.ts";
+import type { PromptSection } from "../../agent/extensions.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
 import { TARGETS } from "./files.ts";
@@ -71,9 +71,9 @@ export function memoryTool(memory: Memory) {
 }
 
 /** Guests can write to a group's memory. */
-const isOutside: Briefing["isOutside"] = ({ audience }) => audience !== "private";
+const isOutside: PromptSection["isOutside"] = ({ audience }) => audience !== "private";
 
-export const memoryBriefings = (memory: Memory): Briefing[] => [
+export const memorySections = (memory: Memory): PromptSection[] => [
   { title: "About the user", lines: ({ audience }) => memory.lines(audience, "user"), isOutside },
   { title: "Memory", lines: ({ audience }) => memory.lines(audience, "memory"), isOutside },
 ];

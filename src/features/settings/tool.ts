@@ -5,9 +5,10 @@ import { readText } from "../../base/files.ts";
 import { parseKey, parseValue } from "../../config/edit.ts";
 import { requireKnownKey } from "../../config/keys.ts";
 import { isSecretKey } from "../../config/load.ts";
-import { createProfile, freeProfile, type ProfileSeed } from "../../config/profiles.ts";
+import { createProfile, freeProfile } from "../../config/profiles.ts";
 import { readSources, type Settings, writeSources } from "../../config/settings.ts";
 import { showSetting } from "../../config/show.ts";
+import { mainEndpoint } from "../../models/endpoint.ts";
 import { type Applier, diffOf, type Edit, type Journey } from "../../store/journey.ts";
 import { editFiles, reversed } from "../../store/journey-edits.ts";
 import { refuseMask } from "../shell/tools/write-file.ts";
@@ -59,7 +60,7 @@ export const settingsApplier =
     }
   };
 
-export function settingsTool(settings: Settings, journey: Journey, modelSeed: () => ProfileSeed["modelFrom"]) {
+export function settingsTool(settings: Settings, journey: Journey) {
   const { home } = settings;
   const read = (path: string): string | null => readText(join(home.root, path)) ?? null;
 
@@ -81,7 +82,7 @@ export function settingsTool(settings: Settings, journey: Journey, modelSeed: ()
 
   function planSetting(key: string, given: unknown): Plan {
     const path = parseKey(key);
-    requireKnownKey(path);
+    requireKnownKey(settings.rules, path);
     refuseMask(JSON.stringify(given ?? ""), settings);
     const value = typeof given === "string" && !isSecretKey(path) ? parseValue(given) : given;
     const [now, next] = [readSources(home), settings.preview([[path, value]])];
@@ -106,7 +107,7 @@ export function settingsTool(settings: Settings, journey: Journey, modelSeed: ()
       summary: `Make a second assistant, "${name}", with this one's model and key and nothing else of it`,
       shown: [`Create ${root}`, ...(soul ? [`SOUL.md: ${soul}`] : [])].join("\n"),
       make() {
-        createProfile(name, { modelFrom: modelSeed(), soul });
+        createProfile(name, settings.rules, { modelFrom: { settings, key: mainEndpoint(settings).key }, soul });
         return `Made the profile "${name}". The owner talks to it with \`limpet --profile ${name} chat\`, gives it a bot of its own with \`limpet --profile ${name} setup\`, and removes it with \`limpet profile delete ${name}\`.`;
       },
     };

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
+import { hiddenFrom } from "../../access/audiences.ts";
 import { UserError } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
 import type { Audience } from "../../store/origin.ts";
-import { quote } from "./script.ts";
-import { type Area, accessAt, expandHome, hiddenFrom, realPath, type View } from "./view.ts";
+import { type Area, accessAt, expandHome, realPath, type View } from "./view.ts";
 
 export const LARGEST_FILE_BYTES = 50 * 1024 * 1024;
 export const TOO_LARGE = `is larger than ${LARGEST_FILE_BYTES / 1024 / 1024} MB`;

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { quote } from "../../base/text.ts";
 import type { Launch } from "./backend.ts";
-
-export const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /**
  * What every back end starts, as `sh -c BOOT`. The script comes as the first line of standard input,

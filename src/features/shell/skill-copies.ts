@@ -1,8 +1,9 @@
 // A remote machine cannot mount the skill folders. It gets a fresh copy of a skill whenever a command or a path names one.
+
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { quote } from "./script.ts";
+import { quote } from "../../base/text.ts";
 import { contains } from "./view.ts";
 
 const copyOf = (root: number, path: string): string => join(".skills", String(root), path);

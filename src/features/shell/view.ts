@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { hiddenFrom } from "../../access/audiences.ts";
 import { findHome, type Home } from "../../config/home.ts";
 import type { Audience } from "../../store/origin.ts";
 
@@ -11,14 +12,6 @@ export interface Area {
 
 /** Real paths, outermost first: the last area that contains a path decides. What is in none is out of sight. */
 export type View = Area[];
-
-/** Where in the working folder Limpet keeps what private chats sent and were told. No other audience reaches them. */
-const PRIVATE_FOLDERS = ["inbox", ".saved"] as const;
-
-export const hiddenFrom = (audience: Audience): readonly string[] => (audience === "private" ? [] : PRIVATE_FOLDERS);
-
-export const folderFor = (audience: Audience, folder: (typeof PRIVATE_FOLDERS)[number]): string =>
-  audience === "private" ? folder : `groups/${folder}`;
 
 export const contains = (folder: string, path: string): boolean => join(path, "/").startsWith(join(folder, "/"));
 

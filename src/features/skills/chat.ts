@@ -1,10 +1,10 @@
 import { UserError } from "../../base/errors.ts";
 import { codeBlock, printable } from "../../base/text.ts";
 import type { ChatCommand, CommandCall } from "../../gateway/commands/command.ts";
-import type { Shortcut } from "../../gateway/parts.ts";
+import type { Shortcut } from "../../gateway/core.ts";
 import type { Change } from "../../store/journey.ts";
+import { readableDiff } from "../../store/journey-edits.ts";
 import type { Origin } from "../../store/origin.ts";
-import { readableDiff } from "./files.ts";
 import type { Skill } from "./shelf.ts";
 import { shortDescription } from "./skill-index.ts";
 import { marksOf, type Skills } from "./skills.ts";
@@ -16,7 +16,7 @@ const USAGE =
   "`/skills WORDS` searches. Owners can add show, history, lock or unlock and a name, or diff, approve, reject or undo and a number.";
 
 export function skillCommands(skills: Skills): ChatCommand[] {
-  const { store } = skills.parts;
+  const { store } = skills.app;
   const { versions } = skills;
   const describe = ({ id, status, summary, reason }: Change): string =>
     `- ${id} (${status}): ${summary}. ${reason ?? ""}`;

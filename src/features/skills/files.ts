@@ -1,24 +1,19 @@
 // A skill's folder as a value, which can be scanned, hashed, compared and kept in the journey.
 
 import { isUtf8 } from "node:buffer";
-import { createHash } from "node:crypto";
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
-import { readText, writeWhole } from "../../base/files.ts";
-import { printable } from "../../base/text.ts";
-import { diffOf, type Edit, editFiles, removeFile, withoutWrittenSecrets } from "../../store/journey-edits.ts";
+import { readText, sha256, writeWhole } from "../../base/files.ts";
+import { BINARY, type Edit, editFiles, isBinary, removeFile } from "../../store/journey-edits.ts";
 
 const LARGEST_SKILL_BYTES = 5_000_000;
 const MOST_FILES = 500;
-const BINARY = "data:application/octet-stream;base64,";
 /** Left by other programs, and no part of a skill. */
 const LITTER = new Set([".git", ".DS_Store", "__pycache__", "node_modules", ".venv"]);
 
 /** Text by path within the skill. A file that is not text is held as a data URL. */
 export type SkillFiles = Record<string, string>;
-
-export const isBinary = (content: string | null): boolean => content?.startsWith(BINARY) ?? false;
 
 export const bytesOf = (content: string): Buffer =>
   isBinary(content) ? Buffer.from(content.slice(BINARY.length), "base64") : Buffer.from(content);
@@ -57,8 +52,6 @@ export function readFiles(folder: string): SkillFiles {
 const tooLarge = (path: string): UserError =>
   new UserError(`${path} is larger than the ${LARGEST_SKILL_BYTES / 1e6} MB that a skill may take.`);
 
-const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
-
 export const hashOf = (files: SkillFiles): string =>
   sha256(JSON.stringify(Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1))));
 
@@ -82,14 +75,4 @@ export function applyEdits(root: string, edits: Edit[]): void {
     else writeWhole(join(root, path), bytesOf(after));
   }
   for (const { path, after } of edits) if (after?.startsWith("#!")) chmodSync(join(root, path), 0o755);
-}
-
-/** A change as a person should see it before deciding on it. */
-export function readableDiff(edits: Edit[]): string {
-  const shown = (content: string | null): string | null =>
-    content && isBinary(content) ? `(not text, sha256 ${sha256(content).slice(0, 12)})\n` : content;
-  const readable = edits
-    .map(withoutWrittenSecrets)
-    .map(({ path, before, after }) => ({ path, before: shown(before), after: shown(after) }));
-  return printable(diffOf(readable).trimEnd());
 }

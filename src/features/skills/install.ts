@@ -8,7 +8,8 @@ import { promisify } from "node:util";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
 import type { Change, Edit } from "../../store/journey.ts";
-import { bytesOf, editsBetween, hashOf, readableDiff, readFiles, type SkillFiles } from "./files.ts";
+import { readableDiff } from "../../store/journey-edits.ts";
+import { bytesOf, editsBetween, hashOf, readFiles, type SkillFiles } from "./files.ts";
 import { MANIFEST, nameOf, readManifest, toName } from "./manifest.ts";
 import { pinEdits, readPin } from "./pins.ts";
 import { removalEdits } from "./propose.ts";
@@ -36,7 +37,7 @@ export interface Candidate {
 
 /** Reads a skill without running any of it. `source` is a folder, `URL`, `URL#FOLDER`, or an installed skill's name. */
 export async function inspect(skills: Skills, source: string, signal?: AbortSignal): Promise<Candidate> {
-  const pin = existsSync(source) || toName(source) !== source ? undefined : readPin(skills.parts.settings.home, source);
+  const pin = existsSync(source) || toName(source) !== source ? undefined : readPin(skills.app.settings.home, source);
   const origin = pin?.origin ?? source;
   if (!GIT_URL.test(origin))
     return inspectFolder(skills, resolve(basename(origin) === MANIFEST ? dirname(origin) : origin));
@@ -56,7 +57,7 @@ export async function inspect(skills: Skills, source: string, signal?: AbortSign
 }
 
 export function inspectFolder(skills: Skills, folder: string, origin = folder): Candidate {
-  const { home } = skills.parts.settings;
+  const { home } = skills.app.settings;
   if (!existsSync(join(folder, MANIFEST)) && !miscasedIn(folder)) throw new UserError(noSkillIn(folder, origin));
   const files = readFiles(folder);
   const { name, description } = identify(folder, origin);
@@ -74,7 +75,7 @@ export function inspectFolder(skills: Skills, folder: string, origin = folder): 
 /** An installed skill as it is on disk now, to be pinned anew. */
 export function inspectInstalled(skills: Skills, name: string): Candidate | undefined {
   const folder = skills.shelf.folderOf(toName(name), "installed");
-  return folder ? inspectFolder(skills, folder, readPin(skills.parts.settings.home, toName(name))?.origin) : undefined;
+  return folder ? inspectFolder(skills, folder, readPin(skills.app.settings.home, toName(name))?.origin) : undefined;
 }
 
 /** What a person should read before saying yes. */
@@ -98,7 +99,7 @@ export function describeCandidate({ name, description, origin, files, sha256, da
 export function install(skills: Skills, { name, origin, sha256, diff, edits }: Candidate): Change {
   const summary = `${diff === undefined ? "Installed" : "Updated"} the skill ${name}`;
   const reason = `From ${origin}, pinned at ${sha256.slice(0, 12)}`;
-  return skills.parts.store.journey.apply({ kind: SKILL, subject: name, summary, reason, edits });
+  return skills.app.store.journey.apply({ kind: SKILL, subject: name, summary, reason, edits });
 }
 
 /** Removes the skill that wins this name, or a broken one. */
@@ -106,7 +107,7 @@ export function remove(skills: Skills, name: string): Change {
   skills.versions.notice(toName(name));
   const skill = skills.shelf.broken().find((each) => each.name === toName(name)) ?? skills.require(name);
   const summary = `Removed the skill ${skill.name}`;
-  return skills.parts.store.journey.apply({
+  return skills.app.store.journey.apply({
     kind: SKILL,
     subject: skill.name,
     summary,

@@ -1,7 +1,8 @@
 // What a chat is told of changes to skills.
+
 import { codeBlock } from "../../base/text.ts";
 import type { Change } from "../../store/journey.ts";
-import { readableDiff } from "./files.ts";
+import { readableDiff } from "../../store/journey-edits.ts";
 
 const NOTICE_DIFF_CHARS = 1500;
 

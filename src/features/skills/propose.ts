@@ -42,7 +42,7 @@ interface Draft {
 
 /** Makes the change, or leaves it pending and says why it `waits`. Throws if it is refused. */
 export function propose(skills: Skills, proposal: Proposal, author: Author): { change: Change; waits?: string } {
-  const { journey } = skills.parts.store;
+  const { journey } = skills.app.store;
   skills.versions.notice(toName(proposal.name));
   const { name, summary, edits, skill } = draft(skills, proposal, author.audience);
   if (edits.length === 0) throw new UserError(`That would change nothing in ${name}.`);
@@ -69,7 +69,7 @@ function whyItWaits(skills: Skills, skill: Skill | undefined, edits: Edit[], { o
 }
 
 function draft(skills: Skills, proposal: Proposal, audience: Audience): Draft {
-  const { home } = skills.parts.settings;
+  const { home } = skills.app.settings;
   const path = posix.normalize(proposal.path || MANIFEST);
   if (!/^([\w-][\w.-]*\/){0,4}[\w-][\w.-]*$/.test(path))
     throw new UserError(`"${proposal.path}" cannot be a path in a skill. Use one such as scripts/run.sh.`);
@@ -117,7 +117,7 @@ function creation(skills: Skills, { name, content }: Proposal, audience: Audienc
 }
 
 function newFolder(skills: Skills, name: string, files: SkillFiles): Edit[] {
-  const { home } = skills.parts.settings;
+  const { home } = skills.app.settings;
   const folder = join(home.ownSkills, name);
   const isTaken = existsSync(folder) && Object.keys(readFiles(folder)).some((path) => path.endsWith(MANIFEST));
   if (isTaken || skills.shelf.folderOf(name, "workspace"))
@@ -129,7 +129,7 @@ export function removalEdits(
   skills: Skills,
   { name, source, folder }: Pick<Skill, "name" | "source" | "folder">,
 ): Edit[] {
-  const { home } = skills.parts.settings;
+  const { home } = skills.app.settings;
   if (source === "bundled") throw new UserError(`${name} comes with Limpet, and cannot be removed.`);
   if (lstatSync(folder).isSymbolicLink())
     throw new UserError(`${folder} is a link to files that lie elsewhere. Remove the link by hand.`);

@@ -1,6 +1,8 @@
 // Points a person at the lines worth reading first. It is an aid to judgement, and proves nothing safe.
+
 import { INVISIBLE, printable } from "../../base/text.ts";
-import { isBinary, type SkillFiles } from "./files.ts";
+import { isBinary } from "../../store/journey-edits.ts";
+import type { SkillFiles } from "./files.ts";
 
 export interface Danger {
   path: string;

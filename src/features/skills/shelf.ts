@@ -2,7 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
-import { type Home, packageRoot } from "../../config/home.ts";
+import { type Home, skillFoldersOf } from "../../config/home.ts";
 import type { Audience } from "../../store/origin.ts";
 import { isManifest, MANIFEST, type Manifest, nameOf, readManifest, toName } from "./manifest.ts";
 
@@ -26,12 +26,6 @@ export interface Place {
 export type Skill = Place & Manifest;
 export type BrokenSkill = Place & { problem: string };
 type Slot = Place & { stamp: number; read?: Skill | BrokenSkill };
-
-export const rootsOf = (home: Home): Record<Source, string> => ({
-  workspace: home.ownSkills,
-  installed: home.installedSkills,
-  bundled: join(packageRoot, "skills"),
-});
 
 /** The skills on disk. Looking for changes costs a `stat` per category, and front matter is parsed on first use. */
 export class Shelf {
@@ -126,7 +120,7 @@ export class Shelf {
         old?.stamp === stamp ? old : { name: nameIn(folder), source, folder, changedMs: stamp, stamp: trusted(stamp) };
       slots.set(slot.name, [...(slots.get(slot.name) ?? []), slot]);
     };
-    for (const source of SOURCES) visit(source, rootsOf(this.home)[source], 0);
+    for (const source of SOURCES) visit(source, skillFoldersOf(this.home)[source], 0);
     [this.slots, this.watched] = [slots, watched];
     this.scans++;
   }

@@ -29,12 +29,12 @@ interface Index {
  */
 export function skillIndex(skills: Skills): { title: string; lines(origin: Origin): string[] } {
   const indexes = new Map<boolean, Index>();
-  skills.parts.settings.onChange(() => indexes.clear());
+  skills.app.settings.onChange(() => indexes.clear());
   return {
     title: "Skills",
     lines({ audience }) {
       const old = indexes.get(audience === "private");
-      const basis = `${skills.shelf.refresh(old?.names)} ${Math.floor(Date.now() / DAY_MS)} ${skills.parts.toolNames().length}`;
+      const basis = `${skills.shelf.refresh(old?.names)} ${Math.floor(Date.now() / DAY_MS)} ${skills.toolNames.length}`;
       if (old?.basis === basis) return old.lines;
       skills.versions.notice();
       const index = { basis, ...build(skills, audience) };

@@ -1,10 +1,11 @@
 import { realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
-import type { Settings } from "../../config/settings.ts";
+import { isBinary } from "../../store/journey-edits.ts";
 import type { Audience } from "../../store/origin.ts";
-import type { Store } from "../../store/store.ts";
-import { isBinary, listFiles, readFile } from "./files.ts";
+import type { Sandbox } from "../shell/sandbox.ts";
+import { listFiles, readFile } from "./files.ts";
 import { bodyOf, MANIFEST } from "./manifest.ts";
 import { isTampered } from "./pins.ts";
 import { hasTool, unmet } from "./requirements.ts";
@@ -13,17 +14,6 @@ import { Versions } from "./versions.ts";
 import { search } from "./words.ts";
 
 const FILES_NAMED = 40;
-
-export interface SkillsParts {
-  settings: Settings;
-  store: Store;
-  /** For a broken skill, once per version of its file. */
-  warn(line: string): void;
-  notifyOwner(line: string): void;
-  toolNames(): string[];
-  /** How commands name a folder of this machine. */
-  shownPath(path: string): string;
-}
 
 export interface Standing {
   /** The sessions that loaded it. */
@@ -59,11 +49,18 @@ export class Skills {
   readonly shelf: Shelf;
   readonly versions: Versions;
 
-  constructor(readonly parts: SkillsParts) {
-    this.shelf = new Shelf(parts.settings.home, ({ folder, problem }) =>
-      parts.warn(`Skipped ${join(folder, MANIFEST)}: ${problem}.`),
+  constructor(
+    readonly app: App,
+    private readonly sandbox: Sandbox,
+  ) {
+    this.shelf = new Shelf(app.settings.home, ({ folder, problem }) =>
+      app.log.warn(`Skipped ${join(folder, MANIFEST)}: ${problem}.`),
     );
-    this.versions = new Versions(parts.store, parts.settings.home, this.shelf, parts.notifyOwner);
+    this.versions = new Versions(app.store, app.settings.home, this.shelf, app.outbox);
+  }
+
+  get toolNames(): string[] {
+    return this.app.extensions.tools().map(({ name }) => name);
   }
 
   require(name: string, audience: Audience = "private"): Skill {
@@ -98,17 +95,17 @@ export class Skills {
   }
 
   needs(skill: Skill): string[] {
-    return unmet(skill.requires, this.parts.settings, this.parts.toolNames());
+    return unmet(skill.requires, this.app.settings, this.toolNames);
   }
 
   isListed({ listed, fallbackFor }: Skill): boolean {
-    return listed && !fallbackFor.some((tool) => hasTool(tool, this.parts.toolNames()));
+    return listed && !fallbackFor.some((tool) => hasTool(tool, this.toolNames));
   }
 
   /** The skill's instructions as a model should get them. */
   instructions(skill: Skill): string {
-    const { settings, shownPath } = this.parts;
-    const shownFolder = shownPath(skill.folder);
+    const { settings } = this.app;
+    const shownFolder = this.sandbox.shownPath(skill.folder);
     this.refuseTampered(skill);
     const files = listFiles(skill.folder).filter((path) => path !== MANIFEST);
     const more = files.length > FILES_NAMED ? ", and more" : "";
@@ -140,23 +137,25 @@ export class Skills {
 
   /** Its instructions, counted as a use by that session. */
   use(skill: Skill, sessionId: string): string {
-    const { db } = this.parts.store;
+    const { db } = this.app.store;
     const instructions = this.instructions(skill);
-    db.lightly(() => db.run("INSERT OR REPLACE INTO skill_uses VALUES (?, ?, ?)", skill.name, sessionId, Date.now()));
+    db.withoutSync(() =>
+      db.run("INSERT OR REPLACE INTO skill_uses VALUES (?, ?, ?)", skill.name, sessionId, Date.now()),
+    );
     return instructions;
   }
 
   isLocked(name: string): boolean {
-    return this.parts.store.state.get(`skills.locked.${name}`) !== undefined;
+    return this.app.store.state.get(`skills.locked.${name}`) !== undefined;
   }
 
   /** Changes to a locked skill wait for approval, and the curator leaves it alone. */
   setLocked(name: string, locked: boolean): void {
-    this.parts.store.state.set(`skills.locked.${this.require(name).name}`, locked ? "yes" : undefined);
+    this.app.store.state.set(`skills.locked.${this.require(name).name}`, locked ? "yes" : undefined);
   }
 
   private standings(): Map<string, Standing> {
-    const rows = this.parts.store.db.all<Standing & { name: string }>(
+    const rows = this.app.store.db.all<Standing & { name: string }>(
       `SELECT name, count(*) AS uses, avg(rating) AS rating, sum(coalesce(rating, 3) - 2) AS score, max(atMs) AS lastUsedMs
        FROM skill_uses LEFT JOIN sessions ON id = sessionId AND origin ->> 'role' = 'owner' GROUP BY name`,
     );
@@ -164,7 +163,7 @@ export class Skills {
   }
 
   private refuseTampered(skill: Skill): void {
-    if (!isTampered(this.parts.settings.home, skill)) return;
+    if (!isTampered(this.app.settings.home, skill)) return;
     throw new UserError(
       `${skill.name} has changed since it was installed, so it is not loaded. The owner can look it over with "limpet skills approve ${skill.name}".`,
     );

@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import { UserError } from "../../base/errors.ts";
 import type { Home } from "../../config/home.ts";
+import type { Outbox } from "../../outbox/outbox.ts";
 import type { Change, Edit } from "../../store/journey.ts";
 import type { Store } from "../../store/store.ts";
 import { applyEdits, editsBetween, readFiles, type SkillFiles } from "./files.ts";
@@ -16,7 +17,7 @@ export class Versions {
     private readonly store: Store,
     private readonly home: Home,
     private readonly shelf: Shelf,
-    private readonly notifyOwner: (line: string) => void,
+    private readonly outbox: Outbox,
   ) {
     store.journey.register(SKILL, (edits, change) => this.apply(edits, change));
   }
@@ -65,14 +66,16 @@ export class Versions {
       (row) => row.name === name || row.changedMs !== (places.get(row.name)?.changedMs ?? 0),
     );
     if (suspects.length === 0) return;
-    const removals = this.store.db.lightly(() =>
+    const removals = this.store.db.withoutSync(() =>
       suspects.flatMap((row) => this.compare(row.name, places.get(row.name))),
     );
     if (removals.length === 0) return;
     const named = removals.slice(0, NAMES_ANNOUNCED).map(({ subject, id }) => `${subject} (/skills undo ${id})`);
     const more =
       removals.length > NAMES_ANNOUNCED ? `, and ${removals.length - NAMES_ANNOUNCED} more in "limpet journey"` : "";
-    this.notifyOwner(`An edit or a sync removed learned skills, which can be restored: ${named.join(", ")}${more}.`);
+    this.outbox.notifyOwner(
+      `An edit or a sync removed learned skills, which can be restored: ${named.join(", ")}${more}.`,
+    );
   }
 
   /** Returns the change if the skill has been removed. */

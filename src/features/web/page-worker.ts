@@ -1,8 +1,8 @@
 import { workerData } from "node:worker_threads";
 import { decodeBuffer } from "encoding-sniffer";
 import { answerWith } from "../../base/workers.ts";
-import { documentText, isPdf } from "../shell/documents.ts";
-import { pdfText } from "../shell/pdf.ts";
+import { documentText, isPdf } from "../../documents/documents.ts";
+import { pdfText } from "../../documents/pdf.ts";
 import type { Download } from "./download.ts";
 
 async function read({ url, contentType, bytes }: Download): Promise<string> {

@@ -1,19 +1,19 @@
 import * as z from "zod";
-import { type AskModel, defineTool, type Run, WORKING_RUNS } from "../../agent/tool.ts";
+import { defineTool, type Run, WORKING_RUNS } from "../../agent/tool.ts";
+import type { App } from "../../app/feature.ts";
 import { messageOf } from "../../base/errors.ts";
-import type { Settings } from "../../config/settings.ts";
 import { withinTimeout } from "./deadline.ts";
 import instructions from "./web-extract.md";
 
 /** About 25,000 tokens of English, which bounds what one page can cost. */
 const SUMMARISED_CHARS = 100_000;
 
-export function webExtractTool(settings: Settings, askModel: AskModel) {
+export function webExtractTool({ settings, agent }: App) {
   async function shorten(page: string, question: string | undefined, run: Run): Promise<string> {
     const part = page.slice(0, SUMMARISED_CHARS);
     const prompt = `${instructions}\n<page>\n${part}\n</page>${question ? `\n\nQuestion: ${question}` : ""}`;
     try {
-      const summary = await askModel("web_extract", prompt, run);
+      const summary = await agent.askWithin(run, prompt, { task: "web_extract" });
       if (!summary.trim()) throw new Error("the model wrote nothing");
       const extent = part.length < page.length ? `the first ${part.length} of ` : "";
       return `[A summary of ${extent}the page's ${page.length} characters]\n${summary}`;

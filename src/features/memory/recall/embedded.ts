@@ -58,7 +58,7 @@ export function embedded(settings: Settings, { db, state }: Store, embed: Embed)
       return new Passages(db).get(ids, audience).map((passage) => ({ passage, text: passage.text }));
     },
     async catchUp(signal) {
-      db.lightly(() => state.set("recall.model", model) && db.run("DELETE FROM vectors"));
+      db.withoutSync(() => state.set("recall.model", model) && db.run("DELETE FROM vectors"));
       const missing = db.all<Passage>(
         `SELECT id, text FROM passage_texts WHERE id > (SELECT max(id) FROM passages) - ? AND kind != 'result'
          AND id NOT IN (SELECT passageId FROM vectors) AND trim(text, ' ' || char(9, 10)) != '' ORDER BY id DESC LIMIT ?`,
@@ -73,7 +73,7 @@ export function embedded(settings: Settings, { db, state }: Store, embed: Embed)
         if (!isCurrent()) return;
         // Through a SELECT, since the passage may have been deleted meanwhile.
         const sql = "INSERT OR REPLACE INTO vectors SELECT id, audience, ? FROM passages WHERE id = ?";
-        db.lightly(() => vectors.map((vector, index) => db.run(sql, Buffer.from(vector.buffer), batch[index]?.id)));
+        db.withoutSync(() => vectors.map((vector, index) => db.run(sql, Buffer.from(vector.buffer), batch[index]?.id)));
       }
     },
   };

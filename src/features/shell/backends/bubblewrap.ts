@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { quote } from "../../../base/text.ts";
 import type { Backend, BackendContext } from "../backend.ts";
-import { BOOT, enter, quote } from "../script.ts";
+import { BOOT, enter } from "../script.ts";
 import { hostVariables, runThrough } from "../spawn.ts";
 import { type Area, accessAt, type View } from "../view.ts";
 

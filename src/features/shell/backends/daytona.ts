@@ -1,14 +1,16 @@
 // Daytona's API runs a command line and returns its text: no input, no stream, no way to cancel.
 // So a command is uploaded, runs detached with its output in a file, and is polled for as long as it runs.
+
 import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import { toMs } from "../../../base/duration.ts";
 import { UserError } from "../../../base/errors.ts";
+import { quote } from "../../../base/text.ts";
 import type { Settings } from "../../../config/settings.ts";
 import type { Backend, BackendContext, Launch } from "../backend.ts";
 import { LARGEST_FILE_BYTES } from "../files.ts";
 import { KEPT_BYTES } from "../output.ts";
-import { BOOT, bootLine, enter, quote, StartWatch } from "../script.ts";
+import { BOOT, bootLine, enter, StartWatch } from "../script.ts";
 import { credential, machineName, withGrace } from "./cloud.ts";
 
 const POLL_BYTES = 4 * 1024 * 1024;

@@ -1,5 +1,6 @@
+import { quote } from "../../../base/text.ts";
 import type { Backend, BackendContext } from "../backend.ts";
-import { BOOT, enter, quote } from "../script.ts";
+import { BOOT, enter } from "../script.ts";
 import { hostVariables, runThrough } from "../spawn.ts";
 import { expandHome } from "../view.ts";
 import { bindsOf } from "./binds.ts";

@@ -1,6 +1,7 @@
 import { UserError } from "../../../base/errors.ts";
+import { quote } from "../../../base/text.ts";
 import type { Backend, BackendContext } from "../backend.ts";
-import { BOOT, enter, quote } from "../script.ts";
+import { BOOT, enter } from "../script.ts";
 import { hostVariables, runThrough } from "../spawn.ts";
 
 /** ssh takes the first value given for an option, so the owner's arguments come before these. */

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { defineTool, WORKING_RUNS } from "../../../agent/tool.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Settings } from "../../../config/settings.ts";
-import { assertText } from "../documents.ts";
+import { assertText } from "../../../documents/documents.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { refuseMask } from "./write-file.ts";
 

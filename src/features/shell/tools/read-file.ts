@@ -2,7 +2,7 @@ import * as z from "zod";
 import { defineTool, WORKING_RUNS } from "../../../agent/tool.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Settings } from "../../../config/settings.ts";
-import { documentText, imageType } from "../documents.ts";
+import { documentText, imageType } from "../../../documents/documents.ts";
 import type { Sandbox } from "../sandbox.ts";
 
 const PAGE_CHARS = 12_000;

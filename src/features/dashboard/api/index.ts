@@ -1,0 +1,18 @@
+import type { Chat } from "../chat.ts";
+import type { DashboardContext } from "../context.ts";
+import { jobsApi } from "./jobs.ts";
+import { learningApi } from "./learning.ts";
+import { overviewApi } from "./overview.ts";
+import { id, procedure } from "./procedure.ts";
+import { sessionsApi } from "./sessions.ts";
+
+export const openApi = (context: DashboardContext, chat: Chat) => ({
+  chat: procedure({ cursor: id.optional() }, ({ cursor }) => chat.history(cursor)),
+  ...overviewApi(context),
+  ...sessionsApi(context),
+  ...learningApi(context),
+  ...jobsApi(context),
+});
+
+/** The page takes its types from here, so the two cannot drift apart. */
+export type Api = ReturnType<typeof openApi>;

@@ -1,0 +1,80 @@
+import * as z from "zod";
+import { formatAddress } from "../../../../channels/address.ts";
+import { shorten } from "../../../base/text.ts";
+import { daysBefore } from "../../../base/time.ts";
+import { question } from "../../../gateway/approvals.ts";
+import { UNUSED, type UsageGroup, type UsageTotal } from "../../../store/usage.ts";
+import type { DashboardContext } from "../context.ts";
+import { id, PAGE_ROWS, procedure } from "./procedure.ts";
+
+const ROWS_SHOWN = 6;
+const TEXT_CHARS = 140;
+
+export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp }: DashboardContext) {
+  function overview() {
+    return {
+      model: models.nameOf({}),
+      today: agent.budget.spentToday(),
+      channels: gateway.channels.status(),
+      mcp: mcp.status(),
+      turns: gateway.queue.running().map(({ item, startedMs }) => ({
+        id: item.id,
+        chat: formatAddress(item.origin),
+        text: shorten(settings.secrets.mask(item.message.text), TEXT_CHARS),
+        startedMs,
+      })),
+      runs: jobs.runs.running().map(({ id, job, startedMs }) => ({ id, job, startedMs })),
+      approvals: gateway.approvals.pending().map((approval) => ({
+        id: approval.id,
+        chat: formatAddress({ channel: approval.channel, chat: approval.chat }),
+        markdown: question(approval),
+        offersAlways: approval.offersAlways === 1,
+        expiresMs: approval.expiresMs,
+      })),
+      pendingChanges: store.db.get<{ n: number }>("SELECT count(*) AS n FROM changes WHERE status = 'pending'")?.n ?? 0,
+      undelivered: store.outbox
+        .undelivered(ROWS_SHOWN)
+        .map(({ id, channel, chat, markdown, error, failed, createdMs }) => ({
+          ...{ id, error, createdMs },
+          chat: formatAddress({ channel, chat }),
+          text: shorten(markdown, TEXT_CHARS),
+          isGivenUp: failed === 1,
+        })),
+      jobs: jobs.table
+        .list(ROWS_SHOWN)
+        .flatMap(({ spec, paused, nextRunMs }) => (paused ? [] : { name: spec.name, nextRunMs })),
+      learned: store.journey.list({ limit: ROWS_SHOWN }).map(({ edits: _, ...change }) => change),
+    };
+  }
+
+  function usage(count: number) {
+    const { today } = agent.budget;
+    const days = Array.from({ length: count }, (_, ago) => daysBefore(today, ago)).reverse();
+    const by = (group: UsageGroup): UsageTotal[] => store.usage.totals(group, days[0] ?? "");
+    const dearest = (group: UsageGroup) => by(group).slice(0, PAGE_ROWS);
+    const used = by("day");
+    const total = { ...UNUSED, name: "" };
+    for (const day of used) for (const key of Object.keys(UNUSED) as (keyof typeof UNUSED)[]) total[key] += day[key];
+    return {
+      total,
+      day: days.map((name) => used.find((day) => day.name === name) ?? { ...UNUSED, name }),
+      model: dearest("model"),
+      chat: dearest("chat"),
+      job: dearest("job"),
+    };
+  }
+
+  return {
+    overview: procedure({}, overview),
+    usage: procedure({ days: z.int().min(1).max(366) }, ({ days }) => usage(days)),
+    stopTurn: procedure({ id }, ({ id }) =>
+      gateway.queue
+        .running()
+        .find(({ item }) => item.id === id)
+        ?.stop(),
+    ),
+    answerApproval: procedure({ id, answer: z.enum(["once", "always", "no"]) }, ({ id, answer }) =>
+      gateway.approvals.answer(id, answer),
+    ),
+  };
+}

@@ -1,0 +1,32 @@
+import * as z from "zod";
+import { parseAudience } from "../../../access/audiences.ts";
+import { UserError } from "../../../base/errors.ts";
+
+export const PAGE_ROWS = 40;
+
+export type Procedure = (input: never) => unknown;
+
+/** Something that the page may ask for, as `POST /api/NAME` with its input as JSON. */
+export function procedure<Shape extends z.ZodRawShape, Result>(
+  shape: Shape,
+  run: (input: z.output<z.ZodObject<Shape>>) => Result,
+) {
+  const schema = z.strictObject(shape);
+  return (input: z.input<typeof schema>): Result => {
+    const { data, error } = schema.safeParse(input);
+    if (error)
+      throw new UserError(
+        error.issues.map(({ path, message }) => `${path.join(".") || "Input"}: ${message}`).join(". "),
+      );
+    return run(data as z.output<z.ZodObject<Shape>>);
+  };
+}
+
+/** `next` is the cursor that asks for the page after these rows, unless they are the last. */
+export function pageOf<Row, Cursor>(items: Row[], cursorOf: (last: Row) => Cursor): { items: Row[]; next?: Cursor } {
+  const last = items[PAGE_ROWS - 1];
+  return { items, next: last && cursorOf(last) };
+}
+
+export const id = z.int().min(0);
+export const audience = z.string().default("private").transform(parseAudience);

@@ -1,0 +1,18 @@
+import type { App } from "../../app/feature.ts";
+import type { Gateway } from "../../gateway/gateway.ts";
+import { openJobs } from "../jobs/open.ts";
+import { openMcp } from "../mcp/index.ts";
+import { openMemory } from "../memory/open.ts";
+import { openSkills } from "../skills/open.ts";
+
+/** What the dashboard is a window on. */
+export function contextOf(app: App, gateway: Gateway) {
+  const [{ memory, search, history }, { skills }, { jobs }] = [
+    app.use(openMemory),
+    app.use(openSkills),
+    app.use(openJobs),
+  ];
+  return { ...app, gateway, memory, search, history, skills, jobs, mcp: app.use(openMcp).servers };
+}
+
+export type DashboardContext = ReturnType<typeof contextOf>;

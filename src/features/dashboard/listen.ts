@@ -1,0 +1,57 @@
+// All that an unopened dashboard costs: a listening socket. The rest is imported at the first request for it.
+import { once } from "node:events";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
+import { codeOf, messageOf, UserError } from "../../base/errors.ts";
+import type { DashboardContext } from "./context.ts";
+import { type TokenKind, tokenOf } from "./tokens.ts";
+
+const EVERY_INTERFACE: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "[::1]" };
+
+export interface Access {
+  url: string;
+  token: string;
+}
+
+/** Returns how to get in, which throws with the reason if nothing listens. It closes with the gateway. */
+export async function listenForDashboard(context: DashboardContext): Promise<(kind: TokenKind) => Access> {
+  const { settings, gateway, log } = context;
+  const { enabled, host, port } = settings.config.dashboard;
+  if (!enabled)
+    return closed("The dashboard is off. Run `limpet config set dashboard.enabled true`, and restart Limpet.");
+
+  let routes: Promise<RequestListener> | undefined;
+  const server = createServer((request, response) => {
+    if (request.url?.split("?")[0] === "/healthz") {
+      const status = gateway.channels.status().every(({ state }) => state === "connected") ? "ok" : "degraded";
+      response.writeHead(200, { "content-type": "application/json", "cache-control": "no-store" });
+      return void response.end(JSON.stringify({ status }));
+    }
+    routes ??= import("./routes.ts").then(({ openRoutes }) => openRoutes(context));
+    routes
+      .then((handle) => handle(request, response))
+      .catch((err: unknown) => {
+        log.error({ err }, "The dashboard could not be loaded");
+        response.writeHead(500).end("The dashboard could not be loaded. Restart Limpet.");
+      });
+  });
+  try {
+    await once(server.listen({ port, host, signal: gateway.signal }), "listening");
+  } catch (error) {
+    const cause = codeOf(error) === "EADDRINUSE" ? `port ${port} is taken by another program` : messageOf(error);
+    const problem = `The dashboard is off: ${cause}. Change dashboard.port (0 takes a free one) or dashboard.host, and restart Limpet.`;
+    log.warn(problem);
+    return closed(problem);
+  }
+  gateway.signal.addEventListener("abort", () => server.closeAllConnections());
+
+  const bound = server.address() as AddressInfo;
+  const name = EVERY_INTERFACE[bound.address] ?? (bound.family === "IPv6" ? `[${bound.address}]` : bound.address);
+  const url = `http://${name}:${bound.port}/`;
+  log.info(`The dashboard is at ${url} (\`limpet dashboard\` signs you in)`);
+  return (kind) => ({ url, token: tokenOf(settings, kind) });
+}
+
+export const closed = (reason: string) => (): never => {
+  throw new UserError(reason);
+};

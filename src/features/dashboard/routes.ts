@@ -1,0 +1,98 @@
+import { readFile } from "node:fs/promises";
+import type { RequestListener } from "node:http";
+import { join } from "node:path";
+import { getRequestListener } from "@hono/node-server";
+import { type Context, Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { stream } from "hono/streaming";
+import { messageOf, UserError } from "../../base/errors.ts";
+import { packageRoot } from "../../base/files.ts";
+import { explainFailure } from "../../store/database.ts";
+import { openApi } from "./api/index.ts";
+import type { Procedure } from "./api/procedure.ts";
+import { Chat } from "./chat.ts";
+import type { DashboardContext } from "./context.ts";
+import { bodyUpTo, needsToken, ownSiteOnly, strictHeaders } from "./guards.ts";
+import { bearsToken } from "./tokens.ts";
+
+const BODY_MB = 1;
+
+/** The page's own files. They hold nothing of a home, and a browser fetches them before it can show a token. */
+const ASSETS = {
+  "/": ["index.html", "text/html; charset=utf-8"],
+  "/page.js": ["page.js", "text/javascript; charset=utf-8"],
+  "/page.css": ["page.css", "text/css; charset=utf-8"],
+  "/icon.svg": ["icon.svg", "image/svg+xml"],
+} as const;
+
+export function openRoutes(parts: DashboardContext): RequestListener {
+  const { settings, jobs, log } = parts;
+  const chat = new Chat(parts);
+  const procedures = new Map<string, Procedure>(Object.entries(openApi(parts, chat)));
+  const smallBody = bodyUpTo(() => BODY_MB);
+  const bodyWithFiles = bodyUpTo(() => BODY_MB + settings.config.limits.attachment_mb);
+  const app = new Hono().use(strictHeaders, ownSiteOnly(settings), (context, next) => {
+    context.header("cache-control", "no-store");
+    return next();
+  });
+
+  for (const [path, [file, type]] of Object.entries(ASSETS))
+    app.get(path, async (context) =>
+      context.body(await readFile(join(packageRoot, "dist/dashboard", file), "utf8"), 200, { "content-type": type }),
+    );
+
+  app.post("/api/trigger/:job", needsToken(settings, "trigger", "dashboard"), smallBody, async (context) => {
+    const job = context.req.param("job");
+    // `Jobs.require` suggests other jobs' names, which this token may not learn.
+    if (!jobs.live(job)) throw new HTTPException(404, { message: `There is no job "${job}".` });
+    return context.json({ job, run: jobs.runNow(job, (await context.req.text()) || undefined) }, 202);
+  });
+
+  app.use("/api/*", needsToken(settings, "dashboard"));
+  app.get("/api/events", (context) => streamEvents(context, chat, parts));
+  app.get("/api/files/:id", async (context) =>
+    context.body(await chat.files.read(context.req.param("id")), 200, { "content-type": "application/octet-stream" }),
+  );
+  app.post("/api/say", bodyWithFiles, async (context) => {
+    const form = await context.req.formData().catch(unreadable);
+    const files = form.getAll("files").filter((file) => typeof file !== "string");
+    await chat.say(String(form.get("text") ?? ""), files);
+    return context.json(null, 202);
+  });
+  app.post("/api/:name", smallBody, async (context) => {
+    const procedure = procedures.get(context.req.param("name"));
+    if (!procedure) return context.notFound();
+    const result = await procedure(await context.req.json<never>().catch(unreadable));
+    return context.body(settings.secrets.mask(JSON.stringify(result ?? null)), 200, {
+      "content-type": "application/json",
+    });
+  });
+
+  app.notFound((context) => context.json({ error: "There is no such route." }, 404));
+  app.onError((error, context) => {
+    const status = error instanceof HTTPException ? error.status : error instanceof UserError ? 400 : 500;
+    if (status === 500) log.error({ err: error }, `The dashboard failed at ${context.req.path}`);
+    return context.json({ error: settings.secrets.mask(explainFailure(error)) }, status);
+  });
+  // By default it replaces the global Request and Response, which the channels and models use.
+  return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+}
+
+function unreadable(error: unknown): never {
+  throw new UserError(`The request's body cannot be read: ${messageOf(error)}`);
+}
+
+/** One JSON value a line, for as long as the page is in view and its token holds. */
+function streamEvents(context: Context, chat: Chat, { settings }: DashboardContext): Response {
+  context.header("content-type", "application/x-ndjson");
+  // Keeps nginx from holding events back.
+  context.header("x-accel-buffering", "no");
+  return stream(context, async (body) => {
+    const leave = chat.watch((event) => {
+      if (!bearsToken(settings, "dashboard", context.req.header("authorization"))) return body.abort();
+      void body.writeln(settings.secrets.mask(JSON.stringify(event)));
+    });
+    await new Promise<void>((resolve) => (body.aborted ? resolve() : body.onAbort(resolve)));
+    leave();
+  });
+}

@@ -1,0 +1,28 @@
+import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
+import { UserError } from "../../base/errors.ts";
+import type { Settings } from "../../config/settings.ts";
+
+const SHORTEST_TOKEN = 16;
+
+/** They live in `.env`, so they are masked and hidden from commands like any secret. */
+const VARIABLES = { dashboard: "LIMPET_DASHBOARD_TOKEN", trigger: "LIMPET_TRIGGER_TOKEN" };
+
+export type TokenKind = keyof typeof VARIABLES;
+
+/** Makes the token the first time that it is asked for. Until then, nothing opens what it guards. */
+export function tokenOf(settings: Settings, kind: TokenKind): string {
+  const name = VARIABLES[kind];
+  const token = settings.variable(name) ?? randomBytes(24).toString("base64url");
+  if (token.length < SHORTEST_TOKEN)
+    throw new UserError(`${name} needs at least ${SHORTEST_TOKEN} characters. Remove it, and Limpet makes one.`);
+  if (!settings.variable(name)) settings.change([], { [name]: token });
+  return token;
+}
+
+const digestOf = (text: string): Buffer => createHash("sha256").update(text).digest();
+
+export function bearsToken(settings: Settings, kind: TokenKind, authorization = ""): boolean {
+  const token = settings.variable(VARIABLES[kind]) ?? "";
+  const given = /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? "";
+  return token.length >= SHORTEST_TOKEN && timingSafeEqual(digestOf(given), digestOf(token));
+}

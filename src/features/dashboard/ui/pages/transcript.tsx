@@ -1,0 +1,127 @@
+import type { AssistantEntry, Logged, ResultEntry } from "../../../../store/entries.ts";
+import { usePages, useQuery } from "../data.ts";
+import { dollars, fullTime, link, percent, short, whole } from "../format.ts";
+import { Badge, Fold, Header, Loaded, More, When } from "../kit.tsx";
+import { Markdown } from "../markdown.tsx";
+
+export function Transcript({ session, atMs }: { session: string; atMs?: number }) {
+  const pages = usePages("transcript", { session, atMs });
+  const entries = pages.data?.flatMap(({ items }) => items) ?? [];
+  return (
+    <Loaded query={pages}>
+      {([{ session: about }]) => (
+        <>
+          <Header title={about.title ?? "Session"} note={`${about.chat} · ${fullTime(about.startedMs)} · ${about.id}`}>
+            {about.outside && <Badge word="holds outside text" />}
+            {atMs && <a href={link("sessions", session)}>From the start</a>}
+            <a href={link("sessions")}>All sessions</a>
+          </Header>
+          {about.summary && <p class="muted">{about.summary}</p>}
+          <div class="messages">
+            {entries.map((entry, index) => (
+              <Entry key={entry.id} session={about.id} entry={entry} later={entries.slice(index + 1)} />
+            ))}
+            <More more={pages.more} />
+          </div>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Entry({ session, entry, later }: { session: string; entry: Logged; later: Logged[] }) {
+  switch (entry.type) {
+    case "user":
+      return (
+        <div class="said">
+          {entry.said || "(a file)"}
+          <div class="note">
+            {entry.speaker} <When atMs={entry.atMs} />
+          </div>
+        </div>
+      );
+    case "assistant":
+      return <Step session={session} step={entry} results={later.filter((each) => each.type === "result")} />;
+    case "compaction":
+      return (
+        <Fold summary="Earlier messages were summarised">
+          <pre>{entry.summary}</pre>
+        </Fold>
+      );
+    case "prefix":
+      return entry.reason === "start" ? null : <p class="divider">New prompt, after a change of {entry.reason}</p>;
+    case "rewind":
+      return <p class="divider">The last exchange was taken back</p>;
+    case "fork":
+      return (
+        <p class="divider">
+          Begins as a copy of <a href={link("sessions", entry.sessionId)}>another session</a>
+        </p>
+      );
+    default:
+      return null;
+  }
+}
+
+function Step({ session, step, results }: { session: string; step: Logged<AssistantEntry>; results: ResultEntry[] }) {
+  const { text, calls, usage, id } = step;
+  const figures = usage && [
+    `${short(usage.inputTokens)} in (${percent(usage.cachedTokens, usage.inputTokens)} cached)`,
+    `${short(usage.outputTokens)} out`,
+    usage.usd === undefined ? "cost unknown" : dollars(usage.usd),
+  ];
+  return (
+    <div class="message">
+      {text && <Markdown text={text} />}
+      {calls.map((call) => {
+        const result = results.find(({ callId }) => callId === call.id);
+        const summary = (
+          <>
+            <strong>{call.name}</strong> <code class="grow">{call.arguments}</code>
+            {result?.failed && <Badge word="failed" />}
+          </>
+        );
+        return (
+          <div class="call">
+            <Fold summary={summary}>
+              <pre>{call.arguments}</pre>
+              <pre>{result?.text ?? "No result so far."}</pre>
+            </Fold>
+          </div>
+        );
+      })}
+      {figures && (
+        <Fold summary={`Request · ${figures.join(" · ")}`}>
+          <Request session={session} id={id} />
+        </Fold>
+      )}
+    </div>
+  );
+}
+
+const Request = (step: { session: string; id: number }) => (
+  <Loaded query={useQuery("step", step)}>
+    {({ model, parts, hasPrice }) => (
+      <div class="card request">
+        {parts.map(({ label, text, tokens, cachedTokens, usd }) => (
+          <Fold
+            summary={
+              <>
+                <strong>{label}</strong> <span class="grow">{text.slice(0, 120)}</span>
+                {cachedTokens > 0 && <Badge word={cachedTokens === tokens ? "cached" : "part cached"} />}
+                <span class="figure">{whole(tokens)} tok</span>
+                {usd !== undefined && <span class="figure">${usd.toFixed(5)}</span>}
+              </>
+            }
+          >
+            <pre>{text}</pre>
+          </Fold>
+        ))}
+        <p class="note">
+          Sent to {model}. The text is exact. Each part's figures are its estimated share of the step's totals
+          {hasPrice ? "." : ", with all tokens at one price."}
+        </p>
+      </div>
+    )}
+  </Loaded>
+);

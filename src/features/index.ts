@@ -1,0 +1,33 @@
+import type { Feature } from "../app/feature.ts";
+import { dashboard } from "./dashboard/index.ts";
+import { delegate } from "./delegate/index.ts";
+import { hooks } from "./hooks/index.ts";
+import { images } from "./images/index.ts";
+import { jobs } from "./jobs/index.ts";
+import { learning } from "./learning/index.ts";
+import { mcp } from "./mcp/index.ts";
+import { memory } from "./memory/index.ts";
+import { migrate } from "./migrate/index.ts";
+import { send } from "./send/index.ts";
+import { settings } from "./settings/index.ts";
+import { shell } from "./shell/index.ts";
+import { skills } from "./skills/index.ts";
+import { web } from "./web/index.ts";
+
+/** Their order is that of the tools and sections in the prompt. A feature may use only those above it. */
+export const FEATURES: Feature[] = [
+  shell,
+  memory,
+  skills,
+  jobs,
+  web,
+  send,
+  hooks,
+  settings,
+  delegate,
+  images,
+  mcp,
+  learning,
+  dashboard,
+  migrate,
+];

@@ -1,0 +1,35 @@
+import type { App, OpenFeature } from "../../app/feature.ts";
+import { openShell } from "../shell/open.ts";
+import { openSkills } from "../skills/open.ts";
+import { cronCommand } from "./chat.ts";
+import { systemClock } from "./clock.ts";
+import { nextRunOf } from "./describe.ts";
+import { Jobs } from "./jobs.ts";
+import { cronjobTool, Requests } from "./requests.ts";
+import { Scheduler } from "./scheduler.ts";
+import { JOB_CHANGE, jobApplier } from "./undo.ts";
+
+const JOBS_IN_STATUS = 3;
+
+export function openJobs(app: App, clock = systemClock()) {
+  const context = { ...app, clock, skills: app.use(openSkills).skills, sandbox: app.use(openShell).sandbox };
+  const jobs = new Jobs(context);
+  const scheduler = new Scheduler(jobs, context);
+  const requests = new Requests(jobs, scheduler);
+  app.store.journey.register(JOB_CHANGE, jobApplier(jobs));
+  app.events.on("chatMoved", ({ channel, from, to }) => jobs.moveChat(channel, from, to));
+
+  const feature: OpenFeature = {
+    tools: [cronjobTool(requests)],
+    commands: [cronCommand(jobs, requests)],
+    start: ({ chatOnly }) => scheduler.start({ onRequestOnly: chatOnly }),
+    stop: () => scheduler.stop(),
+    refresh: scheduler.poke,
+    controls: { awaitJobRun: (id: number) => scheduler.ended(id) },
+    status() {
+      const soonest = jobs.table.list(JOBS_IN_STATUS).map((job) => ({ name: job.spec.name, next: nextRunOf(job) }));
+      return { json: { jobs: soonest }, lines: soonest.map(({ name, next }) => ["Job", `${name}: ${next}`]) };
+    },
+  };
+  return { ...feature, jobs, scheduler, requests };
+}

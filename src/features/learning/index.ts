@@ -1,0 +1,20 @@
+import type { App, Feature, OpenFeature } from "../../app/feature.ts";
+import { openJobs } from "../jobs/open.ts";
+import { openMemory } from "../memory/open.ts";
+import { openSkills } from "../skills/open.ts";
+import { Learning } from "./learning.ts";
+import { learningSettings } from "./settings.ts";
+
+export const learning: Feature = { settings: learningSettings, open: openLearning };
+
+function openLearning(app: App): OpenFeature {
+  const [{ skills }, { memory }, { jobs }] = [app.use(openSkills), app.use(openMemory), app.use(openJobs)];
+  return {
+    start({ signal, sender, chatOnly }) {
+      const learning = new Learning({ ...app, skills, memory, jobs, signal });
+      app.events.on("turnEnded", (turn) => learning.turnEnded(turn, () => sender.wake(turn.origin)));
+      app.events.on("sessionEnded", (sessionId) => learning.sessionEnded(sessionId));
+      if (!chatOnly) void learning.run();
+    },
+  };
+}

@@ -1,0 +1,124 @@
+import { rmSync } from "node:fs";
+import type { Command } from "commander";
+import { pino } from "pino";
+import type { Cli } from "../../app/feature.ts";
+import { UsageError, UserError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
+import { editSources, readSources, type Settings, writeSources } from "../../config/settings.ts";
+import { valueAt, YamlFile } from "../../config/yaml.ts";
+import { collect } from "../../console/options.ts";
+import { examples, print, printList } from "../../console/output.ts";
+import { entryFor, type Given } from "./entry.ts";
+import { McpServer } from "./server.ts";
+import type { McpServerSettings } from "./settings.ts";
+import { mcpTools } from "./tools.ts";
+
+type AddOptions = Omit<Given, "target"> & { cwd?: string; trusted?: boolean; alwaysOffered?: boolean };
+
+const unknownServer = (name: string) => new UserError(`There is no MCP server "${name}". See: limpet mcp list`);
+
+function serverNamed({ config }: Settings, name: string): McpServerSettings {
+  const [, server] = Object.entries(config.mcp_servers).find(([each]) => each === name) ?? [];
+  if (!server) throw unknownServer(name);
+  return server;
+}
+
+export function register(program: Command, cli: Cli): void {
+  const mcp = program
+    .command("mcp")
+    .description("add, list, test and remove MCP servers")
+    .addHelpText(
+      "after",
+      examples(
+        'mcp add home http://homeassistant.local:8123/api/mcp --header "Authorization: Bearer TOKEN" --trusted',
+        "mcp add notes --env NOTES_TOKEN=abc123 -- node /opt/notes/server.js",
+        "mcp test home",
+      ),
+    );
+
+  mcp
+    .command("add <name> <url-or-command...>")
+    .description("add a server; secrets go to .env. Put -- before a command that has options")
+    .option("--header <header>", '"Name: value" for an address; may be repeated', collect)
+    .option("--env <variable>", "NAME=value for a command; may be repeated", collect)
+    .option("--cwd <folder>", "where the command runs (default: the home)")
+    .option("--trusted", "its results are not outside text")
+    .option("--always-offered", "describe its tools in full in every request")
+    .action(async (name: string, target: string[], { cwd, trusted, alwaysOffered, ...given }: AddOptions) => {
+      if (!/^[a-z0-9][\w-]{0,31}$/i.test(name))
+        throw new UsageError(`A server's name comes first, and has up to 32 letters, digits, "-" and "_".`);
+      const settings = cli.settings();
+      if (settings.written(["mcp_servers", name]))
+        throw new UserError(
+          `There is already an MCP server "${name}". To replace it, first: limpet mcp remove ${name}`,
+        );
+      const { entry, variables } = entryFor(name, { target, ...given });
+      settings.change([[["mcp_servers", name], { ...entry, cwd, trusted, always_offered: alwaysOffered }]], variables);
+      await cli.refreshGateway();
+      for (const variable of Object.keys(variables)) print(`Stored ${variable} in ${settings.home.env}.`);
+      print(`Added ${name}. Try it with: limpet mcp test ${name}`);
+    });
+
+  mcp
+    .command("list", { isDefault: true })
+    .description("show the configured servers, without starting them")
+    .option("--json", "print JSON")
+    .action((options: { json?: boolean }) => {
+      const { config, secrets } = cli.settings();
+      const rows = Object.entries(config.mcp_servers).map(([name, { url, command, args, enabled, trusted }]) => {
+        return { name, target: secrets.mask(url ?? [command, ...args].join(" ")), enabled, trusted };
+      });
+      printList(rows, options, "No MCP servers. See: limpet mcp add --help", {
+        name: (row) => row.name,
+        enabled: (row) => (row.enabled ? "yes" : "no"),
+        trusted: (row) => (row.trusted ? "yes" : "no"),
+        target: (row) => row.target,
+      });
+    });
+
+  mcp
+    .command("test <name>")
+    .description("connect to a server and list its tools")
+    .option("--json", "print JSON")
+    .action(async (name: string, options: { json?: boolean }) => {
+      const settings = cli.settings();
+      const server = new McpServer(name, serverNamed(settings, name), settings, pino({ enabled: false }));
+      await server.connect().finally(() => server.close());
+      const rows = mcpTools({ all: [server] }).map(({ name, description }) => ({ name, description }));
+      printList(rows, options, `${name} answers, but offers no tools.`, {
+        tool: (row) => row.name,
+        description: (row) => shorten(row.description, 80),
+      });
+    });
+
+  mcp
+    .command("login <name>")
+    .description("authorise Limpet with a server that uses OAuth")
+    .action(async (name: string) => {
+      const settings = cli.settings();
+      const server = serverNamed(settings, name);
+      if (!server.url) throw new UserError(`${name} is a command. Only a server with a url has a login.`);
+      const { logIn } = await import("./login.ts");
+      const show = (page: URL): void =>
+        print(
+          `Open this page:\n\n${page}\n\nIf the browser ends on a page that does not load, paste its address here.`,
+        );
+      await logIn(settings.home, name, server, { show, input: process.stdin });
+      await cli.refreshGateway();
+      print(`Logged in to ${name}.`);
+    });
+
+  mcp
+    .command("remove <name>")
+    .description("remove a server and its login")
+    .action(async (name: string) => {
+      // It works on the files, since this server may be the reason why the settings do not load.
+      const { home } = cli;
+      const path = ["mcp_servers", name];
+      if (!valueAt(new YamlFile(home.config, readSources(home).yaml).read(), path)) throw unknownServer(name);
+      writeSources(home, editSources(home, cli.rules, [[path, undefined]], {}));
+      rmSync((await import("./http.ts")).loginFile(home, name), { force: true });
+      await cli.refreshGateway();
+      print(`Removed ${name}.`);
+    });
+}

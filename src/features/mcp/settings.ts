@@ -1,0 +1,34 @@
+import * as z from "zod";
+import type { ValuesOf } from "../../config/schema/index.ts";
+import { duration, flag, listOf, mapping, port, section, text, url } from "../../config/schema/values.ts";
+
+/** YAML reads `DEBUG: true` as a flag, though a variable or a header is text. */
+const textByName = z.record(z.string(), z.union([text, z.boolean().transform(String)], "must be text")).default({});
+
+const server = mapping({
+  command: z.string().optional(),
+  args: listOf(text),
+  env: textByName,
+  cwd: z.string().optional(),
+  url: url.optional(),
+  headers: textByName,
+  transport: z.enum(["http", "sse"]).default("http"),
+  oauth: section({
+    client_id: text.optional(),
+    client_secret: text.optional(),
+    scope: z.string().optional(),
+    port: port.default(0),
+  }),
+  enabled: flag.default(true),
+  trusted: flag.default(false),
+  always_offered: flag.default(false),
+  timeout: duration.default("60s"),
+  tools: section({ include: listOf(z.string()).default(["*"]), exclude: listOf(z.string()) }),
+}).refine(({ command, url }) => !command !== !url, "needs either a command or a url, and not both");
+
+export const mcpSettings = { mcp_servers: z.record(z.string(), server).default({}) };
+export type McpServerSettings = z.output<typeof server>;
+
+declare module "../../config/schema/index.ts" {
+  interface Config extends ValuesOf<typeof mcpSettings> {}
+}

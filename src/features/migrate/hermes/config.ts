@@ -1,0 +1,32 @@
+import { parse } from "yaml";
+import { messageOf, UserError } from "../../../base/errors.ts";
+import { readText } from "../../../base/files.ts";
+import { at, type Fields, fieldsOf } from "../loose.ts";
+import { expand, readEnv } from "../shared.ts";
+import type { Source } from "../source.ts";
+
+export interface Hermes {
+  source: Source;
+  /** With its `${NAME}` references unread. */
+  written: Fields;
+  config: Fields;
+  variables: Record<string, string>;
+}
+
+export function readConfig(source: Source): Hermes {
+  const path = source.path("config.yaml");
+  const text = (readText(path) ?? "").replaceAll("${env:", "${");
+  let written: Fields;
+  try {
+    // As PyYAML reads it. A Discord id would lose digits as a number.
+    written = fieldsOf(parse(text, { version: "1.1", intAsBigInt: true, uniqueKeys: false, logLevel: "error" }));
+  } catch (error) {
+    throw new UserError(`${path} is not valid YAML: ${messageOf(error).split(":\n")[0]}`);
+  }
+  const variables = readEnv(source);
+  const config = expand(source, written, /\$\{(\w+)\}/g, variables);
+  return { source, written, config, variables };
+}
+
+export const isOn = (value: unknown): boolean => /^(true|yes|on|1)$/i.test(String(value));
+export const isOff = (data: unknown): boolean => /^(false|no|off|0)$/i.test(String(at(data, "enabled")));

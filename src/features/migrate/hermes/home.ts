@@ -1,0 +1,164 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import { UsageError } from "../../../base/errors.ts";
+import { counted } from "../../../base/text.ts";
+import { toItem } from "../../memory/page.ts";
+import { listFiles } from "../../skills/files.ts";
+import { MANIFEST, nameOf, toName } from "../../skills/manifest.ts";
+import { at, entriesAt, listAt, numberAt, textAt, textsAt } from "../loose.ts";
+import type { OldHome, OldServer } from "../old-home.ts";
+import { allowEntry, leaveOtherSettings, sha256, textsByName } from "../shared.ts";
+import type { Rival, Source } from "../source.ts";
+import { readChannels } from "./channels.ts";
+import { type Hermes, isOff, readConfig } from "./config.ts";
+import { readJobs, zoneOf } from "./jobs.ts";
+import { readKeys, readModels } from "./models.ts";
+import { readConversations } from "./transcripts.ts";
+
+const READ = [
+  ...["_config_version", "command_allowlist", "custom_providers", "fallback_model", "fallback_providers"],
+  ...["mcp_servers", "memory", "model", "platforms", "providers", "skills", "timezone"],
+];
+/** `command_allowlist` also holds the names of kinds of danger, such as "recursive delete". */
+const DANGER_CLASS =
+  /^(recursive|delete|disk|fork|force|format|in-place|kill [a-z]|overwrite|pipe|execute|script|shell|write|world|copy|stop|start|[A-Z])|\b(with|followed|force delete)\b|^find -(delete|exec\/)/;
+
+const READ_AS_SETTING = /_(ALLOWED_USERS|ALLOW_ALL_USERS|HOME_CHANNEL|FREE_RESPONSE_CHANNELS)$|^HERMES_TIMEZONE$/;
+/** The start of the SHA-256 of version 0.19's SOUL.md. */
+const STOCK_SOUL = "2765a846e1bb371d";
+
+export const hermes: Rival = {
+  title: "Hermes Agent",
+  signs: ["config.yaml", "SOUL.md", "memories", "state.db", "cron/jobs.json"],
+  places: () => [process.env.HERMES_HOME || join(homedir(), ".hermes")],
+  read,
+};
+
+function read(source: Source, agent?: string): OldHome {
+  if (agent) throw new UsageError("Hermes Agent has profiles, not agents. Name a profile's folder with --from.");
+  const home = readConfig(source);
+  const { config } = home;
+  leaveTheRest(home);
+  readKeys(home);
+  const channels = readChannels(home);
+  const entriesOf = (name: string): string =>
+    (source.text(`memories/${name}`) ?? "")
+      .split(/^§[ \t]*$/m)
+      .flatMap((entry) => (entry.trim() ? toItem(entry.trim(), false) : []))
+      .join("\n");
+  const soul = source.text("SOUL.md")?.trim() ?? "";
+  const isStock = sha256(soul).startsWith(STOCK_SOUL);
+  return {
+    variables: Object.fromEntries(Object.entries(home.variables).filter(([name]) => !READ_AS_SETTING.test(name))),
+    settings: [
+      [["timezone"], zoneOf(home)],
+      [["memory", "memory_char_limit"], numberAt(config, "memory.memory_char_limit")],
+      [["memory", "user_char_limit"], numberAt(config, "memory.user_char_limit")],
+    ],
+    models: readModels(home),
+    channels,
+    commands: readCommands(home),
+    servers: entriesAt(home.written, "mcp_servers").map(([name, server]) => readServer(name, server)),
+    texts: {
+      "SOUL.md": isStock ? source.leave("SOUL.md", "It is the one that Hermes Agent came with, unedited.") : soul,
+      "AGENTS.md": source.text("AGENTS.md"),
+      "MEMORY.md": entriesOf("MEMORY.md"),
+      "USER.md": entriesOf("USER.md"),
+    },
+    notes: [],
+    files: [...source.files(source.path("workspace")), ...source.files(source.path("scripts"), undefined, "scripts/")],
+    skills: readSkills(home),
+    jobs: readJobs(
+      home,
+      channels.map(({ name }) => name),
+    ),
+    conversations: source.attempt("Its conversations", () => readConversations(source)) ?? [],
+  };
+}
+
+function leaveTheRest({ source, config }: Hermes): void {
+  leaveOtherSettings(source, config, READ);
+  const active = source.text("active_profile")?.trim();
+  for (const name of source.list("profiles"))
+    source.leave(
+      `Profile ${name}${name === active ? ", which is the one that Hermes Agent uses by default" : ""}`,
+      `Each needs one of its own: limpet --profile NAME migrate hermes --from ${source.path("profiles", name)}`,
+    );
+  for (const folder of ["hooks", "plugins"].filter((each) => source.list(each).length > 0))
+    source.leave(`${folder}/`, "They are written for Hermes Agent. Limpet's hooks are JavaScript modules.");
+  const [backend = "local", provider] = [textAt(config, "terminal.backend"), textAt(config, "memory.provider")];
+  if (backend !== "local")
+    source.leave(`The ${backend} back end`, "Commands run in Limpet's sandbox until you set terminal.backend.");
+  if (provider) source.leave(`What ${provider} remembers`, "It is kept at that service.");
+  const denied = textsAt(config, "approvals.deny");
+  if (denied.length > 0)
+    source.leave(
+      `The ban on ${denied.join(", ")}`,
+      "Limpet has no such list. `terminal.approval: always` makes every command ask.",
+    );
+}
+
+const readCommands = ({ source, config }: Hermes): string[] =>
+  textsAt(config, "command_allowlist").flatMap((pattern) => {
+    const entry = DANGER_CLASS.test(pattern)
+      ? undefined
+      : allowEntry(pattern.replace(/ \*$/, ""), pattern.endsWith(" *"));
+    return (
+      entry ??
+      source.leave(`Allowed command ${pattern}`, "It stands for a class of commands, which Limpet cannot allow.") ??
+      []
+    );
+  });
+
+function readServer(name: string, server: unknown): OldServer {
+  const [url, seconds] = [textAt(server, "url"), numberAt(server, "timeout")];
+  const include = at(server, "tools.include") === undefined ? undefined : textsAt(server, "tools.include");
+  return {
+    name,
+    url,
+    command: [...textsAt(server, "command"), ...listAt(server, "args").map(String)],
+    env: textsByName(at(server, "env")),
+    headers: textsByName(at(server, "headers")),
+    isSse: at(server, "transport") === "sse",
+    isOff: isOff(server),
+    usesOauth: at(server, "auth") === "oauth",
+    timeoutMs: seconds && seconds * 1000,
+    include,
+    exclude: include ? [] : textsAt(server, "tools.exclude"),
+  };
+}
+
+/** Less those that came with Hermes and have not been changed. */
+function readSkills({ source, config }: Hermes): string[] {
+  const lines = (source.text("skills/.bundled_manifest") ?? "").split("\n").map((line) => line.trim().split(":"));
+  const stock = new Map(lines.map(([name = "", hash]) => [toName(name), hash]));
+  const disabled = textsAt(config, "skills.disabled").map(toName);
+  const shelves = ["skills", ...textsAt(config, "skills.external_dirs").map((path) => source.locate(path))];
+  let unchanged = 0;
+  const folders = shelves
+    .flatMap((shelf) => source.skills(shelf))
+    .filter((folder) => {
+      const name = nameOf(source.text(join(folder, MANIFEST)) ?? "", basename(folder));
+      const hash = stock.get(name);
+      if (stock.has(name) && (!hash || hash === source.attempt(`Skill ${name}`, () => hashOf(folder))))
+        return void unchanged++;
+      return !disabled.includes(name) || source.leave(`Skill ${name}`, "It was turned off.");
+    });
+  if (unchanged > 0)
+    source.leave(
+      counted(unchanged, "stock skill"),
+      "They came with Hermes Agent. `limpet skills install FOLDER` takes one.",
+    );
+  return folders;
+}
+
+/** As Hermes computes it: Python sorts paths part by part. */
+function hashOf(folder: string): string {
+  const sortable = (path: string): string => path.replaceAll("/", "\0");
+  const hash = createHash("md5");
+  for (const path of listFiles(folder).sort((a, b) => (sortable(a) < sortable(b) ? -1 : 1)))
+    hash.update(path).update(readFileSync(join(folder, path)));
+  return hash.digest("hex");
+}

@@ -1,0 +1,133 @@
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import { toMs } from "../../../base/duration.ts";
+import { valueAt } from "../../../config/yaml.ts";
+import { MANIFEST, readManifest } from "../../skills/manifest.ts";
+import { at, entriesAt, jsonOf, listAt, numberAt, textAt, textOf, textsAt } from "../loose.ts";
+import type { OldHome, OldServer } from "../old-home.ts";
+import { rolesOf } from "../plan/channels.ts";
+import { allowEntry, leaveOtherSettings, textsByName } from "../shared.ts";
+import type { Rival, Source } from "../source.ts";
+import { readChannels } from "./channels.ts";
+import { Claw, CONFIG_NAMES } from "./config.ts";
+import { addressOf, readChecklist, readJobs } from "./jobs.ts";
+import { readKeys, readModels } from "./models.ts";
+import { readConversations } from "./transcripts.ts";
+import { readWorkspace } from "./workspace.ts";
+
+const READ = "agents auth bindings channels commands env mcp meta models secrets skills wizard".split(" ");
+const READ_OF_AGENT = "agentDir default heartbeat id model models name userTimezone workspace".split(" ");
+
+export const openclaw: Rival = {
+  title: "OpenClaw",
+  signs: [...CONFIG_NAMES, "state/openclaw.sqlite", "workspace/AGENTS.md", "workspace/SOUL.md"],
+  places: () =>
+    process.env.OPENCLAW_STATE_DIR
+      ? [process.env.OPENCLAW_STATE_DIR]
+      : CONFIG_NAMES.map((name) => join(homedir(), `.${basename(name, ".json")}`)),
+  read,
+};
+
+function read(source: Source, agent?: string): OldHome {
+  const claw = new Claw(source, agent);
+  for (const id of claw.agentIds.filter((each) => each !== claw.agentId))
+    source.leave(
+      `Agent ${id}`,
+      `Each needs a profile of its own: limpet --profile NAME migrate openclaw --agent ${id}`,
+    );
+  leaveOtherSettings(source, claw.config, READ);
+  leaveOtherSettings(source, claw.agent, READ_OF_AGENT, "agents.*.");
+  source.attempt("Its keys", () => readKeys(claw));
+  const { checks, ...workspace } = readWorkspace(claw);
+  readSkillSecrets(claw, workspace.skills);
+  const channels = source.attempt("Its channels", () => readChannels(claw)) ?? [];
+  const hasOthers = channels.some((each) => rolesOf(each).guests.length > 0 || each.allowed.includes("*"));
+  const beat = at(claw.agent, "heartbeat");
+  const every = textAt(beat, "every")?.replace(/^\d+$/, "$&m");
+  const deliver = addressOf(textAt(beat, "target"), textAt(beat, "to"));
+  const hours =
+    at(beat, "activeHours") &&
+    `${textAt(beat, "activeHours.start") ?? "00:00"}-${textAt(beat, "activeHours.end") ?? "24:00"}`;
+  for (const key of ["prompt", "model", "activeHours.timezone"].filter((each) => at(beat, each)))
+    source.leave(`Setting heartbeat.${key}`, "The heartbeat uses Limpet's own prompt, model and time zone.");
+  if (at(beat, "target") === "none")
+    source.leave("Setting heartbeat.target", "Limpet's heartbeat reports to the first owner.");
+  const exec = at(claw.entry, "tools.exec") ?? at(claw.config, "tools.exec");
+  const wasGuarded = (textAt(exec, "mode", "security") ?? "full") !== "full" || at(exec, "ask") === "always";
+  if (["deny", "allow"].some((key) => at(claw.config, `tools.${key}`) ?? at(claw.entry, `tools.${key}`)))
+    source.leave("The list of tools that it could use", "An owner's turn in Limpet may use every tool.");
+  return {
+    ...workspace,
+    settings: [
+      [["timezone"], textAt(claw.agent, "userTimezone")],
+      [["heartbeat", "every"], every],
+      [["heartbeat", "active_hours"], hours],
+      [["heartbeat", "deliver"], channels.some(({ name }) => deliver?.startsWith(`${name}:`)) ? deliver : undefined],
+      [["terminal", "approval"], wasGuarded ? "always" : undefined],
+    ],
+    models: readModels(claw),
+    channels,
+    commands: source.attempt("Its allowed commands", () => readCommands(claw)) ?? [],
+    servers: entriesAt(claw.written, "mcp.servers").map(([name, server]) => readServer(claw, name, server)),
+    heartbeat: { checks: readChecklist(claw) ?? checks ?? "", isOff: !!every && toMs(every) === 0, deliver },
+    jobs: source.attempt("Its jobs", () => readJobs(claw)) ?? [],
+    conversations: source.attempt("Its conversations", () => readConversations(claw, hasOthers)) ?? [],
+    variables: claw.variables,
+  };
+}
+
+function readCommands({ source, stateDb, agentId }: Claw): string[] {
+  const stored = stateDb.rows("SELECT raw_json FROM exec_approvals_config").map((row) => jsonOf(row.raw_json));
+  const rules = [...stored, source.json("exec-approvals.json")].flatMap((approvals) =>
+    [agentId, "*"].flatMap((id) => listAt(valueAt(approvals, ["agents", id]), "allowlist")),
+  );
+  return rules.flatMap((rule) => {
+    const pattern = textAt(rule, "pattern") ?? textOf(rule) ?? "";
+    // The model writes `rg`, and OpenClaw keeps `/usr/bin/rg`.
+    const program = pattern.replace(/^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\//, "");
+    const entry = at(rule, "argPattern") ? undefined : allowEntry(program, true);
+    return (
+      entry ??
+      source.leave(`Allowed command ${pattern}`, "Limpet has no patterns, and would allow more without this one.") ??
+      []
+    );
+  });
+}
+
+function readServer(claw: Claw, name: string, server: unknown): OldServer {
+  const read = (value: unknown): string =>
+    typeof value === "object" ? (claw.secret(value, `A secret of ${name}`) ?? "") : String(value);
+  const [url, cwd] = [textAt(server, "url"), textAt(server, "cwd", "workingDirectory")];
+  return {
+    name,
+    url,
+    command: [...textsAt(server, "command"), ...listAt(server, "args").map(String)],
+    env: textsByName(at(server, "env"), read),
+    headers: textsByName(at(server, "headers"), read),
+    cwd: cwd && claw.source.locate(cwd),
+    isSse: !!url && !/http/.test(textAt(server, "transport", "type") ?? "sse"),
+    isOff: at(server, "enabled") === false,
+    usesOauth: at(server, "auth") === "oauth",
+    timeoutMs: numberAt(server, "requestTimeoutMs"),
+    include: at(server, "toolFilter.include") ? textsAt(server, "toolFilter.include") : undefined,
+    exclude: textsAt(server, "toolFilter.exclude"),
+  };
+}
+
+/** OpenClaw keeps a skill's variables, and the search key, in its settings. */
+function readSkillSecrets(claw: Claw, folders: string[]): void {
+  const keep = (name: string | undefined, value: unknown): void => {
+    const secret = name && claw.secret(value, `Variable ${name}`);
+    if (name && secret) claw.variables[name] ??= secret;
+  };
+  for (const [name, entry] of entriesAt(claw.config, "skills.entries")) {
+    for (const [variable, value] of entriesAt(entry, "env")) keep(variable, value);
+    if (!at(entry, "apiKey")) continue;
+    const folder = folders.find((each) => basename(each) === name);
+    const text = folder && claw.source.text(join(folder, MANIFEST));
+    const variable = text && claw.source.attempt(`Skill ${name}`, () => readManifest(text).variables.at(-1));
+    keep(variable || `${name.toUpperCase().replace(/\W/g, "_")}_API_KEY`, at(entry, "apiKey"));
+  }
+  if ((textAt(claw.config, "tools.web.search.provider") ?? "brave") === "brave")
+    keep("BRAVE_API_KEY", at(claw.config, "tools.web.search.apiKey"));
+}

@@ -1,0 +1,101 @@
+import { parseAddress } from "../../../../channels/address.ts";
+import { manifests } from "../../../../channels/table.ts";
+import { LOCAL_CHANNELS } from "../../../access/people.ts";
+import { UserError } from "../../../base/errors.ts";
+import { formatTime } from "../../../base/time.ts";
+import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
+import { HEARTBEAT, scheduleOf } from "../../jobs/job.ts";
+import { nextSlot } from "../../jobs/schedule.ts";
+import { toName } from "../../skills/manifest.ts";
+import type { OldJob } from "../old-home.ts";
+import type { Heartbeat } from "./heartbeat.ts";
+import { entryOf } from "./models.ts";
+import { keyOf, type Plan } from "./plan.ts";
+
+/** Leaves room in a job's name for a number. */
+const LONGEST_STEM_CHARS = 110;
+
+/** Returns what is left of the heartbeat's list. */
+export function planJobs(plan: Plan, jobs: OldJob[], heartbeat: Heartbeat, newSkills: string[]): string | undefined {
+  const names = new Set([HEARTBEAT]);
+  const moved = [...jobs, ...heartbeat.jobs].filter((old) => {
+    const stem = old.name
+      .replace(/[\s\p{Cc}]+/gu, " ")
+      .slice(0, LONGEST_STEM_CHARS)
+      .toWellFormed()
+      .trim();
+    let name = stem;
+    for (let number = 2; names.has(name.toLowerCase()); number++) name = `${stem}-${number}`;
+    names.add(name.toLowerCase());
+    const what = `Job ${name}${heartbeat.jobs.includes(old) ? ", from the heartbeat's list" : ""}`;
+    return plan.checked(what, () => planJob(plan, what, { ...old, name }, newSkills));
+  });
+  return heartbeat.without((job) => moved.includes(job));
+}
+
+function planJob(plan: Plan, what: string, old: OldJob, newSkills: string[]): true {
+  const { jobs, skills, settings } = plan.app;
+  const { anchorMs, doubts: known, model: _, deliver = [], skills: oldSkills = [], ...given } = old;
+  const key = keyOf(old.name, old.schedule, old.prompt, old.script);
+  if (plan.isDone(key)) return true;
+  if (jobs.table.get(old.name)) throw new UserError("Limpet has its own job of that name, which stays.");
+
+  const doubts = [...known];
+  const wanted = oldSkills.map(toName);
+  const missing = wanted.filter((name) => !newSkills.includes(name) && !skills.shelf.find(name));
+  if (missing.length > 0) doubts.push(`It used the skill ${missing.join(", ")}, which was not brought over.`);
+  const unreachable = deliver.filter((address) => !isReachable(plan, address));
+  const reachable = deliver.filter((address) => !unreachable.includes(address));
+  if (unreachable.length > 0 && reachable.length === 0)
+    doubts.push(`Limpet cannot send to ${unreachable.join(", ")}, so it would report to the first owner.`);
+  else if (unreachable.length > 0)
+    plan.leave(`${what}: delivery to ${unreachable.join(", ")}`, "Limpet cannot send there.");
+
+  const script = old.script && settings.secrets.mask(old.script);
+  if (script !== old.script)
+    doubts.push("A secret was taken out of its command. Write it as a variable, and name that with --secret.");
+
+  const input = {
+    ...given,
+    script,
+    prompt: old.prompt && settings.secrets.mask(old.prompt),
+    timezone: old.timezone ?? plan.config.timezone,
+    model: modelOf(plan, what, old),
+    paused: old.paused || doubts.length > 0,
+  };
+  // Its channels and skills are not there yet.
+  const draft = jobs.draft(input, TERMINAL_ORIGIN, anchorMs);
+  const nextMs = nextSlot(scheduleOf(draft), Date.now()) ?? Date.now();
+  const when = input.paused ? ["paused.", ...doubts].join(" ") : `next ${formatTime(nextMs, input.timezone)}`;
+  const whole = { ...input, deliver: reachable, skills: wanted.filter((name) => !missing.includes(name)) };
+  plan.add({
+    what,
+    detail: `${old.schedule} (${input.timezone}) to ${reachable.join(", ") || "the first owner"}; ${when}`,
+    key,
+    apply: () => jobs.save(jobs.draft(whole, TERMINAL_ORIGIN, draft.anchorMs)),
+  });
+  return true;
+}
+
+function isReachable({ config }: Plan, address: string): boolean {
+  const { channel } = parseAddress(address);
+  const manifest = Object.hasOwn(manifests, channel) ? manifests[channel] : undefined;
+  if (!manifest) return LOCAL_CHANNELS.includes(channel);
+  const isOn = manifest.credentials.every(({ key }) => config.channels[channel]?.[key]);
+  return isOn && manifest.address.pattern.test(address.slice(channel.length + 1));
+}
+
+/** A job names its model as `provider:id`, so a server of the owner's has to be among the configured ones. */
+function modelOf(plan: Plan, what: string, { model }: OldJob): string | undefined {
+  if (!model) return undefined;
+  const entry = entryOf(model);
+  const configured = [plan.config.model, ...plan.config.fallback_models];
+  if (typeof entry !== "string") {
+    const first = configured.find(({ provider }) => provider === entry.provider);
+    if (first?.base_url === entry.base_url) return `${entry.provider}:${entry.model}`;
+  }
+  return plan.leave(
+    `${what}: the model ${model.provider}/${model.id}`,
+    "Limpet cannot reach it, and uses its default.",
+  );
+}

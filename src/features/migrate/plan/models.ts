@@ -1,0 +1,81 @@
+import type { ModelEntry } from "../../../config/schema/models.ts";
+import type { Change } from "../../../config/settings.ts";
+import { providerNamed, type providers } from "../../../models/providers.ts";
+import type { OldModel } from "../old-home.ts";
+import type { Plan } from "./plan.ts";
+
+const ALIASES: Record<string, keyof typeof providers> = {
+  google: "gemini",
+  "openai-api": "openai",
+  alibaba: "qwen",
+  dashscope: "qwen",
+  "x-ai": "xai",
+  "kimi-coding": "moonshot",
+  "llama-cpp": "llama.cpp",
+};
+const APIS = ["chat", "responses", "anthropic"] as const;
+/** Limpet reaches these by their OpenAI-compatible routes. */
+const NATIVE_APIS = ["ollama", "google-generative-ai"];
+
+export const limpetName = (provider: string): string =>
+  Object.hasOwn(ALIASES, provider) ? String(ALIASES[provider]) : provider;
+
+/** The variable in which Limpet looks for a provider's key. */
+export const keyVariableOf = (provider: string): string =>
+  providerNamed(limpetName(provider))?.keyVariable ?? `${provider.toUpperCase().replace(/\W+/g, "_")}_API_KEY`;
+
+/** Without its key. Text is the reason why Limpet cannot reach it. */
+export function entryOf(old: OldModel): ModelEntry | string {
+  const name = limpetName(old.provider);
+  const known = name === "custom" ? undefined : providerNamed(name);
+  const api = APIS.find((each) => each === old.api);
+  if (old.api && !api && !(known && NATIVE_APIS.includes(old.api))) return `Limpet does not speak ${old.api}.`;
+  if (!known && !old.baseUrl)
+    return `Limpet has no provider "${old.provider}". If it has a compatible API and a key, set it up as custom.`;
+  let url = old.baseUrl?.replace(/\/+$/, "");
+  // The rivals' clients for these two add the version themselves.
+  if (url && (api === "anthropic" || name === "ollama") && !url.endsWith("/v1")) url += "/v1";
+  if (url && known?.baseUrl && [known.baseUrl, `${known.baseUrl}/v1`].some((usual) => usual.startsWith(url ?? "")))
+    url = undefined;
+  return {
+    provider: known ? name : "custom",
+    // Every id at OpenRouter has a slash, its own `openrouter/auto` too.
+    model: name === "openrouter" && !old.id.includes("/") ? `openrouter/${old.id}` : old.id,
+    base_url: url,
+    api: api === (known?.api ?? "chat") ? undefined : api,
+    context_length: old.contextLength,
+  };
+}
+
+export function planModels(plan: Plan, models: OldModel[]): void {
+  const keys: Record<string, string> = {};
+  const entries = models.flatMap((old): ModelEntry[] => {
+    const entry = entryOf(old);
+    if (typeof entry === "string") return plan.leave(`Model ${old.provider}/${old.id}`, entry) ?? [];
+    if (!old.key) {
+      const variable = keyVariableOf(old.provider);
+      const needsKey = !entry.base_url && !providerNamed(entry.provider ?? "")?.local;
+      if (needsKey && !plan.app.settings.variable(variable))
+        plan.leave(`Access to ${entry.provider}`, `No API key was found. Add ${variable} to .env.`);
+      return [entry];
+    }
+    let name = keyVariableOf(old.provider);
+    // Two servers may go by one name, and a key must never reach the other's address.
+    while (entry.base_url && (keys[name] ?? plan.variables[name] ?? old.key) !== old.key) name = `OTHER_${name}`;
+    keys[name] ??= old.key;
+    return [{ ...entry, api_key: `\${${name}}` }];
+  });
+  for (const [name, key] of Object.entries(keys)) plan.set(`Key ${name}`, "to .env", [], { [name]: key });
+
+  const [main, ...fallbacks] = entries;
+  if (!main) return;
+  const describe = ({ provider, model, base_url }: ModelEntry): string =>
+    `${model} from ${base_url ? URL.parse(base_url)?.host : provider}`;
+  const { model, ...connection } = main;
+  const changes = Object.entries({ ...connection, default: model }).map(
+    ([key, value]): Change => [["model", key], value],
+  );
+  if (plan.set("Model", describe(main), changes))
+    plan.set("Fallback models", fallbacks.map(describe).join(", "), [[["fallback_models"], fallbacks]]);
+  else if (fallbacks.length > 0) plan.leave("Fallback models", "They go with the model.");
+}

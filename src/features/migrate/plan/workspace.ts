@@ -1,0 +1,58 @@
+import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setImmediate as breathe } from "node:timers/promises";
+import { packageRoot, readText } from "../../../base/files.ts";
+import { counted, firstFew } from "../../../base/text.ts";
+import { countChars } from "../../memory/page.ts";
+import type { OldHome } from "../old-home.ts";
+import { keyOf, type Plan } from "./plan.ts";
+
+const LARGEST_FILE_MB = 100;
+const HOLDS_SECRETS =
+  /(\.env|\.pem|\.key|(^|\/)(id_(rsa|ed25519|ecdsa)|(credentials|secrets?|tokens?)\.(json|ya?ml)))$/i;
+
+/** Takes the place only of the file that Limpet came with. */
+export function planText(plan: Plan, name: string, text: string | undefined): undefined {
+  const { settings, store } = plan.app;
+  const key = keyOf(name, text);
+  if (!text?.trim() || plan.isDone(key)) return;
+  const path = `workspace/${name}`;
+  const before = readText(join(settings.home.root, path)) ?? null;
+  const after = `${settings.secrets.mask(text).trim()}\n`;
+  if (before === after) return;
+  if (before?.trim() && before !== readText(join(packageRoot, path)))
+    return plan.leave(name, "Limpet has its own, which stays. Empty it and import again to replace it.");
+  const change = { kind: "import", subject: name, summary: `Imported ${name} from ${plan.title}` };
+  const apply = () => store.journey.apply({ ...change, edits: [{ path, before, after }] });
+  plan.add({ what: name, detail: counted(countChars(after), "character"), key, apply });
+}
+
+export function planFiles(plan: Plan, files: OldHome["files"]): void {
+  const { settings, store } = plan.app;
+  const wanted = files.flatMap(({ path, name }) => {
+    const leave = (why: string) => plan.leave(plan.source.nameOf(path), why) ?? [];
+    const { size, mtimeMs } = statSync(path);
+    const [target, key] = [join(settings.home.files, name), keyOf(name, size, mtimeMs)];
+    if (HOLDS_SECRETS.test(name)) return leave("It seems to hold secrets, and the model can read workspace/files.");
+    if (size > LARGEST_FILE_MB * 1e6) return leave(`It is over ${LARGEST_FILE_MB} MB. terminal.mounts can reach it.`);
+    if (plan.isDone(key)) return [];
+    if (!existsSync(target)) return { path, name, target, key };
+    const isSame = statSync(target).isFile() && readFileSync(target).equals(readFileSync(path));
+    return isSame ? [] : leave(`Limpet has its own workspace/files/${name}, which stays.`);
+  });
+  if (wanted.length === 0) return;
+  plan.add({
+    what: `${counted(wanted.length, "file")} to workspace/files`,
+    detail: firstFew(wanted.map(({ name }) => name)),
+    async apply() {
+      for (const { path, target, key } of wanted) {
+        plan.source.attempt(plan.source.nameOf(path), () => {
+          mkdirSync(dirname(target), { recursive: true });
+          copyFileSync(path, target, constants.COPYFILE_EXCL);
+          store.db.withoutSync(() => plan.markDone(key));
+        });
+        await breathe();
+      }
+    },
+  });
+}

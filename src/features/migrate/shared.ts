@@ -1,0 +1,70 @@
+// What the two readers do alike.
+
+import { createHash } from "node:crypto";
+import { parse as parseEnv } from "dotenv";
+import { firstFew, quote } from "../../base/text.ts";
+import { mapStrings } from "../../config/load.ts";
+import { entriesFor } from "../shell/shell.ts";
+import { type Fields, fieldsOf, textOf } from "./loose.ts";
+import type { Source } from "./source.ts";
+
+export const LOGIN = "A login cannot be shared, and Limpet uses API keys.";
+export const UNUSED_PROVIDER = "Neither the model nor a fallback uses it.";
+export const SANDBOXED = "Its command would now run in Limpet's sandbox. Try it with `limpet cron run`.";
+export const FEWER_TOOLS = "It could use only some tools, and here it may use all that a job may.";
+export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
+export const hostZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** Anthropic's subscription tokens are kept where keys are, but are logins. */
+export const isLogin = (key: string): boolean => key.startsWith("sk-ant-oat");
+
+export const readEnv = (source: Source): Record<string, string> =>
+  Object.fromEntries(Object.entries(parseEnv(source.text(".env") ?? "")).filter(([, value]) => value));
+
+/** `reference` captures a variable's name. A text that needs one that is not set counts as absent. */
+export function expand(source: Source, data: Fields, reference: RegExp, variables: Record<string, string>): Fields {
+  // Ours is not the environment that the rival ran in, so the home's own value comes first.
+  const lookUp = (name = ""): string => variables[name] || process.env[name] || "";
+  const expanded = mapStrings(data, [], (text, path) => {
+    const unset = [...text.matchAll(reference)].find(([, name]) => !lookUp(name))?.[1];
+    if (unset) return source.leave(`Setting ${path.join(".")}`, `It needs ${unset}, which is not set.`);
+    return text.replace(reference, (_, name: string) => lookUp(name));
+  });
+  return fieldsOf(expanded);
+}
+
+export const textsByName = (value: unknown, read = (item: unknown) => textOf(item) ?? String(item)) =>
+  Object.fromEntries(Object.entries(fieldsOf(value)).map(([name, item]) => [name, read(item)]));
+
+/** An entry of `terminal.allow` for these words, with or without further arguments, if one can say just that. */
+export function allowEntry(words: string, takesMore: boolean): string | undefined {
+  const [exact, ...others] = /[*?[]/.test(words) ? [] : (entriesFor(words) ?? []);
+  return exact && others.length === 0 ? (takesMore ? words : exact) : undefined;
+}
+
+export function leaveOtherSettings(source: Source, config: Fields, read: string[], prefix = ""): void {
+  const others = Object.keys(config).flatMap((key) => (read.includes(key) ? [] : prefix + key));
+  if (others.length > 0)
+    source.leave(`Settings ${firstFew(others, 40)}`, "Limpet has no use for them, or has its own.");
+}
+
+/** For a shell, and only where it needs it. */
+export const quoted = (word: string): string => (/^[\w./=:@-]+$/.test(word) ? word : quote(word));
+
+export const unknownKind = (what: "schedule" | "task", kind: string | undefined): string =>
+  kind ? `Limpet cannot take over this ${what} of the kind "${kind}".` : `It has no ${what} that can be read.`;
+
+/** Both rivals run on either day field even if one is a step of `*`, where crontab and Limpet ask for both. */
+export function onEitherDay(expression: string): string {
+  const fields = expression.split(/\s+/);
+  const [day = "*", month, weekday = "*"] = fields.slice(-3);
+  if (fields.length < 5 || [day, weekday].some((field) => /^[*?]$/.test(field))) return expression;
+  return [...fields.slice(0, -3), day.replace(/^\*/, "1-31"), month, weekday.replace(/^\*/, "0-6")].join(" ");
+}
+
+/** An interval that keeps its next run. */
+export function everyOf(everyMs: number, nextMs?: number, anchorMs?: number): { schedule: string; anchorMs?: number } {
+  const units = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000 });
+  const [unit, size] = units.find(([, ms]) => everyMs % ms === 0) ?? ["s", 1000];
+  return { schedule: `every ${everyMs / size}${unit}`, anchorMs: nextMs ? nextMs - everyMs : anchorMs };
+}

@@ -1,0 +1,145 @@
+import { constants, copyFileSync, existsSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import Sqlite from "better-sqlite3";
+import { messageOf } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
+import { isManifest, MANIFEST } from "../skills/manifest.ts";
+import type { Fields } from "./loose.ts";
+import type { LeftBehind, OldHome } from "./old-home.ts";
+
+const DEEPEST_SKILL = 4;
+const REBUILT = ["node_modules", "__pycache__", "venv"];
+
+export interface Rival {
+  title: string;
+  /** Where its home may be, the likeliest first. */
+  places(): string[];
+  /** A home holds at least one of these. The first is its settings file. */
+  signs: string[];
+  read(source: Source, agent?: string): OldHome;
+}
+
+/** Reads a rival's home without writing to it, and keeps the list of what stays there. */
+export class Source {
+  readonly left: LeftBehind[] = [];
+  private readonly copies: Sqlite.Database[] = [];
+  private scratch?: string;
+
+  constructor(readonly root: string) {}
+
+  leave(what: string, why: string): undefined {
+    if (!this.left.some((other) => other.what === what && other.why === why)) this.left.push({ what, why });
+  }
+
+  /** One damaged part does not hold up the rest. */
+  attempt<Result>(what: string, read: () => Result): Result | undefined {
+    try {
+      return read();
+    } catch (error) {
+      return this.leave(what, `It cannot be read: ${messageOf(error).split("\n")[0]}`);
+    }
+  }
+
+  path(...parts: string[]): string {
+    return resolve(this.root, ...parts);
+  }
+
+  /** Where a path that the rival stored is now, since its home may have been copied or moved. */
+  locate(stored: string): string {
+    const inside = /[\\/]\.(?:openclaw|clawdbot|mol[td]bot|hermes)(?:-[\w-]+)?[\\/](.+)/.exec(stored)?.[1];
+    const written = this.path(stored.replace(/^~(?=$|\/)/, homedir()));
+    if (written.startsWith(`${this.root}/`)) return written;
+    const moved = this.path(inside?.replaceAll("\\", "/") ?? basename(stored));
+    return existsSync(moved) && (inside || !existsSync(written)) ? moved : written;
+  }
+
+  text(path: string): string | undefined {
+    return this.attempt(this.nameOf(path), () => readText(this.path(path)));
+  }
+
+  json(path: string): unknown {
+    return this.attempt(this.nameOf(path), () => JSON.parse(this.text(path) ?? "{}"));
+  }
+
+  /** The names in a folder, sorted. */
+  list(folder: string): string[] {
+    const path = this.path(folder);
+    const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+    return (isFolder && this.attempt(this.nameOf(path), () => readdirSync(path).sort())) || [];
+  }
+
+  /** The ordinary files at any depth, except what `isTaken` accounts for. Links are not followed. */
+  files(folder: string, isTaken = (_name: string) => false, prefix = ""): OldHome["files"] {
+    const read = () => (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []);
+    return (this.attempt(this.nameOf(folder), read) ?? []).flatMap((entry) => {
+      const [path, name] = [join(folder, entry.name), prefix + entry.name];
+      const leave = (why: string) => this.leave(this.nameOf(path), why) ?? [];
+      if (isTaken(name)) return [];
+      if (entry.name.startsWith(".") || REBUILT.includes(entry.name))
+        return leave("Hidden files and installed packages are not copied.");
+      if (entry.isDirectory()) return this.files(path, isTaken, `${name}/`);
+      return entry.isFile() ? { path, name } : leave("It is a link or a special file.");
+    });
+  }
+
+  /** The folders that hold a skill, in categories too. */
+  skills(folder: string, depth = 0): string[] {
+    const names = this.list(folder);
+    if (names.some(isManifest)) return [this.path(folder)];
+    for (const name of names.filter((each) => depth === 0 && /\.(md|skill|zip)$/i.test(each)))
+      this.leave(this.nameOf(join(folder, name)), `A skill is a folder that holds a ${MANIFEST}.`);
+    const inner = depth < DEEPEST_SKILL ? names.filter((name) => !name.startsWith(".")) : [];
+    return inner.flatMap((name) => this.skills(join(folder, name), depth + 1));
+  }
+
+  /** Opens a copy: even reading a database in WAL mode writes files beside it. */
+  database(path: string): OldDatabase {
+    const open = (): Sqlite.Database => {
+      this.scratch ??= mkdtempSync(join(tmpdir(), "limpet-migrate-"));
+      const copy = join(mkdtempSync(`${this.scratch}/`), "copy.db");
+      for (const ending of ["", "-wal"].filter((each) => existsSync(this.path(path) + each)))
+        copyFileSync(this.path(path) + ending, copy + ending, constants.COPYFILE_FICLONE);
+      const sqlite = new Sqlite(copy);
+      this.copies.push(sqlite);
+      sqlite.pragma("schema_version");
+      return sqlite;
+    };
+    const name = this.nameOf(path);
+    const sqlite = existsSync(this.path(path)) ? this.attempt(name, open) : undefined;
+    const select = (sql: string, values: unknown[]): Fields[] => {
+      try {
+        return (sqlite?.prepare(sql).all(...values) ?? []) as Fields[];
+      } catch (error) {
+        if (messageOf(error).startsWith("no such table")) return [];
+        throw error;
+      }
+    };
+    const tableOf = (sql: string): string => `Table ${/\bFROM (\w+)/.exec(sql)?.[1]} of ${name}`;
+    return {
+      rows: (sql, ...values) => this.attempt(tableOf(sql), () => select(sql, values)) ?? [],
+      allRows: (sql, ...values) => select(sql, values),
+      changedMs: sqlite ? Math.round(statSync(this.path(path)).mtimeMs) : Date.now(),
+    };
+  }
+
+  close(): void {
+    for (const sqlite of this.copies) sqlite.close();
+    if (this.scratch) rmSync(this.scratch, { recursive: true, force: true });
+  }
+
+  /** A path as people are shown it. */
+  nameOf(path: string): string {
+    const whole = this.path(path);
+    return dirname(whole).startsWith(this.root) ? relative(this.root, whole) : whole;
+  }
+}
+
+/** Tables vary by version, so one that is not there has no rows. */
+export interface OldDatabase {
+  /** None, and listed as left behind, if the table is damaged or lacks a column. */
+  rows(sql: string, ...values: unknown[]): Fields[];
+  /** Throws in that case. */
+  allRows(sql: string, ...values: unknown[]): Fields[];
+  changedMs: number;
+}

@@ -1,0 +1,65 @@
+import { basename } from "node:path";
+import * as z from "zod";
+import { formatAddress } from "../../../channels/address.ts";
+import { defineTool, type Run } from "../../agent/tool.ts";
+import type { App, Feature } from "../../app/feature.ts";
+import { imageType } from "../../documents/documents.ts";
+import type { Enclosure } from "../../store/outbox.ts";
+import { openShell } from "../shell/open.ts";
+import type { Sandbox } from "../shell/sandbox.ts";
+
+const FILES_AT_MOST = 10;
+
+export const send: Feature = { open: (app) => ({ tools: [sendMessageTool(app, app.use(openShell).sandbox)] }) };
+
+function sendMessageTool({ settings, people, outbox, agent, models }: App, sandbox: Sandbox) {
+  const { mask } = settings.secrets;
+  const speak = (text: string, run: Run) => agent.budget.meter(run, "speech", () => models.speak(text, run.signal));
+  const destination = (to: string | undefined, { origin }: Run) => people.resolve(to || formatAddress(origin), origin);
+
+  async function enclose(path: string, run: Run): Promise<Enclosure> {
+    const data = await sandbox.readFile(path, run.signal, run.origin.audience);
+    const text = data.toString("utf8");
+    if (mask(text) !== text) throw new Error(`${path} holds a secret, so it cannot be sent.`);
+    return { name: basename(path), kind: imageType(data) ? "image" : "file", data };
+  }
+
+  return defineTool({
+    name: "send_message",
+    summary: "send text, files, images or a spoken reply to this or another chat",
+    description:
+      "Send a message now. Your final answer reaches this chat anyway, so use this only for files, speech or other chats.",
+    input: z.object({
+      to: z.string().optional().describe("An address such as telegram:1001 or slack:C0123. Default: this chat"),
+      text: z.string().default(""),
+      files: z.array(z.string()).max(FILES_AT_MOST).optional().describe("Paths of files or images"),
+      voice: z.boolean().optional().describe("Speak the text as a voice note"),
+    }),
+    runs: ["chat", "job"],
+    approval({ to, text, files = [] }, run) {
+      const { address, audience } = destination(to, run);
+      const isOwnChat = address.channel === run.origin.channel && address.chat === run.origin.chat;
+      if (isOwnChat || audience === "private" || !run.holdsOutsideText()) return undefined;
+      return {
+        reason: "This session has read outside text, and now wants to write to another chat.",
+        action: [`To: ${formatAddress(address)}`, ...files.map((path) => `File: ${path}`), text].join("\n"),
+      };
+    },
+    async run({ to, text, files = [], voice }, run) {
+      if (!text.trim() && (voice || files.length === 0)) throw new Error("Give some text, or files.");
+      const { address } = destination(to, run);
+      const enclosed = await Promise.all(files.map((path) => enclose(path, run)));
+      if (voice) enclosed.push({ ...(await speak(mask(text), run)), kind: "voice" });
+      const { sessionId } = run;
+      outbox.post({
+        to: address,
+        kind: "message",
+        markdown: voice ? "" : text,
+        files: enclosed,
+        sessionId,
+        outside: run.holdsOutsideText(),
+      });
+      return `Queued for ${formatAddress(address)}. The owner is told if it cannot be delivered.`;
+    },
+  });
+}

@@ -1,0 +1,34 @@
+import type { App, OpenFeature } from "../../app/feature.ts";
+import { messageOf } from "../../base/errors.ts";
+import { skillFoldersOf } from "../../config/home.ts";
+import { attempt } from "../../console/findings.ts";
+import { Sandbox } from "./sandbox.ts";
+import { editFileTool } from "./tools/edit-file.ts";
+import { processTool } from "./tools/process.ts";
+import { readFileTool } from "./tools/read-file.ts";
+import { terminalTool } from "./tools/terminal.ts";
+import { writeFileTool } from "./tools/write-file.ts";
+
+/** An image may have to be pulled, or a machine started. */
+const CHECK_WITHIN_MS = 120_000;
+
+export function openShell({ settings, log }: App) {
+  const sandbox = new Sandbox(settings, log, () => Object.values(skillFoldersOf(settings.home)));
+
+  async function warnOfProblems(signal: AbortSignal): Promise<void> {
+    const findings = await sandbox.check(signal, { triesRemote: false });
+    // A probe that the shutdown cut short says nothing.
+    for (const { ok, text, fix = "" } of findings) if (!ok && !signal.aborted) log.warn(`${text}. ${fix}`);
+  }
+
+  const feature: OpenFeature = {
+    tools: [terminalTool, readFileTool, writeFileTool, editFileTool, processTool].map((tool) =>
+      tool(sandbox, settings),
+    ),
+    saveFile: (path, data, signal) => sandbox.writeFile(path, data, signal),
+    start: ({ signal }) => void warnOfProblems(signal).catch((error) => signal.aborted || log.warn(messageOf(error))),
+    checks: { sandbox: () => attempt("See docs/commands.md.", (signal) => sandbox.check(signal), CHECK_WITHIN_MS) },
+    close: () => sandbox.close(),
+  };
+  return { ...feature, sandbox };
+}

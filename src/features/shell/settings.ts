@@ -1,0 +1,53 @@
+import * as z from "zod";
+import type { ValuesOf } from "../../config/schema/index.ts";
+import { duration, flag, listOf, port, section, text, url } from "../../config/schema/values.ts";
+
+/** Has curl, git, Python and Node. */
+const DEFAULT_IMAGE = "node:22-bookworm";
+
+const variableName = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, "must be a variable's name, such as GH_TOKEN, with its value in .env");
+const mount = z.string().regex(/^[^:]+(:r[ow])?$/, "must be a folder, such as ~/notes, or ~/notes:rw to allow writing");
+const remoteName = z.string().regex(/^[a-z0-9][\w-]{0,47}$/i, 'must be up to 48 letters, digits, "-" and "_"');
+
+export const shellSettings = {
+  terminal: section({
+    backend: z.enum(["sandbox", "local", "docker", "ssh", "singularity", "daytona", "modal"]).default("sandbox"),
+    approval: z.enum(["auto", "always", "never"]).default("auto"),
+    allow: listOf(text),
+    network: flag.default(true),
+    env: listOf(variableName),
+    mounts: listOf(mount),
+    timeout: duration.default("2m"),
+    docker: section({ image: text.default(DEFAULT_IMAGE), program: text.default("docker"), args: listOf(text) }),
+    singularity: section({
+      image: text.default(`docker://${DEFAULT_IMAGE}`),
+      program: text.default("apptainer"),
+      args: listOf(text),
+    }),
+    ssh: section({
+      host: text.optional(),
+      user: text.optional(),
+      port: port.optional(),
+      identity_file: text.optional(),
+      folder: text.default("limpet-files"),
+      args: listOf(text),
+    }),
+    daytona: section({
+      name: remoteName.optional(),
+      snapshot: text.optional(),
+      api_url: url.default("https://app.daytona.io/api"),
+      sleep_after: duration.default("5m"),
+    }),
+    modal: section({
+      name: remoteName.optional(),
+      image: text.default(DEFAULT_IMAGE),
+      sleep_after: duration.default("5m"),
+    }),
+  }),
+};
+
+declare module "../../config/schema/index.ts" {
+  interface Config extends ValuesOf<typeof shellSettings> {}
+}

@@ -1,0 +1,19 @@
+import type { App, OpenFeature } from "../../app/feature.ts";
+import { openShell } from "../shell/open.ts";
+import { skillCommands, skillShortcuts } from "./chat.ts";
+import { skillIndex } from "./skill-index.ts";
+import { skillManageTool } from "./skill-manage.ts";
+import { skillViewTool } from "./skill-view.ts";
+import { Skills } from "./skills.ts";
+
+export function openSkills(app: App) {
+  const skills = new Skills(app, app.use(openShell).sandbox);
+  const feature: OpenFeature = {
+    tools: [skillViewTool(skills), skillManageTool(skills)],
+    commands: skillCommands(skills),
+    shortcuts: skillShortcuts(skills),
+    promptSections: [skillIndex(skills)],
+    noticeEdits: () => skills.versions.notice(),
+  };
+  return { ...feature, skills };
+}

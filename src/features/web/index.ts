@@ -1,0 +1,9 @@
+import type { Feature } from "../../app/feature.ts";
+import { webSettings } from "./settings.ts";
+import { webExtractTool } from "./web-extract.ts";
+import { webSearchTool } from "./web-search.ts";
+
+export const web: Feature = {
+  settings: webSettings,
+  open: (app) => ({ tools: [webSearchTool(app.settings), webExtractTool(app)] }),
+};

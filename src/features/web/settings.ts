@@ -1,0 +1,27 @@
+import * as z from "zod";
+import type { ValuesOf } from "../../config/schema/index.ts";
+import { amount, count, duration, listOf, section, text, url } from "../../config/schema/values.ts";
+
+const HOST = /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i;
+const host = z.union([z.string().regex(HOST), z.ipv6(), z.cidrv4(), z.cidrv6()], {
+  error: "must be a host, an address or a range, such as nas.local, 10.0.0.5:8080 or 192.168.1.0/24",
+});
+
+export const webSettings = {
+  web: section({
+    search: z.enum(["searxng", "brave", "tavily"]).optional(),
+    searxng_url: url.optional(),
+    brave_api_key: text.optional(),
+    brave_url: url.default("https://api.search.brave.com"),
+    tavily_api_key: text.optional(),
+    tavily_url: url.default("https://api.tavily.com"),
+    allow_private: listOf(host),
+    timeout: duration.default("30s"),
+    page_mb: amount.default(10),
+    page_chars: count.default(12_000),
+  }),
+};
+
+declare module "../../config/schema/index.ts" {
+  interface Config extends ValuesOf<typeof webSettings> {}
+}
