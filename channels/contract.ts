@@ -136,9 +136,12 @@ export interface Channel {
   check(signal: AbortSignal): Promise<Finding[]>;
   /** The least time between messages that the platform tolerates in one chat over a longer stretch. */
   gapMs(place: Place): number;
+  /** Where edits have a rate limit of their own. Without it, they count as new messages. */
+  editLimit?: { per: "chat" | "workspace"; gapMs: number };
   /** Replaces text and buttons. Without it, replies are not streamed and there is no progress line. */
   edit?(place: Place, id: string, message: Outgoing, signal: AbortSignal): Promise<void>;
   remove?(place: Place, id: string, signal: AbortSignal): Promise<void>;
+  /** A deadline of its own must allow for `uploadMs` of the file. */
   sendFile?(place: Place, file: OutgoingFile, signal: AbortSignal): Promise<string>;
   /** The caller stops reading at its own size limit. */
   download?(attachment: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>>;

@@ -2,6 +2,8 @@ import { withDeadline } from "../src/base/abort.ts";
 import { ChannelError } from "./contract.ts";
 
 const ANSWER_DEADLINE_MS = 100_000;
+/** 128 kbit/s: a poor mobile line. */
+const SLOWEST_BYTES_PER_MS = 16;
 const RENEW_EARLY_MS = 5 * 60_000;
 
 export interface Answer<Body> {
@@ -32,7 +34,12 @@ export const tooSlow = (): Error => new Error("the request timed out");
 
 export const bearer = (token: string): Record<string, string> => ({ authorization: `Bearer ${token}` });
 export const isPassingStatus = (status: number): boolean => status >= 500 || status === 408 || status === 429;
-export const waitMsOf = (seconds: string | null): number | undefined => Number(seconds) * 1000 || undefined;
+
+/** What a call gets on top of its deadline, for the bytes that it sends. */
+export const uploadMs = (bytes: number): number => Math.ceil(bytes / SLOWEST_BYTES_PER_MS);
+
+const bytesOf = (form: FormData): number =>
+  [...form.values()].reduce((sum, value) => sum + (typeof value === "string" ? 0 : value.size), 0);
 
 /** Resolves to any answer, a refusal too. A success that is not JSON came from a proxy, and counts as none. */
 export async function requestJson<Body>(platform: string, url: string, call: Call): Promise<Answer<Body>> {
@@ -40,7 +47,8 @@ export async function requestJson<Body>(platform: string, url: string, call: Cal
   const content = body instanceof FormData ? body : JSON.stringify(body);
   const type = typeof content === "string" && { "content-type": "application/json; charset=utf-8" };
   const headers = { accept: "application/json", ...type, ...call.headers };
-  return withDeadline(call.signal, ANSWER_DEADLINE_MS, tooSlow, async (signal) => {
+  const deadlineMs = ANSWER_DEADLINE_MS + (body instanceof FormData ? uploadMs(bytesOf(body)) : 0);
+  return withDeadline(call.signal, deadlineMs, tooSlow, async (signal) => {
     const response = await fetch(url, { method, body: content, headers, signal });
     const parsed = await (response.ok ? response.json() : response.json().catch(() => ({})));
     return { status: response.status, headers: response.headers, body: Object(parsed) };

@@ -1,5 +1,6 @@
+import { retryAfterMs } from "../../src/base/retry.ts";
 import { ChannelError } from "../contract.ts";
-import { AccessToken, isPassingStatus, requestJson, StaleToken, waitMsOf } from "../http.ts";
+import { AccessToken, isPassingStatus, requestJson, StaleToken } from "../http.ts";
 
 export interface DingTalkSettings {
   client_id: string;
@@ -39,7 +40,7 @@ async function post<Result>(url: string, body: object, signal: AbortSignal, head
   throw new ChannelError(
     isPassingStatus(status) || PASSING.test(code) ? "transient" : "permanent",
     `DingTalk refused: ${refusal.message ?? refusal.errmsg ?? "no reason given"} (${code}). ${fix}`.trim(),
-    waitMsOf(answer.headers.get("retry-after")),
+    retryAfterMs(answer.headers.get("retry-after")),
   );
 }
 

@@ -7,8 +7,10 @@ import {
   type RequestMethod,
   type RouteLike,
 } from "discord.js";
-import { withOwnSignal } from "../../src/base/abort.ts";
+import { withDeadline } from "../../src/base/abort.ts";
+import { DAY_MS } from "../../src/base/duration.ts";
 import { ChannelError } from "../contract.ts";
+import { tooSlow, uploadMs } from "../http.ts";
 
 export interface DiscordSettings {
   token: string;
@@ -16,6 +18,9 @@ export interface DiscordSettings {
   owners?: string[];
   guests?: string[];
 }
+
+const CALL_MS = 30_000;
+const UPLOAD_MS = 120_000;
 
 export const BAD_TOKEN =
   "Discord refused the bot token. Reset it under Bot in the developer portal, then run `limpet config set DISCORD_BOT_TOKEN TOKEN`.";
@@ -58,13 +63,17 @@ export type Api = <Result>(
 ) => Promise<Result>;
 
 export function createApi(settings: DiscordSettings): Api {
-  const rest = new REST({ ...restOptions(settings), timeout: 30_000 });
+  // The library has one timeout for all calls, so each gets its own by the signal.
+  const rest = new REST({ ...restOptions(settings), timeout: DAY_MS });
   return async <Result>(...[method, fullRoute, signal, request]: Parameters<Api>) => {
     try {
       // The library forgets the token after a 401, and never removes its listener from a signal.
       rest.setToken(settings.token);
       const route = { method: method as RequestMethod, fullRoute };
-      return (await withOwnSignal(signal, (own) => rest.request({ ...request, ...route, signal: own }))) as Result;
+      const bytes = request?.files?.reduce((sum, { data }) => sum + (data as Buffer).length, 0);
+      const deadlineMs = bytes ? UPLOAD_MS + uploadMs(bytes) : CALL_MS;
+      const call = (own: AbortSignal) => rest.request({ ...request, ...route, signal: own });
+      return (await withDeadline(signal, deadlineMs, tooSlow, call)) as Result;
     } catch (error) {
       throw classify(error);
     }

@@ -54,6 +54,7 @@ function bodyOf({ chunk, asPlain, buttons = [] }: Outgoing) {
 }
 
 export class DiscordChannel implements Channel {
+  readonly editLimit = { per: "chat", gapMs: 1_000 } as const;
   readonly api: Api;
   readonly directChats: DirectChats;
   readonly interactions: Interactions;

@@ -1,3 +1,4 @@
+import { retryAfterMs } from "../../src/base/retry.ts";
 import { ChannelError, type Failure } from "../contract.ts";
 import {
   AccessToken,
@@ -8,7 +9,6 @@ import {
   requestJson,
   StaleToken,
   unreachable,
-  waitMsOf,
 } from "../http.ts";
 
 export interface FeishuSettings {
@@ -61,7 +61,7 @@ function accept<Result>({ status, headers, body }: Answer<Envelope>): Result {
   throw new ChannelError(
     FAILURES[code] ?? (isPassingStatus(status) ? "transient" : "permanent"),
     `Feishu refused: ${msg} (${code}). ${FIXES[code] ?? ""}`.trim(),
-    waitMsOf(headers.get("x-ogw-ratelimit-reset")),
+    retryAfterMs(headers.get("x-ogw-ratelimit-reset")),
   );
 }
 

@@ -1,6 +1,7 @@
 import { connect, type Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { ChannelError } from "../contract.ts";
+import { uploadMs } from "../http.ts";
 import type { SignalSettings } from "./settings.ts";
 
 const CALL_MS = 110_000;
@@ -62,10 +63,15 @@ export function request<Result>(
 ): { socket: Socket; ended: Promise<ChannelError> } {
   const socket = connect(tcpAddressOf(settings) ?? { path: settings.socket });
   let cause = "it closed the connection";
-  socket.setTimeout(CALL_MS, () => socket.destroy(new Error("no answer in time")));
-  socket.write(
-    `${JSON.stringify({ jsonrpc: "2.0", id: 1, method, params: { account: withPlus(settings.account), ...params } })}\n`,
-  );
+  const line = JSON.stringify({
+    jsonrpc: "2.0",
+    id: 1,
+    method,
+    params: { account: withPlus(settings.account), ...params },
+  });
+  // A file travels in the request, and signal-cli answers once it has uploaded that.
+  socket.setTimeout(CALL_MS + uploadMs(line.length), () => socket.destroy(new Error("no answer in time")));
+  socket.write(`${line}\n`);
   createInterface({ input: socket })
     .on("error", (error: NodeJS.ErrnoException) => {
       cause = error.code ?? error.message;

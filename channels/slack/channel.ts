@@ -11,7 +11,7 @@ import {
   type OutgoingFile,
   type Place,
 } from "../contract.ts";
-import { requestFile } from "../http.ts";
+import { requestFile, uploadMs } from "../http.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { Cursors } from "../socket/cursors.ts";
 import { DirectChats } from "../socket/direct-chats.ts";
@@ -25,7 +25,7 @@ import { createReceiver } from "./receiver.ts";
 import { openSocket } from "./socket.ts";
 
 const WORKING_SIGN = "eyes";
-const UPLOAD_MS = 300_000;
+const UPLOAD_MS = 120_000;
 
 /** Buttons need blocks, and blocks replace the text. `verbatim` keeps a bare @here from becoming a ping. */
 function blocksOf(text: string, { asPlain, buttons = [] }: Outgoing): types.KnownBlock[] {
@@ -48,6 +48,8 @@ function contentOf(message: Outgoing) {
 }
 
 export class SlackChannel implements Channel {
+  /** `chat.update` may be called about 50 times a minute. */
+  readonly editLimit = { per: "workspace", gapMs: 1_200 } as const;
   readonly api: Api;
   readonly names: Names;
   readonly directChats: DirectChats;
@@ -113,7 +115,8 @@ export class SlackChannel implements Channel {
   async sendFile({ chat, thread }: Place, { name, data }: OutgoingFile, signal: AbortSignal): Promise<string> {
     const upload = { channel_id: chat, filename: name, file: data };
     const placed = thread ? { ...upload, thread_ts: thread } : upload;
-    const { files } = await this.api(signal, (web) => web.filesUploadV2(placed), { limitMs: UPLOAD_MS });
+    const limitMs = UPLOAD_MS + uploadMs(data.length);
+    const { files } = await this.api(signal, (web) => web.filesUploadV2(placed), { limitMs });
     return files[0]?.files?.[0]?.id ?? "";
   }
 

@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import { pause } from "../../src/base/abort.ts";
+import { backoffMs } from "../../src/base/retry.ts";
 import { ChannelError } from "../contract.ts";
 import type { Connection } from "./connection.ts";
 import type { Cursors, Mark } from "./cursors.ts";
@@ -85,7 +86,7 @@ export class Lanes {
       } catch (error) {
         this.log.debug({ chat, err: error }, "Could not read missed messages");
         if (!(error instanceof ChannelError) || error.failure !== "transient") break;
-        const waitMs = Math.max(error.retryAfterMs ?? 0, Math.min(FIRST_RETRY_MS * 2 ** tries, MAX_RETRY_MS));
+        const waitMs = Math.max(error.retryAfterMs ?? 0, backoffMs(tries, FIRST_RETRY_MS, MAX_RETRY_MS));
         waitedMs += waitMs;
         if (waitedMs > MAX_HOLD_MS) release();
         await pause(waitMs, signal);

@@ -1,7 +1,7 @@
 import type { Update } from "grammy/types";
 import { InputFile } from "grammy/web";
 import { type Channel, ChannelError, type Host, type Outgoing, type Place } from "../contract.ts";
-import { requestFile } from "../http.ts";
+import { requestFile, uploadMs } from "../http.ts";
 import { renderChunks } from "../markdown/index.ts";
 import { unlessUnreadable } from "../unreadable.ts";
 import { connector, ignoring, Refusal } from "./api.ts";
@@ -10,7 +10,7 @@ import { telegramHtml } from "./format.ts";
 import { createParser } from "./parse.ts";
 import { poll } from "./poll.ts";
 
-const UPLOAD_SECONDS = 300;
+const UPLOAD_SECONDS = 120;
 const MAX_UPLOAD_BYTES = 50 * 2 ** 20;
 const MAX_MENU_COMMANDS = 100;
 const GENERAL_TOPIC = "1";
@@ -102,7 +102,9 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
       // grammY writes the name into a header without quoting it.
       const file = () => new InputFile(data, name.replace(/[\p{Cc};"\\]/gu, "_"));
       const upload = (method: "sendPhoto" | "sendVoice" | "sendDocument") =>
-        post(place, (chat) => api(signal, UPLOAD_SECONDS)[method](chat, file(), topicOf(place)));
+        post(place, (chat) =>
+          api(signal, UPLOAD_SECONDS + uploadMs(data.length) / 1000)[method](chat, file(), topicOf(place)),
+        );
       if (kind === "file") return upload("sendDocument");
       // Photos have limits of size and shape, and people can bar voice notes. A document always goes.
       return upload(kind === "image" ? "sendPhoto" : "sendVoice").catch((error: unknown) => {

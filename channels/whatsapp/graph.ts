@@ -1,5 +1,6 @@
+import { retryAfterMs } from "../../src/base/retry.ts";
 import { ChannelError, type Failure } from "../contract.ts";
-import { type Answer, bearer, ifRefused, isPassingStatus, requestFile, requestJson, waitMsOf } from "../http.ts";
+import { type Answer, bearer, ifRefused, isPassingStatus, requestFile, requestJson } from "../http.ts";
 import type { WhatsAppSettings } from "./settings.ts";
 
 export const WINDOW_CLOSED = 131047;
@@ -29,7 +30,7 @@ export class Refusal extends ChannelError {
         "fatal",
         "WhatsApp does not accept the access token. Set WHATSAPP_TOKEN to a system user's token, which does not expire.",
       );
-    else super(failure, `WhatsApp refused: ${describe(error)}`, waitMsOf(headers.get("retry-after")));
+    else super(failure, `WhatsApp refused: ${describe(error)}`, retryAfterMs(headers.get("retry-after")));
     this.code = code;
   }
 }

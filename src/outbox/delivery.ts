@@ -7,6 +7,7 @@ import {
   type Outgoing,
   type Place,
 } from "../../channels/contract.ts";
+import { uploadMs } from "../../channels/http.ts";
 import { pause, unlessAborted, withDeadline } from "../base/abort.ts";
 import type { OutboxRow, Receipt } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
@@ -108,16 +109,18 @@ export class Delivery {
         throw new ChannelError("permanent", `${row.channel} cannot carry files such as ${file.name}.`);
       const { id, ...content } = file;
       const key = digestOf(row.id, row.createdMs, "file", id);
-      await this.call(async (signal) => channel.sendFile?.(this.place, { ...content, key }, signal));
+      await this.call(async (signal) => channel.sendFile?.(this.place, { ...content, key }, signal), file.data.length);
       await record(() => store.outbox.dropFile(id));
     }
   }
 
-  private async call<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  private async call<Result>(work: (signal: AbortSignal) => Promise<Result>, bytes = 0): Promise<Result> {
     const { signal: shutdown, callSignal } = this.parts;
     if (++this.calls > BURST) await pause(this.channel.gapMs(this.place), shutdown);
     shutdown.throwIfAborted();
     const overdue = (): Error => new ChannelError("transient", `${this.row.channel} did not answer in time.`);
-    return withDeadline(callSignal, CALL_DEADLINE_MS, overdue, (signal) => unlessAborted(work(signal), signal));
+    return withDeadline(callSignal, CALL_DEADLINE_MS + uploadMs(bytes), overdue, (signal) =>
+      unlessAborted(work(signal), signal),
+    );
   }
 }
