@@ -11,7 +11,7 @@ const OVERFLOW = anyOf(
   /maximum prompt length|reduce the length of the messages/, // xAI, Groq
   /range of input length should be|exceeded model token limit/, // Qwen, Moonshot
   /exceed_context_size_error|exceeds the available context size/, // llama.cpp
-  /(greater|longer) than the context length/, // LM Studio, Ollama
+  /((greater|longer) than|exceeds) the context length|prompt too long/, // LM Studio, Ollama
 );
 const REVEALED_CONTEXT = anyOf(
   /"n_ctx": ?(\d+)|maximum (?:context|prompt) length is (\d+)|> (\d+) maximum/,

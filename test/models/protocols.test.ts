@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { client, results, said, server, user } from "./harness.ts";
 
-const APIS = ["chat", "responses", "anthropic"];
+const APIS = ["chat", "responses", "anthropic", "ollama"];
 
 describe.each(APIS)("%s", (api) => {
   test("streams text and calls, and sends the reasoning back after a restart", async () => {
@@ -44,7 +44,9 @@ describe.each(APIS)("%s", (api) => {
     const reply = await client({
       model: { ...model.settings, price: { input: 1, output: 10, cached_input: 0.5 } },
     }).ask();
-    expect(reply).toMatchObject({ text: "Whole", usage: { inputTokens: 1000, cachedTokens: 800, usd: 0.0007 } });
+    // Ollama does not tell what was cached.
+    const billed = api === "ollama" ? { cachedTokens: 0, usd: 0.0011 } : { cachedTokens: 800, usd: 0.0007 };
+    expect(reply).toMatchObject({ text: "Whole", usage: { inputTokens: 1000, ...billed } });
   });
 
   test("keep-alive pings are silence, and one deadline covers the retries", async () => {
@@ -69,7 +71,8 @@ describe.each(APIS)("%s", (api) => {
     expect(await models.describe({}, new AbortController().signal)).toMatchObject({ contextLength: 500 });
   });
 
-  test("mends arguments, but runs no call that was cut off", async () => {
+  // Ollama sends arguments as an object.
+  test.skipIf(api === "ollama")("mends arguments, but runs no call that was cut off", async () => {
     const calls = ["{command: 'ls',}", '{"command":"rm -r a/{b}'].map((json) => ({
       id: "same",
       name: "terminal",

@@ -1,7 +1,8 @@
-// A model server that speaks three protocols and refuses what the real ones refuse.
+// A model server that speaks four protocols and refuses what the real ones refuse.
 import { setTimeout as sleep } from "node:timers/promises";
 import { sendJson, serve } from "./http.ts";
 import { chat } from "./model-chat.ts";
+import { ollama } from "./model-ollama.ts";
 import { anthropic, responses } from "./model-others.ts";
 
 export const MODEL_KEY = "sk-test-model-key-0123456789";
@@ -10,12 +11,17 @@ export const PNG = Buffer.from(
   "base64",
 );
 
-const protocols = { "/v1/chat/completions": chat, "/v1/responses": responses, "/v1/messages": anthropic };
+const protocols = {
+  "/v1/chat/completions": chat,
+  "/v1/responses": responses,
+  "/v1/messages": anthropic,
+  "/api/chat": ollama,
+};
 
 /** A token for each four ASCII characters and for each other character, and 1,000 for an image. */
 export function countTokens(body) {
   const text = JSON.stringify([body.system, body.instructions, body.tools, body.messages, body.input]);
-  const imageless = text.replace(/(;base64,|"data":")[^"]*/g, "x".repeat(4000));
+  const imageless = text.replace(/(;base64,|"data":"|"images":\[")[^"]*/g, "x".repeat(4000));
   const ascii = imageless.replace(/[^ -~]/g, "").length;
   return Math.ceil(ascii / 4) + imageless.length - ascii;
 }
@@ -29,7 +35,7 @@ export function countTokens(body) {
  *   drop: true (reset the socket after the text) | "clean" (end the stream without finishing)
  *   until: a promise, delayMs: before the reply     chunkMs, chunkSize: between and of the pieces of text
  *   events: sent as they are, in place of the reply
- * Options: contextLength (refuse longer requests), vision: false, api, model, transcript.
+ * Options: contextLength (refuse longer requests), vision: false, api, model, transcript, shown (by /api/show).
  */
 export async function startModel(script = [], options = {}) {
   if (!Array.isArray(script))
@@ -54,7 +60,8 @@ export async function startModel(script = [], options = {}) {
       return fail(400, problem);
     }
     const input = countTokens(body);
-    if (input > contextLength) return fail(400, protocol.overflow(input, contextLength), "context_length_exceeded");
+    if (input > contextLength || input > body.options?.num_ctx)
+      return fail(400, protocol.overflow(input, contextLength), "context_length_exceeded");
     if (options.vision === false && /"(image_url|input_image|image)"/.test(JSON.stringify(body.messages ?? body.input)))
       return fail(400, "This model does not support image input.");
 
@@ -88,6 +95,7 @@ export async function startModel(script = [], options = {}) {
       ? Object.fromEntries(await new Response(body, { headers: { "content-type": type } }).formData())
       : JSON.parse(body.toString() || "{}");
     if (protocol) return converse(protocol, parsed, response);
+    if (pathname === "/api/show") return sendJson(response, ollama.show(options));
     others.push({ path: pathname, body: parsed });
     if (pathname === "/v1/models") return sendJson(response, { data: [{ id: model, context_length: contextLength }] });
     serveMedia(pathname, parsed, transcript, response);
@@ -110,12 +118,15 @@ export async function startModel(script = [], options = {}) {
   };
 }
 
+function asServerEvent(event) {
+  const name = event.type ? `event: ${event.type}\n` : "";
+  return `${name}data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`;
+}
+
 async function stream(protocol, step, body, response) {
-  const write = (event) => {
-    const name = event.type ? `event: ${event.type}\n` : "";
-    response.write(`${name}data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
-  };
-  response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
+  const { contentType = "text/event-stream", frame = asServerEvent } = protocol;
+  const write = (event) => void response.write(frame(event));
+  response.writeHead(200, { "content-type": contentType }).flushHeaders();
   for (const event of step.events ?? protocol.content(step, body)) {
     if (response.destroyed) return;
     write(event);
@@ -123,7 +134,7 @@ async function stream(protocol, step, body, response) {
   }
   if (step.hang) {
     while (!response.destroyed) {
-      response.write(": keep-alive\n\n");
+      if (frame === asServerEvent) response.write(": keep-alive\n\n");
       write(protocol.ping);
       await sleep(50);
     }

@@ -1,6 +1,4 @@
 // Ollama's own API. Its compatible ones cannot set the context length, and drop what does not fit without a word.
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
 import type { Endpoint } from "../endpoint.ts";
 import { Fault } from "../faults.ts";
 import { ProviderError, rootOf, send, unstreamed } from "../http.ts";
@@ -41,12 +39,17 @@ export const ollama: Protocol = async ({ endpoint, prompt, contextLength, signal
   }
 };
 
+/** A stream has a chunk of JSON on each line. */
 async function* chunksOf(response: Response): AsyncIterable<Chunk> {
   const whole = await unstreamed<Chunk>(response);
-  if (whole) yield whole;
-  else
-    for await (const line of createInterface({ input: Readable.from(response.body ?? []) }))
-      if (line.trim()) yield JSON.parse(line);
+  if (whole) return yield whole;
+  let unfinished = "";
+  for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    const lines = (unfinished + text).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) if (line.trim()) yield JSON.parse(line);
+  }
+  if (unfinished.trim()) yield JSON.parse(unfinished);
 }
 
 function clarify(error: unknown, { name }: Endpoint): unknown {
