@@ -1,5 +1,17 @@
+import { type Message, type Text, toMessage } from "./messages.ts";
+
+/** A failure that is put in words for a person. Its `message` is the English of its `text`. */
+export class ExplainedError extends Error {
+  readonly text: Message;
+
+  constructor(text: Text, options?: ErrorOptions) {
+    super(String(text), options);
+    this.text = toMessage(text);
+  }
+}
+
 /** A failure that a person can mend: shown as its message alone, never with a stack trace. */
-export class UserError extends Error {
+export class UserError extends ExplainedError {
   readonly exitStatus: number = 1;
 }
 
@@ -12,6 +24,10 @@ export class ConfigError extends UserError {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** What to tell a person of a failure. */
+export const textOf = (error: unknown): Message =>
+  error instanceof ExplainedError ? error.text : toMessage(messageOf(error));
 
 /** The `code` of a system or SQLite error. */
 export const codeOf = (error: unknown): string | undefined =>

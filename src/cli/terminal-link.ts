@@ -71,7 +71,7 @@ export async function openLink(cli: Cli, options: LinkOptions): Promise<Link> {
 
 async function* eventsOf(lines: AsyncIterable<ChatEvent | Answer>): AsyncGenerator<ChatEvent> {
   for await (const line of lines) {
-    if (!("type" in line)) throw new UserError(line.error);
+    if (!("type" in line)) throw new UserError(line.error ?? "");
     yield line;
   }
 }

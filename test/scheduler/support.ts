@@ -56,7 +56,8 @@ export async function openScheduler({ now = "2027-01-04T08:00:00Z", config = {},
     /** A new scheduler on the same store, as in a new process. */
     start() {
       app.events.removeAllListeners("chatMoved");
-      Object.assign(world, openJobs(app, clock));
+      const { jobs, scheduler, requests } = openJobs(app, clock);
+      Object.assign(world, { jobs, scheduler, requests });
       world.scheduler.start();
     },
     /** Lets time pass, for a duration or until a time. Only the alarm wakes the scheduler. */

@@ -1,0 +1,90 @@
+// What Limpet says to people is a key with parameters. It becomes words only on its way to the reader.
+
+import { IntlMessageFormat } from "intl-messageformat";
+import { literal } from "./text.ts";
+
+export interface Style {
+  language: string;
+  /** Makes someone's own words fit where they are shown, as by escaping their markup. */
+  escape(text: string): string;
+}
+
+const PLAIN: Style = { language: "en", escape: (text) => text };
+
+export class Message {
+  constructor(
+    readonly render: (style: Style) => string,
+    /** Such as `jobs.paused`. One that is put together from others has none. */
+    readonly key?: string,
+  ) {}
+
+  /** In English and with nothing escaped: for a log, a model or a shell. */
+  toString(): string {
+    return this.render(PLAIN);
+  }
+
+  toJSON(): string {
+    return this.toString();
+  }
+}
+
+/** A string here is someone's own words, and is shown as it was written. */
+export type Text = string | Message;
+
+export const toMessage = (text: Text): Message =>
+  typeof text === "string" ? new Message((style) => style.escape(text)) : text;
+
+/** Markdown that is shown as such: a model's words, or a code block. */
+export const asMarkdown = (markdown: string): Message => new Message(() => markdown);
+
+/** Leaves out the parts that are missing or empty. */
+export const joined = (parts: (Text | false | null | undefined)[], separator = "\n"): Message =>
+  new Message((style) => parts.flatMap((part) => (part ? toMessage(part).render(style) : [])).join(separator));
+
+export const bulleted = (items: Text[]): Message => joined(items.map((item) => joined([asMarkdown("- "), item], "")));
+
+/** For a chat. A bare string is Markdown already. */
+export const toMarkdown = (text: string | Message, language = "en"): string =>
+  typeof text === "string" ? text : text.render({ language, escape: literal });
+
+/** Each brace passes from words to an argument, or back. */
+type Flip<InWords> = InWords extends true ? false : true;
+type After<Part, InWords> = Part extends `${string}}${infer Rest}` ? After<Rest, Flip<InWords>> : InWords;
+type Before<Part, End extends string> = Part extends `${infer Start}${End}${string}` ? Start : Part;
+type Names<Template, InWords = true, Found = never> = Template extends `${infer Start}{${infer Rest}`
+  ? After<Start, InWords> extends true
+    ? Names<Rest, false, Found | Before<Before<Rest, "}">, ",">>
+    : Names<Rest, true, Found>
+  : Found;
+
+type Params = Record<string, Text | number | boolean>;
+type Sayer<Template> = [Names<Template>] extends [never]
+  ? () => Message
+  : (params: Record<Names<Template>, Params[string]>) => Message;
+
+/** `english` holds Markdown in ICU's message format. Each key becomes a function that takes its parameters. */
+export function defineMessages<const English extends Record<string, string>>(area: string, english: English) {
+  const sayers = Object.entries(english).map(([name, template]) => [
+    name,
+    (params: Params = {}) => new Message((style) => format(template, params, style), `${area}.${name}`),
+  ]);
+  return Object.fromEntries(sayers) as { [Name in keyof English]: Sayer<English[Name]> };
+}
+
+function format(template: string, params: Params, style: Style): string {
+  const values = Object.fromEntries(
+    Object.entries(params).map(([name, value]) => [
+      name,
+      typeof value === "object" || typeof value === "number" ? value : toMessage(String(value)),
+    ]),
+  );
+  const formatter = new IntlMessageFormat(template, style.language, undefined, { ignoreTag: true });
+  let isInCode = false;
+  const parts = formatter.formatToParts<Message>(values).map(({ value }) => {
+    if (typeof value !== "string")
+      return value.render(isInCode ? { ...style, escape: (text) => text.replaceAll("`", "'") } : style);
+    if (value.split("`").length % 2 === 0) isInCode = !isInCode;
+    return value;
+  });
+  return parts.join("");
+}

@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { textOf, UserError } from "../../src/base/errors.ts";
+import { asMarkdown, bulleted, defineMessages, joined, toMarkdown } from "../../src/base/messages.ts";
+
+const say = defineMessages("test", {
+  paused: "**Paused** {name}. `/cron resume {name}` goes on.",
+  files: "{count, plural, one {# file} other {# files}}{isNew, select, true { new} other {}} by {who}",
+});
+
+test("a parameter is shown as it was written, in words and in code", () => {
+  const message = say.paused({ name: "2*3*`4" });
+  expect(toMarkdown(message)).toBe("**Paused** 2\\*3\\*\\`4. `/cron resume 2*3*'4` goes on.");
+  expect(`${message}`).toBe("**Paused** 2*3*`4. `/cron resume 2*3*'4` goes on.");
+  expect(message.key).toBe("test.paused");
+});
+
+test("messages count, choose and nest", () => {
+  const one = say.files({ count: 1, isNew: true, who: asMarkdown("*me*") });
+  const many = say.files({ count: 1200, isNew: false, who: "*you*" });
+  expect(toMarkdown(joined([bulleted([one, many]), false, "[end]"]))).toBe(
+    "- 1 file new by *me*\n- 1,200 files by \\*you\\*\n\\[end\\]",
+  );
+});
+
+test("an error keeps its message for the reader, and has English for the log", () => {
+  const error = new UserError(say.paused({ name: "*a*" }));
+  expect([error.message, textOf(error).key]).toEqual(["**Paused** *a*. `/cron resume *a*` goes on.", "test.paused"]);
+  expect(toMarkdown(textOf(new Error("a*b*")))).toBe("a\\*b\\*");
+});
