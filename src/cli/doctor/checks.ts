@@ -23,7 +23,7 @@ export function checkModel({ models, agent }: App): Promise<Finding[]> {
     await agent.ask("Reply with the word OK.", { origin: TERMINAL_ORIGIN, signal, choice });
     const { name, contextLength } = await models.describe(choice, signal);
     const text = `${name} answers. Its context is taken to be ${contextLength.toLocaleString("en-US")} tokens.`;
-    const fix = "That is little. Raise it on the server, or set model.context_length if it is in fact larger.";
+    const fix = "That is little. Raise model.context_length, or the length that the server loads the model with.";
     return [{ ok: true, text, fix: contextLength < ROOMY_CONTEXT_TOKENS ? fix : undefined }];
   };
   return attempt("`limpet setup` chooses another model.", check, MODEL_WITHIN_MS);

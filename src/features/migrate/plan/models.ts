@@ -42,7 +42,8 @@ export function entryOf(old: OldModel): ModelEntry | string {
     // Every id at OpenRouter has a slash, its own `openrouter/auto` too.
     model: name === "openrouter" && !old.id.includes("/") ? `openrouter/${old.id}` : old.id,
     base_url: url,
-    api: api === (known?.api ?? "chat") ? undefined : api,
+    // Only through its own API can Ollama be told a context length.
+    api: name === "ollama" || api === (known?.api ?? "chat") ? undefined : api,
     context_length: old.contextLength,
   };
 }
