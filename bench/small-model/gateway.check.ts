@@ -1,0 +1,74 @@
+// One gateway, with real weights behind Ollama, that can reach its Telegram server only through a proxy.
+import { readFileSync, readlinkSync } from "node:fs";
+import { request as forward } from "node:http";
+import { resolve } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { serve } from "../../test/support/http.ts";
+import { startLimpet } from "../../test/support/limpet.ts";
+import { startOllama } from "../../test/support/ollama.ts";
+import { startTelegram } from "../../test/support/platforms/telegram.ts";
+
+const TURN_MS = 20 * 60_000;
+
+async function startModel() {
+  if (!process.env.GGUF) throw new Error("Set GGUF to the model's file. See docs/models.md.");
+  const ollama = await startOllama();
+  const template = readFileSync("bench/small-model/tools.gotmpl", "utf8");
+  await ollama.create("small", resolve(process.env.GGUF), `TEMPLATE """${template}"""`);
+  /** The chat requests, noted on their way. */
+  const requests = [];
+  const { url, close } = await serve(({ request, response, body }) => {
+    if (request.url === "/api/chat") {
+      requests.push(JSON.parse(body));
+      console.log(new Date().toISOString(), JSON.stringify(requests.at(-1).messages.slice(1).slice(-2)));
+    }
+    const onward = forward(ollama.url + request.url, { method: request.method }, (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+    );
+    response.on("close", () => onward.destroy());
+    onward.on("error", () => response.destroy()).end(body);
+  });
+  const limits = { max_output_tokens: 100, extra_body: { temperature: 0 } };
+  return { settings: { provider: "ollama", base_url: url, default: "small", ...limits }, requests, close };
+}
+
+test("a DM gets a sandboxed command's output, and a job's report is delivered", { timeout: 2 * TURN_MS }, async () => {
+  const [model, telegram] = [await startModel(), await startTelegram()];
+  const bot = await startLimpet({
+    model,
+    platforms: [telegram],
+    config: {
+      limits: { model_silence: "15m", steps_per_turn: 4 },
+      terminal: { backend: "sandbox", network: false },
+      skills: { learn: false },
+      heartbeat: { every: "0s" },
+    },
+  });
+  const shown = () => telegram.messages.filter(({ deleted }) => !deleted).map(({ text }) => text);
+  const results = () => model.requests.flatMap(({ messages }) => messages.filter(({ role }) => role === "tool"));
+  onTestFinished(() => console.log("The chat shows:", shown()));
+
+  /** Has the model run `command`, and resolves to the number in its output once the chat shows that too. */
+  async function numberFrom(command, send) {
+    const from = results().length;
+    await send(`Run the command \`${command}\` and tell me what it prints.`);
+    const printed = () =>
+      results()
+        .slice(from)
+        .at(-1)
+        ?.content.match(/\d{4,}/)?.[0];
+    await expect
+      .poll(() => shown().some((text) => text.includes(printed())), { timeout: TURN_MS, interval: 1000 })
+      .toBe(true);
+    return printed();
+  }
+
+  // No model can guess the number of a namespace, and the sandbox has one of its own.
+  const namespace = await numberFrom("readlink /proc/self/ns/pid", (text) => telegram.say({ text }));
+  expect(namespace).toMatch(/^\d{10}$/);
+  expect(readlinkSync("/proc/self/ns/pid")).not.toContain(namespace);
+  expect(await numberFrom("expr 4817 + 2966", (text) => bot.run("cron", "add", "in 1m", text, "--name", "sum"))).toBe(
+    "7783",
+  );
+  expect(telegram.refused).toEqual([]);
+});
