@@ -5,11 +5,14 @@ import { clip } from "../agent/room.ts";
 import type { Run } from "../agent/tool.ts";
 import { unlessAborted } from "../base/abort.ts";
 import { messageOf, UserError } from "../base/errors.ts";
+import { literal } from "../base/text.ts";
 import { documentText, imageType } from "../documents/documents.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Image } from "../store/messages.ts";
 import type { Core } from "./core.ts";
 
+/** A file system takes 255, and ids and the suffix of a temporary file are added. */
+const NAME_BYTES = 190;
 const INLINE_TOKENS = 3000;
 const DESCRIBE_IMAGE = "Describe this image in detail for someone who cannot see it, and write out any text in it.";
 
@@ -21,12 +24,18 @@ export interface Piece {
   outside?: boolean;
 }
 
-/** Keeps letters of any script, and nothing that a path or a shell would read. */
-export const safeName = (name: string): string =>
-  [...name.replace(/[^\p{L}\p{N}._-]+/gu, "_").replace(/\.{2,}/g, ".")]
-    .slice(-60)
-    .join("")
-    .replace(/^[._-]+/, "") || "file";
+/** Keeps the words of any script, emoji and the extension, and nothing that a path or a shell would read. */
+export function safeName(name: string): string {
+  const safe = name
+    .normalize()
+    .replace(/[^\p{L}\p{M}\p{N}\p{So}\p{Emoji_Modifier}\p{Join_Control}._・-]+/gu, "_")
+    .replace(/\.{2,}/g, ".")
+    .replace(/^[._-]+/, "");
+  const extension = /\.\w{1,10}$/.exec(safe)?.[0] ?? "";
+  const stem = safe.slice(0, safe.length - extension.length);
+  const { read } = new TextEncoder().encodeInto(stem, new Uint8Array(NAME_BYTES - extension.length));
+  return (stem.slice(0, read) || "file") + extension;
+}
 
 /** Fetches what came with a message, and makes it something that the model can read. */
 export class Attachments {
@@ -51,7 +60,7 @@ export class Attachments {
         // With nothing else to answer, the refusal is the answer.
         if (!item.message.text.trim() && item.message.attachments?.length === 1 && !item.message.moreMayFollow)
           throw new UserError(problem);
-        run.announce(problem);
+        run.announce(literal(problem));
         pieces.push({ note: `[${problem} The user has been told.]` });
       }
     }

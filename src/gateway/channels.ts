@@ -241,5 +241,12 @@ export function passiveHost(
 
 /** Who is listed, and how chats behave, can change without reconnecting. */
 function fingerprintOf(settings: Settings, name: string): string {
-  return JSON.stringify({ ...settings.config.channels[name], owners: 0, guests: 0, trusted_chats: 0, chats: 0 });
+  return JSON.stringify({
+    ...settings.config.channels[name],
+    owners: 0,
+    guests: 0,
+    trusted_chats: 0,
+    chats: 0,
+    streaming: 0,
+  });
 }

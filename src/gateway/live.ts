@@ -1,14 +1,16 @@
-import type { Logger } from "pino";
 import type { Channel } from "../../channels/contract.ts";
 import type { RunEvent } from "../agent/run.ts";
-import type { Outbox } from "../outbox/outbox.ts";
 import { explainFailure } from "../store/database.ts";
 import type { InboxItem } from "../store/inbox.ts";
+import type { Core } from "./core.ts";
 import { LocalChannel } from "./local.ts";
 
 const TYPING_EVERY_MS = 4000;
 const PROGRESS_AFTER_MS = 4000;
 const PROGRESS_EVERY_MS = 2000;
+/** A long turn is shown less and less often, since platforms count edits by the minute. */
+const GAP_GROWS_EVERY_MS = 10_000;
+const MOST_GAPS = 5;
 
 /** What a chat sees while its turn runs: a typing sign, the reply as it grows, and a line on what is running. */
 export class LiveView {
@@ -21,7 +23,7 @@ export class LiveView {
   private progress = "";
 
   constructor(
-    private readonly parts: { outbox: Outbox; log: Logger },
+    private readonly parts: Pick<Core, "settings" | "outbox" | "log">,
     private readonly channel: Channel | undefined,
     private readonly item: InboxItem,
     private readonly signal: AbortSignal,
@@ -36,7 +38,9 @@ export class LiveView {
   readonly show = (event: RunEvent): void => {
     const { channel, item } = this;
     if (!channel?.edit || item.message.headless) return;
-    const gapMs = channel.gapMs(item.origin);
+    if (this.parts.settings.config.channels[item.origin.channel]?.streaming === false) return;
+    const growth = channel instanceof LocalChannel ? 1 : 1 + (Date.now() - this.startedMs) / GAP_GROWS_EVERY_MS;
+    const gapMs = channel.gapMs(item.origin) * Math.min(Math.max(growth, 1), MOST_GAPS);
     if (event.kind === "text") {
       this.text = event.text;
       // The first preview waits too, so a reply that is ready at once is one message.

@@ -13,6 +13,7 @@ const shared = {
   guests: listOf(text),
   trusted_chats: listOf(text),
   chats: z.record(z.string(), chatSettings).default({}),
+  streaming: flag.default(true),
   api_url: url.optional(),
 };
 

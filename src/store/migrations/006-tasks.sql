@@ -1,0 +1,9 @@
+-- How a row that is due waits while later ones pass it: 'aside' until notBeforeMs, 'held' until the person writes.
+ALTER TABLE outbox ADD COLUMN waits TEXT;
+ALTER TABLE outbox ADD COLUMN slowUploads INTEGER NOT NULL DEFAULT 0;
+-- It has failed on its way to someone, and now looks for the owner.
+ALTER TABLE outbox ADD COLUMN passedOn INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX outbox_passed_on ON outbox (id) WHERE passedOn AND shownVersion = 0;
+-- Set once the file is sent, where the platform may still report a failure.
+ALTER TABLE unsent_files ADD COLUMN messageId TEXT;
+CREATE INDEX unsent_files_by_receipt ON unsent_files (messageId) WHERE messageId IS NOT NULL;
