@@ -37,6 +37,14 @@ export function specOf(tool: Tool): ToolSpec {
   return spec;
 }
 
+function specsOf(tools: Tool[]): ToolSpec[] {
+  return tools.map((tool) => {
+    const { description, instructions, group } = tool;
+    if (!instructions || tools.find((each) => each.instructions === instructions) !== tool) return specOf(tool);
+    return { ...specOf(tool), description: `${description}\n\nAbout ${group ?? "these"} tools: ${instructions}` };
+  });
+}
+
 function schemaOf(tool: Tool): ToolSpec["parameters"] {
   const { $schema: _, ...schema } =
     tool.parameters ??
@@ -52,7 +60,7 @@ function schemaOf(tool: Tool): ToolSpec["parameters"] {
 }
 
 export function offeredSpecs(tools: Tool[]): ToolSpec[] {
-  const offered = tools.filter((tool) => !tool.summary).map(specOf);
+  const offered = specsOf(tools.filter((tool) => !tool.summary));
   return offered.some(({ name }) => name === "tool_search") ? [...offered, TOOL_CALL] : offered;
 }
 
@@ -80,7 +88,7 @@ export function toolSearchTool(all: (signal: AbortSignal) => Promise<Tool[]>): T
       const deferred = (await all(signal)).filter((tool) => tool.summary && mayCall(tool, kind, origin.role));
       const matches = rank(deferred, query).slice(0, MATCHES_SHOWN);
       if (matches.length === 0) return ["No tool matches. There are:", ...catalogLines(deferred)].join("\n");
-      return ["Run these with tool_call:", ...matches.map((tool) => JSON.stringify(specOf(tool)))].join("\n");
+      return ["Run these with tool_call:", ...specsOf(matches).map((spec) => JSON.stringify(spec))].join("\n");
     },
   });
 }

@@ -55,6 +55,8 @@ export interface Tool<Input = unknown> {
   summary?: string;
   /** Tools of one group share a line in the prompt, and `summary` describes the group. */
   group?: string;
+  /** Advice that several tools share. It is shown once, with the first of them that the model is shown. */
+  instructions?: string;
   input: z.ZodType<Input>;
   /** The JSON Schema, where it does not come from `input`. */
   parameters?: ToolSpec["parameters"];

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { statSync } from "node:fs";
 import { PassThrough } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
-import { loginFile } from "../../src/features/mcp/http.ts";
+import { loginFile, saveLogin } from "../../src/features/mcp/http.ts";
 import { logIn } from "../../src/features/mcp/login.ts";
 import { sendJson, serve } from "../support/http.ts";
 import { makeSettings } from "../support/settings.ts";
@@ -38,12 +38,15 @@ test("the reference server over streamable HTTP, across its restart", async () =
   expect((await call("mcp_ref_echo", { message: "three" })).text).toBe("Echo: three");
 });
 
-test("the reference server over the older SSE transport", async () => {
+test("the reference server over the older SSE transport, whether or not the settings say so", async () => {
   const { port } = await everything("sse");
-  const ref = { url: `http://127.0.0.1:${port}/sse`, transport: "sse" };
-  const { call, connected } = startServers(makeSettings({ mcp_servers: { ref } }));
+  const url = `http://127.0.0.1:${port}/sse`;
+  const mcp_servers = { told: { url, transport: "sse" }, found: { url }, wrong: { url: `${url}/nowhere` } };
+  const { call, connected } = startServers(makeSettings({ mcp_servers }));
   await connected();
-  expect((await call("mcp_ref_echo", { message: "one" })).text).toBe("Echo: one");
+  expect((await call("mcp_told_echo", { message: "one" })).text).toBe("Echo: one");
+  expect((await call("mcp_found_echo", { message: "two" })).text).toBe("Echo: two");
+  expect((await call("mcp_wrong_connect")).text).toMatch(/status 404.*Cannot POST/s);
 });
 
 async function standIn(handle) {
@@ -63,6 +66,28 @@ test("Home Assistant: a wrong token is named, and a mended one is taken up", asy
   expect((await call("mcp_home_HassTurnOn", { name: "lamp" })).text).toBe("lamp is on");
 });
 
+test.each([500, 200])(
+  "an older server that answers the discovery with a bare %i gets the handshake",
+  async (status) => {
+    const url = await standIn((exchange) => {
+      if (String(exchange.body).includes("server/discover")) return exchange.response.writeHead(status).end();
+      answerLikeHomeAssistant(exchange);
+    });
+    const { call, connected } = startServers(makeSettings({ mcp_servers: { home: { url } } }));
+    await connected();
+    expect((await call("mcp_home_HassTurnOn", { name: "lamp" })).text).toBe("lamp is on");
+  },
+);
+
+test("a server of a later revision is named as such", async () => {
+  const error = { code: -32022, message: "Unsupported protocol version", data: { supported: ["2099-01-01"] } };
+  const url = await standIn(({ response, body }) =>
+    sendJson(response, { jsonrpc: "2.0", id: JSON.parse(body).id, error }, 400),
+  );
+  const { call } = startServers(makeSettings({ mcp_servers: { next: { url } } }));
+  expect((await call("mcp_next_connect")).text).toContain("it speaks only revision 2099-01-01 of MCP");
+});
+
 test("a call is repeated when the session was forgotten, and not when it may have acted", async () => {
   const statuses = [404, 200, 500];
   const url = await standIn((exchange) => {
@@ -78,7 +103,7 @@ test("a call is repeated when the session was forgotten, and not when it may hav
 });
 
 /** A server with OAuth: discovery, registration, PKCE, and refresh tokens that work once. */
-async function protectedServer() {
+async function protectedServer(metadata = {}) {
   const grant = { serial: 0, token: "none yet" };
   const base = await standIn((exchange) => {
     const { url, body, response } = exchange;
@@ -89,9 +114,19 @@ async function protectedServer() {
         `${name}_endpoint`,
         `${base}/${name}`,
       ]);
-      return sendJson(response, { issuer: base, response_types_supported: ["code"], ...Object.fromEntries(endpoints) });
+      return sendJson(response, {
+        issuer: base,
+        response_types_supported: ["code"],
+        ...Object.fromEntries(endpoints),
+        ...metadata,
+      });
     }
-    if (url.pathname === "/registration") return sendJson(response, { ...JSON.parse(body), client_id: "c1" }, 201);
+    if (url.pathname === "/registration") {
+      // An OpenID provider takes a client for a web app unless told, and refuses it a loopback address.
+      const client = JSON.parse(body);
+      if (client.application_type !== "native") return sendJson(response, { error: "invalid_redirect_uri" }, 400);
+      return sendJson(response, { ...client, client_id: "c1" }, 201);
+    }
     if (url.pathname === "/authorization") {
       const { redirect_uri, state, code_challenge } = Object.fromEntries(url.searchParams);
       return response.writeHead(302, { location: `${redirect_uri}?state=${state}&code=${code_challenge}` }).end();
@@ -129,11 +164,40 @@ test("OAuth: a login serves a running client, renews itself, and stays with its 
   expect((await call("mcp_home_connect")).text).toContain("401");
 });
 
+const ending = async (page) => (await fetch(page, { redirect: "manual" })).headers.get("location");
+
 test("OAuth: the address can be pasted, an answer to another login is ignored, and a refusal is named", async () => {
   const { grant, input, login } = await protectedServer();
-  const ending = async (page) => (await fetch(page, { redirect: "manual" })).headers.get("location");
   await login(async (page) => input.write(`/callback?state=other&code=wrong\n${await ending(page)}\n`));
   expect(grant.serial).toBe(1);
   const refuse = async (page) => input.write(`${(await ending(page)).replace(/code=.*/, "error=access_denied")}\n`);
   await expect(login(refuse)).rejects.toThrow("Could not log in to home: access_denied");
+});
+
+test("OAuth: a code is redeemed only if the answer names the issuer that was asked", async () => {
+  const { base, grant, input, login } = await protectedServer({ authorization_response_iss_parameter_supported: true });
+  const naming = (iss) => async (page) => input.write(`${await ending(page)}${iss}\n`);
+  await expect(login(naming("&iss=https://other.example"))).rejects.toThrow("Issuer mismatch");
+  await expect(login(naming(""))).rejects.toThrow("Issuer mismatch");
+  expect(grant.serial).toBe(0);
+  await login(naming(`&iss=${base}`));
+  expect(grant.serial).toBe(1);
+});
+
+test.each([
+  ["as it is known", {}],
+  ["otherwise", { issuer: "https://other.example/{tenant}" }],
+])("OAuth: a login stored by release 0.1 is renewed by an issuer that calls itself %s", async (_, metadata) => {
+  const { base, grant, settings } = await protectedServer(metadata);
+  const issuer = `${base}/`;
+  saveLogin(settings.home, "home", {
+    url: `${base}/mcp`,
+    redirectUrl: "http://127.0.0.1:1/callback",
+    client: { client_id: "c1", issuer },
+    tokens: { access_token: "expired", token_type: "Bearer", refresh_token: "refresh-0", issuer },
+  });
+  const { call, connected } = startServers(settings);
+  await connected();
+  expect((await call("mcp_home_HassTurnOn", { name: "lamp" })).text).toBe("lamp is on");
+  expect(grant.serial).toBe(1);
 });

@@ -2,7 +2,7 @@
 import { appendFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-const { PIDS, TOOLS = "die,hang,grow,shape", STUBBORN } = process.env;
+const { PIDS, TOOLS = "die,hang,grow,shape", STUBBORN, SCHEMAS = "{}" } = process.env;
 if (PIDS) appendFileSync(PIDS, `${process.pid}\n`);
 if (STUBBORN) {
   process.on("SIGTERM", () => {});
@@ -24,7 +24,9 @@ const methods = {
   ping: () => ({}),
   "notifications/cancelled": ({ requestId }) => void cancelled.push(requestId),
   "tools/list": ({ cursor = "0" }) => ({
-    tools: names.slice(+cursor, +cursor + PAGE).map((name) => ({ name, inputSchema: { type: "object" } })),
+    tools: names
+      .slice(+cursor, +cursor + PAGE)
+      .map((name) => ({ name, inputSchema: { type: "object" }, ...JSON.parse(SCHEMAS)[name] })),
     nextCursor: +cursor + PAGE < names.length ? String(+cursor + PAGE) : undefined,
   }),
   "tools/call"({ name, arguments: input }) {
@@ -44,8 +46,12 @@ const methods = {
 };
 
 console.log("A banner that is no JSON");
+let opened = false;
 for await (const line of createInterface(process.stdin)) {
   const { id, method, params } = JSON.parse(line);
+  // Some older servers take nothing before the handshake.
+  if (!opened && method !== "initialize") process.exit(1);
+  opened = true;
   const result = methods[method]?.(params ?? {});
   if (result) send({ id, result });
 }

@@ -57,6 +57,13 @@ test("a broken server fails its test, and can be removed though the settings do 
   expect([status, stderr]).toEqual([1, expect.stringContaining('MCP server gone: "./gone" cannot be started')]);
 });
 
+test("the transport of an address can be chosen, and a command has none", async () => {
+  const home = writeHome({});
+  await limpet(home, ["mcp", "add", "old", "http://127.0.0.1:1/sse", "--transport", "sse"]);
+  expect(readFileSync(home.config, "utf8")).toContain("transport: sse");
+  expect(await limpet(home, ["mcp", "add", "notes", "./notes", "--transport", "sse"])).toMatchObject({ status: 2 });
+});
+
 test("a server whose secret is not set is off, with a warning, and stops nothing else", async () => {
   const home = writeHome({ mcp_servers: { notes: { command: "./notes" }, home: { url: "${HA_URL}" } } });
   const { status, stdout, stderr } = await limpet(home, ["mcp", "list", "--json"]);

@@ -61,6 +61,24 @@ test("results that a provider would refuse become text", async () => {
   });
 });
 
+test("an odd schema costs neither its tool nor the server", async () => {
+  const odd = {
+    shape: { inputSchema: { type: "object", properties: { any: true } }, outputSchema: { $ref: "#/nowhere" } },
+    untyped: { inputSchema: { anyOf: [{ properties: { id: { type: "string" } } }] }, description: null },
+    bare: { inputSchema: null },
+    nameless: { name: 7 },
+  };
+  const { find, names, call } = await connect({
+    p: peer({ TOOLS: Object.keys(odd).join(), SCHEMAS: JSON.stringify(odd) }),
+  });
+  expect(names().map((name) => [name, find(name).parameters])).toEqual([
+    ["mcp_p_shape", { type: "object", properties: { any: {} } }],
+    ["mcp_p_untyped", { type: "object", properties: { id: { type: "string" } } }],
+    ["mcp_p_bare", { type: "object", properties: {} }],
+  ]);
+  expect(await call("mcp_p_shape", { content: [{ type: "text", text: "fine" }] })).toMatchObject({ text: "fine" });
+});
+
 test("a changed tool list is taken up, and a call ends at its deadline or with its run", async () => {
   const { call, names, settings, connected } = await connect({ p: peer() });
   const stop = new AbortController();

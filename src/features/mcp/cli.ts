@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { pino } from "pino";
 import type { Cli } from "../../app/feature.ts";
 import { UsageError, UserError } from "../../base/errors.ts";
@@ -13,7 +13,12 @@ import { McpServer } from "./server.ts";
 import type { McpServerSettings } from "./settings.ts";
 import { mcpTools } from "./tools.ts";
 
-type AddOptions = Omit<Given, "target"> & { cwd?: string; trusted?: boolean; alwaysOffered?: boolean };
+type AddOptions = Omit<Given, "target"> & {
+  cwd?: string;
+  transport?: string;
+  trusted?: boolean;
+  alwaysOffered?: boolean;
+};
 
 const unknownServer = (name: string) => new UserError(`There is no MCP server "${name}". See: limpet mcp list`);
 
@@ -42,9 +47,11 @@ export function register(program: Command, cli: Cli): void {
     .option("--header <header>", '"Name: value" for an address; may be repeated', collect)
     .option("--env <variable>", "NAME=value for a command; may be repeated", collect)
     .option("--cwd <folder>", "where the command runs (default: the home)")
+    .addOption(new Option("--transport <kind>", "for an address (default: http, then sse)").choices(["http", "sse"]))
     .option("--trusted", "its results are not outside text")
     .option("--always-offered", "describe its tools in full in every request")
-    .action(async (name: string, target: string[], { cwd, trusted, alwaysOffered, ...given }: AddOptions) => {
+    .action(async (name: string, target: string[], options: AddOptions) => {
+      const { cwd, transport, trusted, alwaysOffered, ...given } = options;
       if (!/^[a-z0-9][\w-]{0,31}$/i.test(name))
         throw new UsageError(`A server's name comes first, and has up to 32 letters, digits, "-" and "_".`);
       const settings = cli.settings();
@@ -53,7 +60,9 @@ export function register(program: Command, cli: Cli): void {
           `There is already an MCP server "${name}". To replace it, first: limpet mcp remove ${name}`,
         );
       const { entry, variables } = entryFor(name, { target, ...given });
-      settings.change([[["mcp_servers", name], { ...entry, cwd, trusted, always_offered: alwaysOffered }]], variables);
+      if (transport && "command" in entry) throw new UsageError("Only a server with an address takes --transport.");
+      const server = { ...entry, cwd, transport, trusted, always_offered: alwaysOffered };
+      settings.change([[["mcp_servers", name], server]], variables);
       await cli.refreshGateway();
       for (const variable of Object.keys(variables)) print(`Stored ${variable} in ${settings.home.env}.`);
       print(`Added ${name}. Try it with: limpet mcp test ${name}`);

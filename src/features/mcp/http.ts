@@ -1,21 +1,26 @@
 import { join } from "node:path";
-import type { OAuthClientProvider } from "@modelcontextprotocol/sdk/client/auth.js";
-import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
+import {
+  createFetchWithInit,
+  discoverAuthorizationServerMetadata,
+  type OAuthClientProvider,
+  type OAuthDiscoveryState,
+  SSEClientTransport,
+  type StoredOAuthClientInformation,
+  type StoredOAuthTokens,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
 import { readText, writeWhole } from "../../base/files.ts";
 import type { Home } from "../../config/home.ts";
 import type { Settings } from "../../config/settings.ts";
+import type { Opening } from "./negotiate.ts";
 import type { McpServerSettings } from "./settings.ts";
-
-export const CLIENT = { name: "limpet", version: "1" };
 
 /** What `limpet mcp login` obtained. It serves only the address for which it was made. */
 export interface Login {
   url?: string;
   redirectUrl: string;
-  client?: OAuthClientInformationMixed;
-  tokens?: OAuthTokens;
+  client?: StoredOAuthClientInformation;
+  tokens?: StoredOAuthTokens;
 }
 
 export const loginFile = (home: Home, name: string): string =>
@@ -25,8 +30,8 @@ export function saveLogin(home: Home, name: string, login: Login): void {
   writeWhole(loginFile(home, name), JSON.stringify(login), 0o600);
 }
 
-export function httpTransport(config: McpServerSettings, authProvider?: OAuthClientProvider) {
-  const Transport = config.transport === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
+export function httpTransport(config: McpServerSettings, opening: Opening, authProvider?: OAuthClientProvider) {
+  const Transport = opening === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
   return new Transport(new URL(config.url ?? ""), { authProvider, requestInit: { headers: config.headers } });
 }
 
@@ -38,6 +43,7 @@ export function oauthProvider(config: McpServerSettings, read: () => Login, save
     redirectUrl,
     clientMetadata: {
       client_name: "Limpet",
+      application_type: "native",
       redirect_uris: [redirectUrl],
       grant_types: ["authorization_code", "refresh_token"],
       response_types: ["code"],
@@ -53,6 +59,8 @@ export function oauthProvider(config: McpServerSettings, read: () => Login, save
       verifier = value;
     },
     redirectToAuthorization() {},
+    // Its warnings would go to the console, unmasked.
+    sdkLogger: {},
   } satisfies OAuthClientProvider;
 }
 
@@ -65,5 +73,15 @@ export function storedLogin(settings: Settings, name: string, config: McpServerS
     return login;
   }
   if (read().url !== config.url) return undefined;
-  return oauthProvider(config, read, (login) => saveLogin(settings.home, name, login));
+  const provider = oauthProvider(config, read, (login) => saveLogin(settings.home, name, login));
+  return { ...provider, discoveryState: () => issuerOf(read(), config) };
+}
+
+/** A login is renewed only where it was issued, whoever the server now names and whatever the issuer calls itself. */
+async function issuerOf({ tokens }: Login, { headers }: McpServerSettings): Promise<OAuthDiscoveryState | undefined> {
+  const issuer = tokens?.issuer;
+  if (!issuer) return undefined;
+  const fetchFn = createFetchWithInit(undefined, { headers });
+  const metadata = await discoverAuthorizationServerMetadata(issuer, { fetchFn, skipIssuerValidation: true });
+  return { authorizationServerUrl: issuer, authorizationServerMetadata: metadata && { ...metadata, issuer } };
 }

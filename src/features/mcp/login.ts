@@ -4,12 +4,16 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { OAuthError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
+import {
+  type OAuthClientProvider,
+  type OAuthDiscoveryState,
+  OAuthError,
+  UnauthorizedError,
+} from "@modelcontextprotocol/client";
 import { messageOf, rootCause, UserError } from "../../base/errors.ts";
 import type { Home } from "../../config/home.ts";
-import { CLIENT, httpTransport, type Login, oauthProvider, saveLogin } from "./http.ts";
+import { httpTransport, type Login, oauthProvider, saveLogin } from "./http.ts";
+import { negotiate, newClient, type Opening } from "./negotiate.ts";
 import type { McpServerSettings } from "./settings.ts";
 
 const WAIT_MS = 10 * 60_000;
@@ -34,7 +38,7 @@ export async function logIn(home: Home, name: string, config: McpServerSettings,
     response.end(response.statusCode === 200 ? "You can go back to the terminal." : "This is not the awaited login.");
   });
   const pasted = createInterface(person.input).on("line", accept);
-  const client = new Client(CLIENT);
+  let transport: ReturnType<typeof httpTransport> | undefined;
   try {
     await once(listener.listen(config.oauth.port, "127.0.0.1"), "listening");
     const { client_id, client_secret } = config.oauth;
@@ -46,25 +50,36 @@ export async function logIn(home: Home, name: string, config: McpServerSettings,
     const keep = (next: Login): void => {
       login = next;
     };
-    const provider = oauthProvider(config, () => login, keep);
-    const transport = httpTransport(config, { ...provider, state: () => state, redirectToAuthorization: person.show });
+    // Kept so that the answer is checked against the issuer to which the browser was sent.
+    let discovered: OAuthDiscoveryState | undefined;
+    const provider: OAuthClientProvider = {
+      ...oauthProvider(config, () => login, keep),
+      state: () => state,
+      redirectToAuthorization: person.show,
+      discoveryState: () => discovered,
+      saveDiscoveryState(value) {
+        discovered = value;
+      },
+    };
+    const connect = (opening: Opening): Promise<void> => {
+      transport = httpTransport(config, opening, provider);
+      return newClient(opening).connect(transport);
+    };
     const [[answer]] = await Promise.all([
       once(answers, "answer", { signal: AbortSignal.timeout(WAIT_MS) }) as Promise<[URLSearchParams]>,
-      client.connect(transport).then(
+      negotiate(config, connect).then(
         () => Promise.reject(new Error("it asks for no login")),
         (error) => error instanceof UnauthorizedError || Promise.reject(error),
       ),
     ]);
-    const code = answer.get("code");
-    if (!code) throw new Error(answer.get("error_description") ?? answer.get("error") ?? "no code came back");
-    await transport.finishAuth(code);
+    await transport?.finishAuth(answer);
     saveLogin(home, name, login);
   } catch (error) {
-    const code = error instanceof OAuthError ? `${error.errorCode} ` : "";
+    const code = error instanceof OAuthError && error.code !== error.message ? `${error.code} ` : "";
     throw new UserError(`Could not log in to ${name}: ${code}${messageOf(rootCause(error))}`);
   } finally {
     pasted.close();
     listener.close().closeAllConnections();
-    await client.close();
+    await transport?.close();
   }
 }

@@ -1,9 +1,10 @@
-import type { CallToolResult, Tool as RemoteTool } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { Send } from "./connection.ts";
+import type { RemoteTool } from "./schemas.ts";
 import type { McpServer } from "./server.ts";
 
 /** Something that a server lets the model do. */
-export interface Offer extends Pick<RemoteTool, "name" | "description" | "inputSchema"> {
+export interface Offer extends RemoteTool {
   call(input: Record<string, unknown>): Send<CallToolResult>;
 }
 
@@ -13,7 +14,7 @@ const RESOURCE_OFFERS: Offer[] = [
     description: "List the resources (files, records) that this server can give.",
     inputSchema: { type: "object", properties: { cursor: { type: "string" } } },
     call: (input) => async (client, options) => {
-      const page = await client.listResources(input, options);
+      const page = await client.request({ method: "resources/list", params: input }, options);
       // A server with no templates need not know the method.
       const templates = await client.listResourceTemplates({}, options).catch(() => undefined);
       const notes = (templates?.resourceTemplates ?? []).map(({ uriTemplate, name }) => `${uriTemplate} | ${name}`);
@@ -42,8 +43,11 @@ export function offersOf({ known, config }: McpServer): Offer[] {
   const own = (known?.tools ?? []).map(
     (tool): Offer => ({
       ...tool,
-      call: (input) => (client, options) =>
-        client.callTool({ name: tool.name, arguments: input }, undefined, options) as Promise<CallToolResult>,
+      call: (input) => (client, options) => {
+        // The schema says which arguments a modern server wants repeated as headers.
+        const toolDefinition = { name: tool.name, inputSchema: { ...tool.inputSchema, type: "object" as const } };
+        return client.callTool({ name: tool.name, arguments: input }, { ...options, toolDefinition });
+      },
     }),
   );
   const resources = known?.client.getServerCapabilities()?.resources ? RESOURCE_OFFERS : [];

@@ -1,4 +1,5 @@
-import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
+import { isDeepStrictEqual } from "node:util";
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
 import { imageType } from "../../documents/documents.ts";
 
 /** 5 MB as base64. An image that a provider refuses would spoil the rest of the session. */
@@ -26,7 +27,25 @@ export function readResult({ content, structuredContent, isError }: CallToolResu
   }
 
   const parts = content.map(textOf);
-  // A server should repeat structured content as text, but need not.
-  if (structuredContent && !content.some(({ type }) => type === "text")) parts.push(JSON.stringify(structuredContent));
+  if (structuredContent != null && !repeats(parts, structuredContent)) parts.push(JSON.stringify(structuredContent));
   return { text: parts.join("\n") || "(no output)", images, failed: isError === true };
+}
+
+/** Servers often wrap a lone value, as in `{ result: [1, 2] }`, and write it bare, or as one text for each item. */
+function repeats(texts: string[], data: unknown): boolean {
+  const fields = typeof data === "object" ? Object.values(data ?? {}) : [];
+  const values = texts.map(jsonOrText);
+  const said = [...texts, ...values, texts, values];
+  return (
+    texts.some((text) => fields.length > 0 && text.includes(JSON.stringify(data))) ||
+    said.some((each) => isDeepStrictEqual(each, data) || (texts.length > 0 && isDeepStrictEqual([each], fields)))
+  );
+}
+
+function jsonOrText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
 }

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { unlessAborted } from "../../base/abort.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
+import { backoffMs } from "../../base/retry.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Connection, Send } from "./connection.ts";
 import type { McpServerSettings } from "./settings.ts";
@@ -20,7 +21,7 @@ export class McpServer {
   private current?: Connection;
   private opening?: Promise<Connection>;
   private retry?: NodeJS.Timeout;
-  private retryMs = FIRST_RETRY_MS;
+  private failures = 0;
   private closed = false;
   private readonly log: Logger;
 
@@ -77,7 +78,7 @@ export class McpServer {
     }
     const openedAtMs = Date.now();
     connection.onLost = (problem) => {
-      if (Date.now() - openedAtMs > STEADY_MS) this.retryMs = FIRST_RETRY_MS;
+      if (Date.now() - openedAtMs > STEADY_MS) this.failures = 0;
       this.lose(problem);
     };
     this.known = connection;
@@ -95,8 +96,8 @@ export class McpServer {
     this.problem = masked;
     this.opening = undefined;
     this.vacated = this.current?.close();
-    this.retry = setTimeout(() => this.connect().catch(() => {}), this.retryMs).unref();
-    this.retryMs = Math.min(this.retryMs * 2, LONGEST_RETRY_MS);
+    const delayMs = backoffMs(this.failures++, FIRST_RETRY_MS, LONGEST_RETRY_MS);
+    this.retry = setTimeout(() => this.connect().catch(() => {}), delayMs).unref();
   }
 
   private failure(problem: string): UserError {

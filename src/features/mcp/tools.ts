@@ -7,6 +7,7 @@ import { messageOf } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
 import { type Offer, offersOf } from "./offers.ts";
 import { readResult } from "./results.ts";
+import { parametersOf } from "./schemas.ts";
 import type { McpServer } from "./server.ts";
 import type { McpServers } from "./servers.ts";
 
@@ -16,6 +17,7 @@ const UNSAFE = /[^\w-]/g;
 /** The room that all servers together have in the prompt for sample names. */
 const SAMPLE_CHARS = 600;
 const MOST_SAMPLES = 6;
+const INSTRUCTION_CHARS = 2000;
 
 /** The server checks the arguments against its own schema. */
 const input = z.record(z.string(), z.unknown());
@@ -27,10 +29,12 @@ export function mcpTools(servers: Pick<McpServers, "all">): Tool[] {
   const taken = new Set<string>();
   return servers.all.flatMap((server) => {
     const offers = server.known ? offersOf(server) : [connectOffer(server)];
-    const deferred = { group: `${toolPrefix(server)}*`, summary: summarise(server, offers, servers.all.length) };
+    const inFull = server.config.always_offered && server.known;
+    const summary = inFull ? undefined : summarise(server, offers, servers.all.length);
     return offers.map((offer) => ({
       ...toolFor(server, offer, uniqueName(server, offer, taken)),
-      ...(server.config.always_offered && server.known ? {} : deferred),
+      group: `${toolPrefix(server)}*`,
+      summary,
     }));
   });
 }
@@ -46,9 +50,10 @@ function toolFor(server: McpServer, offer: Offer, name: string): Tool<z.output<t
   const outside = !server.config.trusted;
   return {
     name,
-    description: offer.description ?? "",
+    description: offer.description,
+    instructions: server.known?.client.getInstructions()?.slice(0, INSTRUCTION_CHARS),
     input,
-    parameters: { properties: {}, ...offer.inputSchema },
+    parameters: parametersOf(offer.inputSchema),
     runs: WORKING_RUNS,
     async run(values, { signal }) {
       try {
