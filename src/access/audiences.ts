@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { UsageError } from "../base/errors.ts";
 import type { Audience } from "../store/origin.ts";
+import { isPrivate } from "./policy.ts";
 
 /** One word of letters and digits that no other audience has. */
 export const digestOf = (audience: Audience): string =>
@@ -8,7 +9,7 @@ export const digestOf = (audience: Audience): string =>
 
 /** A readable name that is safe as a folder, on file systems that ignore case too, and as an id at a service. */
 export const slugOf = (audience: Audience): string =>
-  audience === "private" ? audience : `${audience.replace(/\W+/g, "-").slice(0, 60)}-${digestOf(audience)}`;
+  isPrivate(audience) ? audience : `${audience.replace(/\W+/g, "-").slice(0, 60)}-${digestOf(audience)}`;
 
 export function parseAudience(text: string): Audience {
   if (/^(private$|guest:.|group:.)/.test(text)) return text as Audience;
@@ -18,7 +19,7 @@ export function parseAudience(text: string): Audience {
 /** Where in the working folder Limpet keeps what private chats sent and were told. No other audience reaches them. */
 const PRIVATE_FOLDERS = ["inbox", ".saved"] as const;
 
-export const hiddenFrom = (audience: Audience): readonly string[] => (audience === "private" ? [] : PRIVATE_FOLDERS);
+export const hiddenFrom = (audience: Audience): readonly string[] => (isPrivate(audience) ? [] : PRIVATE_FOLDERS);
 
 export const folderFor = (audience: Audience, folder: (typeof PRIVATE_FOLDERS)[number]): string =>
-  audience === "private" ? folder : `groups/${folder}`;
+  isPrivate(audience) ? folder : `groups/${folder}`;

@@ -1,11 +1,14 @@
 import { type Address, formatAddress, parseAddress } from "../../channels/address.ts";
 import type { Inbound } from "../../channels/contract.ts";
 import { manifests } from "../../channels/table.ts";
+import { withOwnSignal } from "../base/abort.ts";
 import { UserError } from "../base/errors.ts";
 import type { ChatSettings } from "../config/schema/channels.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Audience, Origin, Role } from "../store/origin.ts";
 import type { State } from "../store/state.ts";
+import { say } from "./messages.ts";
+import { isPrivate, may } from "./policy.ts";
 
 /** Channels that only someone with access to the home can use. */
 export const LOCAL_CHANNELS = ["terminal", "dashboard"];
@@ -49,15 +52,35 @@ export class People {
     const audience = direct
       ? this.audienceOfPerson(channel, sender.id)
       : this.audienceOfGroup(channel, chat, parentChat);
-    if (role === "guest" && audience === "private") return undefined;
+    if (role === "guest" && isPrivate(audience)) return undefined;
     const person = this.personOf(channel, sender.id);
     return { channel, chat, ...(thread && { thread }), sender: sender.id, person, role, audience, direct };
   }
 
-  /** Whether an origin that was stored earlier, as a job's is, still has the role that it had. */
-  isStillAllowed({ channel, sender, role }: Origin): boolean {
+  /** Whether the sender of an origin that was stored earlier still has the role that it names. */
+  hasRole({ channel, sender, role }: Origin): boolean {
     const now = this.roleOf(channel, sender);
     return now === "owner" || now === role;
+  }
+
+  /** Whether it has lost nothing: neither that role, nor the owners' trust in its chat. */
+  isStillAllowed(origin: Origin): boolean {
+    if (!this.hasRole(origin)) return false;
+    return origin.direct || !isPrivate(origin.audience) || isPrivate(this.audienceAt(origin));
+  }
+
+  /** Stops `work` as soon as a change of the settings takes away a right that it began with. */
+  whileAllowed<Result>(
+    isAllowed: () => boolean,
+    parent: AbortSignal,
+    work: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    return withOwnSignal(parent, (signal, abort) => {
+      const check = (): void => void (isAllowed() || abort(new UserError(say.rightsLost())));
+      const stopChecking = this.settings.onChange(check);
+      check();
+      return work(signal).finally(stopChecking);
+    });
   }
 
   /** Where a direct chat's id is not its person's, only this tells the two apart from a group. */
@@ -75,7 +98,7 @@ export class People {
     const address = parseAddress(text.trim());
     const { channel, chat } = address;
     if (channel === origin.channel && chat === origin.chat) return { address, audience: this.audienceAt(address) };
-    if (origin.role !== "owner") throw new UserError("A guest can only send to their own chat.");
+    if (!may.writeToOtherChats(origin)) throw new UserError("A guest can only send to their own chat.");
     if (LOCAL_CHANNELS.includes(channel)) return { address: { channel, chat: chat || "local" }, audience: "private" };
     const manifest = Object.hasOwn(manifests, channel) ? manifests[channel] : undefined;
     const on = this.settings.channelsOn;

@@ -95,7 +95,7 @@ export class Agent {
     spec: RunSpec,
     work: (run: ActiveRun, model: ModelInfo) => Promise<string>,
   ): Promise<Outcome> {
-    const { store, models, log } = this.parts;
+    const { store, models, log, people } = this.parts;
     let run: ActiveRun | undefined;
     const outcome = (end: Outcome["end"], text: string): Outcome => {
       const { sessionId } = spec;
@@ -108,10 +108,14 @@ export class Agent {
       };
     };
     try {
-      const answer = await this.withTimeLimit(spec.signal, spec.limits?.timeMs, async (signal, abort) => {
-        run = new ActiveRun(this.parts, spec, signal, abort);
-        return work(run, { ...(await models.describe(run.choice, signal)) });
-      });
+      // A job watches over its own rights, which depend on all its destinations, and a parent over its children's.
+      const isAllowed = (): boolean => Boolean(spec.job ?? spec.parent) || people.isStillAllowed(spec.origin);
+      const answer = await people.whileAllowed(isAllowed, spec.signal, (allowed) =>
+        this.withTimeLimit(allowed, spec.limits?.timeMs, async (signal, abort) => {
+          run = new ActiveRun(this.parts, spec, signal, abort);
+          return work(run, { ...(await models.describe(run.choice, signal)) });
+        }),
+      );
       return outcome("answered", answer);
     } catch (thrown) {
       const error: unknown = run?.signal.aborted ? run.signal.reason : thrown;

@@ -1,4 +1,5 @@
 import { formatAddress } from "../../channels/address.ts";
+import { isOwner } from "../access/policy.ts";
 import { dayOf } from "../base/time.ts";
 import type { CallOptions, Usage } from "../models/types.ts";
 import { type Origin, TERMINAL_ORIGIN } from "../store/origin.ts";
@@ -51,11 +52,11 @@ export class Budget {
     if (daily.share >= 1) {
       const notice = `Today's limit of ${daily.cap()} is reached, so no model is called until tomorrow. The owner can raise limits.${daily.unit}_per_day.`;
       // An owner's own turn ends with this notice anyway.
-      const isTold = run?.lineage.at(-1)?.kind === "chat" && origin.role === "owner";
+      const isTold = run?.lineage.at(-1)?.kind === "chat" && isOwner(origin);
       if (store.state.set("budget.capped", `${this.today} ${daily.cap()}`) && !isTold) outbox.notifyOwner(notice);
       throw new Halt("daily-cap", notice);
     }
-    if (origin.role === "guest") {
+    if (!isOwner(origin)) {
       const { guest_tokens_per_day: tokens, guest_usd_per_day: usd } = settings.config.limits;
       const own = usedShare(store.usage.spend(this.today, origin.person), { tokens, usd });
       if (own.share >= 1)
@@ -73,7 +74,7 @@ export class Budget {
       spent.usd += usage.usd ?? 0;
     }
     const chat = formatAddress({ channel: origin.channel, chat: origin.chat });
-    const payers = origin.role === "guest" ? [EVERYONE, origin.person] : [EVERYONE];
+    const payers = !isOwner(origin) ? [EVERYONE, origin.person] : [EVERYONE];
     this.unrecorded.push({ usage: { ...usage, day: this.today, chat, job, model }, payers });
     this.catchUp();
   }

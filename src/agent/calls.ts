@@ -1,11 +1,12 @@
 import { closest } from "fastest-levenshtein";
 import * as z from "zod";
+import { may, obstacleTo } from "../access/policy.ts";
 import { unlessAborted } from "../base/abort.ts";
 import { messageOf } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { isStorageFailure } from "../store/database.ts";
 import type { ToolCall } from "../store/messages.ts";
-import { mayCall, specOf, TOOL_CALL, toolCallInput } from "./catalog.ts";
+import { specOf, TOOL_CALL, toolCallInput } from "./catalog.ts";
 import { type Conversation, OUTCOME_UNKNOWN } from "./conversation.ts";
 import { type ActiveRun, type CallRecord, Halt, type Services } from "./run.ts";
 import type { ApprovalRequest, Tool, ToolResult } from "./tool.ts";
@@ -47,7 +48,7 @@ export class ToolCaller {
     if (!named()) await this.parts.extensions.toolsReady({ name }, signal);
     const tool = named();
     if (!tool) {
-      const usable = this.parts.extensions.tools().filter((each) => mayCall(each, kind, origin.role));
+      const usable = this.parts.extensions.tools().filter((each) => may.callTool(each, kind, origin));
       throw new Error(
         `There is no tool "${name}". The nearest is "${closest(
           name,
@@ -55,8 +56,13 @@ export class ToolCaller {
         )}".`,
       );
     }
-    if (!mayCall(tool, kind, "owner")) throw new Refusal(`${name} is not allowed in a ${kind} run.`);
-    if (!mayCall(tool, kind, origin.role)) throw new Refusal(`${name} is not allowed for guests, only for owners.`);
+    const obstacle = obstacleTo(tool, kind, origin);
+    const where = {
+      run: `in a ${kind} run`,
+      role: "for guests, only for owners",
+      audience: "where others can read. Ask in a direct chat",
+    };
+    if (obstacle) throw new Refusal(`${tool.name} is not allowed ${where[obstacle]}.`);
     return tool;
   }
 

@@ -1,15 +1,13 @@
 // Which tools a run is offered in full, and how it finds and calls the rest.
+
 import * as z from "zod";
+import { may } from "../access/policy.ts";
 import type { ToolSpec } from "../store/messages.ts";
-import type { Role } from "../store/origin.ts";
-import { defineTool, type RunKind, type Tool } from "./tool.ts";
+import { defineTool, type Tool } from "./tool.ts";
 
 const MATCHES_SHOWN = 5;
 const CATALOG_BYTES = 1400;
 const specs = new WeakMap<Tool, ToolSpec>();
-
-export const mayCall = (tool: Tool, kind: RunKind, role: Role): boolean =>
-  tool.runs.includes(kind) && (role === "owner" || tool.guests === true);
 
 export const toolCallInput = z.object({
   name: z.string(),
@@ -85,7 +83,7 @@ export function toolSearchTool(all: (signal: AbortSignal) => Promise<Tool[]>): T
     runs: ["chat", "job", "subagent", "review"],
     guests: true,
     async run({ query }, { kind, origin, signal }) {
-      const deferred = (await all(signal)).filter((tool) => tool.summary && mayCall(tool, kind, origin.role));
+      const deferred = (await all(signal)).filter((tool) => tool.summary && may.callTool(tool, kind, origin));
       const matches = rank(deferred, query).slice(0, MATCHES_SHOWN);
       if (matches.length === 0) return ["No tool matches. There are:", ...catalogLines(deferred)].join("\n");
       return ["Run these with tool_call:", ...specsOf(matches).map((spec) => JSON.stringify(spec))].join("\n");

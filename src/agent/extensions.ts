@@ -1,7 +1,7 @@
 import type { Origin } from "../store/origin.ts";
 import { toolSearchTool } from "./catalog.ts";
 import type { FireHook } from "./hook-points.ts";
-import type { Tool } from "./tool.ts";
+import type { Run, Tool } from "./tool.ts";
 
 /**
  * A section of the prompt whose lines change over time, such as memory or the skill index. A session's prefix holds
@@ -27,7 +27,7 @@ export interface Extension {
   promptSections?: PromptSection[];
   onHook?: FireHook;
   /** Writes a file where the model's tools can read it. */
-  saveFile?(path: string, data: Buffer, signal: AbortSignal): Promise<void>;
+  saveFile?(path: string, data: Buffer, run: Run): Promise<void>;
 }
 
 /** All that the features add, in the order of their table. */
@@ -51,9 +51,9 @@ export class Extensions<Each extends Extension = Extension> {
   readonly fireHook: FireHook = async (point, event) =>
     (await Promise.all(this.all.flatMap(({ onHook }) => onHook?.(point, event) ?? []))).find(Boolean);
 
-  async saveFile(path: string, data: Buffer, signal: AbortSignal): Promise<void> {
+  async saveFile(path: string, data: Buffer, run: Run): Promise<void> {
     const saveFile = this.all.find((each) => each.saveFile)?.saveFile;
     if (!saveFile) throw new Error("There is no working folder to save files in.");
-    await saveFile(path, data, signal);
+    await saveFile(path, data, run);
   }
 }

@@ -1,5 +1,6 @@
 import { formatAddress } from "../../channels/address.ts";
 import { folderFor } from "../access/audiences.ts";
+import { isOwner, may } from "../access/policy.ts";
 import { unlessAborted } from "../base/abort.ts";
 import { messageOf } from "../base/errors.ts";
 import { formatTime } from "../base/time.ts";
@@ -84,7 +85,7 @@ export class Loop {
         text,
         said,
         speaker,
-        byGuest: run.origin.role === "guest" || undefined,
+        byGuest: !isOwner(run.origin) || undefined,
         images,
         steers: !isStart || undefined,
         briefed: changes.briefed,
@@ -183,11 +184,10 @@ export class Loop {
     const { run, conversation } = this;
     const clipped = clip(text, tokens, `[… cut from ${text.length} characters …]`);
     // Guests and note-keeping runs have no file tools.
-    if (clipped === text || run.origin.role === "guest" || run.kind === "flush" || run.kind === "review")
-      return clipped;
+    if (clipped === text || !may.useFiles(run.origin) || run.kind === "flush" || run.kind === "review") return clipped;
     const path = `${folderFor(run.origin.audience, ".saved")}/${label}-${run.sessionId}-${conversation.lastId}.txt`;
     try {
-      await this.parts.extensions.saveFile(path, Buffer.from(text), run.signal);
+      await this.parts.extensions.saveFile(path, Buffer.from(text), run);
       return clip(text, tokens, `[… cut from ${text.length} characters; the whole is in ${path} …]`);
     } catch (error) {
       this.parts.log.warn(`Could not save ${path}: ${messageOf(error)}`);

@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { may } from "../access/policy.ts";
 import { readText } from "../base/files.ts";
 import type { Home } from "../config/home.ts";
 import { estimateText, estimateTokens } from "../models/tokens.ts";
 import type { ModelInfo } from "../models/types.ts";
 import type { Briefed, PrefixEntry } from "../store/entries.ts";
-import { catalogLines, mayCall, offeredSpecs } from "./catalog.ts";
+import { catalogLines, offeredSpecs } from "./catalog.ts";
 import type { Conversation } from "./conversation.ts";
 import type { PromptSection } from "./extensions.ts";
 import instructions from "./prompts/system.md";
@@ -20,7 +21,7 @@ const SOUL_SHARE = 0.2;
 const standingInstructions = (home: Home): PromptSection => ({
   title: "Standing instructions",
   lines: ({ audience }) =>
-    ((audience === "private" && readText(join(home.workspace, "AGENTS.md"))) || "")
+    ((may.seePrivate(audience) && readText(join(home.workspace, "AGENTS.md"))) || "")
       .split(/\n{2,}/)
       .map((part) => part.trim())
       .filter(Boolean),
@@ -102,7 +103,7 @@ export class Prefixes {
   }
 
   private toolsOf(run: ActiveRun): Tool[] {
-    return this.parts.extensions.tools().filter((tool) => mayCall(tool, run.kind, viewerOf(run).role));
+    return this.parts.extensions.tools().filter((tool) => may.callTool(tool, run.kind, viewerOf(run)));
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import type { People } from "../access/people.ts";
+import type { RunKind } from "../access/policy.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Models } from "../models/models.ts";
 import { estimateText } from "../models/tokens.ts";
@@ -10,7 +11,7 @@ import type { Origin } from "../store/origin.ts";
 import type { Store } from "../store/store.ts";
 import type { Spend } from "../store/usage.ts";
 import type { Extensions } from "./extensions.ts";
-import type { ApprovalRequest, JobGrant, Run, RunKind } from "./tool.ts";
+import type { ApprovalRequest, JobGrant, Run } from "./tool.ts";
 
 /** What the agent is built from. */
 export interface Services {

@@ -1,8 +1,7 @@
 import type { z } from "zod";
+import type { RunKind, ToolAccess } from "../access/policy.ts";
 import type { ToolSpec } from "../store/messages.ts";
 import type { Origin } from "../store/origin.ts";
-
-export type RunKind = "chat" | "job" | "subagent" | "review" | "flush";
 
 /** What a job was granted when it was made. Its subagents inherit it. */
 export interface JobGrant {
@@ -48,7 +47,7 @@ export interface ApprovalRequest {
   always?(): void;
 }
 
-export interface Tool<Input = unknown> {
+export interface Tool<Input = unknown> extends ToolAccess {
   name: string;
   description: string;
   /** A few words for the prompt. A tool that has them is not offered in full, but found with `tool_search`. */
@@ -60,10 +59,6 @@ export interface Tool<Input = unknown> {
   input: z.ZodType<Input>;
   /** The JSON Schema, where it does not come from `input`. */
   parameters?: ToolSpec["parameters"];
-  /** The runs that may call it. */
-  runs: readonly RunKind[];
-  /** Guests may call it too, and it keeps them to what is theirs. */
-  guests?: boolean;
   /** What the owner must agree to before this call runs. It changes nothing, and may throw to refuse. */
   approval?(input: Input, run: Run): ApprovalRequest | undefined | Promise<ApprovalRequest | undefined>;
   /** What it throws goes to the model as a failed result. The caller masks secrets and shortens long results. */

@@ -16,7 +16,7 @@ export class Settings {
   readonly secrets = new Secrets();
   private loaded: Loaded;
   private sources: Sources;
-  private readonly listeners: (() => void)[] = [];
+  private readonly listeners = new Set<() => void>();
 
   constructor(
     readonly home: Home,
@@ -61,8 +61,10 @@ export class Settings {
     return new ConfigError(this.loaded.file.describe(problem));
   }
 
-  onChange(listener: () => void): void {
-    this.listeners.push(listener);
+  /** Returns how to stop listening. */
+  onChange(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
   }
 
   /** Takes up the files if they have changed. After a `ConfigError`, the last good settings stay in force. */

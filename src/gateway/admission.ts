@@ -1,4 +1,5 @@
 import { formatAddress } from "../../channels/address.ts";
+import { isOwner } from "../access/policy.ts";
 import type { Received } from "../store/inbox.ts";
 import type { Origin } from "../store/origin.ts";
 import type { ChatCommand } from "./commands/command.ts";
@@ -46,7 +47,7 @@ export class Admission {
     const origin = invitation && people.originOf(channel, message);
     if (!origin) return false;
     log.info(`Paired ${channel}:${origin.sender} as ${origin.role}`);
-    const welcome = `Paired. You are now ${origin.role === "owner" ? "an owner" : "a guest"} of this assistant. Say hello, or try /help.`;
+    const welcome = `Paired. You are now ${isOwner(origin) ? "an owner" : "a guest"} of this assistant. Say hello, or try /help.`;
     store.db.transaction(() => this.answerAtOnce("pairing", message, origin, welcome));
     return true;
   }
@@ -77,7 +78,7 @@ export class Admission {
       return `That message is too long: the limit is ${MESSAGE_CHARS_AT_MOST.toLocaleString("en-US")} characters. Send it as a file.`;
     if (this.parts.store.inbox.count(lane) >= QUEUE_AT_MOST)
       return `${QUEUE_AT_MOST} messages are already waiting in this chat, so this one was not taken. Send it again later.`;
-    if (origin.role === "owner" || command?.name === "stop") return undefined;
+    if (isOwner(origin) || command?.name === "stop") return undefined;
     const limit = this.parts.settings.config.limits.guest_messages_per_hour;
     const excess = this.countGuestMessage(origin.person) - limit;
     if (excess <= 0) return undefined;

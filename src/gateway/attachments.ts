@@ -1,5 +1,6 @@
 import type { Attachment, Channel } from "../../channels/contract.ts";
 import { folderFor } from "../access/audiences.ts";
+import { may } from "../access/policy.ts";
 import { outsideText } from "../agent/outside.ts";
 import { clip } from "../agent/room.ts";
 import type { Run } from "../agent/tool.ts";
@@ -95,8 +96,8 @@ export class Attachments {
   private async present(data: Buffer, path: string, run: Run, model: string | undefined): Promise<Piece> {
     const { models, store, agent, settings, extensions } = this.parts;
     // A guest has no file tools, and no place among the owner's files.
-    const isSaved = run.origin.role === "owner";
-    if (isSaved) await extensions.saveFile(path, data, run.signal);
+    const isSaved = may.useFiles(run.origin);
+    if (isSaved) await extensions.saveFile(path, data, run);
     const label = `[Attached: ${path}, ${data.length} bytes${isSaved ? ", saved in your working folder" : ""}]`;
     const mime = imageType(data);
     if (!mime) {

@@ -1,5 +1,6 @@
 import { formatAddress } from "../../channels/address.ts";
 import type { Channel } from "../../channels/contract.ts";
+import { isOwner } from "../access/policy.ts";
 import { outsideText } from "../agent/outside.ts";
 import type { Input } from "../agent/run.ts";
 import type { Run } from "../agent/tool.ts";
@@ -49,7 +50,7 @@ export class Composer {
       speaker: `${name} (${origin.role})`,
       notes: [...recalled.flatMap(({ notes }) => notes), ...pieces.flatMap((piece) => piece.note ?? [])],
       images: images.length > 0 ? images : undefined,
-      outside: origin.role !== "owner" || [...recalled, ...pieces].some((piece) => piece.outside),
+      outside: !isOwner(origin) || [...recalled, ...pieces].some((piece) => piece.outside),
       onLogged: () => {
         for (const { id } of items) store.inbox.markLogged(id, run.sessionId);
         store.lanes.markSeen(first.lane, reports.at(-1)?.id ?? 0, talk.at(-1)?.id ?? 0);

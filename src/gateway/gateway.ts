@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { formatAddress } from "../../channels/address.ts";
 import type { Command } from "../../channels/contract.ts";
+import { may } from "../access/policy.ts";
 import { Halt } from "../agent/run.ts";
 import { UserError } from "../base/errors.ts";
 import { Sender } from "../outbox/sender.ts";
@@ -191,11 +192,7 @@ export class Gateway {
   private async runCommand(command: ChatCommand, item: InboxItem, signal: AbortSignal): Promise<Handled> {
     const { store, settings, outbox } = this.parts;
     const { origin } = item;
-    const isAllowed =
-      origin.role === "owner" ||
-      command.guests === "anywhere" ||
-      (command.guests && hasOwnSession(origin, settings.config));
-    if (!isAllowed)
+    if (!may.useCommand(command, origin, hasOwnSession(origin, settings.config)))
       throw new UserError(`Only an owner can use /${command.name}${command.guests ? " in a shared session" : ""}.`);
     const lane = mainLane(item.lane);
     const session = store.sessions.get(store.lanes.get(lane).sessionId);

@@ -1,3 +1,4 @@
+import { may } from "../access/policy.ts";
 import type { Outcome, RunSpec } from "../agent/run.ts";
 import { pause } from "../base/abort.ts";
 import type { InboxItem } from "../store/inbox.ts";
@@ -98,7 +99,7 @@ export class Turns {
         nextInput,
         onEvent: live.show,
         approve:
-          origin.role === "owner" && !message.headless
+          may.approve(origin) && !message.headless
             ? (...request) => approvals.ask({ origin, sessionId }, ...request)
             : undefined,
       })

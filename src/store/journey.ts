@@ -24,9 +24,9 @@ export interface Change {
   edits: Edit[];
 }
 
-/** By default it is applied, and private. */
-export type NewChange = Pick<Change, "kind" | "subject" | "summary" | "edits"> &
-  Partial<Pick<Change, "reason" | "sessionId" | "audience" | "status">>;
+/** By default it is applied. */
+export type NewChange = Pick<Change, "kind" | "subject" | "summary" | "audience" | "edits"> &
+  Partial<Pick<Change, "reason" | "sessionId" | "status">>;
 
 export type ChangeFilter = Partial<Pick<Change, "kind" | "subject" | "sessionId" | "audience" | "status">> & {
   /** The last id of the page before. */
@@ -60,9 +60,9 @@ export class Journey {
   }
 
   /** Notes a change that has been made, or a pending one. It edits nothing. */
-  record({ reason = null, sessionId = null, audience = "private", status = "applied", ...rest }: NewChange): Change {
+  record({ reason = null, sessionId = null, status = "applied", ...rest }: NewChange): Change {
     const summary = rest.summary.replace(/\s+/g, " ");
-    const change = { ...rest, atMs: Date.now(), summary, reason, sessionId, audience, status };
+    const change = { ...rest, atMs: Date.now(), summary, reason, sessionId, status };
     const id = this.db.insert(
       `INSERT INTO changes (atMs, kind, subject, summary, reason, sessionId, audience, status, edits)
        VALUES (:atMs, :kind, :subject, :summary, :reason, :sessionId, :audience, :status, :edits)`,

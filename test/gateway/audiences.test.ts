@@ -98,3 +98,17 @@ test("what a guest saved in a group's memory is outside text in an owner's sessi
   bot.model.script(job("after"), repeat);
   expect((await bot.ask(telegram, inGroup("hello"), /Approval|Result/)).text).toContain("Approval needed");
 });
+
+test("a turn and a job stop as soon as their group is no longer trusted", async () => {
+  const { telegram, bot, inGroup } = await start();
+  await bot.ask(telegram, inGroup("/trust"), "now trusted");
+  const silence = { until: new Promise(() => {}) };
+  bot.model.script(silence, silence);
+  await bot.run("cron", "create", "in 1s", "Report", "--name", "digest", "--deliver", `telegram:${telegram.group}`);
+  await telegram.say(inGroup("what do you know of me?"));
+  await expect.poll(() => bot.model.requests.length).toBe(2);
+
+  await telegram.say(inGroup("/trust off"));
+  await waitForMessage(telegram, "who may see what here has changed", { chat: telegram.group });
+  await waitForMessage(telegram, /digest.*who may see what here has changed/);
+});

@@ -39,10 +39,10 @@ async function start(script = []) {
 test("an idle home calls no model and archives nothing", async () => {
   const { onDay, model, learn, skills } = await start();
   learn("tea", "Steep the leaves.");
-  await expect.poll(() => Date.now() - 100 > skills.require("tea").changedMs).toBe(true);
+  await expect.poll(() => Date.now() - 100 > skills.require("tea", "private").changedMs).toBe(true);
   for (const day of [1, 2, 8, 15, 200]) await onDay(day);
   expect(model.requests).toEqual([]);
-  expect(skills.shelf.find("tea")).toBeDefined();
+  expect(skills.shelf.find("tea", "private")).toBeDefined();
 });
 
 test("each finished day is summarised once, without guests, and the weekly look learns from the summaries", async () => {
@@ -106,7 +106,7 @@ test("the curator merges learned skills, archives stale ones, and leaves locked 
   expect(["tea", "pot", "coffee", "mine", "bins"].filter(exists)).toEqual(["coffee", "mine", "bins"]);
   expect(model.requests).toHaveLength(3);
   skills.versions.undo("tea");
-  expect(skills.instructions(skills.require("tea"))).toContain("Steep the leaves. Warm the pot first.");
+  expect(skills.instructions(skills.require("tea", "private"))).toContain("Steep the leaves. Warm the pot first.");
 });
 
 test("a memory that keeps overflowing is consolidated", async () => {

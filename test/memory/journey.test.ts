@@ -6,6 +6,7 @@ import { readableDiff } from "../../src/store/journey-edits.ts";
 import { setUp } from "./support.ts";
 
 const soul = (before, after) => ({
+  audience: "private",
   kind: "settings",
   subject: "soul",
   summary: "Edited",
@@ -40,7 +41,14 @@ test("a pending change edits nothing until approved, and its undo removes the fo
   const { store, settings } = setUp();
   const edits = [{ path: "workspace/skills/tea/SKILL.md", before: null, after: "Brew." }];
   const propose = () =>
-    store.journey.record({ kind: "sample", subject: "tea", summary: "New", status: "pending", edits });
+    store.journey.record({
+      audience: "private",
+      kind: "sample",
+      subject: "tea",
+      summary: "New",
+      status: "pending",
+      edits,
+    });
   const [rejected, approved] = [propose(), propose()];
   store.journey.reject(rejected.id);
   expect(() => store.journey.approve(rejected.id)).toThrow("is rejected");
@@ -61,7 +69,8 @@ test("a change that cannot be made in full touches no file and is not recorded",
 
 test("the list is filtered and paged, newest first", () => {
   const { journey } = setUp().store;
-  for (const kind of ["a", "b", "a", "a"]) journey.record({ kind, subject: "s", summary: "x", edits: [] });
+  for (const kind of ["a", "b", "a", "a"])
+    journey.record({ audience: "private", kind, subject: "s", summary: "x", edits: [] });
   const ids = (filter) => journey.list(filter).map(({ id }) => id);
   expect([ids({ kind: "a", limit: 2 }), ids({ kind: "a", beforeId: 3 })]).toEqual([[4, 3], [1]]);
 });

@@ -81,7 +81,7 @@ DISCORD_BOT_TOKEN=discord-secret\nDISCORD_ALLOW_ALL_USERS=true\nSLACK_BOT_TOKEN=
   expect(read(".env")).toContain("TAVILY_API_KEY=tavily-secret");
   expect(read("workspace/SOUL.md")).toBe("Be dry.\n");
   expect(read("workspace/MEMORY.md")).toBe("- Keeps bees.\n  Two hives.\n- Hates calls.\n");
-  expect(skills.list().filter(({ source }) => source === "installed")).toMatchObject([{ name: "edited" }]);
+  expect(skills.list("private").filter(({ source }) => source === "installed")).toMatchObject([{ name: "edited" }]);
 
   expect(job("bins")).toMatchObject({
     paused: null,

@@ -116,7 +116,7 @@ test("an older home's settings, workspace and jobs come over, and every secret g
   expect(read("workspace/MEMORY.md")).toBe("# Home\n\n- The boiler is a Vaillant.\n");
   expect(Object.keys(snapshot(settings.home.files))).toEqual(["plans", "plans/garden.csv"]);
   expect(await find("ochre")).toMatchObject([{ source: "memory/2026-03-01-shed.md", atMs: Date.UTC(2026, 2, 1, 12) }]);
-  expect(skills.list().filter(({ source }) => source === "installed")).toMatchObject([{ name: "tides" }]);
+  expect(skills.list("private").filter(({ source }) => source === "installed")).toMatchObject([{ name: "tides" }]);
 
   expect(job("bins").spec).toMatchObject({
     timezone: "Asia/Tokyo",

@@ -121,7 +121,7 @@ test("secrets are left out unless asked for, and what is local always", async ()
   const { journey, db } = openStore(home);
   journey.register("settings", settingsApplier(settingsOf(home)));
   const edit = { path: "config.yaml", before: SECRET_SETTINGS, after: `${SECRET_SETTINGS}timezone: UTC\n` };
-  journey.apply({ kind: "settings", subject: "timezone", summary: "Set timezone", edits: [edit] });
+  journey.apply({ audience: "private", kind: "settings", subject: "timezone", summary: "Set timezone", edits: [edit] });
   db.close();
   const { config } = settingsOf(home);
 

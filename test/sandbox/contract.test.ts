@@ -48,12 +48,14 @@ for (const { name, needs, confined, start } of BACKENDS)
     test("moves files in and out of the working folder, and no further", async () => {
       const { sandbox, exec } = open();
       const data = randomBytes(5_000_000);
-      await sandbox.writeFile("-in/it's $a.bin", data, signal);
+      await sandbox.writeFile("-in/it's $a.bin", data, signal, "private");
       expect(await exec("cp ./-in/*.bin copy; ln -sf /etc/passwd link; mkfifo pipe")).toMatchObject({ exitCode: 0 });
-      expect((await sandbox.readFile("copy", signal)).equals(data)).toBe(true);
-      await expect(sandbox.readFile("link", signal)).rejects.toThrow("outside the working folder");
-      await expect(sandbox.readFile("pipe", signal)).rejects.toThrow("not a regular file");
-      await expect(sandbox.writeFile("../escaped", data, signal)).rejects.toThrow("outside the working folder");
+      expect((await sandbox.readFile("copy", signal, "private")).equals(data)).toBe(true);
+      await expect(sandbox.readFile("link", signal, "private")).rejects.toThrow("outside the working folder");
+      await expect(sandbox.readFile("pipe", signal, "private")).rejects.toThrow("not a regular file");
+      await expect(sandbox.writeFile("../escaped", data, signal, "private")).rejects.toThrow(
+        "outside the working folder",
+      );
     });
 
     test("passes only the secrets that are named", async () => {
@@ -99,7 +101,9 @@ for (const { name, needs, confined, start } of BACKENDS)
       const skill = join(home.ownSkills, "greet");
       mkdirSync(skill);
       writeFileSync(join(skill, "run.sh"), "#!/bin/sh\necho hello", { mode: 0o755 });
-      expect(String(await sandbox.readFile(`${sandbox.shownPath(skill)}/run.sh`, signal))).toContain("hello");
+      expect(String(await sandbox.readFile(`${sandbox.shownPath(skill)}/run.sh`, signal, "private"))).toContain(
+        "hello",
+      );
       expect((await exec(`${sandbox.shownPath(skill)}/run.sh`)).output).toBe("hello\n");
     });
 

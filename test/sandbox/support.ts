@@ -18,7 +18,8 @@ export function makeSandbox(terminal = {}, env = {}, parent = scratch()) {
   const settings = settingsOf(home);
   const sandbox = new Sandbox(settings, pino({ level: "silent" }), () => [home.installedSkills, home.ownSkills]);
   onTestFinished(() => sandbox.close());
-  const exec = (command, options = {}) => sandbox.exec(command, { signal, timeoutMs: 90_000, ...options });
+  const exec = (command, options = {}) =>
+    sandbox.exec(command, { signal, audience: "private", timeoutMs: 90_000, ...options });
   return { sandbox, settings, home, exec };
 }
 

@@ -122,7 +122,7 @@ describe.skipIf(missing("bwrap"))("in the sandbox", () => {
       import { shell } from "./src/features/shell/index.ts";
       const rules = rulesOf([shell]);
       const sandbox = new Sandbox(new Settings(homeAt(process.argv[2]), rules), console, () => []);
-      await sandbox.exec("setsid ${sleep} & ${sleep}", { signal: new AbortController().signal, timeoutMs: 90000 });`;
+      await sandbox.exec("setsid ${sleep} & ${sleep}", { signal: new AbortController().signal, audience: "private", timeoutMs: 90000 });`;
     const outfile = join(folder, "host.mjs");
     const stdin = { contents, resolveDir: packageRoot };
     await build({
@@ -180,9 +180,9 @@ describe("where no sandbox can be made", () => {
     const { sandbox, ask, run } = open({ approval: "never" });
     await expect(ask("echo hi")).rejects.toThrow("No sandbox can be made");
     await expect(run("echo hi")).rejects.toThrow("No sandbox can be made");
-    await sandbox.writeFile("a", "text", signal);
-    expect(String(await sandbox.readFile("a", signal))).toBe("text");
-    await expect(sandbox.readFile("../../.env", signal)).rejects.toThrow("outside");
+    await sandbox.writeFile("a", "text", signal, "private");
+    expect(String(await sandbox.readFile("a", signal, "private"))).toBe("text");
+    await expect(sandbox.readFile("../../.env", signal, "private")).rejects.toThrow("outside");
   });
 });
 
@@ -207,7 +207,7 @@ describe("background commands", () => {
     await expect.poll(() => tool.run({ action: "output", id: 1 }, a)).toMatch(/is running\.\nwaiting/);
     expect(await tool.run({ action: "list" }, b)).toContain("no background commands");
     await expect(tool.run({ action: "stop", id: 1 }, b)).rejects.toThrow("this chat's");
-    await sandbox.writeFile("go", "", signal);
+    await sandbox.writeFile("go", "", signal, "private");
     await expect
       .poll(() => a.announced)
       .toEqual([expect.stringMatching(/exit status 2\. Last output: waiting built$/)]);

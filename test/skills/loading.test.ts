@@ -46,8 +46,8 @@ describe("front matter", () => {
 
 test("the bundled skills follow the standard, name real settings and take at most 700 bytes of the prompt", () => {
   const { skills, index, warnings, settings } = makeSkills();
-  expect(skills.list()).toHaveLength(5);
-  for (const { name, folder } of skills.list())
+  expect(skills.list("private")).toHaveLength(5);
+  for (const { name, folder } of skills.list("private"))
     expect([name, STANDARD_NAME.test(name)]).toEqual([basename(folder), true]);
   expect(bytes(index())).toBeLessThanOrEqual(700);
   expect(JSON.stringify(specOf(skillViewTool(skills))).length).toBeLessThanOrEqual(300);
@@ -67,7 +67,7 @@ test("the bundled skills follow the standard, name real settings and take at mos
 test("workspace beats installed beats bundled, a broken skill gives way, and guests never get the workspace", () => {
   const { home, skills, view, index, warnings } = makeSkills();
   putSkill(home.installedSkills, "web/deep/research", skillText("research", "Installed."));
-  expect(skills.require("research").source).toBe("installed");
+  expect(skills.require("research", "private").source).toBe("installed");
   const own = putSkill(home.ownSkills, "mine", skillText("research", "Private."));
   putSkill(home.ownSkills, "diary", skillText("diary", "Private diary."));
   expect(view({ name: "research" })).toContain("Private.");
@@ -157,8 +157,8 @@ test("with 500 skills the index keeps its budget, stays put while skills are use
     store.db.run("UPDATE sessions SET rating = ? WHERE id = ?", rating, sessionId);
   }
   expect(index()).toEqual(before);
-  expect(skills.list()[0]).toMatchObject({ name: "oldest", uses: 1, rating: 5 });
-  expect(skills.list().at(-1).name).toBe("disliked");
+  expect(skills.list("private")[0]).toMatchObject({ name: "oldest", uses: 1, rating: 5 });
+  expect(skills.list("private").at(-1).name).toBe("disliked");
 
   putSkill(home.ownSkills, "newest");
   expect(index().join()).toMatch(/- newest.*- oldest/);
@@ -171,9 +171,13 @@ test.skipIf(missing("bwrap"))("commands and file tools can use a skill's files, 
   const { signal } = makeRun();
   for (const root of [settings.home.ownSkills, settings.home.installedSkills]) {
     const script = join(putSkill(root, "tea", { "SKILL.md": skillText("tea"), "a.sh": "echo brewed" }), "a.sh");
-    const { output } = await sandbox.exec(`sh ${script}; echo x > ${script}`, { signal, timeoutMs: 60_000 });
+    const { output } = await sandbox.exec(`sh ${script}; echo x > ${script}`, {
+      signal,
+      audience: "private",
+      timeoutMs: 60_000,
+    });
     expect(output).toMatch(/brewed[\s\S]*Read-only/);
-    await expect(sandbox.writeFile(script, "x", signal)).rejects.toThrow();
+    await expect(sandbox.writeFile(script, "x", signal, "private")).rejects.toThrow();
     expect(readFileSync(script, "utf8")).toBe("echo brewed");
   }
 });
@@ -197,6 +201,6 @@ test("no skill is passed over without a word", () => {
     "its front matter needs a name",
   ]);
   renameSync(join(lower, "skill.md"), join(lower, "SKILL.md"));
-  expect(skills.shelf.find("lower")?.folder).toBe(lower);
+  expect(skills.shelf.find("lower", "private")?.folder).toBe(lower);
   expect(problems()).toHaveLength(2);
 });

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { isPrivate } from "../../access/policy.ts";
 import type { App, Cli } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import { formatTime } from "../../base/time.ts";
@@ -54,7 +55,7 @@ export function register(program: Command, cli: Cli): void {
           id: (change) => change.id,
           time: (change) => formatTime(change.atMs, settings.config.timezone),
           kind: (change) => change.kind,
-          subject: ({ subject, audience }) => (audience === "private" ? subject : `${subject} of ${audience}`),
+          subject: ({ subject, audience }) => (isPrivate(audience) ? subject : `${subject} of ${audience}`),
           status: (change) => change.status,
           summary: (change) => change.summary,
         });

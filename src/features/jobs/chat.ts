@@ -1,3 +1,4 @@
+import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import { codeBlock } from "../../base/text.ts";
 import type { ChatCommand } from "../../gateway/commands/command.ts";
@@ -22,12 +23,12 @@ export const cronCommand = (jobs: Jobs, requests: Requests): ChatCommand => ({
           : "There are no jobs. Ask me for one in your own words.";
       }
       case "history": {
-        const job = !name && origin.audience === "private" ? undefined : requests.find(name, origin).spec.name;
+        const job = !name && may.seePrivate(origin.audience) ? undefined : requests.find(name, origin).spec.name;
         const { timezone } = jobs.app.settings.config;
         // A problem quotes the run's commands, and the run may have been a private one.
         const lines = jobs.runs
           .history({ job, limit: RUNS_SHOWN })
-          .map((run) => runLine(origin.audience === "private" ? run : { ...run, problem: null }, timezone));
+          .map((run) => runLine(may.seePrivate(origin.audience) ? run : { ...run, problem: null }, timezone));
         return lines.length > 0 ? codeBlock(lines.join("\n")) : "Nothing has run yet.";
       }
       case "run":

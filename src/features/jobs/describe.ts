@@ -1,4 +1,5 @@
 // Jobs and runs as people and scripts read them.
+import { isPrivate } from "../../access/policy.ts";
 import { oneLine, shorten } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import { addressesOf } from "./destinations.ts";
@@ -26,10 +27,9 @@ const toIso = (atMs: number | null): string | null => (atMs === null ? null : ne
 export async function confirmation(verb: string, job: Job, jobs: Jobs): Promise<string> {
   const { name, timezone, commands, secrets, prompt } = job.spec;
   const schedule = scheduleOf(job);
-  const audience =
-    jobs.audienceOf(job) === "private"
-      ? "Its audience is the owners, so it may use their private memory."
-      : "Others can read its reports, so it runs without private memory and history.";
+  const audience = isPrivate(jobs.audienceOf(job))
+    ? "Its audience is the owners, so it may use their private memory."
+    : "Others can read its reports, so it runs without private memory and history.";
   return [
     `${verb} job "${name}". It ${WORK[kindOf(job.spec)]}.`,
     `Schedule: ${await inWords(schedule)}, time zone ${timezone}`,

@@ -1,4 +1,5 @@
 import { formatAddress } from "../../../channels/address.ts";
+import { isPrivate } from "../../access/policy.ts";
 import { type Audience, TERMINAL_ORIGIN } from "../../store/origin.ts";
 import type { Definition, Destination, JobContext } from "./job.ts";
 
@@ -9,7 +10,7 @@ export const addressesOf = ({ spec }: Pick<Definition, "spec">, app: JobContext)
 /** The least trusted destination's. Two untrusted ones must not see each other's memory, so the job gets its own. */
 export function audienceOf(name: string, destinations: Destination[]): Audience {
   const [first = "private", ...others] = new Set(
-    destinations.map(({ audience }) => audience).filter((audience) => audience !== "private"),
+    destinations.map(({ audience }) => audience).filter((audience) => !isPrivate(audience)),
   );
   return others.length > 0 ? `group:job:${name}` : first;
 }

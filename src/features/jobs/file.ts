@@ -1,7 +1,9 @@
 // jobs.yaml
+
 import { isDeepStrictEqual } from "node:util";
 import { isScalar, stringify } from "yaml";
 import * as z from "zod";
+import { isOwner } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import { mapping } from "../../config/schema/values.ts";
 import { type Problem, valueAt, YamlFile } from "../../config/yaml.ts";
@@ -107,7 +109,7 @@ function applyOne(jobs: Jobs, input: JobInput & { name: string }): Applied["chan
 }
 
 /** A guest's reminder would become the owner's by way of a file, so files leave those alone. */
-const ownersJobs = (jobs: Jobs): Job[] => jobs.table.list().filter(({ origin }) => origin.role === "owner");
+const ownersJobs = (jobs: Jobs): Job[] => jobs.table.list().filter(({ origin }) => isOwner(origin));
 
 export function toYaml(value: JobSpec | { jobs: JobInput[] }): string {
   const withoutEmptyLists = (key: unknown, item: unknown) =>

@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import { closest } from "fastest-levenshtein";
 import { type Address, formatAddress, parseAddress } from "../../../channels/address.ts";
+import { isOwner } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import { formatTime } from "../../base/time.ts";
 import { type Audience, type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
@@ -49,7 +50,7 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
     const draft: Definition = {
       spec,
       origin,
-      outside: origin.role === "guest",
+      outside: !isOwner(origin),
       anchorMs,
       paused: paused === false ? null : (wasPaused ?? (paused ? PAUSED_ON_REQUEST : null)),
     };

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { formatAddress } from "../../../channels/address.ts";
+import { isOwner, isPrivate, may } from "../../access/policy.ts";
 import type { ApprovalRequest, Run, ToolResult } from "../../agent/tool.ts";
 import { defineTool } from "../../agent/tool.ts";
 import { formatDuration, toMs } from "../../base/duration.ts";
@@ -41,7 +42,7 @@ type JobRequest = z.output<typeof jobRequest>;
 /** Other chats see only the jobs made for their own audience, and guests only their own. */
 function maySee({ origin: made }: Job, { audience, role, person }: Origin): boolean {
   if (role === "guest") return made.role === "guest" && made.person === person && made.audience === audience;
-  return audience === "private" || made.audience === audience;
+  return may.see(audience, made.audience);
 }
 
 /** Guests have names of their own, so that none can take or guess another's. */
@@ -96,9 +97,7 @@ export class Requests {
     const job = name ? (named(name) ?? named(name.replace(/^["'“‘](.+)["'”’]$/, "$1"))) : undefined;
     if (job && maySee(job, origin)) return job;
     // An error cannot mark the session, so it names no job that holds outside text.
-    const names = this.visible(origin).flatMap(({ spec, outside }) =>
-      outside && origin.role === "owner" ? [] : spec.name,
-    );
+    const names = this.visible(origin).flatMap(({ spec, outside }) => (outside && isOwner(origin) ? [] : spec.name));
     const known = names.length > 0 ? ` There are: ${names.slice(0, MOST_LISTED).join(", ")}.` : "";
     throw new UserError(`${name ? `There is no job "${name}".` : "Give the job's name."}${known}`);
   }
@@ -123,7 +122,7 @@ export class Requests {
   private plan({ action, deliver, ...request }: JobRequest, run: Run): { old?: Job; draft: Definition } {
     const { jobs } = this;
     const { origin } = run;
-    const input = origin.role === "guest" ? asReminder(request) : request;
+    const input = may.scheduleWork(origin) ? request : asReminder(request);
     const isTaken = (name: string): boolean => !!jobs.table.get(storedName(name, origin));
     const name = storedName(input.name || jobs.freeName(input, isTaken), origin);
     const old = action === "update" ? this.find(input.name, origin) : jobs.live(name);
@@ -132,7 +131,7 @@ export class Requests {
 
     const here = formatAddress(origin);
     const given = deliver?.split(",").map((to) => (HERE.test(to.trim()) ? here : to.trim()));
-    if (origin.role === "guest" && given?.some((to) => to !== here))
+    if (!may.writeToOtherChats(origin) && given?.some((to) => to !== here))
       throw new UserError("A guest's reminder can only go to this chat. Leave out deliver.");
     const draft = jobs.draftOver(
       old,
@@ -153,7 +152,7 @@ export class Requests {
   }
 
   private reasonToAsk(old: Job | undefined, { spec }: Definition, run: Run): string | undefined {
-    if (run.origin.role === "guest") return undefined;
+    if (!may.approve(run.origin)) return undefined;
     const { script, commands, secrets, reminder, deliver } = spec;
     // A grant was given for one task and its readers, but holds at any time of day.
     const [before, after] = [old?.spec, spec].map((each) =>
@@ -166,7 +165,7 @@ export class Requests {
     if (!reminder) return `${cause}, and this job would act on its own.`;
     const isElsewhere = (to: string): boolean => {
       const { address, audience } = this.jobs.app.people.resolve(to, run.origin);
-      return audience !== "private" && (address.channel !== run.origin.channel || address.chat !== run.origin.chat);
+      return !isPrivate(audience) && (address.channel !== run.origin.channel || address.chat !== run.origin.chat);
     };
     return deliver.some(isElsewhere) ? `${cause}, and this reminder goes to another chat.` : undefined;
   }

@@ -1,9 +1,11 @@
 // Takes a started run to its end: the work, the report, the record and the word to the owner.
 
+import { isOwner, may } from "../../access/policy.ts";
 import { Halt } from "../../agent/run.ts";
 import { toMs } from "../../base/duration.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { formatTime } from "../../base/time.ts";
+import type { Audience } from "../../store/origin.ts";
 import { addressesOf, audienceOf } from "./destinations.ts";
 import { type Destination, HEARTBEAT, type Job, type JobContext } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
@@ -61,21 +63,27 @@ export class Runner {
   }
 
   private async attempt(job: Job, run: JobRun, targets: Target[], signal: AbortSignal): Promise<Result> {
-    if (!this.app.people.isStillAllowed(job.origin)) {
-      const problem = `${job.origin.person}, who made it, is no longer ${job.origin.role === "owner" ? "an owner" : "a guest"}`;
+    if (!this.app.people.hasRole(job.origin)) {
+      const problem = `${job.origin.person}, who made it, is no longer ${isOwner(job.origin) ? "an owner" : "a guest"}`;
       this.jobs.table.put({ ...job, paused: problem });
       return { status: "refused", problem: `${problem}, so the job is paused.` };
     }
     const destinations = targets.filter((target) => "address" in target);
     if (!destinations[0]) throw new UserError(`It ${unreached(targets)}`);
     const audience = audienceOf(job.spec.name, destinations);
-    return new Work(this.app, job, {
+    const context = {
       origin: { ...job.origin, thread: undefined, ...destinations[0].address, audience },
-      signal,
       isManual: run.slotMs === null,
       payload: run.payload,
       beforeActing: () => this.jobs.runs.markActed(run.id),
-    }).result();
+    };
+    const work = (signal: AbortSignal): Promise<Result> => new Work(this.app, job, { ...context, signal }).result();
+    return this.app.people.whileAllowed(() => this.isStillAllowed(job, audience), signal, work);
+  }
+
+  private isStillAllowed(job: Job, began: Audience): boolean {
+    const readers = this.targetsOf(job).filter((target) => "address" in target);
+    return this.app.people.hasRole(job.origin) && may.see(audienceOf(job.spec.name, readers), began);
   }
 
   private settle(run: JobRun, result: Result, targets: Target[]): void {

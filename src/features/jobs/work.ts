@@ -78,7 +78,12 @@ export class Work {
   private async runScript(script: string): Promise<{ output: string; warnings: string[] }> {
     const { signal, beforeActing } = this.context;
     beforeActing();
-    const options = { signal, timeoutMs: this.timeMs, secrets: this.job.spec.secrets };
+    const options = {
+      signal,
+      timeoutMs: this.timeMs,
+      secrets: this.job.spec.secrets,
+      audience: this.context.origin.audience,
+    };
     const { output, exitCode, timedOut, hints } = await this.app.sandbox.exec(script, options);
     if (exitCode === 0) return { output: output.trim() && output.trimEnd(), warnings: hints };
     const cause = timedOut ? `was stopped after ${formatDuration(this.timeMs)}` : `ended with status ${exitCode}`;

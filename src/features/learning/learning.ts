@@ -1,3 +1,4 @@
+import { isOwner } from "../../access/policy.ts";
 import { pause } from "../../base/abort.ts";
 import { DAY_MS, toMs } from "../../base/duration.ts";
 import { explainFailure } from "../../store/database.ts";
@@ -23,7 +24,7 @@ export class Learning {
   /** `sent` resolves once the reply has gone out, or has failed to. */
   turnEnded(turn: EndedTurn, sent: () => Promise<void>): void {
     const { settings, signal } = this.app;
-    const learns = turn.origin.role === "owner" && settings.config.skills.learn;
+    const learns = isOwner(turn.origin) && settings.config.skills.learn;
     const hasRemembered = learns && turn.outcome.calls.some(({ name }) => name === "memory");
     void this.quietly(async () => {
       if (learns) this.reviews.consider(turn);

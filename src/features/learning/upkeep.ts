@@ -51,7 +51,7 @@ async function curate(app: LearningContext, sinceMs: number, nowMs: number): Pro
   const { skills, store, settings, outbox } = app;
   const inJobs = app.jobs.table.list().flatMap(({ spec }) => spec.skills);
   const learned = skills
-    .list()
+    .list("private")
     .filter((skill) => skill.learned && !skill.locked && !inJobs.includes(skill.name))
     .map((skill) => ({ ...skill, activeMs: Math.max(skill.lastUsedMs ?? 0, skill.changedMs) }));
   // While nobody uses Limpet, its skills do not go stale.
@@ -63,7 +63,9 @@ async function curate(app: LearningContext, sinceMs: number, nowMs: number): Pro
     const [summary, reason] = [`Archived the skill ${skill.name}`, `Unused for ${archive_after}`];
     const edits = removalEdits(skills, skill);
     outbox.notifyOwner(
-      appliedNotice(store.journey.apply({ kind: SKILL, subject: skill.name, summary, reason, edits })),
+      appliedNotice(
+        store.journey.apply({ audience: "private", kind: SKILL, subject: skill.name, summary, reason, edits }),
+      ),
     );
   }
   const kept = learned.filter((skill) => !stale.includes(skill));

@@ -1,3 +1,4 @@
+import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import type { ChatCommand } from "../../gateway/commands/command.ts";
 import type { Journey } from "../../store/journey.ts";
@@ -20,7 +21,7 @@ export function memoryCommand(memory: Memory, journey: Journey): ChatCommand {
       const [, id] = /^undo\s+(\d{1,15})$/i.exec(args) ?? [];
       if (!id) return USAGE;
       const change = journey.get(Number(id));
-      if (change?.kind !== "memory" || (audience !== "private" && change.audience !== audience))
+      if (change?.kind !== "memory" || !may.see(audience, change.audience))
         throw new UserError(`There is no change ${id} to this chat's memory.`);
       return `Undone: ${journey.undo(change.id).summary}`;
     },

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { slugOf } from "../../access/audiences.ts";
+import { isPrivate } from "../../access/policy.ts";
 import { readText, writeWhole } from "../../base/files.ts";
 import { counted } from "../../base/text.ts";
 import type { Settings } from "../../config/settings.ts";
@@ -30,7 +31,7 @@ export class MemoryFiles {
 
   of(audience: Audience, target: Target): MemoryFile {
     const source = `${target.toUpperCase()}.md`;
-    const folder = audience === "private" ? "workspace" : `workspace/memories/${slugOf(audience)}`;
+    const folder = isPrivate(audience) ? "workspace" : `workspace/memories/${slugOf(audience)}`;
     const limitChars = this.settings.config.memory[`${target}_char_limit`];
     return { audience, target, source, path: `${folder}/${source}`, limitChars };
   }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isPrivate } from "../../access/policy.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { formatHit, type Search } from "./search.ts";
@@ -38,7 +39,7 @@ export function sessionSearchTool({ settings, agent }: App, search: Search) {
       const found = excerpts.length > SUMMARISE_OVER_CHARS ? await summarise(excerpts, query, run) : excerpts;
       const caveat = complete ? "" : "\n[Some history is still being indexed, so this may not be all.]";
       // Where guests may speak, even memory entries may be their words.
-      const outside = hits.some((hit) => hit.outside || audience !== "private");
+      const outside = hits.some((hit) => hit.outside || !isPrivate(audience));
       return { text: (found || "Nothing found. Try other words.") + caveat, outside };
     },
   });

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isOwner, isPrivate } from "../../access/policy.ts";
 import type { PromptSection } from "../../agent/extensions.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
@@ -59,7 +60,7 @@ export function memoryTool(memory: Memory) {
       try {
         const saved = change(args, run);
         // A guest's own words count as outside text, yet their saves are ordinary ones.
-        if (saved.change && (run.kind !== "chat" || (run.origin.role === "owner" && run.holdsOutsideText())))
+        if (saved.change && (run.kind !== "chat" || (isOwner(run.origin) && run.holdsOutsideText())))
           run.announce(`Memory: ${saved.change.summary} (/memory undo ${saved.change.id})`);
         return saved.report;
       } catch (error) {
@@ -71,7 +72,7 @@ export function memoryTool(memory: Memory) {
 }
 
 /** Guests can write to a group's memory. */
-const isOutside: PromptSection["isOutside"] = ({ audience }) => audience !== "private";
+const isOutside: PromptSection["isOutside"] = ({ audience }) => !isPrivate(audience);
 
 export const memorySections = (memory: Memory): PromptSection[] => [
   { title: "About the user", lines: ({ audience }) => memory.lines(audience, "user"), isOutside },

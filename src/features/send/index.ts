@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import * as z from "zod";
 import { formatAddress } from "../../../channels/address.ts";
+import { isPrivate } from "../../access/policy.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import type { App, Feature } from "../../app/feature.ts";
 import { imageType } from "../../documents/documents.ts";
@@ -39,7 +40,7 @@ function sendMessageTool({ settings, people, outbox, agent, models }: App, sandb
     approval({ to, text, files = [] }, run) {
       const { address, audience } = destination(to, run);
       const isOwnChat = address.channel === run.origin.channel && address.chat === run.origin.chat;
-      if (isOwnChat || audience === "private" || !run.holdsOutsideText()) return undefined;
+      if (isOwnChat || isPrivate(audience) || !run.holdsOutsideText()) return undefined;
       return {
         reason: "This session has read outside text, and now wants to write to another chat.",
         action: [`To: ${formatAddress(address)}`, ...files.map((path) => `File: ${path}`), text].join("\n"),

@@ -73,7 +73,7 @@ export function settingsTool(settings: Settings, journey: Journey) {
         (saveSecret ? `Save a new secret for ${subject} in .env. Undo does not bring the old one back.` : ""),
       make({ sessionId }) {
         saveSecret?.();
-        const { id } = journey.apply({ kind, subject, summary, edits: [edit], sessionId });
+        const { id } = journey.apply({ audience: "private", kind, subject, summary, edits: [edit], sessionId });
         const when = subject.startsWith("dashboard") ? "at the next restart" : "now";
         return `Done, and in force ${when}. To take it back: undo with id ${id}, or \`limpet undo ${id}\`.`;
       },
@@ -141,8 +141,8 @@ export function settingsTool(settings: Settings, journey: Journey) {
     description: description.trim(),
     input,
     runs: ["chat"],
-    async approval(given, { origin }) {
-      if (origin.audience !== "private") throw new Error("Settings are private. Ask in a direct chat.");
+    privateOnly: true,
+    async approval(given) {
       const planned = await plan(given);
       if (planned) approved.set(given, planned);
       return planned && { reason: `${planned.summary}.`, action: planned.shown };

@@ -25,7 +25,7 @@ export function openShell({ settings, log }: App) {
     tools: [terminalTool, readFileTool, writeFileTool, editFileTool, processTool].map((tool) =>
       tool(sandbox, settings),
     ),
-    saveFile: (path, data, signal) => sandbox.writeFile(path, data, signal),
+    saveFile: (path, data, { signal, origin }) => sandbox.writeFile(path, data, signal, origin.audience),
     start: ({ signal }) => void warnOfProblems(signal).catch((error) => signal.aborted || log.warn(messageOf(error))),
     checks: { sandbox: () => attempt("See docs/commands.md.", (signal) => sandbox.check(signal), CHECK_WITHIN_MS) },
     close: () => sandbox.close(),

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Finding } from "../../../channels/contract.ts";
+import { may } from "../../access/policy.ts";
 import { withDeadline } from "../../base/abort.ts";
 import { formatDuration } from "../../base/duration.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
@@ -55,7 +56,7 @@ export class Runner {
   async run(kind: BackendKind, launch: Launch, audience: Audience): Promise<number> {
     try {
       for await (const upload of skillUploads(launch.command, kind.remote ? this.skillFolders() : []))
-        if ((await this.launch(kind, { ...PROBE, ...upload, signal: launch.signal })) !== 0)
+        if ((await this.launch(kind, { ...PROBE, ...upload, signal: launch.signal }, audience)) !== 0)
           throw new UserError("A skill could not be copied. The machine needs tar and gzip.");
       return await this.launch(kind, launch, audience);
     } catch (error) {
@@ -70,7 +71,7 @@ export class Runner {
     const { backend, approval } = this.settings.config.terminal;
     const kind = this.chosen;
     try {
-      await this.launch(kind, { ...PROBE, signal });
+      await this.launch(kind, { ...PROBE, signal }, "private");
       return { ok: true, text: `Commands run ${kind.exposes ?? `in the ${backend} back end`}` };
     } catch (error) {
       const asks = backend === "sandbox" && approval !== "never" && !this.sandboxWorks;
@@ -92,7 +93,7 @@ export class Runner {
   private async sandboxProblem(): Promise<string | undefined> {
     if (this.chosen !== BACKENDS.sandbox || this.sandboxWorks) return undefined;
     try {
-      await this.launch(BACKENDS.sandbox, { ...PROBE, signal: new AbortController().signal });
+      await this.launch(BACKENDS.sandbox, { ...PROBE, signal: new AbortController().signal }, "private");
       this.sandboxWorks = true;
       return undefined;
     } catch (error) {
@@ -103,10 +104,10 @@ export class Runner {
 
   /** The owners' own skills may hold private facts. */
   private skillsFor(audience: Audience): string[] {
-    return this.skillFolders().filter((folder) => audience === "private" || folder !== this.settings.home.ownSkills);
+    return this.skillFolders().filter((folder) => may.seePrivate(audience) || folder !== this.settings.home.ownSkills);
   }
 
-  private async launch(kind: BackendKind, launch: Launch, audience: Audience = "private"): Promise<number> {
+  private async launch(kind: BackendKind, launch: Launch, audience: Audience): Promise<number> {
     const { settings } = this;
     const backend = (await kind.load())({
       settings,

@@ -19,8 +19,8 @@ export interface ExecOptions {
   timeoutMs: number;
   /** Variables that the command may see, besides `terminal.env`. */
   secrets?: string[];
-  /** Who may come to read the result. By default, only owners. */
-  audience?: Audience;
+  /** Who may come to read the result. */
+  audience: Audience;
   /** To read the output while the command runs. */
   output?: Output;
 }
@@ -74,13 +74,7 @@ export class Sandbox {
 
   /** Rejects on abort, for a ruinous command, and if the back end cannot start. */
   async exec(command: string, options: ExecOptions): Promise<ExecResult> {
-    const {
-      signal,
-      timeoutMs,
-      secrets = [],
-      audience = "private",
-      output = new Output(this.settings.secrets),
-    } = options;
+    const { signal, timeoutMs, secrets = [], audience, output = new Output(this.settings.secrets) } = options;
     await refuseUnfit(command);
     const env = this.environment(secrets);
     const kind = await this.runner.kind();
@@ -99,17 +93,12 @@ export class Sandbox {
   }
 
   /** A relative path starts at the working folder. */
-  async readFile(path: string, signal: AbortSignal, audience: Audience = "private"): Promise<Buffer> {
+  async readFile(path: string, signal: AbortSignal, audience: Audience): Promise<Buffer> {
     return this.transfer(path, readScript(path, this.runner.view(audience), audience), signal, audience);
   }
 
   /** Makes the folders that lead to it. */
-  async writeFile(
-    path: string,
-    data: Buffer | string,
-    signal: AbortSignal,
-    audience: Audience = "private",
-  ): Promise<void> {
+  async writeFile(path: string, data: Buffer | string, signal: AbortSignal, audience: Audience): Promise<void> {
     const input = Buffer.from(data);
     if (input.length > LARGEST_FILE_BYTES) throw new UserError(`${path} ${TOO_LARGE}.`);
     await this.transfer(

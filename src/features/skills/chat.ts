@@ -1,3 +1,4 @@
+import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import { codeBlock, printable } from "../../base/text.ts";
 import type { ChatCommand, CommandCall } from "../../gateway/commands/command.ts";
@@ -28,9 +29,9 @@ export function skillCommands(skills: Skills): ChatCommand[] {
       .slice(0, LISTED)
       .map((skill) => `- /${skill.name} (${marksOf(skill)}): ${shortDescription(skill, 100)}`);
     if (found.length > LISTED) lines.push(`- and ${found.length - LISTED} more`);
-    const isPrivate = audience === "private";
-    const broken = isPrivate ? skills.shelf.broken().map(({ name, problem }) => `- ${name}: ${problem}`) : [];
-    const waiting = isPrivate ? versions.pending().map(describe) : [];
+    const seesAll = may.seePrivate(audience);
+    const broken = seesAll ? skills.shelf.broken().map(({ name, problem }) => `- ${name}: ${problem}`) : [];
+    const waiting = seesAll ? versions.pending().map(describe) : [];
     const section = (title: string, items: string[]): string[] =>
       items.length > 0 ? [[title, ...items].join("\n")] : [];
     const sections = [
@@ -53,7 +54,7 @@ export function skillCommands(skills: Skills): ChatCommand[] {
 
   /** What these say may come from the owners' own skills, so it is for private chats only. */
   const readers: Record<string, (which: string) => string> = {
-    show: (name) => codeBlock(printable(skills.file(skills.require(name), "SKILL.md")), "markdown"),
+    show: (name) => codeBlock(printable(skills.file(skills.require(name, "private"), "SKILL.md")), "markdown"),
     history: (name) =>
       versions
         .history(name || undefined)
@@ -75,8 +76,9 @@ export function skillCommands(skills: Skills): ChatCommand[] {
     const [verb, which] = [word.toLowerCase(), rest.join(" ")];
     const action = new Map(Object.entries({ ...readers, ...deciders })).get(verb);
     if (!action) return list(verb === "list" ? which : args, origin);
-    if (origin.role !== "owner") throw new UserError(`Only an owner can use /skills ${verb}.`);
-    if (verb in readers && origin.audience !== "private") throw new UserError(`Use /skills ${verb} in a private chat.`);
+    if (!may.approve(origin)) throw new UserError(`Only an owner can use /skills ${verb}.`);
+    if (verb in readers && !may.seePrivate(origin.audience))
+      throw new UserError(`Use /skills ${verb} in a private chat.`);
     if (!which && verb !== "history") throw new UserError(USAGE);
     return action(which);
   }

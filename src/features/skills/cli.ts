@@ -52,9 +52,9 @@ export function register(program: Command, cli: Cli): void {
     "print JSON",
   );
   add("show <name|change>", "print a skill, or a change's diff", (skills, [which = ""]) => {
-    const skill = skills.shelf.find(which);
+    const skill = skills.shelf.find(which, "private");
     if (!skill && /^\d+$/.test(which)) printChange(skills.versions.pick(which, "pending"));
-    else print(printable(manifestText((skill ?? skills.require(which)).folder).trimEnd()));
+    else print(printable(manifestText((skill ?? skills.require(which, "private")).folder).trimEnd()));
   });
   withConsent(
     add(
@@ -85,7 +85,7 @@ export function register(program: Command, cli: Cli): void {
 
 function list(skills: Skills, { json }: Options): void {
   for (const { folder, problem } of skills.shelf.broken()) warn(`Skipped ${join(folder, MANIFEST)}: ${problem}.`);
-  const rows = skills.list();
+  const rows = skills.list("private");
   if (json) printJson(rows.map(({ lastUsedMs: _, changedMs: __, ...row }) => row));
   else
     printTable(rows, {
@@ -123,7 +123,8 @@ async function offer(skills: Skills, candidate: Candidate, { yes, force }: Optio
     throw new UserError(`${name} was not installed. ${how}`);
   }
   printDone(install(skills, candidate));
-  if (skills.shelf.find(name)?.source === "workspace") warn(`The workspace has a skill of this name, which wins.`);
+  if (skills.shelf.find(name, "private")?.source === "workspace")
+    warn(`The workspace has a skill of this name, which wins.`);
 }
 
 const printDone = ({ summary, id }: Change): void => print(`${summary}. To take it back: limpet skills rollback ${id}`);

@@ -99,15 +99,16 @@ export function describeCandidate({ name, description, origin, files, sha256, da
 export function install(skills: Skills, { name, origin, sha256, diff, edits }: Candidate): Change {
   const summary = `${diff === undefined ? "Installed" : "Updated"} the skill ${name}`;
   const reason = `From ${origin}, pinned at ${sha256.slice(0, 12)}`;
-  return skills.app.store.journey.apply({ kind: SKILL, subject: name, summary, reason, edits });
+  return skills.app.store.journey.apply({ audience: "private", kind: SKILL, subject: name, summary, reason, edits });
 }
 
 /** Removes the skill that wins this name, or a broken one. */
 export function remove(skills: Skills, name: string): Change {
   skills.versions.notice(toName(name));
-  const skill = skills.shelf.broken().find((each) => each.name === toName(name)) ?? skills.require(name);
+  const skill = skills.shelf.broken().find((each) => each.name === toName(name)) ?? skills.require(name, "private");
   const summary = `Removed the skill ${skill.name}`;
   return skills.app.store.journey.apply({
+    audience: "private",
     kind: SKILL,
     subject: skill.name,
     summary,

@@ -1,6 +1,8 @@
 // The rules for changes that a model makes to skills.
+
 import { existsSync, lstatSync } from "node:fs";
 import { join, posix, relative } from "node:path";
+import { may } from "../../access/policy.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import type { Change, Edit } from "../../store/journey.ts";
 import type { Audience } from "../../store/origin.ts";
@@ -49,7 +51,7 @@ export function propose(skills: Skills, proposal: Proposal, author: Author): { c
   const twin = skills.versions.pending().find((change) => JSON.stringify(change.edits) === JSON.stringify(edits));
   if (twin) throw new UserError(`The same change already waits for the owner's approval, as change ${twin.id}.`);
   const { sessionId, reason } = author;
-  const change = { kind: SKILL, subject: name, summary, reason, sessionId, edits };
+  const change = { kind: SKILL, subject: name, summary, reason, sessionId, edits, audience: "private" } as const;
   const waits = whyItWaits(skills, skill, edits, author);
   return waits
     ? { change: journey.record({ ...change, status: "pending" }), waits }
@@ -93,7 +95,7 @@ function draft(skills: Skills, proposal: Proposal, audience: Audience): Draft {
 function creation(skills: Skills, { name, content }: Proposal, audience: Audience): Draft {
   if (!STANDARD_NAME.test(name))
     throw new UserError(`"${name}" cannot be a skill's name. Use up to 64 of a-z, 0-9 and single hyphens.`);
-  if (skills.shelf.find(name))
+  if (skills.shelf.find(name, "private"))
     throw new UserError(`The skill ${name} exists already. Read it with skill_view, and patch it.`);
   const text = checked(name, MANIFEST, content);
   const gist = (manifest: string): string => `${readManifest(manifest).description}\n${bodyOf(manifest)}`;
@@ -102,7 +104,7 @@ function creation(skills: Skills, { name, content }: Proposal, audience: Audienc
     text: `${skill.description}\n${bodyOf(manifestText(skill.folder))}`,
     pointer: `the skill ${skill.name}. Read that with skill_view, and patch it if it lacks something`,
   }));
-  const waiting = (audience === "private" ? skills.versions.pending() : []).flatMap(({ id, subject, edits }) =>
+  const waiting = (may.seePrivate(audience) ? skills.versions.pending() : []).flatMap(({ id, subject, edits }) =>
     edits
       .filter(({ path, before }) => before === null && path.endsWith(`/${subject}/${MANIFEST}`))
       .map(({ after }) => ({

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { may } from "../../access/policy.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { type Home, skillFoldersOf } from "../../config/home.ts";
@@ -49,7 +50,7 @@ export class Shelf {
   }
 
   /** The skill that wins this name, among those that the audience may see. */
-  find(name: string, audience: Audience = "private"): Skill | undefined {
+  find(name: string, audience: Audience): Skill | undefined {
     this.refresh([toName(name)]);
     return this.peek(toName(name), audience);
   }
@@ -68,7 +69,7 @@ export class Shelf {
     return [...this.slots.values()].flatMap((slots) => slots.find((slot) => isVisible(slot, audience)) ?? []);
   }
 
-  all(audience: Audience = "private"): Skill[] {
+  all(audience: Audience): Skill[] {
     this.refresh(this.slots.keys());
     return [...this.slots.keys()].sort().flatMap((name) => this.peek(name, audience) ?? []);
   }
@@ -127,7 +128,8 @@ export class Shelf {
 }
 
 /** Own skills may hold private facts. */
-const isVisible = ({ source }: Place, audience: Audience): boolean => audience === "private" || source !== "workspace";
+const isVisible = ({ source }: Place, audience: Audience): boolean =>
+  may.seePrivate(audience) || source !== "workspace";
 
 export function manifestText(folder: string): string {
   const path = join(folder, MANIFEST);

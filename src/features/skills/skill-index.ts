@@ -1,3 +1,4 @@
+import { may } from "../../access/policy.ts";
 import { DAY_MS } from "../../base/duration.ts";
 import type { Audience, Origin } from "../../store/origin.ts";
 import type { Place, Skill } from "./shelf.ts";
@@ -33,12 +34,12 @@ export function skillIndex(skills: Skills): { title: string; lines(origin: Origi
   return {
     title: "Skills",
     lines({ audience }) {
-      const old = indexes.get(audience === "private");
+      const old = indexes.get(may.seePrivate(audience));
       const basis = `${skills.shelf.refresh(old?.names)} ${Math.floor(Date.now() / DAY_MS)} ${skills.toolNames.length}`;
       if (old?.basis === basis) return old.lines;
       skills.versions.notice();
       const index = { basis, ...build(skills, audience) };
-      indexes.set(audience === "private", index);
+      indexes.set(may.seePrivate(audience), index);
       return index.lines;
     },
   };

@@ -63,7 +63,7 @@ export class Skills {
     return this.app.extensions.tools().map(({ name }) => name);
   }
 
-  require(name: string, audience: Audience = "private"): Skill {
+  require(name: string, audience: Audience): Skill {
     const skill = this.shelf.find(name, audience);
     if (skill) return skill;
     const like = this.search(name, audience).slice(0, 3);
@@ -77,7 +77,7 @@ export class Skills {
   }
 
   /** Best first. */
-  list(audience: Audience = "private"): SkillListing[] {
+  list(audience: Audience): SkillListing[] {
     this.versions.notice();
     const standings = this.standings();
     return this.ranked(this.shelf.all(audience)).map((skill) => {
@@ -151,7 +151,7 @@ export class Skills {
 
   /** Changes to a locked skill wait for approval, and the curator leaves it alone. */
   setLocked(name: string, locked: boolean): void {
-    this.app.store.state.set(`skills.locked.${this.require(name).name}`, locked ? "yes" : undefined);
+    this.app.store.state.set(`skills.locked.${this.require(name, "private").name}`, locked ? "yes" : undefined);
   }
 
   private standings(): Map<string, Standing> {

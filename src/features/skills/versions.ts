@@ -92,7 +92,14 @@ export class Versions {
     if (edits.length === 0) return [];
     const isRemoval = edits.some(({ path, after }) => path === join(folder, MANIFEST) && after === null);
     const summary = `Skill ${name} was ${isRemoval ? "removed" : "edited"} outside Limpet`;
-    const change = journey.record({ kind: SKILL, subject: name, summary, reason: "An edit or a sync", edits });
+    const change = journey.record({
+      audience: "private",
+      kind: SKILL,
+      subject: name,
+      summary,
+      reason: "An edit or a sync",
+      edits,
+    });
     return isRemoval ? [change] : [];
   }
 

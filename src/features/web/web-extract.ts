@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { may } from "../../access/policy.ts";
 import { defineTool, type Run, WORKING_RUNS } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { messageOf } from "../../base/errors.ts";
@@ -33,7 +34,7 @@ export function webExtractTool({ settings, agent }: App) {
     async run({ url, question }, run) {
       const { web } = settings.config;
       const { readPage } = await import("./page.ts");
-      const allowed = run.origin.role === "owner" ? web.allow_private : [];
+      const allowed = may.reachPrivateAddresses(run.origin) ? web.allow_private : [];
       const page = await withinTimeout("Reading the page", web.timeout, run.signal, (signal) =>
         readPage(url, { allowed, megabytes: web.page_mb, signal }),
       );

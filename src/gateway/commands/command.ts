@@ -1,5 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { Command } from "../../../channels/contract.ts";
+import type { CommandAccess } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import type { InboxItem } from "../../store/inbox.ts";
 import type { Origin } from "../../store/origin.ts";
@@ -19,9 +20,7 @@ export interface CommandCall {
   signal: AbortSignal;
 }
 
-export interface ChatCommand extends Command {
-  /** Guests may use it: anywhere, or only in a session that nobody shares with them. */
-  guests?: "anywhere" | "own-session";
+export interface ChatCommand extends Command, CommandAccess {
   /** It changes the session, so it waits its turn. Other commands act at once, ahead of the queue. */
   queued?: boolean;
   /**

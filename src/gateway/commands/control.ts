@@ -1,3 +1,4 @@
+import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Answer } from "../approvals.ts";
 import { type ChatCommand, type CommandCall, NO_REPLY } from "./command.ts";
@@ -33,7 +34,7 @@ export function controlCommands({ settings, queue, approvals }: CommandParts): C
               each.item.origin.channel === origin.channel &&
               each.item.origin.chat === origin.chat,
           )
-          .filter((each) => origin.role === "owner" || each.item.origin.sender === origin.sender);
+          .filter((each) => may.stopTurnOf(origin, each.item.origin));
         const here = stoppable.filter((each) => each.item.lane === lane);
         // Slack's slash commands do not know which thread they were typed in.
         const chosen = here.length > 0 || origin.thread ? here : stoppable;

@@ -1,3 +1,4 @@
+import { isOwner } from "../../access/policy.ts";
 import { Conversation } from "../../agent/conversation.ts";
 import { UserError } from "../../base/errors.ts";
 import { BECOMES_TURN, type ChatCommand, type CommandCall } from "./command.ts";
@@ -32,7 +33,7 @@ export function historyCommands({ store, agent, models, people, chats, turns }: 
         const conversation = conversationOf(call, "retry");
         const last = conversation.spoken.findLast((entry) => entry.type === "user");
         if (!last) throw new UserError("The last message has been summarised, so it cannot be retried. Send it again.");
-        if (last.byGuest && call.origin.role === "owner")
+        if (last.byGuest && isOwner(call.origin))
           throw new UserError(
             "The last message is a guest's, and a retry would give it your rights. They can send it again.",
           );

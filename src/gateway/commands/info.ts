@@ -1,4 +1,5 @@
 import { formatAddress } from "../../../channels/address.ts";
+import { isOwner, isPrivate, may } from "../../access/policy.ts";
 import { Conversation } from "../../agent/conversation.ts";
 import { formatDuration } from "../../base/duration.ts";
 import { estimateTokens } from "../../models/tokens.ts";
@@ -33,12 +34,12 @@ export function infoCommands({
       `Model: \`${models.nameOf({ model: chats.modelOf(item) })}\``,
       `Session: ${sessionId ? `\`${sessionId}\`, about ${figure(tokens)} tokens` : "new"}`,
       `Now: ${running ? `working for ${formatDuration(Date.now() - running.startedMs)}, ${waiting} waiting` : "idle"}`,
-      `Memory: ${origin.audience === "private" ? "private" : "this chat's own"}`,
+      `Memory: ${isPrivate(origin.audience) ? "private" : "this chat's own"}`,
       `Address: \`${formatAddress(origin)}\``,
     ];
-    if (origin.role === "owner")
+    if (isOwner(origin))
       for (const { name, state, problem } of channels.status())
-        lines.push(`${name}: ${state}${problem && origin.audience === "private" ? `. ${problem}` : ""}`);
+        lines.push(`${name}: ${state}${problem && may.seePrivate(origin.audience) ? `. ${problem}` : ""}`);
     return lines.map((line) => `- ${line}`).join("\n");
   }
 
@@ -47,7 +48,7 @@ export function infoCommands({
     const { limits } = settings.config;
     const [here] = store.usage.totals("day", today, formatAddress({ channel: origin.channel, chat: origin.chat }));
     const lines = [`Today in this chat: ${describeUsage(here)}.`];
-    if (origin.role === "guest")
+    if (!isOwner(origin))
       lines.push(`Your daily limit: ${figure(limits.guest_tokens_per_day)} tokens or $${limits.guest_usd_per_day}.`);
     else {
       lines.push(`Today in all: ${describeUsage(store.usage.totals("day", today)[0])}.`);
@@ -57,7 +58,7 @@ export function infoCommands({
   }
 
   function help({ origin }: CommandCall): string {
-    const usable = all().filter((command) => origin.role === "owner" || command.guests);
+    const usable = all().filter((command) => may.useCommand(command, origin, true));
     return [
       "Write to me as you would to a person. There are also commands:",
       ...usable.map(({ name, description }) => `- /${name}: ${description}`),

@@ -64,12 +64,14 @@ export function learningApi({ settings, store: { journey }, memory, skills, exte
 
     skills: procedure({ text: z.string().default(""), cursor: id.default(0) }, ({ text, cursor }) => {
       const found = skills
-        .list()
+        .list("private")
         .filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(text.toLowerCase()));
       const rows = found.slice(cursor, cursor + PAGE_ROWS).map((skill) => ({ ...skill, marks: marksOf(skill) }));
       return { ...pageOf(rows, () => cursor + PAGE_ROWS), count: found.length, broken: skills.shelf.broken() };
     }),
-    skillText: procedure({ name: z.string() }, ({ name }) => printable(manifestText(skills.require(name).folder))),
+    skillText: procedure({ name: z.string() }, ({ name }) =>
+      printable(manifestText(skills.require(name, "private").folder)),
+    ),
     lockSkill: procedure({ name: z.string(), locked: z.boolean() }, ({ name, locked }) =>
       skills.setLocked(name, locked),
     ),

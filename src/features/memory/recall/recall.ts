@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import { isPrivate } from "../../../access/policy.ts";
 import { unlessAborted, withDeadline } from "../../../base/abort.ts";
 import { formatDuration, toMs } from "../../../base/duration.ts";
 import { messageOf, rootCause } from "../../../base/errors.ts";
@@ -48,9 +49,9 @@ export class Recall {
   async notes(sessionId: string, said: string, signal: AbortSignal): Promise<{ notes: string[]; outside: boolean }> {
     const session = this.recaller && this.store.sessions.get(sessionId);
     if (!session || !said.trim() || Date.now() < this.outageUntilMs) return { notes: [], outside: false };
-    const isPrivate = session.audience === "private";
+    const forOwners = isPrivate(session.audience);
     const isNews = ({ passage }: Recollection): boolean =>
-      !passage || (passage.kind !== "memory" && passage.sessionId !== sessionId && !(isPrivate && passage.outside));
+      !passage || (passage.kind !== "memory" && passage.sessionId !== sessionId && !(forOwners && passage.outside));
     const found = await this.ask(said, session.audience, signal, toMs(this.settings.config.memory.recall_timeout));
     const told = "SELECT 1 FROM log WHERE sessionId = ? AND id >= ? AND type = 'user' AND instr(body ->> 'text', ?)";
     const lines = [...new Set(found.filter(isNews).map((each) => this.toLine(each)))]
@@ -59,7 +60,7 @@ export class Recall {
     if (lines.length === 0) return { notes: [], outside: false };
     return {
       notes: [`[Recalled from earlier, which may or may not bear on this:\n${lines.join("\n")}]`],
-      outside: !isPrivate,
+      outside: !forOwners,
     };
   }
 
@@ -70,7 +71,7 @@ export class Recall {
   async remember(turn: Turn, signal: AbortSignal): Promise<void> {
     const session = this.store.sessions.get(turn.sessionId);
     // A service cannot say where a memory came from, so outside text must not get into the owners'.
-    if (!session || (session.outside && session.audience === "private") || !turn.said.trim()) return;
+    if (!session || (session.outside && isPrivate(session.audience)) || !turn.said.trim()) return;
     const [said, answer] = [this.outgoing(turn.said, TURN_CHARS), this.outgoing(turn.answer, TURN_CHARS)];
     await this.attempt(signal, LEARNING_MS, async (recaller, signal) =>
       recaller.remember?.({ ...turn, said, answer }, session.audience, signal),

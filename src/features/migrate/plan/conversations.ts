@@ -1,3 +1,4 @@
+import { isPrivate } from "../../../access/policy.ts";
 import { pause } from "../../../base/abort.ts";
 import { counted } from "../../../base/text.ts";
 import { type Origin, TERMINAL_ORIGIN } from "../../../store/origin.ts";
@@ -49,7 +50,7 @@ async function importConversation(plan: Plan, conversation: OldConversation, ori
   const start = done > 0 && !sessions.get(id) ? messages.length : done;
   const isOutside =
     conversation.isMixed ||
-    origin.audience !== "private" ||
+    !isPrivate(origin.audience) ||
     !origin.direct ||
     messages.some((message) => message.type === "result" && !LOCAL_TOOL.test(message.name));
 

@@ -56,6 +56,7 @@ async function importMemory(plan: Plan, file: MemoryFile, original: string, prog
     if (after === before) return;
     const summary = `Imported ${file.source} from ${plan.title}`;
     store.journey.record({
+      audience: "private",
       kind: "memory",
       subject: file.source,
       summary,

@@ -23,7 +23,7 @@ export function planText(plan: Plan, name: string, text: string | undefined): un
   if (before?.trim() && before !== readText(join(packageRoot, path)))
     return plan.leave(name, "Limpet has its own, which stays. Empty it and import again to replace it.");
   const change = { kind: "import", subject: name, summary: `Imported ${name} from ${plan.title}` };
-  const apply = () => store.journey.apply({ ...change, edits: [{ path, before, after }] });
+  const apply = () => store.journey.apply({ ...change, audience: "private", edits: [{ path, before, after }] });
   plan.add({ what: name, detail: counted(countChars(after), "character"), key, apply });
 }
 

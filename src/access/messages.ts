@@ -1,0 +1,5 @@
+import { defineMessages } from "../base/messages.ts";
+
+export const say = defineMessages("access", {
+  rightsLost: "Stopped, because who may see what here has changed.",
+});

@@ -1,0 +1,64 @@
+// Every answer to "may they?". A right that is not given here is withheld.
+
+import type { Audience, Origin } from "../store/origin.ts";
+
+export type RunKind = "chat" | "job" | "subagent" | "review" | "flush";
+
+/** Who may call a tool. Without more, it is for owners. */
+export interface ToolAccess {
+  /** The runs that may call it. */
+  runs: readonly RunKind[];
+  /** Guests may call it too, and it keeps them to what is theirs. */
+  guests?: boolean;
+  /** Only where none but owners read the answer. */
+  privateOnly?: boolean;
+}
+
+/** Who may use a chat command. Without more, it is for owners. */
+export interface CommandAccess {
+  /** Guests may use it: anywhere, or only in a session that nobody shares with them. */
+  guests?: "anywhere" | "own-session";
+}
+
+type Person = Pick<Origin, "role">;
+
+export const isOwner = ({ role }: Person): boolean => role === "owner";
+
+/** None but owners, and groups that they trust, read here or have written here. */
+export const isPrivate = (audience: Audience): boolean => audience === "private";
+
+/** Why a run may not call a tool, if it may not. */
+export function obstacleTo(tool: ToolAccess, kind: RunKind, origin: Origin): "run" | "role" | "audience" | undefined {
+  if (!tool.runs.includes(kind)) return "run";
+  if (!isOwner(origin) && !tool.guests) return "role";
+  return tool.privateOnly && !isPrivate(origin.audience) ? "audience" : undefined;
+}
+
+export const may = {
+  callTool: (tool: ToolAccess, kind: RunKind, origin: Origin): boolean => !obstacleTo(tool, kind, origin),
+
+  useCommand: ({ guests }: CommandAccess, person: Person, hasOwnSession: boolean): boolean =>
+    isOwner(person) || guests === "anywhere" || (guests === "own-session" && hasOwnSession),
+
+  /** The owners see every audience's memory, history and jobs. Any other audience sees only its own. */
+  see: (reader: Audience, of: Audience): boolean => isPrivate(reader) || reader === of,
+
+  /** The owners' memory, instructions, skills, folders and keys, and errors that could quote them. */
+  seePrivate: isPrivate,
+
+  /** Have a working folder, and so files that are saved for them. */
+  useFiles: isOwner,
+
+  /** Be asked for a yes, and decide on changes. */
+  approve: isOwner,
+
+  writeToOtherChats: isOwner,
+
+  /** Make jobs that run a model or a script. Others make plain reminders. */
+  scheduleWork: isOwner,
+
+  stopTurnOf: (person: Origin, other: Origin): boolean => isOwner(person) || person.sender === other.sender,
+
+  /** Reach the addresses in `web.allow_private`. */
+  reachPrivateAddresses: (origin: Origin): boolean => isOwner(origin) && isPrivate(origin.audience),
+};
