@@ -121,7 +121,7 @@ export class Agent {
       const error: unknown = run?.signal.aborted ? run.signal.reason : thrown;
       if (isStorageFailure(error)) throw error;
       if (error instanceof Halt) return outcome(error.reason, error.message);
-      if (spec.signal.aborted) return outcome("stopped", "Stopped.");
+      if (spec.signal.aborted) return outcome("stopped", error instanceof UserError ? error.message : "Stopped.");
       if (error instanceof ModelError || error instanceof UserError)
         log.warn(`A ${spec.kind} run failed: ${error.message}`);
       else log.error({ err: error }, `A ${spec.kind} run failed`);
