@@ -55,6 +55,16 @@ export interface Command {
   description: string;
 }
 
+/** For a platform that tells of a message's fate after it has taken it, or takes nothing until the person writes. */
+export interface Deliveries {
+  /** The message is treated as if sending it had failed so. News of an unknown one is ignored. */
+  failed(messageId: string, error: ChannelError): void;
+  arrived(messageId: string): void;
+  /** What is `held` for this chat may go now. */
+  release(chat: string): void;
+  held(): { chat: string; waiting: number }[];
+}
+
 /** What the gateway lends to a channel. */
 export interface Host {
   /**
@@ -72,6 +82,7 @@ export interface Host {
   warn(problem: string): void;
   /** The platform gave a chat a new id. */
   chatMoved(from: string, to: string): void;
+  deliveries: Deliveries;
   /** A folder of the channel's own, created on first use. */
   folder(): string;
   /** Loads a library that is too heavy for the default install. Its error says how to install it. */
@@ -136,7 +147,9 @@ export interface Channel {
   check(signal: AbortSignal): Promise<Finding[]>;
   /** The least time between messages that the platform tolerates in one chat over a longer stretch. */
   gapMs(place: Place): number;
-  /** Where edits have a rate limit of their own. Without it, they count as new messages. */
+  /** It tells `Host.deliveries` how each message fared, so files are kept until then. */
+  confirmsLater?: boolean;
+  /** Where edits and removals have rate limits of their own. Without it, they count as new messages. */
   editLimit?: { per: "chat" | "workspace"; gapMs: number };
   /** Replaces text and buttons. Without it, replies are not streamed and there is no progress line. */
   edit?(place: Place, id: string, message: Outgoing, signal: AbortSignal): Promise<void>;
@@ -158,10 +171,11 @@ export interface Channel {
 /**
  * - `transient`: worth another try, after `retryAfterMs` if the platform named a time.
  * - `markup`: the formatting was refused.
+ * - `held`: it must wait for `Deliveries.release`. Later messages are tried meanwhile.
  * - `permanent`: this message can never be delivered here.
  * - `fatal`: the channel cannot work until the owner acts.
  */
-export type Failure = "transient" | "markup" | "permanent" | "fatal";
+export type Failure = "transient" | "markup" | "held" | "permanent" | "fatal";
 
 /** Its message is shown to the owner: it names the cause and the fix, and holds no token. */
 export class ChannelError extends Error {

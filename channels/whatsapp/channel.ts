@@ -46,6 +46,18 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
     }
   }
 
+  /** Resolves to the content of a message that carries the file. */
+  async function upload(name: string, data: Buffer, signal: AbortSignal): Promise<object> {
+    const mime = await mimeOf(name);
+    const type = MEDIA_TYPES.find(({ mimes, maxBytes }) => mimes.test(mime) && data.length <= maxBytes)?.type;
+    // Plain text is the only general type that uploads may have. The name tells the phone what the file is.
+    const file = new File([data as Buffer<ArrayBuffer>], name, { type: type ? mime : "text/plain" });
+    const id = await graph.upload(file, signal);
+    return type && type !== "document"
+      ? { type, [type]: { id } }
+      : { type: "document", document: { id, filename: name } };
+  }
+
   async function check(signal: AbortSignal): Promise<Finding[]> {
     const { display_phone_number, verified_name } = await graph.profile(signal);
     const findings: Finding[] = [
@@ -57,11 +69,11 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
         text: "Meta has not called the webhook yet.",
         fix: `Point a public HTTPS address at ${settings.host}:${settings.port}, enter it under WhatsApp, Configuration, and subscribe to messages.`,
       });
-    const held = courier.held();
+    const held = host.deliveries.held();
     if (held.length > 0)
       findings.push({
         ok: false,
-        text: `Messages held for ${[...new Set(held.map(({ to }) => to))].join(", ")}: ${held.length}.`,
+        text: `Messages held for ${held.map(({ chat }) => chat).join(", ")}: ${held.reduce((sum, { waiting }) => sum + waiting, 0)}.`,
         fix: "They go out when the person writes. With channels.whatsapp.template, short ones need not wait.",
       });
     return findings;
@@ -73,31 +85,22 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
         await graph.profile(connection.signal);
         await serveWebhook(settings, host, take, connection);
         host.connected();
-        await courier.run(connection.signal);
       }),
     render: renderMarkers,
     check: (signal) => check(signal).catch((error) => failedCheck(error, networkFix("whatsapp"))),
     gapMs: () => 6000,
+    confirmsLater: true,
 
     send(place, { chunk, asPlain, key }, signal) {
       // A preview would fetch a URL that the model wrote.
       const content = { type: "text", text: { body: asPlain ? chunk.plain : chunk.markup, preview_url: false } };
-      return courier.send({ key, to: recipientOf(place), content, text: chunk.plain }, signal);
+      return courier.send({ key, to: recipientOf(place), content: () => content, text: chunk.plain }, signal);
     },
 
     async sendFile(place, { name, data, key }, signal) {
       if (data.length > 100 * MB)
         throw new ChannelError("permanent", `${name} is over the 100 MB that WhatsApp carries.`);
-      const mime = await mimeOf(name);
-      const type = MEDIA_TYPES.find(({ mimes, maxBytes }) => mimes.test(mime) && data.length <= maxBytes)?.type;
-      // Plain text is the only general type that uploads may have. The name tells the phone what the file is.
-      const id = await graph.upload(
-        new File([data as Buffer<ArrayBuffer>], name, { type: type ? mime : "text/plain" }),
-        signal,
-      );
-      const content =
-        type && type !== "document" ? { type, [type]: { id } } : { type: "document", document: { id, filename: name } };
-      return courier.send({ key, to: recipientOf(place), content }, signal);
+      return courier.send({ key, to: recipientOf(place), content: () => upload(name, data, signal) }, signal);
     },
 
     download: ({ ref }, signal) => graph.download(ref, signal),

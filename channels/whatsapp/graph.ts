@@ -8,6 +8,8 @@ const BAD_TOKEN = [0, 190];
 // Outages and rate limits, most of which come with status 400.
 const PASSING = [1, 2, 4, 80007, 130429, 131000, 131016, 131056, 131057, 133004];
 
+export const isPassingCode = (code?: number): boolean => code !== undefined && PASSING.includes(code);
+
 export interface GraphError {
   code?: number;
   title?: string;
@@ -20,18 +22,18 @@ export const describe = ({ code, title, message, error_data }: GraphError): stri
 
 /** Meta's own no to a request. */
 export class Refusal extends ChannelError {
-  readonly code?: number;
+  readonly reason: GraphError;
 
   constructor({ status, headers, body: { error = { code: status } } }: Answer<{ error: GraphError }>) {
     const { code = status } = error;
-    const failure: Failure = isPassingStatus(status) || PASSING.includes(code) ? "transient" : "permanent";
+    const failure: Failure = isPassingStatus(status) || isPassingCode(code) ? "transient" : "permanent";
     if (BAD_TOKEN.includes(code))
       super(
         "fatal",
         "WhatsApp does not accept the access token. Set WHATSAPP_TOKEN to a system user's token, which does not expire.",
       );
     else super(failure, `WhatsApp refused: ${describe(error)}`, retryAfterMs(headers.get("retry-after")));
-    this.code = code;
+    this.reason = error;
   }
 }
 

@@ -26,6 +26,7 @@ export interface Message extends Partial<Record<"image" | "audio" | "video" | "d
 }
 
 export interface Status {
+  id: string;
   status: string;
   biz_opaque_callback_data?: string;
   errors?: GraphError[];

@@ -8,8 +8,10 @@ import { LOCAL_CHANNELS, type People } from "../access/people.ts";
 import { pause } from "../base/abort.ts";
 import { DAY_MS } from "../base/duration.ts";
 import { UserError } from "../base/errors.ts";
+import { backoffMs } from "../base/retry.ts";
 import { importExtra } from "../config/extras.ts";
 import type { Settings } from "../config/settings.ts";
+import { Failures } from "../outbox/failures.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import { explainFailure } from "../store/database.ts";
 import type { Received } from "../store/inbox.ts";
@@ -58,6 +60,7 @@ interface Connection {
 export class Channels {
   readonly local = new Map(LOCAL_CHANNELS.map((name) => [name, new LocalChannel(name)]));
   private readonly connections = new Map<string, Connection>();
+  private isFollowing = false;
 
   constructor(
     private readonly parts: ChannelsParts,
@@ -72,6 +75,11 @@ export class Channels {
     return this.local.has(name) || this.connections.has(name);
   }
 
+  /** Never in a process that opens no channels, which may not have the gateway's environment. */
+  isRemoved(name: string): boolean {
+    return this.isFollowing && !this.has(name);
+  }
+
   async get(name: string): Promise<Channel | undefined> {
     return this.local.get(name) ?? this.connections.get(name)?.channel;
   }
@@ -83,6 +91,7 @@ export class Channels {
   /** Opens, closes and reopens channels to match the settings. */
   follow(): void {
     const { settings } = this.parts;
+    this.isFollowing = true;
     const wanted = new Map(settings.channelsOn.map((name) => [name, fingerprintOf(settings, name)]));
     for (const [name, { fingerprint, controller }] of this.connections) {
       if (wanted.get(name) === fingerprint) continue;
@@ -138,8 +147,8 @@ export class Channels {
       const { state, sinceMs } = connection.status;
       if (state === "connected" && Date.now() - sinceMs > STEADY_AFTER_MS) connection.failures = 0;
       Object.assign(connection.status, { state: "reconnecting", sinceMs: Date.now(), problem });
-      const backoffMs = Math.min(FIRST_RETRY_MS * 2 ** connection.failures++, LONGEST_RETRY_MS);
-      await pause(Math.max(backoffMs, (error instanceof ChannelError && error.retryAfterMs) || 0), signal);
+      const waitMs = backoffMs(connection.failures++, FIRST_RETRY_MS, LONGEST_RETRY_MS);
+      await pause(Math.max(waitMs, (error instanceof ChannelError && error.retryAfterMs) || 0), signal);
     }
   }
 
@@ -215,7 +224,7 @@ export class Channels {
 /** A host for a channel that is only checked, and never listens. */
 export function passiveHost(
   name: string,
-  { settings, store, log, people }: Pick<ChannelsParts, "settings" | "store" | "log" | "people">,
+  { settings, store, log, people, outbox }: Pick<ChannelsParts, "settings" | "store" | "log" | "people" | "outbox">,
 ): Host {
   return {
     log,
@@ -227,6 +236,7 @@ export function passiveHost(
       get: (key) => store.state.get(`channel ${name} ${key}`),
       set: (key, value) => void store.db.withoutSync(() => store.state.set(`channel ${name} ${key}`, value)),
     },
+    deliveries: new Failures({ store, outbox, log }).deliveriesOf(name),
     folder: () => {
       const folder = join(settings.home.root, "channels", name);
       mkdirSync(folder, { recursive: true, mode: 0o700 });

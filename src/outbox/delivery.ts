@@ -11,6 +11,7 @@ import { uploadMs } from "../../channels/http.ts";
 import { pause, unlessAborted, withDeadline } from "../base/abort.ts";
 import type { OutboxRow, Receipt } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
+import type { Pace } from "./pace.ts";
 
 /** Platforms tolerate a short burst. The chunks after it keep the channel's pace. */
 const BURST = 4;
@@ -22,8 +23,16 @@ const digestOf = (...parts: unknown[]): string =>
 const failedAs = (error: unknown, failure: string): boolean =>
   error instanceof ChannelError && error.failure === failure;
 
+export interface Call {
+  kind: "send" | "edit" | "remove" | "upload";
+  startedMs: number;
+  /** A wait that the platform asks for does not hold new messages. */
+  hasOwnLimit: boolean;
+}
+
 export interface DeliveryParts {
   store: Store;
+  pace: Pace;
   /** Aborts at shutdown, after which no call begins. */
   signal: AbortSignal;
   /** Aborts a little later, so that a call under way can still get its receipt. */
@@ -37,6 +46,7 @@ export interface DeliveryParts {
  * Each gets a receipt at once, so previews, final replies and resuming after a crash are all the same work.
  */
 export class Delivery {
+  lastCall?: Call;
   private readonly place: Place;
   private calls = 0;
 
@@ -48,19 +58,38 @@ export class Delivery {
     this.place = { chat: row.chat, thread: row.thread ?? undefined };
   }
 
-  async complete(): Promise<void> {
+  /**
+   * Resolves to whether the text is all as it should be. A draft makes one call at a time, and so does a removal,
+   * so that neither keeps a finished message waiting.
+   */
+  async showText(): Promise<boolean> {
     const { row } = this;
-    const { store } = this.parts;
     const chunks = row.markdown ? this.channel.render(row.markdown) : [];
-    const receipts = store.outbox.receipts(row.id);
+    const receipts = this.parts.store.outbox.receipts(row.id);
     const buttons = row.buttons ? (JSON.parse(row.buttons) as Button[]) : undefined;
     for (const [position, chunk] of chunks.entries()) {
+      if (row.draftOf !== null && this.calls > 0) return false;
       const shown = receipts.find((receipt) => receipt.position === position);
       await this.show(position, chunk, position === chunks.length - 1 ? buttons : undefined, shown);
     }
-    for (const surplus of receipts.filter(({ position }) => position >= chunks.length)) await this.remove(surplus);
-    await this.sendFiles();
-    store.db.withoutSync(() => store.outbox.markShown(row));
+    const [surplus, ...more] = receipts.filter(({ position }) => position >= chunks.length);
+    if (surplus) await this.remove(surplus);
+    return more.length === 0;
+  }
+
+  async sendFiles(): Promise<void> {
+    const { channel, row } = this;
+    const { store, record } = this.parts;
+    const sendFile = channel.sendFile?.bind(channel);
+    for (let file = store.outbox.nextFile(row.id); file; file = store.outbox.nextFile(row.id)) {
+      if (!sendFile) throw new ChannelError("permanent", `${row.channel} cannot carry files such as ${file.name}.`);
+      const { id, ...content } = file;
+      const outgoing = { ...content, key: digestOf(row.id, row.createdMs, "file", id) };
+      const messageId = await this.call("upload", (signal) => sendFile(this.place, outgoing, signal), file.data.length);
+      await record(() =>
+        channel.confirmsLater ? store.outbox.keepSentFile(id, messageId) : store.outbox.dropFile(id),
+      );
+    }
   }
 
   private async show(position: number, chunk: Chunk, buttons: Button[] | undefined, shown?: Receipt): Promise<void> {
@@ -83,44 +112,47 @@ export class Delivery {
     const { channel, place } = this;
     if (shown)
       try {
-        await this.call(async (signal) => channel.edit?.(place, shown.messageId, message, signal));
+        await this.call("edit", async (signal) => channel.edit?.(place, shown.messageId, message, signal));
         return shown.messageId;
       } catch (error) {
         // Someone deleted the preview.
         if (!failedAs(error, "permanent")) throw error;
       }
-    return this.call((signal) => channel.send(place, message, signal));
+    return this.call("send", (signal) => channel.send(place, message, signal));
   }
 
   private async remove({ position, messageId }: Receipt): Promise<void> {
     const { store, record, signal: shutdown } = this.parts;
-    await this.call(async (signal) => this.channel.remove?.(this.place, messageId, signal)).catch((error: unknown) => {
-      // A leftover progress line is not worth holding up the chat, unless the platform has asked for a wait.
-      if (shutdown.aborted || (error instanceof ChannelError && error.retryAfterMs)) throw error;
-    });
+    await this.call("remove", async (signal) => this.channel.remove?.(this.place, messageId, signal)).catch(
+      (error: unknown) => {
+        // A leftover progress line is not worth holding up the chat, unless the platform has asked for a wait.
+        if (shutdown.aborted || (error instanceof ChannelError && error.retryAfterMs)) throw error;
+      },
+    );
     await record(() => store.outbox.dropReceipt(this.row.id, position));
   }
 
-  private async sendFiles(): Promise<void> {
+  private async call<Result>(
+    kind: Call["kind"],
+    work: (signal: AbortSignal) => Promise<Result>,
+    bytes = 0,
+  ): Promise<Result> {
     const { channel, row } = this;
-    const { store, record } = this.parts;
-    for (let file = store.outbox.nextFile(row.id); file; file = store.outbox.nextFile(row.id)) {
-      if (!channel.sendFile)
-        throw new ChannelError("permanent", `${row.channel} cannot carry files such as ${file.name}.`);
-      const { id, ...content } = file;
-      const key = digestOf(row.id, row.createdMs, "file", id);
-      await this.call(async (signal) => channel.sendFile?.(this.place, { ...content, key }, signal), file.data.length);
-      await record(() => store.outbox.dropFile(id));
-    }
-  }
-
-  private async call<Result>(work: (signal: AbortSignal) => Promise<Result>, bytes = 0): Promise<Result> {
-    const { signal: shutdown, callSignal } = this.parts;
-    if (++this.calls > BURST) await pause(this.channel.gapMs(this.place), shutdown);
+    const { signal: shutdown, callSignal, pace } = this.parts;
+    if (++this.calls > BURST) await pause(channel.gapMs(this.place), shutdown);
     shutdown.throwIfAborted();
-    const overdue = (): Error => new ChannelError("transient", `${this.row.channel} did not answer in time.`);
-    return withDeadline(callSignal, CALL_DEADLINE_MS + uploadMs(bytes), overdue, (signal) =>
-      unlessAborted(work(signal), signal),
-    );
+    const hasOwnLimit = channel.editLimit !== undefined && (kind === "edit" || kind === "remove");
+    this.lastCall = { kind, startedMs: Date.now(), hasOwnLimit };
+    if (kind === "edit" && pace.editWaitMs > 0)
+      throw new ChannelError("transient", `${row.channel} asked to slow down.`, Math.ceil(pace.editWaitMs));
+    pace.spend();
+    const overdue = (): Error => new ChannelError("transient", `${row.channel} did not answer in time.`);
+    const deadlineMs = CALL_DEADLINE_MS + uploadMs(bytes);
+    try {
+      return await withDeadline(callSignal, deadlineMs, overdue, (signal) => unlessAborted(work(signal), signal));
+    } catch (error) {
+      if (kind === "edit" && hasOwnLimit && error instanceof ChannelError) pace.barEdits(error.retryAfterMs ?? 0);
+      throw error;
+    }
   }
 }

@@ -1,10 +1,10 @@
 import { EventEmitter } from "node:events";
 import type { Address } from "../../channels/address.ts";
-import type { People } from "../access/people.ts";
+import { LOCAL_CHANNELS, type People } from "../access/people.ts";
 import { literal, unescaped } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
 import type { InboxItem } from "../store/inbox.ts";
-import type { OutboxRow, Post } from "../store/outbox.ts";
+import type { Post } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
 
 /** They speak to Limpet, not to the reader. One quoted as code is being explained, and stays. */
@@ -47,11 +47,14 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
     this.post({ to: to ?? TERMINAL, kind: "alert", markdown: line });
   };
 
-  /** Gives an alert that could not be delivered to the owner's next channel. The terminal is the last. */
-  passOn({ channel, markdown }: OutboxRow): void {
-    const ways = [...this.people.ownerAddresses(), TERMINAL];
-    const to = ways[ways.findIndex((way) => way.channel === channel) + 1];
-    if (to) this.post({ to, kind: "alert", markdown });
+  /**
+   * Takes what could not be delivered to the owner's first channel, or to the one `after` that where it has failed.
+   * The terminal is the last, and from there it goes with the next reply to an owner.
+   */
+  passOn(markdown: string, { after, avoid }: { after?: string; avoid?: string }): void {
+    const ways = [...this.people.ownerAddresses().filter(({ channel }) => channel !== avoid), TERMINAL];
+    const to = ways[ways.findIndex(({ channel }) => channel === after) + 1];
+    if (to) this.post({ to, kind: "alert", markdown, passedOn: true });
   }
 
   /** Shows text that is still changing, in one message that is edited. */
@@ -91,6 +94,9 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
         this.emit("posted", { ...post, markdown: this.clean(markdown) });
       else this.post(post);
       this.finishDraft(first, "progress", "");
+      const { role, direct, channel } = first.origin;
+      if (role === "owner" && direct && !LOCAL_CHANNELS.includes(channel))
+        this.store.outbox.bringPassedOn(first.origin, first.message.id);
     });
   }
 

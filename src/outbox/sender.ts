@@ -6,16 +6,16 @@ import { type Channel, ChannelError } from "../../channels/contract.ts";
 import type { People } from "../access/people.ts";
 import { pause } from "../base/abort.ts";
 import { DAY_MS } from "../base/duration.ts";
-import { messageOf } from "../base/errors.ts";
 import { explainFailure, isStorageFailure } from "../store/database.ts";
 import type { OutboxRow } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
 import { Delivery } from "./delivery.ts";
+import { Failures } from "./failures.ts";
 import type { Outbox } from "./outbox.ts";
+import { Paces } from "./pace.ts";
 
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 60_000;
-const GIVE_UP_AFTER_MS = 3 * DAY_MS;
+/** Text waits this long for a file that is ahead of it, and then passes. */
+const WAIT_FOR_UPLOAD_MS = 2000;
 const STORE_RETRY_MS = 5000;
 const FINISH_CALL_MS = 800;
 
@@ -24,18 +24,28 @@ interface SenderParts {
   log: Logger;
   outbox: Outbox;
   people: People;
-  channels: { get(name: string): Promise<Channel | undefined> };
+  channels: { get(name: string): Promise<Channel | undefined>; isRemoved?(name: string): boolean };
+}
+
+interface Worker {
+  done: Promise<void>;
+  nap?: AbortController;
+  /** A chat's files go one at a time, beside its text. */
+  upload?: { done: Promise<void>; textPassesAt: number };
 }
 
 /** Delivers the outbox, with one worker for each chat that has something due, so that a blocked chat delays no other. */
 export class Sender {
-  private readonly workers = new Map<string, { done: Promise<void>; nap?: AbortController }>();
+  private readonly workers = new Map<string, Worker>();
+  private readonly paces = new Paces();
+  private readonly failures: Failures;
   private readonly calls = new AbortController();
 
   constructor(
     private readonly parts: SenderParts,
     private readonly signal: AbortSignal,
   ) {
+    this.failures = new Failures(parts);
     parts.outbox.on("due", (address) => this.wake(address));
     setMaxListeners(0, this.calls.signal);
     signal.addEventListener("abort", () => {
@@ -64,41 +74,79 @@ export class Sender {
   }
 
   private async work(key: string, address: Address): Promise<void> {
-    const { store, channels, log } = this.parts;
+    const { store, channels } = this.parts;
     // The row may be in a transaction that has not been committed yet.
     await setImmediate();
+    const worker = this.workers.get(key) as Worker;
     while (!this.signal.aborted) {
       try {
         const channel = await channels.get(address.channel);
-        const row = store.outbox.nextDue(address);
-        if (!channel || !row) break;
-        const waitMs = store.outbox.blockedUntilMs(address) - Date.now();
-        if (waitMs > 0) await this.nap(key, waitMs);
-        else await this.attempt(channel, row);
+        if (!channel && !worker.upload && channels.isRemoved?.(address.channel))
+          this.failures.abandon(address, `The ${address.channel} channel is no longer set up.`);
+        const next = channel && store.outbox.next(address, !worker.upload);
+        if (!next) {
+          if (!worker.upload) break;
+          await this.nap(worker, DAY_MS);
+          continue;
+        }
+        const waitMs = Math.max(
+          next.waitMs,
+          next.row.draftOf === null ? 0 : this.paces.of(channel, address).previewWaitMs,
+          (worker.upload?.textPassesAt ?? 0) - performance.now(),
+        );
+        if (waitMs > 0) await this.nap(worker, waitMs);
+        else await this.attempt(worker, channel, next.row);
       } catch (error) {
-        log.error(`Cannot deliver to ${key}: ${explainFailure(error)}`);
-        await pause(STORE_RETRY_MS, this.signal);
+        await this.waitForStore(`Cannot deliver to ${key}`, error);
       }
     }
+    if (worker.upload) await worker.upload.done;
     this.workers.delete(key);
   }
 
-  private async nap(key: string, ms: number): Promise<void> {
-    const nap = new AbortController();
-    Object.assign(this.workers.get(key) ?? {}, { nap });
-    await pause(Math.min(ms, DAY_MS), nap.signal);
+  private async nap(worker: Worker, ms: number): Promise<void> {
+    worker.nap = new AbortController();
+    if (!this.signal.aborted) await pause(ms, worker.nap.signal);
   }
 
-  private async attempt(channel: Channel, row: OutboxRow): Promise<void> {
+  private async attempt(worker: Worker, channel: Channel, row: OutboxRow): Promise<void> {
     const { signal, record } = this;
     const { store } = this.parts;
+    const pace = this.paces.of(channel, row);
+    const delivery = new Delivery({ store, pace, signal, callSignal: this.calls.signal, record }, channel, row);
+    const markShown = (): Promise<void> => record(() => store.outbox.markShown(row));
+    const fail = async (error: unknown): Promise<void> => {
+      if (isStorageFailure(error)) throw error;
+      if (!signal.aborted || error instanceof ChannelError)
+        await record(() => this.failures.record(row, error, delivery.lastCall));
+    };
     try {
       if (await this.redirectToDirectChat(channel, row)) return;
-      await new Delivery({ store, signal, callSignal: this.calls.signal, record }, channel, row).complete();
+      const isShown = await delivery.showText();
+      // A draft goes behind the other drafts, and a row with more to take down lets other messages by.
+      if (row.draftOf !== null) await record(() => store.outbox.setAside(row, Date.now()));
+      else if (!isShown) await record(() => store.outbox.setAside(row, Date.now() + channel.gapMs({ chat: row.chat })));
+      if (!isShown) return;
+      if (store.outbox.unsentFileNames(row.id).length === 0) await markShown();
+      else this.upload(worker, delivery.sendFiles().then(markShown, fail));
     } catch (error) {
-      if (isStorageFailure(error)) throw error;
-      if (!signal.aborted || error instanceof ChannelError) await record(() => this.recordFailure(row, error));
+      await fail(error);
     }
+  }
+
+  private upload(worker: Worker, sending: Promise<void>): void {
+    const done = sending
+      .catch((error: unknown) => this.waitForStore("Cannot send a file", error))
+      .finally(() => {
+        worker.upload = undefined;
+        worker.nap?.abort();
+      });
+    worker.upload = { done, textPassesAt: performance.now() + WAIT_FOR_UPLOAD_MS };
+  }
+
+  private async waitForStore(what: string, error: unknown): Promise<void> {
+    this.parts.log.error(`${what}: ${explainFailure(error)}`);
+    await pause(STORE_RETRY_MS, this.signal);
   }
 
   private readonly record = async (write: () => void): Promise<void> => {
@@ -107,8 +155,7 @@ export class Sender {
         return this.parts.store.db.withoutSync(write);
       } catch (error) {
         if (!isStorageFailure(error) || this.signal.aborted) throw error;
-        this.parts.log.error(`Cannot record a delivery: ${explainFailure(error)}`);
-        await pause(STORE_RETRY_MS, this.signal);
+        await this.waitForStore("Cannot record a delivery", error);
       }
     }
   };
@@ -123,25 +170,5 @@ export class Sender {
     store.outbox.redirect({ channel: name, chat }, direct);
     this.wake({ channel: name, chat: direct });
     return true;
-  }
-
-  private recordFailure(row: OutboxRow, error: unknown): void {
-    const { store, outbox, log } = this.parts;
-    const { failure, retryAfterMs } = error instanceof ChannelError ? error : new ChannelError("transient", "");
-    const where = formatAddress({ ...row, thread: row.thread ?? undefined });
-    const cause = messageOf(error);
-    // A reply can wait for its channel to be mended, but an alert has other ways to the owner.
-    const mayPass = failure === "transient" || (failure === "fatal" && row.kind !== "alert");
-    if (mayPass && Date.now() - row.createdMs < GIVE_UP_AFTER_MS) {
-      const waitMs = retryAfterMs || Math.min(FIRST_RETRY_MS * 2 ** row.attempts, LONGEST_RETRY_MS);
-      store.outbox.postpone(row.id, cause, Date.now() + waitMs);
-      log.debug(`A message to ${where} waits ${waitMs} ms: ${cause}`);
-      return;
-    }
-    store.outbox.giveUp(row, cause);
-    if (row.draftOf !== null || row.kind === "progress") return;
-    log.warn(`Gave up on a message to ${where}: ${cause}`);
-    if (row.kind === "alert") outbox.passOn(row);
-    else outbox.notifyOwner(`A ${row.kind} could not be delivered to ${where}: ${cause}`);
   }
 }

@@ -1,5 +1,6 @@
 import type { Address } from "../../channels/address.ts";
 import type { Button, MessageKind, OutgoingFile } from "../../channels/contract.ts";
+import { DAY_MS } from "../base/duration.ts";
 import type { Database } from "./database.ts";
 
 export type Enclosure = Omit<OutgoingFile, "key">;
@@ -15,6 +16,8 @@ export interface Post {
   sessionId?: string;
   /** It may hold outside text, and marks the sessions that it joins. */
   outside?: boolean;
+  /** It has failed on its way to someone, and now looks for the owner. */
+  passedOn?: boolean;
 }
 
 export interface OutboxRow {
@@ -33,6 +36,10 @@ export interface OutboxRow {
   shownVersion: number;
   attempts: number;
   notBeforeMs: number;
+  /** Later rows pass one that is `aside` until `notBeforeMs`, or `held` until it is released. */
+  waits: "aside" | "held" | null;
+  slowUploads: number;
+  passedOn: number;
   error: string | null;
   failed: number;
   createdMs: number;
@@ -45,6 +52,10 @@ export interface Receipt {
 }
 
 const DUE = "shownVersion < version AND NOT failed";
+const DUE_HERE = `channel = :channel AND chat = :chat AND ${DUE}`;
+/** No wait is longer than a day, so a later time was written by a clock that was wrong. */
+const WAITING = `notBeforeMs BETWEEN :nowMs AND :nowMs + ${DAY_MS}`;
+const UNSENT_FILES = "unsent_files WHERE messageId IS NULL AND outboxId =";
 const REPORT = "kind IN ('report', 'message')";
 const LOCAL = "channel IN ('terminal', 'dashboard')";
 /** The dashboard's own messages, and those to the terminal that answer nothing said there. */
@@ -54,13 +65,14 @@ const FOR_DASHBOARD = `${LOCAL} AND (channel = 'dashboard' OR kind IN ('report',
 export class OutboxTable {
   constructor(private readonly db: Database) {}
 
-  add({ to, kind, markdown, replyTo, buttons, files = [], sessionId, outside }: Post, draftOf?: number): number {
+  add(post: Post, draftOf?: number): number {
+    const { to, kind, markdown, replyTo, buttons, files = [], sessionId, outside, passedOn } = post;
     return this.db.transaction(() => {
       const id = this.db.insert(
-        `INSERT INTO outbox (channel, chat, thread, kind, markdown, buttons, replyTo, sessionId, outside, draftOf, createdMs)
-         VALUES (?, ?, ?, ?, ?, ?, ?, coalesce(?, (SELECT sessionId FROM inbox WHERE id = ?)), ?, ?, ?)`,
+        `INSERT INTO outbox (channel, chat, thread, kind, markdown, buttons, replyTo, sessionId, outside, passedOn, draftOf, createdMs)
+         VALUES (?, ?, ?, ?, ?, ?, ?, coalesce(?, (SELECT sessionId FROM inbox WHERE id = ?)), ?, ?, ?, ?)`,
         ...[to.channel, to.chat, to.thread, kind, markdown, buttons && JSON.stringify(buttons)],
-        ...[replyTo, sessionId, draftOf, outside ? 1 : 0, draftOf, Date.now()],
+        ...[replyTo, sessionId, draftOf, outside ? 1 : 0, passedOn ? 1 : 0, draftOf, Date.now()],
       );
       for (const { name, kind, data } of files)
         this.db.run("INSERT INTO unsent_files (outboxId, name, kind, data) VALUES (?, ?, ?, ?)", id, name, kind, data);
@@ -76,23 +88,37 @@ export class OutboxTable {
     return this.db.get("SELECT * FROM outbox WHERE draftOf = ? AND kind = ?", inboxId, kind);
   }
 
-  /** Gives a row new text and no buttons. It stays a draft only if `draftOf` is given. */
+  /** Gives a row new text and no buttons. It stays a draft only if `draftOf` is given, and else ends a draft's wait. */
   rewrite(id: number, markdown: string, draftOf?: number): void {
-    const sql =
-      "UPDATE outbox SET markdown = ?, draftOf = ?, buttons = NULL, version = version + 1, failed = 0 WHERE id = ?";
-    this.db.run(sql, markdown, draftOf, id);
+    this.db.run(
+      `UPDATE outbox SET markdown = :markdown, draftOf = :draftOf, buttons = NULL, version = version + 1, failed = 0,
+       notBeforeMs = iif(waits = 'aside' AND :draftOf IS NULL, 0, notBeforeMs) WHERE id = :id`,
+      { id, markdown, draftOf: draftOf ?? null },
+    );
   }
 
-  /** The next row to deliver in a chat. Finished messages go before drafts. */
-  nextDue({ channel, chat }: Address): OutboxRow | undefined {
-    const sql = `SELECT * FROM outbox WHERE channel = ? AND chat = ? AND ${DUE} ORDER BY draftOf IS NOT NULL, id LIMIT 1`;
-    return this.db.get(sql, channel, chat);
+  /**
+   * The next row to deliver in a chat, and how long it must still wait. Finished messages go in order and before
+   * drafts, which take turns. A row that waits and is not aside holds the whole chat.
+   */
+  next({ channel, chat }: Address, withFiles: boolean): { row: OutboxRow; waitMs: number } | undefined {
+    const here = { channel, chat, nowMs: Date.now() };
+    const row = this.db.get<OutboxRow>(
+      `SELECT * FROM outbox WHERE ${DUE_HERE} AND waits IS NOT 'held'
+       ${withFiles ? "" : `AND NOT EXISTS (SELECT 1 FROM ${UNSENT_FILES} outbox.id)`}
+       ORDER BY iif(${WAITING}, notBeforeMs, 0), draftOf IS NOT NULL, iif(draftOf IS NULL, 0, notBeforeMs), id LIMIT 1`,
+      here,
+    );
+    if (!row) return undefined;
+    const wait = this.db.get<{ ms: number | null }>(
+      `SELECT max(notBeforeMs) - :nowMs AS ms FROM outbox WHERE ${DUE_HERE} AND ${WAITING} AND (waits IS NULL OR id = :id)`,
+      { ...here, id: row.id },
+    );
+    return { row, waitMs: wait?.ms ?? 0 };
   }
 
-  /** A wait that the platform asked for holds for the whole chat. */
-  blockedUntilMs({ channel, chat }: Address): number {
-    const sql = `SELECT max(notBeforeMs) AS untilMs FROM outbox WHERE channel = ? AND chat = ? AND ${DUE}`;
-    return this.db.get<{ untilMs: number | null }>(sql, channel, chat)?.untilMs ?? 0;
+  due({ channel, chat }: Address): OutboxRow[] {
+    return this.db.all(`SELECT * FROM outbox WHERE ${DUE_HERE} ORDER BY id`, { channel, chat });
   }
 
   dueChats(): (Address & { waiting: number })[] {
@@ -108,16 +134,78 @@ export class OutboxTable {
     );
   }
 
+  /** Tries are forgotten only for a draft: a platform may yet report that a finished message failed. */
   markShown({ id, version }: OutboxRow): void {
-    this.db.run("UPDATE outbox SET shownVersion = ?, attempts = 0, error = NULL WHERE id = ?", version, id);
+    this.db.run(
+      `UPDATE outbox SET shownVersion = :version, error = iif(version = :version, NULL, error),
+       attempts = iif(draftOf IS NULL, attempts, 0) WHERE id = :id`,
+      { id, version },
+    );
   }
 
-  postpone(id: number, error: string, untilMs: number): void {
+  /** Lets later rows pass until then. A draft that has been finished meanwhile does not wait. */
+  setAside({ id, draftOf }: OutboxRow, untilMs: number): void {
+    const sql = "UPDATE outbox SET waits = 'aside', notBeforeMs = ? WHERE id = ? AND draftOf IS ?";
+    this.db.run(sql, untilMs, id, draftOf);
+  }
+
+  postpone(row: OutboxRow, error: string, untilMs: number, isAside = false): void {
+    const { id, slowUploads } = row;
+    const sql = "UPDATE outbox SET attempts = attempts + 1, error = ?, slowUploads = ? WHERE id = ?";
+    this.db.run(sql, error, slowUploads, id);
+    if (isAside) this.setAside(row, untilMs);
+    else this.db.run("UPDATE outbox SET waits = NULL, notBeforeMs = ? WHERE id = ?", untilMs, id);
+  }
+
+  hold(id: number, error: string): void {
+    this.db.run("UPDATE outbox SET waits = 'held', attempts = attempts + 1, error = ? WHERE id = ?", error, id);
+  }
+
+  /** Their age starts again, since the hold was no try at sending them. */
+  release({ channel, chat }: Address): void {
+    const sql = `UPDATE outbox SET waits = NULL, createdMs = :nowMs WHERE ${DUE_HERE} AND waits = 'held'`;
+    this.db.run(sql, { channel, chat, nowMs: Date.now() });
+  }
+
+  heldChats(channel: string): { chat: string; waiting: number }[] {
+    const sql = `SELECT chat, count(*) AS waiting FROM outbox WHERE channel = ? AND ${DUE} AND waits = 'held' GROUP BY chat`;
+    return this.db.all(sql, channel);
+  }
+
+  /** Makes the chunk or file that was sent as this message due again, and returns its row. */
+  takeBack(channel: string, messageId: string): OutboxRow | undefined {
+    const row = this.db.get<OutboxRow>(
+      `UPDATE outbox SET version = version + 1 WHERE channel = :channel AND NOT failed AND id IN (
+         SELECT outboxId FROM receipts WHERE messageId = :messageId
+         UNION SELECT outboxId FROM unsent_files WHERE messageId = :messageId) RETURNING *`,
+      { channel, messageId },
+    );
+    if (!row) return undefined;
+    this.db.run("DELETE FROM receipts WHERE outboxId = ? AND messageId = ?", row.id, messageId);
+    this.db.run("UPDATE unsent_files SET messageId = NULL WHERE outboxId = ? AND messageId = ?", row.id, messageId);
+    return row;
+  }
+
+  /** Has a row sent anew. What the chat shows of it goes to an empty row, and so is taken down. */
+  startOver(id: number): void {
+    this.db.transaction(() => {
+      const emptyId = this.db.insert(
+        `INSERT INTO outbox (channel, chat, thread, kind, markdown, createdMs)
+         SELECT channel, chat, thread, 'progress', '', createdMs FROM outbox WHERE id = ?`,
+        id,
+      );
+      this.db.run("UPDATE receipts SET outboxId = ? WHERE outboxId = ?", emptyId, id);
+      // The time is part of each idempotency key, and an old key would be answered with the old message.
+      this.db.run("UPDATE outbox SET createdMs = createdMs + 1 WHERE id = ?", id);
+    });
+  }
+
+  /** Moves to this chat, as notices, what was passed on as far as the terminal and has not been seen there. */
+  bringPassedOn({ channel, chat, thread }: Address, replyTo: string): void {
     this.db.run(
-      "UPDATE outbox SET attempts = attempts + 1, error = ?, notBeforeMs = ? WHERE id = ?",
-      error,
-      untilMs,
-      id,
+      `UPDATE outbox INDEXED BY outbox_passed_on SET channel = ?, chat = ?, thread = ?, replyTo = ?, kind = 'notice',
+       notBeforeMs = 0, attempts = 0, failed = 0, createdMs = ? WHERE passedOn AND shownVersion = 0 AND ${LOCAL}`,
+      ...[channel, chat, thread, replyTo, Date.now()],
     );
   }
 
@@ -146,7 +234,21 @@ export class OutboxTable {
   }
 
   nextFile(id: number): (Enclosure & { id: number }) | undefined {
-    return this.db.get("SELECT id, name, kind, data FROM unsent_files WHERE outboxId = ? ORDER BY id LIMIT 1", id);
+    return this.db.get(`SELECT id, name, kind, data FROM ${UNSENT_FILES} ? ORDER BY id LIMIT 1`, id);
+  }
+
+  unsentFileNames(id: number): string[] {
+    return this.db.all<{ name: string }>(`SELECT name FROM ${UNSENT_FILES} ? ORDER BY id`, id).map(({ name }) => name);
+  }
+
+  /** Keeps a file that was sent until the platform says how it fared. */
+  keepSentFile(fileId: number, messageId: string): void {
+    this.db.run("UPDATE unsent_files SET messageId = ? WHERE id = ?", messageId, fileId);
+  }
+
+  dropSentFile(channel: string, messageId: string): void {
+    const sql = "DELETE FROM unsent_files WHERE messageId = ? AND ? = (SELECT channel FROM outbox WHERE id = outboxId)";
+    this.db.run(sql, messageId, channel);
   }
 
   dropFile(fileId: number): void {

@@ -25,6 +25,7 @@ export function recordingHost(known = [], { dropsRepeats = false } = {}) {
     connected: () => void host.connections++,
     warn: (problem) => void host.warnings.push(problem),
     chatMoved: (from, to) => void host.moves.push([from, to]),
+    deliveries: { failed() {}, arrived() {}, release() {}, held: () => [] },
     folder: () => (folder ??= scratch()),
     importExtra: (name) => importExtra({ root: host.folder() }, name),
     log: pino({ level: "debug" }, { write: (line) => void host.logged.push(line) }),

@@ -23,8 +23,7 @@ async function start(settings = {}) {
   onTestFinished(() => platform.close());
   const opened = await openChannel(platform);
   await opened.listen();
-  const texts = () => platform.messages.map(({ text }) => text);
-  return { ...opened, texts, place: { chat: platform.owner.id }, stored: () => opened.host.state.get("undelivered") };
+  return opened;
 }
 
 describe("the webhook", () => {
@@ -71,101 +70,6 @@ describe("the webhook", () => {
       failure: "transient",
       message: expect.stringMatching(/EADDRINUSE.*channels.whatsapp.port/),
     });
-  });
-});
-
-describe("outside the 24-hour window", () => {
-  test.for(["webhook", "early", "answer"])(
-    "reports refused by %s are held across a restart, then sent once",
-    async (how) => {
-      const { platform, host, channel, signal, send, stop, texts, place, stored } = await start();
-      platform.closeWindow(platform.owner, how);
-      await send(place, "report 1");
-      await send(place, "report 2");
-      await channel.sendFile(place, { name: "data.csv", kind: "file", data: Buffer.from("a,b"), key: "f" }, signal);
-      await send({ chat: platform.guest.id }, "for Gus");
-      await platform.settled();
-      expect(texts()).toEqual(["for Gus"]);
-      expect(host.warnings[0]).toContain("waits until they write");
-      expect(await channel.check(signal)).toContainEqual(
-        expect.objectContaining({ ok: false, text: "Messages held for 15550200: 3." }),
-      );
-      await stop();
-
-      await (await openChannel(platform, { host })).listen();
-      platform.redeliver(platform.say({ text: "I am back" }).id);
-      await expect.poll(stored).toBe("[]");
-      expect(texts()).toEqual(["for Gus", "report 1", "report 2", ""]);
-      expect(platform.messages[3].file).toEqual({ name: "data.csv", data: Buffer.from("a,b") });
-    },
-  );
-
-  test("a failure that is reported while stopped, and after the person wrote, still ends in delivery", async () => {
-    const { platform, host, send, stop, texts, place } = await start();
-    await stop();
-    platform.say({ text: "anything new?" });
-    platform.closeWindow(platform.owner);
-    const next = await openChannel(platform, { host });
-    await next.send({ chat: `+${place.chat}` }, "report");
-    platform.closeWindow(platform.owner, false);
-    await failureOf(send(place, "from the stopped one"));
-    await next.listen();
-    await expect.poll(texts).toEqual(["report"]);
-  });
-
-  test("a held report that is rate-limited is tried again, and delays no reply", async () => {
-    const { platform, send, heard, texts, place } = await start();
-    platform.closeWindow(platform.owner, "answer");
-    await send(place, "report");
-    const fault = { status: 400, code: 131056, chat: place.chat };
-    platform.failSends(1, fault);
-    platform.say({ text: "hello" });
-    await heard("hello");
-    await expect.poll(() => platform.faults[0].left).toBe(0);
-    await send(place, "reply");
-    await expect.poll(() => texts().sort()).toEqual(["reply", "report"]);
-  });
-
-  test("a template carries a short report whole, and the start of the first long one", async () => {
-    const { platform, send, texts, place, stored } = await start({ template: "report" });
-    const long = "word ".repeat(300).trim();
-    platform.closeWindow(platform.owner);
-    for (const text of ["**Bins** go\n\nout", `A ${long}`, `B ${long}`, "Call Gus"]) await send(place, text);
-    await expect
-      .poll(texts)
-      .toEqual([
-        "From your assistant: Bins go out",
-        expect.stringMatching(/^From your assistant: A word.*reply to get the rest/),
-        "From your assistant: Call Gus",
-      ]);
-    platform.say({ text: "go on" });
-    await expect.poll(stored).toBe("[]");
-    expect(texts().slice(3)).toEqual([`A ${long}`, `B ${long}`]);
-  });
-
-  test.for([
-    ["missing", /template missing failed/],
-    ["report", /ecosystem/],
-  ])("when the template %s fails, the report stays held", async ([template, warning]) => {
-    const { platform, host, send, texts, place } = await start({ template });
-    platform.closeWindow(platform.owner);
-    if (template === "report") platform.failLater(1, { code: 131049, title: "Not delivered, for a healthy ecosystem" });
-    await send(place, "report");
-    await expect.poll(() => host.warnings).toEqual([expect.stringMatching(warning)]);
-    platform.say({ text: "hello" });
-    await expect.poll(texts).toEqual(["report"]);
-  });
-
-  test("a message that keeps failing for another reason is given up aloud", async () => {
-    const { platform, host, send, place, stored } = await start();
-    platform.failLater(3, { code: 131026, title: "Message undeliverable" });
-    await send(place, "report");
-    for (const failures of [1, 2]) {
-      await expect.poll(() => host.warnings.length).toBe(failures);
-      platform.say({ text: "hello" });
-    }
-    await expect.poll(() => host.warnings[2]).toMatch(/^Gave up on a message to 15550200.*undeliverable/);
-    expect(stored()).toBe("[]");
   });
 });
 

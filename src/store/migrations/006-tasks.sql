@@ -7,3 +7,16 @@ CREATE INDEX outbox_passed_on ON outbox (id) WHERE passedOn AND shownVersion = 0
 -- Set once the file is sent, where the platform may still report a failure.
 ALTER TABLE unsent_files ADD COLUMN messageId TEXT;
 CREATE INDEX unsent_files_by_receipt ON unsent_files (messageId) WHERE messageId IS NOT NULL;
+
+-- WhatsApp kept its held messages itself. Of a file it had only Meta's id, which the outbox cannot send.
+INSERT INTO outbox (channel, chat, kind, markdown, waits, error, createdMs)
+SELECT 'whatsapp', parcel.value ->> 'to', 'report',
+  coalesce(
+    parcel.value ->> '$.content.text.body',
+    'A file was waiting for you and must be asked for again: '
+      || coalesce(parcel.value ->> '$.content.document.filename', parcel.value ->> '$.content.type')
+  ),
+  'held', 'It goes out when they write.', parcel.value ->> 'sentMs'
+FROM json_each((SELECT value FROM state WHERE key = 'channel whatsapp undelivered')) AS parcel
+WHERE parcel.value ->> 'failedTry' >= max(parcel.value ->> 'acceptedTry', 1) ORDER BY parcel.key;
+DELETE FROM state WHERE key = 'channel whatsapp undelivered';
