@@ -64,8 +64,11 @@ export type Api = <Result>(
 
 export function createApi(settings: DiscordSettings): Api {
   // The library has one timeout for all calls, so each gets its own by the signal.
-  const rest = new REST({ ...restOptions(settings), timeout: DAY_MS });
+  const open = (): REST => new REST({ ...restOptions(settings), timeout: DAY_MS });
+  // A client sends a channel's messages one by one, so text would wait behind an upload.
+  const [forText, forFiles] = [open(), open()];
   return async <Result>(...[method, fullRoute, signal, request]: Parameters<Api>) => {
+    const rest = request?.files ? forFiles : forText;
     try {
       // The library forgets the token after a 401, and never removes its listener from a signal.
       rest.setToken(settings.token);
