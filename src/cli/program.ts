@@ -6,7 +6,7 @@ import { packageRoot } from "../base/files.ts";
 import { FEATURES } from "../features/index.ts";
 import { CommandLine } from "./cli.ts";
 
-const MODULES: ShellCommands[] = [
+export const SHELL_COMMANDS: ShellCommands[] = [
   [["gateway"], () => import("./commands/gateway.ts")],
   [["chat"], () => import("./commands/chat.ts")],
   [["setup"], () => import("./commands/setup.ts")],
@@ -41,7 +41,7 @@ export async function runProgram(args: string[]): Promise<void> {
   const asksForHelp = args.some((arg) => /^(-h|--help|-V|--version)$/.test(arg));
   if (!name && !asksForHelp && args.length <= (cli.profile ? 2 : 0))
     return (await import("./commands/chat.ts")).runWithChat(cli);
-  const named = MODULES.filter(([commands]) => commands.includes(name));
-  for (const [, load] of named.length > 0 ? named : MODULES) (await load()).register(program, cli);
+  const named = SHELL_COMMANDS.filter(([commands]) => commands.includes(name));
+  for (const [, load] of named.length > 0 ? named : SHELL_COMMANDS) (await load()).register(program, cli);
   await program.parseAsync(args, { from: "user" });
 }

@@ -5,6 +5,7 @@ import type { Command } from "../../channels/contract.ts";
 import { may } from "../access/policy.ts";
 import { Halt } from "../agent/run.ts";
 import { UserError } from "../base/errors.ts";
+import { toMarkdown } from "../base/messages.ts";
 import { Sender } from "../outbox/sender.ts";
 import { explainFailure, isStorageFailure } from "../store/database.ts";
 import type { InboxItem, Received } from "../store/inbox.ts";
@@ -151,7 +152,10 @@ export class Gateway {
   /** A command wins over a shortcut of the same name. */
   private menu(): Command[] {
     const shortcuts = shortcutsOf(this.parts).filter(({ name }) => !this.commands.some((own) => own.name === name));
-    return [...this.commands, ...shortcuts].map(({ name, description }) => ({ name, description }));
+    return [...this.commands, ...shortcuts].map(({ name, description }) => ({
+      name,
+      description: String(description),
+    }));
   }
 
   private commandOf({ text, forwarded }: Received): ChatCommand | undefined {
@@ -199,7 +203,7 @@ export class Gateway {
     const sessionId = session?.audience === origin.audience ? session.id : undefined;
     const conclude = (reply: CommandReply): Handled => {
       this.signal.throwIfAborted();
-      if (reply !== BECOMES_TURN) outbox.answer([item], "notice", reply === NO_REPLY ? undefined : reply);
+      if (reply !== BECOMES_TURN) outbox.answer([item], "notice", reply === NO_REPLY ? undefined : toMarkdown(reply));
       return { items: reply === BECOMES_TURN ? [] : [item], end: "answered" };
     };
     const { handled } = store.db.transaction(() => {

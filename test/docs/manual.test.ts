@@ -3,13 +3,14 @@ import { dirname, join } from "node:path";
 import { Command } from "commander";
 import { marked } from "marked";
 import { expect, test } from "vitest";
+import { SHELL_COMMANDS } from "../../src/cli/program.ts";
 import { makeSettings } from "../support/settings.ts";
 
 const markdownIn = (folder) =>
   readdirSync(folder, { recursive: true })
     .filter((name) => name.endsWith(".md"))
     .map((name) => join(folder, name));
-const PAGES = ["README.md", ...markdownIn("docs"), ...markdownIn("skills")];
+const PAGES = ["README.md", "CHANGELOG.md", ...markdownIn("docs"), ...markdownIn("skills")];
 
 function tokensOf(page, ...types) {
   const found = [];
@@ -43,8 +44,7 @@ test("every relative link and anchor resolves", () => {
 });
 
 const program = new Command("limpet").option("-p, --profile <name>");
-for (const name of readdirSync("src/cli/commands"))
-  (await import(join(process.cwd(), "src/cli/commands", name))).register?.(program, {});
+for (const [, load] of SHELL_COMMANDS) (await load()).register(program, {});
 
 /** The first word after `limpet` that is no command, choice or flag. */
 function unknownWord(line) {

@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
-import type { Command } from "../../../channels/contract.ts";
 import type { CommandAccess } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Message, Text } from "../../base/messages.ts";
 import type { InboxItem } from "../../store/inbox.ts";
 import type { Origin } from "../../store/origin.ts";
 
@@ -20,7 +20,9 @@ export interface CommandCall {
   signal: AbortSignal;
 }
 
-export interface ChatCommand extends Command, CommandAccess {
+export interface ChatCommand extends CommandAccess {
+  name: string;
+  description: Text;
   /** It changes the session, so it waits its turn. Other commands act at once, ahead of the queue. */
   queued?: boolean;
   /**
@@ -35,7 +37,7 @@ export const NO_REPLY = Symbol("no reply");
 /** For a command that has put itself in the log, and goes on as a turn. */
 export const BECOMES_TURN = Symbol("becomes a turn");
 
-export type CommandReply = string | typeof NO_REPLY | typeof BECOMES_TURN;
+export type CommandReply = string | Message | typeof NO_REPLY | typeof BECOMES_TURN;
 
 export function parseCommand(text: string): { name: string; args: string } | undefined {
   const [, name, args = ""] = /^\/([a-z][\w-]*)(?:\s+(.*))?$/is.exec(text.trim()) ?? [];
@@ -46,7 +48,7 @@ export function parseCommand(text: string): { name: string; args: string } | und
 export const sameName = (a: string, b: string): boolean => a.replaceAll("-", "_") === b.replaceAll("-", "_");
 
 /** Throws if `text` was meant as a command and is none of `known`. A sentence such as "/tmp is full" was not. */
-export function refuseUnknownCommand(text: string, known: () => Command[]): void {
+export function refuseUnknownCommand(text: string, known: () => { name: string }[]): void {
   const { name, args } = parseCommand(text) ?? {};
   if (!name) return;
   const names = known().map((command) => command.name);
