@@ -1,3 +1,4 @@
+import { withToolAliases } from "./aliases.ts";
 import { mendCalls } from "./calls.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { explain, Fault, refusal, silence } from "./faults.ts";
@@ -57,7 +58,8 @@ export async function attempt(
   options.signal.addEventListener("abort", abort);
   try {
     const prompt = toPrompt(request, shaping);
-    await protocols[endpoint.api]({ endpoint, prompt, contextLength, signal: stop.signal, draft, progress });
+    const protocol = withToolAliases(protocols[endpoint.api]);
+    await protocol({ endpoint, prompt, contextLength, signal: stop.signal, draft, progress });
   } catch (error) {
     failure = error;
   } finally {

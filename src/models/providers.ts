@@ -16,6 +16,8 @@ export interface Provider {
   contextSource?: "models" | "ollama" | "llama.cpp" | "lmstudio";
   /** Whether past reasoning must be sent back even when there was none, or is refused. Default: as it came. */
   reasoning?: "required" | "refused";
+  /** Tools that it must know by another name. */
+  toolAliases?: { name: string; alias: string }[];
   media?: Partial<Record<MediaTask, string>>;
 }
 
@@ -113,6 +115,8 @@ export const providers = {
     api: "ollama",
     contextLength: 32_768,
     contextSource: "ollama",
+    // Ollama names a call after the first tool name in its text, and many models open each call with <tool_call>.
+    toolAliases: [{ name: "tool_call", alias: "tool_caller" }],
   },
   "llama.cpp": {
     label: "llama.cpp",

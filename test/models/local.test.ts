@@ -89,6 +89,19 @@ describe("Ollama", () => {
     expect(ollama.requests[1].messages.slice(-2).map((each) => each.tool_name)).toEqual(["a", "b"]);
   });
 
+  test("the tool named tool_call does not capture the calls of other tools", async () => {
+    const offered = (body) => ({ calls: body.tools.map((tool) => ({ name: tool.function.name })) });
+    const { ollama, models } = await start({}, {}, [offered]);
+    const tools = ["terminal", "tool_call"].map((name) => ({ name, description: "", parameters: { type: "object" } }));
+    const options = { choice: {}, signal: never, beforeRequest() {}, onUsage() {} };
+    const ask = (...messages) => models.respond({ system: "", tools, messages }, options);
+    const reply = await ask(user("hi"));
+    expect(reply.calls.map(({ name }) => name)).toEqual(["terminal", "tool_call"]);
+    await ask(user("hi"), said(reply), ...results(reply));
+    const { tools: sent, messages } = ollama.requests[1];
+    expect(messages[1].tool_calls.map((call) => call.function.name)).toEqual(sent.map((tool) => tool.function.name));
+  });
+
   test("a reply that arrives a byte at a time is whole", async () => {
     const lines = '{"message":{"content":"日本"}}\n\n{"message":{"content":"語"},"done":true}';
     const { url, close } = await serve(async ({ url, response }) => {

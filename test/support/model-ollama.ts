@@ -32,6 +32,10 @@ const asChat = ({ thinking, images, content, tool_calls, ...message }) => ({
 
 const chunk = (message) => ({ message: { role: "assistant", content: "", ...message }, done: false });
 
+/** Ollama takes the first tool name that it finds in what the model wrote, the opening tag included. */
+const parsedName = (name, tools = []) =>
+  tools.map((tool) => tool.function.name).find((offered) => "<tool_call>".includes(offered)) ?? name;
+
 export const ollama = {
   contentType: "application/x-ndjson",
   frame: (event) => `${JSON.stringify(event)}\n`,
@@ -41,11 +45,11 @@ export const ollama = {
   ping: chunk({}),
   problem: (body, reasoned) =>
     ownProblem(body) ?? chat.problem({ ...body, messages: body.messages.map(asChat) }, reasoned),
-  content: ({ text, reasoning, calls, split }) => [
+  content: ({ text, reasoning, calls, split }, { tools }) => [
     ...split(reasoning).map((thinking) => chunk({ thinking })),
     ...split(text).map((content) => chunk({ content })),
     ...calls.map(({ id, name, arguments: json }, index) =>
-      chunk({ tool_calls: [{ id, function: { index, name, arguments: JSON.parse(json) } }] }),
+      chunk({ tool_calls: [{ id, function: { index, name: parsedName(name, tools), arguments: JSON.parse(json) } }] }),
     ),
   ],
   ending({ finish, usage }) {
