@@ -7,10 +7,10 @@ import { messageOf, UserError } from "../base/errors.ts";
 import { writeWhole } from "../base/files.ts";
 import type { Home } from "./home.ts";
 
-/** Packages too heavy for the default install. */
+/** Packages too heavy for the default install, each with the oldest Node to run it on. */
 export const EXTRAS = {
-  modal: { name: "modal", version: "0.11.2" },
-  feishu: { name: "@larksuiteoapi/node-sdk", version: "1.74.0" },
+  modal: { name: "modal", version: "0.11.2", node: 22 },
+  feishu: { name: "@larksuiteoapi/node-sdk", version: "1.74.0", node: 20 },
 };
 
 export type Extra = keyof typeof EXTRAS;

@@ -16,7 +16,8 @@ async function service(answer) {
   return url;
 }
 
-function mem0(addPath, searchPath, isAllowed, userOf) {
+function mem0(addPath, searchPath, isAllowed) {
+  const userOf = (body) => !body.user_id && body.filters.user_id;
   const kept = [];
   return service((path, body, headers) => {
     if (!isAllowed(headers)) return undefined;
@@ -47,7 +48,6 @@ describe.each([
         "/v3/memories/add/",
         "/v3/memories/search/",
         (headers) => headers.authorization === `Token ${KEY}`,
-        (body) => !body.user_id && body.filters.user_id,
       ),
     }),
   ],
@@ -55,12 +55,7 @@ describe.each([
     "mem0",
     async () => ({
       self_hosted: true,
-      url: await mem0(
-        "/memories",
-        "/search",
-        (headers) => headers["x-api-key"] === KEY,
-        (body) => body.user_id,
-      ),
+      url: await mem0("/memories", "/search", (headers) => headers["x-api-key"] === KEY),
     }),
   ],
   ["honcho", async () => ({ url: await honcho() })],

@@ -36,7 +36,7 @@ export async function fakeDaytona(home) {
     if (action === "start") return sendJson(response, Object.assign(machine, { state: "starting" }));
     if (action === "network-settings") return sendJson(response, Object.assign(machine, json));
     if (machine.state !== "started") return refuse(400, "Sandbox is not started");
-    if (action === "files/upload") {
+    if (action === "files/upload-v2") {
       const form = await new Response(body, {
         headers: { "content-type": request.headers["content-type"] },
       }).formData();

@@ -13,6 +13,11 @@ export function register(program: Command, cli: Cli): void {
     .action(async (extra: Extra) => {
       completeHome(cli.home);
       await installExtra(cli.home, extra);
-      print(`Installed ${EXTRAS[extra].name} ${EXTRAS[extra].version}.`);
+      const { name, version, node } = EXTRAS[extra];
+      print(`Installed ${name} ${version}.`);
+      if (Number.parseInt(process.versions.node, 10) < node)
+        print(
+          `Its makers ask for Node ${node} or later, and this is ${process.version}. Upgrade Node before you use it.`,
+        );
     });
 }

@@ -11,10 +11,10 @@ export function mem0(settings: Settings): Recaller {
   const post = poster("mem0", url, !key ? {} : own ? { "x-api-key": key } : { authorization: `Token ${key}` });
   return {
     async recall(query, audience, signal) {
-      const user = { user_id: `limpet-${slugOf(audience)}` };
+      const search = { query, filters: { user_id: `limpet-${slugOf(audience)}` }, top_k: RECALLED };
       const answer = own
-        ? await post("/search", { query, ...user }, signal)
-        : await post("/v3/memories/search/", { query, filters: user, top_k: RECALLED, output_format: "v1.1" }, signal);
+        ? await post("/search", search, signal)
+        : await post("/v3/memories/search/", { ...search, output_format: "v1.1" }, signal);
       return found.parse(answer).results.map(({ memory }) => ({ text: memory }));
     },
     async remember({ said, answer }, audience, signal) {

@@ -94,7 +94,7 @@ class Daytona {
     form.set("file", new Blob([bootLine(launch, enter("limpet-files")), new Uint8Array(input ?? [])]));
     const output = new StartWatch(launch.onOutput);
     try {
-      await this.call(`${toolbox}/files/upload?path=${job}.in`, "POST", form, signal);
+      await this.call(`${toolbox}/files/upload-v2?path=${job}.in`, "POST", form, signal);
       await this.shell(toolbox, startScript(job, input !== undefined));
       for (let offset = 0; ; ) {
         const [status, encoded = ""] = (await this.shell(toolbox, pollScript(job, offset), signal)).split(":");
