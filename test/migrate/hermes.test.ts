@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { openLimpet, skill, writeTables, writeTree } from "./support.ts";
 
 async function take(files) {
@@ -10,104 +10,166 @@ async function take(files) {
   return { ...limpet, ...result, config: limpet.settings.config };
 }
 
-test("settings, memory, skills and jobs come over", async () => {
-  const cron = (expr, more) => ({ prompt: "Report", schedule: { kind: "cron", expr }, ...more });
-  const nextMs = Date.now() + 1_234_000;
-  const hashOf = (text) => createHash("md5").update(`SKILL.md${text}`).digest("hex");
-  const { config, read, job, left, skills } = await take({
-    "config.yaml": `timezone: Asia/Tokyo
-memory: { user_char_limit: 3000 }
-command_allowlist: ["git fetch *", "docker ps", "recursive delete", "npm*", "git force push (rewrites remote history)"]
-approvals: { mode: off, deny: ["rm *"] }
-skills: { disabled: [off-one] }
-platforms:
-  discord: { extra: { allow_from: [123456789012345678901] } }
-  slack: { enabled: off }
-mcp_servers:
+describe("settings", () => {
+  test("Telegram's listed users become owners, and its paired ones guests", async () => {
+    const { config, read } = await take({
+      ".env": 'export TELEGRAM_BOT_TOKEN="77:bot-secret"\r\nTELEGRAM_ALLOWED_USERS=42, 43\r\n',
+      "platforms/pairing/telegram-approved.json": { 44: { user_name: "Ada" } },
+    });
+    expect(config.channels.telegram).toMatchObject({ token: "77:bot-secret", owners: ["42", "43"], guests: ["44"] });
+    expect(read("config.yaml")).not.toContain("bot-secret");
+  });
+
+  test("a long Discord id keeps its digits", async () => {
+    const { config } = await take({
+      "config.yaml": "platforms: { discord: { extra: { allow_from: [123456789012345678901] } } }",
+      ".env": "DISCORD_BOT_TOKEN=discord-secret",
+    });
+    expect(config.channels.discord.owners).toEqual(["123456789012345678901"]);
+  });
+
+  test("access for everyone stays behind", async () => {
+    const { left } = await take({ ".env": "DISCORD_BOT_TOKEN=discord-secret\nDISCORD_ALLOW_ALL_USERS=true" });
+    expect(left).toHaveProperty("Access for everyone on discord");
+  });
+
+  test("a channel that was off stays off", async () => {
+    const { config, left } = await take({
+      "config.yaml": "platforms: { slack: { enabled: off } }",
+      ".env": "SLACK_BOT_TOKEN=a\nSLACK_APP_TOKEN=b",
+    });
+    expect(config.channels.slack.token).toBeUndefined();
+    expect(left).toHaveProperty("Channel slack");
+  });
+
+  test("an allowed command comes over only if it would allow no more", async () => {
+    const { config, left } = await take({
+      "config.yaml": `command_allowlist: ["git fetch *", "docker ps", "recursive delete", "npm*", "git force push (rewrites remote history)"]`,
+    });
+    expect(config.terminal.allow).toEqual(["git fetch", "docker ps $"]);
+    expect(left).toHaveProperty("Allowed command recursive delete");
+    expect(left).toHaveProperty("Allowed command npm*");
+  });
+
+  test("approvals stay on though they were off, and a ban is named", async () => {
+    const { config, left } = await take({ "config.yaml": 'approvals: { mode: off, deny: ["rm *"] }' });
+    expect(config.terminal.approval).toBe("auto");
+    expect(left).toHaveProperty("The ban on rm *");
+  });
+
+  test("an MCP server keeps its time-out and its filter, with its token in .env", async () => {
+    const { config, read } = await take({
+      "config.yaml": `mcp_servers:
   home: { url: "http://127.0.0.1:1/mcp", headers: { Authorization: "Bearer \${env:HA}" }, timeout: 90, tools: { include: [] } }`,
-    ".env": `export TELEGRAM_BOT_TOKEN="77:bot-secret"\r\nTELEGRAM_ALLOWED_USERS=42, 43\r\nTELEGRAM_HOME_CHANNEL=42
-DISCORD_BOT_TOKEN=discord-secret\nDISCORD_ALLOW_ALL_USERS=true\nSLACK_BOT_TOKEN=a\nSLACK_APP_TOKEN=b\nHA=ha-secret\nTAVILY_API_KEY=tavily-secret`,
-    "platforms/pairing/telegram-approved.json": { 44: { user_name: "Ada" } },
-    "SOUL.md": "Be dry.",
+      ".env": "HA=ha-secret",
+    });
+    expect(config.mcp_servers.home).toMatchObject({
+      headers: { Authorization: "Bearer ha-secret" },
+      timeout: "90s",
+      tools: { include: [] },
+    });
+    expect(read("config.yaml")).not.toContain("ha-secret");
+  });
+
+  test("a search key comes over", async () => {
+    const { read } = await take({ ".env": "TAVILY_API_KEY=tavily-secret" });
+    expect(read(".env")).toContain("TAVILY_API_KEY=tavily-secret");
+  });
+
+  test("another profile is named", async () => {
+    expect((await take({ "profiles/work/config.yaml": "" })).left).toHaveProperty("Profile work");
+  });
+});
+
+test("the persona comes over", async () => {
+  expect((await take({ "SOUL.md": "Be dry." })).read("workspace/SOUL.md")).toBe("Be dry.\n");
+});
+
+test("memory's entries become a list, and its limit is kept", async () => {
+  const { config, read } = await take({
+    "config.yaml": "memory: { user_char_limit: 3000 }",
     "memories/MEMORY.md": "Keeps bees.\nTwo hives.\n§\nHates calls.",
+  });
+  expect(read("workspace/MEMORY.md")).toBe("- Keeps bees.\n  Two hives.\n- Hates calls.\n");
+  expect(config.memory.user_char_limit).toBe(3000);
+});
+
+test("a skill is installed unless it is stock, off or in quarantine", async () => {
+  const hashOf = (text) => createHash("md5").update(`SKILL.md${text}`).digest("hex");
+  const { skills, left } = await take({
+    "config.yaml": "skills: { disabled: [off-one] }",
     "skills/.bundled_manifest": `stock:${hashOf(skill("stock"))}\nedited:${hashOf(skill("edited"))}`,
     "skills/fun/stock/SKILL.md": skill("stock"),
     "skills/fun/edited/SKILL.md": skill("edited", "My way."),
     "skills/off-one/SKILL.md": skill("off-one"),
     "skills/.hub/quarantine/bad/SKILL.md": skill("bad"),
-    "scripts/disk.sh": "df",
-    "profiles/work/config.yaml": "",
-    "cron/jobs.json": {
-      jobs: [
-        cron("0 19 * * 2", {
-          name: "bins",
-          deliver: "origin,telegram",
-          origin: { platform: "telegram", chat_id: "-5", thread_id: "7" },
-          skills: ["edited"],
-        }),
-        cron("30 8 * * * 15", { name: "seconds", deliver: "local" }),
-        cron("0 8 * * *", { name: "thrice", repeat: { times: 3, completed: 1 } }),
-        cron("0 8 * * *", { name: "disk", script: "disk.sh", no_agent: true }),
-        cron("0 8 * * *", { name: "done", state: "completed" }),
-        {
-          name: "tides",
-          prompt: "Tides",
-          schedule: { kind: "interval", minutes: 360 },
-          next_run_at: new Date(nextMs).toISOString(),
-        },
-        {
-          name: "once",
-          prompt: "Go",
-          schedule: { kind: "once", run_at: "2090-03-01T08:00:00.5+01:00" },
-          repeat: { times: 1 },
-        },
-      ],
-    },
   });
-
-  expect(config.channels).toMatchObject({
-    telegram: { token: "77:bot-secret", owners: ["42", "43"], guests: ["44"] },
-    discord: { owners: ["123456789012345678901"] },
-    slack: { token: undefined },
-  });
-  expect(config.terminal).toMatchObject({ allow: ["git fetch", "docker ps $"], approval: "auto" });
-  expect(config.mcp_servers.home).toMatchObject({
-    headers: { Authorization: "Bearer ha-secret" },
-    timeout: "90s",
-    tools: { include: [] },
-  });
-  expect(config.memory.user_char_limit).toBe(3000);
-  expect(read("config.yaml")).not.toContain("-secret");
-  expect(read(".env")).toContain("TAVILY_API_KEY=tavily-secret");
-  expect(read("workspace/SOUL.md")).toBe("Be dry.\n");
-  expect(read("workspace/MEMORY.md")).toBe("- Keeps bees.\n  Two hives.\n- Hates calls.\n");
   expect(skills.list("private").filter(({ source }) => source === "installed")).toMatchObject([{ name: "edited" }]);
+  expect(left).toHaveProperty("1 stock skill");
+  expect(left).toHaveProperty("Skill off-one");
+});
 
-  expect(job("bins")).toMatchObject({
-    paused: null,
-    spec: { timezone: "Asia/Tokyo", deliver: ["telegram:-5:7", "telegram:42"], skills: ["edited"] },
+describe("jobs", () => {
+  async function takeJob(given, files = {}) {
+    const jobs = [{ name: "bins", prompt: "Report", schedule: { kind: "cron", expr: "0 19 * * 2" }, ...given }];
+    const taken = await take({ "config.yaml": "timezone: Asia/Tokyo", "cron/jobs.json": { jobs }, ...files });
+    return { ...taken, job: taken.job("bins") };
+  }
+
+  test("one keeps its zone and its skills", async () => {
+    const { job } = await takeJob({ skills: ["days"] }, { "skills/days/SKILL.md": skill("days") });
+    expect(job).toMatchObject({ paused: null, spec: { timezone: "Asia/Tokyo", skills: ["days"] } });
   });
-  expect(new Date(job("seconds").nextRunMs).toISOString()).toContain("T23:30:15");
-  expect(job("seconds").spec.deliver).toEqual(["terminal:local"]);
-  expect(job("tides")).toMatchObject({ nextRunMs: nextMs, spec: { schedule: "every 6h" } });
-  expect(job("once")).toMatchObject({ nextRunMs: Date.UTC(2090, 2, 1, 7), paused: null });
-  expect(job("thrice").paused).toBe("on request");
-  expect([job("disk").spec.script, job("disk").spec.prompt, read("workspace/files/scripts/disk.sh")]).toEqual([
-    "bash scripts/disk.sh",
-    undefined,
-    "df",
-  ]);
-  expect(Object.keys(left)).toEqual(
-    expect.arrayContaining([
-      ...[
-        "Allowed command recursive delete",
-        "Allowed command npm*",
-        "The ban on rm *",
-        "Access for everyone on discord",
-      ],
-      ...["Channel slack", "1 stock skill", "Skill off-one", "Profile work", "Job done"],
-    ]),
-  );
+
+  test("one reports to where it was made, and to the home channel", async () => {
+    const { job } = await takeJob(
+      { deliver: "origin,telegram", origin: { platform: "telegram", chat_id: "-5", thread_id: "7" } },
+      { ".env": "TELEGRAM_BOT_TOKEN=77:bot-secret\nTELEGRAM_ALLOWED_USERS=42\nTELEGRAM_HOME_CHANNEL=42" },
+    );
+    expect(job).toMatchObject({ paused: null, spec: { deliver: ["telegram:-5:7", "telegram:42"] } });
+  });
+
+  test("a local one reports to the terminal", async () => {
+    expect((await takeJob({ deliver: "local" })).job.spec.deliver).toEqual(["terminal:local"]);
+  });
+
+  test("a sixth field of cron is the seconds", async () => {
+    const { job } = await takeJob({ schedule: { kind: "cron", expr: "30 8 * * * 15" } });
+    expect(new Date(job.nextRunMs).toISOString()).toContain("T23:30:15");
+  });
+
+  test("an interval keeps its next run", async () => {
+    const nextRunMs = Date.now() + 1_234_000;
+    const { job } = await takeJob({
+      schedule: { kind: "interval", minutes: 360 },
+      next_run_at: new Date(nextRunMs).toISOString(),
+    });
+    expect(job).toMatchObject({ nextRunMs, spec: { schedule: "every 6h" } });
+  });
+
+  test("a one-off keeps its time", async () => {
+    const { job } = await takeJob({
+      schedule: { kind: "once", run_at: "2090-03-01T08:00:00.5+01:00" },
+      repeat: { times: 1 },
+    });
+    expect(job).toMatchObject({ nextRunMs: Date.UTC(2090, 2, 1, 7), paused: null });
+  });
+
+  test("one that was to run a few times is paused", async () => {
+    expect((await takeJob({ repeat: { times: 3, completed: 1 } })).job.paused).toBe("on request");
+  });
+
+  test("a script without a model brings its file, and no prompt", async () => {
+    const { job, read } = await takeJob({ script: "disk.sh", no_agent: true }, { "scripts/disk.sh": "df" });
+    expect([job.spec.script, job.spec.prompt]).toEqual(["bash scripts/disk.sh", undefined]);
+    expect(read("workspace/files/scripts/disk.sh")).toBe("df");
+  });
+
+  test("a completed one stays behind", async () => {
+    const { job, left } = await takeJob({ state: "completed" });
+    expect(job).toBeUndefined();
+    expect(left).toHaveProperty("Job bins");
+  });
 });
 
 test("an OpenClaw home is not taken for one, though both have cron/jobs.json", async () => {
