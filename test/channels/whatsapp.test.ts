@@ -32,7 +32,10 @@ describe("the webhook", () => {
     const shake = (token) =>
       fetch(`${platform.webhookUrl}?hub.mode=subscribe&hub.verify_token=${token}&hub.challenge=<b>`);
     const good = await shake(platform.env.WHATSAPP_VERIFY_TOKEN);
-    expect([await good.text(), good.headers.get("content-type")]).toEqual(["<b>", "text/plain"]);
+    expect([await good.text(), good.headers.get("content-type")]).toEqual([
+      "<b>",
+      expect.stringMatching(/^text\/plain/),
+    ]);
     for (const token of ["", "wrong"]) expect((await shake(token)).status).toBe(403);
   });
 
@@ -43,11 +46,16 @@ describe("the webhook", () => {
       JSON.stringify({
         entry: [{ changes: [{ field: "messages", value: { metadata: { phone_number_id }, messages } }] }],
       });
-    const post = async (body, secret) => {
+    const post = async (body, secret, chunked = false) => {
       const headers = secret && {
         "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
       };
-      return fetch(platform.webhookUrl, { method: "POST", body, headers }).then(
+      return fetch(platform.webhookUrl, {
+        method: "POST",
+        body: chunked ? new Blob([body]).stream() : body,
+        duplex: "half",
+        headers,
+      }).then(
         ({ status }) => status,
         () => "cut",
       );
@@ -56,10 +64,11 @@ describe("the webhook", () => {
     expect([await post(payload(id)), await post(payload(id), "wrong"), await post(payload("7"), secret)]).toEqual([
       401, 401, 200,
     ]);
-    expect([413, "cut"]).toContain(await post(payload(id).padEnd(3 * 2 ** 20 + 1), secret));
+    for (const chunked of [false, true])
+      expect([413, "cut"]).toContain(await post(payload(id).padEnd(3 * 2 ** 20 + 1), secret, chunked));
     expect(host.received).toEqual([]);
     expect(host.warnings).toEqual([expect.stringContaining("WHATSAPP_APP_SECRET")]);
-    expect(await post(payload(id), secret)).toBe(200);
+    expect(await post(payload(id), secret, true)).toBe(200);
     expect(host.received).toMatchObject([{ text: "hi" }]);
   });
 

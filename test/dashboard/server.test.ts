@@ -38,6 +38,21 @@ test("health is open, and the rest needs the token, a known host and its own ori
   expect(readFileSync(bot.home.env, "utf8")).toBe(env);
 });
 
+test("the chat's events are not cached, and end when the token is changed", async () => {
+  const bot = await startDashboard();
+  const events = await fetch(`${bot.url}api/events`, { headers: { authorization: `Bearer ${bot.token}` } });
+  expect(Object.fromEntries(events.headers)).toMatchObject({
+    "content-type": "text/event-stream",
+    "cache-control": "no-store",
+  });
+  const token = "made-up-token-of-some-length";
+  await bot.run("config", "set", "LIMPET_DASHBOARD_TOKEN", token);
+  const form = new FormData();
+  form.set("text", "Not for the old token");
+  await expect.poll(async () => (await bot.post("say", form, token)).status).toBe(202);
+  expect(await events.text()).not.toContain("Not for the old token");
+});
+
 test("a trigger starts a job with outside text, and its token opens nothing else", async () => {
   const bot = await startDashboard();
   await bot.api("saveJob", { isNew: true, name: "door", schedule: "every 7d", prompt: "Say who rang." });
@@ -45,7 +60,8 @@ test("a trigger starts a job with outside text, and its token opens nothing else
   expect((await bot.post("overview", "{}", token)).status).toBe(401);
   expect((await bot.post("trigger/dor", "", token)).status).toBe(404);
   expect((await bot.post("trigger/door", "x".repeat(100_001), token)).status).toBe(400);
-  expect((await bot.post("trigger/door", "the courier", token)).status).toBe(202);
+  // Sent in chunks, as by a client that does not know the length.
+  expect((await bot.post("trigger/door", new Blob(["the courier"]).stream(), token)).status).toBe(202);
   expect((await bot.post("trigger/door", "a neighbour")).status).toBe(202);
   await expect.poll(async () => (await bot.api("runs")).items.map(({ status }) => status)).toEqual(["ok", "ok"]);
   expect(lastText(bot.model.requests[0])).toContain("the courier");

@@ -8,7 +8,12 @@ export async function startDashboard(options = {}) {
   const address = (await bot.run("dashboard", "--no-open")).stdout.trim();
   const [url, token] = address.split("#token=");
   const post = (path, body, bearer = token) =>
-    fetch(`${url}api/${path}`, { method: "POST", body, headers: { authorization: `Bearer ${bearer}` } });
+    fetch(`${url}api/${path}`, {
+      method: "POST",
+      body,
+      duplex: "half",
+      headers: { authorization: `Bearer ${bearer}` },
+    });
   const api = async (name, input = {}) => (await post(name, JSON.stringify(input))).json();
   return Object.assign(bot, { address, url, token, post, api });
 }

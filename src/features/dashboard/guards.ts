@@ -42,8 +42,8 @@ export const ownSiteOnly =
 
 export const needsToken =
   (settings: Settings, ...kinds: TokenKind[]): MiddlewareHandler =>
-  (context, next) => {
-    if (kinds.some((kind) => bearsToken(settings, kind, context.req.header("authorization")))) return next();
+  async (context, next) => {
+    for (const kind of kinds) if (await bearsToken(settings, kind, context.req.header("authorization"))) return next();
     context.header("www-authenticate", "Bearer");
     const command = kinds.includes("trigger") ? "limpet dashboard --trigger" : "limpet dashboard";
     throw new HTTPException(401, {

@@ -1,19 +1,19 @@
 import { readFile } from "node:fs/promises";
 import type { RequestListener } from "node:http";
 import { join } from "node:path";
-import { getRequestListener } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
-import { stream } from "hono/streaming";
+import { streamSSE } from "hono/streaming";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { packageRoot } from "../../base/files.ts";
+import { listenerFor } from "../../base/listener.ts";
 import { explainFailure } from "../../store/database.ts";
 import { openApi } from "./api/index.ts";
 import type { Procedure } from "./api/procedure.ts";
 import { Chat } from "./chat.ts";
 import type { DashboardContext } from "./context.ts";
 import { bodyUpTo, needsToken, ownSiteOnly, strictHeaders } from "./guards.ts";
-import { bearsToken } from "./tokens.ts";
+import { currentToken } from "./tokens.ts";
 
 const BODY_MB = 1;
 
@@ -31,9 +31,9 @@ export function openRoutes(parts: DashboardContext): RequestListener {
   const procedures = new Map<string, Procedure>(Object.entries(openApi(parts, chat)));
   const smallBody = bodyUpTo(() => BODY_MB);
   const bodyWithFiles = bodyUpTo(() => BODY_MB + settings.config.limits.attachment_mb);
-  const app = new Hono().use(strictHeaders, ownSiteOnly(settings), (context, next) => {
+  const app = new Hono().use(strictHeaders, ownSiteOnly(settings), async (context, next) => {
+    await next();
     context.header("cache-control", "no-store");
-    return next();
   });
 
   for (const [path, [file, type]] of Object.entries(ASSETS))
@@ -74,23 +74,22 @@ export function openRoutes(parts: DashboardContext): RequestListener {
     if (status === 500) log.error({ err: error }, `The dashboard failed at ${context.req.path}`);
     return context.json({ error: settings.secrets.mask(explainFailure(error)) }, status);
   });
-  // By default it replaces the global Request and Response, which the channels and models use.
-  return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  return listenerFor(app);
 }
 
 function unreadable(error: unknown): never {
   throw new UserError(`The request's body cannot be read: ${messageOf(error)}`);
 }
 
-/** One JSON value a line, for as long as the page is in view and its token holds. */
+/** Server-sent events, for as long as the page is in view and its token holds. */
 function streamEvents(context: Context, chat: Chat, { settings }: DashboardContext): Response {
-  context.header("content-type", "application/x-ndjson");
+  const token = currentToken(settings, "dashboard");
   // Keeps nginx from holding events back.
   context.header("x-accel-buffering", "no");
-  return stream(context, async (body) => {
+  return streamSSE(context, async (body) => {
     const leave = chat.watch((event) => {
-      if (!bearsToken(settings, "dashboard", context.req.header("authorization"))) return body.abort();
-      void body.writeln(settings.secrets.mask(JSON.stringify(event)));
+      if (currentToken(settings, "dashboard") !== token) return body.abort();
+      void body.writeSSE({ data: settings.secrets.mask(JSON.stringify(event)) });
     });
     await new Promise<void>((resolve) => (body.aborted ? resolve() : body.onAbort(resolve)));
     leave();

@@ -1,4 +1,5 @@
-import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
+import { randomBytes } from "node:crypto";
+import { timingSafeEqual } from "hono/utils/buffer";
 import { UserError } from "../../base/errors.ts";
 import type { Settings } from "../../config/settings.ts";
 
@@ -19,10 +20,10 @@ export function tokenOf(settings: Settings, kind: TokenKind): string {
   return token;
 }
 
-const digestOf = (text: string): Buffer => createHash("sha256").update(text).digest();
+export const currentToken = (settings: Settings, kind: TokenKind): string => settings.variable(VARIABLES[kind]) ?? "";
 
-export function bearsToken(settings: Settings, kind: TokenKind, authorization = ""): boolean {
-  const token = settings.variable(VARIABLES[kind]) ?? "";
+export async function bearsToken(settings: Settings, kind: TokenKind, authorization = ""): Promise<boolean> {
+  const token = currentToken(settings, kind);
   const given = /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? "";
-  return token.length >= SHORTEST_TOKEN && timingSafeEqual(digestOf(given), digestOf(token));
+  return token.length >= SHORTEST_TOKEN && timingSafeEqual(given, token);
 }

@@ -1,3 +1,4 @@
+import { EventSourceParserStream } from "eventsource-parser/stream";
 import type { Api } from "../api/index.ts";
 import type { PageEvent } from "../chat.ts";
 import { Shared } from "./shared.ts";
@@ -45,17 +46,15 @@ export async function follow(onEvent: (event: PageEvent) => void, signal: AbortS
     const response = await request("events", { signal }).catch(() => undefined);
     // The end of a stream says nothing yet, since a proxy ends one that is quiet.
     if (!signal.aborted) isOffline.set(!response);
-    if (response) await readLines(response, (line) => onEvent(JSON.parse(line))).catch(() => undefined);
+    if (response) await readEvents(response, onEvent).catch(() => undefined);
     await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
   }
 }
 
-async function readLines({ body }: Response, onLine: (line: string) => void): Promise<void> {
-  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
-    const lines = (rest + chunk.value).split("\n");
-    rest = lines.pop() ?? "";
-    lines.forEach(onLine);
-  }
+/** Not `EventSource`, which cannot send the token in a header. */
+async function readEvents({ body }: Response, onEvent: (event: PageEvent) => void): Promise<void> {
+  await body
+    ?.pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream())
+    .pipeTo(new WritableStream({ write: ({ data }) => onEvent(JSON.parse(data)) }));
 }
