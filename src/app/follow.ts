@@ -1,5 +1,6 @@
 import { statSync, unwatchFile, watchFile } from "node:fs";
 import { messageOf } from "../base/errors.ts";
+import { literalAroundCode } from "../base/text.ts";
 import type { Core } from "../gateway/core.ts";
 
 const LOOK_EVERY_MS = 1000;
@@ -28,7 +29,9 @@ export function followFiles(
       if (messageOf(error) === lastProblem) return;
       lastProblem = messageOf(error);
       log.error(`Keeping the last good settings. ${lastProblem}`);
-      outbox.notifyOwner(`The settings have a mistake, so I am keeping the last good ones.\n${lastProblem}`);
+      outbox.notifyOwner(
+        `The settings have a mistake, so I am keeping the last good ones.\n${literalAroundCode(lastProblem)}`,
+      );
     }
   };
   settings.onChange(() => {

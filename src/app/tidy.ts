@@ -1,4 +1,5 @@
 import { DAY_MS } from "../base/duration.ts";
+import { literalAroundCode } from "../base/text.ts";
 import { copyDaily } from "../store/copies.ts";
 import { explainFailure } from "../store/database.ts";
 import type { App } from "./feature.ts";
@@ -32,6 +33,6 @@ export function tidyDaily({ settings, store, outbox, log, extensions }: App, sig
     if (signal.aborted) return;
     const problem = `Could not make the daily copy of the database: ${explainFailure(error)}`;
     log.error(problem);
-    outbox.notifyOwner(problem);
+    outbox.notifyOwner(literalAroundCode(problem));
   }
 }

@@ -41,17 +41,23 @@ const MARK = /[\\*`~[\]<|]|&(?=#?\w+;)|(?<![a-z\d])_|_(?![a-z\d])|_(?=OK|REPLY)|
 const BLOCK_MARK = /^[#>+=:-]|(?<=^\d{1,9})[.)](?!\S)/;
 /** Indents and extra empty lines would be dropped. */
 const LOST_SPACE = /^[ \t]|(?<=\n\n)\n/;
-const NOT_LITERAL = new RegExp(
-  `(${BARE_URL.source})|(${LOST_SPACE.source})|${MARK.source}|${BLOCK_MARK.source}`,
-  "gim",
-);
+const CODE_SPAN = /`[^`\n]+`(?!`)/;
+
+function escaper(...kept: RegExp[]): (text: string) => string {
+  const keep = kept.map(({ source }) => source).join("|");
+  const pattern = new RegExp(`(${keep})|(${LOST_SPACE.source})|${MARK.source}|${BLOCK_MARK.source}`, "gim");
+  return (text) =>
+    (text.trim() && text).replace(
+      pattern,
+      (mark, whole, space) => whole ?? (space ? `&#${mark.charCodeAt(0)};` : `\\${mark}`),
+    );
+}
 
 /** Markdown that shows the text as it was written. Not for use inside backticks, where escapes would show. */
-export const literal = (text: string): string =>
-  (text.trim() && text).replace(
-    NOT_LITERAL,
-    (mark, url, space) => url ?? (space ? `&#${mark.charCodeAt(0)};` : `\\${mark}`),
-  );
+export const literal = escaper(BARE_URL);
+
+/** The same for an error, which may quote anyone's words, and has commands in backticks. */
+export const literalAroundCode = escaper(BARE_URL, CODE_SPAN);
 
 const ESCAPE = /\\([!-/:-@[-`{-~])|&#(9|10|32);/g;
 const ESCAPE_OR_CODE = new RegExp(`${ESCAPE.source}|\`[^\`]*\``, "g");

@@ -3,7 +3,7 @@ import { manifests } from "../../channels/table.ts";
 import type { ApprovalRequest, Run } from "../agent/tool.ts";
 import { toTimerMs } from "../base/duration.ts";
 import { UserError } from "../base/errors.ts";
-import { codeBlock } from "../base/text.ts";
+import { codeBlock, literalAroundCode } from "../base/text.ts";
 import type { Core } from "./core.ts";
 
 export type Answer = "once" | "always" | "no";
@@ -129,5 +129,5 @@ export class Approvals {
 export function question({ reason, action }: Pick<Approval, "reason" | "action">): string {
   // Control and direction characters could make the action look like another.
   const visible = action.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
-  return `**Approval needed.** ${reason}\n${codeBlock(visible)}`;
+  return `**Approval needed.** ${literalAroundCode(reason)}\n${codeBlock(visible)}`;
 }

@@ -9,6 +9,7 @@ import { pause } from "../base/abort.ts";
 import { DAY_MS } from "../base/duration.ts";
 import { UserError } from "../base/errors.ts";
 import { backoffMs } from "../base/retry.ts";
+import { literalAroundCode } from "../base/text.ts";
 import { importExtra } from "../config/extras.ts";
 import type { Settings } from "../config/settings.ts";
 import { Failures } from "../outbox/failures.ts";
@@ -162,7 +163,7 @@ export class Channels {
   private tellOwnerOnce(key: string, value: string, line: string, except?: string): void {
     const { store, outbox, log } = this.parts;
     try {
-      store.db.transaction(() => store.state.set(key, value) && outbox.notifyOwner(line, except));
+      store.db.transaction(() => store.state.set(key, value) && outbox.notifyOwner(literalAroundCode(line), except));
     } catch (error) {
       log.error(explainFailure(error));
     }

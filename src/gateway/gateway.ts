@@ -6,6 +6,7 @@ import { may } from "../access/policy.ts";
 import { Halt } from "../agent/run.ts";
 import { UserError } from "../base/errors.ts";
 import { toMarkdown } from "../base/messages.ts";
+import { literalAroundCode } from "../base/text.ts";
 import { Sender } from "../outbox/sender.ts";
 import { explainFailure, isStorageFailure } from "../store/database.ts";
 import type { InboxItem, Received } from "../store/inbox.ts";
@@ -168,7 +169,7 @@ export class Gateway {
       if (this.signal.aborted) return { items: [], end: "shutdown" };
       if (isStorageFailure(error)) throw error;
       if (!(error instanceof UserError)) this.parts.log.error({ err: error }, `A message in ${item.lane} failed`);
-      this.parts.outbox.answer([item], "notice", explainFailure(error));
+      this.parts.outbox.answer([item], "notice", literalAroundCode(explainFailure(error)));
       return { items: [item], end: "failed" };
     });
     const local = this.channels.local.get(item.origin.channel);

@@ -1,6 +1,7 @@
 import { may } from "../access/policy.ts";
 import type { Outcome, RunSpec } from "../agent/run.ts";
 import { pause } from "../base/abort.ts";
+import { literalAroundCode } from "../base/text.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Approvals } from "./approvals.ts";
 import type { Channels } from "./channels.ts";
@@ -59,7 +60,8 @@ export class Turns {
       this.slots.with(sessionId, signal, () => this.run(first, items, sessionId, !!resumed, signal));
     const outcome = await (crashes === CRASHES_AT_MOST - 1 ? this.lastTries.with(sessionId, signal, run) : run());
     if (outcome.end === "shutdown") return { items: [], end: outcome.end };
-    outbox.answer(items, outcome.end === "answered" ? "reply" : "notice", outcome.text, sessionId);
+    if (outcome.end === "answered") outbox.answer(items, "reply", outcome.text, sessionId);
+    else outbox.answer(items, "notice", literalAroundCode(outcome.text), sessionId);
     this.counted.delete(first.id);
     const said = items.map(({ message }) => message.text).join("\n");
     setImmediate(() => events.emit("turnEnded", { outcome, origin: first.origin, said, model: chats.modelOf(first) }));

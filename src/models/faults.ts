@@ -1,5 +1,6 @@
 import { formatDuration } from "../base/duration.ts";
 import { codeOf, messageOf } from "../base/errors.ts";
+import { retryAfterMs } from "../base/retry.ts";
 import { type Endpoint, keySetting, modelSetting } from "./endpoint.ts";
 import { ProviderError } from "./http.ts";
 import { ModelError, type ModelFailure } from "./types.ts";
@@ -121,10 +122,4 @@ function wordsOf(body: string): string {
   } catch {
     return body.trimStart().startsWith("<") ? "it sent a web page" : body;
   }
-}
-
-/** The header holds seconds or a date. */
-function retryAfterMs(header: string | null | undefined): number | undefined {
-  const waitMs = header ? Number(header) * 1000 || Date.parse(header) - Date.now() : 0;
-  return waitMs > 0 ? waitMs : undefined;
 }

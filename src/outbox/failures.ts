@@ -4,7 +4,7 @@ import { ChannelError, type Deliveries } from "../../channels/contract.ts";
 import { DAY_MS } from "../base/duration.ts";
 import { messageOf } from "../base/errors.ts";
 import { backoffMs } from "../base/retry.ts";
-import { literal } from "../base/text.ts";
+import { literal, literalAroundCode } from "../base/text.ts";
 import type { OutboxRow } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
 import type { Call } from "./delivery.ts";
@@ -83,7 +83,7 @@ export class Failures {
       log.warn(`Gave up on a message to ${addressOf(row)}: ${cause}`);
       if (isForOwner(row)) return outbox.passOn(row.markdown, { after: row.channel });
       const account = [
-        literal(`A ${row.kind} could not be delivered to ${addressOf(row)}: ${cause}`),
+        literalAroundCode(`A ${row.kind} could not be delivered to ${addressOf(row)}: ${cause}`),
         row.markdown,
         files.length > 0 && literal(`Files not sent: ${files.join(", ")}`),
       ];

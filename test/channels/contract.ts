@@ -337,13 +337,13 @@ export function channelContract(start, { skip = {}, ping = undefined, badCredent
       const place = await greet();
       const data = Buffer.from([137, 80, 78, 71, 13, 10, 0, 255]);
       for (const [kind, name] of [
-        ["file", "report.pdf"],
+        ["file", "रिपोर्ट_𠮷.pdf"],
         ["image", "chart.png"],
         ["voice", "note.ogg"],
       ])
         await channel.sendFile(place, { name, kind, data, key: kind }, signal);
       expect(platform.messages.map(({ file }) => Buffer.from(file.data))).toEqual([data, data, data]);
-      expect(platform.messages[0]).toMatchObject({ chat: place.chat, file: { name: "report.pdf" } });
+      expect(platform.messages[0]).toMatchObject({ chat: place.chat, file: { name: "रिपोर्ट_𠮷.pdf" } });
     });
 
     scenario(

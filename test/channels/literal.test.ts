@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { plainDialect, renderChunks } from "../../channels/markdown/index.ts";
 import { retryAfterMs } from "../../src/base/retry.ts";
-import { literal, unescaped } from "../../src/base/text.ts";
+import { literal, literalAroundCode, unescaped } from "../../src/base/text.ts";
 
 const shown = (markdown) => renderChunks(markdown, plainDialect)[0]?.markup ?? "";
 
@@ -33,6 +33,10 @@ test("any text is shown as it was written, but for blank space at the ends of li
 test("ordinary words and addresses need no escapes", () => {
   const text = "Set TELEGRAM_BOT_TOKEN (2.5 s, 10:30) & see https://example.com/a_b?c=1&d=2.";
   expect(literal(text)).toBe(text);
+});
+
+test("an error keeps its commands as code", () => {
+  expect(literalAroundCode("No job __a__. Run `limpet cron_*`.")).toBe("No job \\_\\_a\\_\\_. Run `limpet cron_*`.");
 });
 
 test("Retry-After holds seconds or a date", () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
+import { call, limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { THREE } from "../support/platforms/index.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 
@@ -61,4 +61,20 @@ test("the commands are in the menu, and a message past the limit is refused", as
   const lines = await limpet(bot.home, ["chat"], { input: "x".repeat(200_001) });
   expect(lines.stderr).toContain("too long");
   expect(bot.model.requests).toEqual([]);
+});
+
+test("a person's own text arrives as written: in a reminder, a job's name, a memory and an error", async () => {
+  const text = "2*3*4, __init__.py, [SILENT]";
+  const telegram = await startTelegram();
+  const bot = await startLimpet({ platforms: [telegram] });
+  bot.model.script(
+    call("cronjob", { action: "create", name: "bins", schedule: "in 1h", reminder: text }),
+    call("memory", { action: "add", content: text }),
+    "Done",
+  );
+  await bot.ask(telegram, "remind me", "Done");
+  await waitForMessage(telegram, /^Memory: .*2\*3\*4, __init__/);
+  await bot.ask(telegram, "/memory", text);
+  await bot.ask(telegram, "/cron run bins", /^2\*3\*4, __init__.py, \[SILENT]$/);
+  await bot.ask(telegram, "/cron run __a__", 'There is no job "__a__"');
 });

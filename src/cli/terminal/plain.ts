@@ -1,10 +1,16 @@
 // The chat for scripts and pipes. Only answers go to standard output.
+
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import { UserError } from "../../base/errors.ts";
+import { unescaped } from "../../base/text.ts";
 import { harmless, print } from "../../console/output.ts";
 import type { Link } from "../terminal-link.ts";
 import { saveReceived } from "./files.ts";
+
+/** A model's Markdown is printed as it is. Elsewhere the escapes are Limpet's own. */
+const textOf = ({ kind, markdown }: { kind: string; markdown: string }): string =>
+  kind === "reply" ? markdown : unescaped(markdown);
 
 /** Prints the answer. A notice in its place is thrown. */
 export async function askOnce(link: Link, text: string): Promise<void> {
@@ -14,8 +20,8 @@ export async function askOnce(link: Link, text: string): Promise<void> {
   // Leaving a `for await` would close the link to further questions.
   for (let next = await link.events.next(); !next.done; next = await link.events.next()) {
     const event = next.value;
-    if (event.type === "message" && event.replyTo === id) answer = event.markdown;
-    else if (event.type === "message" && !event.replyTo) console.error(harmless(event.markdown));
+    if (event.type === "message" && event.replyTo === id) answer = textOf(event);
+    else if (event.type === "message" && !event.replyTo) console.error(harmless(textOf(event)));
     else if (event.type === "file") console.error(saveReceived(link.settings.home, event));
     else if (event.type === "done" && event.id === id) {
       if (event.end !== "answered") throw new UserError(harmless(answer));

@@ -1,6 +1,6 @@
 import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
-import { codeBlock } from "../../base/text.ts";
+import { codeBlock, literal } from "../../base/text.ts";
 import type { ChatCommand } from "../../gateway/commands/command.ts";
 import { runLine } from "./describe.ts";
 import type { Jobs } from "./jobs.ts";
@@ -35,7 +35,7 @@ export const cronCommand = (jobs: Jobs, requests: Requests): ChatCommand => ({
       case "pause":
       case "resume":
       case "remove":
-        return requests.act(action, name, origin);
+        return literal(requests.act(action, name, origin));
       default:
         throw new UserError(
           "Use /cron, or /cron run, pause, resume, remove or history with a job's name. To make a job, just ask for it.",

@@ -4,6 +4,7 @@ import { isOwner, may } from "../../access/policy.ts";
 import { Halt } from "../../agent/run.ts";
 import { toMs } from "../../base/duration.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
+import { literal, literalAroundCode } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Audience } from "../../store/origin.ts";
 import { addressesOf, audienceOf } from "./destinations.ts";
@@ -49,7 +50,10 @@ export class Runner {
       : "Limpet stopped in the middle of the run. It was not repeated, since part of it may have been done.";
     runs.end(run, { status: "interrupted", problem }, this.app.clock.now());
     if (isRetried) runs.add({ ...run, cause: "retry" });
-    else this.app.outbox.notifyOwner(`Job "${run.job}" was cut off. ${problem} To run it again: /cron run ${run.job}`);
+    else
+      this.app.outbox.notifyOwner(
+        literalAroundCode(`Job "${run.job}" was cut off. ${problem} To run it again: /cron run ${run.job}`),
+      );
   }
 
   private targetsOf(job: Job): Target[] {
@@ -93,7 +97,8 @@ export class Runner {
     const job = table.get(run.job);
     if (!job || runs.get(run.id)?.status !== "running") return;
     const [report, problem] = [result.report, result.problem].map((text) => text && settings.secrets.mask(text));
-    const posts = report ? targets.map((target) => this.deliver(target, lateNote(run, job) + report, result)) : [];
+    const markdown = report && lateNote(run, job) + (job.spec.reminder ? literal(report) : report);
+    const posts = markdown ? targets.map((target) => this.deliver(target, markdown, result)) : [];
     runs.end(run, { ...result, report, problem, posts }, clock.now());
 
     Object.assign(job.trail, result.trail);
@@ -136,7 +141,9 @@ export class Runner {
       return;
     }
     job.paused = `failed ${failures} times in a row`;
-    this.app.outbox.notifyOwner(`Job "${name}" ${job.paused} and is paused. ${problem} To go on: /cron resume ${name}`);
+    this.app.outbox.notifyOwner(
+      literalAroundCode(`Job "${name}" ${job.paused} and is paused. ${problem} To go on: /cron resume ${name}`),
+    );
   }
 
   /** One kind of problem is told once, until a run goes well or most of a day has passed. */
@@ -144,7 +151,7 @@ export class Runner {
     const atMs = this.app.clock.now();
     if (trail.told?.status === status && atMs - trail.told.atMs < TELL_AGAIN_MS) return;
     trail.told = { status, atMs };
-    this.app.outbox.notifyOwner(`Job "${spec.name}" ${words}`);
+    this.app.outbox.notifyOwner(literalAroundCode(`Job "${spec.name}" ${words}`));
   }
 }
 

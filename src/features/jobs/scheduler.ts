@@ -1,5 +1,6 @@
 import { Halt } from "../../agent/run.ts";
 import { toMs } from "../../base/duration.ts";
+import { literal } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import { explainFailure } from "../../store/database.ts";
 import { readChecks, restsUntilMs, syncHeartbeat } from "./heartbeat.ts";
@@ -137,7 +138,7 @@ export class Scheduler {
     if (missed !== "skip" || (recentSlotMs <= nowMs && nowMs - recentSlotMs <= LATE_AFTER_MS)) return;
     const problem = `It was due ${formatTime(job.nextRunMs, timezone)}, and is set to skip what it misses.`;
     runs.end({ id, job: name }, { status: "skipped", problem }, nowMs);
-    if (schedule.kind === "once") this.app.outbox.notifyOwner(`Job "${name}" was missed. ${problem}`);
+    if (schedule.kind === "once") this.app.outbox.notifyOwner(`Job "${literal(name)}" was missed. ${problem}`);
   }
 
   private hasChecks(): boolean {

@@ -3,6 +3,7 @@ import { isOwner, isPrivate } from "../../access/policy.ts";
 import type { PromptSection } from "../../agent/extensions.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
+import { literal } from "../../base/text.ts";
 import { TARGETS } from "./files.ts";
 import { type Memory, NoSuchEntry, type Saved } from "./memory.ts";
 
@@ -61,7 +62,7 @@ export function memoryTool(memory: Memory) {
         const saved = change(args, run);
         // A guest's own words count as outside text, yet their saves are ordinary ones.
         if (saved.change && (run.kind !== "chat" || (isOwner(run.origin) && run.holdsOutsideText())))
-          run.announce(`Memory: ${saved.change.summary} (/memory undo ${saved.change.id})`);
+          run.announce(`Memory: ${literal(saved.change.summary)} (/memory undo ${saved.change.id})`);
         return saved.report;
       } catch (error) {
         if (error instanceof NoSuchEntry) misses.set(run, missed + 1);

@@ -1,6 +1,6 @@
 import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
-import { codeBlock, printable } from "../../base/text.ts";
+import { codeBlock, literal, printable } from "../../base/text.ts";
 import type { ChatCommand, CommandCall } from "../../gateway/commands/command.ts";
 import type { Shortcut } from "../../gateway/core.ts";
 import type { Change } from "../../store/journey.ts";
@@ -20,17 +20,19 @@ export function skillCommands(skills: Skills): ChatCommand[] {
   const { store } = skills.app;
   const { versions } = skills;
   const describe = ({ id, status, summary, reason }: Change): string =>
-    `- ${id} (${status}): ${summary}. ${reason ?? ""}`;
+    `- ${id} (${status}): ${literal(`${summary}. ${reason ?? ""}`)}`;
 
   function list(query: string, { audience }: Origin): string {
     const all = new Map(skills.list(audience).map((skill) => [skill.name, skill]));
     const found = query ? skills.search(query, audience).flatMap(({ name }) => all.get(name) ?? []) : [...all.values()];
     const lines = found
       .slice(0, LISTED)
-      .map((skill) => `- /${skill.name} (${marksOf(skill)}): ${shortDescription(skill, 100)}`);
+      .map((skill) => `- /${skill.name} (${marksOf(skill)}): ${literal(shortDescription(skill, 100))}`);
     if (found.length > LISTED) lines.push(`- and ${found.length - LISTED} more`);
     const seesAll = may.seePrivate(audience);
-    const broken = seesAll ? skills.shelf.broken().map(({ name, problem }) => `- ${name}: ${problem}`) : [];
+    const broken = seesAll
+      ? skills.shelf.broken().map(({ name, problem }) => `- ${literal(`${name}: ${problem}`)}`)
+      : [];
     const waiting = seesAll ? versions.pending().map(describe) : [];
     const section = (title: string, items: string[]): string[] =>
       items.length > 0 ? [[title, ...items].join("\n")] : [];

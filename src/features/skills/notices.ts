@@ -1,18 +1,19 @@
 // What a chat is told of changes to skills.
 
-import { codeBlock } from "../../base/text.ts";
+import { codeBlock, literal } from "../../base/text.ts";
 import type { Change } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";
 
 const NOTICE_DIFF_CHARS = 1500;
 
-export const appliedNotice = ({ id, summary }: Change): string => `${summary}. To take it back: /skills undo ${id}`;
+export const appliedNotice = ({ id, summary }: Change): string =>
+  `${literal(summary)}. To take it back: /skills undo ${id}`;
 
 export function pendingNotice({ id, subject, edits }: Change, waits: string): string {
   const diff = readableDiff(edits);
   const isCut = diff.length > NOTICE_DIFF_CHARS;
   return [
-    `A change to the skill ${subject} waits for your approval, because ${waits}.`,
+    `A change to the skill ${subject} waits for your approval, because ${literal(waits)}.`,
     codeBlock(diff.slice(0, NOTICE_DIFF_CHARS).toWellFormed(), "diff"),
     ...(isCut ? [`That is only its start. Read it all with /skills diff ${id}`] : []),
     `/skills approve ${id} or /skills reject ${id}`,

@@ -1,4 +1,5 @@
 import { UserError } from "../../base/errors.ts";
+import { literal } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Session } from "../../store/sessions.ts";
 import type { ChatCommand, CommandCall } from "./command.ts";
@@ -9,7 +10,7 @@ const LISTED = 10;
 /** Commands that let a conversation follow its person from one platform to another. */
 export function continueCommands({ store, people, settings, chats, pairing }: CommandParts): ChatCommand[] {
   const describe = ({ id, title, origin, updatedMs }: Session): string =>
-    `\`${id}\`${title ? `, "${title}"` : ""}, begun on ${origin.channel}, last used ${formatTime(updatedMs, settings.config.timezone)}`;
+    `\`${id}\`${title ? `, "${literal(title)}"` : ""}, begun on ${origin.channel}, last used ${formatTime(updatedMs, settings.config.timezone)}`;
 
   function carryOn({ args, origin, item, sessionId }: CommandCall): string {
     if (!origin.direct) throw new UserError("A conversation can only be continued in a direct chat.");

@@ -2,6 +2,7 @@ import { formatAddress } from "../../../channels/address.ts";
 import { isOwner, isPrivate, may } from "../../access/policy.ts";
 import { Conversation } from "../../agent/conversation.ts";
 import { formatDuration } from "../../base/duration.ts";
+import { literalAroundCode } from "../../base/text.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import { formatCost, type UsageTotal } from "../../store/usage.ts";
 import type { ChatCommand, CommandCall } from "./command.ts";
@@ -39,7 +40,9 @@ export function infoCommands({
     ];
     if (isOwner(origin))
       for (const { name, state, problem } of channels.status())
-        lines.push(`${name}: ${state}${problem && may.seePrivate(origin.audience) ? `. ${problem}` : ""}`);
+        lines.push(
+          `${name}: ${state}${problem && may.seePrivate(origin.audience) ? `. ${literalAroundCode(problem)}` : ""}`,
+        );
     return lines.map((line) => `- ${line}`).join("\n");
   }
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { defineTool, type Run, WORKING_RUNS } from "../../../agent/tool.ts";
 import { DAY_MS, formatDuration } from "../../../base/duration.ts";
 import { messageOf, UserError } from "../../../base/errors.ts";
-import { oneLine } from "../../../base/text.ts";
+import { literal, oneLine } from "../../../base/text.ts";
 import type { Settings } from "../../../config/settings.ts";
 import { Output } from "../output.ts";
 import type { Sandbox } from "../sandbox.ts";
@@ -54,7 +54,7 @@ export function processTool(sandbox: Sandbox, settings: Settings) {
       .then((outcome) => {
         started.outcome = outcome;
         const tail = oneLine(output.text()).slice(-REPORTED_CHARS);
-        if (!stop.signal.aborted) run.announce(`${describe(started)}${tail && ` Last output: ${tail}`}`);
+        if (!stop.signal.aborted) run.announce(literal(`${describe(started)}${tail && ` Last output: ${tail}`}`));
       });
     const started: Background = { id: ++lastId, command, chat: chatOf(run), output, stop, ended };
     processes.push(started);
