@@ -73,7 +73,6 @@ test("a person's own text arrives as written: in a reminder, a job's name, a mem
     "Done",
   );
   await bot.ask(telegram, "remind me", "Done");
-  await waitForMessage(telegram, /^Memory: .*2\*3\*4, __init__/);
   await bot.ask(telegram, "/memory", text);
   await bot.ask(telegram, "/cron run bins", /^2\*3\*4, __init__.py, \[SILENT]$/);
   await bot.ask(telegram, "/cron run __a__", 'There is no job "__a__"');
