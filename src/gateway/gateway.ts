@@ -5,7 +5,6 @@ import type { Command } from "../../channels/contract.ts";
 import { may } from "../access/policy.ts";
 import { Halt } from "../agent/run.ts";
 import { UserError } from "../base/errors.ts";
-import { toMarkdown } from "../base/messages.ts";
 import { literalAroundCode } from "../base/text.ts";
 import { Sender } from "../outbox/sender.ts";
 import { explainFailure, isStorageFailure } from "../store/database.ts";
@@ -204,7 +203,7 @@ export class Gateway {
     const sessionId = session?.audience === origin.audience ? session.id : undefined;
     const conclude = (reply: CommandReply): Handled => {
       this.signal.throwIfAborted();
-      if (reply !== BECOMES_TURN) outbox.answer([item], "notice", reply === NO_REPLY ? undefined : toMarkdown(reply));
+      if (reply !== BECOMES_TURN) outbox.answer([item], "notice", reply === NO_REPLY ? undefined : reply);
       return { items: reply === BECOMES_TURN ? [] : [item], end: "answered" };
     };
     const { handled } = store.db.transaction(() => {

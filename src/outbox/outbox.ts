@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { Address } from "../../channels/address.ts";
 import { LOCAL_CHANNELS, type People } from "../access/people.ts";
+import { type Message, toMarkdown } from "../base/messages.ts";
 import { literal, unescaped } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
 import type { InboxItem } from "../store/inbox.ts";
@@ -17,6 +18,8 @@ const HELD_BACK_CHARS = 14;
 
 const TERMINAL: Address = { channel: "terminal", chat: "local" };
 
+/** A string is Markdown. */
+type Words = string | Message;
 type DraftKind = "reply" | "progress";
 
 /**
@@ -33,7 +36,7 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
   }
 
   /** Returns the id of the outbox row, which tells how the delivery went. */
-  readonly post = (post: Post): number => {
+  readonly post = (post: Omit<Post, "markdown"> & { markdown: Words }): number => {
     const markdown = this.clean(post.markdown) || (post.files?.length ? "" : "Nothing to report.");
     const id = this.store.outbox.add({ ...post, markdown });
     this.emit("due", post.to);
@@ -42,7 +45,7 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
   };
 
   /** Tells the first owner, on a channel other than `except`, or else in the terminal. */
-  readonly notifyOwner = (line: string, except?: string): void => {
+  readonly notifyOwner = (line: Words, except?: string): void => {
     const to = this.people.ownerAddresses().find(({ channel }) => channel !== except);
     this.post({ to: to ?? TERMINAL, kind: "alert", markdown: line });
   };
@@ -51,7 +54,7 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
    * Takes what could not be delivered to the owner's first channel, or to the one `after` that where it has failed.
    * The terminal is the last, and from there it goes with the next reply to an owner.
    */
-  passOn(markdown: string, { after, avoid }: { after?: string; avoid?: string }): void {
+  passOn(markdown: Words, { after, avoid }: { after?: string; avoid?: string }): void {
     const ways = [...this.people.ownerAddresses().filter(({ channel }) => channel !== avoid), TERMINAL];
     const to = ways[ways.findIndex(({ channel }) => channel === after) + 1];
     if (to) this.post({ to, kind: "alert", markdown, passedOn: true });
@@ -76,14 +79,14 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
   }
 
   /** Gives a draft its last text, or takes it down if that is empty. Returns whether there was one. */
-  finishDraft(item: InboxItem, kind: DraftKind, text: string): boolean {
+  finishDraft(item: InboxItem, kind: DraftKind, text: Words): boolean {
     const row = this.store.outbox.draft(item.id, kind);
     if (row) this.rewrite(row.id, text);
     return row !== undefined;
   }
 
   /** Commits the answer together with the end of the messages that it answers, in place of their preview. */
-  answer(items: InboxItem[], kind: "reply" | "notice", markdown: string | undefined, sessionId?: string): void {
+  answer(items: InboxItem[], kind: "reply" | "notice", markdown: Words | undefined, sessionId?: string): void {
     const [first] = items;
     if (!first) return;
     this.store.db.transaction(() => {
@@ -101,15 +104,15 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
   }
 
   /** Changes a message that may already have been sent, and drops its buttons. */
-  rewrite(id: number, markdown: string): void {
+  rewrite(id: number, markdown: Words): void {
     this.store.outbox.rewrite(id, this.clean(markdown));
     const row = this.store.outbox.get(id);
     if (row) this.emit("due", { channel: row.channel, chat: row.chat });
   }
 
-  private clean(markdown: string): string {
+  private clean(words: Words): string {
     const { secrets } = this.settings;
-    let text = secrets.mask(markdown.replace(WORDS_OR_CODE, "$<code>"));
+    let text = secrets.mask(toMarkdown(words).replace(WORDS_OR_CODE, "$<code>"));
     // Escapes hide a secret from the mask, but not from the reader.
     const read = unescaped(text, { inCode: true });
     if (read !== text && secrets.mask(read) !== read) text = literal(secrets.mask(read));

@@ -6,7 +6,7 @@ import { coreOf } from "../../src/config/keys.ts";
 import { valueAt } from "../../src/config/yaml.ts";
 import { makeSettings, RULES } from "../support/settings.ts";
 
-const SHARED_BY_CHANNELS = /^channels\.\w+\.(?=owners|guests|trusted_chats|chats|api_url)/;
+const SHARED_BY_CHANNELS = /^channels\.\w+\.(?=owners|guests|trusted_chats|chats|streaming|api_url)/;
 
 function keysOf(schema, path = []) {
   const core = coreOf(schema);
