@@ -1,4 +1,6 @@
 import { withDeadline } from "../src/base/abort.ts";
+import { rootCause } from "../src/base/errors.ts";
+import { ProxyError } from "../src/base/proxy-address.ts";
 import { ChannelError } from "./contract.ts";
 
 const ANSWER_DEADLINE_MS = 100_000;
@@ -23,6 +25,8 @@ interface Call {
 /** The error's own text may hold an address, and a token in that, so it is never shown. */
 export function unreachable(platform: string, error: unknown): ChannelError {
   const { cause, code = cause?.code, name, message } = Object(error);
+  const root = rootCause(error);
+  if (root instanceof ProxyError) return new ChannelError("transient", `Could not reach ${platform}. ${root.message}.`);
   let reason = typeof code === "string" ? code : "the request failed";
   if (name === "SyntaxError") reason = "the answer was not JSON";
   else if (/timed out/.test(message)) reason = "no answer in time";

@@ -1,6 +1,6 @@
-import { connect } from "node:net";
 import { ImapFlow } from "imapflow";
 import { createTransport, type Transporter } from "nodemailer";
+import { openSocket, proxyFor } from "../../src/base/proxy.ts";
 import { ChannelError } from "../contract.ts";
 import type { EmailSettings } from "./settings.ts";
 
@@ -22,10 +22,12 @@ function serverOf(protocol: Protocol, settings: EmailSettings) {
       `channels.email.${protocol} must be a host or host:port, such as ${protocol}.example.com.`,
     );
   const [host, port] = [url.hostname.replace(/[[\]]/g, ""), Number(url.port || TLS_PORTS[protocol])];
+  url.port = String(port);
   const secure = url.protocol === `${protocol}s:` || port === TLS_PORTS[protocol];
   const isRemote = !LOOPBACK.test(host);
   const auth = { user: settings.user ?? settings.address, pass: settings.password };
   return {
+    url,
     options: { host, port, secure, auth, tls: { rejectUnauthorized: isRemote } },
     mustUpgrade: isRemote && !secure,
   };
@@ -50,9 +52,10 @@ export function failureOf(protocol: Protocol, error: unknown): ChannelError {
 /** Logs in and opens the inbox for reading only. The connection lasts until `signal` aborts or it is closed. */
 export async function openInbox(settings: EmailSettings, signal: AbortSignal) {
   signal.throwIfAborted();
-  const { options, mustUpgrade } = serverOf("imap", settings);
+  const { url, options, mustUpgrade } = serverOf("imap", settings);
   const client = new ImapFlow({
     ...options,
+    proxy: proxyFor(url)?.href,
     doSTARTTLS: mustUpgrade || undefined,
     logger: false,
     autoIdleDelay: 100,
@@ -78,7 +81,7 @@ export async function withSmtp(
   work: (transport: Transporter) => Promise<unknown>,
 ): Promise<void> {
   signal.throwIfAborted();
-  const { options, mustUpgrade } = serverOf("smtp", settings);
+  const { url, options, mustUpgrade } = serverOf("smtp", settings);
   const transport = createTransport({
     ...options,
     requireTLS: mustUpgrade,
@@ -86,11 +89,7 @@ export async function withSmtp(
     disableFileAccess: true,
     disableUrlAccess: true,
     getSocket(_options, done) {
-      const socket = connect({ host: options.host, port: options.port });
-      const cut = (): void => void socket.destroy(new Error("no answer in time"));
-      signal.addEventListener("abort", cut);
-      socket.on("close", () => signal.removeEventListener("abort", cut));
-      socket.once("error", done).once("connect", () => done(null, { connection: socket.off("error", done) }));
+      openSocket(url, signal).then((connection) => done(null, { connection }), done);
     },
   });
   await work(transport).catch((error: unknown) => {

@@ -1,11 +1,24 @@
 import { SocketModeReceiver } from "@slack/bolt";
+import { isProxySet, proxyFor } from "../../src/base/proxy.ts";
 import { ChannelError, type Host } from "../contract.ts";
 import type { Connection } from "../socket/connection.ts";
 import { classify, clientOptions, quietLogger, type SlackSettings } from "./api.ts";
 import type { Envelope } from "./receiver.ts";
 
 const CONNECT_MS = 45_000;
+const CLOSE_MS = 1000;
 const SILENCE_MS = 30_000;
+
+/** The library's own dispatcher knows no proxy. It also cuts a socket whose peer is silent, which this one must too. */
+async function proxyDispatcher(signal: AbortSignal) {
+  const { connectTo, dispatcherOver } = await import("../../src/base/tunnel.ts");
+  signal.throwIfAborted();
+  return dispatcherOver(async (target) => {
+    const socket = await connectTo(target, proxyFor(target), signal);
+    signal.addEventListener("abort", () => setTimeout(() => socket.destroy(), CLOSE_MS).unref());
+    return socket;
+  });
+}
 
 /**
  * Resolves once Slack has said hello. There is no Bolt `App`, which would acknowledge events before they are stored,
@@ -19,6 +32,7 @@ export async function openSocket(
 ): Promise<void> {
   const { client } = new SocketModeReceiver({
     appToken: settings.app_token,
+    dispatcher: isProxySet() ? await proxyDispatcher(signal) : undefined,
     autoReconnectEnabled: false,
     clientPingTimeout: SILENCE_MS,
     logger: quietLogger(host.log),

@@ -5,6 +5,7 @@ import type { App, Cli } from "../app/feature.ts";
 import { UserError } from "../base/errors.ts";
 import { completeHome, findHome, type Home } from "../config/home.ts";
 import type { LogEcho } from "../config/log.ts";
+import { followProxy } from "../config/proxy.ts";
 import { Settings } from "../config/settings.ts";
 import { warn } from "../console/output.ts";
 import { FEATURES } from "../features/index.ts";
@@ -33,6 +34,8 @@ export class CommandLine implements Cli {
   }
 
   openApp(settings = this.settings(), echo?: LogEcho): App {
+    // A home that is only tried out, and then thrown away, has no say in it.
+    if (settings.home.root === this.home.root) followProxy(settings);
     return openApp(settings, FEATURES, echo);
   }
 

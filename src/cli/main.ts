@@ -1,3 +1,4 @@
+import { setDefaultAutoSelectFamilyAttemptTimeout } from "node:net";
 import { CommanderError } from "commander";
 import { codeOf, UserError } from "../base/errors.ts";
 import { explainFailure, isStorageFailure } from "../store/database.ts";
@@ -11,6 +12,9 @@ function report(error: unknown): number {
   console.error(isExpected ? explainFailure(error) : error);
   return error instanceof UserError ? error.exitStatus : 1;
 }
+
+// Node gives up on each address of a host but the last after 250 ms, which is less than a handshake across an ocean.
+setDefaultAutoSelectFamilyAttemptTimeout(2500);
 
 // As when the output goes to `head`.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));

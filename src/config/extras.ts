@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { messageOf, UserError } from "../base/errors.ts";
 import { writeWhole } from "../base/files.ts";
+import { proxyVariables } from "../base/proxy.ts";
 import type { Home } from "./home.ts";
 
 /** Packages too heavy for the default install, each with the oldest Node to run it on. */
@@ -41,6 +42,7 @@ export async function installExtra(home: Home, extra: Extra): Promise<void> {
   writeWhole(join(folder, "package.json"), JSON.stringify({ private: true, dependencies: { [name]: version } }));
   const npm = spawn("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund"], {
     cwd: folder,
+    env: { ...process.env, ...proxyVariables() },
     stdio: "inherit",
   });
   const [status] = await once(npm, "exit").catch((error) => {

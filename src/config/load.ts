@@ -3,7 +3,7 @@ import type { z } from "zod";
 import { manifests } from "../../channels/table.ts";
 import type { Home } from "./home.ts";
 import type { Config } from "./schema/index.ts";
-import { labelAfter, looksSecret, secretsIn } from "./secrets.ts";
+import { labelAfter, looksSecret, PROXY_VARIABLE, secretsIn, secretsInProxy } from "./secrets.ts";
 import { type Path, type Problem, valueAt, YamlFile } from "./yaml.ts";
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
@@ -89,6 +89,11 @@ export function loadSettings(home: Home, sources: Sources, { schema, checks }: R
     }
   file.refuse(checks.flatMap((check) => check(config)));
 
+  const proxyVariables = [...Object.entries(stored), ...variables].filter(([name]) => PROXY_VARIABLE.test(name));
+  for (const [name, value] of [...proxyVariables, ["proxy", config.proxy ?? ""] as const]) {
+    secretNames.delete(name);
+    for (const part of secretsInProxy(value)) secrets.push([name, part]);
+  }
   for (const name of secretNames) secrets.push([name, variables.get(name) ?? ""], [name, stored[name] ?? ""]);
   return { config, variables, secrets, warnings, file };
 }

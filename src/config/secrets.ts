@@ -1,3 +1,5 @@
+import { loginOf, parseProxy } from "../base/proxy-address.ts";
+
 /** Masking a shorter value would garble ordinary text. */
 const SHORTEST_SECRET = 8;
 
@@ -18,6 +20,22 @@ export function secretsIn(label: string, value: string): string[] {
     holdsSecret(name, "") ? part.replace(/^(Bearer|Basic) /, "") : [],
   );
   return [...parts, ...(URL_WITH_PASSWORD.exec(value)?.slice(1) ?? [])];
+}
+
+export const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;
+
+/** Of a proxy's address only the login is secret. With the user's name, even a short password is long enough to mask. */
+export function secretsInProxy(written: string): string[] {
+  const login = /^(?:\w+:\/\/)?(.+)@/.exec(written)?.[1];
+  const proxy = parseProxy(written);
+  if (!login || !proxy) return login ? [login] : [];
+  const { user, password } = loginOf(proxy);
+  return [
+    login,
+    `${proxy.username}:${proxy.password}`,
+    password,
+    Buffer.from(`${user}:${password}`).toString("base64"),
+  ];
 }
 
 /** An argument is labelled by the option before it. */

@@ -5,7 +5,7 @@ import { withSetting, withVariable } from "./edit.ts";
 import type { Home } from "./home.ts";
 import { credentialAt, isSecretKey, type Loaded, loadSettings, type Rules, type Sources } from "./load.ts";
 import type { Config } from "./schema/index.ts";
-import { Secrets } from "./secrets.ts";
+import { Secrets, secretsInProxy } from "./secrets.ts";
 import { type Path, type Problem, valueAt, YamlFile } from "./yaml.ts";
 
 /** A setting's new value, or undefined to remove it. */
@@ -113,7 +113,8 @@ export function editSources(home: Home, rules: Rules, changes: Change[], variabl
   let { yaml, env } = readSources(home);
   for (const [name, value] of Object.entries(variables)) env = withVariable(env, name, value);
   for (const [path, value] of changes) {
-    if (typeof value === "string" && isSecretKey(path) && !value.includes("${")) {
+    const isSecret = isSecretKey(path) || (path.join() === "proxy" && secretsInProxy(String(value)).length > 0);
+    if (typeof value === "string" && isSecret && !value.includes("${")) {
       const name = credentialAt(path)?.variable ?? path.join("_").toUpperCase().replace(/\W/g, "_");
       env = withVariable(env, name, value);
       yaml = withSetting(yaml, path, `\${${name}}`);

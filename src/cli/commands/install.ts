@@ -1,7 +1,7 @@
 import { Argument, type Command } from "commander";
 import type { Cli } from "../../app/feature.ts";
 import { EXTRAS, type Extra, installExtra } from "../../config/extras.ts";
-import { completeHome } from "../../config/home.ts";
+import { followProxy } from "../../config/proxy.ts";
 import { examples, print } from "../../console/output.ts";
 
 export function register(program: Command, cli: Cli): void {
@@ -11,7 +11,7 @@ export function register(program: Command, cli: Cli): void {
     .addArgument(new Argument("<extra>", "what needs it").choices(Object.keys(EXTRAS)))
     .addHelpText("after", examples("install modal"))
     .action(async (extra: Extra) => {
-      completeHome(cli.home);
+      followProxy(cli.settings());
       await installExtra(cli.home, extra);
       const { name, version, node } = EXTRAS[extra];
       print(`Installed ${name} ${version}.`);

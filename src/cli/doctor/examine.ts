@@ -9,6 +9,7 @@ import { Settings } from "../../config/settings.ts";
 import { allOk, attempt } from "../../console/findings.ts";
 import { checkChannel, checkModel, checkOtherModels, checksOf } from "./checks.ts";
 import { checkDatabase, checkSecrets } from "./home.ts";
+import { watchRoutes } from "./routes.ts";
 
 export type Report = (area: string, findings: Finding[]) => void;
 
@@ -57,6 +58,7 @@ async function examineParts(cli: Cli, app: App, live: boolean, report: Report): 
   });
   report("gateway", gatewayFindings);
 
+  const routesTaken = watchRoutes();
   const model = checkModel(app);
   const underWay: [string, Promise<Finding[]>][] = [
     ["model", model],
@@ -67,6 +69,7 @@ async function examineParts(cli: Cli, app: App, live: boolean, report: Report): 
   for (const [area, findings] of underWay) report(area, await findings);
   if (app.settings.channelsOn.length === 0)
     report("channels", [{ ok: true, text: "No chat app is set up.", fix: "`limpet setup` adds one." }]);
+  report("proxy", routesTaken());
 
   if (!live) return;
   if (!allOk(await model))

@@ -6,7 +6,8 @@ import { askGateway } from "../../app/control.ts";
 import { UserError } from "../../base/errors.ts";
 import { packageRoot, readText, writeWhole } from "../../base/files.ts";
 import { findHome, type Home } from "../../config/home.ts";
-import { looksSecret } from "../../config/secrets.ts";
+import { proxiesOf } from "../../config/proxy.ts";
+import { looksSecret, PROXY_VARIABLE } from "../../config/secrets.ts";
 import { readSources, type Settings } from "../../config/settings.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
 import { launchd } from "./launchd.ts";
@@ -55,7 +56,9 @@ export class Service {
     const { file, content } = this.manager;
     if (!this.isInstalled && readText(file) !== undefined)
       throw new UserError(`${file} runs another home. Uninstall that service first, or give this one a profile.`);
-    const unshared = shellOnlyVariables(settings).map((name) => `  ${this.command} config set ${name} "$${name}"`);
+    const unshared = shellOnlyVariables(settings).map(
+      (name) => `  ${this.command} config set ${savedAs(name)} "$${name}"`,
+    );
     if (unshared.length > 0)
       throw new UserError(`A service does not see this shell's variables. Save them first:\n${unshared.join("\n")}`);
     writeWhole(file, content);
@@ -106,6 +109,8 @@ export class Service {
   }
 }
 
+const savedAs = (name: string): string => (PROXY_VARIABLE.test(name) ? name.toUpperCase() : name);
+
 /** Variables that the settings rely on, and that `.env` lacks. */
 function shellOnlyVariables(settings: Settings): string[] {
   const { yaml, env } = readSources(settings.home);
@@ -113,8 +118,17 @@ function shellOnlyVariables(settings: Settings): string[] {
   const written = yaml.replace(/(^|\s)#.*/g, "");
   const inUse = JSON.stringify([settings.config, mainEndpoint(settings).key]);
   const isOnlySource = (value: string): boolean => inUse.includes(`"${value}"`) && !(written + env).includes(value);
+  const hasProxy = Boolean(proxiesOf(settings).plain ?? proxiesOf(settings).secure);
+  const isRouting = (name: string): boolean =>
+    PROXY_VARIABLE.test(name) && (/^no_/i.test(name) ? hasProxy : !settings.config.proxy);
   return Object.entries(process.env)
-    .filter(([name, value]) => value && !stored[name] && !/^(HOME|USER|PATH|LIMPET_HOME)$/.test(name))
-    .filter(([name, value = ""]) => written.includes(`\${${name}}`) || (looksSecret(name) && isOnlySource(value)))
+    .filter(
+      ([name, value]) =>
+        value && !stored[name] && !stored[savedAs(name)] && !/^(HOME|USER|PATH|LIMPET_HOME)$/.test(name),
+    )
+    .filter(
+      ([name, value = ""]) =>
+        written.includes(`\${${name}}`) || isRouting(name) || (looksSecret(name) && isOnlySource(value)),
+    )
     .map(([name]) => name);
 }

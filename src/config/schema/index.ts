@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { PROXY_FORMS, parseProxy } from "../../base/proxy-address.ts";
 import { channelSettings } from "./channels.ts";
 import { modelSettings } from "./models.ts";
 import { address, amount, count, countFromZero, duration, flag, listOf, section, timeZone } from "./values.ts";
@@ -28,6 +29,7 @@ export const coreSettings = {
     rollover_after: duration.default("8h"),
     when_busy: z.enum(["steer", "queue"]).default("steer"),
   }),
+  proxy: z.string().refine(parseProxy, `must be ${PROXY_FORMS}`).optional(),
   log_level: z.enum(["debug", "info", "warn", "error"]).default("info"),
 };
 

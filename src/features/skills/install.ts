@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
+import { proxyVariables } from "../../base/proxy.ts";
 import { printable } from "../../base/text.ts";
 import type { Change, Edit } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";
@@ -146,7 +147,12 @@ const withoutPassword = (text: string): string => text.replace(/(https?:\/\/)[^/
 async function gitClone(url: string, target: string, signal?: AbortSignal): Promise<void> {
   // Hooks stay off, and links arrive as plain files, so nothing in the repository runs or points out of it.
   const options = ["-c", "core.hooksPath=/dev/null", "-c", "core.symlinks=false"];
-  const env = { ...process.env, GIT_TERMINAL_PROMPT: "0", GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file" };
+  const env = {
+    ...process.env,
+    ...proxyVariables(),
+    GIT_TERMINAL_PROMPT: "0",
+    GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file",
+  };
   try {
     const args = [...options, "clone", "--quiet", "--depth=1", "--", url, target];
     await promisify(execFile)("git", args, { env, signal, timeout: CLONE_TIMEOUT_MS });

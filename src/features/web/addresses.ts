@@ -1,14 +1,48 @@
+import { lookup } from "node:dns/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import ipaddr from "ipaddr.js";
+import { portOf } from "../../base/proxy-address.ts";
 
 /** The old way to write an IPv4 address inside an IPv6 one, which ipaddr.js counts as unicast. */
 const IPV4_COMPATIBLE = "::/96";
+/** Proxies that take over DNS answer every name from these ranges, so such an answer says nothing. */
+const PLACEHOLDERS = ["198.18.0.0/15", "fdfe:dcba:9876::/48"];
+/** A name without a dot, or under a domain that only private networks use. */
+const PRIVATE_NAME = /^[^.]*$|\.(localhost|localdomain|local|internal|intranet|private|corp|home|lan|arpa)$/;
+/** Services such as nip.io resolve a name to the address that is written in it. */
+const ADDRESS_IN_NAME = /(?<=^|[.-])(?=((?:\d{1,3}[.-]){3}\d{1,3})[.-])/g;
+/** Where a proxy is needed, local DNS may never answer. */
+const LOOKUP_MS = 5000;
 
 /** Whether `address`, to which the host of `url` resolves, is public or matches an entry of `allowed`. */
 export function mayReach(url: URL, address: string, allowed: readonly string[]): boolean {
   const isPublic = ipaddr.process(address).range() === "unicast" && !isWithin(address, IPV4_COMPATIBLE);
-  const names = [url.hostname, `${url.hostname}:${url.port || (url.protocol === "https:" ? 443 : 80)}`];
-  return isPublic || allowed.some((entry) => names.includes(entry.toLowerCase()) || isWithin(address, entry));
+  return isPublic || isListed(url, allowed) || allowed.some((entry) => isWithin(address, entry));
 }
+
+/**
+ * For a name that a proxy will resolve. The proxy may pick any of its addresses, so all that local DNS knows must pass.
+ * That may fail or lie, so the name itself must pass too.
+ */
+export async function mayReachByName(url: URL, allowed: readonly string[]): Promise<boolean> {
+  if (isListed(url, allowed)) return true;
+  const answers = await Promise.race([
+    lookup(url.hostname, { all: true }).catch(() => []),
+    sleep(LOOKUP_MS, [], { ref: false }),
+  ]);
+  const known = answers
+    .map(({ address }) => address)
+    .filter((each) => !PLACEHOLDERS.some((range) => isWithin(each, range)));
+  const name = url.hostname.replace(/\.+$/, "");
+  // A public answer for a private name is a resolver's invention.
+  if (PRIVATE_NAME.test(name))
+    return known.length > 0 && known.every((address) => allowed.some((entry) => isWithin(address, entry)));
+  const written = [...name.matchAll(ADDRESS_IN_NAME)].map(([, address = ""]) => address.replaceAll("-", "."));
+  return [...known, ...written].every((address) => !ipaddr.isValid(address) || mayReach(url, address, allowed));
+}
+
+const isListed = (url: URL, allowed: readonly string[]): boolean =>
+  allowed.some((entry) => [url.hostname, `${url.hostname}:${portOf(url)}`].includes(entry.toLowerCase()));
 
 function isWithin(address: string, addressOrRange: string): boolean {
   const ip = ipaddr.process(address);

@@ -1,8 +1,10 @@
 import { lookup } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
-import { Agent, fetch, type Response } from "undici";
+import { Agent, type Dispatcher, fetch, type Response } from "undici";
 import { UserError } from "../../base/errors.ts";
-import { mayReach } from "./addresses.ts";
+import { proxyFor } from "../../base/proxy.ts";
+import { hostOf } from "../../base/proxy-address.ts";
+import { mayReach, mayReachByName } from "./addresses.ts";
 
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -28,7 +30,7 @@ export interface Limits {
 export async function download(address: string, { allowed, megabytes, signal }: Limits): Promise<Download> {
   let url = webUrl(address);
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    const dispatcher = guardedAgent(url, allowed);
+    const dispatcher = await guardedDispatcher(url, allowed);
     try {
       const response = await fetch(url, { dispatcher, headers: HEADERS, redirect: "manual", signal });
       const location = REDIRECTS.includes(response.status) && response.headers.get("location");
@@ -51,15 +53,22 @@ function webUrl(address: string, base?: URL): URL {
   throw new UserError("Only a full http:// or https:// address can be read.");
 }
 
-/** Checks the very addresses that the socket is given, so a name cannot resolve one way now and another later. */
-function guardedAgent(url: URL, allowed: readonly string[]): Agent {
+/** A way to `url` alone, if that is public or allowed. */
+async function guardedDispatcher(url: URL, allowed: readonly string[]): Promise<Dispatcher> {
   const refusal = new UserError(
     `${url.hostname} is not a public address. An owner can list it under web.allow_private, for owners' use.`,
   );
   // A socket looks up only names.
-  const literal = url.hostname.replace(/^\[|\]$/g, "");
-  if (isIP(literal) && !mayReach(url, literal, allowed)) throw refusal;
+  const isLiteral = isIP(hostOf(url)) !== 0;
+  if (isLiteral && !mayReach(url, hostOf(url), allowed)) throw refusal;
 
+  const proxy = proxyFor(url);
+  if (proxy) {
+    if (!isLiteral && !(await mayReachByName(url, allowed))) throw refusal;
+    return (await import("../../base/tunnel.ts")).routingDispatcher(() => proxy);
+  }
+
+  // Checks the very addresses that the socket is given, so a name cannot resolve one way now and another later.
   const guardedLookup: LookupFunction = (hostname, options, done) =>
     lookup(hostname, { ...options, all: true }, (error, found) => {
       const reachable = found?.filter(({ address }) => mayReach(url, address, allowed)) ?? [];

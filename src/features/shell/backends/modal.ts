@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { addAbortListener } from "node:events";
 import { DAY_MS, toMs } from "../../../base/duration.ts";
 import { UserError } from "../../../base/errors.ts";
+import { proxyFor } from "../../../base/proxy.ts";
 import { importExtra } from "../../../config/extras.ts";
 import type { Settings } from "../../../config/settings.ts";
 import type { Backend, BackendContext, Launch } from "../backend.ts";
@@ -104,8 +105,17 @@ async function runOn(machine: Machine, launch: Launch): Promise<number> {
   }
 }
 
+/** The SDK speaks gRPC, whose client learns of a proxy only from the environment, and goes round any but an HTTP one. */
+function routeGrpc(): void {
+  const proxy = proxyFor(new URL("https://api.modal.com"));
+  if (proxy && proxy.protocol !== "http:")
+    throw new UserError("Modal can be reached only through an http:// proxy. Set one, or add modal.com to NO_PROXY.");
+  if (proxy) Object.assign(process.env, { grpc_proxy: proxy.href, no_grpc_proxy: "localhost,127.0.0.1" });
+}
+
 export function modalBackend({ settings }: BackendContext): Backend {
   async function run(launch: Launch): Promise<number> {
+    routeGrpc();
     const { ModalClient } = await importExtra<Sdk>(settings.home, "modal");
     const tokenId = credential(settings, "MODAL_TOKEN_ID");
     const client = new ModalClient({ tokenId, tokenSecret: credential(settings, "MODAL_TOKEN_SECRET") });

@@ -1,0 +1,150 @@
+// Connections through a proxy. This is loaded only once one is set.
+
+import { once } from "node:events";
+import { request } from "node:http";
+import { connect, isIP, type Socket } from "node:net";
+import { setImmediate } from "node:timers/promises";
+import { connect as connectTls } from "node:tls";
+import { SocksClient } from "socks";
+import { Agent, type buildConnector, type Dispatcher } from "undici";
+import { unlessAborted, withDeadline } from "./abort.ts";
+import { codeOf, messageOf } from "./errors.ts";
+import { addressOf, hostOf, loginOf, ProxyError, portOf, withoutLogin } from "./proxy-address.ts";
+
+const CONNECT_MS = 20_000;
+const KEEP_ALIVE_MS = 60_000;
+
+const never = (): AbortSignal => new AbortController().signal;
+const overdue = (): Error => Object.assign(new Error("no answer in time"), { code: "ETIMEDOUT" });
+
+function failureOf(proxy: URL, problem: string, error?: unknown): ProxyError {
+  const failure = new ProxyError(`The proxy ${withoutLogin(proxy)} ${problem}`);
+  return Object.assign(failure, { code: codeOf(error) ?? "EPROXY" });
+}
+
+const refusalOf = (status?: number): string =>
+  status === 407 ? "it wants another user name or password (HTTP 407)" : `HTTP ${status}`;
+
+/** Waits for a socket to be ready, and leaves none behind if it never is. */
+function settle<Result>(socket: Socket, signal: AbortSignal, ready: Promise<Result>): Promise<Result> {
+  // Between two steps nobody listens, and the next one finds the socket closed.
+  socket.on("error", () => {});
+  return withDeadline(never(), CONNECT_MS, overdue, (late) => unlessAborted(unlessAborted(ready, signal), late)).catch(
+    (error) => {
+      socket.destroy();
+      throw error;
+    },
+  );
+}
+
+async function dial(url: URL, signal: AbortSignal): Promise<Socket> {
+  const options = { noDelay: true, keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS };
+  const socket = connect({ host: hostOf(url), port: portOf(url), ...options });
+  await settle(socket, signal, once(socket, "connect"));
+  return socket;
+}
+
+async function withTls(url: URL, socket: Socket, signal: AbortSignal): Promise<Socket> {
+  if (url.protocol !== "https:") return socket;
+  const host = hostOf(url);
+  const secured = connectTls({ socket, host, servername: isIP(host) ? undefined : host, ALPNProtocols: ["http/1.1"] });
+  await settle(secured, signal, once(secured, "secureConnect"));
+  return secured;
+}
+
+const dialProxy = (proxy: URL, signal: AbortSignal): Promise<Socket> =>
+  dial(proxy, signal)
+    .then((socket) => withTls(proxy, socket, signal))
+    .catch((error) => Promise.reject(failureOf(proxy, `cannot be reached: ${codeOf(error) ?? error}`, error)));
+
+function loginHeader(proxy: URL): Record<string, string> {
+  const { user, password } = loginOf(proxy);
+  return user || password
+    ? { "proxy-authorization": `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}` }
+    : {};
+}
+
+async function askHttp(socket: Socket, proxy: URL, target: URL): Promise<void> {
+  const path = addressOf(hostOf(target), portOf(target));
+  const headers = { host: path, ...loginHeader(proxy) };
+  const asked = request({ method: "CONNECT", path, headers, createConnection: () => socket }).end();
+  const [{ statusCode }, , early] = await once(asked, "connect");
+  if (statusCode !== 200) throw new Error(refusalOf(statusCode));
+  // A mail server speaks first, and its greeting can come with the proxy's answer.
+  socket.unshift(early);
+}
+
+async function askSocks(socket: Socket, proxy: URL, target: URL): Promise<void> {
+  const { user: userId, password } = loginOf(proxy);
+  await SocksClient.createConnection({
+    command: "connect",
+    existing_socket: socket,
+    proxy: { type: 5, host: hostOf(proxy), port: portOf(proxy), userId, password },
+    destination: { host: hostOf(target), port: portOf(target) },
+  });
+  // A moment later, the library lets flow what came with the proxy's answer, whether or not anybody listens yet.
+  const early: Buffer[] = [];
+  const keep = (data: Buffer): void => void early.push(data);
+  socket.on("data", keep);
+  await setImmediate();
+  socket.pause().off("data", keep).unshift(Buffer.concat(early));
+}
+
+/** A TCP connection to `target`, whose name the proxy resolves. It may be paused. */
+export async function tunnel(proxy: URL, target: URL, signal: AbortSignal): Promise<Socket> {
+  const socket = await dialProxy(proxy, signal);
+  const ask = proxy.protocol === "socks5:" ? askSocks : askHttp;
+  await settle(socket, signal, ask(socket, proxy, target)).catch((error) => {
+    // The error of `socks` holds the password, so it is not kept as the cause.
+    throw failureOf(proxy, `did not connect to ${target.host}: ${messageOf(error)}`, error);
+  });
+  return socket;
+}
+
+/** A connection to a web server, with TLS if its address says so. */
+export async function connectTo(target: URL, proxy: URL | undefined, signal = never()): Promise<Socket> {
+  const socket = await (proxy ? tunnel(proxy, target, signal) : dial(target, signal));
+  return withTls(target, socket.resume(), signal);
+}
+
+/** For undici, with the connections that `open` makes. */
+export function dispatcherOver(open: (target: URL) => Promise<Socket>): Agent {
+  const connector: buildConnector.connector = async ({ protocol, host }, done) => {
+    let socket: Socket;
+    try {
+      socket = await open(new URL(`${protocol}//${host}`));
+    } catch (error) {
+      return done(error as Error, null);
+    }
+    done(null, socket);
+  };
+  return new Agent({ connect: connector });
+}
+
+/** Sends each request the way that `proxyFor` says. */
+export function routingDispatcher(proxyFor: (target: URL) => URL | undefined): Dispatcher {
+  const forwardingProxyFor = (target: URL): URL | undefined => {
+    const proxy = target.protocol === "http:" ? proxyFor(target) : undefined;
+    return proxy?.protocol === "socks5:" ? undefined : proxy;
+  };
+  const agent = dispatcherOver((target) => {
+    const proxy = forwardingProxyFor(target);
+    return proxy ? dialProxy(proxy, never()) : connectTo(target, proxyFor(target));
+  });
+  // Proxies commonly refuse a tunnel to port 80, and expect plain HTTP with the whole address in its first line.
+  return agent.compose((dispatch) => (options, handler) => {
+    const target = new URL(String(options.origin));
+    const proxy = forwardingProxyFor(target);
+    if (!proxy) return dispatch(options, handler);
+    const start = handler.onResponseStart?.bind(handler);
+    handler.onResponseStart = (controller, status, ...rest) =>
+      status === 407
+        ? controller.abort(failureOf(proxy, `did not connect to ${target.host}: ${refusalOf(status)}`))
+        : start?.(controller, status, ...rest);
+    const login = loginHeader(proxy);
+    const headers = Array.isArray(options.headers)
+      ? [...options.headers, ...Object.entries(login).flat()]
+      : { ...options.headers, ...login };
+    return dispatch({ ...options, path: target.origin + options.path, headers }, handler);
+  });
+}

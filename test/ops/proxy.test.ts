@@ -1,0 +1,78 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import { serve } from "../support/http.ts";
+import { limpet, startLimpet } from "../support/limpet.ts";
+import { startModel } from "../support/model.ts";
+import { startDingTalk } from "../support/platforms/dingtalk.ts";
+import { startDiscord } from "../support/platforms/discord.ts";
+import { noMailServers, startEmail } from "../support/platforms/email.ts";
+import { startFeishu } from "../support/platforms/feishu.ts";
+import { startSlack } from "../support/platforms/slack.ts";
+import { startTelegram } from "../support/platforms/telegram.ts";
+import { startWeCom } from "../support/platforms/wecom.ts";
+import { makeCertificate, moveFarAway, PROXY_PASSWORD, startProxy } from "../support/proxies.ts";
+import { writeHome } from "../support/settings.ts";
+import { missing } from "../support/system.ts";
+
+const far = (url, name) => url.replace("127.0.0.1", `${name}.far.test`);
+
+describe.skipIf(missing("openssl")).each(["https", "socks5"])("behind a proxy of kind %s", (scheme) => {
+  test("the gateway answers on each platform, and doctor says which way it went", async () => {
+    const certificate = makeCertificate();
+    const proxy = await startProxy(scheme, certificate);
+    const starts = [startTelegram, startDiscord, startSlack, startFeishu, startDingTalk, startWeCom];
+    const platforms = await Promise.all(starts.map(async (start) => moveFarAway(await start(), certificate)));
+    const model = await startModel(platforms.map(() => "From afar."));
+    const config = { proxy: proxy.url, model: { base_url: far(model.settings.base_url, "model") } };
+    const bot = await startLimpet({ platforms, model, config, start: false });
+    const env = { NODE_EXTRA_CA_CERTS: certificate.file };
+    await bot.start({ env });
+    for (const platform of platforms) await bot.ask(platform, "hello", "From afar");
+    const sockets = ["discord", "slack", "feishu", "dingtalk", "wecom"].map((name) => `${name}-socket`);
+    for (const name of ["model", "telegram", "discord", "slack", ...sockets])
+      expect(proxy.asked).toContain(`${name}.far.test`);
+    expect(await bot.stop()).toBe(0);
+
+    const { stdout } = await limpet(bot.home, ["doctor"], { env });
+    expect(stdout).toMatch(new RegExp(`proxy +Through ${proxy.shown}: .*model.far.test.*telegram.far.test`));
+    expect(stdout + bot.gateway.stderr).not.toContain(PROXY_PASSWORD);
+  });
+
+  test.skipIf(noMailServers())("mail is fetched and sent", async () => {
+    const certificate = makeCertificate();
+    const proxy = await startProxy(scheme, certificate);
+    const email = await startEmail();
+    const { EMAIL_IMAP, EMAIL_SMTP } = email.env;
+    const env = { EMAIL_IMAP: far(EMAIL_IMAP, "imap"), EMAIL_SMTP: far(EMAIL_SMTP, "smtp"), all_proxy: proxy.url };
+    const bot = await startLimpet({ platforms: [email], script: ["From afar."], env, start: false });
+    // The mail servers' certificate is made for localhost.
+    await bot.start({ env: { NODE_TLS_REJECT_UNAUTHORIZED: "0" } });
+    await bot.ask(email, "hello", "From afar.");
+    expect(new Set(proxy.asked)).toEqual(new Set(["imap.far.test", "smtp.far.test"]));
+  });
+});
+
+test.skipIf(missing("git")).each(["http", "socks5"])(
+  "git asks for a skill through a proxy of kind %s",
+  async (scheme) => {
+    const proxy = await startProxy(scheme);
+    const visits = [];
+    const site = await serve(({ url, response }) => visits.push(url.pathname) && response.writeHead(404).end());
+    onTestFinished(site.close);
+    const { stderr } = await limpet(writeHome({ proxy: proxy.url }), [
+      "skills",
+      "install",
+      `${far(site.url, "git")}/tides.git`,
+    ]);
+    expect(stderr).toContain("not found");
+    expect(visits).toEqual(["/tides.git/info/refs"]);
+  },
+);
+
+test.skipIf(missing("openssl"))("a certificate that is not trusted is refused behind a proxy too", async () => {
+  const proxy = await startProxy("http");
+  const telegram = await moveFarAway(await startTelegram(), makeCertificate());
+  const bot = await startLimpet({ platforms: [telegram], env: { HTTPS_PROXY: proxy.url }, start: false });
+  const { stdout } = await bot.run("doctor");
+  expect(stdout).toMatch(/FAIL telegram.*SELF_SIGNED/);
+  expect(stdout).toMatch(/proxy +Direct: 127.0.0.1/);
+});
