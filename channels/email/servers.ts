@@ -1,4 +1,6 @@
-import { ImapFlow } from "imapflow";
+import type { Socket } from "node:net";
+import { connect as connectTls } from "node:tls";
+import { ImapFlow, type ImapTransport } from "imapflow";
 import { createTransport, type Transporter } from "nodemailer";
 import { openSocket, proxyFor } from "../../src/base/proxy.ts";
 import { ChannelError } from "../contract.ts";
@@ -49,13 +51,29 @@ export function failureOf(protocol: Protocol, error: unknown): ChannelError {
   return new ChannelError(isRefused ? "permanent" : "transient", `${server} failed: ${responseText ?? message}`);
 }
 
+/** ImapFlow's own `proxy` option loses a greeting that arrives together with a SOCKS server's answer. */
+function transportOver(socket: Socket): ImapTransport {
+  const upgrade: NonNullable<ImapTransport["upgrade"]> = (_plain, { host, servername, tls }, onSecure) =>
+    connectTls({ ...tls, socket, host, servername }, onSecure);
+  return {
+    upgrade,
+    connect(options, onConnect) {
+      if (options.secure) return upgrade(socket, options, onConnect);
+      queueMicrotask(onConnect);
+      return socket;
+    },
+  };
+}
+
 /** Logs in and opens the inbox for reading only. The connection lasts until `signal` aborts or it is closed. */
 export async function openInbox(settings: EmailSettings, signal: AbortSignal) {
   signal.throwIfAborted();
   const { url, options, mustUpgrade } = serverOf("imap", settings);
+  const tunnel =
+    proxyFor(url) && (await openSocket(url, signal).catch((error) => Promise.reject(failureOf("imap", error))));
   const client = new ImapFlow({
     ...options,
-    proxy: proxyFor(url)?.href,
+    transport: tunnel && transportOver(tunnel),
     doSTARTTLS: mustUpgrade || undefined,
     logger: false,
     autoIdleDelay: 100,

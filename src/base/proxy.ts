@@ -29,6 +29,8 @@ let proxies: Proxies = {};
 let isIntercepting = false;
 let dispatcher: Promise<Dispatcher> | undefined;
 
+/** For a thread, which has a `fetch` of its own. */
+export const proxiesInUse = (): Proxies => proxies;
 export const isProxySet = (): boolean => Boolean(proxies.plain ?? proxies.secure);
 
 /** Holds for the whole process, from the next connection on. Until a proxy is set, nothing is loaded or replaced. */

@@ -1,6 +1,8 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { serve } from "../support/http.ts";
-import { limpet, startLimpet } from "../support/limpet.ts";
+import { call, limpet, startLimpet } from "../support/limpet.ts";
 import { startModel } from "../support/model.ts";
 import { startDingTalk } from "../support/platforms/dingtalk.ts";
 import { startDiscord } from "../support/platforms/discord.ts";
@@ -11,7 +13,7 @@ import { startTelegram } from "../support/platforms/telegram.ts";
 import { startWeCom } from "../support/platforms/wecom.ts";
 import { makeCertificate, moveFarAway, PROXY_PASSWORD, startProxy } from "../support/proxies.ts";
 import { writeHome } from "../support/settings.ts";
-import { missing } from "../support/system.ts";
+import { missing, scratch } from "../support/system.ts";
 
 const far = (url, name) => url.replace("127.0.0.1", `${name}.far.test`);
 
@@ -44,8 +46,9 @@ describe.skipIf(missing("openssl")).each(["https", "socks5"])("behind a proxy of
     const { EMAIL_IMAP, EMAIL_SMTP } = email.env;
     const env = { EMAIL_IMAP: far(EMAIL_IMAP, "imap"), EMAIL_SMTP: far(EMAIL_SMTP, "smtp"), all_proxy: proxy.url };
     const bot = await startLimpet({ platforms: [email], script: ["From afar."], env, start: false });
-    // The mail servers' certificate is made for localhost.
-    await bot.start({ env: { NODE_TLS_REJECT_UNAUTHORIZED: "0" } });
+    const authorities = join(scratch(), "authorities");
+    writeFileSync(authorities, certificate.cert + readFileSync(email.servers.certificateFile));
+    await bot.start({ env: { NODE_EXTRA_CA_CERTS: authorities } });
     await bot.ask(email, "hello", "From afar.");
     expect(new Set(proxy.asked)).toEqual(new Set(["imap.far.test", "smtp.far.test"]));
   });
@@ -67,6 +70,22 @@ test.skipIf(missing("git")).each(["http", "socks5"])(
     expect(visits).toEqual(["/tides.git/info/refs"]);
   },
 );
+
+test("a hook's fetch goes through the proxy", async () => {
+  const proxy = await startProxy("http");
+  const site = await serve(({ response }) => response.end("from afar"));
+  onTestFinished(site.close);
+  const bot = await startLimpet({
+    script: [call("read_file", { path: "none" }), "Done."],
+    config: { proxy: proxy.url },
+    start: false,
+  });
+  mkdirSync(join(bot.home.root, "hooks"));
+  const hook = `export const before_tool_call = () => fetch("${far(site.url, "hook")}").then(() => {});`;
+  writeFileSync(join(bot.home.root, "hooks/call.mjs"), hook);
+  await bot.run("chat", "-q", "Hi");
+  expect(proxy.asked).toEqual(["hook.far.test"]);
+});
 
 test.skipIf(missing("openssl"))("a certificate that is not trusted is refused behind a proxy too", async () => {
   const proxy = await startProxy("http");

@@ -100,9 +100,15 @@ test.runIf(process.platform === "linux")("each profile has its own unit, and obs
   expect(await run("-p", "work", "service", "start")).toMatchObject(failure("running outside the service"));
 
   const keyed = writeHome({ model: { ...model, api_key: "${MY_KEY}" } });
-  const exported = { ...env, MY_KEY: "only-in-the-shell", TELEGRAM_BOT_TOKEN: "1:shell", OTHER_TOKEN: "unused" };
+  const exported = {
+    ...env,
+    MY_KEY: "only-in-the-shell",
+    TELEGRAM_BOT_TOKEN: "1:shell",
+    OTHER_TOKEN: "unused",
+    https_proxy: "127.0.0.1:1",
+  };
   const { stderr } = await limpet(keyed, ["service", "install"], { env: exported });
-  expect(stderr.match(/(?<=config set )\w+/g)).toEqual(["MY_KEY", "TELEGRAM_BOT_TOKEN"]);
+  expect(stderr.match(/(?<=config set )\w+/g)).toEqual(["MY_KEY", "TELEGRAM_BOT_TOKEN", "HTTPS_PROXY"]);
 
   writeFiles(user, { "no-bus": "yes" });
   expect(await run("service", "install")).toMatchObject(failure("No systemd runs for this user"));

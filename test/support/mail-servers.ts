@@ -93,7 +93,7 @@ export async function startMailServers({ user, password, judge, take }) {
   mkdirSync(path("home"));
   chmodSync(path("home"), 0o777);
   const certificate =
-    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost -keyout key -out cert";
+    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost -keyout key -out cert -addext subjectAltName=DNS:localhost,DNS:*.far.test";
   execFileSync("openssl", certificate.split(" "), { cwd: folder, stdio: "ignore" });
   const keys = { key: readFileSync(path("key")), cert: readFileSync(path("cert")) };
   const onClient = (socket) => admit(socket, { keys, login: `\0${user}\0${password}`, mxPort, judge, take });
@@ -159,6 +159,7 @@ export async function startMailServers({ user, password, judge, take }) {
     run("doveadm", ["-c", path("dovecot.conf"), "mailbox", "status", "-u", user, "uidnext", "INBOX"]);
   return {
     numberNewMail,
+    certificateFile: path("cert"),
     imapPort,
     mxPort,
     submissionPort,

@@ -1,11 +1,13 @@
 import { pathToFileURL } from "node:url";
 import { parentPort, workerData } from "node:worker_threads";
+import { useProxies } from "../../base/proxy.ts";
 import type { Answer, Call } from "./thread.ts";
 
 type Handler = (event: unknown) => unknown;
 
 const answer = (message: Answer): void => parentPort?.postMessage(message);
-const handlers: Record<string, Handler> = await import(pathToFileURL(workerData).href);
+useProxies(workerData.proxies);
+const handlers: Record<string, Handler> = await import(pathToFileURL(workerData.path).href);
 
 parentPort?.on("message", async ({ id, point, event }: Call) => {
   try {

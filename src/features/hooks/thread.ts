@@ -3,6 +3,7 @@ import { Worker } from "node:worker_threads";
 import type { Logger } from "pino";
 import type { HookPoint } from "../../agent/hook-points.ts";
 import { packageRoot } from "../../base/files.ts";
+import { proxiesInUse } from "../../base/proxy.ts";
 
 export interface Call {
   id: number;
@@ -35,7 +36,7 @@ export class HookThread {
     onCrash: (failure: string) => void,
   ) {
     const script = join(packageRoot, "dist", "hook-worker.js");
-    this.worker = new Worker(script, { workerData: path, stdout: true, stderr: true });
+    this.worker = new Worker(script, { workerData: { path, proxies: proxiesInUse() }, stdout: true, stderr: true });
     // What a hook prints must not mix with a reply in the terminal.
     for (const output of [this.worker.stdout, this.worker.stderr])
       output.on("data", (text) => log.info(String(text).trimEnd()));
