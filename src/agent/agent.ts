@@ -10,8 +10,18 @@ import { Conversation } from "./conversation.ts";
 import { Loop, type LoopParts } from "./loop.ts";
 import { Prefixes } from "./prefix.ts";
 import { clip, roomFor } from "./room.ts";
-import { ActiveRun, type Caller, Halt, type IsolatedSpec, type Outcome, type RunSpec, type Services } from "./run.ts";
+import {
+  ActiveRun,
+  type Answer,
+  type Caller,
+  Halt,
+  type IsolatedSpec,
+  type Outcome,
+  type RunSpec,
+  type Services,
+} from "./run.ts";
 import type { Run } from "./tool.ts";
+import { CUT_OFF_MARK } from "./wording.ts";
 
 /** Every use of a model goes through here, under a deadline and the budget. */
 export class Agent {
@@ -61,7 +71,7 @@ export class Agent {
   compact(spec: Omit<RunSpec, "nextInput">): Promise<Outcome> {
     return this.supervise({ ...spec, nextInput: async () => undefined }, async (run, model) => {
       await this.parts.compactor.compact(new Conversation(this.parts.store.sessions, run.sessionId), run, model);
-      return "The earlier part of this conversation is now a summary. All of it can still be searched.";
+      return { text: "The earlier part of this conversation is now a summary. All of it can still be searched." };
     });
   }
 
@@ -82,7 +92,7 @@ export class Agent {
       );
       if (!reply.text.trim())
         throw new ModelError("empty", `${reply.model} gave no text. Try again, or use another model.`);
-      return settings.secrets.mask(reply.text.trim());
+      return settings.secrets.mask(reply.text.trim()) + (reply.cutOff ? CUT_OFF_MARK : "");
     });
   }
 
@@ -93,7 +103,7 @@ export class Agent {
 
   private async supervise(
     spec: RunSpec,
-    work: (run: ActiveRun, model: ModelInfo) => Promise<string>,
+    work: (run: ActiveRun, model: ModelInfo) => Promise<Answer>,
   ): Promise<Outcome> {
     const { store, models, log, people } = this.parts;
     let run: ActiveRun | undefined;
@@ -116,7 +126,7 @@ export class Agent {
           return work(run, { ...(await models.describe(run.choice, signal)) });
         }),
       );
-      return outcome("answered", answer);
+      return { ...outcome("answered", answer.text), ...answer };
     } catch (thrown) {
       const error: unknown = run?.signal.aborted ? run.signal.reason : thrown;
       if (isStorageFailure(error)) throw error;

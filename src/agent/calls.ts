@@ -6,8 +6,10 @@ import { messageOf } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { isStorageFailure } from "../store/database.ts";
 import type { ToolCall } from "../store/messages.ts";
+import { convert } from "./arguments.ts";
 import { specOf, TOOL_CALL, toolCallInput } from "./catalog.ts";
 import { type Conversation, OUTCOME_UNKNOWN } from "./conversation.ts";
+import { meansTool } from "./other-names.ts";
 import { type ActiveRun, type CallRecord, Halt, type Services } from "./run.ts";
 import type { ApprovalRequest, Tool, ToolResult } from "./tool.ts";
 
@@ -49,6 +51,11 @@ export class ToolCaller {
     const tool = named();
     if (!tool) {
       const usable = this.parts.extensions.tools().filter((each) => may.callTool(each, kind, origin));
+      const meant = usable.find((each) => meansTool(name, each.name));
+      if (meant)
+        throw new Error(
+          `There is no tool "${name}". Use ${meant.name}${meant.summary ? " through tool_call" : ""}. ${usageOf(meant)}`,
+        );
       throw new Error(
         `There is no tool "${name}". The nearest is "${closest(
           name,
@@ -66,8 +73,9 @@ export class ToolCaller {
     return tool;
   }
 
-  private async execute(call: ToolCall, tool: Tool, args: unknown): Promise<ToolResult> {
+  private async execute(call: ToolCall, tool: Tool, written: unknown): Promise<ToolResult> {
     const { run, parts } = this;
+    const args = convert(written, specOf(tool).parameters);
     const input = parseInput(tool, args);
     const event = { ...run.hookContext, tool: tool.name, arguments: args };
     const blocked = await parts.extensions.fireHook("before_tool_call", event);
@@ -126,9 +134,10 @@ function parseInput(tool: Tool, args: unknown): unknown {
   const withoutNulls = Object.fromEntries(Object.entries(Object(args)).filter(([, value]) => value !== null));
   const second = tool.input.safeParse(withoutNulls);
   if (second.success) return second.data;
-  const schema = JSON.stringify(specOf(tool).parameters);
-  throw new Error(`Wrong arguments for ${tool.name}.\n${z.prettifyError(second.error)}\nIt takes: ${schema}`);
+  throw new Error(`Wrong arguments for ${tool.name}.\n${z.prettifyError(second.error)}\n${usageOf(tool)}`);
 }
+
+const usageOf = (tool: Tool): string => `It takes: ${JSON.stringify(specOf(tool).parameters)}`;
 
 /** The start of the first text argument: enough to tell what is running. */
 function detailOf(args: Record<string, unknown>): string {

@@ -1,4 +1,5 @@
 import type { Origin } from "../store/origin.ts";
+import type { Enclosure } from "../store/outbox.ts";
 import { toolSearchTool } from "./catalog.ts";
 import type { FireHook } from "./hook-points.ts";
 import type { Run, Tool } from "./tool.ts";
@@ -28,6 +29,8 @@ export interface Extension {
   onHook?: FireHook;
   /** Writes a file where the model's tools can read it. */
   saveFile?(path: string, data: Buffer, run: Run): Promise<void>;
+  /** Reads a file that is to go out with a reply. It throws if the file may not leave. */
+  enclose?(path: string, run: Run): Promise<Enclosure>;
 }
 
 /** All that the features add, in the order of their table. */

@@ -2,36 +2,49 @@ import { formatAddress } from "../../channels/address.ts";
 import { folderFor } from "../access/audiences.ts";
 import { isOwner, may } from "../access/policy.ts";
 import { unlessAborted } from "../base/abort.ts";
-import { messageOf } from "../base/errors.ts";
+import { messageOf, UserError } from "../base/errors.ts";
 import { formatTime } from "../base/time.ts";
+import { estimateText } from "../models/tokens.ts";
 import { type CallOptions, ModelError, type ModelInfo, type Reply } from "../models/types.ts";
 import { ToolCaller } from "./calls.ts";
 import { type Compactor, isFull } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
 import type { Prefixes } from "./prefix.ts";
 import { HALT_AT_REPEATS, Repeats, WARN_AT_REPEATS } from "./repeats.ts";
+import { withFiles } from "./reply-files.ts";
 import { clip, roomFor } from "./room.ts";
-import { type ActiveRun, Halt, type Services } from "./run.ts";
+import { type ActiveRun, type Answer, Halt, type Services } from "./run.ts";
+import { CUT_OFF_MARK, holdsCallMarkup, isWorthSending } from "./wording.ts";
 
 // Shares of the room for messages.
 const WORDS_SHARE = 0.5;
 const NOTES_SHARE = 0.25;
 const RESULTS_SHARE = 0.4;
+const LONG_RESULTS_SHARE = 0.5;
 const MOST_FOR_RESULT = 8000;
+const MOST_FOR_LONG_RESULT = 64_000;
+const MARKUP_RETRIES = 2;
 const COMPACTIONS_PER_REQUEST = 2;
 const GO_ON = "[Go on from where the summary ends.]";
+const CALL_PROPERLY =
+  "[Your reply held a tool call written as text, so nothing ran and nobody saw it. Make a real tool call, or answer without the markup. To show markup, put it in a code block.]";
 
 export interface LoopParts extends Services {
   prefixes: Prefixes;
   compactor: Compactor;
 }
 
-/** One run's way from its input to its answer. All its state is in the log, so a new loop can take it up anywhere. */
+/** One run's way from its input to its answer. All that it needs is in the log, so a new loop can take it up anywhere. */
 export class Loop {
   private readonly conversation: Conversation;
   private readonly tools: ToolCaller;
   private readonly repeats = new Repeats();
   private compactionFailed = false;
+  /** What the model has said beside its tool calls that is worth reading. */
+  private asides: string[] = [];
+  private cutOff = false;
+  private markupRetries = 0;
+  private hasObjected = false;
 
   constructor(
     private readonly parts: LoopParts,
@@ -43,17 +56,60 @@ export class Loop {
     this.tools = new ToolCaller(parts, run, this.conversation);
   }
 
-  async answer(): Promise<string> {
+  async answer(): Promise<Answer> {
     const { conversation, run } = this;
     await this.parts.prefixes.ensure(conversation, run, this.model);
     await this.takeInput(true);
     for (let step = 0; ; step++) {
-      const answer = conversation.answer();
-      if (answer !== undefined) return answer;
+      const closing = conversation.answer();
+      if (closing !== undefined) {
+        const objection = this.objectionTo(closing);
+        if (!objection) return this.finish(closing);
+        conversation.append({ type: "user", text: objection, said: "", steers: true });
+      }
       if (await this.runCalls(step)) await this.takeInput(false);
       run.takeStep();
-      await this.respond(step + 1);
+      try {
+        await this.respond(step + 1);
+      } catch (error) {
+        // A model that answered beside its last call may have nothing to add.
+        if (error instanceof ModelError && error.failure === "empty" && this.hasJustAnswered()) return this.finish("");
+        throw error;
+      }
     }
+  }
+
+  private hasJustAnswered(): boolean {
+    const last = this.conversation.spoken.findLast((entry) => entry.type !== "result" || entry.failed);
+    return last?.type === "assistant" && isWorthSending(last.text);
+  }
+
+  /** Why the model must answer again, if it must. */
+  private objectionTo(closing: string): string | undefined {
+    // The markup is never run: it may be quoted from a page.
+    if (holdsCallMarkup(closing)) {
+      if (this.markupRetries++ < MARKUP_RETRIES) return CALL_PROPERLY;
+      throw new UserError(
+        `${this.model.name} keeps writing its tool calls as text, so they did not run. Turn on tool calling in its server, or choose another model with /model.`,
+      );
+    }
+    const objection = this.hasObjected ? undefined : this.run.spec.objectTo?.(this.whole(closing));
+    if (!objection) return undefined;
+    this.hasObjected = true;
+    this.asides = [];
+    return objection;
+  }
+
+  /** All that the reader has yet to get, with nothing said twice. */
+  private whole(closing: string): string {
+    if (this.run.spec.sendEarly) return this.asides.includes(closing) ? "" : closing;
+    return [...new Set(this.asides.filter((aside) => !closing.includes(aside))), closing].filter(Boolean).join("\n\n");
+  }
+
+  private async finish(closing: string): Promise<Answer> {
+    const { run, cutOff } = this;
+    const { text, files } = await withFiles(this.whole(closing), run, this.parts.extensions);
+    return { text: cutOff && run.kind !== "chat" ? text + CUT_OFF_MARK : text, files, cutOff };
   }
 
   private get room(): number {
@@ -100,12 +156,19 @@ export class Loop {
     const { conversation, run } = this;
     const { store, settings } = this.parts;
     const calls = conversation.openCalls();
-    const tokens = Math.min((this.room * RESULTS_SHARE) / calls.length, MOST_FOR_RESULT);
-    run.resultTokens = tokens;
-    for (const call of calls) {
+    run.sharesRoom = calls.length > 1;
+    let taken = 0;
+    for (const [index, call] of calls.entries()) {
+      const isLong = this.parts.extensions.tools().find(({ name }) => name === call.name)?.longResults;
+      const [share, most] = isLong ? [LONG_RESULTS_SHARE, MOST_FOR_LONG_RESULT] : [RESULTS_SHARE, MOST_FOR_RESULT];
+      // What a short result leaves over goes to those after it.
+      const even = (this.room * share) / calls.length;
+      const tokens = Math.min(Math.max(even, (this.room * share - taken) / (calls.length - index)), most);
+      run.resultTokens = tokens;
       const result = await this.tools.call(call, step);
       const repeats = this.repeats.count(call, result.text);
       const shown = await this.shorten(settings.secrets.mask(result.text) || "(no output)", tokens, "result");
+      taken += estimateText(shown);
       const warning =
         repeats >= WARN_AT_REPEATS ? "\n[The same call gave the same result before. Try another way, or answer.]" : "";
       const images = result.images?.map(({ data, mime }) => store.media.save(data, mime));
@@ -136,11 +199,17 @@ export class Loop {
     await unlessAborted(extensions.fireHook("before_model_call", { ...run.hookContext, step }), run.signal);
     const { native, model, usage, ...reply } = await this.request();
     const { mask } = settings.secrets;
-    const isCutAnswer = reply.cutOff && reply.calls.length === 0;
+    this.cutOff = reply.cutOff && reply.calls.length === 0;
     const text = mask(reply.text);
     const calls = reply.calls.map((call) => ({ ...call, arguments: mask(call.arguments) }));
-    store.db.withoutSync(() => conversation.append({ type: "assistant", text, calls, native, model, usage }));
-    if (isCutAnswer && run.kind === "chat")
+    const isAside = calls.length > 0 && isWorthSending(text) && !this.asides.includes(text);
+    if (isAside) this.asides.push(text);
+    const early = isAside && run.spec.sendEarly && (await withFiles(text, run, extensions));
+    store.db.withoutSync(() => {
+      conversation.append({ type: "assistant", text, calls, native, model, usage });
+      if (early) run.spec.sendEarly?.(early);
+    });
+    if (this.cutOff && run.kind === "chat")
       run.announce("The model ran out of room for its reply, so it is cut off. Ask me to go on.");
     const { inputTokens, outputTokens } = usage;
     const event = { ...run.hookContext, step, model, text, inputTokens, outputTokens };

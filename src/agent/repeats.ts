@@ -1,18 +1,24 @@
 import { createHash } from "node:crypto";
 import type { ToolCall } from "../store/messages.ts";
 
-const WINDOW = 10;
 export const WARN_AT_REPEATS = 3;
 export const HALT_AT_REPEATS = 5;
 
-/** Notices a model that goes in circles, also when it alternates between two calls. */
+/** Notices a model that goes in circles, through any number of calls. */
 export class Repeats {
-  private recent: string[] = [];
+  private readonly seen = new Set<string>();
+  private readonly sinceNews = new Map<string, number>();
 
-  /** How often this call has lately had this result, this time included. */
+  /** How often this call has had this result with nothing new in between, this time included. */
   count(call: ToolCall, result: string): number {
     const digest = createHash("sha1").update(`${call.name}\n${call.arguments}\n${result}`).digest("base64");
-    this.recent = [...this.recent, digest].slice(-WINDOW);
-    return this.recent.filter((each) => each === digest).length;
+    if (!this.seen.has(digest)) {
+      this.seen.add(digest);
+      this.sinceNews.clear();
+      return 1;
+    }
+    const count = (this.sinceNews.get(digest) ?? 1) + 1;
+    this.sinceNews.set(digest, count);
+    return count;
   }
 }

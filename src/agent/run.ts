@@ -8,6 +8,7 @@ import type { Choice } from "../models/types.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import type { Image } from "../store/messages.ts";
 import type { Origin } from "../store/origin.ts";
+import type { Enclosure } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
 import type { Spend } from "../store/usage.ts";
 import type { Extensions } from "./extensions.ts";
@@ -34,6 +35,12 @@ export interface Input {
   outside?: boolean;
   /** Runs in the transaction that logs the turn. */
   onLogged?(): void;
+}
+
+/** What the model says to the reader, with the files that it named. */
+export interface Words {
+  text: string;
+  files: Enclosure[];
 }
 
 export type RunEvent =
@@ -64,6 +71,10 @@ export interface RunSpec extends Caller {
   approve?(request: ApprovalRequest, key: string, signal: AbortSignal): Promise<boolean>;
   /** In place of a notice to the origin's chat. */
   announce?(line: string): void;
+  /** Sends words that came beside a tool call, in the transaction that logs them. Without it, they open the answer. */
+  sendEarly?(words: Words): void;
+  /** What to tell the model if its answer will not do. It is asked again once. */
+  objectTo?(answer: string): string | undefined;
   onEvent?(event: RunEvent): void;
 }
 
@@ -99,11 +110,17 @@ export interface Outcome {
   end: "answered" | "failed" | HaltReason;
   /** The answer, or else a notice that names the cause. */
   text: string;
+  /** The files that the answer named. */
+  files?: Enclosure[];
+  /** The model ran out of output tokens before the answer ended. */
+  cutOff?: boolean;
   sessionId: string;
   calls: CallRecord[];
   /** The session holds outside text. */
   outside: boolean;
 }
+
+export type Answer = Pick<Outcome, "text" | "files" | "cutOff">;
 
 /** A run in progress. */
 export class ActiveRun implements Run {
@@ -116,8 +133,9 @@ export class ActiveRun implements Run {
   readonly calls: CallRecord[] = [];
   /** Its subagents' spending included. */
   readonly spent: Spend = { tokens: 0, usd: 0 };
-  /** The room for each result of the current step. */
+  /** The room for the result of the current call. */
   resultTokens = Number.POSITIVE_INFINITY;
+  sharesRoom = false;
 
   private steps = 0;
 

@@ -26,6 +26,8 @@ export interface Run {
   holdsOutsideText(): boolean;
   /** Whether the model would get this result whole. A tool that gives pages can make them fit. */
   fitsResult?(text: string): boolean;
+  /** Other calls of this step take part of the room for results. */
+  readonly sharesRoom?: boolean;
   /** Tells the run's chat one line, apart from the model's reply. */
   announce(line: string): void;
 }
@@ -56,6 +58,8 @@ export interface Tool<Input = unknown> extends ToolAccess {
   group?: string;
   /** Advice that several tools share. It is shown once, with the first of them that the model is shown. */
   instructions?: string;
+  /** It gives a text that was asked for whole, so its result may take much of the context. */
+  longResults?: boolean;
   input: z.ZodType<Input>;
   /** The JSON Schema, where it does not come from `input`. */
   parameters?: ToolSpec["parameters"];

@@ -1,16 +1,38 @@
 import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
 import { unlessAborted, withDeadline } from "../base/abort.ts";
 import { UserError } from "../base/errors.ts";
 import { readInWorker } from "../base/workers.ts";
 
+const ENCODING_HINT = "For other text, give read_file an encoding such as utf-16le, gbk, shift_jis or windows-1252.";
 const PDF_SECONDS = 60;
-const utf8 = new TextDecoder();
+const PDFS_KEPT = 3;
+/** By a digest of the file, oldest first, since a long PDF is read a page at a time. */
+const pdfTexts = new Map<string, string>();
 
-/** The text of a PDF or of a UTF-8 file. Anything else is a `UserError` that mentions `name`. */
-export async function documentText(data: Buffer, name: string, signal = new AbortController().signal): Promise<string> {
-  if (isPdf(data)) return pdfTextApart(data, name, signal);
-  assertText(data, name);
-  return utf8.decode(data).replace(/\r\n?/g, "\n");
+/** The text of a PDF or of a text file. Anything else is a `UserError` that mentions `name`. */
+export async function documentText(
+  data: Buffer,
+  name: string,
+  signal = new AbortController().signal,
+  encoding?: string,
+): Promise<string> {
+  if (!isPdf(data)) return decode(data, name, encoding || "UTF-8").replace(/\r\n?/g, "\n");
+  const digest = createHash("sha256").update(data).digest("base64");
+  const text = pdfTexts.get(digest) ?? (await pdfTextApart(data, name, signal));
+  pdfTexts.set(digest, text);
+  for (const old of [...pdfTexts.keys()].slice(0, -PDFS_KEPT)) pdfTexts.delete(old);
+  return text;
+}
+
+function decode(data: Buffer, name: string, encoding: string): string {
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(data);
+    if (!text.includes("\0")) return text;
+  } catch (error) {
+    if (error instanceof RangeError) throw new UserError(`"${encoding}" is not a known encoding. ${ENCODING_HINT}`);
+  }
+  throw new UserError(`${name} is not ${encoding} text (${data.length} bytes). ${ENCODING_HINT}`);
 }
 
 export const isPdf = (data: Buffer): boolean => data.toString("latin1", 0, 5) === "%PDF-";

@@ -1,5 +1,6 @@
 import type { Channel } from "../../channels/contract.ts";
-import type { RunEvent } from "../agent/run.ts";
+import type { RunEvent, Words } from "../agent/run.ts";
+import { withoutSilence } from "../agent/wording.ts";
 import { explainFailure } from "../store/database.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Core } from "./core.ts";
@@ -21,6 +22,7 @@ export class LiveView {
   private progressTimer?: NodeJS.Timeout;
   private text = "";
   private progress = "";
+  hasSent = false;
 
   constructor(
     private readonly parts: Pick<Core, "settings" | "outbox" | "log">,
@@ -56,6 +58,17 @@ export class LiveView {
     const dueInMs = Math.max(this.startedMs + PROGRESS_AFTER_MS - Date.now(), PROGRESS_EVERY_MS, gapMs);
     this.progressTimer ??= setTimeout(() => this.draft("progress"), dueInMs);
   };
+
+  /** Sends words that came beside a tool call as a message of their own, in place of their preview. */
+  send({ text, files }: Words, sessionId: string): void {
+    const { outbox } = this.parts;
+    const post = { to: this.item.origin, replyTo: this.item.message.id, sessionId };
+    const markdown = withoutSilence(text);
+    this.text = "";
+    this.hasSent = true;
+    if (!outbox.finishDraft(this.item, "reply", markdown)) outbox.post({ ...post, kind: "reply", markdown });
+    if (files.length > 0) outbox.post({ ...post, kind: "message", markdown: "", files });
+  }
 
   close(): void {
     const { channel, item, signal } = this;

@@ -1,5 +1,6 @@
 import { may } from "../access/policy.ts";
 import type { Outcome, RunSpec } from "../agent/run.ts";
+import { withoutSilence } from "../agent/wording.ts";
 import { pause } from "../base/abort.ts";
 import { literalAroundCode } from "../base/text.ts";
 import type { InboxItem } from "../store/inbox.ts";
@@ -25,6 +26,11 @@ interface TurnParts extends Core {
 export interface Handled {
   items: InboxItem[];
   end: Outcome["end"];
+}
+
+interface TurnOutcome extends Outcome {
+  /** The chat has had part of the answer already. */
+  sentEarly?: boolean;
 }
 
 /** Takes a lane's messages through the agent to a committed answer. */
@@ -56,16 +62,25 @@ export class Turns {
       return { items, end: "failed" };
     }
     const sessionId = resumed ?? chats.open(first);
-    const run = (): Promise<Outcome> =>
+    const run = (): Promise<TurnOutcome> =>
       this.slots.with(sessionId, signal, () => this.run(first, items, sessionId, !!resumed, signal));
     const outcome = await (crashes === CRASHES_AT_MOST - 1 ? this.lastTries.with(sessionId, signal, run) : run());
     if (outcome.end === "shutdown") return { items: [], end: outcome.end };
-    if (outcome.end === "answered") outbox.answer(items, "reply", outcome.text, sessionId);
+    if (outcome.end === "answered") store.db.transaction(() => this.reply(first, items, outcome));
     else outbox.answer(items, "notice", literalAroundCode(outcome.text), sessionId);
     this.counted.delete(first.id);
     const said = items.map(({ message }) => message.text).join("\n");
     setImmediate(() => events.emit("turnEnded", { outcome, origin: first.origin, said, model: chats.modelOf(first) }));
     return { items, end: outcome.end };
+  }
+
+  private reply(first: InboxItem, items: InboxItem[], { text, files, sessionId, sentEarly }: TurnOutcome): void {
+    const { outbox } = this.parts;
+    const markdown = withoutSilence(text);
+    const isAllSaid = sentEarly && !markdown;
+    if (isAllSaid) for (const kind of ["reply", "progress"] as const) outbox.finishDraft(first, kind, "");
+    outbox.answer(items, "reply", isAllSaid ? undefined : markdown, sessionId);
+    if (files?.length) outbox.post({ to: first.origin, kind: "message", markdown: "", files, sessionId });
   }
 
   /** Messages that steer the turn are added to `items`. */
@@ -75,7 +90,7 @@ export class Turns {
     sessionId: string,
     isResumed: boolean,
     signal: AbortSignal,
-  ): Promise<Outcome> {
+  ): Promise<TurnOutcome> {
     const { store, agent, people, chats, channels, approvals } = this.parts;
     const { origin, message } = first;
     const channel = await channels.get(origin.channel);
@@ -100,6 +115,7 @@ export class Turns {
         persona: people.chatSettings(origin.channel, message).persona,
         nextInput,
         onEvent: live.show,
+        sendEarly: message.headless ? undefined : (words) => live.send(words, sessionId),
         approve:
           may.approve(origin) && !message.headless
             ? (...request) => approvals.ask({ origin, sessionId }, ...request)
@@ -107,7 +123,7 @@ export class Turns {
       })
       .finally(() => live.close());
     if (outcome.end === "shutdown") store.inbox.countAttempt(first.id, -1);
-    return outcome;
+    return { ...outcome, sentEarly: live.hasSent };
   }
 
   /** An album, or a paste that the client cut up, is one turn. */

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Message, ToolCall } from "../store/messages.ts";
 
+const CALLS_PER_REPLY = 50;
 const CUT_OFF = "The reply ran out of output tokens, so this call was not run. Do it in smaller pieces.";
 
 /** Makes a model's calls fit to be stored, run and sent to any provider. */
@@ -8,7 +9,7 @@ export async function mendCalls(calls: ToolCall[], history: Message[], cutOff: b
   if (calls.length === 0) return [];
   const taken = new Set(history.flatMap((each) => (each.role === "assistant" ? each.calls.map(({ id }) => id) : [])));
   const mended: ToolCall[] = [];
-  for (const call of calls) {
+  for (const call of calls.slice(0, CALLS_PER_REPLY + 1)) {
     const id = call.id && !taken.has(call.id) ? call.id : `call_${randomBytes(12).toString("hex")}`;
     taken.add(id);
     const name =
@@ -18,7 +19,9 @@ export async function mendCalls(calls: ToolCall[], history: Message[], cutOff: b
         .slice(0, 64) || "unnamed";
     const json = asObject(call.arguments.trim() || "{}") ?? (cutOff ? undefined : await repair(call.arguments));
     const unreadable = `The arguments were not a whole JSON object, so the call was not run: ${call.arguments.slice(0, 200)}`;
-    const broken = cutOff ? CUT_OFF : json ? undefined : unreadable;
+    const tooMany = `A reply may make ${CALLS_PER_REPLY} calls at most. This one made ${calls.length}, and only the first ${CALLS_PER_REPLY} were run.`;
+    const isOver = mended.length === CALLS_PER_REPLY;
+    const broken = cutOff ? CUT_OFF : isOver ? tooMany : json ? undefined : unreadable;
     mended.push({ id, name, arguments: json ?? "{}", ...(broken && { broken }) });
   }
   return mended;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, statSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { editFileTool } from "../../src/features/shell/tools/edit-file.ts";
 import { readFileTool } from "../../src/features/shell/tools/read-file.ts";
 import { writeFileTool } from "../../src/features/shell/tools/write-file.ts";
@@ -15,7 +15,7 @@ function open(terminal = { backend: "local" }, env = {}, parent = undefined) {
   return {
     home,
     file: (name) => join(home.files, name),
-    read: (path, offset = undefined) => reader.run({ path, offset }, makeRun()),
+    read: (path, offset = undefined, length = undefined) => reader.run({ path, offset, length }, makeRun()),
     write: (path, content) => writer.run({ path, content }, makeRun()),
     edit: (path, old_text, new_text) => editor.run({ path, old_text, new_text }, makeRun()),
   };
@@ -82,6 +82,13 @@ trailer<</Root 1 0 R>>`;
   writeFileSync(file("bill"), pdf);
   writeFileSync(file("picture"), png);
   expect(await read("bill")).toBe("Invoice 42");
+  const startsWorker = vi.fn();
+  process.once("worker", startsWorker);
+  expect(await read("bill", 8)).toBe("42");
+  expect(startsWorker).not.toHaveBeenCalled();
+  writeFileSync(file("bill"), pdf.replace("Invoice 42", "Invoice 43"));
+  expect(await read("bill", 8)).toBe("43");
+  expect(startsWorker).toHaveBeenCalled();
   expect((await read("picture")).images).toEqual([{ data: png, mime: "image/png" }]);
 });
 
@@ -91,7 +98,7 @@ test("the pages of a long file add up to it, with no character cut", async () =>
   await write("long", content);
   const pages = [];
   for (let offset = 0; !Number.isNaN(offset); ) {
-    const [page, next] = (await read("long", offset)).split(/\n\[\d+ characters in all.* (\d+)\.\]$/);
+    const [page, next] = (await read("long", offset, 12_000)).split(/\n\[\d+ characters in all.* (\d+)\.\]$/);
     pages.push(page);
     offset = Number(next);
   }

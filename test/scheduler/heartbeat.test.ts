@@ -64,6 +64,21 @@ test("the same alert is not repeated within a day, even after another one or a r
   expect(world.posts[0].to.chat).toBe("-100500");
 });
 
+test("an alert beside the all-clear is asked for again, and sent if it comes the same way", async () => {
+  const mixed = "Backup: FAILED last night.\nDisk: HEARTBEAT_OK";
+  const script = ["All is well. HEARTBEAT_OK", "HEARTBEAT_OK", mixed, "The backup failed.", mixed, mixed];
+  const world = await withChecks({ every: "1h" }, script);
+  await world.pass("3h");
+  expect(world.statuses()).toEqual(["silent", "ok", "ok"]);
+  expect(world.reports()).toEqual(["The backup failed.", expect.stringContaining("Backup: FAILED")]);
+});
+
+test("an alert that comes back after an all-clear is sent again", async () => {
+  const world = await withChecks({ every: "1h" }, ["Site is down", "HEARTBEAT_OK", "Site is down"]);
+  await world.pass("3h");
+  expect(world.reports()).toEqual(["Site is down", "Site is down"]);
+});
+
 test("it follows the settings, and outlasts an outage with one notice", async () => {
   const world = await withChecks({ every: "0s" }, [...Array(4).fill({ status: 400 }), "Disk is full"]);
   await world.pass("2h");

@@ -75,6 +75,15 @@ test.each([
   [`${"é".repeat(300)} HEARTBEAT_OK.`, undefined],
   [`HEARTBEAT_OK ${"x".repeat(301)}`, "x".repeat(301)],
   ["Not HEARTBEAT_OK: the disk is full", "Not HEARTBEAT_OK: the disk is full"],
+  ["NO_REPLY", undefined],
+  ["no_reply", undefined],
+  ["Nothing new today.\nNO_REPLY", undefined],
+  ["Nothing new. **NO_REPLY**", undefined],
+  ["Result: [SILENT]", undefined],
+  ["Backup: FAILED\nDisk: [SILENT]", "Backup: FAILED\nDisk:"],
+  ["It said NO_REPLY twice", "It said NO_REPLY twice"],
+  ["A bill came from NO_REPLY", "A bill came from NO_REPLY"],
+  ["NO_REPLY@example.com sent a bill", "NO_REPLY@example.com sent a bill"],
   ["All well.", "All well."],
 ])("the answer %#", (answer, report) => {
   expect(toReport(answer)).toBe(report);

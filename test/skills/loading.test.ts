@@ -50,7 +50,7 @@ test("the bundled skills follow the standard, name real settings and take at mos
   for (const { name, folder } of skills.list("private"))
     expect([name, STANDARD_NAME.test(name)]).toEqual([basename(folder), true]);
   expect(bytes(index())).toBeLessThanOrEqual(700);
-  expect(JSON.stringify(specOf(skillViewTool(skills))).length).toBeLessThanOrEqual(300);
+  expect(JSON.stringify(specOf(skillViewTool(skills, settings))).length).toBeLessThanOrEqual(330);
   expect(warnings).toEqual([]);
 
   const rows = readFileSync("skills/configure-limpet/SKILL.md", "utf8").match(/^\| .* \| `.*/gm);

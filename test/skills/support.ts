@@ -28,7 +28,7 @@ export function makeSkills(config = {}, env = {}) {
   return {
     ...{ settings, store, skills, warnings, notices, home: settings.home },
     index: (origin = TERMINAL_ORIGIN) => briefing.lines(origin),
-    view: (input, run = makeRun()) => skillViewTool(skills).run(input, run),
+    view: (input, run = makeRun()) => skillViewTool(skills, settings).run(input, run),
     manage: (input, run = makeRun()) => skillManageTool(skills).run(input, run),
   };
 }

@@ -1,18 +1,35 @@
 // What becomes of a model's answer to a job.
 import type { CallRecord, Outcome } from "../../agent/run.ts";
+import { SILENCE_WORD, withoutSilence } from "../../agent/wording.ts";
 import type { Ending } from "./runs.ts";
 
 const MOST_BESIDE_CONTROL_WORD = 300;
 const CALLS_NAMED = 3;
-const WORD = String.raw`[*_\x60]{0,3}(?:\[SILENT\]|HEARTBEAT_OK)[*_\x60]{0,3}[.!]?`;
-const CONTROL_WORD = new RegExp(`^${WORD}|${WORD}$`, "g");
+/** Within a sentence, NO_REPLY is part of the news, as in a sender's address. */
+const IN_SENTENCE = String.raw`(?<=[\p{L}\d,] ?[*_\x60[]*)[*_\x60[]*NO_REPLY|NO_REPLY(?:@|\w| \p{Ll})`;
+const WORD = `(?!${IN_SENTENCE})${SILENCE_WORD}`;
+const CONTROL_WORD = new RegExp(`^${WORD}|${WORD}$`, "gu");
+/** The last line of a list, where the word is about one item only. */
+const LAST_ITEM = new RegExp(`\\n.+[:：] *${SILENCE_WORD}$`);
+const ALL_CLEAR_OR_ALERT =
+  "[Your reply held both a message and the word for silence, so nothing was sent. If anything needs the owner's attention, write only the alert. Otherwise write only HEARTBEAT_OK.]";
 
-/** The text to send, or undefined if the answer asks for silence. */
-export function toReport(answer: string): string | undefined {
+/** The answer less its control words, and whether that is short enough to be a mere remark beside one. */
+function read(answer: string): { rest: string; isRemark: boolean } {
   const text = answer.trim();
-  const rest = text.replace(CONTROL_WORD, "").trim();
-  return rest === "" || (rest !== text && [...rest].length <= MOST_BESIDE_CONTROL_WORD) ? undefined : rest;
+  const rest = withoutSilence(text.replace(CONTROL_WORD, "").trim());
+  return { rest, isRemark: rest !== "" && rest !== text && [...rest].length <= MOST_BESIDE_CONTROL_WORD };
 }
+
+/** The text to send, or undefined if the answer asks for silence. Nothing beside the word is dropped from an alert. */
+export function toReport(answer: string, { isAlert = false } = {}): string | undefined {
+  const { rest, isRemark } = read(answer);
+  return rest === "" || (isRemark && !isAlert && !LAST_ITEM.test(answer.trim())) ? undefined : rest;
+}
+
+/** Words beside a heartbeat's all-clear may be small talk or an alert, and only the model knows which. */
+export const objectToMixed = (answer: string): string | undefined =>
+  read(answer).isRemark ? ALL_CLEAR_OR_ALERT : undefined;
 
 /** The calls that did not work, less those that did when they were tried again. */
 const unmended = (calls: CallRecord[]): CallRecord[] =>

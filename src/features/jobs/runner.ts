@@ -116,11 +116,11 @@ export class Runner {
     table.put(job);
   }
 
-  private deliver(target: Target, markdown: string, { sessionId, outside }: Result): Posted {
+  private deliver(target: Target, markdown: string, { sessionId, outside, files }: Result): Posted {
     if ("error" in target) return target;
     return {
       to: target.to,
-      outboxId: this.app.outbox.post({ to: target.address, kind: "report", markdown, sessionId, outside }),
+      outboxId: this.app.outbox.post({ to: target.address, kind: "report", markdown, files, sessionId, outside }),
     };
   }
 

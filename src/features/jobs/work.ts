@@ -9,11 +9,12 @@ import { UserError } from "../../base/errors.ts";
 import { codeBlock } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
+import type { Enclosure } from "../../store/outbox.ts";
 import { readChecks } from "./heartbeat.ts";
 import { HEARTBEAT, type Job, type JobContext, type JobState } from "./job.ts";
 import heartbeatNote from "./prompts/heartbeat.md";
 import jobNote from "./prompts/job.md";
-import { judgeCalls, toReport } from "./reply.ts";
+import { judgeCalls, objectToMixed, toReport } from "./reply.ts";
 import type { Ending } from "./runs.ts";
 
 const PREVIOUS_CHARS = 4000;
@@ -26,6 +27,7 @@ const LEFT_OUT = "[… The output is too long, and its middle is left out. …]"
 export interface Result extends Omit<Ending, "posts"> {
   /** The report may hold outside text. */
   outside?: boolean;
+  files?: Enclosure[];
   /** What to keep for the next run. */
   trail?: JobState;
 }
@@ -95,6 +97,8 @@ export class Work {
     const checks = readChecks(this.app.settings.home);
     if (!checks) return { status: "skipped", problem: "HEARTBEAT.md lists nothing to check." };
     const result = await this.askModel(checks, [heartbeatNote]);
+    // After an all-clear, the same alert is news again.
+    if (result.status === "silent") return { ...result, trail: { alerts: [], previous: undefined } };
     if (!result.trail?.previous) return result;
     const { report, atMs } = result.trail.previous;
     const digest = digestOf(report.toLowerCase().replace(/\s+/g, " "));
@@ -109,6 +113,9 @@ export class Work {
     const { agent, skills: library } = this.app;
     // A report written for one audience is not shown to another.
     const previous = this.job.trail.previous?.audience === origin.audience ? this.job.trail.previous : undefined;
+    const isHeartbeat = name === HEARTBEAT;
+    // A heartbeat that kept quiet about old news would pass for an all-clear.
+    const advice = isHeartbeat ? "If it still holds, repeat it word for word." : "Do not repeat old news from it.";
     const outcome = await agent.runIsolated(prompt, {
       kind: "job",
       origin,
@@ -123,20 +130,21 @@ export class Work {
           (skill) =>
             `[The skill ${skill}, loaded for this job:]\n${library.instructions(library.require(skill, origin.audience))}`,
         ),
-        previous && `[Your last report, of ${formatTime(previous.atMs, timezone)}. Do not repeat old news from it.]`,
+        previous && `[Your last report, of ${formatTime(previous.atMs, timezone)}. ${advice}]`,
         previous && (previous.outside ? outsideText("last report", previous.report) : previous.report),
         payload !== null && `[This run was triggered with:]\n${outsideText("trigger", payload)}`,
       ].flatMap((note) => (note ? note.trim() : [])),
+      objectTo: isHeartbeat ? objectToMixed : undefined,
       onEvent: ({ kind }) => (kind === "tool" ? beforeActing() : undefined),
     });
     return this.toResult(outcome);
   }
 
   private toResult(outcome: Outcome): Result {
-    const { end, text, sessionId, outside } = outcome;
+    const { end, text, files, cutOff, sessionId, outside } = outcome;
     if (end === "shutdown") throw new Halt(end, text);
     if (end !== "answered") return { status: end === "daily-cap" ? "capped" : "failed", problem: text, sessionId };
-    const report = toReport(text);
+    const report = toReport(text, { isAlert: this.job.spec.name === HEARTBEAT });
     const { caveat, ...trouble } = judgeCalls(outcome) ?? {};
     if (!report) return { status: "silent", ...trouble, sessionId, trail: {} };
     const previous = {
@@ -146,6 +154,9 @@ export class Work {
       atMs: this.app.clock.now(),
     };
     const whole = caveat ? `${report}\n\n${caveat}` : report;
-    return { status: "ok", ...trouble, report: whole, sessionId, outside, trail: { previous } };
+    const ending: Ending = cutOff
+      ? { status: "incomplete", problem: "The model's reply was cut off." }
+      : { status: "ok" };
+    return { ...ending, ...trouble, files, report: whole, sessionId, outside, trail: { previous } };
   }
 }

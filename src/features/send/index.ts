@@ -2,28 +2,33 @@ import { basename } from "node:path";
 import * as z from "zod";
 import { formatAddress } from "../../../channels/address.ts";
 import { isPrivate } from "../../access/policy.ts";
+import { FILES_PER_MESSAGE } from "../../agent/reply-files.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
+import { withoutSilence } from "../../agent/wording.ts";
 import type { App, Feature } from "../../app/feature.ts";
 import { imageType } from "../../documents/documents.ts";
 import type { Enclosure } from "../../store/outbox.ts";
 import { openShell } from "../shell/open.ts";
-import type { Sandbox } from "../shell/sandbox.ts";
 
-const FILES_AT_MOST = 10;
+type Enclose = (path: string, run: Run) => Promise<Enclosure>;
 
-export const send: Feature = { open: (app) => ({ tools: [sendMessageTool(app, app.use(openShell).sandbox)] }) };
+export const send: Feature = {
+  open(app) {
+    const { sandbox } = app.use(openShell);
+    const enclose: Enclose = async (path, run) => {
+      const data = await sandbox.readFile(path, run.signal, run.origin.audience);
+      const text = data.toString("utf8");
+      if (app.settings.secrets.mask(text) !== text) throw new Error(`${path} holds a secret, so it cannot be sent.`);
+      return { name: basename(path), kind: imageType(data) ? "image" : "file", data };
+    };
+    return { tools: [sendMessageTool(app, enclose)], enclose };
+  },
+};
 
-function sendMessageTool({ settings, people, outbox, agent, models }: App, sandbox: Sandbox) {
+function sendMessageTool({ settings, people, outbox, agent, models }: App, enclose: Enclose) {
   const { mask } = settings.secrets;
   const speak = (text: string, run: Run) => agent.budget.meter(run, "speech", () => models.speak(text, run.signal));
   const destination = (to: string | undefined, { origin }: Run) => people.resolve(to || formatAddress(origin), origin);
-
-  async function enclose(path: string, run: Run): Promise<Enclosure> {
-    const data = await sandbox.readFile(path, run.signal, run.origin.audience);
-    const text = data.toString("utf8");
-    if (mask(text) !== text) throw new Error(`${path} holds a secret, so it cannot be sent.`);
-    return { name: basename(path), kind: imageType(data) ? "image" : "file", data };
-  }
 
   return defineTool({
     name: "send_message",
@@ -33,7 +38,7 @@ function sendMessageTool({ settings, people, outbox, agent, models }: App, sandb
     input: z.object({
       to: z.string().optional().describe("An address such as telegram:1001 or slack:C0123. Default: this chat"),
       text: z.string().default(""),
-      files: z.array(z.string()).max(FILES_AT_MOST).optional().describe("Paths of files or images"),
+      files: z.array(z.string()).max(FILES_PER_MESSAGE).optional().describe("Paths of files or images"),
       voice: z.boolean().optional().describe("Speak the text as a voice note"),
     }),
     runs: ["chat", "job"],
@@ -46,7 +51,9 @@ function sendMessageTool({ settings, people, outbox, agent, models }: App, sandb
         action: [`To: ${formatAddress(address)}`, ...files.map((path) => `File: ${path}`), text].join("\n"),
       };
     },
-    async run({ to, text, files = [], voice }, run) {
+    async run({ to, text: written, files = [], voice }, run) {
+      const text = withoutSilence(written);
+      if (written && !text && files.length === 0) return "Nothing was sent, since that word asks for silence.";
       if (!text.trim() && (voice || files.length === 0)) throw new Error("Give some text, or files.");
       const { address } = destination(to, run);
       const enclosed = await Promise.all(files.map((path) => enclose(path, run)));

@@ -9,7 +9,7 @@ import { Skills } from "./skills.ts";
 export function openSkills(app: App) {
   const skills = new Skills(app, app.use(openShell).sandbox);
   const feature: OpenFeature = {
-    tools: [skillViewTool(skills), skillManageTool(skills)],
+    tools: [skillViewTool(skills, app.settings), skillManageTool(skills)],
     commands: skillCommands(skills),
     shortcuts: skillShortcuts(skills),
     promptSections: [skillIndex(skills)],

@@ -29,6 +29,7 @@ export function webExtractTool({ settings, agent }: App) {
     name: "web_extract",
     description: "Read a web page or PDF. A long one is summarised, with `question` in mind.",
     input: z.object({ url: z.string(), question: z.string().optional() }),
+    longResults: true,
     runs: WORKING_RUNS,
     guests: true,
     async run({ url, question }, run) {

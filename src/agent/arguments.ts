@@ -1,0 +1,62 @@
+// Models often write a value in the wrong JSON type: "30" for 30, or a list as a string.
+
+interface Schema {
+  type?: string | string[];
+  enum?: unknown[];
+  properties?: Record<string, Schema>;
+  additionalProperties?: Schema | boolean;
+  items?: Schema;
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+}
+
+const isRecord = (value: unknown): value is Record<string, unknown> => typeOf(value) === "object";
+
+/** `value` in the types that a JSON Schema asks for. What fits already, or cannot be made to, stays as it is. */
+export function convert(value: unknown, schema: Schema | boolean | undefined): unknown {
+  if (!schema || schema === true) return value;
+  const choices = choicesOf(schema);
+  for (const reading of readingsOf(value)) {
+    const fitting = choices.filter((choice) => admits(choice, reading));
+    // Between two shapes there is no telling which fields are meant as text.
+    if (fitting.length > 1) return reading;
+    if (fitting[0]) return convertParts(reading, fitting[0]);
+  }
+  return value;
+}
+
+function convertParts(value: unknown, { items, properties, additionalProperties }: Schema): unknown {
+  if (Array.isArray(value)) return value.map((item) => convert(item, items));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [key, convert(field, properties?.[key] ?? additionalProperties)]),
+  );
+}
+
+const choicesOf = (schema: Schema): Schema[] =>
+  schema.type ? [schema] : ((schema.anyOf ?? schema.oneOf)?.flatMap(choicesOf) ?? [schema]);
+
+function admits(schema: Schema, value: unknown): boolean {
+  if (!schema.type) return schema.enum?.includes(value) ?? true;
+  const types = [schema.type].flat();
+  return types.includes(typeOf(value)) || (types.includes("integer") && Number.isInteger(value));
+}
+
+const typeOf = (value: unknown): string => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+
+/** What the model may have meant, the likeliest first. */
+function readingsOf(value: unknown): unknown[] {
+  if (typeof value === "boolean" || isExact(value)) return [value, String(value), [value]];
+  if (typeof value !== "string") return isRecord(value) ? [value, [value]] : [value];
+  try {
+    const parsed: unknown = JSON.parse(value.replace(/^(True|False)$/i, (word) => word.toLowerCase()));
+    if (typeof parsed === "number" && !isExact(parsed)) return [value, [value]];
+    return parsed === null ? [value, null] : [value, parsed, [value]];
+  } catch {
+    // A list that is badly written is no list of one.
+    return /^\s*(\[|$)/.test(value) ? [value] : [value, [value]];
+  }
+}
+
+/** A long id loses its last digits as a number. */
+const isExact = (value: unknown): boolean => typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
