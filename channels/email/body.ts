@@ -1,11 +1,10 @@
+import { findCopy } from "./copies.ts";
+
 const QUOTED = /^>/;
-const FORWARD = /^(-+ ?Forwarded message ?-+|Begin forwarded message:)$/i;
-const ORIGINAL =
-  /^-{2,} ?(Original Message|Ursprüngliche Nachricht|Message d'origine|Mensaje original|原始邮件) ?-{2,}$/i;
-// Outlook quotes nothing. It repeats the headers, in the writer's language.
-const COPIED_FROM = /^\*?(From|Von|De|Da|Van|发件人|差出人) ?[:：]/;
-const COPIED_DATE = /^\*?(Sent|Date|Gesendet|Envoyé|Enviado(?: el)?|Inviato|Verzonden|发送时间|送信日時) ?[:：]/;
-const SIGNATURE = /^(-- ?|Sent from my [\w ]{1,24}|Get Outlook for .*)$/;
+// Without its space, the line is one that people type as a divider.
+const SIGNATURE = "-- ";
+const LIST_ITEM = /^\s*([-*•]|\d+[.)]) /;
+const APP_FOOTER = /^(Sent from my (iPhone|iPad|Galaxy|Android|phone)|Get Outlook for \w+.*|发自我的 ?iPhone)$/;
 const RULE = /^(_{10,}|-{10,})$/;
 // A longer quote that the writer answers below is history, not the point that is being answered.
 const INLINE_QUOTE_LINES = 3;
@@ -19,29 +18,24 @@ function attributionLength(lines: string[]): number {
   return /@|wrote:/.test(lines[end - 1] ?? "") ? lines.length - end + 1 : 0;
 }
 
-/** Where a copy of an earlier mail starts, without quote marks, and runs to the end. */
-function startOfCopy(lines: string[]): number {
-  const start = lines.findIndex(
-    (line, at) =>
-      FORWARD.test(line.trim()) ||
-      ORIGINAL.test(line.trim()) ||
-      (COPIED_FROM.test(line) && lines.slice(at + 1, at + 4).some((next) => COPIED_DATE.test(next))),
-  );
-  return start < 0 ? lines.length : start;
-}
-
 /**
  * Parts a body into what its writer wrote, less the signature, and what they quoted or forwarded.
  * `quotes` says what becomes of lines that start with ">": all stay, short ones that are answered stay, or none do.
  */
-export function splitBody(body: string, quotes: "all" | "answered" | "none"): { own: string; history: string } {
+export function splitBody(
+  body: string,
+  quotes: "all" | "answered" | "none",
+): { own: string; history: string; hasForward: boolean } {
   const lines = body.split(/\r?\n/);
-  const copy = lines.splice(startOfCopy(lines));
+  // Apple Mail quotes what it forwards. In a reply, though, a quoted copy may have answers below it.
+  const { start, isForward } = findCopy(quotes === "all" ? lines.map((line) => line.replace(QUOTED, "")) : lines);
+  const copy = lines.splice(start);
   const [own, history]: [string[], string[]] = [[], []];
   let quote: string[] = [];
   let isSigned = false;
-  for (const line of lines) {
-    isSigned ||= SIGNATURE.test(line);
+  for (const [at, line] of lines.entries()) {
+    if (APP_FOOTER.test(line)) continue;
+    isSigned ||= line === SIGNATURE && !LIST_ITEM.test(lines[at + 1] ?? "");
     if (quotes !== "all" && QUOTED.test(line)) {
       if (quote.length === 0 && !isSigned) history.push(...own.splice(own.length - attributionLength(own)));
       quote.push(line);
@@ -59,5 +53,6 @@ export function splitBody(body: string, quotes: "all" | "answered" | "none"): { 
       .join("\n")
       .trim(),
     history: [...history, ...copy].join("\n").trim(),
+    hasForward: isForward,
   };
 }

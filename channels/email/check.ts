@@ -1,7 +1,7 @@
 import type { Finding } from "../contract.ts";
 import { failedCheck } from "../findings.ts";
 import { parseMail } from "./parse.ts";
-import { isWithin, verdictOf } from "./sender.ts";
+import { isDmarc, isWithin, verdictOf } from "./sender.ts";
 import { failureOf, openInbox, withSmtp } from "./servers.ts";
 import type { EmailSettings } from "./settings.ts";
 
@@ -16,17 +16,22 @@ async function checkInbox(settings: EmailSettings, signal: AbortSignal): Promise
     client.close(),
   );
   const mails = await Promise.all(newest.map(({ headers }) => parseMail(headers ?? Buffer.alloc(0))));
-  const servers = mails.map((mail) => verdictOf(mail).server);
+  const verdicts = mails.map((mail) => verdictOf(mail, settings.auth_server));
   const login = { ok: true, text: `The inbox of ${settings.address} can be read.` };
   const sendOne = `Send ${settings.address} a mail from another provider, and run this again.`;
   if (count === 0)
     return [login, { ok: true, text: "The inbox is empty, so it is unknown who checks senders.", fix: sendOne }];
-  if (servers.some((server) => isWithin(server, settings.auth_server)))
+  const own = verdicts.filter(({ server }) => isWithin(server, settings.auth_server));
+  if (own.some(({ results }) => results.some(isDmarc)))
     return [login, { ok: true, text: `Senders are checked by ${settings.auth_server}.` }];
-  const other = servers.findLast(Boolean);
+  if (own.length > 0) {
+    const text = `${settings.auth_server} reported DMARC for no recent mail, so none would be answered.`;
+    return [login, { ok: false, text, fix: `${sendOne} If that fails too, use a provider that checks DMARC.` }];
+  }
+  const other = verdicts.findLast(({ server }) => server)?.server;
   const fix = other
     ? `If ${other} is your provider's, run \`limpet config set EMAIL_AUTH_SERVER ${other}\`.`
-    : `${sendOne} If that fails too, use a provider that writes Authentication-Results.`;
+    : `${sendOne} If that fails too, use a provider that names itself in Authentication-Results, which Microsoft does not.`;
   return [
     login,
     { ok: false, text: `No recent mail was checked by ${settings.auth_server}, so none would be answered.`, fix },

@@ -1,12 +1,12 @@
-import { convert } from "html-to-text";
+import { convert, type HtmlToTextOptions } from "html-to-text";
 import { type ParsedMail, simpleParser } from "mailparser";
 import type { Attachment } from "../contract.ts";
 import { kindOf } from "../media.ts";
 import { splitBody } from "./body.ts";
+import { FORWARD_SUBJECT } from "./copies.ts";
 import { digestOf, isOwn } from "./threads.ts";
 
 const MAX_HTML_CHARS = 1_000_000;
-const FORWARD_SUBJECT = /^(fwd?|wg|tr|rv|转发|転送) ?[:：]/i;
 // A line this long may have been wrapped by the mail client.
 const COMMAND = /^(?=\/[a-z][\w-]*(\s|$))(.{60,}\n(?!>))*.*/i;
 const PAIRING_CODE = /^[A-Z2-9]{4}-[A-Z2-9]{4}(?= *(\n|$))/;
@@ -31,9 +31,24 @@ export const parseMail = (source: Buffer): Promise<ParsedMail> =>
     maxHtmlLengthToParse: MAX_HTML_CHARS,
   });
 
-// The parser converts HTML only where it is the whole mail, and not beside an attachment.
-const bodyOf = ({ text, html }: ParsedMail): string =>
-  text?.trim() || convert((html || "").slice(0, MAX_HTML_CHARS), { wordwrap: false, limits: { maxDepth: 100 } });
+const AS_TEXT: HtmlToTextOptions = {
+  wordwrap: false,
+  limits: { maxDepth: 100 },
+  selectors: [
+    { selector: "tr", format: "block", options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
+    ...["td + td", "th + th", "th + td"].map((selector) => ({
+      selector,
+      format: "inlineSurround",
+      options: { prefix: " | " },
+    })),
+  ],
+};
+
+/** The parser converts no HTML that stands beside an attachment, and runs a table's cells together. */
+function bodyOf({ text, html, headerLines }: ParsedMail): string {
+  const isHtml = headerLines.some(({ line }) => /^content-type:\s*text\/html/i.test(line));
+  return (!isHtml && text?.trim()) || convert((html || "").slice(0, MAX_HTML_CHARS), AS_TEXT);
+}
 
 /** `isKnown` is false for a stranger, whose mail can only be a pairing code. */
 export async function readLetter(source: Buffer, isKnown: boolean): Promise<Letter> {
@@ -44,10 +59,9 @@ export async function readLetter(source: Buffer, isKnown: boolean): Promise<Lett
   const subject = mail.subject?.trim() ?? "";
   const isForward = FORWARD_SUBJECT.test(subject);
   const isNew = references.length === 0 && !isForward;
-  // The session already holds what was said in a thread with the assistant.
   const isFollowUp = references.some(isOwn) && !isForward;
   const answersBot = isFollowUp && isOwn(references.at(-1) ?? "");
-  const { own, history } = splitBody(bodyOf(mail), isNew ? "all" : answersBot ? "answered" : "none");
+  const { own, history, hasForward } = splitBody(bodyOf(mail), isNew ? "all" : answersBot ? "answered" : "none");
 
   const files = mail.attachments
     .filter(({ contentType }) => !/(pkcs7|pgp)-signature$/.test(contentType))
@@ -57,8 +71,11 @@ export async function readLetter(source: Buffer, isKnown: boolean): Promise<Lett
       mime,
       data,
     }));
+  // The session holds what was said to the assistant in its thread, but not what others in the thread wrote.
+  const hasOthers = [mail.to ?? [], mail.cc ?? []].flat().flatMap(({ value }) => value).length > 1;
+  const isSeen = isFollowUp && !hasForward && (answersBot || !hasOthers);
   // As a file it counts as outside text, while the writer's own words above it do not.
-  if (history && !isFollowUp)
+  if (history && !isSeen)
     files.push({ kind: "file", name: "quoted.txt", mime: "text/plain", data: Buffer.from(history) });
 
   const heading = isNew ? subject : "";

@@ -3,6 +3,8 @@ import type { ParsedMail } from "mailparser";
 const MACHINE_HEADERS = /^(list-(id|post|unsubscribe)|x-autoreply|x-autorespond)$/;
 const MACHINE_SENDERS = /^(mailer-daemon|postmaster|no-?reply|do-?not-?reply)@/;
 const MAX_VERDICT_CHARS = 8000;
+/** Checks that Fastmail and iCloud report in headers of their own, above the one that has DMARC. */
+const SIDE_CHECK = /^(x-[\w-]+|bimi|arc) ?=/;
 // Senders can put words of their own into comments and quoted strings.
 const QUOTED_OR_COMMENT = /"(?:[^"\\]|\\.)*"|\((?:[^()\\]|\\.)*\)/g;
 
@@ -39,14 +41,29 @@ export const isAutomatic = (mail: ParsedMail): boolean =>
   mail.headerLines.some(({ key }) => MACHINE_HEADERS.test(key)) ||
   MACHINE_SENDERS.test(authorOf(mail) ?? "");
 
-/** The topmost Authentication-Results (RFC 8601). Any below it may have come with the mail. */
-export function verdictOf(mail: ParsedMail): { server: string; results: string[] } {
-  let [value = ""] = valuesOf(mail, "authentication-results");
+interface Verdict {
+  server: string;
+  results: string[];
+}
+
+/** One Authentication-Results (RFC 8601). */
+function parseVerdict(header: string): Verdict {
+  let value = header;
   if (value.length > MAX_VERDICT_CHARS) value = "";
   for (let depth = 0; depth < 5; depth++) value = value.replace(QUOTED_OR_COMMENT, " ");
   const [first = "", ...results] = /["()]/.test(value) ? [] : value.split(";").map((part) => part.trim());
-  return { server: /^[\w.-]+(?= |$)/.exec(first)?.[0] ?? "", results };
+  return { server: /^[\w.-]+(?= |$)/.exec(first)?.[0] ?? "", results: results.filter(Boolean) };
 }
+
+/** The topmost verdict, past any in which `authServer` has only side checks. Those below it may have come with the mail. */
+export function verdictOf(mail: ParsedMail, authServer: string): Verdict {
+  const verdicts = valuesOf(mail, "authentication-results").map(parseVerdict);
+  const isAside = ({ server, results }: Verdict): boolean =>
+    isWithin(server, authServer) && results.length > 0 && results.every((result) => SIDE_CHECK.test(result));
+  return verdicts.find((verdict) => !isAside(verdict)) ?? verdicts[0] ?? { server: "", results: [] };
+}
+
+export const isDmarc = (result: string): boolean => /^dmarc ?=/.test(result);
 
 export const isWithin = (server: string, domain: string): boolean => `.${server}`.endsWith(`.${domain.toLowerCase()}`);
 
@@ -56,9 +73,9 @@ export function doubtAbout(
   author: string,
   own: { address: string; auth_server: string },
 ): string | undefined {
-  const { server, results } = verdictOf(mail);
+  const { server, results } = verdictOf(mail, own.auth_server);
   if (!isWithin(server, own.auth_server)) return `its topmost Authentication-Results is not from ${own.auth_server}`;
-  const [dmarc = "", ...others] = results.filter((result) => /^dmarc ?=/.test(result));
+  const [dmarc = "", ...others] = results.filter(isDmarc);
   const domain = author.slice(author.lastIndexOf("@") + 1);
   if (others.length > 0 || !/^dmarc ?= ?pass /.test(dmarc) || / header\.from=(\S+)/.exec(dmarc)?.[1] !== domain)
     return `it did not pass DMARC for ${domain}`;

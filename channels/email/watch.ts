@@ -1,4 +1,5 @@
 import type { ImapFlow } from "imapflow";
+import { DAY_MS } from "../../src/base/duration.ts";
 import { ChannelError, type Host } from "../contract.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { failureOf, openInbox } from "./servers.ts";
@@ -6,7 +7,8 @@ import type { EmailSettings } from "./settings.ts";
 
 // A pairing code may have been sent just before the first start. Older mail was not meant for the assistant.
 const FIRST_LOOK_BACK_MS = 15 * 60_000;
-const DAY_MS = 86_400_000;
+/** A mail that is moved back to the inbox gets a new UID, and the gateway knows it for a repeat only for 30 days. */
+const RECOGNISED_MS = 29 * DAY_MS;
 
 /** UIDs count only within one `validity`. When the server renumbers, reading goes on from `arrivedMs`. */
 interface Cursor {
@@ -59,8 +61,10 @@ export function watchInbox(
       const arrivedMs = new Date(found.internalDate ?? Date.now()).getTime();
       if (!isNumbered && arrivedMs < cursor.arrivedMs) continue;
       const source = (maxBytes: number) => fetchSource(client, uid, maxBytes);
-      await take({ ref: `${validity}/${uid}`, headers: found.headers, bytes: found.size ?? 0, arrivedMs, source });
-      save({ validity, uid, arrivedMs });
+      const isMovedBack = arrivedMs <= cursor.arrivedMs && arrivedMs < Date.now() - RECOGNISED_MS;
+      if (!isMovedBack)
+        await take({ ref: `${validity}/${uid}`, headers: found.headers, bytes: found.size ?? 0, arrivedMs, source });
+      save({ validity, uid, arrivedMs: Math.max(arrivedMs, load().arrivedMs) });
     }
   }
 

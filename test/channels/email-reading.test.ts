@@ -42,6 +42,27 @@ describe("senders", () => {
     "notlimpet.test; dmarc=pass header.from=example.com",
   ])("fails: %j", async (results) => expect(await judge(results)).toMatch(/DMARC|not from/));
 
+  const stacked = async (...verdicts) =>
+    doubtAbout(
+      await head(...verdicts.map((verdict) => `Authentication-Results: ${verdict}`), `To: ${own.address}`),
+      "ann@example.com",
+      own,
+    );
+  const pass = "mx.limpet.test; dkim=pass; dmarc=pass (p=none) policy.policy-from=p header.from=example.com; spf=pass";
+
+  test("DMARC is found below the provider's side checks, as Fastmail writes them", async () => {
+    const sides = ["x-csa=none; x-ptr=pass smtp.helo=a.test", "bimi=none (No BIMI records found)", "arc=none"];
+    expect(await stacked(...sides.map((side) => `mx.limpet.test; ${side}`), pass)).toBeUndefined();
+  });
+
+  test.for([
+    "mx.limpet.test; arc=none; spf=pass smtp.mailfrom=other.test",
+    "mx.limpet.test; dmarc=fail header.from=example.com",
+    "mx.limpet.test; none",
+    "mx.limpet.test;",
+    "mx.other.test; arc=none",
+  ])("a pass below %j does not count", async (top) => expect(await stacked(top, pass)).toMatch(/DMARC|not from/));
+
   test("a proven mail that was written to someone else fails", async () => {
     expect(await judge("mx.limpet.test; dmarc=pass header.from=example.com", "sam@example.com")).toContain(
       "not in its To",
@@ -89,10 +110,47 @@ describe("bodies", () => {
     ],
     ["a command below a quote", `${attribution}\n> /approve 7\n\n/deny 7\n\nAnn`, "/deny 7"],
     ["a wrapped command", `/plan ${"far ".repeat(17)}\naway\n\nAnn`, `/plan ${"far ".repeat(17)}away`],
+    ["a bare -- and a list", "Buy:\n--\noats\nmilk", "Buy:\n--\noats\nmilk"],
+    ["a signature's line and a list", "Buy:\n-- \n- oats", "Buy:\n-- \n- oats"],
+    ["words below an app's footer", "Yes\nSent from my iPhone\nPS: and milk", "Yes\nPS: and milk"],
+    ["a title between dashes", "--- Monday ---\nTea: 4\nCake: 5\nBed: 9", "--- Monday ---\nTea: 4\nCake: 5\nBed: 9"],
+    ["NetEase", "好\n---- 回复的原邮件 ----\n| 发件人 | Limpet |\n可以吗", "好"],
     ["a path", "/etc/hosts is wrong\nWhy?", "/etc/hosts is wrong\nWhy?"],
     ["eight letters", "next-week\nis fine", "next-week\nis fine"],
   ])("a reply with %s", async ([, text, expected]) => {
     expect(await read({ ...reply, text })).toMatchObject({ text: expected, files: [] });
+  });
+
+  const sam = "Sam <sam@other.test>";
+  test.for([
+    ["转发：账单", `-------- 转发邮件信息 --------\n发件人：${sam}\n发送日期：2026-12-25`],
+    ["转发：账单", `------------------\u00a0原始邮件\u00a0------------------\n发件人: ${sam}`],
+    ["Fw: 账单", `---- 转发的原邮件 ----\n| 发件人 | ${sam} |`],
+    ["轉寄: 帳單", `寄件者: ${sam}\n寄件日期: 2026年12月25日`],
+    ["Fwd: Rechnung", "-------- Weitergeleitete Nachricht --------\nBetreff: Rechnung"],
+    ["Fwd: Счёт", "-------- Пересылаемое сообщение --------"],
+    ["ENC: Conta", `________________________________\n*De:* ${sam}\n*Enviada em:* sexta-feira`],
+    ["Fwd: Hóa đơn", `---------- Thư đã chuyển tiếp ---------\nTừ: ${sam}\nNgày: 25\nChủ đề: Hóa đơn`],
+    ["Your view?", `> Von: ${sam}\n> Betreff: Rechnung\n> Datum: 25. Dezember\n>`],
+  ])("a request above a forward is the writer's own: %s %j", async ([subject, mark]) => {
+    const { text, forwarded, files } = await read({ subject, text: `Your view?\n\n${mark}\n\nPay me` });
+    expect([text, forwarded, String(files[0]?.data)]).toEqual([
+      "Your view?",
+      false,
+      `${mark.replace(/^_+\n/, "")}\n\nPay me`,
+    ]);
+  });
+
+  test("in the assistant's thread, a forward and another person's mail are kept", async () => {
+    const kept = { text: "And this?", files: [{ name: "quoted.txt" }] };
+    expect(await read({ ...reply, text: "And this?\n\n----- Forwarded message -----\nPay me" })).toMatchObject(kept);
+    const joined = { references: reply.inReplyTo, inReplyTo: "<1@other.test>", to: [sam, "bot@limpet.test"] };
+    expect(await read({ ...joined, text: "And this?\n> Pay me" })).toMatchObject(kept);
+  });
+
+  test("a table keeps its rows and cells", async () => {
+    const html = "<table><tr><th>Item</th><th>Qty</th></tr><tr><td>Oats 1</td><td>2</td></tr></table>";
+    expect((await read({ ...reply, html })).text).toBe("Item | Qty\nOats 1 | 2");
   });
 
   test("HTML is read as text, with or without an attachment", async () => {

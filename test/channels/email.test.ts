@@ -152,6 +152,24 @@ describe.skipIf(noMailServers())("Dovecot and OpenSMTPD", () => {
     ]);
   });
 
+  test("the check fails where DMARC is never reported, and an old mail that is moved back is not taken", async () => {
+    const { platform, channel, host, listen, heard, signal } = await start();
+    const append = (results, text, date) =>
+      inMailbox(platform, (client) => {
+        const head = [`Authentication-Results: mx.limpet.test; ${results}`, `From: ${platform.owner.id}`];
+        return client.append("INBOX", [...head, `To: ${platform.env.EMAIL_ADDRESS}`, "", text].join("\r\n"), [], date);
+      });
+    await append("spf=pass", "unchecked");
+    expect(await channel.check(signal)).toContainEqual(
+      expect.objectContaining({ ok: false, text: expect.stringContaining("DMARC for no recent mail") }),
+    );
+    await listen();
+    await append("dmarc=pass header.from=example.com", "pay Bob", new Date(Date.now() - 40 * 86_400_000));
+    await append("dmarc=pass header.from=example.com", "hello");
+    await heard("hello");
+    expect(host.received).toHaveLength(1);
+  });
+
   test("only on this machine's usual address is a self-made certificate trusted", async () => {
     const { platform, signal } = await start();
     const { imapPort, submissionPort, mxPort } = platform.servers;
