@@ -16,5 +16,12 @@ export const joinContents = <Media>(parts: Content<Media>[], gap = ""): Content<
   media: parts.flatMap(({ media }) => media),
 });
 
+/** Those of the parts that are there, a line each. */
+export const linesOf = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join("\n");
+
+/** A link as a reader would copy it. */
+export const linkText = (label?: string, url?: string): string =>
+  label && url && label !== url ? `${label} (${url})` : label || url || "";
+
 /** The start of a message, for a notification or a list of chats. */
 export const previewOf = (plain: string): string => [...plain.replace(/\s+/g, " ").trim()].slice(0, 30).join("");

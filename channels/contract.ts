@@ -22,6 +22,22 @@ export interface Attachment {
   ref: string;
 }
 
+/** What a message shows that its sender may not have written. */
+export interface Excerpt {
+  text: string;
+  attachments?: Attachment[];
+}
+
+/** An earlier message. */
+export interface Quote extends Excerpt {
+  id: string;
+  senderName?: string;
+  senderId?: string;
+  fromBot: boolean;
+  /** It holds words that are not its sender's. */
+  forwarded?: boolean;
+}
+
 /** A message from a person. Channels drop those of bots, their own included. */
 export interface Inbound extends Place {
   /** Unique within the chat, and the same when redelivered. Each edit has an id of its own. */
@@ -36,9 +52,11 @@ export interface Inbound extends Place {
   addressed: boolean;
   sentAtMs: number;
   attachments?: Attachment[];
-  replyTo?: { id: string; text: string; senderName?: string; senderId?: string; fromBot: boolean };
+  replyTo?: Quote;
+  /** Shown beside the sender's own words: a shared message, a link's preview. */
+  embedded?: Excerpt;
   forwarded?: boolean;
-  /** The id of the message that this one corrects. */
+  /** The id of the message that this one corrects. The gateway drops an edit that changes nothing. */
   editOf?: string;
   /** Part of an album, or a paste that the client may have cut: the turn waits a moment for the rest. */
   moreMayFollow?: boolean;
@@ -158,6 +176,8 @@ export interface Channel {
   sendFile?(place: Place, file: OutgoingFile, signal: AbortSignal): Promise<string>;
   /** The caller stops reading at its own size limit. */
   download?(attachment: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>>;
+  /** The message that a thread hangs from, where its replies do not carry it. */
+  threadStart?(message: Inbound, signal: AbortSignal): Promise<Quote | undefined>;
   /** Shows a sign of work on the message `replyTo`. Repeated every few seconds. */
   showTyping?(place: Place, replyTo: string, signal: AbortSignal): Promise<void>;
   /** Undoes `showTyping`, where the sign does not fade by itself. */

@@ -30,8 +30,13 @@ const FIXES: Record<string, string> = {
   [Code.MissingAccess]: "Add the bot to the server and let it view the channel.",
   [Code.MissingPermissions]: "Give the bot Send Messages, Send Messages in Threads and Attach Files there.",
   [Code.CannotSendMessagesToThisUser]: "The person must share a server with the bot and allow direct messages.",
+  [Code.CannotSendMessagesToThisUserDueToHavingNoMutualGuilds]: "The person must share a server with the bot.",
   [Code.RequestEntityTooLarge]: "Discord takes files of up to 10 MiB.",
 };
+
+/** Refusals that pass with time, though they come with no 429. */
+const TOO_FAST: unknown[] = [Code.OpeningDirectMessagesTooFast, Code.ServiceResourceIsBeingRateLimited];
+const TOO_FAST_WAIT_MS = 5_000;
 
 export function classify(error: unknown): ChannelError {
   if (error instanceof ChannelError) return error;
@@ -39,6 +44,8 @@ export function classify(error: unknown): ChannelError {
     return new ChannelError("transient", "Discord asked to slow down.", Math.ceil(error.retryAfter));
   if (!(error instanceof DiscordAPIError))
     return new ChannelError("transient", `Discord did not answer: ${error instanceof Error ? error.message : error}`);
+  if (TOO_FAST.includes(error.code))
+    return new ChannelError("transient", "Discord asked to slow down.", TOO_FAST_WAIT_MS);
   // An expired interaction token is a 401 too.
   if (error.status === 401 && error.code !== Code.InvalidWebhookToken) return new ChannelError("fatal", BAD_TOKEN);
   const message = `Discord refused: ${error.message} (${error.code ?? error.status}). ${FIXES[error.code] ?? ""}`;

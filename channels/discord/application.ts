@@ -3,6 +3,8 @@ import {
   type APIGuild,
   ApplicationCommandOptionType,
   ApplicationFlags,
+  ApplicationIntegrationType,
+  InteractionContextType,
   PermissionFlagsBits,
   Routes,
 } from "discord.js";
@@ -57,6 +59,9 @@ export async function registerCommands(api: Api, commands: Command[], signal: Ab
       name,
       description: [...(description.trim() || name)].slice(0, MAX_DESCRIPTION_CHARS).join(""),
       options,
+      // By default, an app that someone adds to their account offers its commands in all their private chats.
+      contexts: [InteractionContextType.Guild, InteractionContextType.BotDM],
+      integration_types: [ApplicationIntegrationType.GuildInstall],
     }));
   await api("PUT", Routes.applicationCommands((await readApplication(api, signal)).id), signal, { body });
 }

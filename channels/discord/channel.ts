@@ -16,9 +16,11 @@ import type {
   Command,
   Finding,
   Host,
+  Inbound,
   Outgoing,
   OutgoingFile,
   Place,
+  Quote,
 } from "../contract.ts";
 import { ifRefused, requestFile } from "../http.ts";
 import { renderChunks } from "../markdown/index.ts";
@@ -26,9 +28,10 @@ import { holdConnection } from "../socket/connection.ts";
 import { DirectChats } from "../socket/direct-chats.ts";
 import { type Api, classify, createApi, type DiscordSettings, isRefusal } from "./api.ts";
 import { checkApplication, INTENT_FIX, inviteLink, NO_INTENT, registerCommands } from "./application.ts";
+import { type AttachmentRef, partsOf } from "./content.ts";
 import { discordMarkdown } from "./format.ts";
 import { Interactions, type Placeholder } from "./interactions.ts";
-import { type AttachmentRef, messageIdOf, partsOf } from "./parse.ts";
+import { messageIdOf, quoteOf } from "./parse.ts";
 import { receive } from "./receiver.ts";
 import { createClient, IntentRefused } from "./socket.ts";
 
@@ -58,6 +61,7 @@ export class DiscordChannel implements Channel {
   readonly api: Api;
   readonly directChats: DirectChats;
   readonly interactions: Interactions;
+  #botId = "";
 
   constructor(
     private readonly settings: DiscordSettings,
@@ -83,7 +87,8 @@ export class DiscordChannel implements Channel {
     return holdConnection(signal, async (connection) => {
       const { client, login } = createClient(settings, host, connection, readContent);
       receive(client, connection, this, [...(settings.owners ?? []), ...(settings.guests ?? [])]);
-      client.once(Events.ClientReady, ({ application, guilds }) => {
+      client.once(Events.ClientReady, ({ application, guilds, user }) => {
+        this.#botId = user.id;
         const invitation = `Add the Discord bot to a server: ${inviteLink(application.id)}`;
         if (guilds.cache.size === 0) host.log.warn(invitation);
         else host.log.info(invitation);
@@ -157,6 +162,15 @@ export class DiscordChannel implements Channel {
       return requestFile("Discord", renewed.url, signal);
     };
     return (await requestFile("Discord", url, signal).catch(ifRefused(byFreshLink))).body;
+  }
+
+  /** A thread has the id of its first message, which is in the parent channel, or in a forum's post itself. */
+  async threadStart({ chat, parentChat = chat }: Inbound, signal: AbortSignal): Promise<Quote | undefined> {
+    const readIn = (channel: string) => this.api<APIMessage>("GET", Routes.channelMessage(channel, chat), signal);
+    const start = await readIn(parentChat)
+      .catch(ifRefused(() => readIn(chat)))
+      .catch((error) => (isRefusal(error, Code.UnknownMessage) ? undefined : Promise.reject(error)));
+    return start && quoteOf(start, { botId: this.#botId });
   }
 
   async showTyping(place: Place, _replyTo: string, signal: AbortSignal): Promise<void> {

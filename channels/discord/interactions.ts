@@ -1,9 +1,24 @@
-import { type APIInteraction, InteractionResponseType, InteractionType, type RouteLike, Routes } from "discord.js";
+import {
+  type APIInteraction,
+  ChannelType,
+  InteractionContextType,
+  InteractionResponseType,
+  InteractionType,
+  MessageFlags,
+  type RouteLike,
+  Routes,
+} from "discord.js";
 import type { Host, Inbound, Outgoing } from "../contract.ts";
 import type { Api } from "./api.ts";
 
 /** A little less than the life of an interaction's token. */
 const ANSWER_WITHIN_MS = 14 * 60_000;
+
+const NOT_HERE = "Other people can read this chat. Use the command in a direct chat with the bot, or in a server.";
+
+/** A group DM, or a DM between two people. Like the bot's own, it has no server. */
+export const isOthersChat = ({ context, channel }: APIInteraction): boolean =>
+  context === InteractionContextType.PrivateChannel || channel?.type === ChannelType.GroupDM;
 
 /** The "thinking" placeholder of a command. */
 export interface Placeholder {
@@ -36,6 +51,13 @@ export class Interactions {
     if (this.#open.has(inbound.id) || !this.host.knows(inbound.sender.id)) return;
     this.#open.set(inbound.id, { route: defer(InteractionResponseType.DeferredChannelMessageWithSource) });
     setTimeout(() => this.#open.delete(inbound.id), ANSWER_WITHIN_MS).unref();
+  }
+
+  /** Tells the sender alone that nothing was run. */
+  refuse({ id, token }: APIInteraction, signal: AbortSignal): void {
+    const data = { content: NOT_HERE, flags: MessageFlags.Ephemeral };
+    const body = { type: InteractionResponseType.ChannelMessageWithSource, data };
+    this.api("POST", Routes.interactionCallback(id, token), signal, { body, auth: false }).catch(() => {});
   }
 
   /** The first chunk that answers a command takes its placeholder, on every try. */

@@ -1,15 +1,14 @@
 import {
-  type APIAttachment,
   type APIInteraction,
   type APIMessage,
   type APIUser,
   InteractionType,
-  MessageFlags,
   MessageReferenceType,
   MessageType,
 } from "discord.js";
-import type { Attachment, Inbound, Person } from "../contract.ts";
-import { kindOf } from "../media.ts";
+import { linesOf } from "../content.ts";
+import type { Inbound, Person, Quote } from "../contract.ts";
+import { attachmentsOf, embeddedFiles, embeddedIn, writtenIn } from "./content.ts";
 
 /** What a message's own payload does not say. */
 export interface Context {
@@ -21,64 +20,51 @@ export interface Context {
   parentChat?: string;
 }
 
-/** `url` is signed and expires; the rest finds a fresh one. */
-export interface AttachmentRef {
-  url: string;
-  chat: string;
-  message: string;
-  id: string;
-}
-
 const personOf = (user: APIUser): Person => ({ id: user.id, name: user.global_name ?? user.username });
 
 const placeOf = (chat: string, { direct, parentChat }: Context) =>
   parentChat ? { chat, thread: chat, parentChat, direct } : { chat, direct };
 
-/** The message, and what it forwards. */
-export const partsOf = (message: APIMessage) => [
-  message,
-  ...(message.message_snapshots ?? []).map((snapshot) => snapshot.message),
-];
+const isForward = ({ message_reference }: APIMessage) => message_reference?.type === MessageReferenceType.Forward;
 
-function textOf(message: APIMessage, { botId, botRoleId }: Context): string {
-  const lines = partsOf(message).flatMap((part) => [
-    part.content,
-    ...(part.sticker_items ?? []).map(({ name }) => `[sticker: ${name}]`),
-  ]);
+function readText(
+  text: string,
+  message: APIMessage,
+  { botId, botRoleId }: Pick<Context, "botId" | "botRoleId">,
+): string {
   const nameMention = (mention: string, id: string, space: string) => {
     if (id === botId || id === botRoleId) return "";
     const user = message.mentions?.find((user) => user.id === id);
     return user ? `@${personOf(user).name}${space}` : mention;
   };
-  return lines
-    .filter(Boolean)
-    .join("\n")
-    .replace(/<@[!&]?(\d+)>( ?)/g, nameMention)
-    .trim();
+  return text.replace(/<@[!&]?(\d+)>( ?)/g, nameMention).trim();
 }
 
-function attachmentsOf(message: APIMessage): Attachment[] {
-  return partsOf(message).flatMap(({ attachments = [], flags = 0 }) =>
-    attachments.map(({ id, url, filename, content_type: mime, size }: APIAttachment) => ({
-      kind: flags & MessageFlags.IsVoiceMessage ? "voice" : kindOf(mime),
-      name: filename,
-      mime,
-      bytes: size,
-      ref: JSON.stringify({ url, chat: message.channel_id, message: message.id, id } satisfies AttachmentRef),
-    })),
-  );
+export function quoteOf(message: APIMessage, bot: Pick<Context, "botId" | "botRoleId">): Quote {
+  const { id, author, embeds = [] } = message;
+  return {
+    id,
+    text: readText(linesOf(writtenIn(message), embeddedIn(message)), message, bot),
+    attachments: [...attachmentsOf(message), ...embeddedFiles(message)],
+    senderId: author.id,
+    senderName: personOf(author).name,
+    fromBot: author.id === bot.botId,
+    forwarded: isForward(message) || embeds.length > 0,
+  };
 }
 
 /** Nothing for bots, webhooks and notices such as pins and joins. */
 export function parseMessage(message: APIMessage, context: Context): Inbound | undefined {
   const { author, type = MessageType.Default, referenced_message: quoted } = message;
   if (author.bot || message.webhook_id || (type !== MessageType.Default && type !== MessageType.Reply)) return;
-  const text = textOf(message, context);
+  const text = readText(writtenIn(message), message, context);
+  const embedded = { text: readText(embeddedIn(message), message, context), attachments: embeddedFiles(message) };
+  const hasEmbeds = embedded.text || embedded.attachments.length > 0;
   const attachments = attachmentsOf(message);
   const mentioned = [...message.content.matchAll(/<@[!&]?(\d+)>/g)].some(
     ([, id]) => id === context.botId || id === context.botRoleId,
   );
-  if (!text && attachments.length === 0 && !mentioned) return;
+  if (!text && attachments.length === 0 && !hasEmbeds && !mentioned) return;
   const fromBot = quoted?.author.id === context.botId;
   return {
     ...placeOf(message.channel_id, context),
@@ -88,16 +74,9 @@ export function parseMessage(message: APIMessage, context: Context): Inbound | u
     addressed: context.direct || mentioned || fromBot,
     sentAtMs: Date.parse(message.timestamp) || Date.now(),
     ...(attachments.length > 0 && { attachments }),
-    ...(message.message_reference?.type === MessageReferenceType.Forward && { forwarded: true }),
-    ...(quoted && {
-      replyTo: {
-        id: quoted.id,
-        text: textOf(quoted, context),
-        senderId: quoted.author.id,
-        senderName: personOf(quoted.author).name,
-        fromBot,
-      },
-    }),
+    ...(hasEmbeds && { embedded }),
+    ...(isForward(message) && { forwarded: true }),
+    ...(quoted && { replyTo: quoteOf(quoted, context) }),
   };
 }
 

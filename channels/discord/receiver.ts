@@ -2,10 +2,12 @@ import {
   type APIChannel,
   type APIInteraction,
   type APIMessage,
+  type Channel,
   type Client,
   Events,
   GatewayDispatchEvents,
   type GatewayMessageCreateDispatchData as LiveMessage,
+  PermissionFlagsBits,
   Routes,
 } from "discord.js";
 import type { Host } from "../contract.ts";
@@ -16,7 +18,7 @@ import { type DirectChats, laneOf, personOf } from "../socket/direct-chats.ts";
 import { type Arrival, Lanes } from "../socket/lanes.ts";
 import { unlessUnreadable } from "../unreadable.ts";
 import type { Api } from "./api.ts";
-import type { Interactions } from "./interactions.ts";
+import { type Interactions, isOthersChat } from "./interactions.ts";
 import { type Context, parseEdit, parseInteraction, parseMessage } from "./parse.ts";
 
 const PAGE_SIZE = 100;
@@ -24,6 +26,12 @@ const REMEMBERED_CHATS = 30;
 const DISCORD_EPOCH_MS = 1_420_070_400_000;
 
 const snowflakeAt = (timeMs: number): bigint => BigInt(timeMs - DISCORD_EPOCH_MS) << 22n;
+
+/** Shut to the bot by its own settings. Discord lists such channels too, and bans a client that is refused too often. */
+const isClosed = (channel: Channel): boolean =>
+  "viewable" in channel &&
+  !channel.viewable &&
+  !!channel.guild.members.me?.permissions.has(PermissionFlagsBits.ViewChannel);
 
 export interface Parts {
   host: Host;
@@ -70,6 +78,7 @@ export function receive(client: Client, connection: Connection, parts: Parts, pe
       const fetched = await api<APIChannel>("GET", Routes.channel(chat), signal);
       if ("thread_metadata" in fetched) archived.set(chat, fetched);
     }
+    if (channel && isClosed(channel)) return false;
     const latest = channel?.isTextBased() ? channel.lastMessageId : undefined;
     return !latest || BigInt(latest) > cursors.of(chat);
   }
@@ -110,6 +119,7 @@ export function receive(client: Client, connection: Connection, parts: Parts, pe
   }
 
   function onInteraction(interaction: APIInteraction): void {
+    if (isOthersChat(interaction)) return void interactions.refuse(interaction, signal);
     const { guild_id, user, channel } = interaction;
     const chat = channel?.id ?? interaction.channel_id ?? "";
     const store = () => {

@@ -108,7 +108,10 @@ export function createClient(settings: DiscordSettings, host: Host, connection: 
   });
 
   client.on(Events.ClientReady, flowing).on(Events.ShardResume, flowing);
-  client.on(Events.ShardReconnecting, () => expectWithin(RESUME_MS));
+  client.on(Events.ShardReconnecting, () => {
+    host.log.debug("The connection to Discord dropped, and will be resumed");
+    expectWithin(RESUME_MS);
+  });
   client.on(Events.Error, (error) => host.log.debug({ err: error }, "discord.js reported an error"));
   client.on(Events.ShardDisconnect, ({ code }) => {
     if (code === GatewayCloseCodes.DisallowedIntents) return fail(new IntentRefused());

@@ -1,5 +1,6 @@
 import { type Channel, ChannelError, type Host, type OutgoingFile, type Place } from "../contract.ts";
 import { ifRefused } from "../http.ts";
+import { retrying } from "../retry.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { FeishuApi, type FeishuSettings } from "./api.ts";
 import { cardOf, isPerson, renderFeishu } from "./card.ts";
@@ -95,7 +96,8 @@ export function openFeishu(settings: FeishuSettings, host: Host): Channel {
     async hideTyping(_place, id, signal) {
       const reaction = reactions.get(id);
       reactions.delete(id);
-      if (reaction) await api.call("DELETE", `${pathOf(id)}/reactions/${(await reaction).reaction_id}`, signal);
+      const path = reaction && `${pathOf(id)}/reactions/${(await reaction).reaction_id}`;
+      if (path) await retrying(signal, () => api.call("DELETE", path, signal));
     },
   };
 }

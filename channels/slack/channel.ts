@@ -7,11 +7,14 @@ import {
   type Command,
   type Finding,
   type Host,
+  type Inbound,
   type Outgoing,
   type OutgoingFile,
   type Place,
+  type Quote,
 } from "../contract.ts";
 import { requestFile, uploadMs } from "../http.ts";
+import { retrying } from "../retry.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { Cursors } from "../socket/cursors.ts";
 import { DirectChats } from "../socket/direct-chats.ts";
@@ -20,11 +23,13 @@ import { checkApp, checkScopes } from "./check.ts";
 import { renderMrkdwn } from "./format.ts";
 import { positionAt } from "./history.ts";
 import { Names } from "./names.ts";
-import { tsOf } from "./parse.ts";
+import { quoteOf, type SlackMessage, tsOf } from "./parse.ts";
 import { createReceiver } from "./receiver.ts";
-import { openSocket } from "./socket.ts";
+import { SlashReplies } from "./slash-replies.ts";
+import { openSocket, Renewal } from "./socket.ts";
 
 const WORKING_SIGN = "eyes";
+const NOT_A_MEMBER: unknown[] = ["channel_not_found", "not_in_channel"];
 const UPLOAD_MS = 120_000;
 
 /** Buttons need blocks, and blocks replace the text. `verbatim` keeps a bare @here from becoming a ping. */
@@ -47,6 +52,13 @@ function contentOf(message: Outgoing) {
   return { text, blocks: blocksOf(text, message), parse: "none" as const };
 }
 
+function postOf(message: Outgoing) {
+  const { text, blocks, parse } = contentOf(message);
+  // A preview would have Slack fetch any address that the model was talked into writing.
+  const options = { parse, mrkdwn: !message.asPlain, unfurl_links: false, unfurl_media: false };
+  return { ...(message.buttons?.length ? { text, blocks } : { text }), ...options };
+}
+
 export class SlackChannel implements Channel {
   /** `chat.update` may be called about 50 times a minute. */
   readonly editLimit = { per: "workspace", gapMs: 1_200 } as const;
@@ -55,6 +67,8 @@ export class SlackChannel implements Channel {
   readonly directChats: DirectChats;
   /** The messages that carry the working sign, with the request that adds it. */
   readonly #marked = new Map<string, Promise<unknown>>();
+  readonly slashReplies = new SlashReplies((address) => this.#isSlack(address));
+  #botId = "";
   #commands: Set<string> | undefined;
 
   constructor(
@@ -69,6 +83,10 @@ export class SlackChannel implements Channel {
   }
 
   listen(stop: AbortSignal): Promise<void> {
+    return this.#listen(stop).catch((error) => (error instanceof Renewal ? this.listen(stop) : Promise.reject(error)));
+  }
+
+  #listen(stop: AbortSignal): Promise<void> {
     const { settings, host, api, names } = this;
     return holdConnection(stop, async (connection) => {
       const { signal } = connection;
@@ -77,7 +95,8 @@ export class SlackChannel implements Channel {
       for (const { text, fix } of checkScopes(auth)) host.warn(`${text} ${fix}`);
       for (const owner of settings.owners ?? []) void names.learn(owner, signal);
       const isInMenu = (name: string) => this.#commands?.has(name.toLowerCase()) ?? name !== "";
-      const context = { botId: auth.user_id ?? "", nameOf: names.of, isInMenu };
+      this.#botId = auth.user_id ?? "";
+      const context = { botId: this.#botId, nameOf: names.of, isInMenu };
       const receiver = createReceiver(connection, cursors, this, context);
       await openSocket(settings, host, connection, receiver.accept);
       host.connected();
@@ -94,20 +113,26 @@ export class SlackChannel implements Channel {
   }
 
   async send({ chat, thread }: Place, message: Outgoing, signal: AbortSignal): Promise<string> {
-    const { text, blocks, parse } = contentOf(message);
-    // A preview would have Slack fetch any address that the model was talked into writing.
-    const options = { parse, mrkdwn: !message.asPlain, unfurl_links: false, unfurl_media: false };
-    const content = message.buttons?.length ? { text, blocks } : { text };
-    const post = { channel: chat, thread_ts: thread, ...content, ...options };
-    return (await this.api(signal, (web) => web.chat.postMessage(post))).ts ?? "";
+    const post = { channel: chat, thread_ts: thread, ...postOf(message) };
+    try {
+      return (await this.api(signal, (web) => web.chat.postMessage(post))).ts ?? "";
+    } catch (error) {
+      const id =
+        error instanceof ChannelError && NOT_A_MEMBER.includes(error.cause) && this.slashReplies.idFor(chat, message);
+      if (!id) throw error;
+      await this.edit({ chat }, id, message, signal);
+      return id;
+    }
   }
 
   /** An update keeps the old blocks unless it is given an empty list, and cannot turn mrkdwn off but by a block. */
   async edit({ chat }: Place, ts: string, message: Outgoing, signal: AbortSignal): Promise<void> {
+    if (this.slashReplies.isOwn(ts)) return this.slashReplies.show(ts, message, postOf(message), signal);
     await this.api(signal, (web) => web.chat.update({ channel: chat, ts, ...contentOf(message) }));
   }
 
   async remove({ chat }: Place, ts: string, signal: AbortSignal): Promise<void> {
+    if (this.slashReplies.isOwn(ts)) return;
     await this.api(signal, (web) => web.chat.delete({ channel: chat, ts })).catch(unless("message_not_found"));
   }
 
@@ -138,6 +163,13 @@ export class SlackChannel implements Channel {
     );
   }
 
+  async threadStart({ chat, thread: ts = "" }: Inbound, signal: AbortSignal): Promise<Quote | undefined> {
+    const read = () => this.api(signal, (web) => web.conversations.replies({ channel: chat, ts, limit: 1 }));
+    const start = (await retrying(signal, read)).messages?.find((message) => message.ts === ts);
+    if (start?.user) await this.names.learn(start.user, signal);
+    return start && quoteOf(start as SlackMessage, { botId: this.#botId, nameOf: this.names.of });
+  }
+
   /** Bots have no typing sign here, so the message gets a reaction. */
   async showTyping({ chat }: Place, replyTo: string, signal: AbortSignal): Promise<void> {
     const timestamp = tsOf(replyTo);
@@ -155,7 +187,9 @@ export class SlackChannel implements Channel {
     // A quick answer must not overtake it.
     await adding.catch(() => {});
     const reaction = { channel: chat, timestamp, name: WORKING_SIGN };
-    await this.api(signal, (web) => web.reactions.remove(reaction)).catch(unless("no_reaction"));
+    await retrying(signal, () => this.api(signal, (web) => web.reactions.remove(reaction))).catch(
+      unless("no_reaction"),
+    );
   }
 
   /** Slack's menu is fixed by the app's manifest. The names tell `!stop` from an exclamation. */

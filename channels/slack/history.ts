@@ -1,6 +1,9 @@
 import { ChannelError } from "../contract.ts";
+import { ifRefused } from "../http.ts";
+import { retrying } from "../retry.ts";
 import type { Cursors, Mark } from "../socket/cursors.ts";
 import type { Api } from "./api.ts";
+import type { HeldThreads } from "./held-threads.ts";
 import { type SlackMessage, threadOf } from "./parse.ts";
 
 const PAGE_SIZE = 200;
@@ -39,13 +42,20 @@ async function readPages(read: (cursor?: string) => Promise<Page>, wantsMore = (
 /**
  * What a chat holds past its cursors: first its own messages, then each thread's. The history has no replies, but says
  * which threads have new ones, so it is read back to the threads that were `joined` (the latest last). Asking each
- * of those would soon meet the rate limit.
+ * of those would soon meet the rate limit. A page that fails is asked for again, and none of those before it.
  */
-export async function* readMissed(api: Api, chat: string, joined: string[], cursors: Cursors, signal: AbortSignal) {
+export async function* readMissed(
+  api: Api,
+  chat: string,
+  joined: string[],
+  cursors: Cursors,
+  held: HeldThreads,
+  signal: AbortSignal,
+) {
   const isNew = (ts: string, thread?: string) => positionOf(ts) > cursors.of(streamOf(chat, thread));
   const common = { channel: chat, limit: PAGE_SIZE };
   const history = await readPages(
-    (cursor) => api(signal, (web) => web.conversations.history({ ...common, cursor })),
+    (cursor) => retrying(signal, () => api(signal, (web) => web.conversations.history({ ...common, cursor }))),
     (newestFirst) => {
       const reached = newestFirst.at(-1)?.ts ?? "0";
       const joinedEarlier = joined.some((ts) => positionOf(ts) < positionOf(reached));
@@ -62,12 +72,24 @@ export async function* readMissed(api: Api, chat: string, joined: string[], curs
   }
   yield* history.filter((message) => !threadOf(message) && isNew(message.ts));
 
-  for (const ts of threads) {
-    const oldest = tsAt(cursors.of(streamOf(chat, ts)));
-    const replies = await readPages((cursor) =>
-      api(signal, (web) => web.conversations.replies({ ...common, ts, oldest, cursor })),
-    ).catch((error) => (error instanceof ChannelError && error.failure === "permanent" ? [] : Promise.reject(error)));
-    yield* replies.filter((reply) => reply.ts !== ts && isNew(reply.ts, ts));
+  try {
+    for (const ts of threads) {
+      const oldest = tsAt(cursors.of(streamOf(chat, ts)));
+      const read = (cursor?: string) =>
+        api(signal, (web) => web.conversations.replies({ ...common, ts, oldest, cursor }));
+      const replies = await readPages((cursor) =>
+        retrying(
+          signal,
+          () => read(cursor),
+          (...wait) => held.pause(threads, ...wait),
+        ),
+      ).catch(ifRefused(() => []));
+      yield* replies.filter((reply) => reply.ts !== ts && isNew(reply.ts, ts));
+      threads.delete(ts);
+      held.release(ts);
+    }
+  } finally {
+    for (const ts of threads) held.release(ts);
   }
 }
 
@@ -77,7 +99,7 @@ export async function listChats(api: Api, signal: AbortSignal): Promise<string[]
   const query = { types: "public_channel,private_channel,mpim", exclude_archived: true, limit: 200 };
   let cursor: string | undefined;
   do {
-    const page = await api(signal, (web) => web.users.conversations({ ...query, cursor }));
+    const page = await retrying(signal, () => api(signal, (web) => web.users.conversations({ ...query, cursor })));
     if (!page.channels) throw new ChannelError("permanent", "Slack listed no channels.");
     chats.push(...page.channels.flatMap(({ id }) => id ?? []));
     cursor = page.response_metadata?.next_cursor;

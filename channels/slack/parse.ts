@@ -1,5 +1,6 @@
-import type { Attachment, Inbound } from "../contract.ts";
-import { kindOf } from "../media.ts";
+import { linesOf } from "../content.ts";
+import type { Inbound, Quote } from "../contract.ts";
+import { attachmentsOf, type Block, type Reader, readBlocks, readText, type SlackFile } from "./content.ts";
 
 /** The fields that events and history share. */
 export interface SlackMessage {
@@ -12,8 +13,12 @@ export interface SlackMessage {
   parent_user_id?: string;
   latest_reply?: string;
   edited?: { ts: string };
-  files?: { name?: string; mimetype?: string; size?: number; url_private?: string }[];
-  attachments?: { is_share?: boolean; text?: string }[];
+  username?: string;
+  bot_profile?: { name?: string };
+  files?: SlackFile[];
+  blocks?: Block[];
+  /** Shared messages, previews of links, pasted tables, and the cards of many apps. */
+  attachments?: Block[];
 }
 
 export interface MessageEvent extends SlackMessage {
@@ -30,25 +35,24 @@ export interface SlashCommand {
   trigger_id: string;
   channel_id: string;
   user_id: string;
+  response_url?: string;
 }
 
 export interface Press {
   user: { id: string };
   channel?: { id: string };
   message?: SlackMessage;
+  response_url?: string;
   actions?: { value?: string; action_ts: string }[];
 }
 
-export interface Context {
-  botId: string;
-  nameOf(personId: string): string;
+export interface Context extends Reader {
   isInMenu(name: string): boolean;
 }
 
 /** Slack's client cuts a paste near 4,000 characters. */
 const NEARLY_FULL_CHARS = 3_800;
 const SPOKEN = [undefined, "file_share", "thread_broadcast", "me_message"];
-const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 
 export const isDirect = (chat: string): boolean => chat.startsWith("D");
 
@@ -59,30 +63,31 @@ export const threadOf = ({ ts, thread_ts }: SlackMessage): string | undefined =>
 /** The message that an `Inbound.id` stands for. A press or a slash command has none. */
 export const tsOf = (inboundId: string): string | undefined => /^\d+\.\d+/.exec(inboundId)?.[0];
 
-export function readText(text: string, { botId, nameOf }: Context): string {
-  const expand = (target: string, label: string | undefined): string => {
-    if (target.startsWith("@")) return `@${label ?? nameOf(target.slice(1))}`;
-    if (target.startsWith("#")) return `#${label || target.slice(1)}`;
-    if (target.startsWith("!")) return label ?? `@${target.slice(1)}`;
-    // Slack makes links of addresses that were typed without a scheme.
-    return label && !target.endsWith(label) ? `${label} (${target})` : (label ?? target);
-  };
-  return text
-    .replace(/<([^<>|]+)(?:\|([^<>]*))?>( ?)/g, (_, target, label, space) =>
-      target === `@${botId}` ? "" : expand(target, label) + space,
-    )
-    .replace(/&(amp|lt|gt);/g, (entity) => ENTITIES[entity] ?? entity)
-    .trim();
+/** What a person types comes both as `text` and as a rich text block. An app's `text` may be only a summary. */
+function writtenIn({ text = "", blocks = [], bot_id }: SlackMessage, reader: Reader): string {
+  const others = blocks.filter(({ type }) => type !== "rich_text" || !text || bot_id);
+  const [plain, shown] = [readText(text, reader), readBlocks(others, reader)];
+  return linesOf(!shown.includes(plain) && plain, shown);
 }
 
-const attachmentsOf = ({ files = [] }: SlackMessage): Attachment[] =>
-  files.map(({ name = "file", mimetype: mime, size, url_private = "" }) => ({
-    kind: mime?.startsWith("audio/") ? "voice" : kindOf(mime),
-    name,
-    mime,
-    bytes: size,
-    ref: url_private,
-  }));
+const embeddedIn = ({ attachments = [] }: SlackMessage, reader: Reader) => ({
+  text: readBlocks(attachments, reader),
+  attachments: attachments.flatMap(({ files }) => attachmentsOf(files)),
+});
+
+export function quoteOf(message: SlackMessage, reader: Reader): Quote {
+  const { ts, user, username, bot_profile, files } = message;
+  const embedded = embeddedIn(message, reader);
+  return {
+    id: ts,
+    text: linesOf(writtenIn(message, reader), embedded.text),
+    attachments: [...attachmentsOf(files), ...embedded.attachments],
+    senderId: user,
+    senderName: username ?? bot_profile?.name ?? (user && reader.nameOf(user)),
+    fromBot: user === reader.botId,
+    forwarded: embedded.text !== "",
+  };
+}
 
 /** Nothing for bots and notices such as joins. */
 export function parseMessage(chat: string, message: SlackMessage, context: Context): Inbound | undefined {
@@ -90,15 +95,15 @@ export function parseMessage(chat: string, message: SlackMessage, context: Conte
   if (!user || user === context.botId || message.bot_id || !SPOKEN.includes(message.subtype)) return;
   const direct = isDirect(chat);
   const mentioned = raw.includes(`<@${context.botId}>`) || raw.includes(`<@${context.botId}|`);
-  const shared = (message.attachments ?? []).filter(({ is_share }) => is_share).map(({ text }) => text ?? "");
-  const text = readText([raw, ...shared].join("\n"), context);
+  const text = writtenIn(message, context);
+  const embedded = embeddedIn(message, context);
   // Slack keeps a leading slash for itself, and allows no slash command in a thread.
   const name = /^!([a-z][\w-]*)(?!\S)/i.exec(text)?.[1];
   const thread = threadOf(message) ?? (mentioned && !direct ? ts : undefined);
   const addressed = direct || mentioned || message.parent_user_id === context.botId || context.isInMenu(name ?? "");
   // Most skills are in no menu, so any name counts in what is said to the bot.
   const isCommand = name && addressed;
-  const attachments = attachmentsOf(message);
+  const attachments = attachmentsOf(message.files);
   return {
     chat,
     ...(thread && { thread }),
@@ -109,7 +114,7 @@ export function parseMessage(chat: string, message: SlackMessage, context: Conte
     addressed,
     sentAtMs: Math.round(Number(ts) * 1000),
     ...(attachments.length > 0 && { attachments }),
-    ...(shared.length > 0 && { forwarded: true }),
+    ...((embedded.text || embedded.attachments.length > 0) && { embedded }),
     ...(raw.length >= NEARLY_FULL_CHARS && { moreMayFollow: true }),
   };
 }

@@ -6,6 +6,7 @@ import { type DirectChats, laneOf, personOf } from "../socket/direct-chats.ts";
 import { type Arrival, Lanes } from "../socket/lanes.ts";
 import { unlessUnreadable } from "../unreadable.ts";
 import type { Api } from "./api.ts";
+import { HeldThreads } from "./held-threads.ts";
 import { listChats, markOf, readMissed } from "./history.ts";
 import type { Names } from "./names.ts";
 import {
@@ -17,15 +18,14 @@ import {
   parseMessage,
   parsePress,
   parseSlashCommand,
-  readText,
   type SlackMessage,
   type SlashCommand,
   threadOf,
 } from "./parse.ts";
+import type { SlashReplies } from "./slash-replies.ts";
 
 const REMEMBERED_CHATS = 30;
 const REMEMBERED_THREADS = 500;
-const QUOTE_WAIT_MS = 1_000;
 
 export type Envelope = { ack(): Promise<void> } & (
   | { type: "events_api"; body: { event?: MessageEvent } }
@@ -38,39 +38,28 @@ export interface Parts {
   api: Api;
   names: Names;
   directChats: DirectChats;
+  slashReplies: SlashReplies;
 }
 
 /** Passes one connection's envelopes to the host, after what was said since the connection before. */
 export function createReceiver(connection: Connection, cursors: Cursors, parts: Parts, context: Context) {
-  const { host, api, names, directChats } = parts;
+  const { host, api, names, directChats, slashReplies } = parts;
   const { signal } = connection;
   const lanes = new Lanes(connection, cursors, missedIn, host.log);
   // For people who were paired just now, and for an app that may not list its channels.
   const recent = recentIds(host.state, "chats", REMEMBERED_CHATS);
   const joinedIn = (chat: string) => recentIds(host.state, `threads:${chat}`, REMEMBERED_THREADS);
   const laneFor = (chat: string, user = "") => (isDirect(chat) ? laneOf(user) : chat);
-
-  /** A thread's first message, which its replies do not carry. */
-  async function quote(chat: string, ts: string): Promise<Inbound["replyTo"]> {
-    const first = { channel: chat, ts, limit: 1 };
-    const page = await api(signal, (web) => web.conversations.replies(first), { limitMs: QUOTE_WAIT_MS }).catch(
-      () => {},
-    );
-    const { text, user = "" } = page?.messages?.find((message) => message.ts === ts) ?? {};
-    if (!text) return;
-    const fromBot = user === context.botId;
-    return { id: ts, text: readText(text, context), senderId: user, senderName: names.of(user), fromBot };
-  }
+  const held = new Map<string, HeldThreads>();
 
   async function store(inbound: Inbound | undefined): Promise<void> {
     if (!inbound) return;
-    const { chat, thread, id, sender, direct, addressed } = inbound;
+    const { chat, thread, sender, direct, addressed } = inbound;
     const [known, joined] = [host.knows(sender.id), joinedIn(chat)];
     if (known || !direct) await names.learn(sender.id, signal);
     const joins = known && addressed && thread;
-    const replyTo = joins && thread !== id && !joined.all().includes(thread) ? await quote(chat, thread) : undefined;
     signal.throwIfAborted();
-    host.receive({ ...inbound, sender: { ...sender, name: names.of(sender.id) }, ...(replyTo && { replyTo }) });
+    host.receive({ ...inbound, sender: { ...sender, name: names.of(sender.id) } });
     if (joins) joined.add(thread);
     if (host.knows(sender.id)) recent.add(laneFor(chat, sender.id));
   }
@@ -84,16 +73,20 @@ export function createReceiver(connection: Connection, cursors: Cursors, parts: 
     const person = personOf(lane);
     if (person && !host.knows(person)) return;
     const chat = person ? await directChats.with(person, signal) : lane;
-    for await (const message of readMissed(api, chat, joinedIn(chat).all(), cursors, signal))
+    const threads = new HeldThreads();
+    held.set(chat, threads);
+    for await (const message of readMissed(api, chat, joinedIn(chat).all(), cursors, threads, signal))
       yield arrivalOf(chat, message);
   }
 
-  /** Queues what the envelope holds, and names the lane that it went to. */
-  function queue(envelope: Envelope): string | undefined {
-    if (envelope.type === "slash_commands") return queueInbound(parseSlashCommand(envelope.body, context));
-    if (envelope.type === "interactive") return queueInbound(parsePress(envelope.body, context));
+  /** Queues what the envelope holds, if anything, to be stored and then acknowledged. */
+  function queue(envelope: Envelope, acknowledge: () => void): true | undefined {
+    if (envelope.type === "slash_commands")
+      return queueRequest(parseSlashCommand(envelope.body, context), envelope.body.response_url, acknowledge);
+    if (envelope.type === "interactive")
+      return queueRequest(parsePress(envelope.body, context), envelope.body.response_url, acknowledge);
     const event = envelope.body?.event;
-    if (event?.subtype === "message_changed") return queueInbound(parseEdit(event, context));
+    if (event?.subtype === "message_changed") return queueInbound(parseEdit(event, context), acknowledge);
     // A mention comes as both kinds of event, with one `ts`, and comes again when it is edited.
     if (!event?.user || !(event.type === "message" || (event.type === "app_mention" && !event.edited))) return;
     const { channel, user } = event;
@@ -101,24 +94,46 @@ export function createReceiver(connection: Connection, cursors: Cursors, parts: 
     if (user === context.botId && (isDirect(channel) || !threadOf(event))) return;
     const lane = laneFor(channel, user);
     if (isDirect(channel)) lanes.push(lane, { store: () => directChats.note(user, channel) });
-    lanes.push(lane, arrivalOf(channel, event));
-    return lane;
+    const { mark, store } = arrivalOf(channel, event);
+    const inTurn = async (): Promise<void> => {
+      if (held.get(channel)?.defers(threadOf(event), () => lanes.push(lane, { mark, store: inTurn }))) return;
+      await store();
+      acknowledge();
+    };
+    lanes.push(lane, { mark, store: inTurn });
+    return true;
   }
 
-  function queueInbound(inbound: Inbound | undefined): string | undefined {
-    const lane = inbound && laneFor(inbound.chat, inbound.sender.id);
-    if (lane) lanes.push(lane, { store: () => store(inbound) });
-    return lane;
+  /** Slack offers commands in every conversation, so one that looks direct may be with a colleague. */
+  function queueRequest(request: Inbound | undefined, responseUrl: string | undefined, acknowledge: () => void) {
+    return queueInbound(request, acknowledge, async (inbound) => {
+      const { chat, sender } = inbound;
+      if (!host.knows(sender.id)) return inbound;
+      if (responseUrl) slashReplies.expect(inbound, responseUrl);
+      const own = inbound.direct && (await directChats.with(sender.id, signal).catch(() => undefined));
+      return { ...inbound, direct: own === chat };
+    });
+  }
+
+  function queueInbound(
+    inbound: Inbound | undefined,
+    acknowledge: () => void,
+    settle = async (inbound: Inbound) => inbound,
+  ): true | undefined {
+    if (!inbound) return;
+    const lane = laneFor(inbound.chat, inbound.sender.id);
+    lanes.push(lane, { store: () => settle(inbound).then(store).then(acknowledge) });
+    return true;
+  }
+
+  /** Slack offers again what is not acknowledged. A lane that fails to store goes no further, so it is not. */
+  function accept(envelope: Envelope): void {
+    const acknowledge = () => void envelope.ack().catch(() => {});
+    if (!queue(envelope, acknowledge)) acknowledge();
   }
 
   return {
-    /** Slack offers again what is not acknowledged. A lane that fails to store goes no further, so it is not. */
-    accept(envelope: Envelope): void {
-      const acknowledge = () => void envelope.ack().catch(() => {});
-      const lane = queue(envelope);
-      if (lane) lanes.push(lane, { store: acknowledge });
-      else acknowledge();
-    },
+    accept,
 
     async catchUp(people: string[]): Promise<void> {
       lanes.catchUp([...people.map(laneOf), ...recent.all()]);

@@ -20,6 +20,9 @@ async function proxyDispatcher(signal: AbortSignal) {
   });
 }
 
+/** Slack asks for a new socket every few hours, which is no fault. */
+export class Renewal extends Error {}
+
 /**
  * Resolves once Slack has said hello. There is no Bolt `App`, which would acknowledge events before they are stored,
  * and no reconnecting by the library, whose failures cannot be caught.
@@ -40,6 +43,10 @@ export async function openSocket(
   });
   const lost = () => fail(new ChannelError("transient", "The connection to Slack was lost."));
   client.on("disconnected", lost);
+  // The library does not pass on the reason. Quotes within a message's text are escaped, so only Slack can write this.
+  client.on("ws_message", (frame: unknown) => {
+    if (/"reason":\s*"(refresh_requested|warning)"/.test(String(frame))) fail(new Renewal());
+  });
   client.on("slack_event", (envelope: Envelope) => {
     try {
       accept(envelope);

@@ -1,12 +1,8 @@
 import type { Logger } from "pino";
-import { pause } from "../../src/base/abort.ts";
-import { backoffMs } from "../../src/base/retry.ts";
-import { ChannelError } from "../contract.ts";
+import { retrying } from "../retry.ts";
 import type { Connection } from "./connection.ts";
 import type { Cursors, Mark } from "./cursors.ts";
 
-const FIRST_RETRY_MS = 100;
-const MAX_RETRY_MS = 300_000;
 /** The most that live messages wait on the pauses between tries at a history that fails. */
 const MAX_HOLD_MS = 1_000;
 /** The most that they wait on a history that is silent. */
@@ -76,22 +72,17 @@ export class Lanes {
   async #backfill(chat: string, lane: Lane, release: () => void): Promise<void> {
     const { signal } = this.connection;
     const silence = setTimeout(release, MAX_SILENCE_MS).unref();
-    for (let tries = 0, waitedMs = 0; !signal.aborted; tries++) {
-      try {
-        for await (const arrival of this.readMissed(chat)) {
-          await this.#take(arrival, true);
-          silence.refresh();
-        }
-        break;
-      } catch (error) {
-        this.log.debug({ chat, err: error }, "Could not read missed messages");
-        if (!(error instanceof ChannelError) || error.failure !== "transient") break;
-        const waitMs = Math.max(error.retryAfterMs ?? 0, backoffMs(tries, FIRST_RETRY_MS, MAX_RETRY_MS));
-        waitedMs += waitMs;
-        if (waitedMs > MAX_HOLD_MS) release();
-        await pause(waitMs, signal);
+    let waitedMs = 0;
+    const read = async () => {
+      for await (const arrival of this.readMissed(chat)) {
+        await this.#take(arrival, true);
+        silence.refresh();
       }
-    }
+    };
+    await retrying(signal, read, (waitMs) => {
+      waitedMs += waitMs;
+      if (waitedMs > MAX_HOLD_MS) release();
+    }).catch((err) => this.log.debug({ chat, err }, "Could not read missed messages"));
     clearTimeout(silence);
     lane.behind = false;
   }

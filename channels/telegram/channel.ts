@@ -1,6 +1,6 @@
-import type { Update } from "grammy/types";
+import type { BotCommand, Update } from "grammy/types";
 import { InputFile } from "grammy/web";
-import { type Channel, ChannelError, type Host, type Outgoing, type Place } from "../contract.ts";
+import { type Channel, ChannelError, type Command, type Host, type Outgoing, type Place } from "../contract.ts";
 import { requestFile, uploadMs } from "../http.ts";
 import { renderChunks } from "../markdown/index.ts";
 import { unlessUnreadable } from "../unreadable.ts";
@@ -13,6 +13,8 @@ import { poll } from "./poll.ts";
 const UPLOAD_SECONDS = 120;
 const MAX_UPLOAD_BYTES = 50 * 2 ** 20;
 const MAX_MENU_COMMANDS = 100;
+/** Telegram refuses a menu of about 7.8 kB, though it documents no such limit. */
+const MAX_MENU_BYTES = 7500;
 const GENERAL_TOPIC = "1";
 
 const isGroup = ({ chat }: Place): boolean => !/^\d/.test(chat);
@@ -31,13 +33,25 @@ const contentOf = ({ chunk, asPlain, buttons }: Outgoing) => ({
     : undefined,
 });
 
+/** The menu takes no hyphens, which skills have in their names. Descriptions are cut until it fits. */
+function menuOf(commands: Command[], descriptionChars = 256): BotCommand[] {
+  const menu = commands
+    .map(({ name, description }) => ({
+      command: name.replaceAll("-", "_"),
+      description: [...(description.trim() || name)].slice(0, descriptionChars).join(""),
+    }))
+    .filter(({ command }) => /^[a-z0-9_]{1,32}$/.test(command))
+    .slice(0, MAX_MENU_COMMANDS);
+  const fits = Buffer.byteLength(JSON.stringify(menu)) <= MAX_MENU_BYTES;
+  return fits ? menu : menuOf(commands, Math.floor(descriptionChars * 0.8));
+}
+
 export function openTelegram({ token, api_url }: { token: string; api_url?: string }, host: Host): Channel {
   const root = (api_url ?? "https://api.telegram.org").replace(/\/+$/, "");
   const api = connector(token, root);
   // Each bot numbers a direct chat's messages from 1, so a new bot's would pass for repeats of the old one's.
   const botId = /^\d+(?=:)/.exec(token)?.[0] ?? "";
   const idOf = (messageId: number) => `${messageId}@${botId}`;
-  const menu = new Map<string, string>();
 
   /** Sends to a chat, following it if the group has become a supergroup. */
   async function post(place: Place, send: (chat_id: string) => Promise<{ message_id: number }>): Promise<string> {
@@ -51,7 +65,7 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
 
   async function receive(signal: AbortSignal): Promise<void> {
     const { id, username = "" } = await api(signal).getMe();
-    const parse = createParser({ id, username, idOf, commandOf: (name) => menu.get(name) ?? name });
+    const parse = createParser({ id, username, idOf });
     const store = (update: Update) => {
       const { message, callback_query: press } = update;
       if (message?.migrate_to_chat_id) host.chatMoved(String(message.chat.id), String(message.migrate_to_chat_id));
@@ -128,17 +142,7 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
     },
 
     async setCommands(commands, signal) {
-      // The menu takes no hyphens, which skills have in their names.
-      const entries = commands
-        .map(({ name, description }) => ({ name, command: name.replaceAll("-", "_"), description }))
-        .filter(({ command }) => /^[a-z0-9_]{1,32}$/.test(command))
-        .slice(0, MAX_MENU_COMMANDS);
-      for (const { command, name } of entries) menu.set(command, name);
-      const shown = entries.map(({ command, description }) => ({
-        command,
-        description: [...(description.trim() || command)].slice(0, 256).join(""),
-      }));
-      await api(signal).setMyCommands(shown);
+      await api(signal).setMyCommands(menuOf(commands));
     },
   };
 }

@@ -1,18 +1,19 @@
-import type { CallbackQuery, Chat, Message, Update, User } from "grammy/types";
-import type { Inbound, Person, Place } from "../contract.ts";
+import type { CallbackQuery, Chat, Message, MessageOrigin, Update, User } from "grammy/types";
+import { linesOf } from "../content.ts";
+import type { Inbound, Person, Place, Quote } from "../contract.ts";
 import { attachmentsOf, textOf } from "./content.ts";
 
 // Clients cut a long paste into messages of up to 4096 characters, and mark none of them.
 const NEARLY_FULL_CHARS = 3500;
 const NEXT_PART_WITHIN_MS = 2000;
+/** Less than the gateway remembers what a message said. */
+const EDITS_WITHIN_SECONDS = 28 * 24 * 3600;
 
 export interface Bot {
   id: number;
   username: string;
   /** `Inbound.id` for one of Telegram's message ids. */
   idOf(messageId: number): string;
-  /** The command that an entry of the menu stands for. */
-  commandOf(menuName: string): string;
 }
 
 const personOf = ({ id, first_name, last_name, username }: User): Person => ({
@@ -49,13 +50,21 @@ export function createParser(bot: Bot): (update: Update) => Inbound | undefined 
       const inbound = parseMessage(message, bot);
       return inbound && inheritAddress(inbound);
     }
-    // A live location reports each move as an edit.
-    const inbound = edit && !edit.location ? parseMessage(edit, bot) : undefined;
+    const inbound = edit && mayBeCorrection(edit) ? parseMessage(edit, bot) : undefined;
     const sentAtMs = edit?.edit_date ? edit.edit_date * 1000 : Date.now();
     return (
       inbound && { ...inbound, id: `${inbound.id}+${update_id}`, editOf: inbound.id, sentAtMs, moreMayFollow: false }
     );
   };
+}
+
+/** A forward, or what an inline bot wrote for the sender. */
+const isBorrowed = ({ forward_origin, via_bot }: Message): boolean => Boolean(forward_origin ?? via_bot);
+
+/** A move of a live location, a vote, a ticked task and a reaction all come as edits, and others can cause them. */
+function mayBeCorrection(edit: Message): boolean {
+  const { location, poll, checklist, date, edit_date = date } = edit;
+  return !(location || poll || checklist || isBorrowed(edit) || edit_date - date > EDITS_WITHIN_SECONDS);
 }
 
 function parsePress({ id, from, message, data }: CallbackQuery): Inbound | undefined {
@@ -73,7 +82,7 @@ function parsePress({ id, from, message, data }: CallbackQuery): Inbound | undef
 
 function parseMessage(message: Message, bot: Bot): Inbound | undefined {
   if (!message.from || message.from.is_bot) return undefined;
-  const forwarded = message.forward_origin !== undefined;
+  const forwarded = isBorrowed(message);
   const written = textOf(message);
   const words = forwarded ? { text: written, callsBot: false } : readWords(written, message, bot);
   const attachments = attachmentsOf(message);
@@ -81,30 +90,52 @@ function parseMessage(message: Message, bot: Bot): Inbound | undefined {
 
   const place = placeOf(message);
   const direct = isDirect(message.chat);
-  // In a topic, a message that answers nothing is given the topic's first message as its parent.
-  const parent = String(message.reply_to_message?.message_id) === place.thread ? undefined : message.reply_to_message;
-  const fromBot = parent?.from?.id === bot.id;
-  // "What is this?" under a photo needs the photo. A quoted voice note would pass for the sender's own words.
-  if (parent && !fromBot) attachments.push(...attachmentsOf(parent).filter(({ kind }) => kind !== "voice"));
+  const replyTo = quoteOf(message, place, bot);
   return {
     ...place,
     id: bot.idOf(message.message_id),
     direct,
     sender: personOf(message.from),
     text: words.text,
-    addressed: direct || fromBot || words.callsBot,
+    addressed: direct || replyTo?.fromBot || words.callsBot,
     sentAtMs: message.date ? message.date * 1000 : Date.now(),
     attachments: attachments.length > 0 ? attachments : undefined,
-    replyTo: parent && {
-      id: bot.idOf(parent.message_id),
-      text: message.quote?.text ?? textOf(parent),
-      senderName: parent.from && personOf(parent.from).name,
-      senderId: parent.from && personOf(parent.from).id,
-      fromBot,
-    },
+    replyTo,
     forwarded,
     moreMayFollow: message.media_group_id !== undefined || (message.text ?? "").length >= NEARLY_FULL_CHARS,
   };
+}
+
+function quoteOf(message: Message, { thread }: Place, bot: Bot): Quote | undefined {
+  const { reply_to_message: parent, external_reply: elsewhere, reply_to_story: story, quote } = message;
+  if (elsewhere || story) {
+    const shown = elsewhere ?? { story };
+    const text = linesOf(quote?.text, textOf(shown));
+    const senderName = elsewhere && authorOf(elsewhere.origin);
+    return { id: "elsewhere", text, attachments: attachmentsOf(shown), senderName, fromBot: false };
+  }
+  // In a topic, a message that answers nothing is given the topic's first message as its parent.
+  if (!parent || String(parent.message_id) === thread) return undefined;
+  const { from, checklist, poll } = parent;
+  const task = checklist?.tasks.find(({ id }) => id === message.reply_to_checklist_task_id);
+  const option = poll?.options.find(({ persistent_id: id }) => id && id === message.reply_to_poll_option_id);
+  const item = task ?? option;
+  return {
+    id: bot.idOf(parent.message_id),
+    text: quote?.text ?? linesOf(textOf(parent), item && `[The reply is to: ${item.text}]`),
+    attachments: attachmentsOf(parent),
+    senderName: parent.sender_chat?.title ?? (from && personOf(from).name),
+    senderId: from && personOf(from).id,
+    fromBot: from?.id === bot.id,
+    // Others can add to a checklist or a poll.
+    forwarded: isBorrowed(parent) || Boolean(checklist ?? poll),
+  };
+}
+
+function authorOf(origin: MessageOrigin): string | undefined {
+  if (origin.type === "user") return personOf(origin.sender_user).name;
+  if (origin.type === "hidden_user") return origin.sender_user_name;
+  return (origin.type === "chat" ? origin.sender_chat : origin.chat)?.title;
 }
 
 /** Takes the bot's name out of the text. Nothing for a command to another bot. */
@@ -112,7 +143,7 @@ function readWords(written: string, message: Message, bot: Bot): { text: string;
   const isBot = (name: string) => name.toLowerCase() === bot.username.toLowerCase();
   const [command, name = "", target] = /^\/(\w+)(?:@(\w+))?(?=\s|$)/.exec(written) ?? [];
   if (target && !isBot(target)) return undefined;
-  if (command) return { text: `/${bot.commandOf(name)}${written.slice(command.length)}`, callsBot: true };
+  if (command) return { text: `/${name}${written.slice(command.length)}`, callsBot: true };
   const text = written.replace(/(?<![\w/])@(\w+) ?/g, (mention, who: string) => (isBot(who) ? "" : mention));
   if (text !== written) return { text: text.trim(), callsBot: true };
   const entities = message.entities ?? message.caption_entities ?? [];

@@ -10,6 +10,8 @@ const MESSAGE_CHARS_AT_MOST = 200_000;
 const QUEUE_AT_MOST = 1000;
 const HOUR_MS = 3_600_000;
 
+const wordsOf = ({ text, embedded }: Received): string => [text, embedded?.text].filter(Boolean).join("\n");
+
 /** Decides who is answered, and stores their message before the platform is acknowledged. */
 export class Admission {
   private readonly guestHours = new Map<string, { startedMs: number; messages: number }>();
@@ -22,15 +24,21 @@ export class Admission {
   /** Returns the lane that now has work. Throws if the message could not be stored. */
   admit(channel: string, message: Received): string | undefined {
     const { store, people, settings } = this.parts;
-    if (store.inbox.has(channel, message) || this.pair(channel, message)) return undefined;
+    if (store.inbox.has(channel, message) || store.inbox.isUnchanged(channel, message) || this.pair(channel, message))
+      return undefined;
     const origin = people.originOf(channel, message);
-    if (!origin || !this.isForBot(message, origin)) return void this.overhear(channel, message);
-    if (!message.text.trim() && !message.attachments?.length && !message.addressed) return undefined;
+    if (!origin || !this.isForBot(message, origin)) {
+      // The same words may count as said to the bot later, once it has joined their thread.
+      if (origin) store.db.withoutSync(() => store.inbox.noteVersion(channel, message));
+      return void this.overhear(channel, message);
+    }
+    if (!wordsOf(message).trim() && !message.attachments?.length && !message.addressed) return undefined;
 
     const command = this.commandOf(message);
     const ownLane = laneOf(origin, settings.config);
     const lane = command && !command.queued ? expressLane(ownLane) : ownLane;
     return store.db.transaction(() => {
+      store.inbox.noteVersion(channel, message);
       const refusal = this.refusalOf(message, origin, lane, command);
       if (refusal !== undefined) return void this.answerAtOnce(lane, message, origin, refusal || undefined);
       store.lanes.add(ownLane, formatAddress(origin));
@@ -64,7 +72,9 @@ export class Admission {
     );
   }
 
-  private overhear(channel: string, { direct, chat, thread, id, sender, text }: Received): void {
+  private overhear(channel: string, message: Received): void {
+    const { direct, chat, thread, id, sender } = message;
+    const text = wordsOf(message);
     if (direct) this.parts.log.info(`Ignored ${channel}:${sender.id}, who is neither an owner nor a guest`);
     else if (text.trim()) {
       const masked = this.parts.settings.secrets.mask(text);
@@ -74,7 +84,7 @@ export class Admission {
 
   /** Empty when the sender has been told already. */
   private refusalOf(message: Received, origin: Origin, lane: string, command?: ChatCommand): string | undefined {
-    if (message.text.length > MESSAGE_CHARS_AT_MOST)
+    if (wordsOf(message).length > MESSAGE_CHARS_AT_MOST)
       return `That message is too long: the limit is ${MESSAGE_CHARS_AT_MOST.toLocaleString("en-US")} characters. Send it as a file.`;
     if (this.parts.store.inbox.count(lane) >= QUEUE_AT_MOST)
       return `${QUEUE_AT_MOST} messages are already waiting in this chat, so this one was not taken. Send it again later.`;

@@ -42,15 +42,22 @@ export function safeName(name: string): string {
 export class Attachments {
   constructor(private readonly parts: Core) {}
 
-  /** One that cannot be had is refused in the chat, and the model is told. */
-  async read(item: InboxItem, run: Run, channel: Channel | undefined, model: string | undefined): Promise<Piece[]> {
+  /** One that cannot be had is refused in the chat, and the model is told. `quoted` are those of other messages. */
+  async read(
+    item: InboxItem,
+    quoted: Attachment[],
+    run: Run,
+    channel: Channel | undefined,
+    model: string | undefined,
+  ): Promise<Piece[]> {
     const folder = folderFor(run.origin.audience, "inbox");
     const pieces: Piece[] = [];
-    for (const [index, attachment] of (item.message.attachments ?? []).entries()) {
+    for (const [index, attachment] of [...(item.message.attachments ?? []), ...quoted].entries()) {
       const name = safeName(attachment.name);
+      const isOwn = !item.message.forwarded && !quoted.includes(attachment);
       try {
         const data = await unlessAborted(this.download(attachment, channel, run.signal), run.signal);
-        if (attachment.kind === "voice") pieces.push(await this.transcribe(data, name, item, run));
+        if (attachment.kind === "voice") pieces.push(await this.transcribe(data, name, isOwn, run));
         else
           pieces.push(
             await this.present(data, `${folder}/${item.id}${index > 0 ? `.${index}` : ""}-${name}`, run, model),
@@ -86,10 +93,10 @@ export class Attachments {
     return Buffer.concat(chunks);
   }
 
-  private async transcribe(data: Buffer, name: string, { message }: InboxItem, run: Run): Promise<Piece> {
+  private async transcribe(data: Buffer, name: string, isOwn: boolean, run: Run): Promise<Piece> {
     const { agent, models } = this.parts;
     const words = await agent.budget.meter(run, "transcription", () => models.transcribe({ data, name }, run.signal));
-    if (message.forwarded) return { said: outsideText("forwarded voice note", words), outside: true };
+    if (!isOwn) return { said: outsideText("forwarded or quoted voice note", words), outside: true };
     return { note: "[A voice note, transcribed:]", said: words };
   }
 

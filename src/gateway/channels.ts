@@ -3,6 +3,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Logger } from "pino";
 import { type Channel, ChannelError, type Command, type Host } from "../../channels/contract.ts";
+import { retrying } from "../../channels/retry.ts";
 import { manifests } from "../../channels/table.ts";
 import { LOCAL_CHANNELS, type People } from "../access/people.ts";
 import { pause } from "../base/abort.ts";
@@ -187,9 +188,14 @@ export class Channels {
       const menu = this.parts.menu();
       if (connection.menu === JSON.stringify(menu)) return;
       connection.menu = JSON.stringify(menu);
-      await (await channel)?.setCommands?.(menu, controller.signal);
+      await retrying(controller.signal, async () => {
+        // A later menu may have overtaken this one.
+        if (connection.menu === JSON.stringify(menu)) await (await channel)?.setCommands?.(menu, controller.signal);
+      });
     } catch (error) {
-      this.parts.log.debug(`${status.name} did not take the command menu: ${explainFailure(error)}`);
+      if (controller.signal.aborted) return;
+      const problem = this.parts.settings.secrets.mask(explainFailure(error));
+      this.parts.log.warn(`${status.name} did not take the command menu, but commands can be typed: ${problem}`);
     }
   }
 

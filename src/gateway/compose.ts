@@ -1,12 +1,16 @@
 import { formatAddress } from "../../channels/address.ts";
-import type { Channel } from "../../channels/contract.ts";
+import type { Attachment, Channel, Quote } from "../../channels/contract.ts";
+import { tooSlow } from "../../channels/http.ts";
 import { isOwner } from "../access/policy.ts";
 import { outsideText } from "../agent/outside.ts";
+import { clip } from "../agent/room.ts";
 import type { Input } from "../agent/run.ts";
 import type { Run } from "../agent/tool.ts";
+import { withDeadline } from "../base/abort.ts";
 import { DAY_MS } from "../base/duration.ts";
 import { formatTime } from "../base/time.ts";
 import type { InboxItem } from "../store/inbox.ts";
+import type { Origin } from "../store/origin.ts";
 import type { OutboxRow } from "../store/outbox.ts";
 import { Attachments, type Piece } from "./attachments.ts";
 import { parseCommand, sameName } from "./commands/command.ts";
@@ -15,7 +19,8 @@ import { shortcutsOf } from "./core.ts";
 
 const REPORTS_AT_MOST = 5;
 const REPORTS_SINCE_MS = 7 * DAY_MS;
-const QUOTE_CHARS = 2000;
+const QUOTE_TOKENS = 3000;
+const THREAD_START_MS = 5000;
 
 /** Turns one person's messages into a user turn, with the context that a reader of the chat would have. */
 export class Composer {
@@ -39,8 +44,23 @@ export class Composer {
       const lines = talk.map(({ speaker, text }) => `${speaker}: ${text}`.replaceAll("\n", "\n  "));
       pieces.push({ note: outsideText("earlier talk in this group", lines.join("\n")), outside: true });
     }
-    for (const item of items)
-      pieces.push(...this.describe(item, run.sessionId), ...(await this.attachments.read(item, run, channel, model)));
+    const start = await this.threadStart(first, run, channel).catch((err: unknown) => {
+      run.signal.throwIfAborted();
+      this.parts.log.debug({ err }, "Could not read the start of a thread");
+      pieces.push({ note: "[The first message of this thread could not be read.]" });
+      return undefined;
+    });
+    if (start) pieces.push(...this.describeQuote(start, "Under", "the first message of this thread", origin));
+    for (const item of items) {
+      const { replyTo, embedded } = item.message;
+      const quoted = [
+        ...filesOf(item === first ? start : undefined),
+        ...filesOf(replyTo),
+        ...(embedded?.attachments ?? []),
+      ];
+      pieces.push(...this.describe(item, run.sessionId));
+      pieces.push(...(await this.attachments.read(item, quoted, run, channel, model)));
+    }
     const said = pieces.flatMap((piece) => piece.said || []).join("\n");
     const images = pieces.flatMap((piece) => piece.image ?? []);
     const name = JSON.stringify(message.sender.name.replace(/[[\]]/g, "").slice(0, 60).toWellFormed());
@@ -58,23 +78,40 @@ export class Composer {
     };
   }
 
+  /** A thread's first message, for a session that begins under it. A report is told as such. */
+  private async threadStart({ lane, origin, message }: InboxItem, run: Run, channel: Channel | undefined) {
+    const { sessions, inbox, outbox } = this.parts.store;
+    const { thread, chat, parentChat = chat, replyTo } = message;
+    const isKnown =
+      !thread ||
+      thread === replyTo?.id ||
+      inbox.laneOf(origin.channel, chat, thread) === lane ||
+      outbox.reportShownAs({ channel: origin.channel, chat: parentChat }, thread) ||
+      sessions.hasTurns(run.sessionId);
+    if (isKnown) return undefined;
+    return withDeadline(run.signal, THREAD_START_MS, tooSlow, async (signal) =>
+      channel?.threadStart?.(message, signal),
+    );
+  }
+
+  private describeQuote(quote: Quote, relation: string, source: string, origin: Origin): Piece[] {
+    const { text, fromBot, senderId, senderName = "someone", forwarded } = quote;
+    if (!text) return [];
+    const words = clip(this.parts.settings.secrets.mask(text), QUOTE_TOKENS);
+    const isOwn = senderId === origin.sender && !forwarded;
+    // In a group the bot's words may be an answer to someone else, made from their text.
+    if (origin.direct && (fromBot || isOwn))
+      return [{ note: `[${relation} ${isOwn ? "their own" : "your"} message: ${JSON.stringify(words)}]` }];
+    const author = `${forwarded ? "passed on by" : "by"} ${fromBot ? "you" : senderName}`;
+    return [{ note: outsideText(`${source}, ${author}`, words), outside: !isOwn }];
+  }
+
   private describe({ message, origin }: InboxItem, sessionId: string): Piece[] {
-    const { text, replyTo, editOf, forwarded } = message;
-    const pieces: Piece[] = [];
-    if (replyTo?.text) {
-      const quote = this.parts.settings.secrets.mask(replyTo.text).slice(0, QUOTE_CHARS).toWellFormed();
-      const isOwn = replyTo.senderId === origin.sender;
-      // In a group the bot's words may be an answer to someone else, made from their text.
-      if (origin.direct && (replyTo.fromBot || isOwn))
-        pieces.push({ note: `[In reply to ${isOwn ? "their own" : "your"} message: ${JSON.stringify(quote)}]` });
-      else
-        pieces.push({
-          note: outsideText(
-            `the message replied to, by ${replyTo.fromBot ? "you" : (replyTo.senderName ?? "someone")}`,
-            quote,
-          ),
-          outside: !isOwn,
-        });
+    const { text, replyTo, embedded, editOf, forwarded } = message;
+    const pieces = replyTo ? this.describeQuote(replyTo, "In reply to", "the message replied to", origin) : [];
+    if (embedded?.text) {
+      const words = this.parts.settings.secrets.mask(embedded.text);
+      pieces.push({ note: outsideText("shown with their message", words), outside: true });
     }
     if (editOf) pieces.push({ note: "[This is an edit of an earlier message, and replaces it.]" });
     const command = forwarded ? undefined : parseCommand(text);
@@ -101,6 +138,10 @@ export class Composer {
     return { note: `[You sent this to the chat at ${time}:\n${text}]`, outside: outside === 1 };
   }
 }
+
+/** Of what the bot sent, only a picture is fetched again: the model knows the words of the rest. */
+const filesOf = (quote: Quote | undefined): Attachment[] =>
+  quote?.attachments?.filter(({ kind }) => !quote.fromBot || kind === "image") ?? [];
 
 /** A thread that is opened by addressing the bot comes out of the talk in its chat. */
 function talkAddresses({ origin, message }: InboxItem): string[] {

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { Inbound } from "../../channels/contract.ts";
 import type { Database } from "./database.ts";
 import type { Origin } from "./origin.ts";
@@ -21,12 +22,46 @@ export interface InboxItem {
 
 type Row = Omit<InboxItem, "message" | "origin"> & { content: string };
 
+/** A file's `ref` is left out, as platforms renew it. */
+const digestOf = ({ text, attachments = [] }: Inbound): string =>
+  createHash("sha256")
+    .update(JSON.stringify([text, attachments.map(({ name, bytes }) => [name, bytes])]))
+    .digest("base64");
+
 /** Accepted messages, until each is answered. */
 export class Inbox {
   constructor(private readonly db: Database) {}
 
   has(channel: string, { chat, id }: Inbound): boolean {
-    return !!this.db.get("SELECT 1 FROM inbox WHERE channel = ? AND chat = ? AND platformId = ?", channel, chat, id);
+    return this.laneOf(channel, chat, id) !== undefined;
+  }
+
+  laneOf(channel: string, chat: string, id: string): string | undefined {
+    const sql = "SELECT lane FROM inbox WHERE channel = ? AND chat = ? AND platformId = ?";
+    return this.db.get<{ lane: string }>(sql, channel, chat, id)?.lane;
+  }
+
+  /** Whether this is an edit that says nothing new. Telegram sends one when anybody reacts to a message. */
+  isUnchanged(channel: string, edit: Inbound): boolean {
+    if (!edit.editOf) return false;
+    const last = this.db.get<{ digest: string; addressed: number; sentAtMs: number }>(
+      "SELECT digest, addressed, sentAtMs FROM message_versions WHERE channel = ? AND chat = ? AND platformId = ?",
+      ...[channel, edit.chat, edit.editOf],
+    );
+    // What was taken without a version cannot be compared, and must not run twice.
+    if (!last) return this.has(channel, { ...edit, id: edit.editOf });
+    const callsBotNow = edit.addressed && !last.addressed;
+    return edit.sentAtMs < last.sentAtMs || (last.digest === digestOf(edit) && !callsBotNow);
+  }
+
+  noteVersion(channel: string, message: Inbound): void {
+    const { chat, id, editOf = id, addressed, sentAtMs } = message;
+    this.db.run(
+      `INSERT INTO message_versions VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+       SET digest = excluded.digest, addressed = excluded.addressed, sentAtMs = excluded.sentAtMs
+       WHERE excluded.sentAtMs >= sentAtMs`,
+      ...[channel, chat, editOf, digestOf(message), Number(addressed), sentAtMs],
+    );
   }
 
   add(lane: string, message: Received, origin: Origin): InboxItem {
@@ -75,5 +110,6 @@ export class Inbox {
   /** Forgets answered messages that no platform would still redeliver. */
   prune(beforeMs: number): void {
     this.db.run("DELETE FROM inbox WHERE content IS NULL AND receivedMs < ?", beforeMs);
+    this.db.run("DELETE FROM message_versions WHERE sentAtMs < ?", beforeMs);
   }
 }

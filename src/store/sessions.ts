@@ -83,6 +83,10 @@ export class Sessions {
     });
   }
 
+  hasTurns(sessionId: string): boolean {
+    return !!this.db.get("SELECT 1 FROM log WHERE sessionId = ? AND type = 'user' LIMIT 1", sessionId);
+  }
+
   /** The entries with ids from `from` to `upTo`, oldest first. */
   entries(sessionId: string, from = 0, upTo = Number.MAX_SAFE_INTEGER, limit = -1): Logged[] {
     return this.db

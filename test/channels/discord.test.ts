@@ -1,5 +1,4 @@
 import { buffer } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { discordMarkdown } from "../../channels/discord/format.ts";
 import { renderChunks } from "../../channels/markdown/index.ts";
@@ -109,18 +108,35 @@ describe("the connection", () => {
     const { platform, host, listen, stop } = await open();
     await listen();
     platform.dropConnections();
-    await sleep(100);
+    await expect.poll(() => host.logged.join()).toContain("will be resumed");
     await stop();
-    await sleep(900);
+    // A client that drops later and has resumed shows that the library's wait is over.
+    const witness = await open();
+    await witness.listen();
+    witness.platform.dropConnections();
+    await expect.poll(() => witness.host.connections).toBe(2);
     expect([platform.isConnected(), platform.logins, host.connections]).toEqual([false, 1, 1]);
   });
 
   test("stopping does not wait for a silent peer", async () => {
     const { platform, listen, stop, errors } = await open();
     await listen();
-    platform.freezeConnections();
+    const heldSockets = platform.freezeConnections();
+    expect(heldSockets()).toBe(1);
     await stop();
+    // Left to itself, the library waits 30 seconds.
+    await expect.poll(heldSockets, { timeout: 10_000 }).toBe(0);
     expect(errors).toEqual([]);
+  });
+
+  test("the history of a channel that the bot may not view is not asked for", async () => {
+    const { platform, listen, heard } = await open();
+    const closed = platform.addClosedChannel();
+    await listen();
+    platform.say({ text: "hi", chat: platform.group });
+    await heard("hi");
+    expect(platform.requests.join()).toContain(platform.group);
+    expect(platform.requests.join()).not.toContain(closed);
   });
 
   test("a crash loop is slowed before Discord resets the token", async () => {
@@ -154,6 +170,21 @@ describe("commands", () => {
     const commands = names.map((name, index) => ({ name, description: "long ".repeat(index) }));
     await channel.setCommands(commands, signal);
     expect(platform.commands.map(({ name }) => name)).toEqual(["new", ...names.slice(3, 102)]);
+  });
+
+  test("a command is not offered, and not run, in a chat with other people", async () => {
+    const { platform, channel, host, listen, signal } = await open();
+    await channel.setCommands([{ name: "memory", description: "Memory" }], signal);
+    expect(platform.commands).toMatchObject([{ contexts: [0, 1], integration_types: [0] }]);
+    await listen();
+    for (const others of [[platform.guest], [platform.guest, platform.stranger]]) {
+      const interaction = platform.command({
+        name: "memory",
+        chat: platform.addPrivateChat(platform.owner, ...others),
+      });
+      await expect.poll(() => interaction).toMatchObject({ response: 4, data: { flags: 64 } });
+    }
+    expect(host.received).toEqual([]);
   });
 
   test("the first chunk of the answer fills the placeholder, once, even after a failure", async () => {
@@ -199,6 +230,18 @@ describe("sending", () => {
     const [place, outgoing] = [{ chat: await channel.directChat(platform.guest.id, signal) }, message("once")];
     expect(await channel.send(place, outgoing, signal)).toBe(await channel.send(place, outgoing, signal));
     expect(platform.messages).toMatchObject([{ chat: platform.directChat(platform.guest) }]);
+  });
+
+  test.each([
+    [40003, "transient", "slow down"],
+    [50278, "permanent", "share a server"],
+  ])("refusal %i is %s", async (code, failure, fix) => {
+    const { platform, send } = await open();
+    platform.failSends(1, { code });
+    expect(await failureOf(send({ chat: platform.group }, "hi"))).toMatchObject({
+      failure,
+      message: expect.stringContaining(fix),
+    });
   });
 
   test("a reply goes out when its target is gone or may not be read", async () => {

@@ -47,14 +47,14 @@ describe("receiving", () => {
     expect(textsOf(host).sort()).toEqual(["private", "public"]);
   });
 
-  test("the first reply under the bot's report is addressed and quotes it", async () => {
-    const { platform, listen, heard, send } = await open();
+  test("the first reply under the bot's report is addressed, and the report can be read", async () => {
+    const { platform, channel, listen, heard, send, signal } = await open();
     const [id] = await send({ chat: platform.group }, "Sales & costs");
     await listen();
-    for (const text of ["why?", "really?"]) platform.say({ text, chat: platform.group, replyTo: id });
-    const replyTo = { id, text: "Sales & costs", fromBot: true };
-    expect(await heard("why?")).toMatchObject({ thread: id, addressed: true, replyTo });
-    expect((await heard("really?")).replyTo).toBeUndefined();
+    platform.say({ text: "why?", chat: platform.group, replyTo: id });
+    const reply = await heard("why?");
+    expect(reply).toMatchObject({ thread: id, addressed: true });
+    expect(await channel.threadStart(reply, signal)).toMatchObject({ id, text: "Sales & costs", fromBot: true });
   });
 
   test("links, mentions and shared messages become plain text", async () => {
@@ -63,8 +63,8 @@ describe("receiving", () => {
     const text = "see <http://a.example|a.example> <https://b.example?x=1&amp;y|docs> <#C1|ops> <!here> &amp;lt;";
     platform.say({ fields: { text, attachments: [{ is_share: true, text: "passed on" }, { text: "a preview" }] } });
     expect(await heard("see")).toMatchObject({
-      text: "see a.example docs (https://b.example?x=1&y) #ops @here &lt;\npassed on",
-      forwarded: true,
+      text: "see a.example docs (https://b.example?x=1&y) #ops @here &lt;",
+      embedded: { text: "passed on\na preview" },
     });
   });
 
@@ -135,14 +135,51 @@ describe("receiving", () => {
     expect(platform.requests.filter((method) => method === "conversations.replies").length).toBeLessThan(25);
   });
 
-  test("a renewed socket loses nothing, and stopping does not wait for a silent peer", async () => {
-    const { platform, listen, heard, stop } = await open();
+  test("a listing of channels that fails is asked for again", async () => {
+    const { platform, host, listen, heard, stop } = await open();
+    await listen();
+    await stop();
+    platform.say({ text: "missed", chat: platform.group, mention: true });
+    platform.failCalls(/^users\.conversations/, 1);
+    await restart(platform, host);
+    await heard("missed");
+  });
+
+  test("a rate limit among the threads costs no second history, and live replies keep their place", async () => {
+    const { platform, host, listen, heard, stop } = await open();
+    await listen();
+    const places = ["a", "b", "c"].map((text) => platform.say({ text, chat: platform.group, mention: true }));
+    await heard("c");
+    await stop();
+    for (const [index, place] of places.entries()) platform.say({ ...place, text: `missed ${index}` });
+    platform.requests.length = host.received.length = 0;
+    platform.failCalls(/^conversations\.replies/, 1, { retryAfter: 4 });
+    await restart(platform, host);
+    await expect.poll(() => platform.requests).toContain("conversations.replies");
+    platform.say({ ...places[2], text: "live reply" });
+    platform.say({ text: "new question", chat: platform.group, mention: true });
+    await heard("live reply");
+    expect(textsOf(host)).toEqual(["new question", "missed 0", "missed 1", "missed 2", "live reply"]);
+    // One for the channel, and one for each direct chat.
+    expect(platform.requests.filter((method) => method === "conversations.history")).toHaveLength(3);
+  });
+
+  test("a renewed socket loses nothing, and is no fault", async () => {
+    const { platform, listen, heard, errors } = await open();
     await listen();
     platform.refresh();
     platform.say({ text: "between" });
     await heard("between");
-    platform.freezeConnections();
+    expect(errors).toEqual([]);
+  });
+
+  test("stopping does not wait for a silent peer", async () => {
+    const { platform, listen, stop } = await open();
+    await listen();
+    const heldSockets = platform.freezeConnections();
+    expect(heldSockets()).toBe(1);
     await stop();
+    await expect.poll(heldSockets, { timeout: 10_000 }).toBe(0);
   });
 });
 
@@ -203,11 +240,12 @@ describe("sending", () => {
     expect(await heard("/approve 1")).toMatchObject(thread);
   });
 
-  test("the working sign is added once and removed", async () => {
+  test("the working sign is added once, and removed despite a rate limit", async () => {
     const { platform, channel, signal } = await open();
     const place = platform.say({ text: "hi" });
     for (const id of [place.id, place.id, "slash-1"]) await channel.showTyping(place, id, signal);
     expect([platform.requests, [...platform.reactions.values()]]).toEqual([["reactions.add"], ["eyes"]]);
+    platform.failCalls(/^reactions\.remove/, 1, { status: 429 });
     await channel.hideTyping(place, place.id, signal);
     expect(platform.reactions.size).toBe(0);
   });

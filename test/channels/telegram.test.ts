@@ -177,8 +177,7 @@ describe("reading", () => {
     expect((await inbox()).slice(1)).toMatchObject([
       {
         thread: undefined,
-        attachments: [{ kind: "image" }],
-        replyTo: { id, text: "cat", senderName: "Gus", fromBot: false },
+        replyTo: { id, text: "cat", attachments: [{ kind: "image" }], senderName: "Gus", fromBot: false },
       },
       { thread: expect.any(String), replyTo: undefined },
     ]);
@@ -258,16 +257,15 @@ describe("sending", () => {
     await expect(send("file", 51 * 2 ** 20)).rejects.toThrow("50 MB");
   });
 
-  test("the menu holds what Telegram allows, and a skill's name comes back as it was", async () => {
-    const { platform, channel, signal, say, inbox } = await start();
+  test("the menu holds what Telegram allows", async () => {
+    const { platform, channel, signal } = await start();
     const names = ["new", "daily-brief", "x".repeat(33), ...Array.from({ length: 120 }, (_, index) => `s${index}`)];
     await channel.setCommands(
       names.map((name) => ({ name, description: "😀".repeat(300) })),
       signal,
     );
     expect(platform.commands.slice(0, 3).map(({ command }) => command)).toEqual(["new", "daily_brief", "s0"]);
-    say({ text: "/daily_brief now" });
-    expect(await inbox()).toMatchObject([{ text: "/daily-brief now" }]);
+    expect(platform.commands).toHaveLength(100);
   });
 });
 

@@ -1,4 +1,4 @@
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { Gateway } from "../../src/gateway/gateway.ts";
 import { serve } from "../support/http.ts";
 import { startModel } from "../support/model.ts";
@@ -10,8 +10,11 @@ export async function startGateway(platforms, script = []) {
   const channels = Object.fromEntries(platforms.map(({ name, settings }) => [name, settings]));
   const env = Object.assign({}, ...platforms.map((platform) => platform.env));
   const app = openTestApp(makeSettings({ model: model.settings, channels }, env));
+  // The locks on bot tokens are kept there, and other test files use the same tokens.
+  vi.stubEnv("LIMPET_HOME", app.settings.home.root);
   const world = {
     ...app,
+    model,
     async restart() {
       await world.gateway?.stop();
       world.gateway = new Gateway(app, false);

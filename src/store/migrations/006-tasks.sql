@@ -20,3 +20,14 @@ SELECT 'whatsapp', parcel.value ->> 'to', 'report',
 FROM json_each((SELECT value FROM state WHERE key = 'channel whatsapp undelivered')) AS parcel
 WHERE parcel.value ->> 'failedTry' >= max(parcel.value ->> 'acceptedTry', 1) ORDER BY parcel.key;
 DELETE FROM state WHERE key = 'channel whatsapp undelivered';
+
+-- What each known person's message last said, to tell a real edit from an event that changes nothing.
+CREATE TABLE message_versions (
+  channel TEXT NOT NULL,
+  chat TEXT NOT NULL,
+  platformId TEXT NOT NULL,
+  digest TEXT NOT NULL,
+  addressed INTEGER NOT NULL,
+  sentAtMs INTEGER NOT NULL,
+  PRIMARY KEY (channel, chat, platformId)
+) WITHOUT ROWID;

@@ -6,7 +6,8 @@ const TOKEN = "MTAwMDAwMDAwMDAwMDAwMDAx.local.discord-token-for-tests";
 const MESSAGE_CONTENT_INTENT = 1 << 15;
 const VOICE_MESSAGE = 1 << 13;
 const MAX_FILE_BYTES = 10 * 2 ** 20;
-const [TEXT, DIRECT, THREAD] = [0, 1, 11];
+const [TEXT, DIRECT, GROUP_DM, THREAD] = [0, 1, 3, 11];
+const VIEW_CHANNEL = "1024";
 
 class Refusal extends Error {
   constructor(
@@ -89,7 +90,7 @@ export async function startDiscord() {
       unavailable: false,
       roles: [
         { id: guildId, name: "@everyone", permissions: "0" },
-        { id: botRole, name: "Limpet", permissions: "0", managed: true, tags: { bot_id: bot.id } },
+        { id: botRole, name: "Limpet", permissions: VIEW_CHANNEL, managed: true, tags: { bot_id: bot.id } },
       ],
       members: [{ user: bot, roles: [botRole] }],
       channels: all.filter(({ type }) => type === TEXT),
@@ -193,7 +194,13 @@ export async function startDiscord() {
 
   // The REST API
 
+  function readMessage({ chat, id }) {
+    if (history.get(id)?.channel_id !== chat) throw new Refusal(404, 10008, "Unknown Message");
+    return fetched(history.get(id));
+  }
+
   function readHistory({ chat, query }) {
+    if (channels.get(chat).permission_overwrites?.length) throw malformed("Missing Access", 50001);
     const limit = Number(query.get("limit") ?? 50);
     if (limit > 100) throw malformed("limit must be 100 or less");
     const after = BigInt(query.get("after") ?? 0);
@@ -213,7 +220,7 @@ export async function startDiscord() {
     const interaction = interactions.get(id);
     if (!interaction) throw new Refusal(404, 10062, "Unknown interaction");
     if (interaction.response) throw new Refusal(400, 40060, "Interaction has already been acknowledged");
-    interaction.response = body.type;
+    Object.assign(interaction, { response: body.type, data: body.data });
   }
 
   function fillPlaceholder({ id, body }) {
@@ -249,7 +256,7 @@ export async function startDiscord() {
     "POST /channels/(?<chat>\\w+)/typing": ({ chat }) => void platform.typing.push(chat),
     "GET /channels/(?<chat>\\w+)/messages": readHistory,
     "POST /channels/(?<chat>\\w+)/messages": ({ chat, body, file }) => create(chat, body, file),
-    "GET /channels/(?<chat>\\w+)/messages/(?<id>\\d+)": ({ id }) => fetched(history.get(id)),
+    "GET /channels/(?<chat>\\w+)/messages/(?<id>\\d+)": readMessage,
     "PATCH /channels/(?<chat>\\w+)/messages/(?<id>\\d+)": ({ id, body }) => update(id, body),
     "DELETE /channels/(?<chat>\\w+)/messages/(?<id>\\d+)": ({ id }) => {
       sent(id).deleted = history.delete(id);
@@ -271,7 +278,8 @@ export async function startDiscord() {
     const fault = faults.find((fault) => fault.count > 0 && fault.calls.test(call) && (fault.chat ?? chat) === chat);
     if (!fault) return;
     fault.count--;
-    const { retryAfter, status = retryAfter ? 429 : 500 } = fault;
+    const { retryAfter, status = retryAfter ? 429 : 500, code } = fault;
+    if (code) throw new Refusal(400, code, "Refused");
     if (status === 429) throw new Refusal(429, 0, "You are being rate limited.", retryAfter ?? 1);
     throw status === 403 ? new Refusal(403, 50013, "Missing Permissions") : new Refusal(status, 0, `${status}: Failed`);
   }
@@ -333,7 +341,7 @@ export async function startDiscord() {
         ...(replyTo && {
           type: 19,
           message_reference: { type: 0, message_id: replyTo, channel_id: channel },
-          referenced_message: history.get(replyTo) ?? null,
+          referenced_message: history.has(replyTo) ? fetched(history.get(replyTo)) : null,
         }),
         ...more.fields,
       },
@@ -345,12 +353,14 @@ export async function startDiscord() {
     const [id, channel, user] = [nextId(), channels.get(chat), userOf(from)];
     const who = channel.guild_id ? { guild_id: guildId, member: { user, roles: [], permissions: "0" } } : { user };
     const common = { application_id: bot.id, entitlements: [], authorizing_integration_owners: {}, version: 1 };
+    const context = channel.guild_id ? 0 : channel.recipients?.length === 1 ? 1 : 2;
     interactions.set(id, { chat, response: undefined, answer: undefined });
     dispatch("INTERACTION_CREATE", {
       id,
       token: `token-${id}`,
       channel,
       channel_id: chat,
+      context,
       ...common,
       ...who,
       ...fields,
@@ -424,6 +434,14 @@ export async function startDiscord() {
       const change = text && { content: text, edited_timestamp: new Date().toISOString() };
       dispatch("MESSAGE_UPDATE", live(Object.assign(history.get(id), change)));
     },
+    /** A chat between people, in which an app that one of them added to their account offers its commands. */
+    addPrivateChat: (...people) =>
+      addChannel({ type: people.length > 2 ? GROUP_DM : DIRECT, recipients: people.map(userOf) }).id,
+    /** The bot is told of it, but may not view it. */
+    addClosedChannel() {
+      const permission_overwrites = [{ id: guildId, type: 0, allow: "0", deny: VIEW_CHANNEL }];
+      return addChannel({ type: TEXT, guild_id: guildId, name: "staff", permission_overwrites }).id;
+    },
     archive(thread) {
       channels.get(thread).thread_metadata.archived = true;
     },
@@ -432,9 +450,11 @@ export async function startDiscord() {
       sessions.clear();
     },
     expireLinks: () => signature++,
-    /** Stops reading from the open sockets, as a dead link does. */
+    /** Answers nothing more on the open sockets, not even a close. Gives a count of those that the bot still holds. */
     freezeConnections() {
-      for (const socket of sockets.clients) socket.pause();
+      const links = [...sockets.clients].map((socket) => socket._socket);
+      for (const link of links) link.removeAllListeners("data").resume();
+      return () => links.filter((link) => !link.readableEnded && !link.destroyed).length;
     },
   };
   return platform;

@@ -253,6 +253,12 @@ export async function startSlack() {
     const [, area, name] = url.pathname.split("/");
     const token = request.headers.authorization?.replace("Bearer ", "");
     if (area === "api") return answer(response, name, Object.fromEntries(new URLSearchParams(String(body))), token);
+    if (area === "respond") {
+      const uses = platform.responses.filter(({ to }) => to === name).length;
+      if (uses >= 5) return response.writeHead(404).end("used_url");
+      platform.responses.push({ to: name, ...JSON.parse(body) });
+      return response.end("ok");
+    }
     if (area === "upload") {
       const form = await new Response(body, {
         headers: { "content-type": request.headers["content-type"] },
@@ -268,10 +274,10 @@ export async function startSlack() {
   // People
 
   function say({ text = "", from = owner, chat = directChat(from), thread, mention, replyTo, ...more } = {}) {
-    const attached = more.files?.map(({ name, mime, data }) => {
+    const attached = more.files?.map(({ name, mime, data, subtype }) => {
       const id = `F${files.size}`;
       files.set(id, { data });
-      return { id, name, mimetype: mime, size: Buffer.byteLength(data), url_private: `${url}/files/${id}` };
+      return { id, name, mimetype: mime, subtype, size: Buffer.byteLength(data), url_private: `${url}/files/${id}` };
     });
     const { ts, thread_ts } = post(chat, {
       user: from.id,
@@ -327,6 +333,8 @@ export async function startSlack() {
     unacknowledged,
     scopes: [...appManifest.oauth_config.scopes.bot],
     reactions: new Map(),
+    /** What was posted to the `response_url` of commands. */
+    responses: [],
     pings: [],
     /** Like `failSends`, for the methods that match. With `hang`, they are never answered. */
     failCalls: (calls, count, options = {}) => void faults.push({ calls, count, ...options }),
@@ -334,7 +342,9 @@ export async function startSlack() {
       const command = `/${name}`;
       if (!appManifest.features.slash_commands.some((entry) => entry.command === command))
         throw new Error(`No ${command}`);
-      deliver("slash_commands", { command, text, channel_id: chat, user_id: from.id, trigger_id: nextTs() });
+      const trigger_id = nextTs();
+      const response_url = `${url}/respond/${trigger_id}`;
+      deliver("slash_commands", { command, text, channel_id: chat, user_id: from.id, trigger_id, response_url });
     },
     /** Changes a person's message. Without `text`, it only gains a link preview. */
     edit(id, text) {
@@ -348,9 +358,11 @@ export async function startSlack() {
       for (const socket of listening) socket.send(JSON.stringify({ type: "disconnect", reason: "refresh_requested" }));
       listening.clear();
     },
-    /** Stops reading from the open sockets, as a dead link does. */
+    /** Answers nothing more on the open sockets, not even a close. Gives a count of those that the bot still holds. */
     freezeConnections() {
-      for (const socket of sockets.clients) socket.pause();
+      const links = [...sockets.clients].map((socket) => socket._socket);
+      for (const link of links) link.removeAllListeners("data").resume();
+      return () => links.filter((link) => !link.readableEnded && !link.destroyed).length;
     },
   };
   return platform;

@@ -248,6 +248,7 @@ export async function startTelegram({ privacyMode = false, longPoll = true } = {
     setMyCommands({ commands }) {
       const valid = ({ command, description }) => /^[a-z0-9_]{1,32}$/.test(command) && /^.{1,256}$/su.test(description);
       if (commands.length > 100 || !commands.every(valid)) throw new Malformed("BOT_COMMAND_INVALID");
+      if (Buffer.byteLength(JSON.stringify(commands)) > 7800) throw new Malformed("BOT_COMMANDS_TOO_MUCH");
       platform.commands = commands;
     },
     getFile({ file_id }) {
@@ -312,9 +313,11 @@ export async function startTelegram({ privacyMode = false, longPoll = true } = {
     /** How many updates the bot has not confirmed. */
     unconfirmed: () => queue.length,
     edit(id, text) {
-      const edited_message = { ...stored.get(id), text, entities: undefined, edit_date: now() };
-      push({ edited_message });
+      stored.set(id, { ...stored.get(id), text, entities: undefined });
+      platform.react(id);
     },
+    /** A reaction comes as an edit in which nothing has changed, or only `fields` that its sender did not write. */
+    react: (id, fields = {}) => push({ edited_message: { ...stored.get(id), ...fields, edit_date: now() } }),
     /** A group becomes a supergroup. */
     migrate(from, to, { announce = true } = {}) {
       moved.set(from, to);
