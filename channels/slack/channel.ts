@@ -25,7 +25,7 @@ import { positionAt } from "./history.ts";
 import { Names } from "./names.ts";
 import { quoteOf, type SlackMessage, tsOf } from "./parse.ts";
 import { createReceiver } from "./receiver.ts";
-import { SlashReplies } from "./slash-replies.ts";
+import { EPHEMERAL, SlashReplies } from "./slash-replies.ts";
 import { openSocket, Renewal } from "./socket.ts";
 
 const WORKING_SIGN = "eyes";
@@ -117,22 +117,21 @@ export class SlackChannel implements Channel {
     try {
       return (await this.api(signal, (web) => web.chat.postMessage(post))).ts ?? "";
     } catch (error) {
-      const id =
-        error instanceof ChannelError && NOT_A_MEMBER.includes(error.cause) && this.slashReplies.idFor(chat, message);
-      if (!id) throw error;
-      await this.edit({ chat }, id, message, signal);
-      return id;
+      const isShutOut = error instanceof ChannelError && NOT_A_MEMBER.includes(error.cause);
+      const address = isShutOut && this.slashReplies.addressFor(chat, message);
+      if (!address) throw error;
+      return this.slashReplies.post(address, postOf(message), signal);
     }
   }
 
   /** An update keeps the old blocks unless it is given an empty list, and cannot turn mrkdwn off but by a block. */
   async edit({ chat }: Place, ts: string, message: Outgoing, signal: AbortSignal): Promise<void> {
-    if (this.slashReplies.isOwn(ts)) return this.slashReplies.show(ts, message, postOf(message), signal);
+    if (ts === EPHEMERAL) return;
     await this.api(signal, (web) => web.chat.update({ channel: chat, ts, ...contentOf(message) }));
   }
 
   async remove({ chat }: Place, ts: string, signal: AbortSignal): Promise<void> {
-    if (this.slashReplies.isOwn(ts)) return;
+    if (ts === EPHEMERAL) return;
     await this.api(signal, (web) => web.chat.delete({ channel: chat, ts })).catch(unless("message_not_found"));
   }
 

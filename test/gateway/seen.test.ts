@@ -99,7 +99,7 @@ test("Discord: embeds, components, polls, the picture replied to and a thread's 
   const embeds = [
     { title: "Build failed", url: "https://ci.example/1", fields: [{ name: "Branch", value: "main" }], image },
   ];
-  const components = [{ type: 17, components: [{ type: 9, components: [{ type: 10, content: "Disk 97%" }] }] }];
+  const components = [{ type: 17, components: [{ type: 10, content: "Disk 97%" }] }];
   const aside = { chat: platform.group, from: platform.stranger };
   const alert = platform.say({ ...aside, bot: true, fields: { embeds, components } });
   const shown = {
