@@ -5,7 +5,7 @@
 
 # model:
 #   provider: openrouter            # or openai, anthropic, gemini, qwen, deepseek, ollama, custom, ...
-#   default: deepseek/deepseek-v3.2
+#   default: deepseek/deepseek-v4.1-flash
 
 # A channel is on when its token is in .env. `limpet pair` adds you as its owner.
 # channels:

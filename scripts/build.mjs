@@ -19,7 +19,7 @@ const forNode = {
   minifySyntax: true,
   legalComments: "none",
   metafile: true,
-  loader: { ".md": "text", ".sql": "text" },
+  loader: { ".md": "text", ".sql": "text", ".wasm": "binary" },
   logLevel: "warning",
 };
 

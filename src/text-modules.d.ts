@@ -6,3 +6,8 @@ declare module "*.sql" {
   const text: string;
   export default text;
 }
+
+declare module "*.wasm" {
+  const bytes: Uint8Array;
+  export default bytes;
+}

@@ -168,6 +168,7 @@ export class Agent {
         // The text of a request that broke off is void.
         run?.spec.onEvent?.({ kind: "text", text: "" });
       },
+      allowance: () => this.budget.allowance(account),
       onUsage: (model, usage) => this.budget.record(account, model, usage),
       onEvent: (event) => {
         if (event.kind === "text") run?.spec.onEvent?.(event);

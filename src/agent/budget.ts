@@ -68,6 +68,24 @@ export class Budget {
     }
   }
 
+  /** What is left under the nearest caps. */
+  allowance({ origin, run }: Account): Spend {
+    const { usage } = this.parts.store;
+    const { limits } = this.parts.settings.config;
+    const held: [Spend, Partial<Spend> | undefined][] = [
+      [usage.spend(this.today), { tokens: limits.tokens_per_day, usd: limits.usd_per_day }],
+    ];
+    if (!isOwner(origin))
+      held.push([
+        usage.spend(this.today, origin.person),
+        { tokens: limits.guest_tokens_per_day, usd: limits.guest_usd_per_day },
+      ]);
+    for (const { spent, spec } of run?.lineage ?? []) held.push([spent, spec.limits]);
+    const left = (unit: keyof Spend) =>
+      Math.min(...held.map(([spent, cap]) => (cap?.[unit] ?? Infinity) - spent[unit]));
+    return { tokens: left("tokens"), usd: left("usd") };
+  }
+
   record({ origin, job = "", run }: Account, model: string, usage: Usage): void {
     for (const { spent } of run?.lineage ?? []) {
       spent.tokens += usage.inputTokens + usage.outputTokens;

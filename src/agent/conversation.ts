@@ -16,6 +16,8 @@ export class Conversation {
   summary?: string;
   spoken: Spoken[] = [];
   lastId = 0;
+  /** A fork keeps that of the session which it copies. */
+  private cacheKey: string;
   private started = new Set<string>();
 
   /** The conversation now, or as it stood at entry `upTo`. */
@@ -24,6 +26,7 @@ export class Conversation {
     readonly id: string,
     upTo?: number,
   ) {
+    this.cacheKey = id;
     const from = upTo === undefined ? sessions.get(id)?.liveFrom : sessions.liveFromAt(id, upTo);
     for (const entry of sessions.entries(id, from, upTo)) this.apply(entry);
   }
@@ -53,7 +56,8 @@ export class Conversation {
       messages.push(toMessage(entry));
     }
     closeCalls();
-    return { system: this.prefix?.system ?? "", tools: this.prefix?.tools ?? [], messages: this.withSummary(messages) };
+    const { system = "", tools = [] } = this.prefix ?? {};
+    return { system, tools, messages: this.withSummary(messages), cacheKey: this.cacheKey };
   }
 
   /** The size of the next request: the provider's last count with an estimate of what came after, else all an estimate. */
@@ -103,20 +107,25 @@ export class Conversation {
     switch (entry.type) {
       case "prefix":
         this.prefix = entry;
+        this.spoken = this.spoken.map(outdate);
         break;
       case "started":
         this.started.add(entry.callId);
         break;
       case "compaction":
         this.summary = entry.summary;
-        this.spoken = this.spoken.filter(({ id }) => id >= entry.keepFrom);
+        this.spoken = this.spoken.filter(({ id }) => id >= entry.keepFrom).map(outdate);
         break;
       case "rewind":
         this.spoken = this.spoken.filter(({ id }) => id < entry.from);
         break;
       case "fork": {
-        const { prefix, summary, spoken, started } = new Conversation(this.sessions, entry.sessionId, entry.upTo);
-        Object.assign(this, { prefix, summary, spoken, started });
+        const { prefix, summary, spoken, started, cacheKey } = new Conversation(
+          this.sessions,
+          entry.sessionId,
+          entry.upTo,
+        );
+        Object.assign(this, { prefix, summary, spoken, started, cacheKey });
         break;
       }
       default:
@@ -135,6 +144,9 @@ export class Conversation {
     return [{ role: "user", text }, ...messages];
   }
 }
+
+const outdate = (entry: Spoken): Spoken =>
+  entry.type === "assistant" && entry.native ? { ...entry, native: { ...entry.native, outdated: true } } : entry;
 
 export function toMessage(entry: Spoken): Message {
   if (entry.type === "user") return { role: "user", text: entry.text, images: entry.images };

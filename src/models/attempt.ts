@@ -1,7 +1,7 @@
 import { withToolAliases } from "./aliases.ts";
 import { mendCalls } from "./calls.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { explain, Fault, refusal, silence } from "./faults.ts";
+import { endless, explain, Fault, refusal, silence } from "./faults.ts";
 import { priced } from "./price.ts";
 import { type Shaping, toPrompt } from "./prompt.ts";
 import { anthropic } from "./protocols/anthropic.ts";
@@ -18,6 +18,8 @@ const protocols: Record<Api, Protocol> = { chat, responses, anthropic, ollama };
 
 /** How long a stream that stays open after its reply has ended is read, for the figures of usage. */
 const LINGER_MS = 3000;
+/** A reply may have `most` tokens unless its entry allows more, and `least` however near a spending cap is. */
+const REPLY_TOKENS = { least: 4000, most: 128_000 };
 
 export interface Patience {
   /** For the model's first output. */
@@ -42,7 +44,13 @@ export async function attempt(
   let began = false;
   let ended = false;
   let shown = "";
-  const progress = (): void => {
+  const mostTokens = longestReply(shaping, options);
+  // A stream has about a token in each piece, or else one for every four bytes.
+  const written = { pieces: 0, bytes: 0, tokens: 0 };
+  const progress = (piece: string): void => {
+    written.bytes += Buffer.byteLength(piece);
+    written.tokens = Math.max(++written.pieces, Math.ceil(written.bytes / 4));
+    if (written.tokens > mostTokens && !draft.end) throw endless(endpoint, written.tokens);
     if (!ended) {
       clearTimeout(timer);
       timer = setTimeout(abort, Math.min(patience.silenceMs, draft.end ? LINGER_MS : Infinity));
@@ -69,7 +77,11 @@ export async function attempt(
 
   // A request that was turned away costs nothing. One that we gave up on may.
   if (failure && !began && !draft.usage && !draft.end && !stop.signal.aborted) return explain(failure, endpoint, mask);
-  const usage = priced(draft.usage ?? estimateUsage(request, draft), endpoint);
+  const estimate = {
+    input: () => estimateTokens(request),
+    output: () => Math.max(estimateDraft(draft), written.tokens),
+  };
+  const usage = priced(draft.usage ?? {}, estimate, endpoint);
   options.onUsage(endpoint.name, usage);
   options.signal.throwIfAborted();
   // Once the provider has ended the reply, nothing that happens to the connection matters.
@@ -95,7 +107,12 @@ async function toReply(draft: Draft, usage: Usage, request: ModelRequest, endpoi
   return { text, calls, ...(native && { native }), model, usage, cutOff };
 }
 
-function estimateUsage(request: ModelRequest, { text, calls, native }: Draft): Usage {
-  const written = text + calls.map((call) => call.name + call.arguments).join("") + (JSON.stringify(native) ?? "");
-  return { inputTokens: estimateTokens(request), cachedTokens: 0, outputTokens: estimateText(written) };
+function longestReply({ endpoint: { entry }, contextLength }: Shaping, { allowance }: CallOptions): number {
+  const { tokens = Infinity, usd = Infinity } = allowance?.() ?? {};
+  const affordable = Math.min(tokens, entry.price?.output ? (usd / entry.price.output) * 1e6 : Infinity);
+  const allowed = Math.max(REPLY_TOKENS.most, entry.max_output_tokens ?? 0);
+  return Math.min(contextLength, allowed, Math.max(affordable, REPLY_TOKENS.least));
 }
+
+const estimateDraft = ({ text, calls, native }: Draft): number =>
+  estimateText(text + calls.map((call) => call.name + call.arguments).join("") + (JSON.stringify(native) ?? ""));

@@ -3,18 +3,23 @@ import { unlessAborted } from "../base/abort.ts";
 import { type Endpoint, identityOf, problemOf } from "./endpoint.ts";
 import { ask, urlOf } from "./http.ts";
 import { llamaCppFacts, lmStudioFacts, ollamaFacts } from "./local.ts";
+import type { Verdicts } from "./omissions.ts";
+import { tokensIn } from "./price.ts";
 import type { Provider } from "./providers.ts";
 import type { Facts, ModelInfo } from "./types.ts";
 
 const LOOKUP_MS = 3000;
 /** A local server may come back with another context size, and one that did not answer may have come up. */
 const ASK_AGAIN_MS = { local: 60_000, remote: 6 * 3_600_000 };
+/** A smaller figure is no context length, and would leave no room for any turn. */
+const LEAST_CONTEXT = 256;
 
 interface Listed {
   id: string;
   context_length?: number;
   context_window?: number;
   max_model_len?: number;
+  max_input_tokens?: number;
   meta?: { n_ctx?: number };
   architecture?: { input_modalities?: string[] };
 }
@@ -22,15 +27,18 @@ interface Listed {
 export async function listed(endpoint: Endpoint, signal: AbortSignal): Promise<Listed[]> {
   const url = urlOf(endpoint, endpoint.api === "anthropic" ? "/models?limit=1000" : "/models");
   const body = await ask<{ data?: Listed[] | null } | Listed[]>(endpoint, url, signal);
-  return Array.isArray(body) ? body : (body.data ?? []);
+  return (Array.isArray(body) ? body : (body.data ?? [])).filter((model) => typeof model?.id === "string");
 }
 
 const sources: Record<NonNullable<Provider["contextSource"]>, (endpoint: Endpoint) => Promise<Facts>> = {
   async models(endpoint) {
     const models = await listed(endpoint, AbortSignal.timeout(LOOKUP_MS));
-    const model = models.find(({ id }) => id === endpoint.id);
+    const named = (id: string) => models.find((model) => model.id === id);
+    // OpenRouter's variants, such as `:nitro`, are not all listed.
+    const model = named(endpoint.id) ?? named(endpoint.id.replace(/:\w+$/, ""));
+    const { context_length, context_window, max_model_len, max_input_tokens, meta } = model ?? {};
     return {
-      contextLength: model?.context_length ?? model?.context_window ?? model?.max_model_len ?? model?.meta?.n_ctx,
+      contextLength: context_length ?? context_window ?? max_model_len ?? max_input_tokens ?? meta?.n_ctx,
       seesImages: model?.architecture?.input_modalities?.includes("image"),
     };
   },
@@ -39,10 +47,16 @@ const sources: Record<NonNullable<Provider["contextSource"]>, (endpoint: Endpoin
   lmstudio: lmStudioFacts,
 };
 
+function lengthIn(value: unknown): number | undefined {
+  const tokens = tokensIn(value) ?? 0;
+  return tokens >= LEAST_CONTEXT ? tokens : undefined;
+}
+
 interface Known {
   told: Facts;
   /** From the provider's refusals. */
   learned: Facts;
+  verdicts: Verdicts;
   asking?: Promise<void>;
   askAgainAtMs: number;
 }
@@ -62,7 +76,7 @@ export class Catalog {
       if (local || known.askAgainAtMs === 0) await unlessAborted(known.asking, signal);
     }
     const stated = set ?? known.told.contextLength;
-    const { contextLength: learned } = known.learned;
+    const learned = lengthIn(known.learned.contextLength);
     const contextLength = Math.min(
       stated ?? learned ?? assumed,
       learned ?? Infinity,
@@ -73,11 +87,15 @@ export class Catalog {
 
   seesImages(endpoint: Endpoint): boolean {
     const { told, learned } = this.about(endpoint);
-    return learned.seesImages ?? endpoint.entry.vision ?? told.seesImages ?? true;
+    return learned.seesImages ?? endpoint.entry.vision ?? told.seesImages ?? endpoint.provider.seesImages ?? true;
   }
 
   learn(endpoint: Endpoint, facts: Facts): void {
     Object.assign(this.about(endpoint).learned, facts);
+  }
+
+  verdictsOf(endpoint: Endpoint): Verdicts {
+    return this.about(endpoint).verdicts;
   }
 
   forget(): void {
@@ -85,8 +103,9 @@ export class Catalog {
   }
 
   private async refresh(known: Known, endpoint: Endpoint, source: (endpoint: Endpoint) => Promise<Facts>) {
-    const facts = await source(endpoint).catch((): Facts => ({}));
-    const answered = Number(facts.contextLength) > 0;
+    const told = await source(endpoint).catch((): Facts => ({}));
+    const facts = { ...told, contextLength: lengthIn(told.contextLength), mostContext: lengthIn(told.mostContext) };
+    const answered = facts.contextLength !== undefined;
     if (answered && facts.contextLength !== known.told.contextLength) known.learned.contextLength = undefined;
     if (answered) known.told = facts;
     known.askAgainAtMs = Date.now() + ASK_AGAIN_MS[answered && !endpoint.provider.local ? "remote" : "local"];
@@ -94,7 +113,12 @@ export class Catalog {
   }
 
   private about(endpoint: Endpoint): Known {
-    const known = this.known.get(identityOf(endpoint)) ?? { told: {}, learned: {}, askAgainAtMs: 0 };
+    const known = this.known.get(identityOf(endpoint)) ?? {
+      told: {},
+      learned: {},
+      verdicts: { taken: new Set(), refused: new Set() },
+      askAgainAtMs: 0,
+    };
     this.known.set(identityOf(endpoint), known);
     return known;
   }

@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema/index.ts";
 import type { ModelEntry } from "../config/schema/models.ts";
 import type { Settings } from "../config/settings.ts";
-import { type Api, type Provider, providerNamed, providers } from "./providers.ts";
+import { type Api, forModel, type Provider, providerNamed, providers } from "./providers.ts";
 import { type Choice, ModelError } from "./types.ts";
 
 export type Entry = Partial<ModelEntry>;
@@ -46,7 +46,7 @@ export function toEndpoint(settings: Settings, entry: Entry, setting: string): E
   return {
     name: `${providerName}:${id}`,
     id,
-    provider,
+    provider: forModel(provider, id),
     // Ollama's address is given in three ways. Its list of models and its embeddings are asked for under /v1.
     baseUrl: api === "ollama" ? address.replace(/(\/v1|\/api)?$/, "/v1") : address,
     api,

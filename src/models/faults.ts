@@ -13,11 +13,23 @@ const OVERFLOW = anyOf(
   /range of input length should be|exceeded model token limit/, // Qwen, Moonshot
   /exceed_context_size_error|exceeds the available context size/, // llama.cpp
   /((greater|longer) than|exceeds) the context length|prompt too long/, // LM Studio, Ollama
+  /longer than the model'?s context length|maximum allowed input length/, // Together, OpenRouter
+  /prompt exceeds max length|context.window.exceed|input is too long/, // z.ai, MiniMax, LiteLLM, Bedrock
+  /token count of \d+ exceeds the limit|configured context size is/, // Copilot, DS4
 );
 const REVEALED_CONTEXT = anyOf(
   /"n_ctx": ?(\d+)|maximum (?:context|prompt) length is (\d+)|> (\d+) maximum/,
   /tokens allowed \(?(\d+)|length should be \[1, ?(\d+)|model token limit: (\d+)/,
+  /context length \((\d+) tokens|allowed input length of (\d+) /,
 );
+// OpenRouter holds the balance against the longest reply that the model could give. Anthropic names a model's limit.
+const REVEALED_OUTPUT = /can only afford (\d+)|max_tokens: \d+ > (\d+)/;
+// Qwen reports its limit per minute as `insufficient_quota`, and Groq as 413.
+const THROTTLED = /#token-limit|rate_limit_exceeded/;
+/** No wait helps: the request alone exceeds a minute's tokens (Groq, OpenAI), or the day's are gone (Gemini). */
+const BEYOND_PLAN = /request too large.{0,200}per min|"quotaId": ?"\w*PerDay/i;
+// Gemini, then OpenAI and Groq.
+const STATED_WAIT = /"retryDelay": ?"([\d.]+)s"|(?:try again|retry) in (?:(\d+)m)?([\d.]+) ?s/i;
 // Gemini and xAI report a bad key as 400; OpenAI reports no credit as 429, and Anthropic and Qwen as 400.
 const BAD_KEY = /api[_ ]key[_ ](not valid|invalid)|(incorrect|invalid|valid)[_ ]api[_ ]key|authentication_error/i;
 const NO_CREDIT = /insufficient[_ ](quota|balance|credits)|credit balance|arrearage|billing_error|any credits/i;
@@ -34,6 +46,8 @@ export class Fault extends ModelError {
   body = "";
   retryAfterMs?: number;
   contextLength?: number;
+  /** The longest reply that the provider would allow. */
+  outputTokens?: number;
   silent = false;
 }
 
@@ -47,6 +61,12 @@ export function silence({ name }: Endpoint, silenceMs: number): Fault {
   return fault;
 }
 
+export function endless({ name }: Endpoint, tokens: number): Fault {
+  const length = `${Math.round(tokens).toLocaleString("en-US")} tokens`;
+  const cause = `${name} did not end its reply, so it was cut off at about ${length}, near its context length or a spending limit.`;
+  return new Fault("endless", `${cause} Ask for less, or choose another model with /model.`);
+}
+
 /** Turns whatever a request threw into a sentence for the user. */
 export function explain(error: unknown, endpoint: Endpoint, mask: (text: string) => string): Fault {
   if (error instanceof Fault) return error;
@@ -54,6 +74,11 @@ export function explain(error: unknown, endpoint: Endpoint, mask: (text: string)
     const keyless = endpoint.key ? mask(text).replaceAll(endpoint.key, "[key]") : mask(text);
     return keyless.replace(/\s+/g, " ").trim().replace(/\.$/, "").slice(0, 300);
   };
+  // The network's failures are TypeErrors too, but have a cause.
+  if (error instanceof SyntaxError || (error instanceof TypeError && !error.cause)) {
+    const fix = `Try again, or check ${endpoint.setting}.api and ${endpoint.setting}.base_url.`;
+    return new Fault("unavailable", `${endpoint.name} sent a reply that could not be read. ${fix}`);
+  }
   if (!(error instanceof ProviderError)) {
     const cause = error instanceof Error ? (error.cause ?? error) : error;
     const host = URL.canParse(endpoint.baseUrl) ? new URL(endpoint.baseUrl).host : "its address";
@@ -62,18 +87,20 @@ export function explain(error: unknown, endpoint: Endpoint, mask: (text: string)
     return new Fault("unavailable", `The connection to ${endpoint.name} at ${host} failed (${reason}). ${fix}`);
   }
   const { body, headers } = error;
-  const status = error.status ?? statusInside(body);
+  const status = THROTTLED.test(body) ? 429 : (error.status ?? statusInside(body));
   const failure = classify(status, body);
   const said = [error.status, quote(wordsOf(body))].filter(Boolean).join(": ");
   const fault = new Fault(failure, sentence(failure, status, said, endpoint));
   fault.body = body;
-  fault.retryAfterMs = retryAfterMs(headers?.get("retry-after"));
+  fault.retryAfterMs = BEYOND_PLAN.test(body) ? Infinity : (retryAfterMs(headers?.get("retry-after")) ?? waitIn(body));
+  fault.outputTokens = Number(REVEALED_OUTPUT.exec(body)?.slice(1).find(Boolean)) || undefined;
   if (failure === "too-long")
     fault.contextLength = Number(REVEALED_CONTEXT.exec(body)?.slice(1).find(Boolean)) || undefined;
   return fault;
 }
 
 function classify(status: number, body: string): ModelFailure {
+  if (THROTTLED.test(body)) return "unavailable";
   if (status === 402 || NO_CREDIT.test(body)) return "credit";
   // A limit on tokens per minute may be worded like an overflow.
   if (status === 429) return "unavailable";
@@ -122,4 +149,9 @@ function wordsOf(body: string): string {
   } catch {
     return body.trimStart().startsWith("<") ? "it sent a web page" : body;
   }
+}
+
+function waitIn(body: string): number | undefined {
+  const [, delay, minutes = 0, seconds] = STATED_WAIT.exec(body) ?? [];
+  return Math.ceil((Number(minutes) * 60 + Number(delay ?? seconds)) * 1000) || undefined;
 }

@@ -12,6 +12,9 @@ export class ProviderError extends Error {
   }
 }
 
+/** Far more than any reply. One that never ends must not fill the memory. */
+const MOST_BYTES = 128 * 2 ** 20;
+
 /** Every request goes through here, and carries no credential but its endpoint's. Throws unless the status is 2xx. */
 export async function send(endpoint: Endpoint, url: string | URL, init: RequestInit): Promise<Response> {
   const { api, key } = endpoint;
@@ -20,9 +23,22 @@ export async function send(endpoint: Endpoint, url: string | URL, init: RequestI
   if (api === "anthropic") headers["anthropic-version"] = "2023-06-01";
   if (key) Object.assign(headers, api === "anthropic" ? { "x-api-key": key } : { authorization: `Bearer ${key}` });
   // A redirect would take x-api-key along to another host.
-  const response = await fetch(url, { ...init, headers, redirect: "manual" });
+  const response = bounded(await fetch(url, { ...init, headers, redirect: "manual" }));
   if (!response.ok) throw new ProviderError(await response.text(), response.status, response.headers);
   return response;
+}
+
+function bounded(response: Response): Response {
+  const { body, status, headers } = response;
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array>({
+    transform(chunk, stream) {
+      bytes += chunk.length;
+      if (bytes > MOST_BYTES) throw new ProviderError("its reply had no end", 502);
+      stream.enqueue(chunk);
+    },
+  });
+  return body && status < 600 ? new Response(body.pipeThrough(counter), { status, headers }) : response;
 }
 
 /** GET, or POST when there is a body. */
@@ -49,7 +65,7 @@ export async function withClient<Result>(
   use: (client: OpenAI) => Promise<Result>,
 ): Promise<Result> {
   library ??= import("openai");
-  const { OpenAI, APIError, APIConnectionError } = await library;
+  const { OpenAI, APIConnectionError } = await library;
   const client = new OpenAI({
     baseURL: endpoint.baseUrl,
     apiKey: "added by send",
@@ -60,8 +76,7 @@ export async function withClient<Result>(
   try {
     return await use(client);
   } catch (error) {
-    if (error instanceof APIConnectionError) throw error.cause ?? error;
-    throw error instanceof APIError && error.error ? new ProviderError(JSON.stringify(error.error)) : error;
+    throw error instanceof APIConnectionError ? (error.cause ?? error) : error;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import type { Settings } from "../config/settings.ts";
+import type { Image } from "../store/messages.ts";
 import { Catalog } from "./catalog.ts";
 import { chainFor, type Endpoint, identityOf, mainEndpoint, problemOf } from "./endpoint.ts";
 import { embed, generateImage, type MediaFile, speak, transcribe } from "./media.ts";
@@ -20,6 +21,7 @@ import {
 const REST_MS = 60_000;
 /** Failures of the model itself. The others belong to one request, and the next may do well. */
 const DOWN: ModelFailure[] = ["auth", "credit", "unknown-model", "unavailable"];
+const DESCRIBE_IMAGE = "Describe this image in detail for someone who cannot see it, and write out any text in it.";
 
 interface Outage {
   error: ModelError;
@@ -31,6 +33,8 @@ interface Outage {
 export class Models {
   private readonly catalog = new Catalog();
   private readonly outages = new Map<string, Outage>();
+  /** By file. Undefined for an image that the vision model refused. */
+  private readonly descriptions = new Map<string, string | undefined>();
 
   constructor(
     private readonly settings: Settings,
@@ -39,6 +43,7 @@ export class Models {
     settings.onChange(() => {
       this.catalog.forget();
       this.outages.clear();
+      this.descriptions.clear();
     });
   }
 
@@ -50,12 +55,15 @@ export class Models {
     const rests = (endpoint: Endpoint): number => Number((this.outageOf(endpoint)?.restsUntilMs ?? 0) > Date.now());
     const line = chain.toSorted((a, b) => rests(a) - rests(b));
     const errors = new Map<Endpoint, ModelError>();
+    const describe =
+      options.choice.task === "vision" ? undefined : (image: Image) => this.describeImage(image, options);
 
     for (const endpoint of line) {
       const isFallback = endpoint !== chosen;
       if (isFallback && !problemOf(endpoint)) this.announce(chosen, endpoint, options);
       const hasFallback = line.slice(errors.size + 1).some((next) => !problemOf(next));
-      const outcome = await askModel(request, options, { settings, log, catalog, endpoint, isFallback, hasFallback });
+      const asking = { settings, log, catalog, endpoint, isFallback, hasFallback, describe };
+      const outcome = await askModel(request, options, asking);
       if (!(outcome instanceof ModelError)) {
         this.outages.delete(identityOf(endpoint));
         return outcome;
@@ -116,6 +124,21 @@ export class Models {
 
   embed(texts: string[], signal: AbortSignal, onUsage?: CallOptions["onUsage"]): Promise<number[][]> {
     return embed(this.settings, texts, signal, onUsage);
+  }
+
+  /** Asks `auxiliary.vision`, if it is set, on the account of the call that needs the answer. */
+  private async describeImage(image: Image, options: CallOptions): Promise<string | undefined> {
+    const { settings, log, catalog, descriptions } = this;
+    if (!this.hasOwn("vision") || descriptions.has(image.file)) return descriptions.get(image.file);
+    const [endpoint] = chainFor(settings, { task: "vision" });
+    const outcome = await askModel(
+      { system: "", tools: [], messages: [{ role: "user", text: DESCRIBE_IMAGE, images: [image] }] },
+      { ...options, onEvent: undefined },
+      { settings, log, catalog, endpoint, isFallback: false, hasFallback: true, mustSee: true },
+    );
+    if (!(outcome instanceof ModelError)) descriptions.set(image.file, settings.secrets.mask(outcome.text));
+    else if (!DOWN.includes(outcome.failure)) descriptions.set(image.file, undefined);
+    return descriptions.get(image.file);
   }
 
   private outageOf(endpoint: Endpoint): Outage | undefined {

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { kindOf } from "../../channels/media.ts";
-import type { Image, Message } from "../store/messages.ts";
+import type { Message, Native, ToolCall } from "../store/messages.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { Picture, Prompt, Turn } from "./protocols/protocol.ts";
 import type { ModelRequest } from "./types.ts";
@@ -8,9 +7,9 @@ import type { ModelRequest } from "./types.ts";
 export interface Shaping {
   endpoint: Endpoint;
   contextLength: number;
-  /** Unset for a model that cannot see. */
-  loadImage?(image: Image): Buffer;
-  withoutReasoning?: boolean;
+  /** By file: what the model is shown, or told instead. */
+  pictures: Map<string, Picture | string>;
+  omitsReasoning(native: Native): boolean;
 }
 
 /** Some chat templates insist that roles alternate, and would refuse all that follows a failed turn. */
@@ -20,7 +19,10 @@ const UNANSWERED: Turn = { role: "assistant", text: "[No answer.]", calls: [] };
  * Each message is shaped on its own, so a longer conversation gives a longer prompt with the same beginning.
  * Texts are made well formed, since cutting one can leave half of an emoji, which strict JSON parsers refuse.
  */
-export function toPrompt({ system, tools, messages }: ModelRequest, shaping: Shaping): Prompt {
+export function toPrompt({ system, tools, messages, cacheKey }: ModelRequest, shaping: Shaping): Prompt {
+  const { api, provider } = shaping.endpoint;
+  const ids = new Map<string, string>();
+  const idFor = provider.numbersCalls && api === "chat" ? numberedIds() : portableId;
   const turns: Turn[] = [];
   for (const message of messages) {
     const last = turns.at(-1);
@@ -28,40 +30,53 @@ export function toPrompt({ system, tools, messages }: ModelRequest, shaping: Sha
       if (last?.role === "user") turns.push(UNANSWERED);
       turns.push({ role: "user", ...contentOf(message, shaping) });
     } else if (message.role === "tool") {
-      const result = { callId: portableId(message.callId), failed: message.failed, ...contentOf(message, shaping) };
+      const result = {
+        callId: ids.get(message.callId) ?? message.callId,
+        failed: message.failed,
+        ...contentOf(message, shaping),
+      };
       if (last?.role === "results") last.results.push(result);
       else turns.push({ role: "results", results: [result] });
     } else if (message.text.trim() || message.calls.length > 0) {
-      const { name, api } = shaping.endpoint;
-      const own = message.native?.model === name && !shaping.withoutReasoning;
+      for (const call of message.calls) ids.set(call.id, idFor(call));
       turns.push({
         role: "assistant",
         text: message.text.trim() && message.text.toWellFormed(),
-        calls: message.calls.map((call) => ({ ...call, id: portableId(call.id) })),
-        native: own ? (message.native?.data as Record<string, unknown> | undefined)?.[api] : undefined,
+        calls: message.calls.map((call) => ({ ...call, id: ids.get(call.id) ?? call.id })),
+        native: message.native && replayed(message.native, shaping),
       });
     }
   }
   const specs = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
-  return { system: system.toWellFormed(), tools: specs, turns };
+  const session = provider.sessionField ? { [provider.sessionField]: cacheKey } : undefined;
+  return { system: system.toWellFormed(), tools: specs, turns, session };
 }
 
-function contentOf({ text, images = [] }: Exclude<Message, { role: "assistant" }>, { loadImage }: Shaping) {
-  const pictures: Picture[] = [];
-  const lines = text.trim() ? [text.toWellFormed()] : [];
-  for (const image of images) {
-    if (!loadImage) lines.push(`[An image is left out, because this model cannot see it: ${image.file}]`);
-    else if (kindOf(image.mime) !== "image") lines.push(`[An image is left out, because it is ${image.mime}]`);
-    else
-      try {
-        pictures.push({ mime: image.mime, base64: loadImage(image).toString("base64") });
-      } catch {
-        lines.push("[An image is left out, because its file is gone]");
-      }
-  }
-  return { text: lines.join("\n") || (pictures.length > 0 ? "[image]" : "[empty]"), pictures };
+function replayed(native: Native, { endpoint, omitsReasoning }: Shaping): unknown {
+  const { name, api, provider } = endpoint;
+  const isBound = (api === "anthropic" || provider.bindsReasoning) && provider.blankReasoning === undefined;
+  if (native.model !== name || (native.outdated && isBound) || omitsReasoning(native)) return undefined;
+  return (native.data as Record<string, unknown> | undefined)?.[api];
+}
+
+function contentOf({ text, images = [] }: Exclude<Message, { role: "assistant" }>, shaping: Shaping) {
+  const shown = images.flatMap(({ file }) => shaping.pictures.get(file) ?? []);
+  const pictures = shown.filter((each) => typeof each !== "string");
+  const lines = [text, ...shown.filter((each) => typeof each === "string")].filter((line) => line.trim());
+  return { text: lines.join("\n").toWellFormed() || (pictures.length > 0 ? "[image]" : "[empty]"), pictures };
 }
 
 /** Anthropic limits an id's characters, and OpenAI its length. */
-const portableId = (id: string): string =>
+const portableId = ({ id }: ToolCall): string =>
   /^[\w-]{1,40}$/.test(id) ? id : `call_${createHash("sha256").update(id).digest("hex").slice(0, 24)}`;
+
+/** Keeps an id that has the form, and gives any other call the next free number. */
+function numberedIds(): (call: ToolCall) => string {
+  const used = new Set<string>();
+  return ({ id, name }) => {
+    let numbered = /^functions\.[\w-]+:\d+$/.test(id) ? id : undefined;
+    for (let number = used.size; !numbered || used.has(numbered); number++) numbered = `functions.${name}:${number}`;
+    used.add(numbered);
+    return numbered;
+  };
+}

@@ -1,7 +1,36 @@
 export type Api = "chat" | "responses" | "anthropic" | "ollama";
 export type MediaTask = "transcription" | "speech" | "image" | "embedding";
 
-export interface Provider {
+/** Where a provider or a model departs from its protocol. */
+interface Quirks {
+  /** Past reasoning must not be sent back. */
+  refusesReasoning?: boolean;
+  /** Every past reply must have reasoning, and this stands in where there was none. */
+  blankReasoning?: string;
+  /** Reasoning is signed together with all that came before it, as it always may be on Anthropic's protocol. */
+  bindsReasoning?: boolean;
+  /** Chat Completions takes tools only with reasoning switched off. */
+  toolsWithoutReasoning?: boolean;
+  /** Responses refuses to be asked for reasoning. */
+  neverReasons?: boolean;
+  /** The `extra_content` of a call that another model made. */
+  foreignCallExtra?: object;
+  /** Call ids must read `functions.NAME:NUMBER`, or the model soon stops calling tools. */
+  numbersCalls?: boolean;
+  /** Only what is marked is cached. */
+  needsCacheMarks?: boolean;
+  /** Of Chat Completions. Default: `max_tokens`. */
+  outputLimitField?: string;
+  /** Takes a conversation's id, to keep it where its cache is. */
+  sessionField?: string;
+  /** Assumed when neither the settings nor the provider tell. Default: true. */
+  seesImages?: boolean;
+}
+
+/** For the models whose ids match. */
+type ByModel = [RegExp, Quirks & { contextLength?: number }][];
+
+export interface Provider extends Quirks {
   label: string;
   baseUrl?: string;
   keyVariable?: string;
@@ -14,17 +43,35 @@ export interface Provider {
   contextLength: number;
   /** Where the provider tells a model's context length. */
   contextSource?: "models" | "ollama" | "llama.cpp" | "lmstudio";
-  /** Whether past reasoning must be sent back even when there was none, or is refused. Default: as it came. */
-  reasoning?: "required" | "refused";
   /** Tools that it must know by another name. */
   toolAliases?: { name: string; alias: string }[];
+  /** Checks a key, where the list of models is shown to anyone. */
+  keyPath?: string;
+  /** The list of models has this before ids, and requests do without it. */
+  listPrefix?: string;
+  byModel?: ByModel;
+  /** Default: opus. */
+  speechFormat?: "mp3";
+  /** Default: `/images/generations`. Another path always sends the bytes. */
+  imagePath?: string;
+  /** The usual model for each task. A task whose models are all being retired has none. */
   media?: Partial<Record<MediaTask, string>>;
 }
 
+/** What holds for a family of models, whoever serves it. A provider's row wins over this. */
+const FAMILIES: ByModel = [
+  // Moonshot takes empty reasoning for none.
+  [/kimi/i, { numbersCalls: true, blankReasoning: " " }],
+  [/deepseek-(v4|flash)/i, { blankReasoning: "" }],
+  [/claude/i, { bindsReasoning: true }],
+  [/^gpt-5\.[6-9]/, { toolsWithoutReasoning: true }],
+  [/^(gpt-[34]|chatgpt)|-chat/, { neverReasons: true }],
+  [/gpt-oss|deepseek-v4-pro/i, { seesImages: false }],
+];
+
 const OPENAI_MEDIA = {
-  transcription: "whisper-1",
-  speech: "tts-1",
-  image: "gpt-image-1",
+  transcription: "gpt-transcribe",
+  image: "gpt-image-2.6-flare",
   embedding: "text-embedding-3-small",
 };
 
@@ -41,10 +88,19 @@ export const providers = {
     label: "OpenRouter",
     baseUrl: "https://openrouter.ai/api/v1",
     keyVariable: "OPENROUTER_API_KEY",
-    defaultModel: "deepseek/deepseek-v3.2",
+    defaultModel: "deepseek/deepseek-v4.1-flash",
     contextLength: 128_000,
     contextSource: "models",
-    media: { embedding: "openai/text-embedding-3-small" },
+    keyPath: "/key",
+    sessionField: "session_id",
+    byModel: [[/anthropic\//, { needsCacheMarks: true }]],
+    speechFormat: "mp3",
+    imagePath: "/images",
+    media: {
+      transcription: "openai/whisper-large-v3",
+      image: "openai/gpt-image-2.6-flare",
+      embedding: "openai/text-embedding-3-small",
+    },
   },
   openai: {
     label: "OpenAI",
@@ -53,7 +109,9 @@ export const providers = {
     api: "responses",
     defaultModel: "gpt-5.4-mini",
     contextLength: 272_000,
-    reasoning: "refused",
+    refusesReasoning: true,
+    outputLimitField: "max_completion_tokens",
+    sessionField: "prompt_cache_key",
     media: OPENAI_MEDIA,
   },
   anthropic: {
@@ -63,6 +121,7 @@ export const providers = {
     api: "anthropic",
     defaultModel: "claude-sonnet-4-6",
     contextLength: 200_000,
+    contextSource: "models",
   },
   gemini: {
     label: "Gemini",
@@ -70,16 +129,19 @@ export const providers = {
     keyVariable: "GEMINI_API_KEY",
     defaultModel: "gemini-flash-latest",
     contextLength: 1_000_000,
-    reasoning: "refused",
+    listPrefix: "models/",
+    refusesReasoning: true,
+    // Gemini refuses a call without a signature.
+    foreignCallExtra: { google: { thought_signature: "skip_thought_signature_validator" } },
     media: { embedding: "gemini-embedding-001" },
   },
   deepseek: {
     label: "DeepSeek",
     baseUrl: "https://api.deepseek.com",
     keyVariable: "DEEPSEEK_API_KEY",
-    defaultModel: "deepseek-v4-flash",
-    contextLength: 128_000,
-    reasoning: "required",
+    defaultModel: "deepseek-flash",
+    contextLength: 1_000_000,
+    blankReasoning: "",
   },
   qwen: { ...QWEN, label: "Qwen", baseUrl: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1" },
   "qwen-cn": { ...QWEN, label: "Qwen (China)", baseUrl: "https://dashscope.aliyuncs.com/compatible-mode/v1" },
@@ -90,7 +152,7 @@ export const providers = {
     defaultModel: "openai/gpt-oss-120b",
     contextLength: 128_000,
     contextSource: "models",
-    reasoning: "refused",
+    refusesReasoning: true,
     media: { transcription: "whisper-large-v3-turbo" },
   },
   xai: {
@@ -99,6 +161,7 @@ export const providers = {
     keyVariable: "XAI_API_KEY",
     defaultModel: "grok-4.3",
     contextLength: 128_000,
+    byModel: [[/^grok-4\.3/, { contextLength: 1_000_000 }]],
   },
   moonshot: {
     label: "Moonshot",
@@ -106,7 +169,7 @@ export const providers = {
     keyVariable: "MOONSHOT_API_KEY",
     defaultModel: "kimi-k2.6",
     contextLength: 256_000,
-    reasoning: "required",
+    blankReasoning: " ",
   },
   ollama: {
     label: "Ollama",
@@ -142,8 +205,20 @@ export const providers = {
     contextLength: 32_768,
     contextSource: "models",
   },
-  custom: { label: "Another compatible server", contextLength: 128_000, contextSource: "models", media: OPENAI_MEDIA },
+  custom: {
+    label: "Another compatible server",
+    contextLength: 128_000,
+    contextSource: "models",
+    // Servers of speech keep OpenAI's first names for whatever model they run.
+    media: { ...OPENAI_MEDIA, transcription: "whisper-1", speech: "tts-1" },
+  },
 } satisfies Record<string, Provider>;
+
+/** A provider's row as it holds for one of its models. */
+export function forModel(provider: Provider, id: string): Provider {
+  const matching = (table: ByModel = []): Quirks[] => table.flatMap(([ids, quirks]) => (ids.test(id) ? quirks : []));
+  return Object.assign({}, ...matching(FAMILIES), provider, ...matching(provider.byModel));
+}
 
 export const providerNamed = (name: string): Provider | undefined =>
   Object.hasOwn(providers, name) ? providers[name as keyof typeof providers] : undefined;

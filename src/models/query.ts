@@ -5,7 +5,6 @@ import { listed } from "./catalog.ts";
 import { connectionProblem, type Endpoint, type Entry, toEndpoint } from "./endpoint.ts";
 import { explain, silence } from "./faults.ts";
 import { send } from "./http.ts";
-import { providers } from "./providers.ts";
 
 const RETRY_MS = 500;
 const LIST_MS = 15_000;
@@ -46,12 +45,9 @@ export async function listModels(
   const problem = connectionProblem(found);
   if (problem) throw problem;
   const list = async (signal: AbortSignal): Promise<string[]> => {
-    // OpenRouter shows its models to anyone.
-    if (found.provider === providers.openrouter) await (await send(found, `${found.baseUrl}/key`, { signal })).text();
-    // Gemini lists ids under a prefix that requests do without.
-    return (await listed(found, signal)).map(({ id }) =>
-      found.provider === providers.gemini ? id.replace("models/", "") : id,
-    );
+    const { keyPath, listPrefix = "" } = found.provider;
+    if (keyPath) await (await send(found, found.baseUrl + keyPath, { signal })).text();
+    return (await listed(found, signal)).map(({ id }) => id.replace(listPrefix, ""));
   };
   return query(settings, endpoint, signal, list, LIST_MS);
 }

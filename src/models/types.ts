@@ -1,6 +1,7 @@
 import { UserError } from "../base/errors.ts";
 import type { Config } from "../config/schema/index.ts";
 import type { Image, Message, Native, ToolCall, ToolSpec } from "../store/messages.ts";
+import type { Spend } from "../store/usage.ts";
 
 export type AuxiliaryTask = keyof Config["auxiliary"];
 
@@ -33,6 +34,8 @@ export interface ModelRequest {
   system: string;
   tools: ToolSpec[];
   messages: Message[];
+  /** The same for requests that begin alike. */
+  cacheKey?: string;
 }
 
 export interface Usage {
@@ -69,12 +72,23 @@ export interface CallOptions {
   beforeRequest(): void;
   /** Runs for every request that may be billed, with an estimate when the provider gave no figures. */
   onUsage(model: string, usage: Usage): void;
+  /** What is left under the spending caps. A reply is stopped once it has used that up. */
+  allowance?(): Spend;
   onEvent?(event: ModelEvent): void;
   loadImage(image: Image): Buffer;
 }
 
 export type ModelFailure =
-  "unset" | "auth" | "credit" | "unknown-model" | "refused" | "too-long" | "rejected" | "unavailable" | "empty";
+  | "unset"
+  | "auth"
+  | "credit"
+  | "unknown-model"
+  | "refused"
+  | "too-long"
+  | "rejected"
+  | "unavailable"
+  | "empty"
+  | "endless";
 
 /** Its message is a plain sentence for the user, with the fix. */
 export class ModelError extends UserError {

@@ -26,6 +26,8 @@ export interface ToolCall {
 export interface Native {
   model: string;
   data: unknown;
+  /** What came before it has changed since, by a compaction or a new prefix. Never stored. */
+  outdated?: boolean;
 }
 
 export interface UserMessage {

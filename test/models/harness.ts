@@ -24,18 +24,17 @@ export function client(config, env = {}) {
   const usages = [];
   const texts = [];
   const notices = [];
+  const respond = (request, options = {}) =>
+    models.respond(request, {
+      choice: {},
+      signal: never,
+      beforeRequest() {},
+      onUsage: (model, usage) => usages.push({ model, ...usage }),
+      onEvent: (event) => (event.kind === "text" ? texts.push(event.text) : notices.push(event.notice)),
+      loadImage: () => PNG,
+      ...options,
+    });
   const ask = (messages = [user("hi")], options = {}) =>
-    models.respond(
-      { system: "Be brief.", tools: TOOLS, messages },
-      {
-        choice: {},
-        signal: never,
-        beforeRequest() {},
-        onUsage: (model, usage) => usages.push({ model, ...usage }),
-        onEvent: (event) => (event.kind === "text" ? texts.push(event.text) : notices.push(event.notice)),
-        loadImage: () => PNG,
-        ...options,
-      },
-    );
-  return { settings, models, ask, usages, texts, notices };
+    respond({ system: "Be brief.", tools: TOOLS, messages }, options);
+  return { settings, models, ask, respond, usages, texts, notices };
 }

@@ -1,5 +1,4 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { modelProblems } from "../../src/models/check.ts";
 import { detectModel } from "../../src/models/detect.ts";
 import { PNG } from "../support/model.ts";
 import { client, never, results, said, server, user } from "./harness.ts";
@@ -25,12 +24,51 @@ test("a short Retry-After is waited out on the same model, and a longer one goes
   expect([(await ask()).text, (await ask()).text]).toEqual(["main", "spare"]);
 });
 
+test.each([
+  ["Gemini", [{ error: { code: 429, details: [{ retryDelay: "5s" }] } }], 429, "spare"],
+  ["Gemini", [{ error: { code: 429, details: [{ retryDelay: "0.1s" }] } }], 429, "main"],
+  [
+    "Gemini",
+    [{ error: { details: [{ quotaId: "GenerateRequestsPerDayPerProject" }, { retryDelay: "0.1s" }] } }],
+    429,
+    "spare",
+  ],
+  ["OpenAI", "Rate limit reached. Please try again in 1m0.5s.", 429, "spare"],
+  ["Qwen", { error: { code: "insufficient_quota", message: "See error-code#token-limit" } }, 429, "main"],
+  [
+    "Groq",
+    { error: { code: "rate_limit_exceeded", message: "Request too large for model `m` on tokens per minute" } },
+    413,
+    "spare",
+  ],
+])("%s's limit %j with %i is answered by %s", async (_, error, status, answer) => {
+  const [main, spare] = [await server([{ status, error }, "main"]), await server(["spare"])];
+  expect((await client({ model: main.settings, fallback_models: [spare.entry] }).ask()).text).toBe(answer);
+});
+
+test.each([
+  "The input (9000 tokens) is longer than the model's context length (8192 tokens).",
+  "Prompt exceeds max length",
+  "invalid params, context window exceeds limit",
+  "Input is too long for requested model.",
+  "Input length 9000 exceeds the maximum allowed input length of 8192 tokens.",
+])("%j is an overflow", async (error) => {
+  const { ask } = client({ model: (await server([{ status: 400, error }])).settings });
+  await expect(ask()).rejects.toMatchObject({ failure: "too-long" });
+});
+
 test("a request with a stale signature is made again without the reasoning", async () => {
   const stale = { status: 400, error: "Invalid `signature` in `thinking` block" };
   const model = await server([{ text: "Hello", reasoning: "A greeting." }, stale, "Again"], { api: "anthropic" });
   const { ask } = client({ model: model.settings });
-  expect((await ask([user("hi"), said(await ask()), user("more")])).text).toBe("Again");
-  expect(model.requests.map((body) => JSON.stringify(body).includes("A greeting."))).toEqual([false, true, false]);
+  const history = [user("hi"), said(await ask()), user("more")];
+  expect([(await ask(history)).text, (await ask(history)).text]).toEqual(["Again", "ok"]);
+  expect(model.requests.map((body) => JSON.stringify(body).includes("A greeting."))).toEqual([
+    false,
+    true,
+    false,
+    false,
+  ]);
 });
 
 test("a first run takes the first provider whose key it finds", async () => {
@@ -95,11 +133,7 @@ test("transcribes, speaks, draws, embeds and lists on the main connection", asyn
 });
 
 test("mistaken settings name their fix", () => {
-  const { settings } = client({ model: { provider: "opnai" }, fallback_models: [{ provider: "custom", model: "a" }] });
-  expect(
-    modelProblems(settings.config)
-      .map(({ message }) => message)
-      .join(),
-  ).toMatch(/mean openai.*needs base_url/);
+  const mistaken = { model: { provider: "opnai" }, fallback_models: [{ provider: "custom", model: "a" }] };
+  expect(() => client(mistaken)).toThrow(/mean openai.*needs base_url/s);
   expect(client({}).models.problem()).toContain("limpet setup");
 });

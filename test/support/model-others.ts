@@ -56,6 +56,8 @@ export const anthropic = {
     if (blocks.some(({ type, text }) => type === "text" && !text.trim())) return "text blocks must not be blank";
     if (blocks.some(({ type, id }) => type === "tool_use" && !/^[\w-]+$/.test(id))) return "invalid tool_use id";
     if (blocks.some(({ type, signature }) => type === "thinking" && signature !== "signed")) return "invalid signature";
+    if (blocks.some(({ is_error, content }) => is_error && content.some(({ type }) => type !== "text")))
+      return "all content must be type `text` if `is_error` is true";
     const messages = body.messages.flatMap(({ role, content }) => {
       const of = (type) => content.filter((block) => block.type === type);
       if (of("tool_result").length > 0)

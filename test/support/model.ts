@@ -26,12 +26,21 @@ export function countTokens(body) {
   return Math.ceil(ascii / 4) + imageless.length - ascii;
 }
 
+export const picturesIn = (body) =>
+  [...JSON.stringify(body).matchAll(/(?:;base64,|"data":"|"images":\[")([^"]*)/g)].map(([, data]) =>
+    Buffer.from(data, "base64"),
+  );
+
+const isOversized = (data) =>
+  data.toString("latin1", 12, 16) === "IHDR" && Math.max(data.readUInt32BE(16), data.readUInt32BE(20)) > 8000;
+
 /**
  * A step is the reply's text, an object, or a function (it may be async) of the request body that returns either.
  *   text, calls: [{ name, arguments (an object, or text sent as it is), id }], reasoning
  *   finish: "length" | "refusal"     usage: { input, output, cached, cost }
  *   status, error (a message or a whole body), headers: an HTTP error; `error` with no status comes inside the stream
  *   hang: true (keep-alive pings for ever, after any text) | "headers" (not even those)
+ *   endless: "text" | "reasoning" | "calls" (more of it until the client hangs up)
  *   drop: true (reset the socket after the text) | "clean" (end the stream without finishing)
  *   until: a promise, delayMs: before the reply     chunkMs, chunkSize: between and of the pieces of text
  *   events: sent as they are, in place of the reply
@@ -59,6 +68,7 @@ export async function startModel(script = [], options = {}) {
       refused.push(problem);
       return fail(400, problem);
     }
+    if (picturesIn(body).some(isOversized)) return fail(400, "image dimensions exceed max allowed size: 8000 pixels");
     const input = countTokens(body);
     if (input > contextLength || input > body.options?.num_ctx)
       return fail(400, protocol.overflow(input, contextLength), "context_length_exceeded");
@@ -98,7 +108,7 @@ export async function startModel(script = [], options = {}) {
     if (pathname === "/api/show") return sendJson(response, ollama.show(options));
     others.push({ path: pathname, body: parsed });
     if (pathname === "/v1/models") return sendJson(response, { data: [{ id: model, context_length: contextLength }] });
-    serveMedia(pathname, parsed, transcript, response);
+    await serveMedia(pathname, parsed, transcript, response);
   });
 
   const connection = { provider: "custom", base_url: `${url}/v1`, ...(options.api && { api: options.api }) };
@@ -119,7 +129,7 @@ export async function startModel(script = [], options = {}) {
 }
 
 function asServerEvent(event) {
-  const name = event.type ? `event: ${event.type}\n` : "";
+  const name = event?.type ? `event: ${event.type}\n` : "";
   return `${name}data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`;
 }
 
@@ -131,6 +141,13 @@ async function stream(protocol, step, body, response) {
     if (response.destroyed) return;
     write(event);
     if (step.chunkMs) await sleep(step.chunkMs);
+  }
+  while (step.endless && !response.destroyed) {
+    const words = "and so on ".repeat(20);
+    const more = { text: words, reasoning: words, calls: [{ id: "again", name: "terminal", arguments: "{}" }] };
+    const { split, usage } = step;
+    protocol.content({ split, usage, calls: [], [step.endless]: more[step.endless] }, body).forEach(write);
+    await sleep(1);
   }
   if (step.hang) {
     while (!response.destroyed) {
@@ -146,8 +163,14 @@ async function stream(protocol, step, body, response) {
   response.end();
 }
 
-function serveMedia(path, body, transcript, response) {
+const RETIRED = /^gpt-image-1/;
+
+async function serveMedia(path, body, transcript, response) {
   const refuse = (message, status = 400) => sendJson(response, chat.error(message), status);
+  if (RETIRED.test(body.model)) return refuse(`The model '${body.model}' does not exist.`, 404);
+  const start = Buffer.from((await body.file?.slice(0, 2).arrayBuffer()) ?? []).toString("hex");
+  // Raw AAC is refused under any name.
+  if (/^fff[19]/.test(start)) return refuse("Invalid file format.");
   if (path === "/v1/audio/transcriptions")
     return /\.(flac|mp3|mp4|mpeg|mpga|m4a|ogg|wav|webm)$/.test(body.file?.name) && body.model
       ? sendJson(response, { text: transcript })
@@ -160,6 +183,8 @@ function serveMedia(path, body, transcript, response) {
     return body.prompt && !(body.response_format && body.model.startsWith("gpt-image"))
       ? sendJson(response, { data: [{ b64_json: PNG.toString("base64") }] })
       : refuse("Missing prompt, or unknown parameter: 'response_format'.");
+  // OpenRouter's.
+  if (path === "/v1/images") return sendJson(response, { data: [{ b64_json: PNG.toString("base64") }] });
   if (path !== "/v1/embeddings") return refuse(`Unknown path ${path}`, 404);
   const texts = [body.input].flat();
   if (texts.some((text) => !text)) return refuse("input cannot be an empty string.");

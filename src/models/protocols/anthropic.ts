@@ -1,77 +1,75 @@
 // Anthropic's Messages. Its endpoint for Chat Completions caches nothing.
-import { EventSourceParserStream } from "eventsource-parser/stream";
 import type { ToolCall } from "../../store/messages.ts";
 import type { Endpoint } from "../endpoint.ts";
-import { ProviderError, send, unstreamed, urlOf } from "../http.ts";
+import { ProviderError, unstreamed } from "../http.ts";
+import { tokensIn } from "../price.ts";
 import type { Draft, Picture, Prompt, Protocol, Turn } from "./protocol.ts";
+import { DONE, endOf, eventsOf, jsonOf, post, textOf } from "./stream.ts";
 
 /** The protocol demands a limit. */
 const OUTPUT_TOKENS = 16_384;
 const CACHED = { cache_control: { type: "ephemeral" } };
-const ENDS: Record<string, Draft["end"]> = {
-  max_tokens: "cut-off",
-  model_context_window_exceeded: "cut-off",
-  refusal: "refused",
-};
 
-type Block = { type: string; input?: object } & Partial<
+type Block = { type: string; input?: object; length?: number } & Partial<
   Record<"text" | "thinking" | "signature" | "id" | "name", string>
 >;
 type Counts = Partial<Record<`${"input" | "output" | "cache_read_input" | "cache_creation_input"}_tokens`, number>>;
 
 interface StreamEvent {
   type: string;
-  index: number;
+  index?: number;
   message?: { usage?: Counts };
   content_block?: Block;
   delta?: Partial<Record<"text" | "thinking" | "signature" | "partial_json" | "stop_reason", string>>;
   usage?: Counts;
 }
 
+const isThought = ({ type }: Block): boolean => type.endsWith("thinking");
+
 export const anthropic: Protocol = async ({ endpoint, prompt, signal, draft, progress }) => {
-  const body = JSON.stringify(toBody(endpoint, prompt));
-  const response = await send(endpoint, urlOf(endpoint, "/messages"), { method: "POST", body, signal });
-  if ((await unstreamed(response)) || !response.body) throw new ProviderError("it did not stream its reply", 400);
-  /** A call's arguments come in pieces of JSON, or else whole in its block. */
-  const calls = new Map<number, { block: Block; json: string }>();
-  const thoughts = new Map<number, Block>();
+  const response = await post(endpoint, "/messages", toBody(endpoint, prompt), signal);
+  if (await unstreamed(response)) throw new ProviderError("it did not stream its reply", 400);
+  const blocks = new Map<number | undefined, Block & { partial_json?: string }>();
   const counts: Counts = {};
-  const events = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
-  for await (const { data } of events) {
-    const { type, index, message, content_block: block, delta, usage } = JSON.parse(data) as StreamEvent;
-    if (type === "error") throw new ProviderError(data);
-    if (block?.type.endsWith("thinking")) thoughts.set(index, block);
-    if (block?.type === "tool_use") calls.set(index, { block, json: "" });
-    draft.text += block?.text ?? delta?.text ?? "";
-    const [call, thought] = [calls.get(index), thoughts.get(index)];
-    if (call) call.json += delta?.partial_json ?? "";
-    for (const field of ["thinking", "signature"] as const)
-      if (thought && delta?.[field]) thought[field] = (thought[field] ?? "") + delta[field];
+  for await (const each of eventsOf<StreamEvent>(response)) {
+    const event: StreamEvent = each === DONE ? { type: "message_stop" } : each;
+    const { type, index, message, content_block: opened, delta, usage } = event;
+    if (opened) blocks.set(index, { ...opened, type: textOf(opened.type) });
+    draft.text += textOf(opened?.text ?? delta?.text);
+    const block = blocks.get(index);
+    for (const field of ["text", "thinking", "signature", "partial_json"] as const)
+      if (block && delta?.[field]) block[field] = (block[field] ?? "") + jsonOf(delta[field]);
     // Counts are running totals, and a later event leaves out or nulls those that it does not know.
     Object.assign(counts, Object.fromEntries(Object.entries(message?.usage ?? usage ?? {}).filter(([, n]) => n)));
     if (delta?.stop_reason || type === "message_stop") {
-      draft.end ??= ENDS[delta?.stop_reason ?? ""] ?? "done";
-      draft.calls = [...calls.values()].map(({ block, json }) => toCall(block, json));
-      draft.native = thoughts.size > 0 ? [...thoughts.values()] : undefined;
+      const all = [...blocks.values()];
+      draft.calls = all.filter(({ type }) => type === "tool_use").map(toCall);
+      draft.native = all.some(isThought) ? all.map(toOutline) : undefined;
       draft.usage = toUsage(counts);
+      draft.end ??= endOf(delta?.stop_reason ?? "end_turn");
     }
-    if (block || delta || draft.end) progress();
+    if (opened || delta || draft.end)
+      progress(textOf([opened?.text, delta?.text, delta?.thinking, delta?.partial_json]));
   }
 };
 
-const toCall = ({ id = "", name = "", input = {} }: Block, json: string): ToolCall => ({
-  id,
-  name,
-  arguments: json || JSON.stringify(input),
+/** A call's arguments come in pieces of JSON, or else whole in its block. */
+const toCall = ({ id, name, input, partial_json }: Block & { partial_json?: string }): ToolCall => ({
+  id: textOf(id),
+  name: textOf(name),
+  arguments: partial_json || jsonOf(input),
 });
+
+/** Thoughts must go back in their places. Of the other blocks only the place is kept, since the log has their content. */
+const toOutline = (block: Block): Block =>
+  isThought(block) ? block : { type: block.type, length: block.text?.length };
 
 /** `input_tokens` leaves out what was read from the cache or written to it. */
 function toUsage(counts: Counts): Draft["usage"] {
-  const { cache_read_input_tokens: cachedTokens = 0, cache_creation_input_tokens: cacheWriteTokens = 0 } = counts;
-  const inputTokens = (counts.input_tokens ?? 0) + cachedTokens + cacheWriteTokens;
-  return inputTokens
-    ? { inputTokens, cachedTokens, cacheWriteTokens, outputTokens: counts.output_tokens ?? 0 }
-    : undefined;
+  const { cache_read_input_tokens: cachedTokens, cache_creation_input_tokens: cacheWriteTokens } = counts;
+  const parts = [counts.input_tokens, cachedTokens, cacheWriteTokens];
+  const inputTokens = parts.reduce((sum: number, part) => sum + (tokensIn(part) ?? 0), 0);
+  return { inputTokens, cachedTokens, cacheWriteTokens, outputTokens: counts.output_tokens };
 }
 
 function toBody({ id, entry }: Endpoint, { system, tools, turns }: Prompt): object {
@@ -98,20 +96,33 @@ function toMessage(turn: Turn): { role: string; content: object[] } {
     const content = turn.results.map((result) => ({
       type: "tool_result",
       tool_use_id: result.callId,
-      content: toBlocks(result),
+      content: toBlocks(result.failed ? { ...result, pictures: [] } : result),
       is_error: result.failed || undefined,
     }));
-    return { role: "user", content };
+    // A failed result may hold only text.
+    const pictures = turn.results.flatMap((result) => (result.failed ? result.pictures : []));
+    const after = pictures.length > 0 ? toBlocks({ text: "[Images from the failed calls above]", pictures }) : [];
+    return { role: "user", content: [...content, ...after] };
   }
-  const thoughts = (turn.native ?? []) as Block[];
-  const text = turn.text ? [{ type: "text", text: turn.text }] : [];
-  const calls = turn.calls.map(({ id, name, arguments: json }) => ({
-    type: "tool_use",
-    id,
-    name,
-    input: JSON.parse(json),
-  }));
-  return { role: "assistant", content: [...thoughts, ...text, ...calls] };
+  return { role: "assistant", content: fillOutline((turn.native ?? []) as Block[], turn.text, turn.calls) };
+}
+
+/** What the outline has no place for comes last. */
+function fillOutline(outline: Block[], text: string, calls: ToolCall[]): object[] {
+  const uses = calls.map(({ id, name, arguments: json }) => ({ type: "tool_use", id, name, input: JSON.parse(json) }));
+  let rest = text;
+  const takeText = (length?: number): object[] => {
+    const taken = rest.slice(0, length);
+    rest = rest.slice(taken.length);
+    return taken.trim() ? [{ type: "text", text: taken.toWellFormed() }] : [];
+  };
+  const lastText = outline.findLast(({ type }) => type === "text");
+  const placed = outline.flatMap((block): object[] => {
+    if (block.type === "text") return takeText(block === lastText ? undefined : (block.length ?? 0));
+    if (block.type === "tool_use") return uses.splice(0, 1);
+    return isThought(block) ? [block] : [];
+  });
+  return [...placed, ...takeText(), ...uses];
 }
 
 const toBlocks = ({ text, pictures }: { text: string; pictures: Picture[] }): object[] => [

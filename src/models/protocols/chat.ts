@@ -1,9 +1,10 @@
 // Chat Completions, with what other vendors have added to it.
-import type { ChatCompletionCreateParamsStreaming, CompletionUsage } from "openai/resources";
+import type { CompletionUsage } from "openai/resources";
 import type { Endpoint } from "../endpoint.ts";
-import { unstreamed, withClient } from "../http.ts";
-import { providers } from "../providers.ts";
+import { unstreamed } from "../http.ts";
+import { tokensIn, usdIn } from "../price.ts";
 import { type Draft, dataUrl, type Picture, type Prompt, type Protocol, type Turn } from "./protocol.ts";
+import { DONE, endOf, eventsOf, jsonOf, post, textOf } from "./stream.ts";
 
 interface Reasoning {
   reasoning_content?: string;
@@ -34,6 +35,9 @@ interface VendorUsage extends CompletionUsage {
   prompt_cache_hit_tokens?: number;
   cost?: number;
   cost_in_usd_ticks?: number;
+  /** The owner's own key was used further up, and OpenRouter's `cost` is only its fee. */
+  is_byok?: boolean;
+  cost_details?: Partial<Record<`upstream_inference_${"" | "prompt_" | "completions_"}cost`, number | null>>;
 }
 
 interface Chunk {
@@ -41,41 +45,36 @@ interface Chunk {
   usage?: VendorUsage | null;
 }
 
-/** Gemini refuses a call without a signature, and takes this one for calls that it did not make. */
-const FOREIGN_CALL = { google: { thought_signature: "skip_thought_signature_validator" } };
 const CACHED = { cache_control: { type: "ephemeral" } };
-const ENDS: Record<string, Draft["end"]> = { length: "cut-off", content_filter: "refused" };
 
-export const chat: Protocol = ({ endpoint, prompt, signal, draft, progress }) =>
-  withClient(endpoint, async (client) => {
-    const { data, response } = await client.chat.completions
-      .create(toBody(endpoint, prompt), { signal })
-      .withResponse();
-    const whole = await unstreamed<Chunk>(response);
-    const native: Native = {};
-    const positions = new Map<number | undefined, number>();
-    for await (const chunk of whole ? [whole] : (data as AsyncIterable<Chunk>)) {
-      const choice = chunk.choices?.[0];
-      const delta = choice?.delta ?? choice?.message ?? {};
-      const { content, refusal, tool_calls: calls } = delta;
-      const text = Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : content || refusal || "";
-      draft.text += text;
-      addReasoning(native, delta);
-      for (const call of calls ?? []) {
-        const position = addCall(draft, call, whole ? undefined : positions.get(call.index));
-        positions.set(call.index, position);
-        if (call.extra_content) native.extras = { ...native.extras, [position]: call.extra_content };
-      }
-      // "error" is how OpenRouter ends a stream that broke further up.
-      const reason = choice?.finish_reason ?? (whole && choice && "stop");
-      if (reason && reason !== "error") draft.end = ENDS[reason] ?? "done";
-      const usage = chunk.usage ?? choice?.usage;
-      if (usage?.prompt_tokens) draft.usage = toUsage(usage);
-      if (draft.end) draft.native = worthKeeping(native, endpoint);
-      const reasons = delta.reasoning_content || delta.reasoning || delta.reasoning_details?.length;
-      if (text || calls?.length || reasons || draft.end) progress();
+export const chat: Protocol = async ({ endpoint, prompt, signal, draft, progress }) => {
+  const response = await post(endpoint, "/chat/completions", toBody(endpoint, prompt), signal);
+  const whole = await unstreamed<Chunk>(response);
+  const native: Native = {};
+  const positions = new Map<number | undefined, number>();
+  for await (const event of whole ? [whole] : eventsOf<Chunk>(response)) {
+    const chunk = event === DONE ? {} : event;
+    const choice = chunk.choices?.[0];
+    const delta = choice?.delta ?? choice?.message ?? {};
+    let written = textOf(delta.content) || textOf(delta.refusal);
+    draft.text += written;
+    addReasoning(native, delta);
+    const details = delta.reasoning_details?.length ? delta.reasoning_details : undefined;
+    written += textOf(delta.reasoning_content) || textOf(delta.reasoning) || textOf(details) || jsonOf(details);
+    for (const call of delta.tool_calls ?? []) {
+      const position = addCall(draft, call, whole ? undefined : positions.get(call.index));
+      positions.set(call.index, position);
+      if (call.extra_content) native.extras = { ...native.extras, [position]: call.extra_content };
+      written += textOf(call.function?.name) + jsonOf(call.function?.arguments);
     }
-  });
+    const usage = chunk.usage ?? choice?.usage;
+    if (usage?.prompt_tokens || usage?.cost) draft.usage = toUsage(usage);
+    if (choice?.finish_reason && choice.finish_reason !== "null") draft.end = endOf(choice.finish_reason);
+    else if (event === DONE || (whole && choice)) draft.end ??= "done";
+    if (draft.end) draft.native = worthKeeping(native, endpoint);
+    if (written || delta.tool_calls?.length || draft.end) progress(written);
+  }
+};
 
 function addReasoning(native: Native, delta: Delta): void {
   for (const field of ["reasoning_content", "reasoning"] as const)
@@ -93,7 +92,7 @@ function addReasoning(native: Native, delta: Delta): void {
 
 function worthKeeping(native: Native, { provider }: Endpoint): Native | undefined {
   const { extras, reasoning_details } = native;
-  if (provider.reasoning === "refused") return extras && { extras };
+  if (provider.refusesReasoning) return extras && { extras };
   if (reasoning_details) return { reasoning_details };
   return Object.keys(native).length > 0 ? native : undefined;
 }
@@ -101,14 +100,15 @@ function worthKeeping(native: Native, { provider }: Endpoint): Native | undefine
 /** Returns the call's position. Gemini omits or repeats `index`, so a new id, or a name after a whole call, starts one. */
 function addCall({ calls }: Draft, delta: CallDelta, position: number | undefined): number {
   const { name, arguments: piece } = delta.function ?? {};
+  const id = textOf(delta.id);
   let call = position === undefined ? undefined : calls[position];
-  if (!call || (delta.id && call.id && delta.id !== call.id) || (name && piece && isWhole(call.arguments))) {
+  if (!call || (id && call.id && id !== call.id) || (name && piece && isWhole(call.arguments))) {
     call = { id: "", name: "", arguments: "" };
     calls.push(call);
   }
-  call.id ||= delta.id ?? "";
-  call.name ||= name ?? "";
-  call.arguments += typeof piece === "string" ? piece : piece ? JSON.stringify(piece) : "";
+  call.id ||= id;
+  call.name ||= textOf(name);
+  call.arguments += jsonOf(piece);
   return calls.indexOf(call);
 }
 
@@ -121,34 +121,44 @@ function isWhole(json: string): boolean {
 }
 
 function toUsage(usage: VendorUsage): Draft["usage"] {
-  const { prompt_tokens, completion_tokens, total_tokens, prompt_tokens_details: details, cost_in_usd_ticks } = usage;
+  const { prompt_tokens, completion_tokens, total_tokens, prompt_tokens_details: details } = usage;
+  // Gemini and xAI count reasoning in the total alone.
+  const beyondInput = (tokensIn(total_tokens) ?? 0) - (tokensIn(prompt_tokens) ?? Infinity);
   return {
     inputTokens: prompt_tokens,
-    cachedTokens: details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0,
+    cachedTokens: details?.cached_tokens ?? usage.prompt_cache_hit_tokens,
     cacheWriteTokens: details?.cache_write_tokens,
-    // Gemini and xAI count reasoning in the total alone.
-    outputTokens: Math.max(completion_tokens ?? 0, (total_tokens ?? 0) - prompt_tokens),
-    usd: typeof usage.cost === "number" ? usage.cost : cost_in_usd_ticks ? cost_in_usd_ticks / 1e10 : undefined,
+    outputTokens: beyondInput > (tokensIn(completion_tokens) ?? 0) ? beyondInput : completion_tokens,
+    usd: costOf(usage),
   };
 }
 
-function toBody(endpoint: Endpoint, { system, tools, turns }: Prompt): ChatCompletionCreateParamsStreaming {
+function costOf({ cost, cost_in_usd_ticks, is_byok, cost_details }: VendorUsage): number | undefined {
+  if (!is_byok) return cost ?? (cost_in_usd_ticks ? cost_in_usd_ticks / 1e10 : undefined);
+  const input = usdIn(cost_details?.upstream_inference_prompt_cost);
+  const output = usdIn(cost_details?.upstream_inference_completions_cost);
+  const upstream = usdIn(cost_details?.upstream_inference_cost) ?? (input && input + (output ?? 0));
+  return upstream === undefined ? undefined : upstream + (usdIn(cost) ?? 0);
+}
+
+function toBody(endpoint: Endpoint, { system, tools, turns, session }: Prompt): object {
   const { id, provider, entry } = endpoint;
-  // Claude caches only what is marked. The marker at the top level moves along with the conversation.
-  const marked = provider === providers.openrouter && id.includes("anthropic/");
+  const marked = provider.needsCacheMarks;
   const opening = { role: "system", content: marked ? [{ type: "text", text: system, ...CACHED }] : system };
-  const refusesToolsWhileReasoning = tools.length > 0 && /^gpt-5\.[6-9]/.test(id);
   return {
     model: id,
     stream: true,
     stream_options: { include_usage: true },
-    [provider === providers.openai ? "max_completion_tokens" : "max_tokens"]: entry.max_output_tokens,
-    reasoning_effort: entry.reasoning_effort ?? (refusesToolsWhileReasoning ? "none" : undefined),
+    [provider.outputLimitField ?? "max_tokens"]: entry.max_output_tokens,
+    reasoning_effort:
+      entry.reasoning_effort ?? (tools.length > 0 && provider.toolsWithoutReasoning ? "none" : undefined),
+    // The marker at the top level moves along with the conversation.
     ...(marked && CACHED),
+    ...session,
     ...entry.extra_body,
     tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
     messages: [...(system ? [opening] : []), ...turns.flatMap((turn) => toMessages(turn, endpoint))],
-  } as ChatCompletionCreateParamsStreaming;
+  };
 }
 
 function toMessages(turn: Turn, { provider }: Endpoint): object[] {
@@ -164,14 +174,16 @@ function toMessages(turn: Turn, { provider }: Endpoint): object[] {
     id,
     type: "function",
     function: { name, arguments: json },
-    extra_content: extras ? extras[position] : provider === providers.gemini ? FOREIGN_CALL : undefined,
+    extra_content: extras ? extras[position] : provider.foreignCallExtra,
   }));
+  const hasReasoning = reasoning.reasoning_content || reasoning.reasoning || reasoning.reasoning_details;
+  const blank = provider.refusesReasoning ? undefined : provider.blankReasoning;
   return [
     {
       role: "assistant",
       content: turn.text || null,
-      ...(provider.reasoning === "required" && { reasoning_content: "" }),
       ...reasoning,
+      ...(blank !== undefined && !hasReasoning && { reasoning_content: blank }),
       tool_calls: calls.length > 0 ? calls : undefined,
     },
   ];

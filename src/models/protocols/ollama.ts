@@ -3,6 +3,7 @@ import type { Endpoint } from "../endpoint.ts";
 import { Fault } from "../faults.ts";
 import { ProviderError, rootOf, send, unstreamed } from "../http.ts";
 import type { Picture, Prompt, Protocol, Turn } from "./protocol.ts";
+import { endOf, jsonOf, textOf } from "./stream.ts";
 
 interface Chunk {
   message?: {
@@ -27,15 +28,21 @@ export const ollama: Protocol = async ({ endpoint, prompt, contextLength, signal
   });
   for await (const chunk of chunksOf(response)) {
     if (chunk.error) throw new ProviderError(JSON.stringify(chunk));
-    const { content, thinking, tool_calls: calls } = chunk.message ?? {};
-    draft.text += content ?? "";
+    const [content, thinking] = [textOf(chunk.message?.content), textOf(chunk.message?.thinking)];
+    const calls = (chunk.message?.tool_calls ?? []).map(({ id, function: call }) => ({
+      id: textOf(id),
+      name: textOf(call?.name),
+      arguments: jsonOf(call?.arguments),
+    }));
+    draft.text += content;
     if (thinking) draft.native = (draft.native ?? "") + thinking;
-    for (const { id = "", function: call } of calls ?? [])
-      draft.calls.push({ id, name: call?.name ?? "", arguments: JSON.stringify(call?.arguments ?? {}) });
-    if (chunk.done) draft.end = chunk.done_reason === "length" ? "cut-off" : "done";
-    if (chunk.prompt_eval_count)
-      draft.usage = { inputTokens: chunk.prompt_eval_count, cachedTokens: 0, outputTokens: chunk.eval_count ?? 0 };
-    if (content || thinking || calls?.length || chunk.done) progress();
+    draft.calls.push(...calls);
+    if (chunk.done) {
+      draft.usage = { inputTokens: chunk.prompt_eval_count, outputTokens: chunk.eval_count };
+      draft.end = endOf(chunk.done_reason || "stop");
+    }
+    const written = content + thinking + calls.map((call) => call.name + call.arguments).join("");
+    if (written || chunk.done) progress(written);
   }
 };
 

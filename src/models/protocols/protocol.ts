@@ -1,6 +1,6 @@
 import type { ToolCall, ToolSpec } from "../../store/messages.ts";
 import type { Endpoint } from "../endpoint.ts";
-import type { Usage } from "../types.ts";
+import type { ReportedUsage } from "../price.ts";
 
 export interface Picture {
   mime: string;
@@ -17,6 +17,8 @@ export interface Prompt {
   system: string;
   tools: ToolSpec[];
   turns: Turn[];
+  /** Fields of the body that name the conversation, where the provider has any. */
+  session?: Record<string, unknown>;
 }
 
 /** A reply as it arrives. What it holds when a stream breaks is still billed. */
@@ -25,7 +27,7 @@ export interface Draft {
   calls: ToolCall[];
   /** What this protocol wants back in `Turn.native`. */
   native?: unknown;
-  usage?: Usage & { cacheWriteTokens?: number };
+  usage?: ReportedUsage;
   /** Unset until the provider says that the reply is over. */
   end?: "done" | "cut-off" | "refused";
 }
@@ -37,8 +39,8 @@ export interface Exchange {
   contextLength: number;
   signal: AbortSignal;
   draft: Draft;
-  /** Called whenever the model has produced something, reasoning and the end included, and never for a keep-alive. */
-  progress(): void;
+  /** Called with whatever the model has produced, reasoning included, and at the end, but never for a keep-alive. */
+  progress(written: string): void;
 }
 
 /** Sends the prompt and fills in the draft. */

@@ -1,57 +1,64 @@
 // OpenAI's Responses, with nothing stored at the provider: reasoning comes back encrypted and is sent again.
 import type {
-  ResponseCreateParamsStreaming,
   ResponseInputContent,
   ResponseInputItem,
   ResponseOutputItem,
   ResponseOutputMessage,
   ResponseReasoningItem,
+  ResponseStreamEvent,
+  Response as Whole,
 } from "openai/resources/responses/responses";
 import type { Endpoint } from "../endpoint.ts";
-import { ProviderError, unstreamed, withClient } from "../http.ts";
+import { ProviderError, unstreamed } from "../http.ts";
 import { type Draft, dataUrl, type Picture, type Prompt, type Protocol, type Turn } from "./protocol.ts";
+import { DONE, endOf, eventsOf, jsonOf, post, textOf } from "./stream.ts";
 
 interface Native {
   reasoning?: ResponseReasoningItem[];
   phase?: ResponseOutputMessage["phase"];
 }
 
-export const responses: Protocol = ({ endpoint, prompt, signal, draft, progress }) =>
-  withClient(endpoint, async (client) => {
-    const { data, response } = await client.responses.create(toBody(endpoint, prompt), { signal }).withResponse();
-    if (await unstreamed(response)) throw new ProviderError("it did not stream its reply", 400);
-    const items: ResponseOutputItem[] = [];
-    for await (const event of data) {
-      if (event.type === "error") throw new ProviderError(JSON.stringify(event));
-      if (event.type === "response.failed") throw new ProviderError(JSON.stringify({ error: event.response.error }));
-      if (event.type === "response.output_text.delta" || event.type === "response.refusal.delta")
-        draft.text += event.delta;
-      else if (event.type === "response.output_item.added" && event.item.type === "message" && draft.text)
-        draft.text += "\n\n";
-      else if (event.type === "response.output_item.done") items.push(event.item);
-      else if (event.type === "response.completed" || event.type === "response.incomplete") {
-        const { usage, output, incomplete_details: incomplete } = event.response;
-        // Some servers give the items only here, and others only one by one.
-        for (const item of items.length > 0 ? items : (output ?? [])) addItem(draft, item);
-        const isCutOff = event.type === "response.incomplete" || incomplete?.reason;
-        draft.end = incomplete?.reason === "content_filter" ? "refused" : isCutOff ? "cut-off" : "done";
-        if (usage)
-          draft.usage = {
-            inputTokens: usage.input_tokens,
-            cachedTokens: usage.input_tokens_details?.cached_tokens ?? 0,
-            cacheWriteTokens: usage.input_tokens_details?.cache_write_tokens,
-            outputTokens: usage.output_tokens,
-          };
-      }
-      if ("delta" in event || "item" in event || draft.end) progress();
-    }
-  });
+export const responses: Protocol = async ({ endpoint, prompt, signal, draft, progress }) => {
+  const response = await post(endpoint, "/responses", toBody(endpoint, prompt), signal);
+  if (await unstreamed(response)) throw new ProviderError("it did not stream its reply", 400);
+  const items: ResponseOutputItem[] = [];
+  let openCalls = 0;
+  for await (const event of eventsOf<ResponseStreamEvent>(response)) {
+    if (event === DONE) return openCalls > 0 ? undefined : finish(draft, items, {});
+    if (event.type === "response.failed") throw new ProviderError(JSON.stringify({ error: event.response.error }));
+    if (event.type === "response.output_text.delta" || event.type === "response.refusal.delta")
+      draft.text += textOf(event.delta);
+    else if (event.type === "response.output_item.added") {
+      if (event.item.type === "message" && draft.text) draft.text += "\n\n";
+      if (event.item.type === "function_call") openCalls++;
+    } else if (event.type === "response.output_item.done") {
+      items.push(event.item);
+      if (event.item.type === "function_call") openCalls--;
+    } else if (event.type === "response.completed") finish(draft, items, { ...event.response });
+    else if (event.type === "response.incomplete") finish(draft, items, { ...event.response, status: "incomplete" });
+    if ("delta" in event || "item" in event || draft.end) progress("delta" in event ? textOf(event.delta) : "");
+  }
+};
+
+function finish(draft: Draft, items: ResponseOutputItem[], whole: Partial<Whole>): void {
+  if (draft.end) return;
+  const { usage, output, status, incomplete_details: incomplete } = whole;
+  draft.usage = {
+    inputTokens: usage?.input_tokens,
+    cachedTokens: usage?.input_tokens_details?.cached_tokens,
+    cacheWriteTokens: usage?.input_tokens_details?.cache_write_tokens,
+    outputTokens: usage?.output_tokens,
+  };
+  // Some servers give the items only here, and others only one by one.
+  for (const item of items.length > 0 ? items : (output ?? [])) addItem(draft, item);
+  draft.end = endOf(incomplete?.reason || status || "completed");
+}
 
 function addItem(draft: Draft, item: ResponseOutputItem): void {
   const native = draft.native as Native | undefined;
-  if (item.type === "message")
-    draft.text ||= (item.content ?? []).map((part) => ("text" in part ? part.text : part.refusal)).join("");
-  if (item.type === "function_call") draft.calls.push({ id: item.call_id, name: item.name, arguments: item.arguments });
+  if (item.type === "message") draft.text ||= textOf(item.content);
+  if (item.type === "function_call")
+    draft.calls.push({ id: textOf(item.call_id), name: textOf(item.name), arguments: jsonOf(item.arguments) });
   else if (item.type === "message" && item.phase) draft.native = { ...native, phase: item.phase };
   else if (item.type === "reasoning" && item.encrypted_content) {
     const { status: _, ...kept } = item;
@@ -59,16 +66,16 @@ function addItem(draft: Draft, item: ResponseOutputItem): void {
   }
 }
 
-function toBody({ id, entry }: Endpoint, { system, tools, turns }: Prompt): ResponseCreateParamsStreaming {
-  const effort = entry.reasoning_effort as "low" | undefined;
+function toBody({ id, entry, provider }: Endpoint, { system, tools, turns, session }: Prompt): object {
+  const effort = entry.reasoning_effort;
   return {
     model: id,
     stream: true,
     store: false,
-    // Models that do not reason refuse to be asked for it.
-    include: /^(gpt-[34]|chatgpt)|-chat/.test(id) ? undefined : ["reasoning.encrypted_content"],
+    include: provider.neverReasons ? undefined : ["reasoning.encrypted_content"],
     reasoning: effort && { effort },
     max_output_tokens: entry.max_output_tokens,
+    ...session,
     ...entry.extra_body,
     // Strict schemas cannot have optional fields.
     tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", ...tool, strict: false })) : undefined,
