@@ -5,6 +5,7 @@ import { safeName } from "../../src/gateway/attachments.ts";
 import { Failures } from "../../src/outbox/failures.ts";
 import { latch, shown } from "../faults/support.ts";
 import { waitForMessage } from "../support/limpet.ts";
+import { startDingTalk } from "../support/platforms/dingtalk.ts";
 import { startDiscord } from "../support/platforms/discord.ts";
 import { startSlack } from "../support/platforms/slack.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
@@ -132,6 +133,19 @@ describe("what cannot be delivered", () => {
       [expect.stringMatching(/could not be delivered to telegram:.*:404.*thread not found/), TEXT],
       [expect.stringMatching(/discord:7: The discord channel is no longer set up/), "Call Gus"],
     ]);
+  });
+
+  test("comes by DingTalk's reply address when its robot API is forbidden", async () => {
+    const dingtalk = await startDingTalk();
+    const { post, store, idle } = await startGateway([dingtalk]);
+    dingtalk.failSends(2, { status: 403 });
+    post("Take the pills");
+    await expect.poll(() => store.outbox.dueChats(), { timeout: 15_000 }).toMatchObject([LOCAL]);
+    await dingtalk.say({ text: "hello" });
+    await waitForMessage(dingtalk, /^ok$/);
+    await idle();
+    expect(shown(dingtalk)).toEqual([expect.stringMatching(/could not be delivered.*Take the pills$/s), "ok"]);
+    expect(dingtalk.calls.filter((call) => call.includes("batchSend"))).toHaveLength(2);
   });
 
   test("comes with the owner's next reply if no channel takes it, and with no guest's", async () => {
