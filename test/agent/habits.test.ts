@@ -64,6 +64,14 @@ describe("answers", () => {
     expect(world.statuses()).toEqual(["ok", "ok", "incomplete"]);
   });
 
+  test("a job that answers NO_REPLY sends nothing, and such a word in quotation marks stays", async () => {
+    const quoted = 'The log has "[SILENT]" and NO_REPLY in it.';
+    const world = await open({ script: ["NO_REPLY", "Nothing new.\nNO_REPLY", quoted] });
+    world.add({ schedule: "every 1h", prompt: "Check" });
+    await world.pass("3h");
+    expect(world.reports()).toEqual([quoted]);
+  });
+
   test("a subagent's answer beside a call reaches its parent, and an empty reply after one is no failure", async () => {
     const { run, model } = await open();
     const delegate = call("delegate_task", { tasks: [{ goal: "plan" }] });
