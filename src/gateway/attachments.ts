@@ -8,6 +8,7 @@ import { unlessAborted } from "../base/abort.ts";
 import { messageOf, UserError } from "../base/errors.ts";
 import { literal } from "../base/text.ts";
 import { documentText, imageType } from "../documents/documents.ts";
+import { DESCRIBE_IMAGE } from "../models/models.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Image } from "../store/messages.ts";
 import type { Core } from "./core.ts";
@@ -15,7 +16,6 @@ import type { Core } from "./core.ts";
 /** A file system takes 255, and ids and the suffix of a temporary file are added. */
 const NAME_BYTES = 190;
 const INLINE_TOKENS = 3000;
-const DESCRIBE_IMAGE = "Describe this image in detail for someone who cannot see it, and write out any text in it.";
 
 /** Something for the model that goes with a message. */
 export interface Piece {

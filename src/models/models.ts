@@ -21,7 +21,8 @@ import {
 const REST_MS = 60_000;
 /** Failures of the model itself. The others belong to one request, and the next may do well. */
 const DOWN: ModelFailure[] = ["auth", "credit", "unknown-model", "unavailable"];
-const DESCRIBE_IMAGE = "Describe this image in detail for someone who cannot see it, and write out any text in it.";
+export const DESCRIBE_IMAGE =
+  "Describe this image in detail for someone who cannot see it, and write out any text in it.";
 
 interface Outage {
   error: ModelError;

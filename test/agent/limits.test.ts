@@ -46,6 +46,17 @@ test("the step limit ends a turn, a job, and a turn together with its subagents"
   expect(model.refused).toEqual([]);
 });
 
+test("odd usage troubles no later turn, and a reply without end is stopped near the day's cap", async () => {
+  const { telegram, bot, model } = await start({ model: { api: "responses" }, limits: { tokens_per_day: 15_000 } });
+  const events = [
+    { type: "response.output_text.delta", delta: "First" },
+    { type: "response.completed", response: { usage: { total_tokens: 9 } } },
+  ];
+  model.script({ events }, { endless: "text" });
+  await bot.ask(telegram, "one", "First");
+  await bot.ask(telegram, "two", /cut off at about 1[0-5],\d{3} tokens/);
+});
+
 test("a model that repeats one call, or two in turn, is warned and then stopped, and one that gets new results is not", async () => {
   const { telegram, bot, model } = await start(LOCAL);
   model.respondWith(() => call("terminal", { command: "echo same" }));
