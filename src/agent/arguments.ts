@@ -1,11 +1,13 @@
 // Models often write a value in the wrong JSON type: "30" for 30, or a list as a string.
 
 interface Schema {
+  $ref?: string;
   type?: string | string[];
   enum?: unknown[];
   properties?: Record<string, Schema>;
   additionalProperties?: Schema | boolean;
   items?: Schema;
+  allOf?: Schema[];
   anyOf?: Schema[];
   oneOf?: Schema[];
 }
@@ -13,28 +15,40 @@ interface Schema {
 const isRecord = (value: unknown): value is Record<string, unknown> => typeOf(value) === "object";
 
 /** `value` in the types that a JSON Schema asks for. What fits already, or cannot be made to, stays as it is. */
-export function convert(value: unknown, schema: Schema | boolean | undefined): unknown {
+export function convert(value: unknown, schema: Schema | boolean | undefined, root: unknown = schema): unknown {
   if (!schema || schema === true) return value;
-  const choices = choicesOf(schema);
+  const choices = choicesOf(schema, root);
   for (const reading of readingsOf(value)) {
     const fitting = choices.filter((choice) => admits(choice, reading));
     // Between two shapes there is no telling which fields are meant as text.
     if (fitting.length > 1) return reading;
-    if (fitting[0]) return convertParts(reading, fitting[0]);
+    if (fitting[0]) return convertParts(reading, fitting[0], root);
   }
   return value;
 }
 
-function convertParts(value: unknown, { items, properties, additionalProperties }: Schema): unknown {
-  if (Array.isArray(value)) return value.map((item) => convert(item, items));
+function convertParts(value: unknown, { items, properties, additionalProperties }: Schema, root: unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => convert(item, items, root));
   if (!isRecord(value)) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, field]) => [key, convert(field, properties?.[key] ?? additionalProperties)]),
+    Object.entries(value).map(([key, field]) => [key, convert(field, properties?.[key] ?? additionalProperties, root)]),
   );
 }
 
-const choicesOf = (schema: Schema): Schema[] =>
-  schema.type ? [schema] : ((schema.anyOf ?? schema.oneOf)?.flatMap(choicesOf) ?? [schema]);
+/** `path` is the way here, since a reference may lead back to where it stands. */
+function choicesOf(schema: Schema, root: unknown, path: Schema[] = []): Schema[] {
+  if (path.includes(schema)) return [];
+  const referred = referredTo(schema.$ref, root);
+  const inner: Schema[] | undefined = isRecord(referred) ? [referred] : (schema.anyOf ?? schema.oneOf ?? schema.allOf);
+  return schema.type || !inner ? [schema] : inner.flatMap((each) => choicesOf(each, root, [...path, schema]));
+}
+
+/** The part of `root` that a `$ref` points to. */
+export function referredTo(pointer: unknown, root: unknown): unknown {
+  if (typeof pointer !== "string" || !pointer.startsWith("#/")) return undefined;
+  const keys = pointer.split("/").slice(1);
+  return keys.reduce((within, key) => Object(within)[key.replaceAll("~1", "/").replaceAll("~0", "~")], root);
+}
 
 function admits(schema: Schema, value: unknown): boolean {
   if (!schema.type) return schema.enum?.includes(value) ?? true;

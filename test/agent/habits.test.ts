@@ -137,6 +137,8 @@ describe("calls", () => {
   const list = (items) => ({ type: "array", items });
   test.each([
     ['[{"n": "1"}]', list({ type: "object", properties: { n: { type: "integer" } } }), [{ n: 1 }]],
+    [{ n: "1" }, { properties: { n: { $ref: "#/$defs/n" } }, $defs: { n: { type: "integer" } } }, { n: 1 }],
+    ["1", { $ref: "#/$defs/n", $defs: { n: { $ref: "#/$defs/n" } } }, "1"],
     ["a.txt", list({ type: "string" }), ["a.txt"]],
     ["['a'", list({ type: "string" }), "['a'"],
     ["True", { anyOf: [{ type: "boolean" }, { type: "null" }] }, true],

@@ -1,6 +1,8 @@
 // Servers describe their tools in any JSON Schema. Providers take less, and refuse a whole request for one schema.
+
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { referredTo } from "../../agent/arguments.ts";
 
 type Schema = Record<string, unknown>;
 
@@ -78,12 +80,6 @@ function mergeProperties(parts: Flat[], join: (differing: unknown[]) => Schema):
       byName.set(name, [...known, schema]);
   }
   return Object.fromEntries([...byName].map(([name, all]) => [name, all.length > 1 ? join(all) : all[0]]));
-}
-
-function referredTo(pointer: unknown, root: Schema): unknown {
-  if (typeof pointer !== "string" || !pointer.startsWith("#/")) return undefined;
-  const keys = pointer.split("/").slice(1);
-  return keys.reduce<unknown>((within, key) => asSchema(within)[key.replaceAll("~1", "/").replaceAll("~0", "~")], root);
 }
 
 /** Writes `true`, which allows anything, as `{}`, and gives every array the `items` that OpenAI insists on. */

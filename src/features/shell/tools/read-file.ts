@@ -6,7 +6,8 @@ import type { Settings } from "../../../config/settings.ts";
 import { documentText, imageType } from "../../../documents/documents.ts";
 import type { Sandbox } from "../sandbox.ts";
 
-const LARGEST_IMAGE_MB = 5;
+/** 5 MB as base64. Other pictures are shrunk on their way to the model. */
+const LARGEST_GIF_MB = 3.75;
 /** What came with a message is outside text in later sessions too. */
 const ATTACHMENT = /(^|\/)inbox\//;
 
@@ -27,8 +28,8 @@ export const readFileTool = (sandbox: Sandbox, settings: Settings) =>
       const data = await sandbox.readFile(path, signal, origin.audience);
       const outside = ATTACHMENT.test(path);
       const mime = imageType(data);
-      if (mime && data.length > LARGEST_IMAGE_MB * 1024 * 1024)
-        throw new UserError(`${path} is larger than the ${LARGEST_IMAGE_MB} MB that models take. Shrink a copy first.`);
+      if (mime === "image/gif" && data.length > LARGEST_GIF_MB * 1024 * 1024)
+        throw new UserError(`${path} is larger than the ${LARGEST_GIF_MB} MB that models take. Shrink a copy first.`);
       if (mime) return { text: `${path} is an image.`, images: [{ data, mime }], outside };
       const page = pageFor(run, settings.secrets.mask(await documentText(data, path, signal, encoding)), range);
       return outside ? { text: page, outside } : page;
