@@ -1,12 +1,13 @@
 // One gateway, with real weights behind Ollama, that can reach its Telegram server only through a proxy.
-import { readFileSync, readlinkSync } from "node:fs";
+import { readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { request as forward } from "node:http";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { serve } from "../../test/support/http.ts";
 import { startLimpet } from "../../test/support/limpet.ts";
 import { startOllama } from "../../test/support/ollama.ts";
 import { startTelegram } from "../../test/support/platforms/telegram.ts";
+import { makeCertificate, moveFarAway, startProxy } from "../../test/support/proxies.ts";
 
 const TURN_MS = 20 * 60_000;
 
@@ -33,17 +34,22 @@ async function startModel() {
 }
 
 test("a DM gets a sandboxed command's output, and a job's report is delivered", { timeout: 2 * TURN_MS }, async () => {
-  const [model, telegram] = [await startModel(), await startTelegram()];
+  const [model, proxy, certificate] = [await startModel(), await startProxy("http"), makeCertificate()];
+  const telegram = await moveFarAway(await startTelegram(), certificate);
   const bot = await startLimpet({
     model,
     platforms: [telegram],
+    start: false,
     config: {
+      proxy: proxy.url,
+      channels: { telegram: { streaming: false } },
       limits: { model_silence: "15m", steps_per_turn: 4 },
       terminal: { backend: "sandbox", network: false },
       skills: { learn: false },
       heartbeat: { every: "0s" },
     },
   });
+  await bot.start({ env: { NODE_EXTRA_CA_CERTS: certificate.file } });
   const shown = () => telegram.messages.filter(({ deleted }) => !deleted).map(({ text }) => text);
   const results = () => model.requests.flatMap(({ messages }) => messages.filter(({ role }) => role === "tool"));
   onTestFinished(() => console.log("The chat shows:", shown()));
@@ -51,7 +57,7 @@ test("a DM gets a sandboxed command's output, and a job's report is delivered", 
   /** Has the model run `command`, and resolves to the number in its output once the chat shows that too. */
   async function numberFrom(command, send) {
     const from = results().length;
-    await send(`Run the command \`${command}\` and tell me what it prints.`);
+    await send(`Use the terminal tool to run the command \`${command}\` and tell me what it prints.`);
     const printed = () =>
       results()
         .slice(from)
@@ -64,11 +70,13 @@ test("a DM gets a sandboxed command's output, and a job's report is delivered", 
   }
 
   // No model can guess the number of a namespace, and the sandbox has one of its own.
-  const namespace = await numberFrom("readlink /proc/self/ns/pid", (text) => telegram.say({ text }));
+  writeFileSync(join(bot.home.files, "check.sh"), "readlink /proc/self/ns/pid | tr -dc 0-9\n");
+  const namespace = await numberFrom("bash check.sh", (text) => telegram.say({ text }));
   expect(namespace).toMatch(/^\d{10}$/);
   expect(readlinkSync("/proc/self/ns/pid")).not.toContain(namespace);
-  expect(await numberFrom("expr 4817 + 2966", (text) => bot.run("cron", "add", "in 1m", text, "--name", "sum"))).toBe(
+  expect(await numberFrom("expr 4817 + 2966", (text) => bot.run("cron", "add", "in 10s", text, "--name", "sum"))).toBe(
     "7783",
   );
+  expect(new Set(proxy.asked)).toEqual(new Set(["telegram.far.test"]));
   expect(telegram.refused).toEqual([]);
 });

@@ -47,4 +47,11 @@ test.skipIf(missing("ollama"))("a real Ollama is found, takes its context length
   expect(await plain.models.describe({}, never)).toMatchObject({ contextLength: 3000 });
   await expect(plain.ask()).rejects.toThrow("does not support tools");
   await expect(using({ default: "absent" }).ask()).rejects.toMatchObject({ failure: "unknown-model" });
+
+  writeFileSync(file, tinyModel({ embeds: true }));
+  await ollama.create("vectors", file);
+  const embedding = { provider: "ollama", base_url: ollama.url, model: "vectors" };
+  const [oats, milk] = await client({ auxiliary: { embedding } }).models.embed(["oats", "milk"], never);
+  expect(oats).toHaveLength(64);
+  expect(oats).not.toEqual(milk);
 });

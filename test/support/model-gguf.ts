@@ -10,7 +10,8 @@ const string = (text) => Buffer.concat([uint64(Buffer.byteLength(text)), Buffer.
 const field = (key, type, ...value) => Buffer.concat([string(key), uint32(type), ...value]);
 const list = (key, type, items) => field(key, TYPE.array, uint32(type), uint64(items.length), ...items);
 
-export function tinyModel() {
+/** With `embeds`, Ollama takes it for an embedding model. */
+export function tinyModel({ embeds = false } = {}) {
   const hex = (byte) => byte.toString(16).padStart(2, "0").toUpperCase();
   const special = ["<unk>", "<s>", "</s>"];
   const tokens = [...special, ...Array.from({ length: 256 }, (_, byte) => `<0x${hex(byte)}>`)];
@@ -22,6 +23,7 @@ export function tinyModel() {
     embedding_length: WIDTH,
     feed_forward_length: WIDTH,
     "attention.head_count": 2,
+    ...(embeds && { pooling_type: 1 }),
   };
   const fields = [
     field("general.architecture", TYPE.string, string("llama")),
