@@ -8,6 +8,7 @@ import {
   MessageFlags,
   Routes,
 } from "discord.js";
+import { linesOf } from "../content.ts";
 import type {
   Attachment,
   Channel,
@@ -167,8 +168,16 @@ export class DiscordChannel implements Channel {
   /** A thread has the id of its first message, which is in the parent channel, or in a forum's post itself. */
   async threadStart({ chat, parentChat = chat }: Inbound, signal: AbortSignal): Promise<Quote | undefined> {
     const readIn = (channel: string) => this.api<APIMessage>("GET", Routes.channelMessage(channel, chat), signal);
+    // What a forum's post is about is often said in its title alone.
+    const readPost = async () => {
+      const [post, { name }] = await Promise.all([
+        readIn(chat),
+        this.api<APIChannel>("GET", Routes.channel(chat), signal),
+      ]);
+      return { ...post, content: linesOf(name, post.content) };
+    };
     const start = await readIn(parentChat)
-      .catch(ifRefused(() => readIn(chat)))
+      .catch(ifRefused(readPost))
       .catch((error) => (isRefusal(error, Code.UnknownMessage) ? undefined : Promise.reject(error)));
     return start && quoteOf(start, { botId: this.#botId });
   }

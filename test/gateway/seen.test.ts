@@ -114,6 +114,11 @@ test("Discord: embeds, components, polls, the picture replied to and a thread's 
   expect(await turnOf({ ...thread, text: "look", mention: true })).toMatchObject(shown);
   expect(await turnOf({ ...thread, text: "more" })).toMatchObject({ outside: "", images: 0 });
 
+  const post = platform.startThread();
+  platform.say({ ...post, from: platform.stranger, files: [photo], fields: { id: post.thread } });
+  const underPost = await turnOf({ ...post, text: "help", mention: true });
+  expect(underPost).toMatchObject({ outside: expect.stringContaining("\nThread\n"), images: 1 });
+
   const picture = platform.say({ ...aside, files: [photo] });
   expect((await turnOf({ chat: platform.group, mention: true, replyTo: picture.id })).images).toBe(1);
   const poll = { question: { text: "Lunch?" }, answers: [{ answer_id: 1, poll_media: { text: "Soup" } }] };
