@@ -152,7 +152,7 @@ describe("receiving", () => {
     await heard("c");
     await stop();
     for (const [index, place] of places.entries()) platform.say({ ...place, text: `missed ${index}` });
-    platform.requests.length = host.received.length = 0;
+    platform.groupHistoryReads = platform.requests.length = host.received.length = 0;
     platform.failCalls(/^conversations\.replies/, 1, { retryAfter: 4 });
     await restart(platform, host);
     await expect.poll(() => platform.requests).toContain("conversations.replies");
@@ -160,8 +160,7 @@ describe("receiving", () => {
     platform.say({ text: "new question", chat: platform.group, mention: true });
     await heard("live reply");
     expect(textsOf(host)).toEqual(["new question", "missed 0", "missed 1", "missed 2", "live reply"]);
-    // One for the channel, and one for each direct chat.
-    expect(platform.requests.filter((method) => method === "conversations.history")).toHaveLength(3);
+    expect(platform.groupHistoryReads).toBe(1);
   });
 
   test("a renewed socket loses nothing, and is no fault", async () => {

@@ -229,6 +229,7 @@ export async function startSlack() {
   function answer(response, method, args, token) {
     requests.push(method);
     const chat = args.channel ?? args.channel_id;
+    if (method === "conversations.history" && chat === group) platform.groupHistoryReads++;
     const fault = faults.find((fault) => fault.count > 0 && fault.calls.test(method) && (fault.chat ?? chat) === chat);
     const headers = { "x-oauth-scopes": platform.scopes.join(",") };
     if (fault) {
@@ -335,6 +336,7 @@ export async function startSlack() {
     reactions: new Map(),
     /** What was posted to the `response_url` of commands. */
     responses: [],
+    groupHistoryReads: 0,
     pings: [],
     /** Like `failSends`, for the methods that match. With `hang`, they are never answered. */
     failCalls: (calls, count, options = {}) => void faults.push({ calls, count, ...options }),
