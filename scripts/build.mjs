@@ -1,19 +1,22 @@
-import { copyFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
-import { writeWithBytecode } from "./bytecode.mjs";
-import { licencesOf } from "./licences.mjs";
+import { beginBuild, isCurrent, publish } from "./builds.mjs";
+import { bundledIn, licencesOf } from "./packages.mjs";
 
-const WRITTEN_LAST = "dist/LICENSES.txt";
+if (process.argv.includes("--if-needed") && isCurrent()) process.exit();
+
+const name = beginBuild();
+const outdir = `dist/${name}`;
 
 const forNode = {
+  outdir,
   bundle: true,
-  splitting: true,
   format: "esm",
   platform: "node",
   target: "node20",
   // Other libraries are bundled: only the parts in use are installed and read, which makes Limpet small and quick to start.
   external: ["better-sqlite3", "discord.js", "@slack/bolt", "undici", "ws", "canvas"],
-  define: { __filename: "import.meta.filename" },
+  define: { __filename: "import.meta.filename", BUILD_NAME: JSON.stringify(name) },
   // Names are kept, for the sake of stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
@@ -23,20 +26,17 @@ const forNode = {
   logLevel: "warning",
 };
 
-async function program() {
-  const result = await build({ ...forNode, entryPoints: ["src/cli/main.ts"], outdir: "dist/program", write: false });
-  await Promise.all(result.outputFiles.map(writeWithBytecode));
-  return result;
-}
+const launcher = () => build({ ...forNode, entryPoints: { limpet: "src/cli/launch.ts" } });
 
-const launcher = () => build({ ...forNode, entryPoints: { limpet: "src/cli/launch.ts" }, outdir: "dist" });
-
-const workers = () =>
+const inChunks = (entry) =>
   build({
     ...forNode,
-    entryPoints: ["src/**/*-worker.ts"],
+    entryPoints: [entry],
     entryNames: "[name]",
-    outdir: "dist",
+    splitting: true,
+    sourcemap: true,
+    sourcesContent: false,
+    // For the CommonJS libraries in the bundle.
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
@@ -45,7 +45,7 @@ const workers = () =>
 const page = () =>
   build({
     entryPoints: ["page.tsx", "page.css", "index.html", "icon.svg"].map((file) => `src/features/dashboard/ui/${file}`),
-    outdir: "dist/dashboard",
+    outdir: `${outdir}/dashboard`,
     bundle: true,
     minify: true,
     metafile: true,
@@ -55,17 +55,23 @@ const page = () =>
     logLevel: "warning",
   });
 
-function isCurrent() {
-  const changedMs = (path) => statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0;
-  const within = (folder) => [folder, ...readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`)];
-  const inputs = ["package-lock.json", "tsconfig.json", ...["src", "channels", "scripts"].flatMap(within)];
-  return Math.max(...inputs.map(changedMs)) < changedMs(WRITTEN_LAST);
+const results = await Promise.allSettled([
+  inChunks("src/cli/main.ts"),
+  inChunks("src/**/*-worker.ts"),
+  launcher(),
+  page(),
+]);
+const failure = results.find(({ status }) => status === "rejected")?.reason;
+if (failure) {
+  rmSync(outdir, { recursive: true });
+  // esbuild has printed its own errors.
+  if (!failure.errors) console.error(failure);
+  process.exit(1);
 }
 
-if (!process.argv.includes("--if-needed") || !isCurrent()) {
-  rmSync("dist", { recursive: true, force: true });
-  const results = await Promise.all([program(), launcher(), workers(), page()]);
-  // It holds only types and imports nothing, so it is its own declaration file.
-  copyFileSync("src/agent/hook-points.ts", "dist/hooks.d.ts");
-  writeFileSync(WRITTEN_LAST, licencesOf(results.map(({ metafile }) => metafile)));
-}
+const bundled = bundledIn(results.map(({ value }) => value.metafile));
+writeFileSync(`${outdir}/bundled.json`, JSON.stringify(bundled));
+writeFileSync(`${outdir}/LICENSES.txt`, licencesOf(bundled));
+// It holds only types and imports nothing, so it is its own declaration file.
+copyFileSync("src/agent/hook-points.ts", `${outdir}/hooks.d.ts`);
+publish(name, ["LICENSES.txt", "hooks.d.ts", "limpet.js"]);

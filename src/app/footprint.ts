@@ -1,7 +1,10 @@
+import module from "node:module";
 import { setFlagsFromString } from "node:v8";
 
 /** V8's defaults trade memory for throughput, which suits a busy server and not a gateway that mostly waits. */
 export function keepFootprintSmall(): void {
+  // Cached code suits only the flags that it was saved under, and every start has the default ones.
+  (module as { flushCompileCache?(): void }).flushCompileCache?.();
   setFlagsFromString("--optimize-for-size");
   // The young generation would otherwise grow to 32 MB and stay there.
   setFlagsFromString("--semi-space-growth-factor=1");

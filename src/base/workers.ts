@@ -1,10 +1,9 @@
 // Parsing a page or a PDF can take seconds. A thread keeps it from stalling other chats, can be ended, and gives its memory back.
 
 import { once } from "node:events";
-import { join } from "node:path";
 import { parentPort, Worker } from "node:worker_threads";
+import { builtFile } from "./build.ts";
 import { messageOf, UserError } from "./errors.ts";
-import { packageRoot } from "./files.ts";
 
 const MOST_AT_ONCE = 3;
 const HEAP_MB = 512;
@@ -34,7 +33,7 @@ export async function answerWith(work: Promise<string>): Promise<void> {
 async function runWorker(entry: string, workerData: unknown, signal: AbortSignal): Promise<Reading> {
   signal.throwIfAborted();
   const resourceLimits = { maxOldGenerationSizeMb: HEAP_MB };
-  const worker = new Worker(join(packageRoot, "dist", `${entry}.js`), { workerData, resourceLimits });
+  const worker = new Worker(builtFile(`${entry}.js`), { workerData, resourceLimits });
   try {
     const [reading] = await once(worker, "message", { signal });
     return reading;

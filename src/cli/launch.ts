@@ -1,25 +1,25 @@
 #!/usr/bin/env node
-// Runs the program from the bytecode that `scripts/bytecode.mjs` saved. Compiling would add a quarter to every start.
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
+// Starts the build that it was made with. It is apart from the program so that the compile cache is on before that loads.
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import module from "node:module";
 import { join } from "node:path";
-import { Script } from "node:vm";
+import { pathToFileURL } from "node:url";
 
-/** Bytecode suits only the very build of Node that made it. Any other compiles the source. */
-const bytecodeFolder = join(import.meta.dirname, `bytecode-${process.version}-${statSync(process.execPath).size}`);
-const requirePackage = createRequire(import.meta.url);
-const chunks = new Map<string, { exports: unknown }>();
+declare const BUILD_NAME: string;
 
-function load(name: string): unknown {
-  if (!name.startsWith("./")) return requirePackage(name);
-  const chunk = chunks.get(name) ?? { exports: {} };
-  if (!chunks.has(name)) {
-    chunks.set(name, chunk);
-    const [filename, bytecode] = [join(import.meta.dirname, "program", name), join(bytecodeFolder, name)];
-    const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
-    new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext()(chunk, load, import.meta);
+const folder = join(import.meta.dirname, BUILD_NAME);
+
+// Only a clone has this folder. A new build there keeps the old one for as long as a process named in it runs.
+if (existsSync(join(folder, "users")))
+  try {
+    const mark = join(folder, "users", String(process.pid));
+    writeFileSync(mark, "");
+    process.on("exit", () => rmSync(mark, { force: true }));
+  } catch {
+    // A clone that this user cannot write to still runs.
   }
-  return chunk.exports;
-}
 
-load("./main.js");
+// From Node 22 on. The cache is code, so it lies with the code and not in the shared temporary folder.
+(module as { enableCompileCache?(folder: string): void }).enableCompileCache?.(join(folder, "compile-cache"));
+
+await import(pathToFileURL(join(folder, "main.js")).href);

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { messageOf, UserError } from "../base/errors.ts";
 import { writeWhole } from "../base/files.ts";
 import { proxyVariables } from "../base/proxy.ts";
@@ -16,7 +17,6 @@ export const EXTRAS = {
 
 export type Extra = keyof typeof EXTRAS;
 
-/** The program runs as scripts, which cannot `import()`. This loads ES modules too. */
 const requireModule = createRequire(import.meta.url);
 
 /** In the home, so that they outlast an upgrade of Limpet and need no root. */
@@ -30,7 +30,7 @@ function isBesideLimpet(name: string): boolean {
 
 export async function importExtra<Module>(home: Home, extra: Extra): Promise<Module> {
   const entry = join(folderOf(home, extra), "index.mjs");
-  if (existsSync(entry)) return requireModule(entry);
+  if (existsSync(entry)) return import(pathToFileURL(entry).href);
   if (isBesideLimpet(EXTRAS[extra].name)) return requireModule(EXTRAS[extra].name);
   const profile = basename(dirname(home.root)) === "profiles" ? `--profile ${basename(home.root)} ` : "";
   throw new UserError(`The package ${EXTRAS[extra].name} is not installed. Run: limpet ${profile}install ${extra}`);

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Logger, pino } from "pino";
+import { withSourceLines } from "../base/build.ts";
 import type { Settings } from "./settings.ts";
 
 const ROTATE_AT_BYTES = 5_000_000;
@@ -37,7 +38,7 @@ export function openLog(settings: Settings, { from, to: echo = console.error }: 
   const file = logFile(settings.home.logs);
   const echoLevel = (from && pino.levels.values[from]) ?? Number.POSITIVE_INFINITY;
   const write = (raw: string): void => {
-    const line = settings.secrets.mask(raw);
+    const line = settings.secrets.mask(withSourceLines(raw));
     if ((JSON.parse(raw) as LogLine).level >= echoLevel) echo(settings.secrets.mask(readable(raw)));
     try {
       appendFileSync(file, line, { mode: 0o600 });

@@ -1,11 +1,10 @@
 import { readFile } from "node:fs/promises";
 import type { RequestListener } from "node:http";
-import { join } from "node:path";
 import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { streamSSE } from "hono/streaming";
+import { builtFile } from "../../base/build.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
-import { packageRoot } from "../../base/files.ts";
 import { listenerFor } from "../../base/listener.ts";
 import { explainFailure } from "../../store/database.ts";
 import { openApi } from "./api/index.ts";
@@ -38,7 +37,7 @@ export function openRoutes(parts: DashboardContext): RequestListener {
 
   for (const [path, [file, type]] of Object.entries(ASSETS))
     app.get(path, async (context) =>
-      context.body(await readFile(join(packageRoot, "dist/dashboard", file), "utf8"), 200, { "content-type": type }),
+      context.body(await readFile(builtFile("dashboard", file), "utf8"), 200, { "content-type": type }),
     );
 
   app.post("/api/trigger/:job", needsToken(settings, "trigger", "dashboard"), smallBody, async (context) => {

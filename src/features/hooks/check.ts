@@ -1,9 +1,8 @@
 import { once } from "node:events";
-import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { HookPoint } from "../../agent/hook-points.ts";
+import { builtFile } from "../../base/build.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
-import { packageRoot } from "../../base/files.ts";
 
 const POINTS: Record<HookPoint, true> = {
   before_tool_call: true,
@@ -28,7 +27,7 @@ export function exportsProblem(names: string[]): string | undefined {
 
 /** The points at which `source` would run. Checks its syntax, imports and exports, and runs none of it. */
 export async function checkHook(source: string): Promise<HookPoint[]> {
-  const worker = new Worker(join(packageRoot, "dist", "hook-check-worker.js"), {
+  const worker = new Worker(builtFile("hook-check-worker.js"), {
     workerData: source,
     execArgv: ["--experimental-vm-modules", "--no-warnings"],
   });

@@ -1,8 +1,7 @@
-import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { Logger } from "pino";
 import type { HookPoint } from "../../agent/hook-points.ts";
-import { packageRoot } from "../../base/files.ts";
+import { builtFile } from "../../base/build.ts";
 import { proxiesInUse } from "../../base/proxy.ts";
 
 export interface Call {
@@ -35,7 +34,7 @@ export class HookThread {
     log: Logger,
     onCrash: (failure: string) => void,
   ) {
-    const script = join(packageRoot, "dist", "hook-worker.js");
+    const script = builtFile("hook-worker.js");
     this.worker = new Worker(script, { workerData: { path, proxies: proxiesInUse() }, stdout: true, stderr: true });
     // What a hook prints must not mix with a reply in the terminal.
     for (const output of [this.worker.stdout, this.worker.stderr])
