@@ -1,6 +1,6 @@
 // What a chat may see of jobs and do to them.
 
-import { z } from "zod";
+import * as z from "zod";
 import { formatAddress } from "../../../channels/address.ts";
 import { isOwner, isPrivate, may } from "../../access/policy.ts";
 import type { ApprovalRequest, Run, ToolResult } from "../../agent/tool.ts";
