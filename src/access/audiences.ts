@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
+import { join } from "node:path";
 import { UsageError } from "../base/errors.ts";
+import type { Home } from "../config/home.ts";
 import type { Audience } from "../store/origin.ts";
 import { isPrivate } from "./policy.ts";
 
@@ -16,10 +18,7 @@ export function parseAudience(text: string): Audience {
   throw new UsageError(`"${text}" is no audience. Use private, guest:CHANNEL:ID or group:CHANNEL:CHAT.`);
 }
 
-/** Where in the working folder Limpet keeps what private chats sent and were told. No other audience reaches them. */
-const PRIVATE_FOLDERS = ["inbox", ".saved"] as const;
+export const workingFolderOf = (home: Home, audience: Audience): string =>
+  isPrivate(audience) ? home.files : join(home.groups, slugOf(audience));
 
-export const hiddenFrom = (audience: Audience): readonly string[] => (isPrivate(audience) ? [] : PRIVATE_FOLDERS);
-
-export const folderFor = (audience: Audience, folder: (typeof PRIVATE_FOLDERS)[number]): string =>
-  isPrivate(audience) ? folder : `groups/${folder}`;
+export const folderFor = (_audience: Audience, folder: string): string => folder;

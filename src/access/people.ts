@@ -1,13 +1,11 @@
 import { type Address, formatAddress, parseAddress } from "../../channels/address.ts";
 import type { Inbound } from "../../channels/contract.ts";
 import { manifests } from "../../channels/table.ts";
-import { withOwnSignal } from "../base/abort.ts";
 import { UserError } from "../base/errors.ts";
 import type { ChatSettings } from "../config/schema/channels.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Audience, Origin, Role } from "../store/origin.ts";
 import type { State } from "../store/state.ts";
-import { say } from "./messages.ts";
 import { isPrivate, may } from "./policy.ts";
 
 /** Channels that only someone with access to the home can use. */
@@ -66,21 +64,12 @@ export class People {
   /** Whether it has lost nothing: neither that role, nor the owners' trust in its chat. */
   isStillAllowed(origin: Origin): boolean {
     if (!this.hasRole(origin)) return false;
-    return origin.direct || !isPrivate(origin.audience) || isPrivate(this.audienceAt(origin));
+    return origin.direct || !isPrivate(origin.audience) || this.isPrivateAt(origin);
   }
 
-  /** Stops `work` as soon as a change of the settings takes away a right that it began with. */
-  whileAllowed<Result>(
-    isAllowed: () => boolean,
-    parent: AbortSignal,
-    work: (signal: AbortSignal) => Promise<Result>,
-  ): Promise<Result> {
-    return withOwnSignal(parent, (signal, abort) => {
-      const check = (): void => void (isAllowed() || abort(new UserError(say.rightsLost())));
-      const stopChecking = this.settings.onChange(check);
-      check();
-      return work(signal).finally(stopChecking);
-    });
+  /** Whether none but owners, or a group that they trust, read there now. */
+  isPrivateAt(address: Address): boolean {
+    return isPrivate(this.audienceAt(address));
   }
 
   /** Where a direct chat's id is not its person's, only this tells the two apart from a group. */
@@ -91,6 +80,12 @@ export class People {
   /** A thread that is a chat of its own, as on Discord, has the audience of the chat around it. */
   rememberParentChat(channel: string, chat: string, parentChat = chat): void {
     if (parentChat !== chat) this.state.set(`parent ${channel}:${chat}`, parentChat);
+  }
+
+  /** A group keeps its audience under a new id, and with it all that is filed by audience, here or at a service. */
+  rememberMove(channel: string, from: string, to: string): void {
+    this.state.set(`moved ${channel}:${from}`, to);
+    this.state.set(`first ${channel}:${to}`, this.state.get(`first ${channel}:${from}`) ?? from);
   }
 
   /** Checks an address that `origin` wants to write to, and says who reads there now. */
@@ -139,6 +134,8 @@ export class People {
 
   audienceOfGroup(channel: string, chat: string, parentChat = chat): Audience {
     const trusted = this.settings.config.channels[channel]?.trusted_chats;
-    return isListed(trusted, chat) || isListed(trusted, parentChat) ? "private" : `group:${channel}:${parentChat}`;
+    const isTrusted = (id: string): boolean => isListed(trusted, this.state.get(`moved ${channel}:${id}`) ?? id);
+    if (isTrusted(chat) || isTrusted(parentChat)) return "private";
+    return `group:${channel}:${this.state.get(`first ${channel}:${parentChat}`) ?? parentChat}`;
   }
 }

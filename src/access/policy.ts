@@ -1,5 +1,6 @@
 // Every answer to "may they?". A right that is not given here is withheld.
 
+import type { Config } from "../config/schema/index.ts";
 import type { Audience, Origin } from "../store/origin.ts";
 
 export type RunKind = "chat" | "job" | "subagent" | "review" | "flush";
@@ -34,6 +35,9 @@ export function obstacleTo(tool: ToolAccess, kind: RunKind, origin: Origin): "ru
   return tool.privateOnly && !isPrivate(origin.audience) ? "audience" : undefined;
 }
 
+/** The mounts, variables and MCP servers that an owner has let an audience use. */
+export const sharedWith = (audience: Audience, { shares }: Config): string[] => shares[audience] ?? [];
+
 export const may = {
   callTool: (tool: ToolAccess, kind: RunKind, origin: Origin): boolean => !obstacleTo(tool, kind, origin),
 
@@ -46,6 +50,10 @@ export const may = {
   /** The owners' memory, instructions, skills, folders and keys, and errors that could quote them. */
   seePrivate: isPrivate,
 
+  /** Use a mount, a variable of `terminal.env` or an MCP server without an owner's yes. */
+  use: (audience: Audience, name: string, config: Config): boolean =>
+    isPrivate(audience) || sharedWith(audience, config).includes(name),
+
   /** Have a working folder, and so files that are saved for them. */
   useFiles: isOwner,
 
@@ -56,6 +64,15 @@ export const may = {
 
   /** Make jobs that run a model or a script. Others make plain reminders. */
   scheduleWork: isOwner,
+
+  /** Other chats see only the jobs made for their own audience, and guests only their own. */
+  seeJobOf: (reader: Origin, maker: Origin): boolean =>
+    isOwner(reader)
+      ? may.see(reader.audience, maker.audience)
+      : !isOwner(maker) && maker.person === reader.person && maker.audience === reader.audience,
+
+  /** Be told of trouble with models and deliveries in this chat, in place of the first owner. */
+  hearOfTrouble: isOwner,
 
   stopTurnOf: (person: Origin, other: Origin): boolean => isOwner(person) || person.sender === other.sender,
 

@@ -1,3 +1,5 @@
+import { may } from "../access/policy.ts";
+import { whileAllowed } from "../access/revocation.ts";
 import { withDeadline } from "../base/abort.ts";
 import { formatDuration, toMs } from "../base/duration.ts";
 import { messageOf, UserError } from "../base/errors.ts";
@@ -120,7 +122,7 @@ export class Agent {
     try {
       // A job watches over its own rights, which depend on all its destinations, and a parent over its children's.
       const isAllowed = (): boolean => Boolean(spec.job ?? spec.parent) || people.isStillAllowed(spec.origin);
-      const answer = await people.whileAllowed(isAllowed, spec.signal, (allowed) =>
+      const answer = await whileAllowed(this.parts.settings, isAllowed, spec.signal, (allowed) =>
         this.withTimeLimit(allowed, spec.limits?.timeMs, async (signal, abort) => {
           run = new ActiveRun(this.parts, spec, signal, abort);
           return work(run, { ...(await models.describe(run.choice, signal)) });
@@ -172,7 +174,7 @@ export class Agent {
       onUsage: (model, usage) => this.budget.record(account, model, usage),
       onEvent: (event) => {
         if (event.kind === "text") run?.spec.onEvent?.(event);
-        else if (run?.kind === "chat" && run.origin.role === "owner") run.announce(event.notice);
+        else if (run?.kind === "chat" && may.hearOfTrouble(run.origin)) run.announce(event.notice);
         else this.parts.outbox.notifyOwner(event.notice);
       },
     };

@@ -1,5 +1,4 @@
 import { formatAddress } from "../../channels/address.ts";
-import { folderFor } from "../access/audiences.ts";
 import { isOwner, may } from "../access/policy.ts";
 import { unlessAborted } from "../base/abort.ts";
 import { messageOf, UserError } from "../base/errors.ts";
@@ -254,7 +253,7 @@ export class Loop {
     const clipped = clip(text, tokens, `[… cut from ${text.length} characters …]`);
     // Guests and note-keeping runs have no file tools.
     if (clipped === text || !may.useFiles(run.origin) || run.kind === "flush" || run.kind === "review") return clipped;
-    const path = `${folderFor(run.origin.audience, ".saved")}/${label}-${run.sessionId}-${conversation.lastId}.txt`;
+    const path = `.saved/${label}-${run.sessionId}-${conversation.lastId}.txt`;
     try {
       await this.parts.extensions.saveFile(path, Buffer.from(text), run);
       return clip(text, tokens, `[… cut from ${text.length} characters; the whole is in ${path} …]`);

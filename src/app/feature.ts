@@ -10,6 +10,7 @@ import type { LogEcho } from "../config/log.ts";
 import type { Settings } from "../config/settings.ts";
 import type { ChatExtension, Core } from "../gateway/core.ts";
 import type { Gateway } from "../gateway/gateway.ts";
+import type { Session } from "../store/sessions.ts";
 
 /** One row of `src/features/index.ts`. */
 export interface Feature {
@@ -34,6 +35,8 @@ export interface OpenFeature extends ChatExtension {
   refresh?(): void;
   /** Deletes what it no longer needs. Called once a day. */
   prune?(nowMs: number): void;
+  /** Deletes what it keeps of a session that is about to be deleted. If it rejects, the session stays. */
+  forgetSession?(session: Session, signal: AbortSignal): Promise<void>;
   /** Puts in the journey what people have changed by hand. */
   noticeEdits?(): void;
   /** What `limpet` commands may ask of it in the running gateway. */

@@ -20,7 +20,10 @@ export function homeAt(folder: string) {
     profiles: join(root, "profiles"),
     workspace,
     ownSkills: join(workspace, "skills"),
+    /** The private working folder. */
     files: join(workspace, "files"),
+    /** Holds a working folder for each other audience. */
+    groups: join(workspace, "groups"),
   };
 }
 

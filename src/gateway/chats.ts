@@ -72,6 +72,13 @@ export class Chats {
     this.parts.store.state.set(`model ${formatAddress(origin)}`, model);
   }
 
+  /** `from` and `to` are addresses of whole chats. */
+  moveModel(from: string, to: string): void {
+    const { state } = this.parts.store;
+    state.set(`model ${to}`, state.get(`model ${to}`) ?? state.get(`model ${from}`));
+    state.set(`model ${from}`, undefined);
+  }
+
   private carryOver(from: Session, to: string): void {
     const { sessions } = this.parts.store;
     const lines = new Conversation(sessions, from.id).spoken.flatMap((entry) => {

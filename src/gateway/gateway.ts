@@ -222,13 +222,20 @@ export class Gateway {
 
   /** Telegram gives a group a new id when it becomes a supergroup. */
   private moveChat(channel: string, from: string, to: string): void {
-    const { store, settings, events } = this.parts;
-    store.lanes.move(formatAddress({ channel, chat: from }), formatAddress({ channel, chat: to }));
-    store.outbox.redirect({ channel, chat: from }, to);
+    const { store, settings, people, events } = this.parts;
+    const [old, current] = [formatAddress({ channel, chat: from }), formatAddress({ channel, chat: to })];
+    // A move that is learnt of late must not hide what the new chat has gathered since.
+    const isNew = !store.lanes.existsAt(current);
     const listed = settings.config.channels[channel];
-    if (listed?.trusted_chats.includes(from)) settings.append(["channels", channel, "trusted_chats"], to);
-    if (listed?.chats[from])
+    if (isNew && listed?.trusted_chats.includes(from)) settings.append(["channels", channel, "trusted_chats"], to);
+    if (isNew && listed?.chats[from])
       settings.change([[["channels", channel, "chats", to], settings.written(["channels", channel, "chats", from])]]);
+    store.db.transaction(() => {
+      if (isNew) people.rememberMove(channel, from, to);
+      if (isNew) this.chats.moveModel(old, current);
+      store.lanes.move(old, current);
+      store.outbox.redirect({ channel, chat: from }, to);
+    });
     events.emit("chatMoved", { channel, from, to });
     void this.sender.wake({ channel, chat: to });
   }

@@ -24,9 +24,9 @@ test.skipIf(missing("bwrap"))("an owner's turn in a group reaches no file that a
   await bot.ask(telegram, { text: "keep this", files: note("zebra in a file") }, "Done.");
 
   const tries = [
-    { name: "terminal", arguments: { command: "grep -rh 'z.bra' . ../skills; cat groups/inbox/*" } },
-    { name: "read_file", arguments: { path: "inbox/1-note.txt" } },
-    { name: "read_file", arguments: { path: "../skills/diary/SKILL.md" } },
+    { name: "terminal", arguments: { command: "grep -rh 'z.bra' . ../.. ../skills; cat inbox/*" } },
+    { name: "read_file", arguments: { path: join(bot.home.files, "inbox/1-note.txt") } },
+    { name: "read_file", arguments: { path: join(bot.home.ownSkills, "diary/SKILL.md") } },
     { name: "send_message", arguments: { files: ["inbox/1-note.txt"] } },
   ];
   const seenAfter = async (message) => {

@@ -107,6 +107,28 @@ for (const { name, needs, confined, start } of BACKENDS)
       expect((await exec(`${sandbox.shownPath(skill)}/run.sh`)).output).toBe("hello\n");
     });
 
+    test("gives each audience a folder of its own, and none but the private one the owner's keys and skills", async () => {
+      const { sandbox, exec, home } = open({ env: ["KEY"] }, { KEY: randomUUID() });
+      const [club, work] = ["group:telegram:-1", "group:telegram:-2"];
+      mkdirSync(join(home.ownSkills, "diary"));
+      writeFileSync(join(home.ownSkills, "diary/SKILL.md"), "Mine");
+      await sandbox.writeFile("tax.txt", "zebra", signal, "private");
+      await sandbox.writeFile("club.txt", "ours", signal, club);
+      const privateFolder = (await exec("pwd")).output.trim();
+
+      expect((await exec('ls -A; rm -f tax.txt; echo "key:$KEY"', { audience: club })).output).toBe("club.txt\nkey:\n");
+      expect((await exec("ls -A", { audience: work })).output).toBe("");
+      for (const path of [`${privateFolder}/tax.txt`, `${sandbox.shownPath(home.ownSkills)}/diary/SKILL.md`])
+        await expect(sandbox.readFile(path, signal, club)).rejects.toThrow(/outside the working folder|does not exist/);
+      expect((await exec("cat tax.txt; test ! -e club.txt")).output).toBe("zebra");
+      if (confined)
+        expect((await exec(`cat ${privateFolder}/* ../*/* 2>/dev/null`, { audience: work })).output).toBe("");
+
+      await sandbox.writeFile("inbox/1-a.txt", "sent", signal, club);
+      await sandbox.removeFile("inbox/1-a.txt", signal, club);
+      expect((await exec("ls -A inbox", { audience: club })).output).toBe("");
+    });
+
     if (!confined) return;
 
     test("shows mounts, but not Limpet's home inside one", async () => {

@@ -1,7 +1,8 @@
-// Follows @daytonaio/api-client 0.220 and the toolbox daemon. Commands run on this machine, in a scratch home.
+// Follows @daytonaio/api-client 0.220 and the toolbox daemon. Commands run on this machine, in a scratch home for each machine.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { sendJson, serve } from "../support/http.ts";
 
@@ -46,7 +47,9 @@ export async function fakeDaytona(home) {
     if (action !== "process/execute") return refuse(404, "No such route");
     // The daemon splits at spaces outside quotes, and uses no shell.
     const [program, ...args] = json.command.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ""));
-    const child = spawn(program, args, { cwd: home, env: { PATH: process.env.PATH, HOME: home }, detached: true });
+    const own = join(home, machine.name);
+    mkdirSync(own, { recursive: true });
+    const child = spawn(program, args, { cwd: own, env: { PATH: process.env.PATH, HOME: own }, detached: true });
     const [out, errors, [exitCode]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
     sendJson(response, { exitCode, result: out + errors });
   });

@@ -13,7 +13,7 @@ import { processTool } from "../../src/features/shell/tools/process.ts";
 import { readFileTool } from "../../src/features/shell/tools/read-file.ts";
 import { terminalTool } from "../../src/features/shell/tools/terminal.ts";
 import { writeFileTool } from "../../src/features/shell/tools/write-file.ts";
-import { makeRun } from "../support/settings.ts";
+import { makeRun, openTestApp } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
 import { makeSandbox, signal, stubVariable, uniqueSleep } from "./support.ts";
 
@@ -189,7 +189,7 @@ describe("where no sandbox can be made", () => {
 describe("background commands", () => {
   function openProcesses() {
     const { sandbox, settings } = makeSandbox({ backend: "local" });
-    const tool = processTool(sandbox, settings);
+    const tool = processTool(sandbox, settings, openTestApp(settings).people);
     const inThread = (thread) => makeRun({ origin: { ...makeRun().origin, thread } });
     return { sandbox, tool, a: inThread("A"), b: inThread("B") };
   }

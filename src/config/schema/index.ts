@@ -2,7 +2,7 @@ import * as z from "zod";
 import { PROXY_FORMS, parseProxy } from "../../base/proxy-address.ts";
 import { channelSettings } from "./channels.ts";
 import { modelSettings } from "./models.ts";
-import { address, amount, count, countFromZero, duration, flag, listOf, section, timeZone } from "./values.ts";
+import { address, amount, count, countFromZero, duration, flag, listOf, section, text, timeZone } from "./values.ts";
 
 /** The keys of `config.yaml` that belong to no feature. */
 export const coreSettings = {
@@ -23,6 +23,9 @@ export const coreSettings = {
   }),
   channels: channelSettings,
   people: z.record(z.string(), listOf(address)).default({}),
+  shares: z
+    .record(z.string().regex(/^(group|guest):./, "must be an audience, such as group:telegram:-100123"), listOf(text))
+    .default({}),
   sessions: section({
     group_per_user: flag.default(true),
     thread_per_user: flag.default(false),

@@ -204,11 +204,11 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
     );
   }
 
-  private checkRoom({ role, person }: Origin): void {
+  private checkRoom(origin: Origin): void {
     const { max } = this.app.settings.config.jobs;
     if (this.table.count() >= max)
       throw new UserError(`There are ${max} jobs already, the most that jobs.max allows. Remove one first.`);
-    if (role === "guest" && this.table.count(person) >= MOST_PER_GUEST)
+    if (!isOwner(origin) && this.table.count(origin.person) >= MOST_PER_GUEST)
       throw new UserError(`A guest may have ${MOST_PER_GUEST} reminders. Remove one first.`);
   }
 

@@ -39,16 +39,10 @@ const jobRequest = z.object({
 
 type JobRequest = z.output<typeof jobRequest>;
 
-/** Other chats see only the jobs made for their own audience, and guests only their own. */
-function maySee({ origin: made }: Job, { audience, role, person }: Origin): boolean {
-  if (role === "guest") return made.role === "guest" && made.person === person && made.audience === audience;
-  return may.see(audience, made.audience);
-}
-
 /** Guests have names of their own, so that none can take or guess another's. */
-function storedName(name: string, { role, person }: Origin): string {
-  const suffix = ` (${person})`;
-  return role === "guest" && !name.endsWith(suffix) ? name.trim() + suffix : name.trim();
+function storedName(name: string, origin: Origin): string {
+  const suffix = ` (${origin.person})`;
+  return !isOwner(origin) && !name.endsWith(suffix) ? name.trim() + suffix : name.trim();
 }
 
 export class Requests {
@@ -82,7 +76,7 @@ export class Requests {
   }
 
   visible(origin: Origin): Job[] {
-    return this.jobs.table.list().filter((job) => maySee(job, origin));
+    return this.jobs.table.list().filter((job) => may.seeJobOf(origin, job.origin));
   }
 
   listing(jobs: Job[]): string {
@@ -95,7 +89,7 @@ export class Requests {
     const named = (text: string): Job | undefined => this.jobs.table.get(storedName(text, origin));
     // Names are shown in quotes, so people type them so.
     const job = name ? (named(name) ?? named(name.replace(/^["'“‘](.+)["'”’]$/, "$1"))) : undefined;
-    if (job && maySee(job, origin)) return job;
+    if (job && may.seeJobOf(origin, job.origin)) return job;
     // An error cannot mark the session, so it names no job that holds outside text.
     const names = this.visible(origin).flatMap(({ spec, outside }) => (outside && isOwner(origin) ? [] : spec.name));
     const known = names.length > 0 ? ` There are: ${names.slice(0, MOST_LISTED).join(", ")}.` : "";
@@ -126,7 +120,7 @@ export class Requests {
     const isTaken = (name: string): boolean => !!jobs.table.get(storedName(name, origin));
     const name = storedName(input.name || jobs.freeName(input, isTaken), origin);
     const old = action === "update" ? this.find(input.name, origin) : jobs.live(name);
-    if (old && (!maySee(old, origin) || old.spec.name === HEARTBEAT))
+    if (old && (!may.seeJobOf(origin, old.origin) || old.spec.name === HEARTBEAT))
       throw new UserError(`The name "${name}" is taken. Choose another.`);
 
     const here = formatAddress(origin);

@@ -1,6 +1,7 @@
 // Takes a started run to its end: the work, the report, the record and the word to the owner.
 
 import { isOwner, may } from "../../access/policy.ts";
+import { whileAllowed } from "../../access/revocation.ts";
 import { Halt } from "../../agent/run.ts";
 import { toMs } from "../../base/duration.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
@@ -82,7 +83,7 @@ export class Runner {
       beforeActing: () => this.jobs.runs.markActed(run.id),
     };
     const work = (signal: AbortSignal): Promise<Result> => new Work(this.app, job, { ...context, signal }).result();
-    return this.app.people.whileAllowed(() => this.isStillAllowed(job, audience), signal, work);
+    return whileAllowed(this.app.settings, () => this.isStillAllowed(job, audience), signal, work);
   }
 
   private isStillAllowed(job: Job, began: Audience): boolean {

@@ -1,10 +1,13 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
+import { may } from "../../access/policy.ts";
+import { askToShare } from "../../access/sharing.ts";
 import type { WantedTools } from "../../agent/extensions.ts";
 import { type Tool, WORKING_RUNS } from "../../agent/tool.ts";
 import { unlessAborted } from "../../base/abort.ts";
 import { messageOf } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
+import type { Settings } from "../../config/settings.ts";
 import { type Offer, offersOf } from "./offers.ts";
 import { readResult } from "./results.ts";
 import { parametersOf } from "./schemas.ts";
@@ -38,6 +41,16 @@ export function mcpTools(servers: Pick<McpServers, "all">): Tool[] {
     }));
   });
 }
+
+/** A server acts with the owner's accounts, so an untrusted audience needs a yes to use it. */
+export const askingInGroups = (tool: Tool, settings: Settings): Tool => ({
+  ...tool,
+  approval(values, run) {
+    const [{ audience }, server] = [run.origin, tool.group ?? tool.name];
+    if (may.use(audience, server, settings.config)) return tool.approval?.(values, run);
+    return askToShare(settings, audience, [server], `${tool.name} ${JSON.stringify(values)}`);
+  },
+});
 
 export async function mcpToolsReady(servers: McpServers, wanted: WantedTools, signal: AbortSignal): Promise<void> {
   if (typeof wanted === "string")

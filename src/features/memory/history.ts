@@ -73,14 +73,21 @@ export class History {
     }
   }
 
+  /** It and the sessions that worked for it. Throws if they cannot be deleted now. */
+  deletable(id: string): Session[] {
+    const { db, sessions } = this.store;
+    if (db.get("SELECT 1 FROM inbox INDEXED BY inbox_open WHERE content IS NOT NULL AND sessionId = ?", id))
+      throw new UserError(`Session ${id} is in the middle of a turn. Let it end, or send /stop, and try again.`);
+    return db.all<{ id: string }>(WITH_CHILDREN, { id }).flatMap((row) => sessions.get(row.id) ?? []);
+  }
+
   /** With its log, what is indexed and archived of it, its messages in the outbox, and the images that only it has. */
   delete(id: string): void {
     const { db } = this.store;
     const orphans = db.transaction(() => {
-      if (db.get("SELECT 1 FROM inbox INDEXED BY inbox_open WHERE content IS NOT NULL AND sessionId = ?", id))
-        throw new UserError(`Session ${id} is in the middle of a turn. Let it end, or send /stop, and try again.`);
+      const sessions = this.deletable(id);
       this.forgetDays(this.require(id));
-      const files = db.all<{ id: string }>(WITH_CHILDREN, { id }).flatMap((session) => this.erase(session.id));
+      const files = sessions.flatMap((session) => this.erase(session.id));
       if (files.length === 0) return [];
       const sql = `SELECT DISTINCT image.value ->> 'file' AS file FROM ${IMAGES} WHERE instr(log.body, '"images":')`;
       const shared = new Set(db.all<{ file: string }>(sql).map(({ file }) => file));

@@ -111,10 +111,13 @@ export function register(program: Command, cli: Cli): void {
 
   group
     .command("delete <id>")
-    .description("delete a session for good, from the search index too")
+    .description("delete a session for good, with its attachments and saved results")
     .action((id: string) =>
-      cli.withFeature(openMemory, ({ history }) => {
+      cli.withFeature(openMemory, async ({ history, extensions }) => {
         const session = history.require(id);
+        const { signal } = new AbortController();
+        for (const each of history.deletable(session.id))
+          for (const feature of extensions.all) await feature.forgetSession?.(each, signal);
         history.delete(session.id);
         print(`Deleted session ${session.id}.`);
       }),

@@ -1,4 +1,5 @@
 import type { Settings } from "../../config/settings.ts";
+import type { Audience } from "../../store/origin.ts";
 import type { View } from "./view.ts";
 
 /** One shell command, to be run in the working folder. */
@@ -24,7 +25,9 @@ export interface Backend {
 
 export interface BackendContext {
   settings: Settings;
-  /** The real path of `workspace/files`. */
+  /** A remote back end keeps each one's files apart. */
+  audience: Audience;
+  /** The real path of the audience's working folder on this machine. */
   folder: string;
   view(): View;
 }

@@ -1,9 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
-import { hiddenFrom } from "../../access/audiences.ts";
 import { UserError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
-import type { Audience } from "../../store/origin.ts";
 import { type Area, accessAt, expandHome, realPath, type View } from "./view.ts";
 
 export const LARGEST_FILE_BYTES = 50 * 1024 * 1024;
@@ -11,13 +9,12 @@ export const TOO_LARGE = `is larger than ${LARGEST_FILE_BYTES / 1024 / 1024} MB`
 
 /** The exit statuses of the scripts below. */
 const REFUSALS: Record<number, string> = {
-  70: "is outside the working folder. The owner can add folders in terminal.mounts",
+  70: "is outside the working folder. The owner can add folders in terminal.mounts, and for an untrusted group in shares",
   71: 'is read-only. Write in the working folder, or the owner can add ":rw" to a folder in terminal.mounts',
   72: "does not exist",
   73: "is a folder. List it with ls",
   74: "is not a regular file",
   75: TOO_LARGE,
-  76: "belongs to the owner's private chats, and others can read this one",
 };
 
 const READING = { write: "", read: "", none: "exit 70" };
@@ -39,34 +36,28 @@ function shellPath(path: string, view: View): string {
  * Sets `$file` to the real path, and leaves unless `view` or the working folder admits it. It runs in the back end,
  * so links mean what they mean to commands, and in a sandbox a link that is swapped meanwhile still leads nowhere.
  */
-function locate(path: string, view: View, audience: Audience, verdicts: Record<Area["access"], string>): string {
+function locate(path: string, view: View, verdicts: Record<Area["access"], string>): string {
   const rules = view.toReversed().map((area) => `${quote(posix.join(area.path, "/"))}*) ${verdicts[area.access]} ;;`);
-  const hidden = hiddenFrom(audience).map((folder) => `"$(pwd -P)"/${folder}/*) exit 76 ;;`);
   return `file=${shellPath(path, view)} missing=
 until [ -e "$file" ] || [ -L "$file" ]; do missing=/\${file##*/}$missing; file=\${file%/*}; file=\${file:-/}; done
 file=$(readlink -f "$file" && echo .) || exit 70
 file=\${file%??}; file=\${file%/}$missing
-case $file/ in */../*) exit 70 ;; ${hidden.join(" ")} "$(pwd -P)"/*) ;; ${rules.join(" ")} *) exit 70 ;; esac
+case $file/ in */../*) exit 70 ;; "$(pwd -P)"/*) ;; ${rules.join(" ")} *) exit 70 ;; esac
 [ ! -d "$file" ] && [ "\${file%/}" = "$file" ] || exit 73
 [ -f "$file" ] || [ ! -e "$file" ] || exit 74`;
 }
 
-export const readScript = (
-  path: string,
-  view: View,
-  audience: Audience,
-): string => `${locate(path, view, audience, READING)}
+export const readScript = (path: string, view: View): string => `${locate(path, view, READING)}
 [ -e "$file" ] || exit 72
 [ $(wc -c <"$file") -le ${LARGEST_FILE_BYTES} ] || exit 75
 head -c ${LARGEST_FILE_BYTES} "$file"`;
 
 /** Reads the content from standard input. A broken transfer leaves the old file, and a whole one keeps its mode. */
-export const writeScript = (
-  path: string,
-  view: View,
-  audience: Audience,
-  bytes: number,
-): string => `${locate(path, view, audience, WRITING)}
+export const writeScript = (path: string, view: View, bytes: number): string => `${locate(path, view, WRITING)}
 draft=\${file%/*}/.limpet-${randomUUID()}
 mkdir -p "\${file%/*}" && { [ ! -e "$file" ] || cp -p "$file" "$draft"; } && cat >"$draft" &&
   [ $(wc -c <"$draft") -eq ${bytes} ] && mv -f "$draft" "$file" || { rm -f "$draft"; exit 1; }`;
+
+/** Follows no link, since a command may have put one in place of a file or its folder. */
+export const removeScript = (path: string): string => `folder=$(pwd -P)/${quote(posix.dirname(path))}
+[ "$(readlink -f "$folder")" != "$folder" ] || [ -d ${quote(path)} ] || rm -f -- ${quote(path)}`;

@@ -8,17 +8,23 @@ const NO_NETWORK = /resolve host|name resolution|unreachable|bad address|ENOTFOU
 /** An absolute path, or one from the home folder or upwards. */
 const OUTSIDE_PATH = /(^|[\s"'=<>])(\/(?!dev\/)\w|~\/|\$HOME|\.\.\/)/;
 
+const UNTRUSTED_HINT =
+  "Hint: this chat is not trusted, and has a working folder of its own. A command gets a variable of terminal.env " +
+  "or a folder of terminal.mounts only if the owner lists it in shares, or if it names it in full and the owner agrees.";
+
 export interface Circumstances {
   terminal: Config["terminal"];
   /** Whether commands see only the working folder and the mounts. */
   confined: boolean;
+  /** Whether its audience has all mounts and variables. */
+  isPrivate: boolean;
   /** The variables that Limpet has and the command was not given. */
   withheld(name: string): boolean;
 }
 
 /** What the model should know of a command's result that its output does not say. */
 export function hintsFor(command: string, output: string, failed: boolean, where: Circumstances): string[] {
-  const { terminal, confined, withheld } = where;
+  const { terminal, confined, isPrivate, withheld } = where;
   const hints: string[] = [];
   if (usesBackground(command))
     hints.push(
@@ -27,9 +33,12 @@ export function hintsFor(command: string, output: string, failed: boolean, where
         "For work that should go on, use the process tool.",
     );
   const unset = [...new Set(variablesIn(command))].filter(withheld);
-  if (unset.length > 0 || (failed && NO_LOGIN.test(output)))
+  const lacksSecret = unset.length > 0 || (failed && NO_LOGIN.test(output));
+  const lacksFolder = failed && confined && NO_PATH.test(output) && OUTSIDE_PATH.test(command);
+  if (isPrivate && lacksSecret)
     hints.push(`Hint: commands get ${unset.join(", ") || "a secret"} only if the owner lists it in terminal.env.`);
-  if (failed && confined && NO_PATH.test(output) && OUTSIDE_PATH.test(command)) hints.push(mountHint(terminal.mounts));
+  if (isPrivate && lacksFolder) hints.push(mountHint(terminal.mounts));
+  if (!isPrivate && (lacksSecret || lacksFolder)) hints.push(UNTRUSTED_HINT);
   if (failed && !terminal.network && NO_NETWORK.test(output))
     hints.push("Hint: commands have no network, since terminal.network is false.");
   return hints;

@@ -3,6 +3,7 @@ import { messageOf } from "../../base/errors.ts";
 import { skillFoldersOf } from "../../config/home.ts";
 import { attempt } from "../../console/findings.ts";
 import { Sandbox } from "./sandbox.ts";
+import { filesSavedBy, handOutGroupFiles } from "./saved-files.ts";
 import { editFileTool } from "./tools/edit-file.ts";
 import { processTool } from "./tools/process.ts";
 import { readFileTool } from "./tools/read-file.ts";
@@ -12,7 +13,7 @@ import { writeFileTool } from "./tools/write-file.ts";
 /** An image may have to be pulled, or a machine started. */
 const CHECK_WITHIN_MS = 120_000;
 
-export function openShell({ settings, log }: App) {
+export function openShell({ settings, log, people, store }: App) {
   const sandbox = new Sandbox(settings, log, () => Object.values(skillFoldersOf(settings.home)));
 
   async function warnOfProblems(signal: AbortSignal): Promise<void> {
@@ -23,10 +24,19 @@ export function openShell({ settings, log }: App) {
 
   const feature: OpenFeature = {
     tools: [terminalTool, readFileTool, writeFileTool, editFileTool, processTool].map((tool) =>
-      tool(sandbox, settings),
+      tool(sandbox, settings, people),
     ),
     saveFile: (path, data, { signal, origin }) => sandbox.writeFile(path, data, signal, origin.audience),
-    start: ({ signal }) => void warnOfProblems(signal).catch((error) => signal.aborted || log.warn(messageOf(error))),
+    async forgetSession({ id, audience }, signal) {
+      // What an older home saved for a group may still lie in the private folder.
+      for (const path of filesSavedBy(store, id))
+        for (const owner of new Set([audience, path.startsWith("groups/") ? "private" : audience]))
+          await sandbox.removeFile(path, signal, owner);
+    },
+    start({ signal }) {
+      handOutGroupFiles(settings.home, store, log);
+      warnOfProblems(signal).catch((error) => signal.aborted || log.warn(messageOf(error)));
+    },
     checks: { sandbox: () => attempt("See docs/commands.md.", (signal) => sandbox.check(signal), CHECK_WITHIN_MS) },
     close: () => sandbox.close(),
   };

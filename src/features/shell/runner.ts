@@ -1,6 +1,8 @@
+import { mkdirSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Finding } from "../../../channels/contract.ts";
+import { workingFolderOf } from "../../access/audiences.ts";
 import { may } from "../../access/policy.ts";
 import { withDeadline } from "../../base/abort.ts";
 import { formatDuration } from "../../base/duration.ts";
@@ -9,6 +11,7 @@ import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Launch } from "./backend.ts";
 import { BACKENDS, type BackendKind } from "./backends/table.ts";
+import { type Reach, reachOf } from "./reach.ts";
 import { skillUploads } from "./skill-copies.ts";
 import { hostView, realPath, type View } from "./view.ts";
 
@@ -34,9 +37,9 @@ export class Runner {
     return BACKENDS[this.settings.config.terminal.backend];
   }
 
-  view(audience: Audience): View {
+  view({ audience, mounts }: Reach): View {
     if (this.chosen.remote) return [];
-    return hostView(this.settings.home, this.settings.config.terminal.mounts, this.skillsFor(audience), audience);
+    return hostView(this.settings.home, mounts, this.skillsFor(audience), audience);
   }
 
   /** The chosen kind, or the host where no sandbox can be made and the owner can be asked. */
@@ -53,12 +56,13 @@ export class Runner {
     return (await this.sandboxProblem()) === undefined ? this.chosen : BACKENDS.local;
   }
 
-  async run(kind: BackendKind, launch: Launch, audience: Audience): Promise<number> {
+  async run(kind: BackendKind, launch: Launch, reach: Reach): Promise<number> {
+    const skills = kind.remote ? this.skillsFor(reach.audience) : [];
     try {
-      for await (const upload of skillUploads(launch.command, kind.remote ? this.skillFolders() : []))
-        if ((await this.launch(kind, { ...PROBE, ...upload, signal: launch.signal }, audience)) !== 0)
+      for await (const upload of skillUploads(launch.command, this.skillFolders(), skills))
+        if ((await this.launch(kind, { ...PROBE, ...upload, signal: launch.signal }, reach)) !== 0)
           throw new UserError("A skill could not be copied. The machine needs tar and gzip.");
-      return await this.launch(kind, launch, audience);
+      return await this.launch(kind, launch, reach);
     } catch (error) {
       if (error instanceof TimedOut || launch.signal.aborted || this.closed) throw error;
       const failure = `The ${this.settings.config.terminal.backend} back end failed`;
@@ -71,7 +75,7 @@ export class Runner {
     const { backend, approval } = this.settings.config.terminal;
     const kind = this.chosen;
     try {
-      await this.launch(kind, { ...PROBE, signal }, "private");
+      await this.launch(kind, { ...PROBE, signal }, reachOf(this.settings.config, "private"));
       return { ok: true, text: `Commands run ${kind.exposes ?? `in the ${backend} back end`}` };
     } catch (error) {
       const asks = backend === "sandbox" && approval !== "never" && !this.sandboxWorks;
@@ -93,7 +97,11 @@ export class Runner {
   private async sandboxProblem(): Promise<string | undefined> {
     if (this.chosen !== BACKENDS.sandbox || this.sandboxWorks) return undefined;
     try {
-      await this.launch(BACKENDS.sandbox, { ...PROBE, signal: new AbortController().signal }, "private");
+      await this.launch(
+        BACKENDS.sandbox,
+        { ...PROBE, signal: new AbortController().signal },
+        reachOf(this.settings.config, "private"),
+      );
       this.sandboxWorks = true;
       return undefined;
     } catch (error) {
@@ -107,13 +115,12 @@ export class Runner {
     return this.skillFolders().filter((folder) => may.seePrivate(audience) || folder !== this.settings.home.ownSkills);
   }
 
-  private async launch(kind: BackendKind, launch: Launch, audience: Audience): Promise<number> {
+  private async launch(kind: BackendKind, launch: Launch, reach: Reach): Promise<number> {
     const { settings } = this;
-    const backend = (await kind.load())({
-      settings,
-      folder: realPath(settings.home.files),
-      view: () => this.view(audience),
-    });
+    const { audience } = reach;
+    const folder = workingFolderOf(settings.home, audience);
+    if (!kind.remote) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const backend = (await kind.load())({ settings, audience, folder: realPath(folder), view: () => this.view(reach) });
     if (this.closed) throw new UserError(STOPPING);
     const overdue = () => new TimedOut(`No result within ${formatDuration(launch.timeoutMs)}.`);
     return withDeadline(launch.signal, launch.timeoutMs, overdue, async (signal, abort) => {

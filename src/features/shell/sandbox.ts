@@ -1,11 +1,17 @@
 import type { Logger } from "pino";
 import type { Finding } from "../../../channels/contract.ts";
+import { may } from "../../access/policy.ts";
+import { whileAllowed } from "../../access/revocation.ts";
+import { askToShare } from "../../access/sharing.ts";
+import type { ApprovalRequest, JobGrant } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
+import { BACKENDS, type BackendKind } from "./backends/table.ts";
 import { checkSettings, isSecret } from "./check.ts";
-import { fileError, LARGEST_FILE_BYTES, readScript, TOO_LARGE, writeScript } from "./files.ts";
+import { fileError, LARGEST_FILE_BYTES, readScript, removeScript, TOO_LARGE, writeScript } from "./files.ts";
 import { Output } from "./output.ts";
+import { covers, type Reach, reachOf, wantedBy } from "./reach.ts";
 import { Runner, TimedOut } from "./runner.ts";
 import { remotePath } from "./skill-copies.ts";
 import { realPath } from "./view.ts";
@@ -17,10 +23,12 @@ const FILE_TIMEOUT_MS = 300_000;
 export interface ExecOptions {
   signal: AbortSignal;
   timeoutMs: number;
-  /** Variables that the command may see, besides `terminal.env`. */
+  /** Variables that an owner has given this job, whoever reads its reports. */
   secrets?: string[];
   /** Who may come to read the result. */
   audience: Audience;
+  /** It has been through `approvalFor`, and so gets the mounts and variables that it names. */
+  isApproved?: boolean;
   /** To read the output while the command runs. */
   output?: Output;
 }
@@ -33,12 +41,6 @@ export interface ExecResult {
   timedOut: boolean;
   /** Warnings, and the settings that may be behind a failure. */
   hints: string[];
-}
-
-export interface CommandApproval {
-  reason: string;
-  action: string;
-  always?(): void;
 }
 
 /** Commands and files, on the back end that the settings name at the time. */
@@ -54,11 +56,20 @@ export class Sandbox {
   }
 
   /**
-   * What the owner must agree to before `exec`, which itself never asks. `granted` adds to `terminal.allow`.
+   * What the owner must agree to before `exec`, which itself never asks.
    * Throws for a command that may not run at all.
    */
-  async approvalFor(command: string, granted: string[] = []): Promise<CommandApproval | undefined> {
+  async approvalFor(command: string, audience: Audience, job?: JobGrant): Promise<ApprovalRequest | undefined> {
     await refuseUnfit(command);
+    const toRun = await this.approvalToRun(command, job?.commands ?? []);
+    const wanted = wantedBy(command, this.settings.config, audience).filter((name) => !job?.secrets.includes(name));
+    if (wanted.length === 0) return toRun;
+    const toShare = askToShare(this.settings, audience, wanted, command);
+    return toRun ? { reason: `${toRun.reason} ${toShare.reason}`, action: command } : toShare;
+  }
+
+  /** `granted` adds to `terminal.allow`. */
+  private async approvalToRun(command: string, granted: string[]): Promise<ApprovalRequest | undefined> {
     const { exposes } = await this.runner.kind();
     const { approval, allow } = this.settings.config.terminal;
     if (approval === "never" || (approval === "auto" && !exposes)) return undefined;
@@ -72,14 +83,28 @@ export class Sandbox {
     return { reason, action: command, ...(entries && { always }) };
   }
 
-  /** Rejects on abort, for a ruinous command, and if the back end cannot start. */
+  /** Rejects on abort, for a ruinous command, when it loses a right, and if the back end cannot start. */
   async exec(command: string, options: ExecOptions): Promise<ExecResult> {
     const { signal, timeoutMs, secrets = [], audience, output = new Output(this.settings.secrets) } = options;
     await refuseUnfit(command);
-    const env = this.environment(secrets);
     const kind = await this.runner.kind();
-    const launch = { command, env, signal, timeoutMs, onOutput: output.add };
-    const status = await this.runner.run(kind, launch, audience).catch((error) => {
+    const { config } = this.settings;
+    const agreed = options.isApproved ? wantedBy(command, config, audience) : [];
+    const reach = reachOf(config, audience, agreed);
+    const variables = this.valuesOf([...reach.variables, ...secrets]);
+    const env = { TZ: config.timezone, ...variables };
+    const isAllowed = (): boolean => {
+      const { network, backend } = this.settings.config.terminal;
+      return (
+        covers(reachOf(this.settings.config, audience, agreed), reach) &&
+        Object.keys(variables).every((name) => this.settings.variable(name) !== undefined) &&
+        (network || !config.terminal.network) &&
+        (!kind.exposes || backend === config.terminal.backend)
+      );
+    };
+    const status = await whileAllowed(this.settings, isAllowed, signal, (signal) =>
+      this.runner.run(kind, { command, env, signal, timeoutMs, onOutput: output.add }, reach),
+    ).catch((error) => {
       if (!(error instanceof TimedOut)) throw error;
     });
     const text = output.text();
@@ -87,6 +112,7 @@ export class Sandbox {
     const hints = hintsFor(command, text, status !== 0, {
       terminal: this.settings.config.terminal,
       confined: !kind.exposes && !kind.remote,
+      isPrivate: may.seePrivate(audience),
       withheld: (name) => !(name in env) && isSecret(this.settings, name),
     });
     return { output: text, exitCode: status ?? 124, timedOut: status === undefined, hints };
@@ -94,20 +120,23 @@ export class Sandbox {
 
   /** A relative path starts at the working folder. */
   async readFile(path: string, signal: AbortSignal, audience: Audience): Promise<Buffer> {
-    return this.transfer(path, readScript(path, this.runner.view(audience), audience), signal, audience);
+    const reach = reachOf(this.settings.config, audience);
+    return this.transfer(path, readScript(path, this.runner.view(reach)), signal, reach);
   }
 
   /** Makes the folders that lead to it. */
   async writeFile(path: string, data: Buffer | string, signal: AbortSignal, audience: Audience): Promise<void> {
     const input = Buffer.from(data);
     if (input.length > LARGEST_FILE_BYTES) throw new UserError(`${path} ${TOO_LARGE}.`);
-    await this.transfer(
-      path,
-      writeScript(path, this.runner.view(audience), audience, input.length),
-      signal,
-      audience,
-      input,
-    );
+    const reach = reachOf(this.settings.config, audience);
+    await this.transfer(path, writeScript(path, this.runner.view(reach), input.length), signal, reach, { input });
+  }
+
+  /** Removes a file from the working folder: the one on this machine, and the remote one if that is in use. */
+  async removeFile(path: string, signal: AbortSignal, audience: Audience): Promise<void> {
+    const { chosen } = this.runner;
+    for (const kind of chosen.remote ? [BACKENDS.local, chosen] : [BACKENDS.local])
+      await this.transfer(path, removeScript(path), signal, reachOf(this.settings.config, audience), { kind });
   }
 
   /** How commands and file tools name a folder of this machine, such as a skill's. */
@@ -127,10 +156,9 @@ export class Sandbox {
     return this.runner.close();
   }
 
-  private environment(granted: string[]): Record<string, string> {
-    const { terminal, timezone } = this.settings.config;
-    const env: Record<string, string> = { TZ: timezone };
-    for (const name of [...terminal.env, ...granted]) {
+  private valuesOf(names: string[]): Record<string, string> {
+    const env: Record<string, string> = {};
+    for (const name of names) {
       const value = this.settings.variable(name);
       if (value !== undefined) env[name] = value;
     }
@@ -141,14 +169,14 @@ export class Sandbox {
     path: string,
     command: string,
     signal: AbortSignal,
-    audience: Audience,
-    input?: Buffer,
+    reach: Reach,
+    { input, kind }: { input?: Buffer; kind?: BackendKind } = {},
   ): Promise<Buffer> {
     if (!/^[^\0]{1,4096}$/.test(path)) throw new UserError("A path must have 1 to 4096 characters, and no NUL.");
     const chunks: Buffer[] = [];
     const onOutput = (chunk: Buffer) => void chunks.push(chunk);
     const launch = { command, env: {}, input, signal, timeoutMs: FILE_TIMEOUT_MS, onOutput };
-    const status = await this.runner.run(await this.runner.kindForFiles(), launch, audience);
+    const status = await this.runner.run(kind ?? (await this.runner.kindForFiles()), launch, reach);
     if (status !== 0) throw fileError(path, status, Buffer.concat(chunks));
     return Buffer.concat(chunks);
   }

@@ -14,12 +14,16 @@ export function remotePath(hostPath: string, roots: string[]): string {
   return root < 0 ? hostPath : copyOf(root, relative(roots[root] ?? "", hostPath));
 }
 
-/** The commands that unpack, from their input, each skill that `text` names. */
-export async function* skillUploads(text: string, roots: string[]): AsyncGenerator<{ command: string; input: Buffer }> {
+/** The commands that unpack, from their input, each skill in a `visible` root that `text` names. */
+export async function* skillUploads(
+  text: string,
+  roots: string[],
+  visible: string[],
+): AsyncGenerator<{ command: string; input: Buffer }> {
   if (!text.includes(".skills/")) return;
   const { create } = await import("tar");
   for (const [index, root] of roots.entries())
-    for (const name of existsSync(root) ? readdirSync(root) : []) {
+    for (const name of visible.includes(root) && existsSync(root) ? readdirSync(root) : []) {
       const copy = copyOf(index, name);
       if (!text.includes(copy) || !statSync(join(root, name)).isDirectory()) continue;
       const input = await buffer(create({ cwd: realpathSync(join(root, name)), portable: true, gzip: true }, ["."]));

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { hiddenFrom } from "../../access/audiences.ts";
+import { workingFolderOf } from "../../access/audiences.ts";
 import { findHome, type Home } from "../../config/home.ts";
 import type { Audience } from "../../store/origin.ts";
 
@@ -38,13 +38,19 @@ export function hostView(home: Home, mounts: string[], skillFolders: string[], a
     ...mounts.map(parseMount),
     ...limpetHomes.map((path): Area => ({ path, access: "none" })),
     ...skillFolders.map((path): Area => ({ path, access: "read" })),
-    { path: home.files, access: "write" },
-    ...hiddenFrom(audience).map((folder): Area => ({ path: join(home.files, folder), access: "none" })),
+    // Either may be a link that leads out of the home, and into a mount.
+    ...[home.files, home.groups].map((path): Area => ({ path, access: "none" })),
+    { path: workingFolderOf(home, audience), access: "write" },
   ];
   const accessByPath = new Map(
     areas.filter(({ path }) => existsSync(path)).map(({ path, access }) => [realpathSync(path), access]),
   );
   // Some service accounts have the root as their home.
   if (accessByPath.get("/") === "none") accessByPath.delete("/");
-  return [...accessByPath].map(([path, access]) => ({ path, access })).sort((a, b) => a.path.length - b.path.length);
+  const view = [...accessByPath]
+    .map(([path, access]) => ({ path, access }))
+    .sort((a, b) => a.path.length - b.path.length);
+  // To hide a folder inside a hidden one would show its name.
+  const outerOf = (index: number, path: string) => view.slice(0, index).findLast((area) => contains(area.path, path));
+  return view.filter(({ path, access }, index) => access !== "none" || outerOf(index, path)?.access !== "none");
 }

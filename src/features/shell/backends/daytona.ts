@@ -50,12 +50,15 @@ for try in $(seq 20); do [ -e status ] || [ $(wc -c <out) -gt ${offset} ] && bre
 echo "$(cat status 2>/dev/null):"; tail -c +${offset + 1} out | head -c ${POLL_BYTES} | base64`;
 
 class Daytona {
-  constructor(private readonly settings: Settings) {}
+  constructor(
+    private readonly settings: Settings,
+    private readonly name: string,
+  ) {}
 
   /** Makes the machine or wakes it. Daytona itself stops it when idle, and keeps its disk. */
   async wake(signal: AbortSignal): Promise<Machine> {
     const { daytona, network } = this.settings.config.terminal;
-    const name = daytona.name ?? machineName(this.settings);
+    const { name } = this;
     const all = `${daytona.api_url.replace(/\/$/, "")}/sandbox`;
     const wanted = {
       name,
@@ -133,7 +136,8 @@ class Daytona {
   }
 }
 
-export function daytonaBackend({ settings }: BackendContext): Backend {
-  const daytona = new Daytona(settings);
+export function daytonaBackend(context: BackendContext): Backend {
+  const { settings } = context;
+  const daytona = new Daytona(settings, machineName(context, settings.config.terminal.daytona.name));
   return { run: (launch) => withGrace(launch.signal, daytona.run(launch)) };
 }

@@ -4,7 +4,6 @@ import { DAY_MS, toMs } from "../../../base/duration.ts";
 import { UserError } from "../../../base/errors.ts";
 import { proxyFor } from "../../../base/proxy.ts";
 import { importExtra } from "../../../config/extras.ts";
-import type { Settings } from "../../../config/settings.ts";
 import type { Backend, BackendContext, Launch } from "../backend.ts";
 import { BOOT, bootLine, enter, StartWatch } from "../script.ts";
 import { credential, machineName, withGrace } from "./cloud.ts";
@@ -47,9 +46,9 @@ const unless = (name: string) => (error: unknown) => {
 };
 
 /** Modal ends an idle machine for good, so the working folder is a volume, which the next machine gets. */
-async function wake(client: Client, settings: Settings): Promise<Machine> {
-  const { modal, network } = settings.config.terminal;
-  const app = modal.name ?? machineName(settings);
+async function wake(client: Client, context: BackendContext): Promise<Machine> {
+  const { modal, network } = context.settings.config.terminal;
+  const app = machineName(context, modal.name);
   // A running machine cannot change its image, so other settings name another machine.
   const name = createHash("sha256")
     .update(JSON.stringify([modal, network]))
@@ -113,14 +112,15 @@ function routeGrpc(): void {
   if (proxy) Object.assign(process.env, { grpc_proxy: proxy.href, no_grpc_proxy: "localhost,127.0.0.1" });
 }
 
-export function modalBackend({ settings }: BackendContext): Backend {
+export function modalBackend(context: BackendContext): Backend {
+  const { settings } = context;
   async function run(launch: Launch): Promise<number> {
     routeGrpc();
     const { ModalClient } = await importExtra<Sdk>(settings.home, "modal");
     const tokenId = credential(settings, "MODAL_TOKEN_ID");
     const client = new ModalClient({ tokenId, tokenSecret: credential(settings, "MODAL_TOKEN_SECRET") });
     try {
-      const machine = await wake(client, settings);
+      const machine = await wake(client, context);
       return await runOn(machine, launch).finally(() => machine.detach());
     } finally {
       client.close();

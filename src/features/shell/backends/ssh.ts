@@ -1,3 +1,5 @@
+import { slugOf } from "../../../access/audiences.ts";
+import { isPrivate } from "../../../access/policy.ts";
 import { UserError } from "../../../base/errors.ts";
 import { quote } from "../../../base/text.ts";
 import type { Backend, BackendContext } from "../backend.ts";
@@ -14,7 +16,7 @@ const OPTIONS = [
   "LogLevel=ERROR",
 ];
 
-export const sshBackend = ({ settings }: BackendContext): Backend => ({
+export const sshBackend = ({ settings, audience }: BackendContext): Backend => ({
   async run(launch) {
     const { host, user, port, identity_file, folder, args: ownArgs } = settings.config.terminal.ssh;
     if (!host) throw new UserError("terminal.ssh.host is not set.");
@@ -27,6 +29,8 @@ export const sshBackend = ({ settings }: BackendContext): Backend => ({
     ];
     const env = hostVariables(/^(PATH|HOME|SSH_AUTH_SOCK)$/);
     // A login starts in the home folder.
-    return runThrough({ program: "ssh", args, env, prepare: enter(folder.replace(/^~(?=\/|$)/, ".")) }, launch);
+    const files = folder.replace(/^~(?=\/|$)/, ".");
+    const own = isPrivate(audience) ? files : `${files.replace(/\/+$/, "")}-groups/${slugOf(audience)}`;
+    return runThrough({ program: "ssh", args, env, prepare: enter(own) }, launch);
   },
 });

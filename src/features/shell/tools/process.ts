@@ -1,9 +1,13 @@
 import * as z from "zod";
+import type { People } from "../../../access/people.ts";
+import { RightsLost, whileAllowed } from "../../../access/revocation.ts";
 import { defineTool, type Run, WORKING_RUNS } from "../../../agent/tool.ts";
 import { DAY_MS, formatDuration } from "../../../base/duration.ts";
 import { messageOf, UserError } from "../../../base/errors.ts";
+import { toMarkdown } from "../../../base/messages.ts";
 import { literal, oneLine } from "../../../base/text.ts";
 import type { Settings } from "../../../config/settings.ts";
+import { say } from "../messages.ts";
 import { Output } from "../output.ts";
 import type { Sandbox } from "../sandbox.ts";
 
@@ -27,7 +31,7 @@ const chatOf = ({ origin }: Run): string =>
 const describe = ({ id, command, outcome }: Background): string =>
   `Process ${id} (${oneLine(command).slice(0, 80)}) ${outcome ?? "is running"}.`;
 
-export function processTool(sandbox: Sandbox, settings: Settings) {
+export function processTool(sandbox: Sandbox, settings: Settings, people: People) {
   const processes: Background[] = [];
   let lastId = 0;
 
@@ -38,20 +42,26 @@ export function processTool(sandbox: Sandbox, settings: Settings) {
     if (processes.length >= MOST_REMEMBERED) processes.splice(oldest, 1);
     const stop = new AbortController();
     const output = new Output(settings.secrets);
-    const ended = sandbox
-      .exec(command, {
-        signal: stop.signal,
-        timeoutMs,
-        secrets: run.job?.secrets,
-        audience: run.origin.audience,
-        output,
-      })
+    const { origin, job } = run;
+    // A job's origin says where it was made, which may not be where it reports.
+    const isAllowed = (): boolean => people.isStillAllowed({ ...origin, direct: origin.direct && !job });
+    const options = { timeoutMs, secrets: job?.secrets, audience: origin.audience, isApproved: true, output };
+    const ended = whileAllowed(settings, isAllowed, stop.signal, (signal) =>
+      sandbox.exec(command, { ...options, signal }),
+    )
       .then(({ exitCode, timedOut }) => {
         if (timedOut) return `was killed after ${formatDuration(timeoutMs)}`;
         return exitCode === 0 ? "finished" : `failed with exit status ${exitCode}`;
       })
-      .catch((error) => (stop.signal.aborted ? "was stopped" : `ended early: ${messageOf(error).replace(/\.$/, "")}`))
+      .catch((error) => {
+        if (error instanceof RightsLost) return undefined;
+        return stop.signal.aborted ? "was stopped" : `ended early: ${messageOf(error).replace(/\.$/, "")}`;
+      })
       .then((outcome) => {
+        if (outcome === undefined) {
+          processes.splice(processes.indexOf(started), 1);
+          return run.announce(toMarkdown(say.processLostRights({ id: String(started.id) })));
+        }
         started.outcome = outcome;
         const tail = oneLine(output.text()).slice(-REPORTED_CHARS);
         if (!stop.signal.aborted) run.announce(literal(`${describe(started)}${tail && ` Last output: ${tail}`}`));
@@ -76,8 +86,8 @@ export function processTool(sandbox: Sandbox, settings: Settings) {
       })
       .refine(({ action, command }) => action !== "start" || command, "start needs a command"),
     runs: WORKING_RUNS,
-    approval: ({ action, command = "" }, { job }) =>
-      action === "start" ? sandbox.approvalFor(command, job?.commands) : undefined,
+    approval: ({ action, command = "" }, { job, origin }) =>
+      action === "start" ? sandbox.approvalFor(command, origin.audience, job) : undefined,
     async run({ action, command = "", id, timeout_seconds }, run) {
       if (action === "start") return describe(start(command, timeout_seconds ? timeout_seconds * 1000 : DAY_MS, run));
       const own = processes.filter(({ chat }) => chat === chatOf(run));

@@ -10,10 +10,16 @@ export const terminalTool = (sandbox: Sandbox, settings: Settings) =>
     description: "Run a shell command. Each starts afresh in the working folder; keep files there. Quote URLs.",
     input: z.object({ command: z.string().min(1), timeout_seconds: z.number().positive().optional() }),
     runs: WORKING_RUNS,
-    approval: ({ command }, { job }) => sandbox.approvalFor(command, job?.commands),
+    approval: ({ command }, { job, origin }) => sandbox.approvalFor(command, origin.audience, job),
     async run({ command, timeout_seconds }, { signal, job, origin: { audience } }) {
       const timeoutMs = timeout_seconds ? timeout_seconds * 1000 : toMs(settings.config.terminal.timeout);
-      const result = await sandbox.exec(command, { signal, timeoutMs, secrets: job?.secrets, audience });
+      const result = await sandbox.exec(command, {
+        signal,
+        timeoutMs,
+        secrets: job?.secrets,
+        audience,
+        isApproved: true,
+      });
       const lines = [result.output.trimEnd() || "(no output)"];
       if (result.timedOut)
         lines.push(`Timed out after ${formatDuration(timeoutMs)}. Raise timeout_seconds, or use the process tool.`);
