@@ -20,5 +20,3 @@ export function parseAudience(text: string): Audience {
 
 export const workingFolderOf = (home: Home, audience: Audience): string =>
   isPrivate(audience) ? home.files : join(home.groups, slugOf(audience));
-
-export const folderFor = (_audience: Audience, folder: string): string => folder;

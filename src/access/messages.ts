@@ -2,5 +2,6 @@ import { defineMessages } from "../base/messages.ts";
 
 export const say = defineMessages("access", {
   rightsLost: "Stopped, because who may see what here has changed.",
+  noLongerPrivate: "It was written for owners, and that chat is no longer theirs alone.",
   notShared: "This chat is not trusted, and this would let it use {names}.",
 });

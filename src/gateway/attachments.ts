@@ -1,5 +1,4 @@
 import type { Attachment, Channel } from "../../channels/contract.ts";
-import { folderFor } from "../access/audiences.ts";
 import { may } from "../access/policy.ts";
 import { outsideText } from "../agent/outside.ts";
 import { clip } from "../agent/room.ts";
@@ -50,7 +49,6 @@ export class Attachments {
     channel: Channel | undefined,
     model: string | undefined,
   ): Promise<Piece[]> {
-    const folder = folderFor(run.origin.audience, "inbox");
     const pieces: Piece[] = [];
     for (const [index, attachment] of [...(item.message.attachments ?? []), ...quoted].entries()) {
       const name = safeName(attachment.name);
@@ -59,9 +57,7 @@ export class Attachments {
         const data = await unlessAborted(this.download(attachment, channel, run.signal), run.signal);
         if (attachment.kind === "voice") pieces.push(await this.transcribe(data, name, isOwn, run));
         else
-          pieces.push(
-            await this.present(data, `${folder}/${item.id}${index > 0 ? `.${index}` : ""}-${name}`, run, model),
-          );
+          pieces.push(await this.present(data, `inbox/${item.id}${index > 0 ? `.${index}` : ""}-${name}`, run, model));
       } catch (error) {
         run.signal.throwIfAborted();
         const problem = `Could not take ${name}: ${messageOf(error)}`;

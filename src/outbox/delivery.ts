@@ -8,6 +8,8 @@ import {
   type Place,
 } from "../../channels/contract.ts";
 import { uploadMs } from "../../channels/http.ts";
+import { say } from "../access/messages.ts";
+import type { People } from "../access/people.ts";
 import { pause, unlessAborted, withDeadline } from "../base/abort.ts";
 import type { OutboxRow, Receipt } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
@@ -32,6 +34,7 @@ export interface Call {
 
 export interface DeliveryParts {
   store: Store;
+  people: People;
   pace: Pace;
   /** Aborts at shutdown, after which no call begins. */
   signal: AbortSignal;
@@ -138,9 +141,11 @@ export class Delivery {
     bytes = 0,
   ): Promise<Result> {
     const { channel, row } = this;
-    const { signal: shutdown, callSignal, pace } = this.parts;
+    const { signal: shutdown, callSignal, pace, people } = this.parts;
     if (++this.calls > BURST) await pause(channel.gapMs(this.place), shutdown);
     shutdown.throwIfAborted();
+    if (row.isPrivate && kind !== "remove" && !people.isPrivateAt({ channel: row.channel, chat: row.chat }))
+      throw new ChannelError("permanent", String(say.noLongerPrivate()));
     const hasOwnLimit = channel.editLimit !== undefined && (kind === "edit" || kind === "remove");
     this.lastCall = { kind, startedMs: Date.now(), hasOwnLimit };
     if (kind === "edit" && pace.editWaitMs > 0)

@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { Address } from "../../channels/address.ts";
 import { LOCAL_CHANNELS, type People } from "../access/people.ts";
+import { may } from "../access/policy.ts";
 import { type Message, toMarkdown } from "../base/messages.ts";
 import { literal, unescaped } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
@@ -38,7 +39,7 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
   /** Returns the id of the outbox row, which tells how the delivery went. */
   readonly post = (post: Omit<Post, "markdown"> & { markdown: Words }): number => {
     const markdown = this.clean(post.markdown) || (post.files?.length ? "" : "Nothing to report.");
-    const id = this.store.outbox.add({ ...post, markdown });
+    const id = this.store.outbox.add({ ...post, markdown, isPrivate: this.people.isPrivateAt(post.to) });
     this.emit("due", post.to);
     this.emit("posted", { ...post, markdown });
     return id;
@@ -71,9 +72,10 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
         : this.clean(text);
     const row = this.store.outbox.draft(item.id, kind);
     if (!markdown.trim() || markdown === row?.markdown) return;
+    const post = { to: item.origin, kind, markdown, replyTo: item.message.id };
     this.store.db.withoutSync(() => {
       if (row) this.store.outbox.rewrite(row.id, markdown, item.id);
-      else this.store.outbox.add({ to: item.origin, kind, markdown, replyTo: item.message.id }, item.id);
+      else this.store.outbox.add({ ...post, isPrivate: may.seePrivate(item.origin.audience) }, item.id);
     });
     this.emit("due", item.origin);
   }
@@ -97,17 +99,26 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
         this.emit("posted", { ...post, markdown: this.clean(markdown) });
       else this.post(post);
       this.finishDraft(first, "progress", "");
-      const { role, direct, channel } = first.origin;
-      if (role === "owner" && direct && !LOCAL_CHANNELS.includes(channel))
+      const { direct, channel } = first.origin;
+      if (
+        may.hearOfTrouble(first.origin) &&
+        direct &&
+        this.people.isPrivateAt(first.origin) &&
+        !LOCAL_CHANNELS.includes(channel)
+      )
         this.store.outbox.bringPassedOn(first.origin, first.message.id);
     });
   }
 
   /** Changes a message that may already have been sent, and drops its buttons. */
   rewrite(id: number, markdown: Words): void {
-    this.store.outbox.rewrite(id, this.clean(markdown));
     const row = this.store.outbox.get(id);
-    if (row) this.emit("due", { channel: row.channel, chat: row.chat });
+    if (!row) return;
+    const to = { channel: row.channel, chat: row.chat };
+    // A run that has lost its rights has ended, so what replaces its preview or closes its question is harmless.
+    if (row.isPrivate && !this.people.isPrivateAt(to)) this.store.outbox.markHarmless(id);
+    this.store.outbox.rewrite(id, this.clean(markdown));
+    this.emit("due", to);
   }
 
   private clean(words: Words): string {

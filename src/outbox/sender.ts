@@ -111,9 +111,9 @@ export class Sender {
 
   private async attempt(worker: Worker, channel: Channel, row: OutboxRow): Promise<void> {
     const { signal, record } = this;
-    const { store } = this.parts;
+    const { store, people } = this.parts;
     const pace = this.paces.of(channel, { channel: row.channel, chat: row.chat });
-    const delivery = new Delivery({ store, pace, signal, callSignal: this.calls.signal, record }, channel, row);
+    const delivery = new Delivery({ store, people, pace, signal, callSignal: this.calls.signal, record }, channel, row);
     const markShown = (): Promise<void> => record(() => store.outbox.markShown(row));
     const fail = async (error: unknown): Promise<void> => {
       if (isStorageFailure(error)) throw error;

@@ -18,6 +18,8 @@ export interface Post {
   outside?: boolean;
   /** It has failed on its way to someone, and now looks for the owner. */
   passedOn?: boolean;
+  /** Only owners read its chat when it was written. */
+  isPrivate?: boolean;
 }
 
 export interface OutboxRow {
@@ -40,6 +42,7 @@ export interface OutboxRow {
   waits: "aside" | "held" | null;
   slowUploads: number;
   passedOn: number;
+  isPrivate: number;
   error: string | null;
   failed: number;
   createdMs: number;
@@ -66,13 +69,13 @@ export class OutboxTable {
   constructor(private readonly db: Database) {}
 
   add(post: Post, draftOf?: number): number {
-    const { to, kind, markdown, replyTo, buttons, files = [], sessionId, outside, passedOn } = post;
+    const { to, kind, markdown, replyTo, buttons, files = [], sessionId, outside, passedOn, isPrivate } = post;
     return this.db.transaction(() => {
       const id = this.db.insert(
-        `INSERT INTO outbox (channel, chat, thread, kind, markdown, buttons, replyTo, sessionId, outside, passedOn, draftOf, createdMs)
-         VALUES (?, ?, ?, ?, ?, ?, ?, coalesce(?, (SELECT sessionId FROM inbox WHERE id = ?)), ?, ?, ?, ?)`,
+        `INSERT INTO outbox (channel, chat, thread, kind, markdown, buttons, replyTo, sessionId, outside, passedOn, isPrivate, draftOf, createdMs)
+         VALUES (?, ?, ?, ?, ?, ?, ?, coalesce(?, (SELECT sessionId FROM inbox WHERE id = ?)), ?, ?, ?, ?, ?)`,
         ...[to.channel, to.chat, to.thread, kind, markdown, buttons && JSON.stringify(buttons)],
-        ...[replyTo, sessionId, draftOf, outside ? 1 : 0, passedOn ? 1 : 0, draftOf, Date.now()],
+        ...[replyTo, sessionId, draftOf, outside ? 1 : 0, passedOn ? 1 : 0, isPrivate ? 1 : 0, draftOf, Date.now()],
       );
       for (const { name, kind, data } of files)
         this.db.run("INSERT INTO unsent_files (outboxId, name, kind, data) VALUES (?, ?, ?, ?)", id, name, kind, data);
@@ -95,6 +98,11 @@ export class OutboxTable {
        notBeforeMs = iif(waits = 'aside' AND :draftOf IS NULL, 0, notBeforeMs) WHERE id = :id`,
       { id, markdown, draftOf: draftOf ?? null },
     );
+  }
+
+  /** For a row whose new text tells nothing private: it replaces a preview, or adds to what has been shown. */
+  markHarmless(id: number): void {
+    this.db.run("UPDATE outbox SET isPrivate = 0 WHERE id = ? AND (draftOf IS NOT NULL OR shownVersion > 0)", id);
   }
 
   /**

@@ -31,3 +31,8 @@ CREATE TABLE message_versions (
   sentAtMs INTEGER NOT NULL,
   PRIMARY KEY (channel, chat, platformId)
 ) WITHOUT ROWID;
+
+-- Only owners read its chat when it was written. It is not sent once others do.
+ALTER TABLE outbox ADD COLUMN isPrivate INTEGER NOT NULL DEFAULT 0;
+UPDATE outbox SET isPrivate = 1 WHERE shownVersion < version AND kind != 'message'
+  AND sessionId IN (SELECT id FROM sessions WHERE audience = 'private');
