@@ -25,3 +25,7 @@ export const linkText = (label?: string, url?: string): string =>
 
 /** The start of a message, for a notification or a list of chats. */
 export const previewOf = (plain: string): string => [...plain.replace(/\s+/g, " ").trim()].slice(0, 30).join("");
+
+/** One line for a location, a contact or the like, with those of its details that are there. */
+export const itemLine = (kind: string, ...details: (string | number | null | undefined)[]): string =>
+  `[${kind}: ${details.filter((detail) => detail || detail === 0).join(", ")}]`;

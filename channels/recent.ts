@@ -18,3 +18,17 @@ export function recentIds(state: Host["state"], key: string, most: number) {
     },
   };
 }
+
+/** A map in memory that keeps the `most` entries that were last set. */
+export class RecentMap<Value> extends Map<string, Value> {
+  constructor(private readonly most: number) {
+    super();
+  }
+
+  override set(key: string, value: Value): this {
+    this.delete(key);
+    const [oldest] = this.keys();
+    if (oldest !== undefined && this.size >= this.most) this.delete(oldest);
+    return super.set(key, value);
+  }
+}

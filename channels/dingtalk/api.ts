@@ -10,6 +10,7 @@ export interface DingTalkSettings {
 
 export const MESSAGE_TOPIC = "/v1.0/im/bot/messages/get";
 export const QUOTA_FIX = "The organisation's monthly quota is used up: see the developer console.";
+export const PERMISSION_FIX = "Under Permissions (权限管理), grant the app qyapi_robot_sendmsg.";
 
 const BAD_KEYS =
   "DingTalk does not accept the Client ID and Client Secret. Copy both from the app's Credentials page into DINGTALK_CLIENT_ID and DINGTALK_CLIENT_SECRET.";
@@ -17,7 +18,7 @@ const BAD_KEYS =
 const STALE_TOKEN = /^(InvalidAuthentication|invalidParameter\.token\.invalid|token\.notExisted|40014|42001)$/;
 const PASSING = /QpsLimit|too\.?fast|^(-1|90018|130101|410100)$/i;
 const FIXES: [RegExp, string][] = [
-  [/AccessTokenPermissionDenied/, "Grant the app the permission qyapi_robot_sendmsg."],
+  [/AccessTokenPermissionDenied/, PERMISSION_FIX],
   [/ApiCountLimitForOrg/, QUOTA_FIX],
   [/robotCode|^robot\./, "Add the Robot capability to the app, and publish it."],
 ];

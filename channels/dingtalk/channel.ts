@@ -1,13 +1,16 @@
 import { extname } from "node:path";
 import { previewOf } from "../content.ts";
 import { type Channel, ChannelError, type Chunk, type Host, type MessageKind } from "../contract.ts";
-import { failedCheck } from "../findings.ts";
 import { ifRefused, requestFile } from "../http.ts";
 import { backslashed, commonMark } from "../markdown/commonmark.ts";
 import { renderChunks } from "../markdown/index.ts";
+import { RecentMap } from "../recent.ts";
+import { retrying } from "../retry.ts";
 import { holdConnection } from "../socket/connection.ts";
+import { watchGaps } from "../socket/gaps.ts";
 import { unlessUnreadable } from "../unreadable.ts";
 import { DingTalkApi, type DingTalkSettings, QUOTA_FIX } from "./api.ts";
+import { checkDingTalk } from "./check.ts";
 import { parseMessage, type RobotMessage } from "./parse.ts";
 import { openStream } from "./stream.ts";
 
@@ -19,6 +22,23 @@ const EXPIRY_MARGIN_MS = 60_000;
 const OUT_OF_QUOTA = "20001";
 /** The rest go by the API even while a webhook is open, since only that gives an id by which a reply can name them. */
 const BY_WEBHOOK: MessageKind[] = ["reply", "notice", "approval"];
+/** DingTalk's Markdown has no code blocks: apps drop their indents, and phones show nothing if code holds HTML. */
+const UNDRAWABLE = /^[> ]*```|</m;
+const THINKING = "🤔思考中";
+const REACTION = {
+  emotionType: 2,
+  emotionName: THINKING,
+  textEmotion: { emotionId: "2659900", emotionName: THINKING, text: THINKING, backgroundId: "im_bg_1" },
+};
+const REMEMBERED_QUESTIONS = 200;
+
+interface Question {
+  conversationId: string;
+  /** Who asked, if it was in a group. */
+  asker?: { staffId?: string; name: string };
+  /** How often a sign of work was asked for. */
+  ticks: number;
+}
 
 interface Receipt {
   processQueryKey: string;
@@ -33,6 +53,7 @@ export function openDingTalk(settings: DingTalkSettings, host: Host): Channel {
   const api = new DingTalkApi(settings);
   /** By chat. Whoever has one can write as the bot, so they are not stored. */
   const webhooks = new Map<string, { url: string; expiresMs: number }>();
+  const questions = new RecentMap<Question>(REMEMBERED_QUESTIONS);
 
   function store(message: RobotMessage): void {
     if (String(message.errorCode) === OUT_OF_QUOTA) {
@@ -43,8 +64,19 @@ export function openDingTalk(settings: DingTalkSettings, host: Host): Channel {
     if (!inbound) return;
     host.receive(inbound);
     // Afterwards, since the message may have paired its sender.
-    if (host.knows(inbound.sender.id))
-      webhooks.set(inbound.chat, { url: message.sessionWebhook, expiresMs: message.sessionWebhookExpiredTime });
+    if (!host.knows(inbound.sender.id)) return;
+    webhooks.set(inbound.chat, { url: message.sessionWebhook, expiresMs: message.sessionWebhookExpiredTime });
+    const asker = inbound.direct ? undefined : { staffId: message.senderStaffId, name: inbound.sender.name };
+    if (!questions.has(inbound.id))
+      questions.set(inbound.id, { conversationId: message.conversationId, asker, ticks: 0 });
+  }
+
+  async function react(action: string, openMsgId: string, question: Question, signal: AbortSignal): Promise<void> {
+    await api.robot(
+      `emotion/${action}`,
+      { openMsgId, openConversationId: question.conversationId, ...REACTION },
+      signal,
+    );
   }
 
   /** Needs nothing but the chat's id, so it works at any time. */
@@ -67,24 +99,43 @@ export function openDingTalk(settings: DingTalkSettings, host: Host): Channel {
       holdConnection(signal, async (connection) => {
         await openStream(await api.streamUrl(connection.signal), connection, store);
         host.connected();
+        watchGaps(host, connection.signal);
       }),
     render: renderDingTalk,
     gapMs: () => 3000,
 
-    check: (signal) =>
-      api.streamUrl(signal).then(
-        () => [{ ok: true, text: `DingTalk accepts the app ${settings.client_id} and offers it a Stream connection.` }],
-        (error) => failedCheck(error, "Check the network, and that the app has a published robot in Stream mode."),
-      ),
+    check: (signal) => checkDingTalk(api, settings.client_id, signal),
 
-    async send({ chat }, { kind, chunk, asPlain, key }, signal) {
-      const [msgtype, msgKey, content] = asPlain
-        ? (["text", "sampleText", { content: chunk.plain }] as const)
-        : (["markdown", "sampleMarkdown", { title: previewOf(chunk.plain), text: chunk.markup }] as const);
-      const byApi = () => push(chat, msgKey, content, signal);
+    async send({ chat }, { kind, chunk, asPlain, key, replyTo = "" }, signal) {
+      const isText = asPlain || UNDRAWABLE.test(chunk.markup);
+      const [msgtype, msgKey] = isText ? ["text", "sampleText"] : ["markdown", "sampleMarkdown"];
+      const contentFor = (name?: string): object => {
+        const lead = name ? `@${name}\n\n` : "";
+        return isText ? { content: lead + chunk.plain } : { title: previewOf(chunk.plain), text: lead + chunk.markup };
+      };
+      const { staffId, name } = questions.get(replyTo)?.asker ?? {};
+      const shownName = name && !isText ? markdown.escape(name) : name;
+      // Only a webhook can mention someone.
+      const byApi = () => push(chat, msgKey, contentFor(shownName), signal);
       const webhook = BY_WEBHOOK.includes(kind) ? webhooks.get(chat) : undefined;
       if (!webhook || !(webhook.expiresMs - EXPIRY_MARGIN_MS > Date.now())) return byApi();
-      return api.webhook(webhook.url, { msgtype, [msgtype]: content }, signal).then(() => key, ifRefused(byApi));
+      const message = {
+        msgtype,
+        [msgtype]: contentFor(staffId || shownName),
+        ...(staffId && { at: { atUserIds: [staffId] } }),
+      };
+      return api.webhook(webhook.url, message, signal).then(() => key, ifRefused(byApi));
+    },
+
+    // Calls count against a monthly quota, so a quick answer gets no sign.
+    async showTyping(_place, id, signal) {
+      const question = questions.get(id);
+      if (question && ++question.ticks === 2) await react("reply", id, question, signal);
+    },
+
+    async hideTyping(_place, id, signal) {
+      const question = questions.get(id);
+      if (question && question.ticks >= 2) await retrying(signal, () => react("recall", id, question, signal));
     },
 
     async sendFile({ chat }, { name, kind, data }, signal) {

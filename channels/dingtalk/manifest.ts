@@ -6,6 +6,7 @@ export const dingtalk = defineChannel({
   setupSteps: [
     "Open https://open-dev.dingtalk.com and create an internal app (企业内部应用).",
     "Add the Robot (机器人) capability, choose Stream mode, and publish a version of the app.",
+    "Under Permissions (权限管理), grant qyapi_robot_sendmsg (企业内机器人发送消息权限), which reminders and files need.",
     "Under Credentials (凭证与基础信息), copy the Client ID and the Client Secret.",
   ],
   credentials: [

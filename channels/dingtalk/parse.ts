@@ -1,4 +1,4 @@
-import { type Content, joinContents, mediaContent, textContent, unreadable } from "../content.ts";
+import { type Content, joinContents, linesOf, linkText, mediaContent, textContent, unreadable } from "../content.ts";
 import type { Attachment, Inbound } from "../contract.ts";
 
 interface Body {
@@ -10,6 +10,20 @@ interface Body {
   recognition?: string;
   summary?: string;
   richText?: Body[];
+  atName?: string;
+  title?: string;
+  /** Where a card leads, such as to a document. */
+  biz_custom_action_url?: string;
+  /** A list of `Entry`, or that list as JSON. */
+  chatRecord?: string | Entry[];
+}
+
+/** One message of a forwarded chat. */
+interface Entry extends Omit<Body, "content"> {
+  senderName?: string;
+  senderNick?: string;
+  msgType?: string;
+  content?: string | Body;
 }
 
 export interface RobotMessage {
@@ -32,6 +46,22 @@ export interface RobotMessage {
   errorCode?: number | string;
 }
 
+/** People cannot write a card themselves. */
+const isPassedOn = (type = ""): boolean => /^(chatRecord|interactiveCard|actionCard|link)$/.test(type);
+
+function entriesOf(record: Body["chatRecord"] = []): Entry[] {
+  try {
+    return [...(typeof record === "string" ? JSON.parse(record) : record)];
+  } catch {
+    return [];
+  }
+}
+
+function entryContent({ senderName, senderNick, msgType, content, ...rest }: Entry): Content {
+  const said = contentOf(msgType, typeof content === "object" ? content : { ...rest, content });
+  return joinContents([textContent(`${senderName ?? senderNick ?? "Someone"}: `), said]);
+}
+
 function contentOf(type: string | undefined, body: Body = {}): Content {
   const media = (kind: Attachment["kind"], name: string): Content =>
     body.downloadCode ? mediaContent({ kind, name, ref: body.downloadCode }) : unreadable(type);
@@ -46,9 +76,15 @@ function contentOf(type: string | undefined, body: Body = {}): Content {
       return body.recognition ? textContent(body.recognition) : media("voice", "voice.ogg");
     case "richText":
       return joinContents((body.richText ?? []).map((part) => contentOf(part.downloadCode ? "picture" : "text", part)));
+    case "chatRecord": {
+      const entries = entriesOf(body.chatRecord).map(entryContent);
+      return entries.length > 0 ? joinContents(entries, "\n") : contentOf("forwarded chat", { text: body.summary });
+    }
     default: {
-      const text = body.text ?? body.content ?? body.summary;
-      return typeof text === "string" ? textContent(text) : unreadable(type);
+      const text = body.atName ? `@${body.atName} ` : (body.text ?? body.content ?? body.summary);
+      const words = linesOf(body.title, typeof text === "string" && text);
+      const shown = linkText(words, body.biz_custom_action_url);
+      return shown || text === "" ? textContent(shown) : unreadable(type);
     }
   }
 }
@@ -68,11 +104,13 @@ export function parseMessage(message: RobotMessage): Inbound {
     sender: { id: sender, name: message.senderNick || sender },
     text: own.text.trim(),
     sentAtMs: message.createAt,
-    attachments: [...own.media, ...(quoted?.media ?? [])],
-    forwarded: message.msgtype === "chatRecord",
+    attachments: own.media,
+    forwarded: isPassedOn(message.msgtype),
     replyTo: replied && {
       id: message.originalProcessQueryKey ?? replied.msgId,
       text: quoted?.text ?? "",
+      attachments: quoted?.media,
+      forwarded: replied.senderId !== message.chatbotUserId && isPassedOn(replied.msgType),
       senderId: replied.senderId === message.senderId ? sender : undefined,
       fromBot: replied.senderId === message.chatbotUserId,
     },

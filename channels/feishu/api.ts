@@ -1,5 +1,5 @@
 import { retryAfterMs } from "../../src/base/retry.ts";
-import { ChannelError, type Failure } from "../contract.ts";
+import { ChannelError, type Failure, type Quote } from "../contract.ts";
 import {
   AccessToken,
   type Answer,
@@ -10,6 +10,7 @@ import {
   StaleToken,
   unreachable,
 } from "../http.ts";
+import { type Fetched, parseQuote } from "./parse.ts";
 
 export interface FeishuSettings {
   app_id: string;
@@ -29,7 +30,9 @@ const FAILURES: Record<number, Failure> = {
   230049: "transient",
   230099: "markup",
 };
-const ADD_BOT = "Add the Bot capability to the app, and publish a version.";
+/** Without the first, a card's text is a plea to upgrade the app. */
+const IN_FULL = { card_msg_content_type: "user_card_content", with_sender_name: "true" };
+export const ADD_BOT = "Add the Bot capability to the app, and publish a version.";
 const FIXES: Record<number, string> = {
   230002: "Add the bot to the group.",
   230006: ADD_BOT,
@@ -49,7 +52,7 @@ export interface Envelope {
   msg: string;
 }
 
-export interface Bot {
+interface Bot {
   open_id: string;
   app_name: string;
 }
@@ -87,10 +90,29 @@ export class FeishuApi {
     return (await this.#request<{ data: Data }>(method, path, signal, body)).data;
   }
 
-  async bot(signal: AbortSignal): Promise<Bot> {
-    const noBot = ({ message }: ChannelError) =>
-      Promise.reject(new ChannelError("fatal", `The Feishu app has no bot. ${ADD_BOT} ${message}`));
-    return (await this.#request<{ bot: Bot }>("GET", "bot/v3/info", signal).catch(ifRefused(noBot))).bot;
+  /** Nothing until a version of the app with a bot is published. */
+  async bot(signal: AbortSignal): Promise<Bot | undefined> {
+    return (await this.#request<{ bot: Bot }>("GET", "bot/v3/info", signal).catch(ifRefused(() => undefined)))?.bot;
+  }
+
+  async message(id: string, signal: AbortSignal): Promise<Quote | undefined> {
+    const path = `im/v1/messages/${encodeURIComponent(id)}?${new URLSearchParams(IN_FULL)}`;
+    return parseQuote(id, (await this.call<{ items: Fetched[] }>("GET", path, signal)).items, this.settings.app_id);
+  }
+
+  /** What a chat or a thread holds after a time, oldest first. It is read backwards, which needs no time range. */
+  async history(container_id: string, afterMs: number, signal: AbortSignal): Promise<Fetched[]> {
+    const container_id_type = container_id.startsWith("omt_") ? "thread" : "chat";
+    const order = { sort_type: "ByCreateTimeDesc", page_size: "50" };
+    const query = new URLSearchParams({ container_id, container_id_type, ...order, ...IN_FULL });
+    type Page = { items?: Fetched[]; has_more?: boolean; page_token: string };
+    for (const missed: Fetched[] = []; ; ) {
+      const { items = [], has_more, page_token } = await this.call<Page>("GET", `im/v1/messages?${query}`, signal);
+      const later = items.filter(({ create_time }) => Number(create_time) > afterMs);
+      missed.push(...later);
+      if (!has_more || later.length < items.length) return missed.reverse();
+      query.set("page_token", page_token);
+    }
   }
 
   download(path: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {

@@ -5,7 +5,7 @@ import { holdConnection } from "../socket/connection.ts";
 import { FeishuApi, type FeishuSettings } from "./api.ts";
 import { cardOf, isPerson, renderFeishu } from "./card.ts";
 import { checkFeishu } from "./check.ts";
-import { Receiver } from "./receiver.ts";
+import { receive } from "./receiver.ts";
 
 const MB = 2 ** 20;
 const MAX_IMAGE_BYTES = 10 * MB;
@@ -22,7 +22,6 @@ const pathOf = (messageId: string): string => `im/v1/messages/${encodeURICompone
 
 export function openFeishu(settings: FeishuSettings, host: Host): Channel {
   const api = new FeishuApi(settings);
-  const receiver = new Receiver(settings, api, host);
   /** The reactions that show work, by message. */
   const reactions = new Map<string, Promise<{ reaction_id: string }>>();
 
@@ -62,7 +61,7 @@ export function openFeishu(settings: FeishuSettings, host: Host): Channel {
   }
 
   return {
-    listen: (signal) => holdConnection(signal, (connection) => receiver.connect(connection)),
+    listen: (signal) => holdConnection(signal, (connection) => receive(settings, api, host, connection)),
     render: renderFeishu,
     check: (signal) => checkFeishu(api, host, signal),
     // Feishu allows five a second, but each edit counts against a monthly quota.
@@ -83,6 +82,7 @@ export function openFeishu(settings: FeishuSettings, host: Host): Channel {
 
     sendFile: async (place, file, signal) => post(place, { ...(await upload(file, signal)), uuid: file.key }, signal),
     download: ({ ref }, signal) => api.download(`im/v1/messages/${ref}`, signal),
+    threadStart: async ({ id, thread }, signal) => (thread && thread !== id ? api.message(thread, signal) : undefined),
 
     async showTyping(_place, id, signal) {
       if (!isMessageId(id) || reactions.has(id)) return;

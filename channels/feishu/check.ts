@@ -1,6 +1,6 @@
 import type { Finding, Host } from "../contract.ts";
 import { failedCheck, networkFix } from "../findings.ts";
-import type { FeishuApi } from "./api.ts";
+import { ADD_BOT, type FeishuApi } from "./api.ts";
 
 const GRANTED = 1;
 /** Each need, with the permissions of which any one meets it. */
@@ -13,7 +13,9 @@ const NEEDS = [
 ];
 
 async function checkApp(api: FeishuApi, signal: AbortSignal): Promise<Finding[]> {
-  const bot = { ok: true, text: `The Feishu bot is ${(await api.bot(signal)).app_name}.` };
+  const name = (await api.bot(signal))?.app_name;
+  if (name === undefined) return [{ ok: false, text: "The Feishu app has no published bot.", fix: ADD_BOT }];
+  const bot = { ok: true, text: `The Feishu bot is ${name}.` };
   type Scopes = { scopes?: { scope_name: string; grant_status: number }[] };
   const { scopes = [] } = await api.call<Scopes>("GET", "application/v6/scopes", signal);
   const granted = scopes.filter(({ grant_status }) => grant_status === GRANTED).map(({ scope_name }) => scope_name);

@@ -7,8 +7,8 @@ export const feishu = defineChannel({
     "Run `limpet install feishu`. For Lark, also run `limpet config set channels.feishu.domain lark`.",
     "At https://open.feishu.cn/app or https://open.larksuite.com/app, create a custom app and add the Bot capability.",
     "Under Permissions, add im:message, im:message.p2p_msg:readonly, im:message.group_at_msg:readonly and im:resource.",
-    "Under Credentials, copy the App ID and the App Secret.",
-    "Once Limpet runs, choose the long connection under Events and Callbacks, add the event im.message.receive_v1 and the callback card.action.trigger, and publish a version.",
+    "Publish a version. Under Credentials, copy the App ID and the App Secret.",
+    "Once Limpet runs, choose the long connection under Events and Callbacks, add the event im.message.receive_v1 and the callback card.action.trigger, and publish again.",
   ],
   credentials: [
     { key: "app_id", variable: "FEISHU_APP_ID", label: "Feishu App ID (cli_)", secret: false },

@@ -1,7 +1,7 @@
-import { type Content, joinContents, mediaContent, textContent, unreadable } from "../content.ts";
-import type { Attachment, Inbound } from "../contract.ts";
-import type { Bot } from "./api.ts";
+import { itemLine, linesOf, textContent } from "../content.ts";
+import type { Inbound, Quote } from "../contract.ts";
 import type { ButtonValue } from "./card.ts";
+import { isPassedOn, readContent } from "./content.ts";
 
 export interface MessageEvent {
   sender: { sender_type: string; sender_id?: { open_id?: string } };
@@ -27,111 +27,84 @@ export interface PressEvent {
 }
 
 /** A message as the API gives it. */
-export interface Fetched {
-  message_id: string;
+export interface Fetched
+  extends Pick<
+    MessageEvent["message"],
+    "message_id" | "root_id" | "parent_id" | "thread_id" | "create_time" | "chat_id"
+  > {
   msg_type: string;
   deleted?: boolean;
-  sender: { id: string };
+  /** The merged forward that it is a part of. */
+  upper_message_id?: string;
+  sender: { id: string; sender_type: string; sender_name?: string };
   body: { content: string };
-  mentions?: { key: string; name: string }[];
+  mentions?: { key: string; name: string; id: string }[];
 }
 
-/** A message's content, or an element of a rich text. */
-interface Body {
-  tag?: string;
-  text?: string;
-  title?: string;
-  href?: string;
-  user_id?: string;
-  name?: string;
-  image_key?: string;
-  file_key?: string;
-  file_name?: string;
-  content?: Body[][];
-  body?: { elements?: { tag: string; content?: string; text?: { content?: string } }[] };
-}
+/** The event that a message from the history would have been. */
+export const eventOf = (
+  { sender, msg_type, body, mentions, ...message }: Fetched,
+  chat_type: string,
+): MessageEvent => ({
+  sender: { sender_type: sender.sender_type, sender_id: { open_id: sender.id } },
+  message: {
+    ...message,
+    chat_type,
+    message_type: msg_type,
+    content: body.content,
+    mentions: mentions?.map((mention) => ({ ...mention, id: { open_id: mention.id } })),
+  },
+});
 
-function contentOf(messageId: string, type: string | undefined, body: Body): Content {
-  const media = (kind: Attachment["kind"], name: string, key = ""): Content => {
-    const path = [messageId, "resources", key].map(encodeURIComponent).join("/");
-    return mediaContent({ kind, name, ref: `${path}?type=${kind === "image" ? "image" : "file"}` });
-  };
-  switch (type) {
-    case "image":
-    case "img":
-      return media("image", "image.png", body.image_key);
-    case "file":
-    case "media":
-      return media("file", body.file_name ?? "video.mp4", body.file_key);
-    case "audio":
-      return media("voice", "voice.ogg", body.file_key);
-    case "at":
-      return textContent(body.user_id);
-    case "a":
-      return textContent(body.text === body.href ? body.href : `${body.text} (${body.href})`);
-    case "hr":
-    case "emotion":
-      return textContent();
-    case "location":
-      return textContent(`[Location: ${body.name}]`);
-    case "post": {
-      const lines = (body.content ?? []).map((line) =>
-        joinContents(line.map((part) => contentOf(messageId, part.tag, part))),
-      );
-      return joinContents([textContent(body.title), ...lines], "\n");
-    }
-    case "interactive": {
-      const words = body.body?.elements
-        ?.filter(({ tag }) => tag !== "button")
-        .map((each) => each.content ?? each.text?.content);
-      return words
-        ? textContent(words.join("\n").replace(/&#(\d{2,3});/g, (_, code) => String.fromCharCode(code)))
-        : unreadable("card");
-    }
-    default:
-      return body.text === undefined ? unreadable(type) : textContent(body.text);
-  }
-}
-
-/** A mention stands in the text as a key such as `@_user_1`. */
-function read(messageId: string, type: string, json: string, mentions: Map<string, string>): Content {
-  // The content of a merged forward is a fixed sentence, not JSON.
-  const { text, media } = contentOf(messageId, type, json.startsWith("{") ? JSON.parse(json) : {});
-  return { text: text.replace(/@_user_\d+/g, (key) => mentions.get(key) ?? key).trim(), media };
-}
-
-export function parseMessage({ sender, message }: MessageEvent, bot: Bot): Inbound | undefined {
+export function parseMessage({ sender, message }: MessageEvent, botId: string | undefined): Inbound | undefined {
   const person = sender.sender_id?.open_id;
   if (sender.sender_type !== "user" || !person) return undefined;
   const { message_id, mentions = [] } = message;
   const direct = message.chat_type === "p2p";
-  const shown = new Map(mentions.map(({ key, name, id }) => [key, id.open_id === bot.open_id ? "" : `@${name}`]));
-  const { text, media } = read(message_id, message.message_type, message.content, shown);
+  const shown = new Map(mentions.map(({ key, name, id }) => [key, id.open_id === botId ? "" : `@${name}`]));
+  const { text, media } = readContent(message_id, message.message_type, message.content, shown);
   return {
     id: message_id,
     chat: direct ? person : message.chat_id,
     // A thread goes by its first message, since that is what one replies to.
     thread: message.thread_id ? message.root_id || message_id : undefined,
     direct,
-    addressed: direct || mentions.some(({ id }) => id.open_id === bot.open_id),
+    addressed: direct || mentions.some(({ id }) => id.open_id === botId),
     sender: { id: person, name: person },
     text,
     sentAtMs: Number(message.create_time),
     attachments: media,
+    forwarded: isPassedOn(message.message_type),
   };
 }
 
-export function withQuote(inbound: Inbound, quoted: Fetched, appId: string): Inbound {
-  const { message_id: id, sender, mentions = [] } = quoted;
+function readFetched({ message_id, msg_type, body, deleted, mentions = [] }: Fetched) {
   const shown = new Map(mentions.map(({ key, name }) => [key, `@${name}`]));
-  const { text, media } = quoted.deleted ? textContent() : read(id, quoted.msg_type, quoted.body.content, shown);
-  const fromBot = sender.id === appId;
-  return {
-    ...inbound,
-    addressed: inbound.addressed || fromBot,
-    attachments: [...(inbound.attachments ?? []), ...media],
-    replyTo: { id, text, senderId: sender.id, fromBot },
-  };
+  return deleted ? textContent() : readContent(message_id, msg_type, body.content, shown);
+}
+
+/** A line for each part of a merged forward, and of those inside it. Feishu does not hand out their files. */
+function forwardText(items: Fetched[], id: string): string {
+  const parts = items.filter(({ upper_message_id, message_id }) => upper_message_id === id && message_id !== id);
+  const lines = parts.map((part) => {
+    const { text, media } = readFetched(part);
+    const files = media.map(({ name }) => itemLine("File that cannot be fetched", name));
+    const words =
+      part.msg_type === "merge_forward" ? `\n${forwardText(items, part.message_id)}` : linesOf(text, ...files);
+    return `${part.sender.sender_name ?? part.sender.id}: ${words}`.replaceAll("\n", "\n  ");
+  });
+  return linesOf(...lines);
+}
+
+/** `items` is the API's answer for the message `id`, which has the parts of a merged forward too. */
+export function parseQuote(id: string, items: Fetched[], appId: string): Quote | undefined {
+  const quoted = items.find(({ message_id }) => message_id === id);
+  if (!quoted) return undefined;
+  const { text, media } = readFetched(quoted);
+  const { id: senderId, sender_name: senderName } = quoted.sender;
+  const fromBot = senderId === appId;
+  const forwarded = !fromBot && isPassedOn(quoted.msg_type);
+  return { id, text: forwardText(items, id) || text, attachments: media, senderId, senderName, fromBot, forwarded };
 }
 
 export function parsePress({ event_id, operator, action, context }: PressEvent): Inbound | undefined {

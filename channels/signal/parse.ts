@@ -1,3 +1,4 @@
+import { itemLine, linesOf } from "../content.ts";
 import type { Attachment, Inbound } from "../contract.ts";
 import { kindOf } from "../media.ts";
 
@@ -10,12 +11,40 @@ interface Mention {
   length: number;
 }
 
+interface File {
+  id: string;
+  contentType: string;
+  filename: Maybe<string>;
+  size: Maybe<number>;
+}
+
+interface Contact {
+  name?: Partial<Record<"given" | "middle" | "family" | "nickname", Maybe<string>>>;
+  organization?: Maybe<string>;
+  phone?: { value: string }[];
+  email?: { value: string }[];
+  address?: Partial<Record<"street" | "postcode" | "city" | "country", Maybe<string>>>[];
+}
+
+interface Quoted {
+  id: number;
+  authorNumber: Maybe<string>;
+  authorUuid: string;
+  text: Maybe<string>;
+  mentions?: Mention[];
+  /** A quote has a small copy of a picture, and of other files only the name. */
+  attachments?: { contentType: string; filename: Maybe<string>; thumbnail?: File }[];
+}
+
 interface DataMessage {
   message: Maybe<string>;
   groupInfo?: { groupId: string };
   mentions?: Mention[];
-  attachments?: { id: string; contentType: string; filename: Maybe<string>; size: Maybe<number> }[];
-  quote?: { id: number; authorNumber: Maybe<string>; authorUuid: string; text: Maybe<string> };
+  attachments?: File[];
+  quote?: Quoted;
+  previews?: { url: string; title: Maybe<string>; description: Maybe<string> }[];
+  contacts?: Contact[];
+  pollCreate?: { question: string; options: string[] };
   sticker?: object;
 }
 
@@ -42,12 +71,39 @@ const spellMentions = (text: string, mentions: Mention[], account: string): stri
     }, text)
     .trim();
 
-const attachmentsOf = ({ attachments = [] }: DataMessage): Attachment[] =>
+const attachmentsOf = (attachments: File[] = []): Attachment[] =>
   attachments.map(({ id, contentType: mime, filename, size }) => {
     // A recording made in the app has no name.
     const kind = !filename && mime?.startsWith("audio/") ? "voice" : kindOf(mime);
     return { kind, name: filename ?? id, mime, bytes: size ?? undefined, ref: id };
   });
+
+const contactLine = ({ name = {}, organization, phone = [], email = [], address = [] }: Contact): string =>
+  itemLine(
+    "Contact",
+    [name.given, name.middle, name.family].filter(Boolean).join(" ") || name.nickname,
+    organization,
+    ...[...phone, ...email].map(({ value }) => value),
+    ...address.flatMap(({ street, postcode, city, country }) => [street, postcode, city, country]),
+  );
+
+const textOf = ({ message, mentions = [], sticker, contacts = [], pollCreate }: DataMessage, account: string): string =>
+  linesOf(
+    spellMentions(message ?? "", mentions, account),
+    sticker && "[Sticker]",
+    ...contacts.map(contactLine),
+    pollCreate && itemLine("Poll", pollCreate.question, ...pollCreate.options),
+  );
+
+const quotedContent = ({ text, mentions = [], attachments = [] }: Quoted, account: string) => ({
+  text: linesOf(
+    spellMentions(text ?? "", mentions, account),
+    ...attachments.map(
+      ({ thumbnail, filename, contentType }) => !thumbnail && itemLine("File", filename ?? contentType),
+    ),
+  ),
+  attachments: attachmentsOf(attachments.flatMap(({ thumbnail }) => thumbnail ?? [])),
+});
 
 /** Nothing for receipts, typing, reactions, group changes and the account's own messages. */
 export function parseNotice(
@@ -58,9 +114,10 @@ export function parseNotice(
   const data = envelope?.dataMessage ?? envelope?.editMessage?.dataMessage;
   if (!envelope || !data || envelope.sourceNumber === account) return undefined;
   const { sourceUuid, sourceNumber, sourceName, timestamp, editMessage } = envelope;
-  const { message, groupInfo, mentions = [], quote, sticker } = data;
-  const attachments = attachmentsOf(data);
-  if (!message && !sticker && attachments.length === 0) return undefined;
+  const { message, groupInfo, mentions = [], quote, previews = [] } = data;
+  const attachments = attachmentsOf(data.attachments);
+  const text = textOf(data, account);
+  if (!message && !text && attachments.length === 0) return undefined;
 
   // People can hide their number, so they go by their UUID unless the settings list the number.
   const idOf = (uuid: Maybe<string>, number: Maybe<string>): string =>
@@ -68,7 +125,7 @@ export function parseNotice(
   const sender = idOf(sourceUuid, sourceNumber);
   const messageId = (sentMs: number, author: Maybe<string>): string => `${sentMs}@${author}`;
   const author = sourceUuid ?? sourceNumber;
-  const text = spellMentions(message ?? (sticker ? "[Sticker]" : ""), mentions, account);
+  const previewed = linesOf(...previews.flatMap(({ title, description, url }) => [title, description, url]));
   const fromBot = quote?.authorNumber === account;
   return {
     chat: groupInfo?.groupId ?? sender,
@@ -81,10 +138,11 @@ export function parseNotice(
     attachments,
     replyTo: quote && {
       id: fromBot ? String(quote.id) : messageId(quote.id, quote.authorUuid),
-      text: quote.text ?? "",
+      ...quotedContent(quote, account),
       senderId: idOf(quote.authorUuid, quote.authorNumber),
       fromBot,
     },
+    embedded: previewed ? { text: previewed } : undefined,
     editOf: editMessage && messageId(editMessage.targetSentTimestamp, author),
   };
 }

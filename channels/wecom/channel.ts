@@ -4,10 +4,13 @@ import { failedCheck, networkFix } from "../findings.ts";
 import { ifRefused } from "../http.ts";
 import { backslashed, commonMark } from "../markdown/commonmark.ts";
 import { renderChunks } from "../markdown/index.ts";
+import { RecentMap } from "../recent.ts";
+import { watchGaps } from "../socket/gaps.ts";
 import { ReceivedFiles, upload } from "./files.ts";
 import { Inbox } from "./inbox.ts";
 import { Evicted, Link, SharedLink, type WeComSettings } from "./link.ts";
 import type { Callback } from "./parse.ts";
+import { Question } from "./question.ts";
 
 // A message may have 20,480 bytes. A bot can send only Markdown, so plain text is escaped too.
 const formatted = commonMark(6000, backslashed);
@@ -15,14 +18,14 @@ const markdown = { ...formatted, escapePlain: formatted.escape };
 /** Three heartbeats. */
 const ALIVE_FOR_MS = 90_000;
 const RIVAL_PAUSE_MS = 60_000;
+const REMEMBERED_QUESTIONS = 200;
 
 export const renderWeCom = (text: string): Chunk[] => renderChunks(text, markdown);
 
 export function openWeCom(settings: WeComSettings, host: Host): Channel {
   const files = new ReceivedFiles(host);
   const inbox = new Inbox(host, files);
-  /** Each chat's latest message, with the id under which it can be answered. */
-  const questions = new Map<string, { id: string; requestId: string }>();
+  const questions = new RecentMap<Question>(REMEMBERED_QUESTIONS);
   /** Tells other processes that these very credentials are in use. */
   const aliveKey = `alive:${createHash("sha256").update(`${settings.bot_id} ${settings.secret}`).digest("hex").slice(0, 8)}`;
   let listening: AbortSignal | undefined;
@@ -38,10 +41,9 @@ export function openWeCom(settings: WeComSettings, host: Host): Channel {
   }
 
   function message(callback: Callback, requestId: string): void {
-    const { msgid, chatid, from } = callback;
-    questions.set(chatid ?? from.userid, { id: msgid, requestId });
-    if (listening) inbox.take(callback, listening);
-    else inbox.hold(callback);
+    if (!listening) return void inbox.hold(callback);
+    if (!questions.has(callback.msgid)) questions.set(callback.msgid, new Question(shared, requestId, listening));
+    inbox.take(callback, listening);
   }
 
   function alive(): void {
@@ -59,6 +61,7 @@ export function openWeCom(settings: WeComSettings, host: Host): Channel {
       await shared.use(signal, (link) => {
         alive();
         host.connected();
+        watchGaps(host, link.ended);
         return link.whileOpen(new Promise(() => {}), signal).finally(() => noteAlive(false));
       });
     } catch (error) {
@@ -102,10 +105,8 @@ export function openWeCom(settings: WeComSettings, host: Host): Channel {
       shared.use(signal, async (link) => {
         const content = asPlain ? chunk.plain : chunk.markup;
         const unasked = () => push(link, chat, { msgtype: "markdown", markdown: { content } }, signal);
-        const question = questions.get(chat);
-        const answer = { msgtype: "stream", stream: { id: key, content, finish: true } };
-        if (!question || question.id !== replyTo) await unasked();
-        else await link.request("aibot_respond_msg", answer, signal, question.requestId).catch(ifRefused(unasked));
+        const question = questions.get(replyTo ?? "");
+        await (question ? question.answer(key, content, signal).catch(ifRefused(unasked)) : unasked());
         return key;
       }),
 
@@ -116,5 +117,7 @@ export function openWeCom(settings: WeComSettings, host: Host): Channel {
       }),
 
     download: (attachment, signal) => files.read(attachment, signal),
+    showTyping: async (_place, id, signal) => questions.get(id)?.showWork(signal),
+    hideTyping: async (_place, id) => questions.get(id)?.endWork(),
   };
 }

@@ -1,12 +1,17 @@
 import type { Host, Inbound } from "../contract.ts";
 import type { ReceivedFiles } from "./files.ts";
-import { type Callback, parseCallback } from "./parse.ts";
+import { type Callback, type Media, parseCallback } from "./parse.ts";
 
 const HELD_KEY = "held";
 const MAX_WAITING = 1000;
 
-/** WeCom takes no acknowledgement and cannot be asked for a message again, so none may be let go until it is stored. */
+/**
+ * WeCom takes no acknowledgement and cannot be asked for a message again. So each is held on disk as it came, until
+ * its files have names and the host has stored it.
+ */
 export class Inbox {
+  /** The ids of what this process has taken, and the host has not yet stored. */
+  readonly #taken = new Set<string>();
   #unstored: Inbound[] = [];
   #tail = Promise.resolve();
 
@@ -17,11 +22,17 @@ export class Inbox {
 
   /** In order of arrival. Strangers' files are not fetched. */
   take(callback: Callback, signal: AbortSignal): void {
-    const { inbound, media } = parseCallback(callback);
-    const kept = this.host.knows(inbound.sender.id) ? media.map((each) => this.files.keep(each, signal)) : [];
+    const { inbound, media, quotedMedia } = parseCallback(callback);
+    if (this.#taken.size >= MAX_WAITING) return;
+    this.#taken.add(inbound.id);
+    this.#unlessDiskIsFull(() => this.hold(callback));
+    const keep = (list: Media[]) =>
+      Promise.all(this.host.knows(inbound.sender.id) ? list.map((each) => this.files.keep(each, signal)) : []);
+    const kept = Promise.all([keep(media), keep(quotedMedia)]);
     this.#tail = this.#tail.then(async () => {
-      const attachments = await Promise.all(kept);
-      if (this.#unstored.length < MAX_WAITING) this.#unstored.push({ ...inbound, attachments });
+      const [attachments, quoted] = await kept;
+      const replyTo = inbound.replyTo && { ...inbound.replyTo, attachments: quoted };
+      this.#unstored.push({ ...inbound, attachments, replyTo });
       this.retry();
     });
   }
@@ -31,27 +42,40 @@ export class Inbox {
     this.#unstored = this.#unstored.filter((inbound) => {
       try {
         this.host.receive(inbound);
-        return false;
       } catch (error) {
         this.host.warn(`A message waits in memory, since it could not be stored: ${(error as Error).message}`);
         return true;
       }
+      this.#taken.delete(inbound.id);
+      this.#unlessDiskIsFull(() => this.#save(this.#held().filter(({ msgid }) => msgid !== inbound.id)));
+      return false;
     });
   }
 
-  /** For a message that came on a connection made only to send or check. */
+  /** Also for a message that came on a connection made only to send or check. */
   hold(callback: Callback): void {
-    this.host.state.set(HELD_KEY, JSON.stringify([...this.#held(), callback].slice(0, MAX_WAITING)));
+    const held = this.#held();
+    if (!held.some(({ msgid }) => msgid === callback.msgid)) this.#save([...held, callback].slice(0, MAX_WAITING));
   }
 
   async takeHeld(signal: AbortSignal): Promise<void> {
-    const held = this.#held();
-    for (const callback of held) this.take(callback, signal);
+    for (const callback of this.#held()) if (!this.#taken.has(callback.msgid)) this.take(callback, signal);
     await this.#tail;
-    if (held.length > 0 && this.#unstored.length === 0) this.host.state.set(HELD_KEY, undefined);
   }
 
   #held(): Callback[] {
     return JSON.parse(this.host.state.get(HELD_KEY) ?? "[]");
+  }
+
+  #save(held: Callback[]): void {
+    this.host.state.set(HELD_KEY, held.length > 0 ? JSON.stringify(held) : undefined);
+  }
+
+  #unlessDiskIsFull(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      this.host.log.debug({ err: error }, "Could not write WeCom's held messages");
+    }
   }
 }

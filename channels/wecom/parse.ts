@@ -38,7 +38,7 @@ function contentOf({ msgtype, text, voice, image, file, video, mixed }: Part): C
 }
 
 /** WeCom passes on only what is said to the bot. It gives no names, and of a quoted message neither id nor author. */
-export function parseCallback(callback: Callback): { inbound: Inbound; media: Media[] } {
+export function parseCallback(callback: Callback): { inbound: Inbound; media: Media[]; quotedMedia: Media[] } {
   const { msgid, chatid, from, create_time, quote } = callback;
   const direct = callback.chattype === "single";
   const [own, quoted] = [contentOf(callback), quote && contentOf(quote)];
@@ -52,5 +52,5 @@ export function parseCallback(callback: Callback): { inbound: Inbound; media: Me
     sentAtMs: create_time ? create_time * 1000 : Date.now(),
     replyTo: quoted && { id: "", text: quoted.text.trim(), fromBot: false },
   };
-  return { inbound, media: [...own.media, ...(quoted?.media ?? [])] };
+  return { inbound, media: own.media, quotedMedia: quoted?.media ?? [] };
 }

@@ -1,15 +1,31 @@
-import { type Channel, ChannelError, type Finding, type Host, type Place } from "../contract.ts";
+import { DAY_MS } from "../../src/base/duration.ts";
+import {
+  type Channel,
+  ChannelError,
+  type Finding,
+  type Host,
+  type Inbound,
+  type Place,
+  type Quote,
+} from "../contract.ts";
 import { failedCheck, networkFix } from "../findings.ts";
+import { ifRefused } from "../http.ts";
 import { mimeOf } from "../media.ts";
+import { RecentMap } from "../recent.ts";
+import { retrying } from "../retry.ts";
 import { holdConnection } from "../socket/connection.ts";
+import { watchGaps } from "../socket/gaps.ts";
 import { Courier } from "./courier.ts";
 import { renderMarkers } from "./format.ts";
 import { Graph } from "./graph.ts";
 import { type Change, type Message, parseMessage } from "./parse.ts";
 import type { WhatsAppSettings } from "./settings.ts";
-import { REACHED_KEY, serveWebhook } from "./webhook.ts";
+import { CALLED_KEY, REACHED_KEY, serveWebhook } from "./webhook.ts";
 
 const MB = 2 ** 20;
+const REPEATED_FOR_MS = 7 * DAY_MS;
+const REMEMBERED_MESSAGES = 500;
+const SUBSCRIBE_FIX = "The gateway subscribes it when it starts, if the token has whatsapp_business_management.";
 const MEDIA_TYPES = [
   { type: "image", mimes: /^image\/(png|jpeg)$/, maxBytes: 5 * MB },
   { type: "audio", mimes: /^audio\/(aac|amr|mpeg|mp4|ogg)$/, maxBytes: 16 * MB },
@@ -26,6 +42,15 @@ const recipientOf = ({ chat }: Place): string => chat.replace(/^\+/, "");
 export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
   const graph = new Graph(settings);
   const courier = new Courier(graph, settings, host);
+  /** A reply names the message that it quotes, and has nothing of it. */
+  const quotable = new RecentMap<Quote>(REMEMBERED_MESSAGES);
+
+  function receive(inbound: Inbound): void {
+    const { id, text, attachments, forwarded, sender, replyTo } = inbound;
+    host.receive({ ...inbound, replyTo: replyTo && (quotable.get(replyTo.id) ?? replyTo) });
+    if (host.knows(sender.id))
+      quotable.set(id, { id, text, attachments, forwarded, senderId: sender.id, fromBot: false });
+  }
 
   /** The ways to name a sender. One who has hidden their number since is still known by it. */
   function idsOf({ from, from_user_id }: Message): string[] {
@@ -39,7 +64,7 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
       const ids = idsOf(message);
       const sender = ids.find(host.knows) ?? ids[0];
       const inbound = sender && parseMessage(message, sender, change);
-      if (inbound) host.receive(inbound);
+      if (inbound) receive(inbound);
       if (message.from && message.from_user_id && ids.some(host.knows))
         host.state.set(`number ${message.from_user_id}`, message.from);
       courier.noteWriter(ids);
@@ -69,6 +94,20 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
         text: "Meta has not called the webhook yet.",
         fix: `Point a public HTTPS address at ${settings.host}:${settings.port}, enter it under WhatsApp, Configuration, and subscribe to messages.`,
       });
+    else if (!host.state.get(CALLED_KEY))
+      findings.push({
+        ok: true,
+        text: "Meta has verified the webhook, but has sent it no message yet.",
+        fix: "If you have written to the number, subscribe the webhook to messages, and switch the app to Live mode.",
+      });
+    const notSubscribed = "The app is not subscribed to the business account, so no message can arrive.";
+    const problem = await graph.unsubscribedAccount(signal).then(
+      (account) => account && notSubscribed,
+      ifRefused(({ message }) => `It is unknown whether the app is subscribed to the business account. ${message}`),
+    );
+    // Before the first start it is as expected, and once messages have come only a clear no is a fault.
+    const ok = !host.state.get(REACHED_KEY) || (problem !== notSubscribed && Boolean(host.state.get(CALLED_KEY)));
+    if (problem) findings.push({ ok, text: problem, fix: SUBSCRIBE_FIX });
     const held = host.deliveries.held();
     if (held.length > 0)
       findings.push({
@@ -85,16 +124,25 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
         await graph.profile(connection.signal);
         await serveWebhook(settings, host, take, connection);
         host.connected();
+        watchGaps(host, connection.signal, { keptMs: REPEATED_FOR_MS });
+        await retrying(connection.signal, () => graph.subscribe(connection.signal)).catch(
+          ifRefused(({ message }) => {
+            if (!host.state.get(CALLED_KEY))
+              host.warn(`Could not subscribe the app to the business account. ${message}`);
+          }),
+        );
       }),
     render: renderMarkers,
     check: (signal) => check(signal).catch((error) => failedCheck(error, networkFix("whatsapp"))),
     gapMs: () => 6000,
     confirmsLater: true,
 
-    send(place, { chunk, asPlain, key }, signal) {
+    async send(place, { chunk, asPlain, key }, signal) {
       // A preview would fetch a URL that the model wrote.
       const content = { type: "text", text: { body: asPlain ? chunk.plain : chunk.markup, preview_url: false } };
-      return courier.send({ key, to: recipientOf(place), content: () => content, text: chunk.plain }, signal);
+      const id = await courier.send({ key, to: recipientOf(place), content: () => content, text: chunk.plain }, signal);
+      quotable.set(id, { id, text: chunk.plain, fromBot: true });
+      return id;
     },
 
     async sendFile(place, { name, data, key }, signal) {

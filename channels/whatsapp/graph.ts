@@ -56,6 +56,23 @@ export class Graph {
     );
   }
 
+  /** The number's business account, if that does not pass its messages to this app. Verifying a webhook does not make it. */
+  async unsubscribedAccount(signal: AbortSignal): Promise<string | undefined> {
+    type Health = { health_status?: { entities?: { entity_type: string; id: string }[] } };
+    const { health_status } = await this.call<Health>(`${this.settings.phone_number_id}?fields=health_status`, signal);
+    const idOf = (type: string) => health_status?.entities?.find(({ entity_type }) => entity_type === type)?.id;
+    const [account, app] = [idOf("WABA"), idOf("APP")];
+    if (!account) return undefined;
+    type Apps = { data?: { whatsapp_business_api_data?: { id: string } }[] };
+    const { data = [] } = await this.call<Apps>(`${account}/subscribed_apps`, signal);
+    return data.some((each) => !app || each.whatsapp_business_api_data?.id === app) ? undefined : account;
+  }
+
+  async subscribe(signal: AbortSignal): Promise<void> {
+    const account = await this.unsubscribedAccount(signal);
+    if (account) await this.call(`${account}/subscribed_apps`, signal, {});
+  }
+
   /** Resolves to the id of the message, if the request made one. */
   async post(fields: object, signal: AbortSignal): Promise<string> {
     const path = `${this.settings.phone_number_id}/messages`;

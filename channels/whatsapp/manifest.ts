@@ -8,7 +8,7 @@ export const whatsapp = defineChannel({
     "At https://developers.facebook.com/apps, create a business app with WhatsApp and add a number. Copy its phone number ID, and the app secret.",
     "In Business Settings, make a system user's token with whatsapp_business_messaging and whatsapp_business_management.",
     "Point a public HTTPS address, by reverse proxy or tunnel, at http://127.0.0.1:7422, and make up a long verify token.",
-    "With Limpet running, enter that address and the verify token under WhatsApp, Configuration, and subscribe to messages.",
+    "With Limpet running, enter that address and the verify token under WhatsApp, Configuration, and subscribe to messages. Then switch the app to Live mode.",
   ],
   credentials: [
     { key: "token", variable: "WHATSAPP_TOKEN", label: "Access token", secret: true },

@@ -1,3 +1,4 @@
+import { itemLine, linesOf } from "../content.ts";
 import type { Attachment, Inbound, Person } from "../contract.ts";
 import { kindOf } from "../media.ts";
 import type { GraphError } from "./graph.ts";
@@ -10,6 +11,16 @@ interface Media {
   voice?: boolean;
 }
 
+interface Contact {
+  name?: { formatted_name?: string };
+  org?: { company?: string; title?: string };
+  birthday?: string;
+  phones?: { phone?: string }[];
+  emails?: { email?: string }[];
+  urls?: { url?: string }[];
+  addresses?: { street?: string; zip?: string; city?: string; country?: string }[];
+}
+
 export interface Message extends Partial<Record<"image" | "audio" | "video" | "document", Media>> {
   id: string;
   /** The phone number, which someone with a username may hide. */
@@ -20,8 +31,8 @@ export interface Message extends Partial<Record<"image" | "audio" | "video" | "d
   type: string;
   text?: { body: string };
   button?: { text: string };
-  location?: { latitude: number; longitude: number; name?: string };
-  contacts?: { name?: { formatted_name?: string }; phones?: { phone?: string }[] }[];
+  location?: { latitude: number; longitude: number; name?: string; address?: string; url?: string };
+  contacts?: Contact[];
   context?: { id?: string; from?: string; forwarded?: boolean; frequently_forwarded?: boolean };
 }
 
@@ -39,13 +50,23 @@ export interface Change {
   statuses?: Status[];
 }
 
+const contactLine = ({ name, org, birthday, phones = [], emails = [], urls = [], addresses = [] }: Contact): string =>
+  itemLine(
+    "Contact",
+    name?.formatted_name,
+    org?.title,
+    org?.company,
+    ...phones.map(({ phone }) => phone),
+    ...emails.map(({ email }) => email),
+    ...urls.map(({ url }) => url),
+    ...addresses.flatMap(({ street, zip, city, country }) => [street, zip, city, country]),
+    birthday && `born ${birthday}`,
+  );
+
 function textOf({ type, text, button, location, contacts }: Message): string {
   if (location)
-    return `[Location: ${[location.name, location.latitude, location.longitude].filter((part) => part !== undefined).join(", ")}]`;
-  if (contacts)
-    return contacts
-      .map(({ name, phones }) => `[Contact: ${name?.formatted_name}, ${phones?.[0]?.phone ?? "no number"}]`)
-      .join("\n");
+    return itemLine("Location", location.name, location.address, location.latitude, location.longitude, location.url);
+  if (contacts) return linesOf(...contacts.map(contactLine));
   return (
     text?.body ??
     button?.text ??

@@ -13,6 +13,7 @@ import type { WhatsAppSettings } from "./settings.ts";
 const MAX_BODY_BYTES = 3 * 2 ** 20;
 const REQUEST_MS = 30_000;
 export const REACHED_KEY = "webhook reached";
+export const CALLED_KEY = "webhook called with news";
 
 /** Serves Meta's calls on any path. Meta repeats a call until it gets a 200, which is given once `take` has returned. */
 export async function serveWebhook(
@@ -24,12 +25,12 @@ export async function serveWebhook(
   async function shakeHands(context: Context): Promise<Response> {
     const { "hub.mode": mode, "hub.verify_token": token = "", "hub.challenge": challenge = "" } = context.req.query();
     if (mode !== "subscribe" || !(await timingSafeEqual(token, settings.verify_token))) return context.body(null, 403);
-    noteReached();
+    note(REACHED_KEY);
     return context.text(challenge);
   }
 
-  function noteReached(): void {
-    if (!host.state.get(REACHED_KEY)) host.state.set(REACHED_KEY, "yes");
+  function note(key: string): void {
+    if (!host.state.get(key)) host.state.set(key, "yes");
   }
 
   async function receive(context: Context): Promise<Response> {
@@ -45,7 +46,7 @@ export async function serveWebhook(
     // An app's other numbers share its webhook.
     for (const { field, value } of entry.flatMap(({ changes = [] }) => changes))
       if (field === "messages" && value.metadata.phone_number_id === settings.phone_number_id) take(value);
-    noteReached();
+    for (const key of [REACHED_KEY, CALLED_KEY]) note(key);
     return context.body(null, 200);
   }
 

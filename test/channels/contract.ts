@@ -34,7 +34,7 @@ export function recordingHost(known = [], { dropsRepeats = false } = {}) {
 }
 
 /** A message may reach these both live and from the history, depending on timing. The gateway drops the repeat. */
-const READ_HISTORY = ["discord", "slack"];
+const READ_HISTORY = ["discord", "feishu", "slack"];
 
 /** Opens the real channel on a local platform, for the length of one test. `env` overrides the platform's. */
 export async function openChannel(
@@ -236,7 +236,9 @@ export function channelContract(start, { skip = {}, ping = undefined, badCredent
         await listen();
         const data = Buffer.from([0, 255, 13, 10, 128]);
         await platform.say({ text: "see this", files: [{ name: "notes.pdf", mime: "application/pdf", data }] });
-        const stored = JSON.stringify((await heard("see this")).attachments);
+        // Where a file has no caption, the words quote it.
+        const { attachments, replyTo } = await heard("see this");
+        const stored = JSON.stringify(replyTo?.attachments ?? attachments);
         expect(JSON.parse(stored)).toMatchObject([{ kind: "file", name: "notes.pdf" }]);
         for (const secret of secretsOf(platform)) expect(stored).not.toContain(secret);
         const next = await openChannel(platform, { host });

@@ -3,7 +3,7 @@ import { renderDingTalk } from "../../channels/dingtalk/channel.ts";
 import { readDingTalk, startDingTalk } from "../support/platforms/dingtalk.ts";
 import { channelContract, failureOf, openChannel } from "./contract.ts";
 import { markdownProperties } from "./markdown-property.ts";
-import { carryingFiles, noticingSilence, openOn, renewingTokens } from "./shared-cases.ts";
+import { carryingFiles, noticingSilence, openOn, renewingTokens, tellingOfGaps } from "./shared-cases.ts";
 
 channelContract(startDingTalk, {
   ping: /isAtAll|atUserIds/,
@@ -13,6 +13,7 @@ markdownProperties(renderDingTalk, readDingTalk, (plain) => readDingTalk(plain, 
 carryingFiles(startDingTalk, 20);
 noticingSilence(startDingTalk);
 renewingTokens(startDingTalk);
+tellingOfGaps(startDingTalk, 5);
 
 async function openListening() {
   const opened = await openOn(startDingTalk);
@@ -77,6 +78,23 @@ describe("the stream", () => {
     ["audio", { downloadCode: "c" }, { attachments: [{ kind: "voice", ref: "c" }] }],
     ["picture", { downloadCode: "c" }, { text: "", attachments: [{ kind: "image" }] }],
     ["chatRecord", { summary: "Sam: pay me" }, { text: "Sam: pay me", forwarded: true }],
+    [
+      "chatRecord",
+      {
+        summary: "Sam: pay…",
+        chatRecord: JSON.stringify([
+          { senderName: "Sam", msgType: "text", content: "pay me" },
+          { senderName: "Bo", msgType: "picture", downloadCode: "c" },
+        ]),
+      },
+      { text: "Sam: pay me\nBo:", attachments: [{ ref: "c" }], forwarded: true },
+    ],
+    ["richText", { richText: [{ text: "ask " }, { type: "at", atName: "Bo" }] }, { text: "ask @Bo" }],
+    [
+      "interactiveCard",
+      { biz_custom_action_url: "https://example.com/d" },
+      { text: "https://example.com/d", forwarded: true },
+    ],
     ["interactiveCard", {}, { text: expect.stringContaining("cannot be read") }],
   ])("a message of type %s is read", async (msgtype, content, expected) => {
     const { platform, heard } = await openListening();
@@ -92,7 +110,53 @@ describe("the stream", () => {
   });
 });
 
+describe("answering", () => {
+  test("in a group an answer mentions who asked, and only them, or names them once the webhook is gone", async () => {
+    const { platform, heard, send } = await openListening();
+    const { id, chat } = platform.say({ text: "hello", chat: platform.group, mention: true });
+    await heard("hello");
+    await send({ chat }, "Ask @all", { kind: "reply", replyTo: id });
+    platform.expireWebhooks();
+    await send({ chat }, "Late", { kind: "reply", replyTo: id });
+    const [first, late] = platform.messages;
+    expect(first.raw.at).toEqual({ atUserIds: [platform.owner.id] });
+    expect([first.text, late.text]).toEqual([`@${platform.owner.id}\nAsk @all`, "@Ann\nLate"]);
+  });
+
+  test.each([
+    ["```py\nif a:\n    b()\n```", "if a:\n    b()"],
+    ["Use `<b>`", "Use <b>"],
+    ["| a | b |\n|---|---|\n| 1 | 2 |", "1 | 2"],
+  ])("code and tables go as text, which the app shows as written: %j", async (markdown, shown) => {
+    const { platform, send } = await openOn(startDingTalk);
+    await send({ chat: platform.group }, markdown);
+    expect(platform.messages).toMatchObject([{ raw: { msgKey: "sampleText" }, text: expect.stringContaining(shown) }]);
+  });
+
+  test("a turn that lasts gets a reaction, which is taken away", async () => {
+    const { platform, channel, heard, signal } = await openListening();
+    const { id, chat } = platform.say({ text: "hello" });
+    await heard("hello");
+    const sizes = [];
+    for (const step of ["showTyping", "showTyping", "hideTyping"]) {
+      await channel[step]({ chat }, id, signal);
+      sizes.push(platform.reactions.size);
+    }
+    expect(sizes).toEqual([0, 1, 0]);
+  });
+});
+
 describe("refusals", () => {
+  test("the check fails without the permission to write first, and sends nothing with it", async () => {
+    const { platform, channel, signal } = await openOn(startDingTalk);
+    expect([await channel.check(signal), platform.messages]).toMatchObject([[{ ok: true }], []]);
+    platform.maySend = false;
+    expect((await channel.check(signal))[1]).toMatchObject({
+      ok: false,
+      fix: expect.stringContaining("qyapi_robot_sendmsg"),
+    });
+  });
+
   test("status 200 is no delivery when the person is listed as unknown or throttled", async () => {
     const { platform, send } = await openOn(startDingTalk);
     expect(await failureOf(send({ chat: "nobody" }, "hi"))).toMatchObject({ failure: "permanent" });

@@ -1,7 +1,7 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { renderFeishu } from "../../channels/feishu/card.ts";
 import { readFeishu, startFeishu } from "../support/platforms/feishu.ts";
-import { channelContract, failureOf } from "./contract.ts";
+import { channelContract, failureOf, openChannel } from "./contract.ts";
 import { markdownProperties } from "./markdown-property.ts";
 import { carryingFiles, openOn, renewingTokens } from "./shared-cases.ts";
 
@@ -38,18 +38,69 @@ describe("receiving", () => {
       { text: "Plan\n@Gus see this (https://example.com)\nls" },
     ],
     ["audio", { file_key: "file_1" }, { attachments: [{ kind: "voice" }] }],
-    ["merge_forward", "Merged and Forwarded Message", { text: expect.stringContaining("cannot be read") }],
+    ["location", { name: "Pier", latitude: "31.2", longitude: "121.5" }, { text: "[Location: Pier, 31.2, 121.5]" }],
+    ["vote", { topic: "Lunch?", options: ["Rice", "Soup"] }, { text: "[Poll: Lunch?, Rice, Soup]", forwarded: true }],
+    [
+      "calendar",
+      { summary: "Review", start_time: "1800000000000" },
+      { text: "[Event: Review, 2027-01-15 08:00 Fri UTC]" },
+    ],
+    ["todo", { summary: { title: "Pay", content: [] }, due_time: "0" }, { text: "[Task: Pay]" }],
   ])("a message of type %s is read", async (type, content, expected) => {
     const { platform, heard } = await openListening();
     platform.say({ raw: [type, content] });
     expect(await heard("")).toMatchObject(expected);
   });
 
+  const card = {
+    header: { title: { tag: "plain_text", content: "Disk alert" } },
+    body: {
+      elements: [
+        { tag: "column_set", columns: [{ tag: "column", elements: [{ tag: "markdown", content: "db1 is full" }] }] },
+        { tag: "table", columns: [{ name: "a", display_name: "Host" }, { name: "b" }], rows: [{ a: "db1", b: 0 }] },
+        { tag: "button", text: { content: "Open" }, url: "https://example.com" },
+      ],
+    },
+  };
+  const parts = [
+    ["Sam", "text", { text: "/approve 7" }],
+    ["Bo", "file", { file_key: "file_1", file_name: "bill.pdf" }],
+  ];
+  test.each([
+    [
+      ["interactive", { title: "Disk alert" }, { card }],
+      "Disk alert\ndb1 is full\nHost | b\ndb1 | 0\n[Button: Open (https://example.com)]",
+    ],
+    [
+      ["merge_forward", "Merged and Forwarded Message", { parts }],
+      "Sam: /approve 7\nBo: [File that cannot be fetched: bill.pdf]",
+    ],
+  ])("what is passed on is read whole, as others' words, also when quoted or above a thread: %#", async (raw, text) => {
+    const { platform, channel, heard, signal } = await openListening();
+    const { id } = platform.say({ raw });
+    expect(await heard("")).toMatchObject({ text, forwarded: true });
+    platform.say({ text: "what is this?", replyTo: id });
+    platform.say({ text: "and here?", thread: id });
+    expect(await heard("what is")).toMatchObject({ forwarded: false, replyTo: { text, forwarded: true } });
+    expect(await channel.threadStart(await heard("and here"), signal)).toMatchObject({ text, forwarded: true });
+  });
+
+  test("a quoted voice note is not the sender's own", async () => {
+    const { platform, heard } = await openListening();
+    const { id, chat } = platform.say({
+      raw: ["audio", { file_key: "file_1" }],
+      from: platform.guest,
+      chat: platform.group,
+    });
+    platform.say({ text: "what?", replyTo: id, chat, mention: true });
+    expect(await heard("what?")).toMatchObject({ attachments: [], replyTo: { attachments: [{ kind: "voice" }] } });
+  });
+
   test("a message keeps its place in line, and arrives when its quote and its sender's name cannot be had", async () => {
     const { platform, host, heard } = await openListening();
     platform.scopes = [];
     platform.say({ text: "first", replyTo: "om_gone" });
-    platform.say({ text: "second", from: platform.stranger });
+    platform.say({ text: "second" });
     await heard("second");
     expect(host.received).toMatchObject([{ text: "first", sender: { name: platform.owner.id } }, { text: "second" }]);
   });
@@ -63,7 +114,62 @@ describe("receiving", () => {
   });
 });
 
+describe("after an outage that outlasts Feishu's repeats", () => {
+  async function comeBack(prepare) {
+    const { platform, host, heard, stop } = await openListening();
+    const [group, thread] = [
+      { chat: platform.group, mention: true },
+      { ...platform.startThread(), mention: true },
+    ];
+    for (const [index, place] of [{}, group, thread].entries()) {
+      platform.say({ text: `hello ${index}`, ...place });
+      await heard(`hello ${index}`);
+    }
+    await stop();
+    await expect.poll(() => platform.isConnected()).toBe(false);
+    prepare({ platform, group, thread });
+    platform.unacknowledged.clear();
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 7 * 3_600_000, shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+    const received = [];
+    host.receive = (message) => received.push(message);
+    await (await openChannel(platform, { host })).listen();
+    return { host, received, thread };
+  }
+
+  test("chats, groups and threads are read from their history, in order, and nothing older", async () => {
+    const texts = Array.from({ length: 60 }, (_, index) => `missed ${index}`);
+    const { host, received, thread } = await comeBack(({ platform, group, thread }) => {
+      for (const text of texts) platform.say({ text });
+      platform.say({ text: "in the group", ...group });
+      platform.say({ text: "in the thread", ...thread });
+    });
+    await expect.poll(() => received).toHaveLength(62);
+    expect(received.filter(({ direct }) => direct).map(({ text }) => text)).toEqual(texts);
+    expect(received.filter(({ direct }) => !direct).sort((a, b) => a.sentAtMs - b.sentAtMs)).toMatchObject([
+      { text: "in the group", addressed: true, thread: undefined },
+      { text: "in the thread", addressed: true, thread: thread.thread },
+    ]);
+    expect(host.warnings).toEqual([]);
+  });
+
+  test("the owner is told where the history is refused", async () => {
+    const { host } = await comeBack(({ platform }) => platform.scopes.splice(0));
+    await expect.poll(() => host.warnings[0]).toMatch(/not connected for 7h.*im:message.group_msg/);
+  });
+});
+
 describe("connecting", () => {
+  test("an app that is not yet published connects, and knows its mentions once it is", async () => {
+    const { platform, channel, listen, heard, signal } = await openOn(startFeishu);
+    platform.published = false;
+    expect(await channel.check(signal)).toMatchObject([{ ok: false, fix: expect.stringContaining("publish") }]);
+    await listen();
+    platform.published = true;
+    platform.say({ text: "hello", chat: platform.group, mention: true });
+    expect(await heard("hello")).toMatchObject({ text: "hello", addressed: true });
+  });
+
   test.each([
     ["is refused", { code: 1000040350, msg: "too many connections" }, "too many connections"],
     ["cannot be opened", undefined, "was lost"],

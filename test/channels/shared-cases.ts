@@ -33,6 +33,26 @@ export function carryingFiles(start, maxMb) {
   });
 }
 
+/** For a platform that keeps a message for no longer than `keptMinutes`. */
+export function tellingOfGaps(start, keptMinutes) {
+  test("the owner is told once of a gap in listening, and not of a short one", async () => {
+    const first = await openOn(start);
+    const { platform, host } = first;
+    vi.useFakeTimers({ toFake: ["Date"], shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+    const counts = [];
+    for (const minutes of [0, keptMinutes - 1, keptMinutes + 1, 0]) {
+      vi.setSystemTime(Date.now() + minutes * 60_000);
+      const { listen, stop } = await openChannel(platform, { host });
+      await listen();
+      await stop();
+      counts.push(host.warnings.length);
+    }
+    expect(counts).toEqual([0, 0, 1, 1]);
+    expect(host.warnings[0]).toContain("may have missed messages");
+  });
+}
+
 /** For a channel whose heartbeat is an interval of 30 seconds. */
 export function noticingSilence(start) {
   test("a connection that goes silent is given up", async () => {

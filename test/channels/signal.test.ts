@@ -155,3 +155,24 @@ test("the check faults a TCP port and a missing socket", async () => {
     { ok: false, text: expect.stringContaining("ENOENT"), fix: expect.stringContaining("daemon --socket") },
   ]);
 });
+
+test("contacts, polls, a link's preview and the picture replied to are read", async () => {
+  const platform = await startSignal();
+  onTestFinished(() => platform.close());
+  const { host, listen, heard } = await openChannel(platform);
+  await listen();
+  const contact = { name: { given: "Bo", family: "Li" }, phone: [{ value: "+15550111" }, { value: "+15550112" }] };
+  const thumbnail = { id: "t.jpg", contentType: "image/jpeg", filename: null };
+  const attachments = [{ thumbnail }, { contentType: "application/pdf", filename: "bill.pdf" }];
+  platform.say({ data: { contacts: [contact] } });
+  platform.say({ data: { pollCreate: { question: "Lunch?", options: ["Rice", "Soup"] } } });
+  platform.say({ text: "see", data: { previews: [{ url: "https://example.com", title: "Pay me", description: "" }] } });
+  platform.say({ text: "what?", data: { quote: { id: 1, authorUuid: platform.guest.id, text: null, attachments } } });
+  await heard("what?");
+  expect(host.received).toMatchObject([
+    { text: "[Contact: Bo Li, +15550111, +15550112]" },
+    { text: "[Poll: Lunch?, Rice, Soup]" },
+    { text: "see", embedded: { text: "Pay me\nhttps://example.com" } },
+    { attachments: [], replyTo: { text: "[File: bill.pdf]", attachments: [{ kind: "image", ref: "t.jpg" }] } },
+  ]);
+});

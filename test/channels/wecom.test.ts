@@ -5,9 +5,9 @@ import { buffer } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { renderWeCom } from "../../channels/wecom/channel.ts";
 import { readWeCom, startWeCom } from "../support/platforms/wecom.ts";
-import { channelContract, failureOf, openChannel } from "./contract.ts";
+import { channelContract, failureOf, openChannel, recordingHost } from "./contract.ts";
 import { markdownProperties } from "./markdown-property.ts";
-import { carryingFiles, noticingSilence, openOn } from "./shared-cases.ts";
+import { carryingFiles, noticingSilence, openOn, tellingOfGaps } from "./shared-cases.ts";
 
 channelContract(startWeCom, {
   ping: /<@/,
@@ -20,6 +20,7 @@ channelContract(startWeCom, {
 markdownProperties(renderWeCom, readWeCom);
 carryingFiles(startWeCom, 20);
 noticingSilence(startWeCom);
+tellingOfGaps(startWeCom, 5);
 
 async function openGreeted() {
   const opened = await openOn(startWeCom);
@@ -103,6 +104,21 @@ describe("receiving", () => {
     expect(existsSync(old)).toBe(false);
   });
 
+  test("a process that dies while it waits for a file's name loses neither that message nor the next", async () => {
+    const { platform, host, stop } = await openGreeted();
+    platform.beforeDownload = () => new Promise(() => {});
+    platform.say({ files: [{ name: "a.pdf", mime: "application/pdf", data: Buffer.from("x") }] });
+    platform.say({ text: "sum it up" });
+    await expect.poll(() => platform.calls.length === 1 && host.state.get("held")).toContain("sum it up");
+    const survivor = recordingHost([platform.owner.id]);
+    survivor.state.set("held", host.state.get("held"));
+    await stop();
+    platform.beforeDownload = undefined;
+    await (await openChannel(platform, { host: survivor })).listen();
+    expect(survivor.received).toMatchObject([{ attachments: [{ name: "a.pdf" }] }, { text: "sum it up" }]);
+    expect(survivor.state.get("held")).toBeUndefined();
+  });
+
   test("a stranger's file is not fetched, and one that was gone is asked for again", async () => {
     const { platform, channel, host, listen, signal } = await openOn(startWeCom);
     const files = [{ name: "a.pdf", mime: "application/pdf", data: Buffer.from("x") }];
@@ -125,6 +141,23 @@ describe("sending", () => {
     platform.expireQuestions();
     await send(place, "a late answer", { replyTo: id });
     expect(platform.messages.map(({ via }) => via)).toEqual(["respond", "send", "send"]);
+  });
+
+  test.each([
+    ["the answer replaces", "Done"],
+    ["ends by itself without an answer", undefined],
+  ])("a turn that lasts gets a sign, which %s", async (_, answer) => {
+    const { platform, channel, id, place, send, signal } = await openGreeted();
+    for (const _ of [1, 2, 3]) await channel.showTyping(place, id, signal);
+    expect(platform.openStreams.size).toBe(1);
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    await channel.hideTyping(place, id, signal);
+    if (answer) await send(place, answer, { replyTo: id });
+    vi.advanceTimersByTime(10_000);
+    vi.useRealTimers();
+    await expect.poll(() => platform.openStreams.size).toBe(0);
+    expect(platform.messages).toMatchObject([{ text: answer ?? "✓" }]);
   });
 
   test("a rate limit is transient, and a chat that never wrote is explained", async () => {

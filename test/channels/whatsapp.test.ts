@@ -4,8 +4,10 @@ import { renderMarkers } from "../../channels/whatsapp/format.ts";
 import { readWhatsAppText, startWhatsApp } from "../support/platforms/whatsapp.ts";
 import { channelContract, failureOf, openChannel } from "./contract.ts";
 import { markdownProperties } from "./markdown-property.ts";
+import { tellingOfGaps } from "./shared-cases.ts";
 
 channelContract(startWhatsApp);
+tellingOfGaps(startWhatsApp, 7 * 24 * 60);
 
 describe("formatting", () => {
   markdownProperties(renderMarkers, readWhatsAppText);
@@ -115,4 +117,38 @@ test("the check names a wrong phone number ID", async () => {
   expect(await channel.check(signal)).toMatchObject([
     { ok: false, fix: expect.stringContaining("WHATSAPP_PHONE_NUMBER_ID") },
   ]);
+});
+
+test("an app that is not subscribed to its business account fails the check, and is subscribed at the start", async () => {
+  const { platform, channel, host, heard, stop, signal } = await start();
+  platform.say({ text: "first" });
+  await heard("first");
+  platform.unsubscribe();
+  expect((await channel.check(signal)).filter(({ ok }) => !ok)).toMatchObject([
+    { text: expect.stringContaining("not subscribed") },
+  ]);
+  await stop();
+  platform.say({ text: "hello" });
+  await (await openChannel(platform, { host })).listen();
+  await heard("hello");
+});
+
+test("a reply brings what it quotes, and a contact all its details", async () => {
+  const { platform, heard, send } = await start();
+  const files = [{ mime: "image/jpeg", data: Buffer.from("x") }];
+  const { id, chat } = platform.say({ text: "Pay me", files, fields: { context: { forwarded: true } } });
+  platform.say({ text: "true?", replyTo: id });
+  platform.say({ text: "why?", replyTo: (await send({ chat }, "No"))[0] });
+  const contacts = [
+    { name: { formatted_name: "Bo" }, phones: [{ phone: "1" }, { phone: "2" }], emails: [{ email: "b@o.test" }] },
+  ];
+  platform.say({ fields: { type: "contacts", text: undefined, contacts } });
+  expect((await heard("true?")).replyTo).toMatchObject({
+    text: "Pay me",
+    forwarded: true,
+    fromBot: false,
+    attachments: [{ kind: "image" }],
+  });
+  expect((await heard("why?")).replyTo).toMatchObject({ text: "No", fromBot: true });
+  expect((await heard("Contact")).text).toBe("[Contact: Bo, 1, 2, b@o.test]");
 });

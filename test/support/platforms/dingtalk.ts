@@ -15,6 +15,11 @@ export function readDingTalk(text, isMarkdown = true) {
   return isMarkdown ? readCommonMark(text) : text;
 }
 
+function draw(text, isMarkdown = true) {
+  demand(!isMarkdown || !/^```|</m.test(text), "the app draws no code block, and nothing at all if code holds HTML");
+  return readDingTalk(text, isMarkdown);
+}
+
 /**
  * DingTalk's Stream mode and robot API. A message that is not acknowledged is sent again on the next connection.
  * `say` also takes `raw`, fields that replace the message's own, and a sent message also has `via`: webhook or api.
@@ -46,7 +51,7 @@ export async function startDingTalk() {
     const { title, text, content, photoURL, mediaId, fileName, fileType } = parameters;
     const shown = {
       sampleText: () => ({ text: readDingTalk(content, false) }),
-      sampleMarkdown: () => title && { text: readDingTalk(text) },
+      sampleMarkdown: () => title && { text: draw(text) },
       sampleImageMsg: () => upload(photoURL, "image"),
       sampleFile: () => fileName && fileType && upload(mediaId, "file"),
     }[fields.msgKey]?.();
@@ -76,7 +81,7 @@ export async function startDingTalk() {
       if (!chat) return { errcode: 300001, errmsg: "session is not exist" };
       const isMarkdown = fields.msgtype === "markdown";
       demand(isMarkdown ? fields.markdown.title : fields.msgtype === "text", "bad webhook message");
-      show(chat, "webhook", fields, { text: readDingTalk(fields.markdown?.text ?? fields.text.content, isMarkdown) });
+      show(chat, "webhook", fields, { text: draw(fields.markdown?.text ?? fields.text.content, isMarkdown) });
       return { errcode: 0, errmsg: "ok" };
     }
     if (call === "POST /media/upload") {
@@ -96,6 +101,16 @@ export async function startDingTalk() {
         throw new Refusal(400, { code: "invalidParameter.robotCode.downloadCode", message: "expired" });
       return { downloadUrl: `${platform.url}/oss?code=${encodeURIComponent(fields.downloadCode)}` };
     }
+    if (call.startsWith("POST /v1.0/robot/emotion/")) {
+      demand(said.get(fields.openMsgId).conversationId === fields.openConversationId, "wrong conversation");
+      platform.reactions[call.endsWith("/reply") ? "add" : "delete"](fields.openMsgId);
+      return { success: true };
+    }
+    if (!platform.maySend)
+      throw new Refusal(403, {
+        code: "Forbidden.AccessDenied.AccessTokenPermissionDenied",
+        message: "应用尚未开通所需的权限：[qyapi_robot_sendmsg]",
+      });
     if (call === "POST /v1.0/robot/groupMessages/send") {
       if (fields.openConversationId !== GROUP)
         throw new Refusal(400, { code: "resource.not.found", message: "no such group" });
@@ -191,6 +206,9 @@ export async function startDingTalk() {
     answers,
     /** While true, direct messages get status 200 and are not delivered. */
     throttled: false,
+    /** Whether the app has the permission qyapi_robot_sendmsg. */
+    maySend: true,
+    reactions: new Set(),
     isConnected: () => Boolean(live && isOpen(live)),
     redeliver: (id) => deliver(said.get(id)),
     system: (topic, data = {}) => live.send(frameOf("SYSTEM", topic, fresh("frame"), data)),

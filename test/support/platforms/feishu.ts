@@ -35,13 +35,14 @@ function readCard(content) {
 
 /**
  * Feishu's long connection and message API. An event that is not acknowledged with 200 is sent again on the next
- * connection. A direct chat is named by the person. `say` also takes `raw`: a message type and its content.
+ * connection. A direct chat is named by the person. `say` also takes `raw`: a message type, its content, and
+ * what only the API tells: the `parts` of a merged forward, or the whole `card`.
  */
 export async function startFeishu() {
   const [tokens, tickets, reactions, names] = [new Set(), new Set(), new Set(), new Map()];
   const [said, unacknowledged, uploads, resources, byUuid] = [new Map(), new Map(), new Map(), new Map(), new Map()];
   const own = (id) => platform.messages.find((message) => message.id === id);
-  let live;
+  let [live, clock] = [undefined, 0];
 
   function failIfAsked(chat) {
     const { status, retryAfter, code = { 429: 99991400, 403: 230035 }[status] } = platform.nextFault(chat) ?? {};
@@ -75,18 +76,38 @@ export async function startFeishu() {
       return {
         ...message,
         msg_type: message.message_type,
-        sender: { id: sender.sender_id.open_id },
-        body: { content: message.content },
+        sender: { id: sender.sender_id.open_id, sender_type: sender.sender_type === "user" ? "user" : "app" },
+        body: { content: (query.has("card_msg_content_type") && said.get(id).card) || message.content },
+        mentions: message.mentions.map((mention) => ({ ...mention, id: mention.id.open_id })),
       };
     const isWhole = query.get("card_msg_content_type") === "user_card_content";
     const content = isWhole ? own(id).raw.content : '{"elements":[[{"tag":"text","text":"请升级至最新版本客户端"}]]}';
     return { message_id: id, msg_type: "interactive", sender: { id: APP_ID, sender_type: "app" }, body: { content } };
   }
 
+  /** A chat's history has only the first message of each thread. */
+  function history(query) {
+    const [id, size, start] = [
+      query.get("container_id"),
+      Number(query.get("page_size")),
+      Number(query.get("page_token")),
+    ];
+    const isThread = query.get("container_id_type") === "thread";
+    demand(id.startsWith(isThread ? "omt_" : "oc_") && size <= 50, "bad container or page size");
+    const all = [...said.values()]
+      .map(({ message }) => message)
+      .filter(({ chat_id, thread_id }) => (isThread ? thread_id === id : chat_id === id && !thread_id));
+    if (all[0]?.chat_type === "group" && !platform.scopes.includes("im:message.group_msg"))
+      throw refusal(230027, "Lack of necessary permissions.");
+    if (query.get("sort_type") === "ByCreateTimeDesc") all.reverse();
+    const items = all.slice(start, start + size).map(({ message_id }) => fetchMessage(message_id, query));
+    return success({ items, has_more: all.length > start + size, page_token: String(start + size) });
+  }
+
   function onMessage(action, id, rest, { fields, query }) {
     const message = own(id) ?? said.get(id);
     if (!message || message.deleted) throw refusal(230011, "The message was withdrawn.");
-    if (action === "GET") return success({ items: [fetchMessage(id, query)] });
+    if (action === "GET") return success({ items: [fetchMessage(id, query), ...(message.parts ?? [])] });
     if (action === "POST reply")
       return show(
         { chat: message.chat, thread: message.thread ?? (fields.reply_in_thread ? id : undefined), replyTo: id },
@@ -127,7 +148,11 @@ export async function startFeishu() {
     }
     if (!tokens.has(headers.authorization?.replace("Bearer ", "")))
       throw refusal(99991663, "Invalid access token for authorization.");
-    if (call === "GET /open-apis/bot/v3/info") return { code: 0, msg: "ok", bot: { open_id: BOT, app_name: "Limpet" } };
+    if (call === "GET /open-apis/bot/v3/info")
+      return platform.published
+        ? { code: 0, msg: "ok", bot: { open_id: BOT, app_name: "Limpet" } }
+        : { code: 11205, msg: "app do not have bot" };
+    if (call === "GET /open-apis/im/v1/messages") return history(query);
     if (call === "GET /open-apis/application/v6/scopes")
       return success({ scopes: platform.scopes.map((scope_name) => ({ scope_name, grant_status: 1 })) });
     if (call.startsWith("GET /open-apis/contact/v3/users/")) {
@@ -200,7 +225,8 @@ export async function startFeishu() {
   }
 
   function say({ text = "", from = platform.owner, chat = from.id, thread, mention, replyTo, files = [], bot, raw }) {
-    let [type, content] = raw ?? ["text", { text: `${mention ? "@_user_1 " : ""}${text}` }];
+    let [type, content, more] = raw ?? ["text", { text: `${mention ? "@_user_1 " : ""}${text}` }];
+    clock = Math.max(clock + 1, Date.now());
     if (files.length > 0 && files.every(isImage))
       [type, content] = [
         "post",
@@ -222,7 +248,7 @@ export async function startFeishu() {
       { key: "@_user_2", name: platform.guest.name, id: { open_id: platform.guest.id } },
     ];
     const message = {
-      ...{ message_id: fresh("om_"), create_time: String(Date.now()), message_type: type },
+      ...{ message_id: fresh("om_"), create_time: String(clock), message_type: type },
       ...{ chat_id: chatIdOf(chat), chat_type: chat === GROUP ? "group" : "p2p" },
       ...{ root_id: thread ?? replyTo, parent_id: thread ?? replyTo, thread_id: thread?.replace("om_", "omt_") },
       content: typeof content === "string" ? content : JSON.stringify(content),
@@ -230,7 +256,11 @@ export async function startFeishu() {
     message.mentions = mentions.filter(({ key }) => message.content.includes(key));
     const sender = { sender_type: bot ? "bot" : "user", sender_id: { open_id: from.id } };
     names.set(from.id, from.name);
-    said.set(message.message_id, { chat, thread, sender, message });
+    const parts = more?.parts?.map(([sender_name, msg_type, body]) => ({
+      ...{ message_id: fresh("om_"), upper_message_id: message.message_id, msg_type },
+      ...{ sender: { id: fresh("ou_"), sender_name }, body: { content: JSON.stringify(body) } },
+    }));
+    said.set(message.message_id, { chat, thread, sender, message, parts, card: JSON.stringify(more?.card) });
     deliver("im.message.receive_v1", { sender, message });
     return { id: message.message_id, chat, thread };
   }
@@ -246,6 +276,7 @@ export async function startFeishu() {
       "im:resource",
       "contact:user.base:readonly",
     ],
+    published: true,
     /** If set, the answer to a request for a connection. */
     endpoint: undefined,
     ...{ say, unacknowledged, reactions },

@@ -32,7 +32,9 @@ export async function startWeCom() {
       upload ? upload.type === msgtype : ["markdown", via === "respond" && "stream"].includes(msgtype),
       `bad ${msgtype}`,
     );
-    demand(msgtype !== "stream" || (content.id && content.finish), "a stream must be named and finished");
+    demand(msgtype !== "stream" || content.id, "a stream must be named");
+    if (msgtype === "stream" && !content.finish) return void platform.openStreams.add(content.id);
+    platform.openStreams.delete(content.id);
     const shown = upload ? { text: "", file: upload.file } : { text: readWeCom(content.content) };
     platform.messages.push({ id: fresh(), chat, thread: undefined, via, raw, ...shown });
   }
@@ -122,7 +124,8 @@ export async function startWeCom() {
     return { url: `${platform.url}/cos?id=${id}`, aeskey: key.toString("base64").replace("=", "") };
   }
 
-  function route({ query }) {
+  async function route({ query }) {
+    await platform.beforeDownload?.();
     const file = downloads.get(query.get("id"));
     if (!file) throw new Refusal(403, {});
     return new Response(file.data, {
@@ -161,6 +164,7 @@ export async function startWeCom() {
     env: { WECOM_BOT_ID: BOT_ID, WECOM_SECRET: SECRET },
     group: GROUP,
     pings: 0,
+    openStreams: new Set(),
     evictions: 0,
     say,
     /** As if another program had subscribed. */

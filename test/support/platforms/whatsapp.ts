@@ -5,6 +5,7 @@ import { freePort } from "../ports.ts";
 
 const [TOKEN, APP_SECRET, VERIFY_TOKEN] = ["EAAlocal-test-token", "local-app-secret", "local-verify-token"];
 const METADATA = { display_phone_number: "15550100", phone_number_id: "106540352242922" };
+const [ACCOUNT, APP] = ["1022901293", "634974688087057"];
 const UPLOAD_TYPES =
   /^(audio\/(aac|amr|mpeg|mp4|ogg)|image\/(jpeg|png|webp)|video\/(mp4|3gpp)|text\/plain|application\/(pdf|msword|vnd\.(ms-|openxmlformats-).+))$/;
 const WINDOW_CLOSED = {
@@ -50,6 +51,8 @@ export function readWhatsAppText(body) {
 export async function startWhatsApp() {
   const [messages, refused, faults, lateFaults, queue, people] = [[], [], [], [], [], []];
   const [media, said, closed] = [new Map(), new Map(), new Map()];
+  /** A test account starts with an app of Meta's own. */
+  const subscribedApps = new Set(["2202427980234937", APP]);
   const port = await freePort();
   const webhookUrl = `http://127.0.0.1:${port}/webhook`;
   let [count, connected, running] = [0, false, true];
@@ -62,13 +65,13 @@ export async function startWhatsApp() {
 
   function push(value) {
     const changes = [{ field: "messages", value: { messaging_product: "whatsapp", metadata: METADATA, ...value } }];
-    const json = JSON.stringify({ object: "whatsapp_business_account", entry: [{ id: "1022901293", changes }] });
+    const json = JSON.stringify({ object: "whatsapp_business_account", entry: [{ id: ACCOUNT, changes }] });
     // Meta signs the escaped form, so a client that parses first gets another signature.
     queue.push(json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`));
   }
 
   async function callWebhook() {
-    const [body] = queue;
+    const body = subscribedApps.has(APP) ? queue[0] : undefined;
     const signature = body && `sha256=${createHmac("sha256", APP_SECRET).update(body).digest("hex")}`;
     const response = await (body
       ? fetch(webhookUrl, { method: "POST", body, headers: { "x-hub-signature-256": signature } })
@@ -141,12 +144,20 @@ export async function startWhatsApp() {
     return String(count);
   }
 
-  async function route({ request, url: { pathname }, body }) {
+  async function route({ request, url: { pathname, searchParams }, body }) {
     if (request.headers.authorization !== `Bearer ${TOKEN}`) throw new Refused(190, "Invalid OAuth access token", 401);
     const [, version, id, edge] = pathname.split("/");
     if (version === "files") return media.get(id).data;
     if (media.has(id)) return { id, url: `${graph.url}/files/${id}` };
+    if (id === ACCOUNT && edge === "subscribed_apps")
+      return request.method === "POST"
+        ? { success: Boolean(subscribedApps.add(APP)) }
+        : { data: [...subscribedApps].map((id) => ({ whatsapp_business_api_data: { id } })) };
     if (id !== METADATA.phone_number_id) throw new Refused(100, `Object with ID '${id}' does not exist`);
+    if (searchParams.get("fields") === "health_status") {
+      const entities = Object.entries({ PHONE_NUMBER: id, WABA: ACCOUNT, APP });
+      return { id, health_status: { entities: entities.map(([entity_type, id]) => ({ entity_type, id })) } };
+    }
     if (!edge) return { id, display_phone_number: "+1 555-0100", verified_name: "Limpet" };
     const content = new Response(body, { headers: { "content-type": request.headers["content-type"] } });
     if (edge === "messages") return postMessage(await content.json());
@@ -205,6 +216,7 @@ export async function startWhatsApp() {
     },
     ...{ owner, guest, stranger, addPerson, messages, refused, say, push, settled, webhookUrl, faults },
     directChat: (person) => person.id,
+    unsubscribe: () => subscribedApps.delete(APP),
     isConnected: () => connected,
     failSends: (count, fault) => void faults.push({ ...fault, left: count }),
     failLater: (count, error) => void lateFaults.push(...Array(count).fill(error)),
