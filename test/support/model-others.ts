@@ -42,6 +42,11 @@ export const responses = {
   },
 };
 
+const contextOf = ({ system, tools, messages }, length = messages.length) =>
+  JSON.stringify([system, tools, messages.slice(0, length)], (key, value) =>
+    key === "cache_control" ? undefined : value,
+  );
+
 export const anthropic = {
   error: (message) => ({ type: "error", error: { type: "invalid_request_error", message } }),
   streamError: (message) => ({ type: "error", error: { type: "overloaded_error", message } }),
@@ -58,6 +63,15 @@ export const anthropic = {
     if (blocks.some(({ type, signature }) => type === "thinking" && signature !== "signed")) return "invalid signature";
     if (blocks.some(({ is_error, content }) => is_error && content.some(({ type }) => type !== "text")))
       return "all content must be type `text` if `is_error` is true";
+    // A thought is signed together with all that came before it. Only the latest must come back, while it is valid.
+    const owed = new Map();
+    for (const [index, { content }] of body.messages.entries()) {
+      const id = content.find(({ type }) => type === "tool_use")?.id;
+      if (!reasoned.has(id)) continue;
+      const isValid = contextOf(reasoned.get(id).request) === contextOf(body, index);
+      if (!isValid && content[0].type === "thinking") return "Invalid `signature` in `thinking` block";
+      if (isValid && index === body.messages.length - 2) owed.set(id, reasoned.get(id));
+    }
     const messages = body.messages.flatMap(({ role, content }) => {
       const of = (type) => content.filter((block) => block.type === type);
       if (of("tool_result").length > 0)
@@ -65,7 +79,7 @@ export const anthropic = {
       const calls = of("tool_use").map(({ id, name, input }) => asCall(id, name, JSON.stringify(input)));
       return { role, content, tool_calls: calls.length ? calls : undefined, reasoning_content: content[0]?.thinking };
     });
-    return chat.problem({ model: body.model, messages, tools: asTools(body.tools, "input_schema") }, reasoned);
+    return chat.problem({ model: body.model, messages, tools: asTools(body.tools, "input_schema") }, owed);
   },
   content({ text, reasoning, calls, split, usage }) {
     const pieces = (type, field, whole) => split(whole).map((piece) => ({ type, [field]: piece }));

@@ -86,7 +86,7 @@ export async function startModel(script = [], options = {}) {
       return sendJson(response, error, step.status, step.headers);
     }
     const calls = (step.calls ?? []).map(({ id = `call_${++callCount}`, name, arguments: given = {} }) => {
-      if (step.reasoning) reasoned.set(id, { model: body.model, text: step.reasoning });
+      if (step.reasoning) reasoned.set(id, { model: body.model, text: step.reasoning, request: body });
       return { id, name, arguments: typeof given === "string" ? given : JSON.stringify(given) };
     });
     const output = Math.ceil(((step.text ?? "") + JSON.stringify(calls)).length / 4);
