@@ -221,6 +221,14 @@ export interface Credential {
 
 export type SettingsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>> & { api_url?: string };
 
+/** What scanning a code gave. */
+export interface Scanned {
+  /** By `Credential.key`. */
+  credentials: Record<string, string>;
+  /** Other keys of the channel's settings that go with them. */
+  settings?: Record<string, string>;
+}
+
 /** All that is known of a channel without loading its library. */
 export interface Manifest<Shape extends z.ZodRawShape = z.ZodRawShape> {
   title: string;
@@ -232,6 +240,8 @@ export interface Manifest<Shape extends z.ZodRawShape = z.ZodRawShape> {
   /** What follows `name:` in an address. */
   address: { pattern: RegExp; example: string };
   hasButtons: boolean;
+  /** Gets the credentials from someone who scans the address given to `show` as a QR code. It ends when that expires. */
+  scan?(settings: { api_url?: string }, show: (url: string) => void, signal: AbortSignal): Promise<Scanned>;
   open(settings: SettingsOf<Shape>, host: Host): Promise<Channel>;
 }
 

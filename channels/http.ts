@@ -48,7 +48,7 @@ const bytesOf = (form: FormData): number =>
 /** Resolves to any answer, a refusal too. A success that is not JSON came from a proxy, and counts as none. */
 export async function requestJson<Body>(platform: string, url: string, call: Call): Promise<Answer<Body>> {
   const { body, method = body ? "POST" : "GET" } = call;
-  const content = body instanceof FormData ? body : JSON.stringify(body);
+  const content = body instanceof FormData || body instanceof URLSearchParams ? body : JSON.stringify(body);
   const type = typeof content === "string" && { "content-type": "application/json; charset=utf-8" };
   const headers = { accept: "application/json", ...type, ...call.headers };
   const deadlineMs = ANSWER_DEADLINE_MS + (body instanceof FormData ? uploadMs(bytesOf(body)) : 0);

@@ -185,6 +185,12 @@ describe("connecting", () => {
     });
   });
 
+  test("a QR code that is turned down makes no app", async () => {
+    const { platform, manifest, signal } = await openOn(startFeishu);
+    const decline = () => Object.assign(platform, { scanned: "access_denied" });
+    expect((await failureOf(manifest.scan(platform.settings, decline, signal))).message).toContain("access_denied");
+  });
+
   test("an App ID that the SDK would ignore is fatal", async () => {
     const { channel, signal } = await openOn(startFeishu, { env: { FEISHU_APP_ID: "my-app" } });
     expect(await failureOf(channel.listen(signal))).toMatchObject({ failure: "fatal" });

@@ -47,6 +47,23 @@ async function sendCode(terminal, platform) {
 }
 
 describe.skipIf(missing("tmux"))("in a terminal", () => {
+  test("a QR code makes the Feishu app, and tells Lark from Feishu", async () => {
+    const feishu = await startFeishu();
+    const { home, model } = await newHome([feishu]);
+    const terminal = openTerminal(home);
+    await terminal.pick("Who provides", "Another compatible server");
+    await terminal.answer("address", model.url);
+    await terminal.answer("API key", MODEL_KEY);
+    await terminal.answer("Which model");
+    await terminal.pick("Where do you want", "Feishu or Lark");
+    await terminal.pick("How do you want", "Make a new bot");
+    await terminal.sees(/█.*Scan this/s);
+    feishu.scanned = "lark";
+    await terminal.sees(/The Feishu bot is Limpet/);
+    expect(envOf(home)).toMatchObject(feishu.env);
+    expect([configOf(home).channels.feishu.domain, feishu.refused]).toEqual(["lark", []]);
+  });
+
   test("a first run goes from nothing to an answer on a phone, and a second setup changes nothing", async () => {
     const telegram = await startTelegram();
     const token = telegram.env.TELEGRAM_BOT_TOKEN;

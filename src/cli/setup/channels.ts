@@ -1,8 +1,10 @@
 import { log } from "@clack/prompts";
+import { renderUnicodeCompact } from "uqr";
 import type { Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import type { App } from "../../app/feature.ts";
 import { choose, enter, tell } from "../../console/dialog.ts";
+import { harmless } from "../../console/output.ts";
 import { checkCredentials } from "../doctor/checks.ts";
 import { credentialsOf, saveChannel } from "./save.ts";
 
@@ -23,11 +25,28 @@ export async function chooseChannels(app: App): Promise<void> {
   }
 }
 
+/** Returns whether it saved credentials. They are saved at once, since they cannot be had again. */
+async function scanForChannel({ settings }: App, name: string): Promise<boolean> {
+  const { title, scan } = manifests[name] as Manifest;
+  if (!scan) return false;
+  const ways = { scan: `Make a new bot by scanning a QR code with ${title}`, type: "Type in the keys of a bot" };
+  if ((await choose(`How do you want to connect ${title}?`, ways)) === "type") return false;
+  const show = (url: string) => log.message(`${renderUnicodeCompact(url)}\nScan this, or open ${harmless(url)}`);
+  const scanned = await scan(settings.config.channels[name] ?? {}, show, new AbortController().signal).catch(
+    ({ message }: Error) => void log.error(harmless(message)),
+  );
+  if (!scanned) return false;
+  saveChannel(settings, name, scanned.credentials);
+  settings.change(Object.entries(scanned.settings ?? {}).map(([key, value]) => [["channels", name, key], value]));
+  return true;
+}
+
 async function setUpChannel(app: App, name: string): Promise<void> {
   const { title, setupSteps, credentials } = manifests[name] as Manifest;
-  log.info(setupSteps.map((step, at) => `${at + 1}. ${step}`).join("\n"));
+  const isScanned = await scanForChannel(app, name);
+  if (!isScanned) log.info(setupSteps.map((step, at) => `${at + 1}. ${step}`).join("\n"));
   const values = credentialsOf(app.settings, name);
-  for (let next = "enter"; next !== "save"; ) {
+  for (let next = isScanned ? "check" : "enter"; next !== "save"; ) {
     if (next === "skip") return;
     if (next === "enter")
       for (const { key, label, secret } of credentials)

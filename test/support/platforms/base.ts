@@ -29,8 +29,9 @@ export async function startBase({ name, personId, route, connect }) {
   const { server, url, close } = await serve(async ({ request, response, body, url }) => {
     try {
       const type = request.headers["content-type"] ?? "";
-      demand(body.length === 0 || /^(application\/json|multipart\/form-data)/.test(type), `content type ${type}`);
-      const fields = type.startsWith("multipart/")
+      const isForm = /^(multipart\/form-data|application\/x-www-form-urlencoded)/.test(type);
+      demand(body.length === 0 || isForm || type.startsWith("application/json"), `content type ${type}`);
+      const fields = isForm
         ? Object.fromEntries(await new Response(body, { headers: { "content-type": type } }).formData())
         : JSON.parse(body.toString() || "{}");
       const call = `${request.method} ${url.pathname}`;
