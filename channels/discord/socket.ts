@@ -18,7 +18,8 @@ type Shards = Map<number, { connection: WebSocket | null; internalConnect(): Pro
 
 /**
  * `Client.destroy` misses a shard that is between two tries, which then connects again, and leaves one in mid-handshake
- * to throw with no listener. It also waits for a silent peer. The library has no public way to reach the socket.
+ * to throw with no listener. It also waits for a silent peer. The library has no public way to reach the socket,
+ * so package.json pins discord.js and @discordjs/ws, whose private parts these are.
  */
 function cutSockets(strategy: SimpleShardingStrategy): void {
   for (const shard of (strategy as unknown as { shards: Shards }).shards.values()) {

@@ -1,11 +1,14 @@
 import { once } from "node:events";
+import { request } from "node:http";
 import { createServer } from "node:net";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import WebSocket, { WebSocketServer } from "ws";
 import { rootCause } from "../../src/base/errors.ts";
 import { openSocket, proxyFor, useProxies } from "../../src/base/proxy.ts";
 import { followProxy } from "../../src/config/proxy.ts";
+import { PROXY_VARIABLE } from "../../src/config/secrets.ts";
 import { showSetting } from "../../src/config/show.ts";
+import { routeGrpc } from "../../src/features/shell/backends/grpc-relay.ts";
 import { download } from "../../src/features/web/download.ts";
 import { serve } from "../support/http.ts";
 import { listenOnLoopback } from "../support/ports.ts";
@@ -28,7 +31,7 @@ afterEach(() => {
 });
 
 function follow(config, env = {}) {
-  for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) vi.stubEnv(name, "");
+  for (const name of Object.keys(process.env)) if (PROXY_VARIABLE.test(name)) vi.stubEnv(name, "");
   const settings = makeSettings(config, env);
   followProxy(settings);
   return settings;
@@ -115,6 +118,22 @@ describe.each(["http", "socks5"])("through a proxy of kind %s", (scheme) => {
     await new Promise(setImmediate);
     expect((await socket.toArray()).join("")).toBe("220 hello");
     expect(proxy.asked).toEqual(["a.far.test", "b.far.test", "c.far.test"]);
+  });
+
+  test("goes a gRPC client, by a relay that serves nobody else", async () => {
+    const { proxy, at } = await start();
+    await routeGrpc();
+    const { port, username, password } = new URL(process.env.grpc_proxy);
+    function ask(login) {
+      const headers = { "proxy-authorization": `Basic ${btoa(login)}` };
+      const path = new URL(at("a.far.test")).host;
+      return once(request({ host: "127.0.0.1", port, method: "CONNECT", path, headers }).end(), "connect");
+    }
+    expect((await ask(`${username}:another`))[0].statusCode).toBe(407);
+    const [, socket] = await ask(`${username}:${password}`);
+    socket.write("GET / HTTP/1.0\r\nHost: there\r\n\r\n");
+    expect((await socket.toArray()).join("")).toMatch(/200 OK.*there$/s);
+    expect(proxy.asked).toEqual(["a.far.test"]);
   });
 
   test("a failure names the proxy, and not its password", async () => {

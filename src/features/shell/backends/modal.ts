@@ -2,11 +2,11 @@ import { createHash } from "node:crypto";
 import { addAbortListener } from "node:events";
 import { DAY_MS, toMs } from "../../../base/duration.ts";
 import { UserError } from "../../../base/errors.ts";
-import { proxyFor } from "../../../base/proxy.ts";
 import { importExtra } from "../../../config/extras.ts";
 import type { Backend, BackendContext, Launch } from "../backend.ts";
 import { BOOT, bootLine, enter, StartWatch } from "../script.ts";
 import { credential, machineName, withGrace } from "./cloud.ts";
+import { routeGrpc } from "./grpc-relay.ts";
 
 const FOLDER = "/workspace";
 const INPUT_CHUNK_BYTES = 1024 * 1024;
@@ -104,18 +104,10 @@ async function runOn(machine: Machine, launch: Launch): Promise<number> {
   }
 }
 
-/** The SDK speaks gRPC, whose client learns of a proxy only from the environment, and goes round any but an HTTP one. */
-function routeGrpc(): void {
-  const proxy = proxyFor(new URL("https://api.modal.com"));
-  if (proxy && proxy.protocol !== "http:")
-    throw new UserError("Modal can be reached only through an http:// proxy. Set one, or add modal.com to NO_PROXY.");
-  if (proxy) Object.assign(process.env, { grpc_proxy: proxy.href, no_grpc_proxy: "localhost,127.0.0.1" });
-}
-
 export function modalBackend(context: BackendContext): Backend {
   const { settings } = context;
   async function run(launch: Launch): Promise<number> {
-    routeGrpc();
+    await routeGrpc();
     const { ModalClient } = await importExtra<Sdk>(settings.home, "modal");
     const tokenId = credential(settings, "MODAL_TOKEN_ID");
     const client = new ModalClient({ tokenId, tokenSecret: credential(settings, "MODAL_TOKEN_SECRET") });
