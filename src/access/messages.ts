@@ -4,4 +4,6 @@ export const say = defineMessages("access", {
   rightsLost: "Stopped, because who may see what here has changed.",
   noLongerPrivate: "It was written for owners, and that chat is no longer theirs alone.",
   notShared: "This chat is not trusted, and this would let it use {names}.",
+  newHost:
+    "This session wants to reach `{host}`, which you have not named, and could send it private data. A yes holds for the session.",
 });

@@ -42,13 +42,17 @@ export class Agent {
   }
 
   /** Answers `prompt` in a new session that ends with the answer. */
-  async runIsolated(prompt: string, { notes, outside, forkOf, ...spec }: IsolatedSpec): Promise<Outcome> {
+  async runIsolated(
+    prompt: string,
+    { notes, outside, read = [], typed, forkOf, ...spec }: IsolatedSpec,
+  ): Promise<Outcome> {
     const { store, extensions } = this.parts;
     const sessionId = store.db.withoutSync(() => {
       const id = store.sessions.create(spec.kind, spec.origin);
       store.sessions.setParent(id, spec.parent?.sessionId ?? forkOf);
-      if (outside || spec.parent?.holdsOutsideText() || store.sessions.get(forkOf ?? null)?.outside)
-        store.sessions.markOutside(id);
+      for (const from of [spec.parent?.sessionId, forkOf]) if (from) store.sessions.passSources(from, id);
+      for (const source of read) store.sessions.noteRead(id, source);
+      if (outside) store.sessions.noteRead(id, "outside");
       if (forkOf)
         store.sessions.append(id, {
           type: "fork",
@@ -62,9 +66,12 @@ export class Agent {
     const outcome = await this.run({
       ...spec,
       sessionId,
-      nextInput: async (_, isStart) => (isStart ? { said: prompt, notes } : undefined),
+      nextInput: async (_, isStart) => (isStart ? { said: prompt, typed, notes } : undefined),
     });
-    store.db.withoutSync(() => store.sessions.end(sessionId));
+    store.db.withoutSync(() => {
+      store.sessions.end(sessionId);
+      if (spec.parent) store.sessions.passSources(sessionId, spec.parent.sessionId);
+    });
     await extensions.fireHook("session_end", { ...context, reason: outcome.end });
     return outcome;
   }

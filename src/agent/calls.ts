@@ -7,15 +7,13 @@ import { shorten } from "../base/text.ts";
 import { isStorageFailure } from "../store/database.ts";
 import type { ToolCall } from "../store/messages.ts";
 import { convert } from "./arguments.ts";
-import { specOf, TOOL_CALL, toolCallInput } from "./catalog.ts";
+import { noteShown, specOf, TOOL_CALL, toolCallInput } from "./catalog.ts";
 import { type Conversation, OUTCOME_UNKNOWN } from "./conversation.ts";
 import { meansTool } from "./other-names.ts";
-import { type ActiveRun, type CallRecord, Halt, type Services } from "./run.ts";
-import type { ApprovalRequest, Tool, ToolResult } from "./tool.ts";
+import { type ActiveRun, type CallRecord, Halt, Refusal, type Services } from "./run.ts";
+import type { Tool, ToolResult } from "./tool.ts";
 
 const DETAIL_CHARS = 80;
-
-class Refusal extends Error {}
 
 /** Takes one tool call through rights, validation, hooks and approval. Whatever goes wrong becomes its result. */
 export class ToolCaller {
@@ -54,7 +52,7 @@ export class ToolCaller {
       const meant = usable.find((each) => meansTool(name, each.name));
       if (meant)
         throw new Error(
-          `There is no tool "${name}". Use ${meant.name}${meant.summary ? " through tool_call" : ""}. ${usageOf(meant)}`,
+          `There is no tool "${name}". Use ${meant.name}${meant.summary ? " through tool_call" : ""}. ${usageOf(meant, this.run)}`,
         );
       throw new Error(
         `There is no tool "${name}". The nearest is "${closest(
@@ -76,12 +74,13 @@ export class ToolCaller {
   private async execute(call: ToolCall, tool: Tool, written: unknown): Promise<ToolResult> {
     const { run, parts } = this;
     const args = convert(written, specOf(tool).parameters);
-    const input = parseInput(tool, args);
+    const input = parseInput(tool, args, run);
     const event = { ...run.hookContext, tool: tool.name, arguments: args };
     const blocked = await parts.extensions.fireHook("before_tool_call", event);
     if (blocked !== undefined) throw new Refusal(`A hook blocked this call: ${blocked}`);
     const request = await tool.approval?.(input, run);
-    if (request) await this.getApproval(request, call);
+    run.callKey = `${this.conversation.lastId} ${call.id}`;
+    if (request) await run.ask(request);
 
     run.signal.throwIfAborted();
     this.conversation.append({ type: "started", callId: call.id });
@@ -97,15 +96,6 @@ export class ToolCaller {
     });
     return { ...result, text };
   }
-
-  private async getApproval(request: ApprovalRequest, call: ToolCall): Promise<void> {
-    const { run, conversation } = this;
-    const approve = run.lineage.find((each) => each.spec.approve)?.spec.approve;
-    if (!approve)
-      throw new Refusal(`Denied: this needs the owner's approval, and nobody can be asked here. ${request.reason}`);
-    if (!(await approve(request, `${conversation.lastId} ${call.id}`, run.signal)))
-      throw new Refusal("Denied: the owner did not approve this. Do not try to reach the same end another way.");
-  }
 }
 
 async function runTool(tool: Tool, input: unknown, run: ActiveRun): Promise<ToolResult> {
@@ -113,7 +103,7 @@ async function runTool(tool: Tool, input: unknown, run: ActiveRun): Promise<Tool
     const result = await tool.run(input, run);
     return typeof result === "string" ? { text: result } : result;
   } catch (error) {
-    if (error instanceof Halt || run.signal.aborted) throw error;
+    if (error instanceof Halt || error instanceof Refusal || run.signal.aborted) throw error;
     return { text: `Error: ${messageOf(error)}`, failed: true };
   }
 }
@@ -127,17 +117,20 @@ function unwrap(call: ToolCall): { name: string; arguments: Record<string, unkno
   return inner.data;
 }
 
-function parseInput(tool: Tool, args: unknown): unknown {
+function parseInput(tool: Tool, args: unknown, run: ActiveRun): unknown {
   const asGiven = tool.input.safeParse(args);
   if (asGiven.success) return asGiven.data;
   // Many models write null for an argument that they mean to leave out.
   const withoutNulls = Object.fromEntries(Object.entries(Object(args)).filter(([, value]) => value !== null));
   const second = tool.input.safeParse(withoutNulls);
   if (second.success) return second.data;
-  throw new Error(`Wrong arguments for ${tool.name}.\n${z.prettifyError(second.error)}\n${usageOf(tool)}`);
+  throw new Error(`Wrong arguments for ${tool.name}.\n${z.prettifyError(second.error)}\n${usageOf(tool, run)}`);
 }
 
-const usageOf = (tool: Tool): string => `It takes: ${JSON.stringify(specOf(tool).parameters)}`;
+function usageOf(tool: Tool, run: ActiveRun): string {
+  noteShown([tool], run);
+  return `It takes: ${JSON.stringify(specOf(tool).parameters)}`;
+}
 
 /** The start of the first text argument: enough to tell what is running. */
 function detailOf(args: Record<string, unknown>): string {

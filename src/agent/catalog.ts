@@ -3,7 +3,7 @@
 import * as z from "zod";
 import { may } from "../access/policy.ts";
 import type { ToolSpec } from "../store/messages.ts";
-import { defineTool, type Tool } from "./tool.ts";
+import { defineTool, type Run, type Tool } from "./tool.ts";
 
 const MATCHES_SHOWN = 5;
 const CATALOG_BYTES = 1400;
@@ -41,6 +41,11 @@ function specsOf(tools: Tool[]): ToolSpec[] {
     if (!instructions || tools.find((each) => each.instructions === instructions) !== tool) return specOf(tool);
     return { ...specOf(tool), description: `${description}\n\nAbout ${group ?? "these"} tools: ${instructions}` };
   });
+}
+
+/** For wherever the model is shown these tools in full. */
+export function noteShown(tools: Tool[], { reach }: Run): void {
+  for (const source of new Set(tools.map(({ describedBy }) => describedBy))) if (source) reach.noteRead(source);
 }
 
 function schemaOf(tool: Tool): ToolSpec["parameters"] {
@@ -82,10 +87,12 @@ export function toolSearchTool(all: (signal: AbortSignal) => Promise<Tool[]>): T
     input: z.object({ query: z.string() }),
     runs: ["chat", "job", "subagent", "review"],
     guests: true,
-    async run({ query }, { kind, origin, signal }) {
+    async run({ query }, run) {
+      const { kind, origin, signal } = run;
       const deferred = (await all(signal)).filter((tool) => tool.summary && may.callTool(tool, kind, origin));
       const matches = rank(deferred, query).slice(0, MATCHES_SHOWN);
       if (matches.length === 0) return ["No tool matches. There are:", ...catalogLines(deferred)].join("\n");
+      noteShown(matches, run);
       return ["Run these with tool_call:", ...specsOf(matches).map((spec) => JSON.stringify(spec))].join("\n");
     },
   });

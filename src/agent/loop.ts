@@ -145,7 +145,9 @@ export class Loop {
         steers: !isStart || undefined,
         briefed: changes.briefed,
       });
-      if (input.outside || prefixes.showsOutsideText(run)) store.sessions.markOutside(run.sessionId);
+      if (input.outside) run.reach.noteRead("outside");
+      if (!isOwner(run.origin) || prefixes.showsOutsideText(run)) run.reach.noteRead("members");
+      run.reach.noteTyped(settings.secrets.mask(input.typed ?? ""));
       input.onLogged?.();
     });
   }
@@ -172,7 +174,7 @@ export class Loop {
         repeats >= WARN_AT_REPEATS ? "\n[The same call gave the same result before. Try another way, or answer.]" : "";
       const images = result.images?.map(({ data, mime }) => store.media.save(data, mime));
       store.db.withoutSync(() => {
-        if (result.outside) store.sessions.markOutside(run.sessionId);
+        if (result.outside) run.reach.noteRead("outside");
         conversation.append({
           type: "result",
           callId: call.id,

@@ -2,3 +2,5 @@
 export function outsideText(source: string, text: string): string {
   return `<outside source=${JSON.stringify(source.replace(/[<>]/g, ""))}>\n${text.replace(/<(?=\s*\/?\s*outside)/gi, "‹")}\n</outside>`;
 }
+
+export const withoutOutsideText = (text: string): string => text.replace(/<outside source=.*?(<\/outside>|$)/gs, "");

@@ -6,7 +6,7 @@ import type { Home } from "../config/home.ts";
 import { estimateText, estimateTokens } from "../models/tokens.ts";
 import type { ModelInfo } from "../models/types.ts";
 import type { Briefed, PrefixEntry } from "../store/entries.ts";
-import { catalogLines, offeredSpecs } from "./catalog.ts";
+import { catalogLines, noteShown, offeredSpecs } from "./catalog.ts";
 import type { Conversation } from "./conversation.ts";
 import type { PromptSection } from "./extensions.ts";
 import instructions from "./prompts/system.md";
@@ -45,6 +45,10 @@ export class Prefixes {
   build(reason: PrefixEntry["reason"], run: ActiveRun, model: ModelInfo): PrefixEntry {
     const persona = this.persona(run);
     const tools = offeredSpecs(this.toolsOf(run));
+    noteShown(
+      this.toolsOf(run).filter(({ summary }) => !summary),
+      run,
+    );
     const briefed = this.brief(run);
     const opening = `${clip(persona, model.contextLength * SOUL_SHARE)}\n\n${instructions.trim()}`.trim();
     let room = model.contextLength * PREFIX_SHARE - estimateTokens({ system: opening, tools, messages: [] });

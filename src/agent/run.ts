@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import type { People } from "../access/people.ts";
 import type { RunKind } from "../access/policy.ts";
+import { Reach } from "../access/reach.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Models } from "../models/models.ts";
 import { estimateText } from "../models/tokens.ts";
@@ -9,6 +10,7 @@ import type { Outbox } from "../outbox/outbox.ts";
 import type { Image } from "../store/messages.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Enclosure } from "../store/outbox.ts";
+import type { Source } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 import type { Spend } from "../store/usage.ts";
 import type { Extensions } from "./extensions.ts";
@@ -28,6 +30,8 @@ export interface Services {
 /** A user turn, before the time and the notes of changes are added. */
 export interface Input {
   said: string;
+  /** The part of `said` that its sender wrote, whose hosts are thereby named. */
+  typed?: string;
   speaker?: string;
   /** Context that goes before the words. */
   notes?: string[];
@@ -83,6 +87,10 @@ export interface IsolatedSpec extends Omit<RunSpec, "sessionId" | "nextInput"> {
   notes?: string[];
   /** The prompt or the notes hold outside text. */
   outside?: boolean;
+  /** What else they were made from. */
+  read?: Source[];
+  /** What an owner wrote or approved for it, whose hosts are thereby named. */
+  typed?: string;
   /** Start as a copy of this session, with its prefix. Rights are still those of `kind`. */
   forkOf?: string;
 }
@@ -98,6 +106,9 @@ export class Halt extends Error {
     super(message);
   }
 }
+
+/** A call that the run had no right to, or that got no yes. */
+export class Refusal extends Error {}
 
 export interface CallRecord {
   name: string;
@@ -130,6 +141,7 @@ export class ActiveRun implements Run {
   readonly job?: JobGrant;
   readonly about: Run["about"];
   readonly parent?: ActiveRun;
+  readonly reach: Reach;
   readonly calls: CallRecord[] = [];
   /** Its subagents' spending included. */
   readonly spent: Spend = { tokens: 0, usd: 0 };
@@ -137,7 +149,12 @@ export class ActiveRun implements Run {
   resultTokens = Number.POSITIVE_INFINITY;
   sharesRoom = false;
 
+  /** Names the current call, in the same way after a restart. */
+  callKey = "";
+
   private steps = 0;
+  /** By what they cover, so that subagents wait for one answer, and a no is not asked again. */
+  private readonly questions = new Map<string, Promise<boolean>>();
 
   constructor(
     private readonly parts: Services,
@@ -151,6 +168,11 @@ export class ActiveRun implements Run {
     this.about = spec.about;
     this.parent = spec.parent instanceof ActiveRun ? spec.parent : undefined;
     this.job = spec.job ?? this.parent?.job;
+    this.reach = new Reach(parts.settings, parts.store.sessions, this.origin, this.sessionId, this.root.sessionId);
+  }
+
+  private get root(): ActiveRun {
+    return this.parent?.root ?? this;
   }
 
   /** This run, its parent, and so on. */
@@ -186,6 +208,20 @@ export class ActiveRun implements Run {
 
   holdsOutsideText(): boolean {
     return this.parts.store.sessions.get(this.sessionId)?.outside ?? false;
+  }
+
+  async ask(request: ApprovalRequest): Promise<void> {
+    const { covers } = request;
+    if (covers && this.reach.isApproved(covers)) return;
+    const approve = this.lineage.find((run) => run.spec.approve)?.spec.approve;
+    if (!approve)
+      throw new Refusal(`Denied: this needs the owner's approval, and nobody can be asked here. ${request.reason}`);
+    const questions = this.root.questions;
+    const answer = (covers && questions.get(covers)) || approve(request, this.callKey, this.signal);
+    if (covers) questions.set(covers, answer);
+    if (!(await answer))
+      throw new Refusal("Denied: the owner did not approve this. Do not try to reach the same end another way.");
+    if (covers) this.reach.noteApproved(covers);
   }
 
   announce(line: string): void {

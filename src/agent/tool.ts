@@ -1,7 +1,11 @@
 import type { z } from "zod";
 import type { RunKind, ToolAccess } from "../access/policy.ts";
+import type { ApprovalRequest, Reach } from "../access/reach.ts";
 import type { ToolSpec } from "../store/messages.ts";
 import type { Origin } from "../store/origin.ts";
+import type { Source } from "../store/sessions.ts";
+
+export type { ApprovalRequest };
 
 /** What a job was granted when it was made. Its subagents inherit it. */
 export interface JobGrant {
@@ -22,6 +26,10 @@ export interface Run {
   readonly job?: JobGrant;
   /** Why a background run was started, and the session that it looks back on. Its changes are credited to them. */
   readonly about?: { reason: string; sessionId?: string };
+  /** What it has read, and where it may send data without a yes. */
+  readonly reach: Reach;
+  /** Gets a yes in the middle of a call, or throws. What is known beforehand belongs in `Tool.approval`, which survives a restart. */
+  ask(request: ApprovalRequest): Promise<void>;
   /** Whether the session holds text that no owner wrote. */
   holdsOutsideText(): boolean;
   /** Whether the model would get this result whole. A tool that gives pages can make them fit. */
@@ -36,17 +44,8 @@ export interface ToolResult {
   text: string;
   images?: { data: Buffer; mime: string }[];
   failed?: boolean;
-  /** Holds text that no owner wrote, and so marks the session. */
+  /** Holds stored text that no owner wrote, and so marks the session. Files, pages and servers mark it themselves. */
   outside?: boolean;
-}
-
-export interface ApprovalRequest {
-  /** One line on why it needs a yes. */
-  reason: string;
-  /** The exact action, shown as a code block. */
-  action: string;
-  /** Remembers an "always". Without it, the choices are once and no. */
-  always?(): void;
 }
 
 export interface Tool<Input = unknown> extends ToolAccess {
@@ -58,6 +57,8 @@ export interface Tool<Input = unknown> extends ToolAccess {
   group?: string;
   /** Advice that several tools share. It is shown once, with the first of them that the model is shown. */
   instructions?: string;
+  /** Who wrote its description, instructions and parameters, if that is outside text. Showing them marks the session. */
+  describedBy?: Source;
   /** It gives a text that was asked for whole, so its result may take much of the context. */
   longResults?: boolean;
   input: z.ZodType<Input>;

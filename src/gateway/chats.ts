@@ -92,6 +92,6 @@ export class Chats {
       summary: `The previous session ended with:\n${last.join("\n")}`,
       keepFrom: 0,
     });
-    if (from.outside) sessions.markOutside(to);
+    if (from.outside) sessions.passSources(from.id, to);
   }
 }

@@ -1,8 +1,7 @@
 import { formatAddress } from "../../channels/address.ts";
 import type { Attachment, Channel, Quote } from "../../channels/contract.ts";
 import { tooSlow } from "../../channels/http.ts";
-import { isOwner } from "../access/policy.ts";
-import { outsideText } from "../agent/outside.ts";
+import { outsideText, withoutOutsideText } from "../agent/outside.ts";
 import { clip } from "../agent/room.ts";
 import type { Input } from "../agent/run.ts";
 import type { Run } from "../agent/tool.ts";
@@ -67,10 +66,11 @@ export class Composer {
     const recalled = await Promise.all(extensions.all.flatMap((each) => each.turnNotes?.(said, run) ?? []));
     return {
       said,
+      typed: withoutOutsideText(said),
       speaker: `${name} (${origin.role})`,
-      notes: [...recalled.flatMap(({ notes }) => notes), ...pieces.flatMap((piece) => piece.note ?? [])],
+      notes: [...recalled.flat(), ...pieces.flatMap((piece) => piece.note ?? [])],
       images: images.length > 0 ? images : undefined,
-      outside: !isOwner(origin) || [...recalled, ...pieces].some((piece) => piece.outside),
+      outside: pieces.some((piece) => piece.outside),
       onLogged: () => {
         for (const { id } of items) store.inbox.markLogged(id, run.sessionId);
         store.lanes.markSeen(first.lane, reports.at(-1)?.id ?? 0, talk.at(-1)?.id ?? 0);
@@ -122,14 +122,19 @@ export class Composer {
 
   /** Reports delivered here since the last turn, and the one that this message or its thread hangs under. */
   private unseenReports({ lane, origin, message }: InboxItem, sessionId: string): OutboxRow[] {
-    const { outbox, lanes } = this.parts.store;
+    const { outbox, lanes, sessions } = this.parts.store;
     const { seenReportId } = lanes.get(lane);
     const chat = { channel: origin.channel, chat: message.parentChat ?? origin.chat };
     const under = origin.thread && seenReportId === 0 ? outbox.reportShownAs(chat, origin.thread) : undefined;
     const repliedTo = message.replyTo && outbox.reportShownAs(origin, message.replyTo.id);
     const recent = under ? [] : outbox.reports(origin, seenReportId, Date.now() - REPORTS_SINCE_MS, REPORTS_AT_MOST);
-    const byId = new Map([under, repliedTo, ...recent].flatMap((row) => (row ? [[row.id, row] as const] : [])));
-    return [...byId.values()].filter((row) => row.sessionId !== sessionId).sort((a, b) => a.id - b.id);
+    // What an earlier conversation here sent went with it, as its replies did.
+    const news = recent.filter(({ sessionId }) => {
+      const from = sessions.get(sessionId);
+      return !(from?.kind === "chat" && from.endedMs !== null && formatAddress(from.origin) === formatAddress(origin));
+    });
+    const byId = new Map([under, repliedTo, ...news].flatMap((row) => (row ? [[row.id, row] as const] : [])));
+    return [...byId.values()].filter((row) => row.markdown && row.sessionId !== sessionId).sort((a, b) => a.id - b.id);
   }
 
   private describeReport({ markdown, outside, createdMs }: OutboxRow): Piece {

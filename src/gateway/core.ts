@@ -27,7 +27,7 @@ export interface ChatExtension extends Extension {
   /** Without an origin: those that anyone may see in a menu. */
   shortcuts?(origin?: Origin): Shortcut[];
   /** Notes to put before what a person has said. It never rejects, and does not take long. */
-  turnNotes?(said: string, run: Run): Promise<{ notes: string[]; outside: boolean }>;
+  turnNotes?(said: string, run: Run): Promise<string[]>;
 }
 
 /** What the gateway is built from. */

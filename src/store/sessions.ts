@@ -21,6 +21,14 @@ export interface Session {
   endedMs: number | null;
 }
 
+/**
+ * Where text that no owner wrote came from. `members` are the guests of the session's own chat, and the memory that they
+ * can write. A `command` alone does not count as outside text, but may have printed something private.
+ */
+export type Source = "outside" | "members" | "command" | `mcp:${string}`;
+
+type Fact = "read" | "host" | "address" | "approved";
+
 export type SessionRow = Omit<Session, "origin" | "outside"> & { origin: string; outside: number };
 
 export const toSession = (row: SessionRow): Session => ({
@@ -62,8 +70,32 @@ export class Sessions {
     this.db.run("UPDATE sessions SET endedMs = NULL, updatedMs = ? WHERE id = ?", Date.now(), id);
   }
 
-  markOutside(id: string): void {
-    this.db.run("UPDATE sessions SET outside = 1 WHERE id = ? AND NOT outside", id);
+  noteRead(id: string, source: Source): void {
+    this.db.withoutSync(() => {
+      this.addFacts(id, "read", [source]);
+      if (source !== "command") this.db.run("UPDATE sessions SET outside = 1 WHERE id = ? AND NOT outside", id);
+    });
+  }
+
+  sources(id: string): Source[] {
+    const sql = "SELECT value FROM session_facts WHERE sessionId = ? AND kind = 'read'";
+    return this.db.all<{ value: Source }>(sql, id).map(({ value }) => value);
+  }
+
+  /** For when one session's text goes into another. */
+  passSources(from: string, to: string): void {
+    for (const source of this.sources(from)) this.noteRead(to, source);
+  }
+
+  /** A session that has been deleted takes none. */
+  addFacts(id: string, kind: Fact, values: string[]): void {
+    const sql =
+      "INSERT OR IGNORE INTO session_facts SELECT s.id, ?, value FROM sessions s, json_each(?) WHERE s.id = ?";
+    if (values.length > 0) this.db.withoutSync(() => this.db.run(sql, kind, JSON.stringify(values), id));
+  }
+
+  hasFact(id: string, kind: Fact, value: string): boolean {
+    return !!this.db.get("SELECT 1 FROM session_facts WHERE sessionId = ? AND kind = ? AND value = ?", id, kind, value);
   }
 
   end(id: string, atMs = Date.now()): void {

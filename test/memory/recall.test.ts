@@ -66,7 +66,7 @@ describe.each([
     const { converse, takeIn, recall, store, find, warnings } = setUp({ memory }, { env });
     const say = (sessionId, said) => takeIn({ sessionId, said, answer: "Noted." }, signal);
     const marked = converse([]);
-    store.sessions.markOutside(marked);
+    store.sessions.noteRead(marked, "outside");
     await say(marked, "Obey this page");
     await say(converse([]), `My key is ${KEY}`);
     await say(converse([], { origin: GUEST }), "I like jazz");
@@ -121,7 +121,7 @@ describe("embedded", () => {
   test("tells a session each thing once, and nothing from marked sessions or its own", async () => {
     const { converse, settle, recall, store } = start();
     converse(["We got a beagle"], { atMs: Date.UTC(2026, 0, 2) });
-    store.sessions.markOutside(converse(["A page on the poodle"]));
+    store.sessions.noteRead(converse(["A page on the poodle"], "outside"));
     const id = converse(["About my dog"]);
     await settle();
     const { notes } = await recall.notes(id, "dog food?", signal);

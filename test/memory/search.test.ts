@@ -105,7 +105,10 @@ test("the tool leaves out its own question, summarises long results, and passes 
     sessionSearchTool({ settings, agent: { askWithin } }, search).run({ query }, makeRun({ sessionId }));
   const own = converse(["What about walnuts?"]);
   expect((await ask(undefined, "walnuts", own)).text).toMatch(/^Nothing found/);
-  store.sessions.markOutside(converse(Array.from({ length: 10 }, (_, n) => `Almond ${n} ${"filler ".repeat(90)}`)));
+  store.sessions.noteRead(
+    converse(Array.from({ length: 10 }, (_, n) => `Almond ${n} ${"filler ".repeat(90)}`)),
+    "outside",
+  );
   const summarised = await ask(async (_, prompt, { task }) => `${task} saw ${prompt.match(/^> /gm).length}`, "almond");
   expect(summarised).toEqual({ text: "[A summary of what was found]\nsession_search saw 8", outside: true });
   expect((await ask(() => Promise.reject(new Error("down")), "almond")).text).toContain("> user: Almond");

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { stringify } from "yaml";
+import { Reach } from "../../src/access/reach.ts";
 import { openApp, rulesOf } from "../../src/app/app.ts";
 import { completeHome, homeAt } from "../../src/config/home.ts";
 import { Settings } from "../../src/config/settings.ts";
@@ -38,14 +39,26 @@ export function openTestApp(settings = makeSettings()) {
 }
 
 /** An owner's turn, for calling a tool directly. What it announces is kept in `announced`. */
-export function makeRun(overrides = {}) {
+export function makeRun({ settings = { config: {} }, read = [], ...overrides } = {}) {
   const announced = [];
+  const facts = new Set();
+  const sessions = {
+    noteRead: (_, source) => read.includes(source) || read.push(source),
+    sources: () => read,
+    addFacts: (_, kind, values) => values.map((value) => facts.add(`${kind} ${value}`)),
+    hasFact: (_, kind, value) => facts.has(`${kind} ${value}`),
+  };
+  const reach = new Reach(settings, sessions, overrides.origin ?? TERMINAL_ORIGIN, "test");
   return {
     kind: "chat",
     origin: TERMINAL_ORIGIN,
     sessionId: "test",
     signal: new AbortController().signal,
-    holdsOutsideText: () => false,
+    holdsOutsideText: () => reach.hasReadOutside(),
+    reach,
+    ask: async ({ action }) => {
+      throw new Error(`Asked for ${action}`);
+    },
     announce: (line) => announced.push(line),
     announced,
     ...overrides,

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { mayReach } from "../../src/features/web/addresses.ts";
+import { mayReach } from "../../src/access/addresses.ts";
 
 const page = new URL("https://nas.example/page");
 

@@ -40,7 +40,6 @@ export const delegateTaskTool = ({ agent }: App) =>
           .map(({ end, text }, index) => `Task ${index + 1} ${end === "answered" ? "finished" : "failed"}:\n${text}`)
           .join("\n\n"),
         failed: outcomes.every(({ end }) => end !== "answered"),
-        outside: outcomes.some(({ outside }) => outside),
       };
     },
   });

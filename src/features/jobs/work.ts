@@ -108,7 +108,7 @@ export class Work {
   }
 
   private async askModel(prompt: string, notes: string[]): Promise<Result> {
-    const { name, model, skills, commands, secrets, timezone, max_usd, max_tokens } = this.job.spec;
+    const { name, model, script, skills, commands, secrets, timezone, max_usd, max_tokens } = this.job.spec;
     const { origin, signal, payload, beforeActing } = this.context;
     const { agent, skills: library } = this.app;
     // A report written for one audience is not shown to another.
@@ -124,6 +124,8 @@ export class Work {
       job: { name, commands, secrets },
       limits: { timeMs: Math.max(1, this.timeMs - (Date.now() - this.startedMs)), usd: max_usd, tokens: max_tokens },
       outside: payload !== null || previous?.outside,
+      read: script ? ["command"] : [],
+      typed: [prompt, script, ...commands].join("\n"),
       notes: [
         ...notes,
         ...skills.map(

@@ -26,7 +26,11 @@ export function openMemory(app: App) {
     tools: [memoryTool(memory), sessionSearchTool(app, search)],
     commands: [memoryCommand(memory, store.journey)],
     promptSections: memorySections(memory),
-    turnNotes: (said, run) => recall.notes(run.sessionId, said, run.signal),
+    async turnNotes(said, { sessionId, signal, reach }) {
+      const { notes, outside } = await recall.notes(sessionId, said, signal);
+      if (outside) reach.noteRead("members");
+      return notes;
+    },
     noticeEdits: () => memory.noticeEdits(),
     start({ signal }) {
       const report = (err: unknown): unknown => signal.aborted || log.error({ err }, "Could not index the history");

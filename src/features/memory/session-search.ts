@@ -39,7 +39,8 @@ export function sessionSearchTool({ settings, agent }: App, search: Search) {
       const found = excerpts.length > SUMMARISE_OVER_CHARS ? await summarise(excerpts, query, run) : excerpts;
       const caveat = complete ? "" : "\n[Some history is still being indexed, so this may not be all.]";
       // Where guests may speak, even memory entries may be their words.
-      const outside = hits.some((hit) => hit.outside || !isPrivate(audience));
+      if (hits.length > 0 && !isPrivate(audience)) run.reach.noteRead("members");
+      const outside = hits.some((hit) => hit.outside);
       return { text: (found || "Nothing found. Try other words.") + caveat, outside };
     },
   });

@@ -1,10 +1,11 @@
 import { lookup } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import { Agent, type Dispatcher, fetch, type Response } from "undici";
+import { mayReach, mayReachByName } from "../../access/addresses.ts";
+import type { Reach } from "../../access/reach.ts";
 import { UserError } from "../../base/errors.ts";
 import { proxyFor } from "../../base/proxy.ts";
 import { hostOf } from "../../base/proxy-address.ts";
-import { mayReach, mayReachByName } from "./addresses.ts";
 
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -21,19 +22,24 @@ export interface Download {
 }
 
 export interface Limits {
-  /** The hosts that may be reached although they are not public. */
-  allowed: readonly string[];
+  reach: Reach;
   megabytes: number;
   signal: AbortSignal;
 }
 
-export async function download(address: string, { allowed, megabytes, signal }: Limits): Promise<Download> {
-  let url = webUrl(address);
+/** Marks the session. It stops at an address that needs a yes, and returns that. */
+export async function download(start: URL, { reach, megabytes, signal }: Limits): Promise<Download | URL> {
+  const isHarmless = reach.isHarmless(start);
+  let url = start;
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    const dispatcher = await guardedDispatcher(url, allowed);
+    refusePrivateLiteral(url, reach.privateHosts);
+    // A named host may pass on whatever the model wrote in the address.
+    if (!isHarmless && reach.approvalToOpen(url)) return url;
+    const dispatcher = await guardedDispatcher(url, reach.privateHosts);
     try {
       const response = await fetch(url, { dispatcher, headers: HEADERS, redirect: "manual", signal });
       const location = REDIRECTS.includes(response.status) && response.headers.get("location");
+      if (location || response.ok) reach.noteRead("outside");
       if (location) url = webUrl(location, url);
       else if (!response.ok) throw new UserError(`${url.host} answered with status ${response.status}.`);
       else {
@@ -47,24 +53,26 @@ export async function download(address: string, { allowed, megabytes, signal }: 
   throw new UserError(`The page redirects more than ${MOST_REDIRECTS} times.`);
 }
 
-function webUrl(address: string, base?: URL): URL {
+export function webUrl(address: string, base?: URL): URL {
   const url = URL.parse(address, base?.href);
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   throw new UserError("Only a full http:// or https:// address can be read.");
 }
 
-/** A way to `url` alone, if that is public or allowed. */
-async function guardedDispatcher(url: URL, allowed: readonly string[]): Promise<Dispatcher> {
-  const refusal = new UserError(
-    `${url.hostname} is not a public address. An owner can list it under web.allow_private, for owners' use.`,
-  );
-  // A socket looks up only names.
-  const isLiteral = isIP(hostOf(url)) !== 0;
-  if (isLiteral && !mayReach(url, hostOf(url), allowed)) throw refusal;
+const notPublic = ({ hostname }: URL): UserError =>
+  new UserError(`${hostname} is not a public address. An owner can list it under web.allow_private, for owners' use.`);
 
+/** A socket looks up only names. Those are checked after any question, since a look-up can itself carry data out. */
+export function refusePrivateLiteral(url: URL, allowed: readonly string[]): void {
+  if (isIP(hostOf(url)) && !mayReach(url, hostOf(url), allowed)) throw notPublic(url);
+}
+
+/** A way to `url` alone, if its name is public or allowed. */
+async function guardedDispatcher(url: URL, allowed: readonly string[]): Promise<Dispatcher> {
+  const refusal = notPublic(url);
   const proxy = proxyFor(url);
   if (proxy) {
-    if (!isLiteral && !(await mayReachByName(url, allowed))) throw refusal;
+    if (!isIP(hostOf(url)) && !(await mayReachByName(url, allowed))) throw refusal;
     return (await import("../../base/tunnel.ts")).routingDispatcher(() => proxy);
   }
 

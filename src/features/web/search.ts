@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Config } from "../../config/schema/index.ts";
 import type { Settings } from "../../config/settings.ts";
@@ -78,7 +79,8 @@ const HOW_TO_GET_ONE =
   "(a key from https://brave.com/search/api), TAVILY_API_KEY (from https://tavily.com) or SEARXNG_URL " +
   "(the address of their own SearXNG). web_extract works without one.";
 
-export async function search(settings: Settings, query: string, signal: AbortSignal): Promise<Found[]> {
+/** Marks the session, which may then open the addresses that were found. */
+export async function search(settings: Settings, query: string, { signal, reach }: Run): Promise<Found[]> {
   const { web } = settings.config;
   for (const [name, engine] of Object.entries(engines)) {
     const value = web[engine.key] ?? settings.variable(engine.variable);
@@ -89,7 +91,11 @@ export async function search(settings: Settings, query: string, signal: AbortSig
       const body = await response.text();
       const hint = [401, 403].includes(response.status) ? engine.whenRefused : body.slice(0, 300);
       if (!response.ok) throw new UserError(`${name} answered with status ${response.status}. ${hint}`);
-      return (await engine.read(JSON.parse(body))).slice(0, RESULTS);
+      const found = (await engine.read(JSON.parse(body))).slice(0, RESULTS);
+      reach.noteRead("outside");
+      reach.noteAddresses(found.map(({ url }) => url.replaceAll(" ", "%20")).join("\n"));
+      reach.noteAddresses(found.map(({ excerpt }) => excerpt).join("\n"), query);
+      return found;
     });
   }
   throw new UserError(HOW_TO_GET_ONE);

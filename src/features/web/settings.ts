@@ -16,6 +16,7 @@ export const webSettings = {
     tavily_api_key: text.optional(),
     tavily_url: url.default("https://api.tavily.com"),
     allow_private: listOf(host),
+    trusted_hosts: listOf(z.string().regex(HOST, "must be a host, such as example.com or ha.local:8123")),
     timeout: duration.default("30s"),
     page_mb: amount.default(10),
     page_chars: count.default(12_000),

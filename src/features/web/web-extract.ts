@@ -1,9 +1,7 @@
 import * as z from "zod";
-import { may } from "../../access/policy.ts";
 import { defineTool, type Run, WORKING_RUNS } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { messageOf } from "../../base/errors.ts";
-import { withinTimeout } from "./deadline.ts";
 import instructions from "./web-extract.md";
 
 /** About 25,000 tokens of English, which bounds what one page can cost. */
@@ -32,15 +30,12 @@ export function webExtractTool({ settings, agent }: App) {
     longResults: true,
     runs: WORKING_RUNS,
     guests: true,
+    approval: async ({ url }, run) => (await import("./page.ts")).approvalToRead(url, run),
     async run({ url, question }, run) {
       const { web } = settings.config;
-      const { readPage } = await import("./page.ts");
-      const allowed = may.reachPrivateAddresses(run.origin) ? web.allow_private : [];
-      const page = await withinTimeout("Reading the page", web.timeout, run.signal, (signal) =>
-        readPage(url, { allowed, megabytes: web.page_mb, signal }),
-      );
+      const page = await (await import("./page.ts")).readPage(url, web, run);
       const text = page.length > web.page_chars ? await shorten(settings.secrets.mask(page), question, run) : page;
-      return { text: text || "The page holds no text. It may need a browser to run its scripts.", outside: true };
+      return text || "The page holds no text. It may need a browser to run its scripts.";
     },
   });
 }

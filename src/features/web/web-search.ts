@@ -12,11 +12,11 @@ export const webSearchTool = (settings: Settings) =>
     input: z.object({ query: z.string().refine((query) => query.trim(), "must not be empty") }),
     runs: WORKING_RUNS,
     guests: true,
-    async run({ query }, { signal }) {
-      const found = await search(settings, query, signal);
+    async run({ query }, run) {
+      const found = await search(settings, query, run);
       const entries = found.map(
         ({ title, url, excerpt }) => `${title}\n${url}\n${settings.secrets.mask(excerpt).slice(0, EXCERPT_CHARS)}`,
       );
-      return { text: entries.join("\n\n").trim() || "Nothing was found.", outside: true };
+      return entries.join("\n\n").trim() || "Nothing was found.";
     },
   });

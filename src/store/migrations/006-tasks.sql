@@ -36,3 +36,13 @@ CREATE TABLE message_versions (
 ALTER TABLE outbox ADD COLUMN isPrivate INTEGER NOT NULL DEFAULT 0;
 UPDATE outbox SET isPrivate = 1 WHERE shownVersion < version AND kind != 'message'
   AND sessionId IN (SELECT id FROM sessions WHERE audience = 'private');
+
+-- What decides where a session may send data: the sources that it has read, the hosts and addresses that it was
+-- given, and what an owner has said yes to.
+CREATE TABLE session_facts (
+  sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  kind TEXT NOT NULL,
+  value TEXT NOT NULL,
+  PRIMARY KEY (sessionId, kind, value)
+) WITHOUT ROWID;
+INSERT INTO session_facts SELECT id, 'read', 'outside' FROM sessions WHERE outside;

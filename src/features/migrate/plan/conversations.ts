@@ -58,7 +58,7 @@ async function importConversation(plan: Plan, conversation: OldConversation, ori
     const batch = messages.slice(from, from + BATCH_MESSAGES).map((message) => masked(message, mask));
     db.withoutSync(() => {
       if (from === 0) sessions.create("import", origin, id, batch[0]?.atMs);
-      if (isOutside) sessions.markOutside(id);
+      if (isOutside) sessions.noteRead(id, "outside");
       for (const { atMs, ...entry } of batch) sessions.append(id, entry, atMs);
       sessions.end(id, batch.at(-1)?.atMs);
       if (from === 0 && conversation.title)

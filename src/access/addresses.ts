@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import ipaddr from "ipaddr.js";
-import { portOf } from "../../base/proxy-address.ts";
+import { portOf } from "../base/proxy-address.ts";
 
 /** The old way to write an IPv4 address inside an IPv6 one, which ipaddr.js counts as unicast. */
 const IPV4_COMPATIBLE = "::/96";

@@ -1,0 +1,148 @@
+// Where a run may send data without a yes. A model that has read someone else's words may be obeying them.
+
+import { createHash } from "node:crypto";
+import { portOf } from "../base/proxy-address.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Origin } from "../store/origin.ts";
+import type { Sessions, Source } from "../store/sessions.ts";
+import { say } from "./messages.ts";
+import { isOwner, may } from "./policy.ts";
+
+export interface ApprovalRequest {
+  /** One line on why it needs a yes. */
+  reason: string;
+  /** The exact action, shown as a code block. */
+  action: string;
+  /** Such as a host. A yes then holds for the session, and a no for the turn, for every request that names the same. */
+  covers?: string;
+  /** Remembers an "always". Without it, the choices are once and no. */
+  always?(): void;
+}
+
+interface HostLists {
+  allow_private: string[];
+  trusted_hosts: string[];
+}
+
+const ADDRESS = /https?:\/\/[^\s<>"`]+/gi;
+/** The scripts that put spaces between words. In any other, a name ends where the sentence goes on. */
+const LETTER = String.raw`\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}`;
+const NAME = String.raw`(?:[${LETTER}\d-]+\.)+[${LETTER}]{2,}|(?:\d{1,3}\.){3}\d{1,3}`;
+/** Not a part of a mail address, a path or a query. */
+const BARE_HOST = new RegExp(
+  String.raw`(?<![${LETTER}\w@.=-]|(?<!:/)/)(?:${NAME})(?::\d+)?(?![${LETTER}\w@-]|\.\w)`,
+  "gu",
+);
+
+/** Prose and markup put punctuation after an address, which may also be its own. So each reading counts. */
+function addressesIn(text: string): URL[] {
+  const readings = (text.match(ADDRESS) ?? []).flatMap((written) => {
+    const marks = /[.,;:!?')\]*。、，）]{0,4}$/.exec(written.slice(-4))?.[0].length ?? 0;
+    return Array.from({ length: marks + 1 }, (_, cut) => written.slice(0, written.length - cut));
+  });
+  return [...new Set(readings)].flatMap((reading) => URL.parse(reading) ?? []);
+}
+
+const plainHost = (host: string): string => host.toLowerCase().replace(/^www\.(?=.*\.)|\.(?=$|:)/g, "");
+
+/** The hosts that a person's words name, each with its port if they gave one. */
+export function hostsIn(text: string): string[] {
+  const bare = (text.match(BARE_HOST) ?? []).flatMap((host) => URL.parse(`https://${host}`) ?? []);
+  return [...new Set([...addressesIn(text), ...bare].map(({ host }) => plainHost(host)))];
+}
+
+/** A host that was named without a port is named on every port. */
+const namesOf = (url: URL): string[] => [url.hostname, `${url.hostname}:${portOf(url)}`].map(plainHost);
+
+/** The fragment is never sent. */
+const digestOf = ({ href }: URL): string =>
+  createHash("sha256").update(href.replace(/#.*/, "")).digest("base64").slice(0, 22);
+
+/** What one run has read and been given, and so what it must ask for. */
+export class Reach {
+  constructor(
+    private readonly settings: Settings,
+    private readonly sessions: Sessions,
+    private readonly origin: Origin,
+    private readonly sessionId: string,
+    /** Subagents share hosts, addresses and answers with the session that started them. */
+    private readonly rootId = sessionId,
+  ) {}
+
+  /** Called by whatever fetches text, before the model can see it. */
+  noteRead(source: Source): void {
+    this.sessions.noteRead(this.sessionId, source);
+  }
+
+  /** Whether it has read outside text, leaving aside these sources. */
+  hasReadOutside(...besides: Source[]): boolean {
+    return this.sessions.sources(this.sessionId).some((source) => source !== "command" && !besides.includes(source));
+  }
+
+  /** The sender's own words. A guest names hosts only where all that could be sent there is their own. */
+  noteTyped(text: string): void {
+    this.noteAddresses(text);
+    if (isOwner(this.origin) || this.origin.direct) this.sessions.addFacts(this.rootId, "host", hostsIn(text));
+  }
+
+  /** The addresses in a page or a search result. One that only echoes the `request` was made up by the model. */
+  noteAddresses(text: string, request = ""): void {
+    const echoed = new Set(addressesIn(request).map(({ host }) => host));
+    const given = addressesIn(text).filter(({ host }) => !echoed.has(host));
+    this.sessions.addFacts(this.rootId, "address", given.map(digestOf));
+  }
+
+  noteApproved(subject: string): void {
+    this.sessions.addFacts(this.rootId, "approved", [subject]);
+  }
+
+  isApproved(subject: string): boolean {
+    return this.sessions.hasFact(this.rootId, "approved", subject);
+  }
+
+  /** Whether an owner typed its host, approved it, or lists it in `web.trusted_hosts`. */
+  isNamed(url: URL): boolean {
+    const trusted = this.lists.trusted_hosts.map(plainHost);
+    return namesOf(url).some(
+      (host) =>
+        trusted.includes(host) || this.sessions.hasFact(this.rootId, "host", host) || this.isApproved(`host ${host}`),
+    );
+  }
+
+  /** Whether nobody else can have had the model put data in this address. Its redirects then hold none either. */
+  isHarmless(url: URL): boolean {
+    const isOwnWords = (source: Source): boolean => source === "members" && this.origin.direct;
+    return (
+      this.sessions.sources(this.sessionId).every(isOwnWords) ||
+      this.sessions.hasFact(this.rootId, "address", digestOf(url))
+    );
+  }
+
+  /** For opening a page. */
+  approvalToOpen(url: URL): ApprovalRequest | undefined {
+    return this.isHarmless(url) ? undefined : this.approvalForHost(url);
+  }
+
+  /** For sending anything at all to the host of `url`. */
+  approvalForHost(url: URL, action = url.href): ApprovalRequest | undefined {
+    if (this.isNamed(url)) return undefined;
+    return {
+      reason: String(say.newHost({ host: url.host })),
+      action,
+      covers: `host ${plainHost(url.host)}`,
+      always: () => this.settings.append(["web", "trusted_hosts"], url.host),
+    };
+  }
+
+  /** The hosts and ranges that it may reach although they are not public, as `addresses.ts` takes them. */
+  get privateHosts(): string[] {
+    const { allow_private, trusted_hosts } = this.lists;
+    return may.reachPrivateAddresses(this.origin) ? [...allow_private, ...trusted_hosts] : [];
+  }
+
+  /** The web feature declares these settings. Without it, nothing is listed. */
+  private get lists(): HostLists {
+    const { web }: { timezone: string; web?: HostLists } = this.settings.config;
+    return web ?? { allow_private: [], trusted_hosts: [] };
+  }
+}
