@@ -1,5 +1,7 @@
 import type { Logger } from "pino";
 import type { z } from "zod";
+import { ExplainedError } from "../src/base/errors.ts";
+import type { Text } from "../src/base/messages.ts";
 
 /** Where on a platform a message is. Ids are always strings. */
 export interface Place {
@@ -97,7 +99,7 @@ export interface Host {
   /** Messages are flowing. Call after each successful connection or poll. */
   connected(): void;
   /** Something that the owner should mend, with the fix, while the channel goes on. */
-  warn(problem: string): void;
+  warn(problem: Text): void;
   /** The platform gave a chat a new id. */
   chatMoved(from: string, to: string): void;
   deliveries: Deliveries;
@@ -143,8 +145,8 @@ export interface OutgoingFile {
 /** One line of `limpet doctor`. */
 export interface Finding {
   ok: boolean;
-  text: string;
-  fix?: string;
+  text: Text;
+  fix?: Text;
 }
 
 /**
@@ -198,10 +200,10 @@ export interface Channel {
 export type Failure = "transient" | "markup" | "held" | "permanent" | "fatal";
 
 /** Its message is shown to the owner: it names the cause and the fix, and holds no token. */
-export class ChannelError extends Error {
+export class ChannelError extends ExplainedError {
   constructor(
     readonly failure: Failure,
-    message: string,
+    message: Text,
     readonly retryAfterMs?: number,
   ) {
     super(message);

@@ -1,6 +1,7 @@
 // Where a run may send data without a yes. A model that has read someone else's words may be obeying them.
 
 import { createHash } from "node:crypto";
+import type { Text } from "../base/messages.ts";
 import { portOf } from "../base/proxy-address.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Origin } from "../store/origin.ts";
@@ -10,7 +11,7 @@ import { isOwner, may } from "./policy.ts";
 
 export interface ApprovalRequest {
   /** One line on why it needs a yes. */
-  reason: string;
+  reason: Text;
   /** The exact action, shown as a code block. */
   action: string;
   /** Such as a host. A yes then holds for the session, and a no for the turn, for every request that names the same. */
@@ -127,7 +128,7 @@ export class Reach {
   approvalForHost(url: URL, action = url.href): ApprovalRequest | undefined {
     if (this.isNamed(url)) return undefined;
     return {
-      reason: String(say.newHost({ host: url.host })),
+      reason: say.newHost({ host: url.host }),
       action,
       covers: `host ${plainHost(url.host)}`,
       always: () => this.settings.append(["web", "trusted_hosts"], url.host),

@@ -2,10 +2,11 @@ import { may } from "../access/policy.ts";
 import { whileAllowed } from "../access/revocation.ts";
 import { withDeadline } from "../base/abort.ts";
 import { formatDuration, toMs } from "../base/duration.ts";
-import { messageOf, UserError } from "../base/errors.ts";
+import { textOf, UserError } from "../base/errors.ts";
+import { asProse, type Message } from "../base/messages.ts";
 import { type CallOptions, type Choice, ModelError, type ModelInfo } from "../models/types.ts";
 import { isStorageFailure } from "../store/database.ts";
-import type { Image } from "../store/messages.ts";
+import type { Image } from "../store/transcript.ts";
 import { type Account, Budget } from "./budget.ts";
 import { Compactor } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
@@ -116,11 +117,12 @@ export class Agent {
   ): Promise<Outcome> {
     const { store, models, log, people } = this.parts;
     let run: ActiveRun | undefined;
-    const outcome = (end: Outcome["end"], text: string): Outcome => {
+    const outcome = (end: Outcome["end"], notice?: Message): Outcome => {
       const { sessionId } = spec;
       return {
         end,
-        text,
+        text: String(notice),
+        notice,
         sessionId,
         calls: run?.calls ?? [],
         outside: store.sessions.get(sessionId)?.outside ?? false,
@@ -135,16 +137,16 @@ export class Agent {
           return work(run, { ...(await models.describe(run.choice, signal)) });
         }),
       );
-      return { ...outcome("answered", answer.text), ...answer };
+      return { ...outcome("answered"), ...answer };
     } catch (thrown) {
       const error: unknown = run?.signal.aborted ? run.signal.reason : thrown;
       if (isStorageFailure(error)) throw error;
-      if (error instanceof Halt) return outcome(error.reason, error.message);
-      if (spec.signal.aborted) return outcome("stopped", error instanceof UserError ? error.message : "Stopped.");
+      if (error instanceof Halt) return outcome(error.reason, error.text);
+      if (spec.signal.aborted) return outcome("stopped", error instanceof UserError ? error.text : asProse("Stopped."));
       if (error instanceof ModelError || error instanceof UserError)
         log.warn(`A ${spec.kind} run failed: ${error.message}`);
       else log.error({ err: error }, `A ${spec.kind} run failed`);
-      return outcome("failed", messageOf(error));
+      return outcome("failed", textOf(error));
     }
   }
 

@@ -5,7 +5,7 @@ import { unlessAborted } from "../base/abort.ts";
 import { messageOf } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { isStorageFailure } from "../store/database.ts";
-import type { ToolCall } from "../store/messages.ts";
+import type { ToolCall } from "../store/transcript.ts";
 import { convert } from "./arguments.ts";
 import { noteShown, specOf, TOOL_CALL, toolCallInput } from "./catalog.ts";
 import { type Conversation, OUTCOME_UNKNOWN } from "./conversation.ts";

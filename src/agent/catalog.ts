@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import { may } from "../access/policy.ts";
-import type { ToolSpec } from "../store/messages.ts";
+import type { ToolSpec } from "../store/transcript.ts";
 import { defineTool, type Run, type Tool } from "./tool.ts";
 
 const MATCHES_SHOWN = 5;

@@ -1,8 +1,8 @@
 import { estimateMessage, estimateTokens } from "../models/tokens.ts";
 import type { ModelRequest } from "../models/types.ts";
 import type { AssistantEntry, Briefed, Entry, Logged, PrefixEntry, ResultEntry, UserEntry } from "../store/entries.ts";
-import type { Message, ToolCall } from "../store/messages.ts";
 import type { Sessions } from "../store/sessions.ts";
+import type { Message, ToolCall } from "../store/transcript.ts";
 
 export type Spoken = Logged<UserEntry | AssistantEntry | ResultEntry>;
 

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { ToolCall } from "../store/messages.ts";
+import type { ToolCall } from "../store/transcript.ts";
 
 export const WARN_AT_REPEATS = 3;
 export const HALT_AT_REPEATS = 5;

@@ -2,16 +2,18 @@ import type { Logger } from "pino";
 import type { People } from "../access/people.ts";
 import type { RunKind } from "../access/policy.ts";
 import { Reach } from "../access/reach.ts";
+import { ExplainedError } from "../base/errors.ts";
+import type { Message, Text } from "../base/messages.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Models } from "../models/models.ts";
 import { estimateText } from "../models/tokens.ts";
 import type { Choice } from "../models/types.ts";
 import type { Outbox } from "../outbox/outbox.ts";
-import type { Image } from "../store/messages.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Enclosure } from "../store/outbox.ts";
 import type { Source } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
+import type { Image } from "../store/transcript.ts";
 import type { Spend } from "../store/usage.ts";
 import type { Extensions } from "./extensions.ts";
 import type { ApprovalRequest, JobGrant, Run } from "./tool.ts";
@@ -74,7 +76,7 @@ export interface RunSpec extends Caller {
   /** Without it, whatever needs a yes is refused. `key` is the same when the call is taken up after a restart. */
   approve?(request: ApprovalRequest, key: string, signal: AbortSignal): Promise<boolean>;
   /** In place of a notice to the origin's chat. */
-  announce?(line: string): void;
+  announce?(line: Text): void;
   /** Sends words that came beside a tool call, in the transaction that logs them. Without it, they open the answer. */
   sendEarly?(words: Words): void;
   /** What to tell the model if its answer will not do. It is asked again once. */
@@ -98,12 +100,12 @@ export interface IsolatedSpec extends Omit<RunSpec, "sessionId" | "nextInput"> {
 export type HaltReason = "stopped" | "shutdown" | "deadline" | "steps" | "repeats" | "budget" | "daily-cap";
 
 /** Why a run was ended from outside its loop. The message is for the user. */
-export class Halt extends Error {
+export class Halt extends ExplainedError {
   constructor(
     readonly reason: HaltReason,
-    message: string,
+    text: Text,
   ) {
-    super(message);
+    super(text);
   }
 }
 
@@ -119,8 +121,10 @@ export interface CallRecord {
 
 export interface Outcome {
   end: "answered" | "failed" | HaltReason;
-  /** The answer, or else a notice that names the cause. */
+  /** The answer, or else the English of `notice`. */
   text: string;
+  /** What to tell a person where there is no answer from the model. */
+  notice?: Message;
   /** The files that the answer named. */
   files?: Enclosure[];
   /** The model ran out of output tokens before the answer ended. */
@@ -131,7 +135,7 @@ export interface Outcome {
   outside: boolean;
 }
 
-export type Answer = Pick<Outcome, "text" | "files" | "cutOff">;
+export type Answer = Pick<Outcome, "text" | "notice" | "files" | "cutOff">;
 
 /** A run in progress. */
 export class ActiveRun implements Run {
@@ -224,7 +228,7 @@ export class ActiveRun implements Run {
     if (covers) this.reach.noteApproved(covers);
   }
 
-  announce(line: string): void {
+  announce(line: Text): void {
     const own = this.lineage.find((run) => run.spec.announce)?.spec.announce;
     if (own) own(line);
     else this.parts.outbox.post({ to: this.origin, kind: "notice", markdown: line });

@@ -1,9 +1,10 @@
 import type { z } from "zod";
 import type { RunKind, ToolAccess } from "../access/policy.ts";
 import type { ApprovalRequest, Reach } from "../access/reach.ts";
-import type { ToolSpec } from "../store/messages.ts";
+import type { Text } from "../base/messages.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Source } from "../store/sessions.ts";
+import type { ToolSpec } from "../store/transcript.ts";
 
 export type { ApprovalRequest };
 
@@ -37,7 +38,7 @@ export interface Run {
   /** Other calls of this step take part of the room for results. */
   readonly sharesRoom?: boolean;
   /** Tells the run's chat one line, apart from the model's reply. */
-  announce(line: string): void;
+  announce(line: Text): void;
 }
 
 export interface ToolResult {

@@ -1,4 +1,5 @@
 const UNIT_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+const UNIT_NAMES = { d: "day", h: "hour", m: "minute", s: "second" };
 const PART = /(\d+(?:\.\d+)?) ?(ms|[smhd])/g;
 
 export const DURATION = /^(?:\d+(?:\.\d+)? ?(?:ms|[smhd]) ?)+$/;
@@ -15,12 +16,15 @@ export function toMs(duration: string): number {
 export const toTimerMs = (duration: string): number => Math.min(toMs(duration), LONGEST_TIMER_MS);
 
 /** The two largest units, such as `1h 30m`. */
-export function formatDuration(ms: number): string {
+export function formatDuration(ms: number, language = "en"): string {
+  const spell = (count: number, unit: string): string =>
+    count.toLocaleString(language, { style: "unit", unit, unitDisplay: "narrow", useGrouping: false });
   const parts: string[] = [];
   let rest = Math.round(ms / 1000) * 1000;
-  for (const [unit, size] of Object.entries(UNIT_MS)) {
-    if (rest >= size) parts.push(`${Math.floor(rest / size)}${unit}`);
+  for (const [unit, name] of Object.entries(UNIT_NAMES)) {
+    const size = UNIT_MS[unit as "s"];
+    if (rest >= size) parts.push(spell(Math.floor(rest / size), name));
     rest %= size;
   }
-  return parts.slice(0, 2).join(" ") || "0s";
+  return parts.slice(0, 2).join(" ") || spell(0, "second");
 }

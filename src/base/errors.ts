@@ -1,4 +1,4 @@
-import { type Message, type Text, toMessage } from "./messages.ts";
+import { asProse, type Message, type Text } from "./messages.ts";
 
 /** A failure that is put in words for a person. Its `message` is the English of its `text`. */
 export class ExplainedError extends Error {
@@ -6,11 +6,11 @@ export class ExplainedError extends Error {
 
   constructor(text: Text, options?: ErrorOptions) {
     super(String(text), options);
-    this.text = toMessage(text);
+    this.text = asProse(text);
   }
 }
 
-/** A failure that a person can mend: shown as its message alone, never with a stack trace. */
+/** A failure that a person can fix: shown as its message alone, never with a stack trace. */
 export class UserError extends ExplainedError {
   readonly exitStatus: number = 1;
 }
@@ -27,7 +27,7 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 
 /** What to tell a person of a failure. */
 export const textOf = (error: unknown): Message =>
-  error instanceof ExplainedError ? error.text : toMessage(messageOf(error));
+  error instanceof ExplainedError ? error.text : asProse(messageOf(error));
 
 /** The `code` of a system or SQLite error. */
 export const codeOf = (error: unknown): string | undefined =>

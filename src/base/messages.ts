@@ -1,14 +1,17 @@
 // What Limpet says to people is a key with parameters. It becomes words only on its way to the reader.
 
 import { IntlMessageFormat } from "intl-messageformat";
-import { literal } from "./text.ts";
+import { formatDuration } from "./duration.ts";
+import { literal, literalAroundCode } from "./text.ts";
+import { formatTime } from "./time.ts";
 
 export interface Style {
   language: string;
   /** Makes someone's own words fit where they are shown, as by escaping their markup. */
-  escape(text: string): string;
+  escape(text: string, as?: keyof typeof ESCAPES): string;
 }
 
+const ESCAPES = { words: literal, prose: literalAroundCode, code: (text: string) => text.replaceAll("`", "'") };
 const PLAIN: Style = { language: "en", escape: (text) => text };
 
 export class Message {
@@ -16,6 +19,8 @@ export class Message {
     readonly render: (style: Style) => string,
     /** Such as `jobs.paused`. One that is put together from others has none. */
     readonly key?: string,
+    /** Its two halves, where it was defined as a problem and a fix. */
+    readonly halves?: [problem: Message, fix: Message],
   ) {}
 
   /** In English and with nothing escaped: for a log, a model or a shell. */
@@ -37,15 +42,26 @@ export const toMessage = (text: Text): Message =>
 /** Markdown that is shown as such: a model's words, or a code block. */
 export const asMarkdown = (markdown: string): Message => new Message(() => markdown);
 
+/** A sentence that has no key, such as a library's error. It is shown as written, but its backticks mark code. */
+export const asProse = (text: Text): Message =>
+  typeof text === "string" ? new Message((style) => style.escape(text, "prose")) : text;
+
+export const asDuration = (ms: number): Message => new Message(({ language }) => formatDuration(ms, language));
+
+export const asTime = (atMs: number, timeZone: string): Message =>
+  new Message(({ language }) => formatTime(atMs, timeZone, language));
+
 /** Leaves out the parts that are missing or empty. */
 export const joined = (parts: (Text | false | null | undefined)[], separator = "\n"): Message =>
   new Message((style) => parts.flatMap((part) => (part ? toMessage(part).render(style) : [])).join(separator));
 
 export const bulleted = (items: Text[]): Message => joined(items.map((item) => joined([asMarkdown("- "), item], "")));
 
-/** For a chat. A bare string is Markdown already. */
-export const toMarkdown = (text: string | Message, language = "en"): string =>
-  typeof text === "string" ? text : text.render({ language, escape: literal });
+/** For a chat. A bare string is Markdown already. `mask` sees each parameter before escapes can hide a secret in it. */
+export const toMarkdown = (text: Text, language = "en", mask = (words: string) => words): string =>
+  typeof text === "string"
+    ? text
+    : text.render({ language, escape: (words, as = "words") => ESCAPES[as](mask(words)) });
 
 /** Each brace passes from words to an argument, or back. */
 type Flip<InWords> = InWords extends true ? false : true;
@@ -62,13 +78,24 @@ type Sayer<Template> = [Names<Template>] extends [never]
   ? () => Message
   : (params: Record<Names<Template>, Params[string]>) => Message;
 
-/** `english` holds Markdown in ICU's message format. Each key becomes a function that takes its parameters. */
-export function defineMessages<const English extends Record<string, string>>(area: string, english: English) {
+/** Markdown in ICU's message format. `limpet doctor` shows a problem and its fix apart; all else joins them. */
+type Template = string | readonly [problem: string, fix: string];
+
+/** Each key of `english` becomes a function that takes its parameters. */
+export function defineMessages<const English extends Record<string, Template>>(area: string, english: English) {
   const sayers = Object.entries(english).map(([name, template]) => [
     name,
-    (params: Params = {}) => new Message((style) => format(template, params, style), `${area}.${name}`),
+    (params: Params = {}) => fill(`${area}.${name}`, template, params),
   ]);
-  return Object.fromEntries(sayers) as { [Name in keyof English]: Sayer<English[Name]> };
+  return Object.fromEntries(sayers) as {
+    [Name in keyof English]: Sayer<English[Name] extends readonly string[] ? English[Name][number] : English[Name]>;
+  };
+}
+
+function fill(key: string, template: Template, params: Params): Message {
+  if (typeof template === "string") return new Message((style) => format(template, params, style), key);
+  const halves: Message["halves"] = [fill(key, template[0], params), fill(`${key}.fix`, template[1], params)];
+  return new Message(joined(halves, " ").render, key, halves);
 }
 
 function format(template: string, params: Params, style: Style): string {
@@ -82,7 +109,7 @@ function format(template: string, params: Params, style: Style): string {
   let isInCode = false;
   const parts = formatter.formatToParts<Message>(values).map(({ value }) => {
     if (typeof value !== "string")
-      return value.render(isInCode ? { ...style, escape: (text) => text.replaceAll("`", "'") } : style);
+      return value.render(isInCode ? { ...style, escape: (text) => style.escape(text, "code") } : style);
     if (value.split("`").length % 2 === 0) isInCode = !isInCode;
     return value;
   });

@@ -3,10 +3,11 @@ import { DAY_MS } from "./duration.ts";
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 /** Such as `2026-03-14 09:30 Sat`, on the clocks of `timeZone`. */
-export function formatTime(atMs: number, timeZone: string): string {
+export function formatTime(atMs: number, timeZone: string, language = "en"): string {
   const format =
-    formats.get(timeZone) ??
-    new Intl.DateTimeFormat("en-US", {
+    formats.get(language + timeZone) ??
+    new Intl.DateTimeFormat(language, {
+      calendar: "gregory",
       timeZone,
       hourCycle: "h23",
       weekday: "short",
@@ -16,7 +17,7 @@ export function formatTime(atMs: number, timeZone: string): string {
       hour: "2-digit",
       minute: "2-digit",
     });
-  formats.set(timeZone, format);
+  formats.set(language + timeZone, format);
   const part = Object.fromEntries(format.formatToParts(atMs).map(({ type, value }) => [type, value]));
   return `${part.year}-${part.month}-${part.day} ${part.hour}:${part.minute} ${part.weekday}`;
 }

@@ -42,6 +42,6 @@ export async function enter(label: string, { current = "", secret, problemOf }: 
 /** Returns whether all is well. */
 export function tell({ secrets }: Settings, findings: Finding[]): boolean {
   for (const { ok, text, fix } of findings)
-    log[ok ? "success" : "error"](harmless(secrets.mask(fix ? `${text}\n${fix}` : text)));
+    log[ok ? "success" : "error"](harmless(secrets.mask(fix ? `${text}\n${fix}` : String(text))));
   return allOk(findings);
 }

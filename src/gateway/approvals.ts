@@ -3,7 +3,8 @@ import { manifests } from "../../channels/table.ts";
 import type { ApprovalRequest, Run } from "../agent/tool.ts";
 import { toTimerMs } from "../base/duration.ts";
 import { UserError } from "../base/errors.ts";
-import { codeBlock, literalAroundCode } from "../base/text.ts";
+import { asProse, toMarkdown } from "../base/messages.ts";
+import { codeBlock } from "../base/text.ts";
 import type { Core } from "./core.ts";
 
 export type Answer = "once" | "always" | "no";
@@ -13,6 +14,7 @@ export interface Approval {
   channel: string;
   chat: string;
   thread: string | null;
+  /** Markdown. */
   reason: string;
   action: string;
   offersAlways: number;
@@ -75,7 +77,8 @@ export class Approvals {
 
   private open({ origin, sessionId }: Asker, request: ApprovalRequest, key: string): Approval {
     const { store, settings, outbox } = this.parts;
-    const [reason, action] = [request.reason, request.action].map(settings.secrets.mask) as [string, string];
+    const reason = toMarkdown(asProse(request.reason), "en", settings.secrets.mask);
+    const action = settings.secrets.mask(request.action);
     const expiresMs = Date.now() + toTimerMs(settings.config.limits.approval_time);
     return store.db.transaction(() => {
       const id = store.db.insert(
@@ -129,5 +132,5 @@ export class Approvals {
 export function question({ reason, action }: Pick<Approval, "reason" | "action">): string {
   // Control and direction characters could make the action look like another.
   const visible = action.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
-  return `**Approval needed.** ${literalAroundCode(reason)}\n${codeBlock(visible)}`;
+  return `**Approval needed.** ${reason}\n${codeBlock(visible)}`;
 }

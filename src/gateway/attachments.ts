@@ -9,7 +9,7 @@ import { literal } from "../base/text.ts";
 import { documentText, imageType } from "../documents/documents.ts";
 import { DESCRIBE_IMAGE } from "../models/models.ts";
 import type { InboxItem } from "../store/inbox.ts";
-import type { Image } from "../store/messages.ts";
+import type { Image } from "../store/transcript.ts";
 import type { Core } from "./core.ts";
 
 /** A file system takes 255, and ids and the suffix of a temporary file are added. */

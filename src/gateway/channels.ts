@@ -218,7 +218,7 @@ export class Channels {
         hasMenu = true;
       },
       warn: (text) => {
-        const problem = this.parts.settings.secrets.mask(text);
+        const problem = this.parts.settings.secrets.mask(String(text));
         status.problem = problem;
         this.warnOwner(name, problem);
         if (!warned.has(problem)) log.warn(`${name}: ${problem}`);

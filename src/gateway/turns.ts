@@ -2,7 +2,6 @@ import { may } from "../access/policy.ts";
 import type { Outcome, RunSpec } from "../agent/run.ts";
 import { withoutSilence } from "../agent/wording.ts";
 import { pause } from "../base/abort.ts";
-import { literalAroundCode } from "../base/text.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Approvals } from "./approvals.ts";
 import type { Channels } from "./channels.ts";
@@ -67,7 +66,7 @@ export class Turns {
     const outcome = await (crashes === CRASHES_AT_MOST - 1 ? this.lastTries.with(sessionId, signal, run) : run());
     if (outcome.end === "shutdown") return { items: [], end: outcome.end };
     if (outcome.end === "answered") store.db.transaction(() => this.reply(first, items, outcome));
-    else outbox.answer(items, "notice", literalAroundCode(outcome.text), sessionId);
+    else outbox.answer(items, "notice", outcome.notice, sessionId);
     this.counted.delete(first.id);
     const said = items.map(({ message }) => message.text).join("\n");
     setImmediate(() => events.emit("turnEnded", { outcome, origin: first.origin, said, model: chats.modelOf(first) }));

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Message, ToolCall } from "../store/messages.ts";
+import type { Message, ToolCall } from "../store/transcript.ts";
 
 const CALLS_PER_REPLY = 50;
 const CUT_OFF = "The reply ran out of output tokens, so this call was not run. Do it in smaller pieces.";

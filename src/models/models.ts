@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import type { Settings } from "../config/settings.ts";
-import type { Image } from "../store/messages.ts";
+import type { Image } from "../store/transcript.ts";
 import { Catalog } from "./catalog.ts";
 import { chainFor, type Endpoint, identityOf, mainEndpoint, problemOf } from "./endpoint.ts";
 import { embed, generateImage, type MediaFile, speak, transcribe } from "./media.ts";

@@ -1,6 +1,6 @@
 // A provider may refuse a request for one picture in it, or for old reasoning, and would refuse each later step as well.
 import { createHash } from "node:crypto";
-import type { Message, Native } from "../store/messages.ts";
+import type { Message, Native } from "../store/transcript.ts";
 import type { Fault } from "./faults.ts";
 import { imagesIn } from "./pictures.ts";
 

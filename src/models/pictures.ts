@@ -1,7 +1,7 @@
 // Stored images, made fit to be shown to a model.
 import { kindOf } from "../../channels/media.ts";
 import { readInWorker } from "../base/workers.ts";
-import type { Image, Message } from "../store/messages.ts";
+import type { Image, Message } from "../store/transcript.ts";
 import type { Picture } from "./protocols/protocol.ts";
 import type { CallOptions } from "./types.ts";
 

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Message, Native, ToolCall } from "../store/messages.ts";
+import type { Message, Native, ToolCall } from "../store/transcript.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { Picture, Prompt, Turn } from "./protocols/protocol.ts";
 import type { ModelRequest } from "./types.ts";

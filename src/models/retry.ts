@@ -2,7 +2,7 @@ import type { Logger } from "pino";
 import { pause } from "../base/abort.ts";
 import { toTimerMs } from "../base/duration.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Image } from "../store/messages.ts";
+import type { Image } from "../store/transcript.ts";
 import { attempt } from "./attempt.ts";
 import type { Catalog } from "./catalog.ts";
 import { type Endpoint, problemOf } from "./endpoint.ts";

@@ -1,4 +1,4 @@
-import type { Message } from "../store/messages.ts";
+import type { Message } from "../store/transcript.ts";
 import type { ModelRequest } from "./types.ts";
 
 const MESSAGE_TOKENS = 6;

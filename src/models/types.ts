@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.ts";
 import type { Config } from "../config/schema/index.ts";
-import type { Image, Message, Native, ToolCall, ToolSpec } from "../store/messages.ts";
+import type { Image, Message, Native, ToolCall, ToolSpec } from "../store/transcript.ts";
 import type { Spend } from "../store/usage.ts";
 
 export type AuxiliaryTask = keyof Config["auxiliary"];

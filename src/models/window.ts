@@ -1,4 +1,4 @@
-import type { Message } from "../store/messages.ts";
+import type { Message } from "../store/transcript.ts";
 import { estimateMessage, estimateText, estimateTokens } from "./tokens.ts";
 import type { ModelRequest } from "./types.ts";
 

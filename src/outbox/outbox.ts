@@ -123,8 +123,8 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
 
   private clean(words: Words): string {
     const { secrets } = this.settings;
-    let text = secrets.mask(toMarkdown(words).replace(WORDS_OR_CODE, "$<code>"));
-    // Escapes hide a secret from the mask, but not from the reader.
+    let text = secrets.mask(toMarkdown(words, "en", secrets.mask).replace(WORDS_OR_CODE, "$<code>"));
+    // Markdown that came escaped hides a secret from the mask, but not from the reader.
     const read = unescaped(text, { inCode: true });
     if (read !== text && secrets.mask(read) !== read) text = literal(secrets.mask(read));
     return text.trim() ? text.replace(/^\n+/, "").trimEnd() : "";

@@ -1,6 +1,8 @@
 import Sqlite from "better-sqlite3";
-import { codeOf, messageOf, UserError } from "../base/errors.ts";
+import { codeOf, messageOf, textOf, UserError } from "../base/errors.ts";
+import type { Message } from "../base/messages.ts";
 import { keepCopy } from "./copies.ts";
+import { say } from "./messages.ts";
 import { migrations } from "./migrations/index.ts";
 
 export class Database {
@@ -18,7 +20,7 @@ export class Database {
       this.sqlite.pragma("cache_size = -2000");
       this.migrate(path);
     } catch (error) {
-      throw isStorageFailure(error) ? new UserError(`${path}: ${explainFailure(error)}`) : error;
+      throw isStorageFailure(error) ? new UserError(say.inFile({ path, problem: failureText(error) })) : error;
     }
   }
 
@@ -89,28 +91,23 @@ export function refuseNewerFormat(sqlite: Sqlite.Database, name: string): void {
   const version = Number(sqlite.pragma("user_version", { simple: true }));
   if (version <= migrations.length) return;
   sqlite.close();
-  throw new UserError(
-    `${name} was written by a newer Limpet (format ${version}; this one reads up to ${migrations.length}). It was left untouched. Upgrade Limpet.`,
-  );
+  throw new UserError(say.newerFormat({ name, version, newest: migrations.length }));
 }
 
-const STORAGE_FAILURES: [code: RegExp, explanation: string][] = [
-  [/^(SQLITE_FULL|ENOSPC|EDQUOT)/, "The disk is full, so nothing new can be stored. Free some space."],
-  [
-    /^SQLITE_(CORRUPT|NOTADB)/,
-    "The database is damaged. Stop Limpet and `limpet restore` a file from the home's copies/; see docs/data.md.",
-  ],
-  [/^SQLITE_(IOERR|CANTOPEN|READONLY)/, "The database cannot be written. Check free disk space and permissions."],
-  [/^SQLITE_BUSY/, "Another program holds the database. Close it."],
-];
+const STORAGE_FAILURES = [
+  [/^(SQLITE_FULL|ENOSPC|EDQUOT)/, say.diskFull],
+  [/^SQLITE_(CORRUPT|NOTADB)/, say.damaged],
+  [/^SQLITE_(IOERR|CANTOPEN|READONLY)/, say.unwritable],
+  [/^SQLITE_BUSY/, say.busy],
+] as const;
 
-const storageFailureOf = (error: unknown): string | undefined =>
-  STORAGE_FAILURES.find(([code]) => code.test(codeOf(error) ?? ""))?.[1];
+const storageFailureOf = (error: unknown) => STORAGE_FAILURES.find(([code]) => code.test(codeOf(error) ?? ""))?.[1];
 
 export const isStorageFailure = (error: unknown): boolean => storageFailureOf(error) !== undefined;
 
 /** An error's message, with the fix if the disk or the database is the cause. */
-export function explainFailure(error: unknown): string {
-  const explanation = storageFailureOf(error);
-  return explanation ? `${explanation} (${messageOf(error)})` : messageOf(error);
-}
+export const failureText = (error: unknown): Message =>
+  storageFailureOf(error)?.({ cause: messageOf(error) }) ?? textOf(error);
+
+/** The same in English, for a log. */
+export const explainFailure = (error: unknown): string => String(failureText(error));

@@ -1,5 +1,5 @@
 // What a session's log holds. Entries are only ever added.
-import type { AssistantMessage, ToolMessage, ToolSpec, UserMessage } from "./messages.ts";
+import type { AssistantMessage, ToolMessage, ToolSpec, UserMessage } from "./transcript.ts";
 
 /** The lines that the model has been shown, by the title of their section. */
 export type Briefed = Record<string, string[]>;

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeWhole } from "../base/files.ts";
-import type { Image } from "./messages.ts";
+import type { Image } from "./transcript.ts";
 
 /** Images that the log refers to. They lie where no tool can change them, so that requests repeat exactly. */
 export class Media {

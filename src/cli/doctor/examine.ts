@@ -29,7 +29,7 @@ export async function examine(cli: Cli, live: boolean, report: Report): Promise<
   const masked: Report = (area, findings) =>
     report(
       area,
-      findings.map(({ ok, text, fix }) => ({ ok, text: mask(text), fix: fix && mask(fix) })),
+      findings.map(({ ok, text, fix }) => ({ ok, text: mask(String(text)), fix: fix && mask(String(fix)) })),
     );
   const app = cli.openApp(settings);
   await examineParts(cli, app, live, masked).finally(app.close);

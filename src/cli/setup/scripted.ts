@@ -33,7 +33,8 @@ export async function setUpFromFlags(cli: Cli, app: App, flags: Flags): Promise<
   const { settings, pairing } = app;
   const { mask } = settings.secrets;
   const show = (area: string, findings: Finding[]): boolean => {
-    for (const { ok, text, fix } of findings) printFinding(area, { ok, text: mask(text), fix: fix && mask(fix) });
+    for (const { ok, text, fix } of findings)
+      printFinding(area, { ok, text: mask(String(text)), fix: fix && mask(String(fix)) });
     return allOk(findings);
   };
   const owners = (flags.owner ?? []).map(parseOwner);

@@ -3,7 +3,7 @@ import type { Config } from "../../config/schema/index.ts";
 import { estimateMessage, estimateText } from "../../models/tokens.ts";
 import type { ModelRequest } from "../../models/types.ts";
 import type { AssistantEntry, Logged } from "../../store/entries.ts";
-import type { Message } from "../../store/messages.ts";
+import type { Message } from "../../store/transcript.ts";
 
 /** One part of a call to a model. */
 export interface Part {

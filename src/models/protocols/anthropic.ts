@@ -1,5 +1,5 @@
 // Anthropic's Messages. Its endpoint for Chat Completions caches nothing.
-import type { ToolCall } from "../../store/messages.ts";
+import type { ToolCall } from "../../store/transcript.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { ProviderError, unstreamed } from "../http.ts";
 import { tokensIn } from "../price.ts";

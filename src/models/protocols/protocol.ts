@@ -1,4 +1,4 @@
-import type { ToolCall, ToolSpec } from "../../store/messages.ts";
+import type { ToolCall, ToolSpec } from "../../store/transcript.ts";
 import type { Endpoint } from "../endpoint.ts";
 import type { ReportedUsage } from "../price.ts";
 
