@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { workingFolderOf } from "../../src/access/audiences.ts";
 import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { startDingTalk } from "../support/platforms/dingtalk.ts";
 import { startFeishu } from "../support/platforms/feishu.ts";
@@ -40,13 +41,14 @@ test("on Feishu only an owner's button counts, and a slow answer ends as one car
   ];
   const bot = await startLimpet({ platforms: [feishu], config: { terminal: { backend: "local" } }, script });
   const request = await bot.ask(feishu, { text: "do it", chat: feishu.group, mention: true }, "Approval needed");
+  const ran = join(workingFolderOf(bot.home, `group:feishu:${feishu.group}`), "ran");
   feishu.press(request, "Approve once", feishu.guest);
   await waitForMessage(feishu, "Only an owner");
-  expect(existsSync(join(bot.home.files, "ran"))).toBe(false);
+  expect(existsSync(ran)).toBe(false);
 
   feishu.press(request, "Approve once", feishu.owner);
   await waitForMessage(feishu, "ended.");
-  expect(existsSync(join(bot.home.files, "ran"))).toBe(true);
+  expect(existsSync(ran)).toBe(true);
   expect(feishu.messages.filter(({ text }) => text.includes("It ran"))).toHaveLength(1);
   await expect.poll(() => [request.buttons, feishu.reactions.size]).toEqual([[], 0]);
   expect(feishu.refused).toEqual([]);
