@@ -75,9 +75,14 @@ export class Reach {
     this.sessions.noteRead(this.sessionId, source);
   }
 
-  /** Whether it has read outside text, leaving aside these sources. */
-  hasReadOutside(...besides: Source[]): boolean {
-    return this.sessions.sources(this.sessionId).some((source) => source !== "command" && !besides.includes(source));
+  /** The same, for text that was kept from another session. */
+  noteReadFrom(sessionId: string): void {
+    this.sessions.passSources(sessionId, this.sessionId);
+  }
+
+  /** Whether it has read outside text, leaving aside one source. */
+  hasReadOutside(besides?: Source): boolean {
+    return this.sources.some((source) => source !== "command" && source !== besides);
   }
 
   /** The sender's own words. A guest names hosts only where all that could be sent there is their own. */
@@ -112,11 +117,7 @@ export class Reach {
 
   /** Whether nobody else can have had the model put data in this address. Its redirects then hold none either. */
   isHarmless(url: URL): boolean {
-    const isOwnWords = (source: Source): boolean => source === "members" && this.origin.direct;
-    return (
-      this.sessions.sources(this.sessionId).every(isOwnWords) ||
-      this.sessions.hasFact(this.rootId, "address", digestOf(url))
-    );
+    return this.sources.length === 0 || this.sessions.hasFact(this.rootId, "address", digestOf(url));
   }
 
   /** For opening a page. */
@@ -139,6 +140,11 @@ export class Reach {
   get privateHosts(): string[] {
     const { allow_private, trusted_hosts } = this.lists;
     return may.reachPrivateAddresses(this.origin) ? [...allow_private, ...trusted_hosts] : [];
+  }
+
+  /** A guest's direct chat holds only the guest's own data, so their own words do not count there. */
+  private get sources(): Source[] {
+    return this.sessions.sources(this.sessionId).filter((source) => source !== "members" || !this.origin.direct);
   }
 
   /** The web feature declares these settings. Without it, nothing is listed. */

@@ -13,7 +13,7 @@ import { download } from "../../src/features/web/download.ts";
 import { serve } from "../support/http.ts";
 import { listenOnLoopback } from "../support/ports.ts";
 import { PROXY_PASSWORD, startProxy } from "../support/proxies.ts";
-import { makeSettings } from "../support/settings.ts";
+import { makeRun, makeSettings } from "../support/settings.ts";
 
 /** What local DNS says. It knows no other name. */
 const DNS = {
@@ -97,8 +97,10 @@ describe.each(["http", "socks5"])("through a proxy of kind %s", (scheme) => {
     onTestFinished(site.close);
     follow({ proxy: proxy.url });
     const at = (host) => site.url.replace("127.0.0.1", host);
-    const read = async (url, allowed = []) =>
-      String((await download(url, { allowed, megabytes: 1, signal: new AbortController().signal })).bytes);
+    const read = async (url, allowed = []) => {
+      const run = makeRun({ settings: { config: { web: { allow_private: allowed, trusted_hosts: [] } } } });
+      return String((await download(new URL(url), { ...run, megabytes: 1 })).bytes);
+    };
     return { proxy, site, at, read };
   }
 

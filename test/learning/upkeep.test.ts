@@ -50,7 +50,7 @@ test("each finished day is summarised once, without guests, and the weekly look 
   const script = ["- Backed up photos", call("skill_manage", { action: "create", name: "backup", content }), "Done."];
   const { onDay, talk, model, memory, skills, store, notices } = await start(script);
   await onDay(0);
-  store.sessions.noteRead(talk(0, "Back up my photos with rsync. ".repeat(30, "outside")));
+  store.sessions.noteRead(talk(0, "Back up my photos with rsync. ".repeat(30)), "outside");
   talk(0, "A guest's secret", GUEST);
   talk(1, "Photos again");
   await onDay(0);

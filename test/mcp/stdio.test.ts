@@ -17,7 +17,6 @@ test("the reference server: tools, variables, images and resources", async () =>
   expect(await call("mcp_ref_echo", { message: "潮" })).toMatchObject({
     text: "Echo: 潮",
     failed: false,
-    outside: true,
   });
   expect(await call("mcp_ref_get-sum", { a: "x" })).toMatchObject({ failed: true });
 
@@ -31,7 +30,9 @@ test("the reference server: tools, variables, images and resources", async () =>
   const { text: listing } = await call("mcp_ref_list_resources");
   expect(listing).toContain("{resourceId}");
   expect((await call("mcp_ref_read_resource", { uri: listing.split(" | ")[0] })).text).toMatch(/^# /);
-  expect(await call("mcp_ref_read_resource", { uri: "no://where" })).toMatchObject({ failed: true, outside: true });
+  const run = makeRun();
+  expect(await call("mcp_ref_read_resource", { uri: "no://where" }, run)).toMatchObject({ failed: true });
+  expect(run.holdsOutsideText()).toBe(true);
 });
 
 test("filters, trust and being always offered", async () => {
@@ -40,7 +41,9 @@ test("filters, trust and being always offered", async () => {
   const { names, find, call } = await connect({ "my home": server, off: { ...peer(), enabled: false } });
   expect(names()).toEqual(["mcp_my_home_get_time", "mcp_my_home_list"]);
   expect(find("mcp_my_home_list").summary).toBeUndefined();
-  expect(await call("mcp_my_home_get_time")).toMatchObject({ text: "get.time", outside: false });
+  const run = makeRun();
+  expect(await call("mcp_my_home_get_time", {}, run)).toMatchObject({ text: "get.time" });
+  expect(run.holdsOutsideText()).toBe(false);
 });
 
 test("200 tools take one short line, and each has a valid name of its own", async () => {

@@ -134,13 +134,13 @@ describe("changes", () => {
 
   test("only those of background runs and after outside text are announced", () => {
     const { call } = setUp();
-    const outside = { holdsOutsideText: () => true };
+    const outside = { read: ["outside"] };
     const runs = [makeRun(), makeRun({ kind: "review" }), makeRun(outside), makeRun({ ...outside, origin: GUEST })];
     for (const [n, run] of runs.entries()) call({ action: "add", content: `fact ${n}` }, run);
     expect(runs.map((run) => run.announced)).toEqual([
       [],
       ["Memory: Saved: fact 1 (/memory undo 2)"],
-      ["Memory: Saved: fact 2 (/memory undo 3)"],
+      [expect.stringContaining("Save: fact 2\n`/memory confirm 3`")],
       [],
     ]);
   });

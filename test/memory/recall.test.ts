@@ -121,7 +121,7 @@ describe("embedded", () => {
   test("tells a session each thing once, and nothing from marked sessions or its own", async () => {
     const { converse, settle, recall, store } = start();
     converse(["We got a beagle"], { atMs: Date.UTC(2026, 0, 2) });
-    store.sessions.noteRead(converse(["A page on the poodle"], "outside"));
+    store.sessions.noteRead(converse(["A page on the poodle"]), "outside");
     const id = converse(["About my dog"]);
     await settle();
     const { notes } = await recall.notes(id, "dog food?", signal);

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { serve } from "../support/http.ts";
+import { makeRun } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
 import { startApptainer, startDaytona, startModal, startPodman, startSshd } from "./machines.ts";
 import { makeSandbox, signal, uniqueSleep } from "./support.ts";
@@ -50,9 +51,9 @@ for (const { name, needs, confined, start } of BACKENDS)
       const data = randomBytes(5_000_000);
       await sandbox.writeFile("-in/it's $a.bin", data, signal, "private");
       expect(await exec("cp ./-in/*.bin copy; ln -sf /etc/passwd link; mkfifo pipe")).toMatchObject({ exitCode: 0 });
-      expect((await sandbox.readFile("copy", signal, "private")).equals(data)).toBe(true);
-      await expect(sandbox.readFile("link", signal, "private")).rejects.toThrow("outside the working folder");
-      await expect(sandbox.readFile("pipe", signal, "private")).rejects.toThrow("not a regular file");
+      expect((await sandbox.readFile("copy", makeRun())).equals(data)).toBe(true);
+      await expect(sandbox.readFile("link", makeRun())).rejects.toThrow("outside the working folder");
+      await expect(sandbox.readFile("pipe", makeRun())).rejects.toThrow("not a regular file");
       await expect(sandbox.writeFile("../escaped", data, signal, "private")).rejects.toThrow(
         "outside the working folder",
       );
@@ -101,9 +102,7 @@ for (const { name, needs, confined, start } of BACKENDS)
       const skill = join(home.ownSkills, "greet");
       mkdirSync(skill);
       writeFileSync(join(skill, "run.sh"), "#!/bin/sh\necho hello", { mode: 0o755 });
-      expect(String(await sandbox.readFile(`${sandbox.shownPath(skill)}/run.sh`, signal, "private"))).toContain(
-        "hello",
-      );
+      expect(String(await sandbox.readFile(`${sandbox.shownPath(skill)}/run.sh`, makeRun()))).toContain("hello");
       expect((await exec(`${sandbox.shownPath(skill)}/run.sh`)).output).toBe("hello\n");
     });
 
@@ -119,7 +118,9 @@ for (const { name, needs, confined, start } of BACKENDS)
       expect((await exec('ls -A; rm -f tax.txt; echo "key:$KEY"', { audience: club })).output).toBe("club.txt\nkey:\n");
       expect((await exec("ls -A", { audience: work })).output).toBe("");
       for (const path of [`${privateFolder}/tax.txt`, `${sandbox.shownPath(home.ownSkills)}/diary/SKILL.md`])
-        await expect(sandbox.readFile(path, signal, club)).rejects.toThrow(/outside the working folder|does not exist/);
+        await expect(sandbox.readFile(path, makeRun({ origin: { audience: club } }))).rejects.toThrow(
+          /outside the working folder|does not exist/,
+        );
       expect((await exec("cat tax.txt; test ! -e club.txt")).output).toBe("zebra");
       if (confined)
         expect((await exec(`cat ${privateFolder}/* ../*/* 2>/dev/null`, { audience: work })).output).toBe("");

@@ -181,8 +181,8 @@ describe("where no sandbox can be made", () => {
     await expect(ask("echo hi")).rejects.toThrow("No sandbox can be made");
     await expect(run("echo hi")).rejects.toThrow("No sandbox can be made");
     await sandbox.writeFile("a", "text", signal, "private");
-    expect(String(await sandbox.readFile("a", signal, "private"))).toBe("text");
-    await expect(sandbox.readFile("../../.env", signal, "private")).rejects.toThrow("outside");
+    expect(String(await sandbox.readFile("a", makeRun()))).toBe("text");
+    await expect(sandbox.readFile("../../.env", makeRun())).rejects.toThrow("outside");
   });
 });
 

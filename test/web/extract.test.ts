@@ -20,11 +20,13 @@ async function site(pages) {
 
 async function reader(pages, web = {}, askModel = () => Promise.reject(new Error("no model"))) {
   const own = await site(pages);
+  const settings = makeSettings({ web: { allow_private: own.host, ...web } });
   const tool = webExtractTool({
-    settings: makeSettings({ web: { allow_private: own.host, ...web } }),
+    settings,
     agent: { askWithin: (run, prompt, { task }) => askModel(task, prompt, run) },
   });
-  const read = (path, input = {}, run = makeRun()) => tool.run({ url: new URL(path, own.url).href, ...input }, run);
+  const read = (path, input = {}, run = {}) =>
+    tool.run({ url: new URL(path, own.url).href, ...input }, makeRun({ settings, ...run }));
   return { ...own, tool, read };
 }
 
@@ -36,11 +38,12 @@ test("an article loses its surroundings and keeps its links", async () => {
   const html = `<html><head><title>Tides</title><script>track()</script></head><body><div class="sidebar">Buy now</div>
     <article><p>${PROSE.repeat(9)}<a href="more?a=1&amp;b=2">More</a></p></article></body></html>`;
   const { read, url } = await reader({ "/old": redirect("/news/tides"), "/news/tides": [html] });
-  const { text, outside } = await read("/old");
+  const sources = [];
+  const text = await read("/old", {}, { read: sources });
   expect(text).toMatch(/^Tides\n\nLimpets return/);
   expect(text).toContain(`More [${url}/news/more?a=1&b=2]`);
   expect(text).not.toMatch(/Buy now|track/);
-  expect(outside).toBe(true);
+  expect(sources).toEqual(["outside"]);
 });
 
 test.each([
@@ -59,8 +62,8 @@ test("a page is decoded as it declares", async () => {
     "/header": [Buffer.from("caf\xe9", "latin1"), { "content-type": "text/plain; charset=ISO-8859-1" }],
     "/meta": [Buffer.from('<meta charset="shift_jis"><p>\x8a\x4c', "latin1")],
   });
-  expect((await read("/header")).text).toBe("café");
-  expect((await read("/meta")).text).toBe("貝");
+  expect(await read("/header")).toBe("café");
+  expect(await read("/meta")).toBe("貝");
 });
 
 test("a PDF is read whatever type it is served as, and other binary files are refused", async () => {
@@ -76,7 +79,7 @@ trailer<</Root 1 0 R>>`;
     "/table": [pdf],
     "/zip": [gzipSync("x"), { "content-type": "application/octet-stream" }],
   });
-  expect((await read("/table")).text).toBe("High water");
+  expect(await read("/table")).toBe("High water");
   await expect(read("/zip")).rejects.toThrow("is not UTF-8 text");
 });
 
@@ -85,11 +88,11 @@ test("a long page is summarised, and its beginning is given if that fails", asyn
   const answers = ["All about shells.", ""];
   const askModel = async (task, prompt) => asked.push({ task, prompt }) && answers.shift();
   const { read } = await reader({ "/": ["shell ".repeat(20_000), PLAIN] }, { page_chars: 11 }, askModel);
-  expect((await read("/", { question: "Which shells?" })).text).toBe(
+  expect(await read("/", { question: "Which shells?" })).toBe(
     "[A summary of the first 100000 of the page's 120000 characters]\nAll about shells.",
   );
   expect(asked).toEqual([{ task: "web_extract", prompt: expect.stringContaining("Question: Which shells?") }]);
-  expect((await read("/")).text).toMatch(/No summary: the model wrote nothing\]\nshell shell$/);
+  expect(await read("/")).toMatch(/No summary: the model wrote nothing\]\nshell shell$/);
 });
 
 test("an unlisted private address is never contacted, however it is written or reached", async () => {
@@ -108,12 +111,13 @@ test("an unlisted private address is never contacted, however it is written or r
 
 test("a listed name is reached by owners and not by guests", async () => {
   const { url, visits } = await site({ "/": ["Router", PLAIN] });
-  const tool = webExtractTool({ settings: makeSettings({ web: { allow_private: "localhost" } }) });
+  const settings = makeSettings({ web: { allow_private: "localhost" } });
+  const tool = webExtractTool({ settings });
   const input = { url: url.replace("127.0.0.1", "localhost") };
-  const guest = makeRun({ origin: { ...TERMINAL_ORIGIN, role: "guest" } });
+  const guest = makeRun({ settings, origin: { ...TERMINAL_ORIGIN, role: "guest" } });
   await expect(tool.run(input, guest)).rejects.toThrow("not a public address");
   expect(visits).toEqual([]);
-  expect((await tool.run(input, makeRun())).text).toBe("Router");
+  expect(await tool.run(input, makeRun({ settings }))).toBe("Router");
 });
 
 test("each failure names its cause", async () => {
@@ -141,7 +145,7 @@ test("the deadline covers a silent server and a page that is slow to parse", asy
 test("stopping the run stops the download", async () => {
   const { read, visits } = await reader({});
   const stop = new AbortController();
-  const reading = read("/silent", {}, makeRun({ signal: stop.signal }));
+  const reading = read("/silent", {}, { signal: stop.signal });
   await expect.poll(() => visits).toHaveLength(1);
   stop.abort(new Error("stopped"));
   await expect(reading).rejects.toThrow("stopped");

@@ -5,7 +5,7 @@ import { makeRun, makeSettings } from "../support/settings.ts";
 
 const QUERY = "c++ & 潮 #1";
 const HIT = { title: "Tides & rocks", url: "https://example.com/tides", content: "Twice a day" };
-const SHOWN = { text: "Tides & rocks\nhttps://example.com/tides\nTwice a day", outside: true };
+const SHOWN = "Tides & rocks\nhttps://example.com/tides\nTwice a day";
 
 /** Every service is given the stand-in's address. */
 async function searcher(variables, answer, { status = 200, web = {} } = {}) {
@@ -52,7 +52,7 @@ test("Tavily, chosen by web.search over another that is set up", async () => {
 
 test("finding nothing is no failure", async () => {
   const { search } = await searcher(brave, { type: "search" });
-  expect((await search()).text).toBe("Nothing was found.");
+  expect(await search()).toBe("Nothing was found.");
 });
 
 test.each([

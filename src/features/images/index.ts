@@ -17,7 +17,7 @@ const visionTool = ({ agent, store }: App, sandbox: Sandbox) =>
     input: z.object({ path: z.string(), question: z.string().default("Describe this image in detail.") }),
     runs: WORKING_RUNS,
     async run({ path, question }, run) {
-      const data = await sandbox.readFile(path, run.signal, run.origin.audience);
+      const data = await sandbox.readFile(path, run);
       const mime = imageType(data);
       if (!mime) throw new Error(`${path} is not a PNG, JPEG, GIF or WebP image.`);
       return agent.askWithin(run, question, { task: "vision" }, [store.media.save(data, mime)]);

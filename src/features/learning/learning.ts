@@ -28,7 +28,7 @@ export class Learning {
     const hasRemembered = learns && turn.outcome.calls.some(({ name }) => name === "memory");
     void this.quietly(async () => {
       if (learns) this.reviews.consider(turn);
-      if (!hasRemembered && !this.reviews.next()) return;
+      if (!hasRemembered && !this.reviews.next() && this.reviews.withHeldMemory().length === 0) return;
       await sent();
       await pause(SETTLE_MS, signal);
       this.enqueue(() => this.reviews.runDue());

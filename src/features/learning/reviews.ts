@@ -1,15 +1,19 @@
+import { isOwner } from "../../access/policy.ts";
 import { Conversation, toTranscript } from "../../agent/conversation.ts";
+import { withoutOutsideText } from "../../agent/outside.ts";
 import { clip } from "../../agent/room.ts";
 import type { Outcome } from "../../agent/run.ts";
 import type { Origin } from "../../store/origin.ts";
 import { type LearningContext, LIMITS, TASK_SUMMARY } from "./context.ts";
 import consolidatePrompt from "./prompts/consolidate.md";
+import ownWordsPrompt from "./prompts/own-words.md";
 import reviewPrompt from "./prompts/review.md";
 import savingPrompt from "./prompts/saving.md";
 import { reasonToReview, shapeOf, type TurnFacts } from "./triggers.ts";
 
 const HOUR_MS = 3_600_000;
 const STARTS = "reviews.started";
+const LAST_HELD = "reviews.held";
 const ENTRY_TOKENS = 600;
 const TRANSCRIPT_TOKENS = 12_000;
 const TASK_SUMMARY_TOKENS = 150;
@@ -81,6 +85,54 @@ export class Reviews {
       if (signal.aborted) return;
       store.db.withoutSync(() => store.db.run("DELETE FROM due_reviews WHERE id = ?", due.id));
     }
+    await this.reviewOwnWords();
+  }
+
+  /** The chats whose changes to memory have been held back since their owner's words were last read. */
+  withHeldMemory(): { sessionId: string; changeId: number }[] {
+    const { db, state } = this.app.store;
+    return db.all(
+      `SELECT chat.id AS sessionId, max(c.id) AS changeId FROM changes c INDEXED BY changes_pending
+       JOIN sessions s ON s.id = c.sessionId JOIN sessions chat ON chat.id IN (s.id, s.parentId) AND chat.kind = 'chat'
+       WHERE c.status = 'pending' AND c.kind = 'memory' AND c.id > ? GROUP BY chat.id ORDER BY changeId`,
+      Number(state.get(LAST_HELD) ?? 0),
+    );
+  }
+
+  /** What an owner said of themselves need not wait for a yes: a run that reads nothing else saves it clean. */
+  private async reviewOwnWords(): Promise<void> {
+    const { agent, store, signal } = this.app;
+    for (const { sessionId, changeId } of this.withHeldMemory()) {
+      if (!this.hasAllowance()) return;
+      const origin = store.sessions.get(sessionId)?.origin;
+      const words = this.ownWords(sessionId);
+      if (origin && isOwner(origin) && words) {
+        this.countStart();
+        const outcome = await agent.runIsolated(`${ownWordsPrompt}\n${words}`, {
+          kind: "review",
+          origin,
+          signal,
+          choice: { task: "review", model: new Conversation(store.sessions, sessionId).prefix?.model },
+          limits: LIMITS,
+          about: { reason: "The user said so, in a conversation that held outside text" },
+        });
+        // Its log holds the owner's messages, which must not outlive the conversation.
+        store.db.run("DELETE FROM sessions WHERE id = ?", outcome.sessionId);
+      }
+      if (signal.aborted) return;
+      store.state.set(LAST_HELD, String(changeId));
+    }
+  }
+
+  /** Summarised messages too, but none that was taken back. */
+  private ownWords(sessionId: string): string {
+    let messages: { id: number; said: string }[] = [];
+    for (const entry of this.app.store.sessions.entries(sessionId)) {
+      if (entry.type === "rewind") messages = messages.filter(({ id }) => id < entry.from);
+      else if (entry.type === "user" && entry.speaker && !entry.byGuest) messages.push(entry);
+    }
+    const words = messages.map(({ said }) => withoutOutsideText(said).trim()).filter(Boolean);
+    return clip(words.map((said) => `User: ${clip(said, ENTRY_TOKENS)}`).join("\n"), TRANSCRIPT_TOKENS);
   }
 
   /** Has a model tidy a memory that keeps overflowing. */
@@ -117,7 +169,7 @@ export class Reviews {
       limits: LIMITS,
       about: { reason, sessionId },
       forkOf: isFork ? sessionId : undefined,
-      outside: store.sessions.get(sessionId)?.outside,
+      read: store.sessions.sources(sessionId),
     });
     // Its log is a copy of the conversation, which must not outlive the original.
     if (!isFork) store.db.run("DELETE FROM sessions WHERE id = ?", outcome.sessionId);

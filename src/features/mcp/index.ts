@@ -5,7 +5,7 @@ import { attempt } from "../../console/findings.ts";
 import { McpServer } from "./server.ts";
 import { McpServers, type McpStatus } from "./servers.ts";
 import { mcpSettings } from "./settings.ts";
-import { askingInGroups, mcpTools, mcpToolsReady } from "./tools.ts";
+import { mcpTools, mcpToolsReady } from "./tools.ts";
 
 export const mcp: Feature = {
   settings: mcpSettings,
@@ -18,7 +18,7 @@ export function openMcp(app: App): OpenFeature & { servers: McpServers } {
   return {
     servers,
     get tools() {
-      return mcpTools(servers).map((tool) => askingInGroups(tool, app.settings));
+      return mcpTools(servers);
     },
     toolsReady: (wanted, signal) => mcpToolsReady(servers, wanted, signal),
     start: () => servers.start(),

@@ -13,6 +13,7 @@ const RESOURCE_OFFERS: Offer[] = [
     name: "list_resources",
     description: "List the resources (files, records) that this server can give.",
     inputSchema: { type: "object", properties: { cursor: { type: "string" } } },
+    annotations: { readOnlyHint: true },
     call: (input) => async (client, options) => {
       const page = await client.request({ method: "resources/list", params: input }, options);
       // A server with no templates need not know the method.
@@ -31,6 +32,7 @@ const RESOURCE_OFFERS: Offer[] = [
     name: "read_resource",
     description: "Read one of this server's resources.",
     inputSchema: { type: "object", properties: { uri: { type: "string" } }, required: ["uri"] },
+    annotations: { readOnlyHint: true },
     call: (input) => async (client, options) => {
       const { contents } = await client.readResource({ uri: String(input.uri) }, options);
       return { content: contents.map((resource) => ({ type: "resource", resource })) };

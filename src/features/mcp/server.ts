@@ -29,7 +29,7 @@ export class McpServer {
   constructor(
     readonly name: string,
     readonly config: McpServerSettings,
-    private readonly settings: Settings,
+    readonly settings: Settings,
     log: Logger,
     private vacated?: Promise<unknown>,
   ) {

@@ -67,7 +67,10 @@ export class McpServers {
   private follow(): void {
     const configured = this.running ? Object.entries(this.settings.config.mcp_servers) : [];
     const wanted = new Map(configured.filter(([, config]) => config.enabled));
-    const stale = this.all.filter(({ name, config }) => !isDeepStrictEqual(config, wanted.get(name)));
+    // An "always" changes `approval` just before a call, which a restart would break.
+    const stale = this.all.filter(
+      ({ name, config }) => !isDeepStrictEqual(config, { ...wanted.get(name), approval: config.approval }),
+    );
     for (const { name } of stale) this.servers.delete(name);
     this.leaving = Promise.all([this.leaving, ...stale.map((server) => server.close())]);
     for (const [name, config] of wanted) {

@@ -21,6 +21,7 @@ const server = mapping({
   }),
   enabled: flag.default(true),
   trusted: flag.default(false),
+  approval: z.enum(["auto", "never"]).default("auto"),
   always_offered: flag.default(false),
   timeout: duration.default("60s"),
   tools: section({ include: listOf(z.string()).default(["*"]), exclude: listOf(z.string()) }),

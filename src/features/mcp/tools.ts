@@ -7,7 +7,7 @@ import { type Tool, WORKING_RUNS } from "../../agent/tool.ts";
 import { unlessAborted } from "../../base/abort.ts";
 import { messageOf } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
-import type { Settings } from "../../config/settings.ts";
+import { say } from "./messages.ts";
 import { type Offer, offersOf } from "./offers.ts";
 import { readResult } from "./results.ts";
 import { parametersOf } from "./schemas.ts";
@@ -36,21 +36,10 @@ export function mcpTools(servers: Pick<McpServers, "all">): Tool[] {
     const summary = inFull ? undefined : summarise(server, offers, servers.all.length);
     return offers.map((offer) => ({
       ...toolFor(server, offer, uniqueName(server, offer, taken)),
-      group: `${toolPrefix(server)}*`,
       summary,
     }));
   });
 }
-
-/** A server acts with the owner's accounts, so an untrusted audience needs a yes to use it. */
-export const askingInGroups = (tool: Tool, settings: Settings): Tool => ({
-  ...tool,
-  approval(values, run) {
-    const [{ audience }, server] = [run.origin, tool.group ?? tool.name];
-    if (may.use(audience, server, settings.config)) return tool.approval?.(values, run);
-    return askToShare(settings, audience, [server], `${tool.name} ${JSON.stringify(values)}`);
-  },
-});
 
 export async function mcpToolsReady(servers: McpServers, wanted: WantedTools, signal: AbortSignal): Promise<void> {
   if (typeof wanted === "string")
@@ -60,21 +49,37 @@ export async function mcpToolsReady(servers: McpServers, wanted: WantedTools, si
 }
 
 function toolFor(server: McpServer, offer: Offer, name: string): Tool<z.output<typeof input>> {
-  const outside = !server.config.trusted;
+  const { settings } = server;
+  const id = `mcp:${server.name}` as const;
+  const source = server.config.trusted ? undefined : id;
+  const group = `${toolPrefix(server)}*`;
   return {
     name,
+    group,
     description: offer.description,
     instructions: server.known?.client.getInstructions()?.slice(0, INSTRUCTION_CHARS),
+    describedBy: server.known && source,
     input,
     parameters: parametersOf(offer.inputSchema),
     runs: WORKING_RUNS,
-    async run(values, { signal }) {
+    approval(values, { origin: { audience }, reach }) {
+      const action = `${name} ${JSON.stringify(values)}`;
+      // A server acts with the owner's accounts, so an untrusted audience needs a yes to use it at all.
+      if (!may.use(audience, group, settings.config) && !reach.isApproved(group))
+        return { ...askToShare(settings, audience, [group], action), covers: group };
+      const isFree = offer.annotations?.readOnlyHint || settings.config.mcp_servers[server.name]?.approval === "never";
+      if (isFree || !reach.hasReadOutside(id)) return undefined;
+      const always = (): void => settings.change([[["mcp_servers", server.name, "approval"], "never"]]);
+      return { reason: String(say.mayWrite({ server: server.name })), action, covers: id, always };
+    },
+    async run(values, { signal, reach }) {
+      // First, since an error can hold the server's words too.
+      if (source) reach.noteRead(source);
       try {
-        return { ...readResult(await server.request(offer.call(values), signal)), outside };
+        return readResult(await server.request(offer.call(values), signal));
       } catch (error) {
         signal.throwIfAborted();
-        // Returned, not thrown, since an error can hold the server's words too.
-        return { text: messageOf(error), failed: true, outside };
+        return { text: messageOf(error), failed: true };
       }
     },
   };
@@ -87,6 +92,7 @@ function connectOffer(server: McpServer): Offer {
     name: "connect",
     description: `The MCP server ${server.name} is not connected. This connects it, or says why that fails.`,
     inputSchema: { type: "object" },
+    annotations: { readOnlyHint: true },
     call: () => async () => ({ content: [{ type: "text", text }] }),
   };
 }

@@ -5,9 +5,10 @@ import type { Change } from "../../store/journey.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Store } from "../../store/store.ts";
 import { type MemoryFile, MemoryFiles, TARGETS, type Target } from "./files.ts";
-import { countChars, givesName, isPinned, Page, toItem, wordsOf } from "./page.ts";
+import { countChars, givesName, isPinned, keyOf, Page, toItem, wordsOf } from "./page.ts";
 import { type Document, type Passage, Passages } from "./passages.ts";
 import { Revision } from "./revision.ts";
+import { Unconfirmed } from "./unconfirmed.ts";
 import { memoryApplier } from "./undo.ts";
 
 const SUMMARY_CHARS = 120;
@@ -39,6 +40,7 @@ export class NoSuchEntry extends UserError {}
 export class Memory {
   readonly files: MemoryFiles;
   readonly passages: Passages;
+  readonly unconfirmed: Unconfirmed;
 
   constructor(
     private readonly settings: Settings,
@@ -46,6 +48,7 @@ export class Memory {
   ) {
     this.passages = new Passages(store.db);
     this.files = new MemoryFiles(settings, store, this.passages);
+    this.unconfirmed = new Unconfirmed(store, this.passages);
     store.journey.register("memory", memoryApplier(this.files, this.passages));
   }
 
@@ -71,6 +74,24 @@ export class Memory {
       const old = pick(revision, oldText);
       revision.remove(old);
       return `Removed: ${shorten(wordsOf(old), SUMMARY_CHARS)}`;
+    });
+  }
+
+  /** As `add`, `replace` or `remove`, but the file stays as it is until an owner confirms the change. */
+  propose(request: Request, oldText: string | undefined, content: string | undefined): Saved {
+    const file = this.files.of(request.audience, request.target);
+    const revision = new Revision(file, this.files, this.passages);
+    return this.store.db.transaction(() => {
+      const before = oldText === undefined || this.withdraw(revision, oldText) ? null : pick(revision, oldText);
+      const item = content === undefined ? null : this.toEntry(content);
+      if (!before && !item) return { report: "Removed." };
+      if (!before && item && !request.pin && revision.page.find(item)) return { report: "That is already saved." };
+      const after = item && toItem(item, request.pin ?? isPinned(before ?? ""));
+      const change = this.unconfirmed.hold(file, { before, after }, request);
+      return {
+        change,
+        report: "This session has read outside text, so the owner has been asked to confirm the change.",
+      };
     });
   }
 
@@ -123,12 +144,26 @@ export class Memory {
     return entries;
   }
 
+  private toEntry(content: string): string {
+    const item = toItem(this.settings.secrets.mask(content).replace(/\r\n?/g, "\n").toWellFormed(), false);
+    if (!wordsOf(item)) throw new UserError("An entry cannot be empty.");
+    return item;
+  }
+
+  /** Drops the one waiting entry that holds `part`, unless the file has such an entry. Returns whether it did. */
+  private withdraw({ file, page }: Revision, part: string): boolean {
+    const [only, another] = this.unconfirmed.saving(file, (key) => key.includes(keyOf(part)));
+    if (!only || another || page.matching(part).length > 0) return false;
+    this.store.journey.reject(only.id);
+    return true;
+  }
+
   /** Puts in an entry, in the place of `old` if there is one. Returns the change's summary. */
   private put(revision: Revision, verb: string, content: string, pin?: boolean, old?: string): string {
     const { page, file } = revision;
-    const item = toItem(this.settings.secrets.mask(content).replace(/\r\n?/g, "\n").toWellFormed(), false);
+    const item = this.toEntry(content);
     const words = wordsOf(item);
-    if (!words) throw new UserError("An entry cannot be empty.");
+    for (const same of this.unconfirmed.saving(file, (key) => key === keyOf(item))) this.store.journey.reject(same.id);
     const [place, twin] = [old === undefined ? undefined : page.find(old), page.find(item)];
     const pinned = pin ?? (isPinned(twin?.markdown ?? content) || (file.target === "user" && givesName(item)));
     if (old !== undefined && !place) revision.remove(old);

@@ -1,11 +1,14 @@
 import * as z from "zod";
-import { isOwner, isPrivate } from "../../access/policy.ts";
+import { isOwner, isPrivate, may } from "../../access/policy.ts";
 import type { PromptSection } from "../../agent/extensions.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
+import { toMarkdown } from "../../base/messages.ts";
 import { literal } from "../../base/text.ts";
 import { TARGETS } from "./files.ts";
 import { type Memory, NoSuchEntry, type Saved } from "./memory.ts";
+import { say } from "./messages.ts";
+import { describeWaiting } from "./unconfirmed.ts";
 
 const MISSES_PER_RUN = 3;
 const REASONS: Partial<Record<Run["kind"], string>> = {
@@ -20,6 +23,9 @@ const input = z.object({
   old_text: z.string().optional(),
   pin: z.boolean().optional(),
 });
+
+/** What guests can write is outside text as a whole, so neither their saves nor their words hold an entry back. */
+const needsConfirming = ({ origin, reach }: Run): boolean => may.approve(origin) && reach.hasReadOutside("members");
 
 export function memoryTool(memory: Memory) {
   const misses = new WeakMap<Run, number>();
@@ -40,9 +46,12 @@ export function memoryTool(memory: Memory) {
       if (!value?.trim()) throw new UserError(`${action} needs ${name}.`);
       return value;
     };
-    if (action === "add") return memory.add(request, need("content", content));
-    if (action === "remove") return memory.remove(request, need("old_text", oldText || content));
-    return memory.replace(request, need("old_text", oldText), need("content", content));
+    const old = (): string => need("old_text", action === "remove" ? oldText || content : oldText);
+    const entry = (): string => need("content", content);
+    if (needsConfirming(run))
+      return memory.propose(request, action === "add" ? undefined : old(), action === "remove" ? undefined : entry());
+    if (action === "add") return memory.add(request, entry());
+    return action === "remove" ? memory.remove(request, old()) : memory.replace(request, old(), entry());
   }
 
   return defineTool({
@@ -60,8 +69,10 @@ export function memoryTool(memory: Memory) {
         throw new UserError("Too many tries matched no entry. Stop editing: add the fact if it matters, then answer.");
       try {
         const saved = change(args, run);
+        if (saved.change?.status === "pending")
+          run.announce(toMarkdown(say.waits({ change: describeWaiting(saved.change), id: String(saved.change.id) })));
         // A guest's own words count as outside text, yet their saves are ordinary ones.
-        if (saved.change && (run.kind !== "chat" || (isOwner(run.origin) && run.holdsOutsideText())))
+        else if (saved.change && (run.kind !== "chat" || (isOwner(run.origin) && run.holdsOutsideText())))
           run.announce(`Memory: ${literal(saved.change.summary)} (/memory undo ${saved.change.id})`);
         return saved.report;
       } catch (error) {

@@ -4,6 +4,7 @@ import { HAND_EDIT, type MemoryFiles } from "./files.ts";
 import { itemOf, Page, wordsOf } from "./page.ts";
 import type { Passages } from "./passages.ts";
 import { ARCHIVE, Revision } from "./revision.ts";
+import { ENTRY } from "./unconfirmed.ts";
 
 /** Applies edits entry by entry, so that what was saved since stays. */
 export function memoryApplier(files: MemoryFiles, passages: Passages): Applier {
@@ -12,6 +13,12 @@ export function memoryApplier(files: MemoryFiles, passages: Passages): Applier {
     const byHand = reason === HAND_EDIT;
     for (const { path, before, after } of edits) {
       const revision = new Revision(file, files, passages);
+      if (path === ENTRY) {
+        for (const entry of [before, after]) if (entry !== null) revision.remove(entry);
+        if (after !== null) revision.fit(revision.page.append(after));
+        revision.save();
+        continue;
+      }
       if (path === ARCHIVE) {
         if (before !== null) revision.remove(itemOf(before));
         if (after !== null) passages.add("archive", { ...file, text: after });

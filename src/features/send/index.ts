@@ -16,7 +16,7 @@ export const send: Feature = {
   open(app) {
     const { sandbox } = app.use(openShell);
     const enclose: Enclose = async (path, run) => {
-      const data = await sandbox.readFile(path, run.signal, run.origin.audience);
+      const data = await sandbox.readFile(path, run);
       const text = data.toString("utf8");
       if (app.settings.secrets.mask(text) !== text) throw new Error(`${path} holds a secret, so it cannot be sent.`);
       return { name: basename(path), kind: imageType(data) ? "image" : "file", data };

@@ -47,9 +47,17 @@ case $file/ in */../*) exit 70 ;; "$(pwd -P)"/*) ;; ${rules.join(" ")} *) exit 7
 [ -f "$file" ] || [ ! -e "$file" ] || exit 74`;
 }
 
+/**
+ * Prints the file after a NUL. Before that stands its name in inbox or .saved, if it has one. `-ef` finds it there
+ * through hard links, and where a file system ignores case.
+ */
 export const readScript = (path: string, view: View): string => `${locate(path, view, READING)}
 [ -e "$file" ] || exit 72
 [ $(wc -c <"$file") -le ${LARGEST_FILE_BYTES} ] || exit 75
+case $file in "$(pwd -P)"/inbox/*) printf inbox/ ;; *)
+  for kept in inbox/* .saved/*; do [ "$file" -ef "$kept" ] && printf %s "$kept" && break; done ;;
+esac
+printf '\\000'
 head -c ${LARGEST_FILE_BYTES} "$file"`;
 
 /** Reads the content from standard input. A broken transfer leaves the old file, and a whole one keeps its mode. */

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Secrets } from "../../config/secrets.ts";
+import type { Source } from "../../store/sessions.ts";
 
 /** How much of each end of a command's output is kept. */
 export const KEPT_BYTES = 256 * 1024;
@@ -40,3 +41,6 @@ function readable(data: Buffer): string {
     return `[${data.length} bytes of binary output; send it to a file instead]`;
   return stripVTControlCharacters(text).replaceAll("\0", "\n");
 }
+
+/** What a command's output counts as. Which files it opens cannot be seen, but one that names the attachments reads them. */
+export const sourceOf = (command: string): Source => (/\binbox\b/.test(command) ? "outside" : "command");

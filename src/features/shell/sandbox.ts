@@ -3,7 +3,7 @@ import type { Finding } from "../../../channels/contract.ts";
 import { may } from "../../access/policy.ts";
 import { whileAllowed } from "../../access/revocation.ts";
 import { askToShare } from "../../access/sharing.ts";
-import type { ApprovalRequest, JobGrant } from "../../agent/tool.ts";
+import type { ApprovalRequest, JobGrant, Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
@@ -19,6 +19,8 @@ import { realPath } from "./view.ts";
 /** Linux takes no longer argument than 128 KiB. */
 const LONGEST_COMMAND_BYTES = 100_000;
 const FILE_TIMEOUT_MS = 300_000;
+/** A text that was too long for the model, with the session that it came from. */
+const SAVED_TEXT = /^\.saved\/[a-z]+-([\w-]+)-\d+\.txt$/;
 
 export interface ExecOptions {
   signal: AbortSignal;
@@ -118,10 +120,16 @@ export class Sandbox {
     return { output: text, exitCode: status ?? 124, timedOut: status === undefined, hints };
   }
 
-  /** A relative path starts at the working folder. */
-  async readFile(path: string, signal: AbortSignal, audience: Audience): Promise<Buffer> {
-    const reach = reachOf(this.settings.config, audience);
-    return this.transfer(path, readScript(path, this.runner.view(reach)), signal, reach);
+  /** A relative path starts at the working folder. An attachment is outside text in later sessions too, and marks them. */
+  async readFile(path: string, run: Run): Promise<Buffer> {
+    const reach = reachOf(this.settings.config, run.origin.audience);
+    const output = await this.transfer(path, readScript(path, this.runner.view(reach)), run.signal, reach);
+    const end = output.indexOf(0);
+    const keptAs = output.toString("utf8", 0, end);
+    const savedBy = SAVED_TEXT.exec(keptAs)?.[1];
+    if (savedBy) run.reach.noteReadFrom(savedBy);
+    else if (keptAs.startsWith("inbox/")) run.reach.noteRead("outside");
+    return output.subarray(end + 1);
   }
 
   /** Makes the folders that lead to it. */

@@ -46,3 +46,9 @@ CREATE TABLE session_facts (
   PRIMARY KEY (sessionId, kind, value)
 ) WITHOUT ROWID;
 INSERT INTO session_facts SELECT id, 'read', 'outside' FROM sessions WHERE outside;
+
+-- An entry that waits for an owner is searchable as outside text until then, however it is decided.
+CREATE TRIGGER forget_unconfirmed AFTER UPDATE OF status ON changes WHEN old.kind = 'memory' AND old.status = 'pending' BEGIN
+  DELETE FROM passages
+  WHERE logId IS NULL AND audience = old.audience AND kind = 'document' AND source = 'unconfirmed memory ' || old.id;
+END;

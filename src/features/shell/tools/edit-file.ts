@@ -27,12 +27,17 @@ export function editFileTool(sandbox: Sandbox, settings: Settings) {
     description: "Replace old_text, which must occur exactly once in the file, with new_text.",
     input: z.object({ path: z.string(), old_text: z.string().min(1), new_text: z.string() }),
     runs: WORKING_RUNS,
-    run({ path, old_text, new_text }, { signal, origin: { audience } }) {
+    run({ path, old_text, new_text }, run) {
       const edit = lastEdit.then(async () => {
         refuseMask(`${old_text}\n${new_text}`, settings);
-        const data = await sandbox.readFile(path, signal, audience);
+        const data = await sandbox.readFile(path, run);
         assertText(data, path);
-        await sandbox.writeFile(path, replaceOnce(data.toString(), old_text, new_text), signal, audience);
+        await sandbox.writeFile(
+          path,
+          replaceOnce(data.toString(), old_text, new_text),
+          run.signal,
+          run.origin.audience,
+        );
         return `Edited ${path}.`;
       });
       lastEdit = edit.catch(() => {});

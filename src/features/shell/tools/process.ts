@@ -8,7 +8,7 @@ import { toMarkdown } from "../../../base/messages.ts";
 import { literal, oneLine } from "../../../base/text.ts";
 import type { Settings } from "../../../config/settings.ts";
 import { say } from "../messages.ts";
-import { Output } from "../output.ts";
+import { Output, sourceOf } from "../output.ts";
 import type { Sandbox } from "../sandbox.ts";
 
 const MOST_RUNNING = 16;
@@ -95,7 +95,10 @@ export function processTool(sandbox: Sandbox, settings: Settings, people: People
       if (action === "list") return listing;
       const found = own.find((candidate) => candidate.id === id);
       if (!found) throw new UserError(`Give the id of one of this chat's processes.\n${listing}`);
-      if (action === "output") return `${describe(found)}\n${found.output.text() || "(no output)"}`;
+      if (action === "output") {
+        run.reach.noteRead(sourceOf(found.command));
+        return `${describe(found)}\n${found.output.text() || "(no output)"}`;
+      }
       found.stop.abort();
       await found.ended;
       return describe(found);

@@ -8,8 +8,6 @@ import type { Sandbox } from "../sandbox.ts";
 
 /** 5 MB as base64. Other pictures are shrunk on their way to the model. */
 const LARGEST_GIF_MB = 3.75;
-/** What came with a message is outside text in later sessions too. */
-const ATTACHMENT = /(^|\/)inbox\//;
 
 export const readFileTool = (sandbox: Sandbox, settings: Settings) =>
   defineTool({
@@ -24,14 +22,11 @@ export const readFileTool = (sandbox: Sandbox, settings: Settings) =>
     longResults: true,
     runs: WORKING_RUNS,
     async run({ path, encoding, ...range }, run) {
-      const { signal, origin } = run;
-      const data = await sandbox.readFile(path, signal, origin.audience);
-      const outside = ATTACHMENT.test(path);
+      const data = await sandbox.readFile(path, run);
       const mime = imageType(data);
       if (mime === "image/gif" && data.length > LARGEST_GIF_MB * 1024 * 1024)
         throw new UserError(`${path} is larger than the ${LARGEST_GIF_MB} MB that models take. Shrink a copy first.`);
-      if (mime) return { text: `${path} is an image.`, images: [{ data, mime }], outside };
-      const page = pageFor(run, settings.secrets.mask(await documentText(data, path, signal, encoding)), range);
-      return outside ? { text: page, outside } : page;
+      if (mime) return { text: `${path} is an image.`, images: [{ data, mime }] };
+      return pageFor(run, settings.secrets.mask(await documentText(data, path, run.signal, encoding)), range);
     },
   });

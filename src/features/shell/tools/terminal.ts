@@ -2,6 +2,7 @@ import * as z from "zod";
 import { defineTool, WORKING_RUNS } from "../../../agent/tool.ts";
 import { formatDuration, toMs } from "../../../base/duration.ts";
 import type { Settings } from "../../../config/settings.ts";
+import { sourceOf } from "../output.ts";
 import type { Sandbox } from "../sandbox.ts";
 
 export const terminalTool = (sandbox: Sandbox, settings: Settings) =>
@@ -11,7 +12,7 @@ export const terminalTool = (sandbox: Sandbox, settings: Settings) =>
     input: z.object({ command: z.string().min(1), timeout_seconds: z.number().positive().optional() }),
     runs: WORKING_RUNS,
     approval: ({ command }, { job, origin }) => sandbox.approvalFor(command, origin.audience, job),
-    async run({ command, timeout_seconds }, { signal, job, origin: { audience } }) {
+    async run({ command, timeout_seconds }, { signal, job, reach, origin: { audience } }) {
       const timeoutMs = timeout_seconds ? timeout_seconds * 1000 : toMs(settings.config.terminal.timeout);
       const result = await sandbox.exec(command, {
         signal,
@@ -20,6 +21,7 @@ export const terminalTool = (sandbox: Sandbox, settings: Settings) =>
         audience,
         isApproved: true,
       });
+      reach.noteRead(sourceOf(command));
       const lines = [result.output.trimEnd() || "(no output)"];
       if (result.timedOut)
         lines.push(`Timed out after ${formatDuration(timeoutMs)}. Raise timeout_seconds, or use the process tool.`);

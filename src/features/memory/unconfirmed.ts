@@ -1,0 +1,61 @@
+// Changes that a session made after it had read outside text. They wait in the journey until an owner confirms them.
+
+import type { Message } from "../../base/messages.ts";
+import type { Change, Edit } from "../../store/journey.ts";
+import type { Audience } from "../../store/origin.ts";
+import type { Store } from "../../store/store.ts";
+import { say } from "./messages.ts";
+import { keyOf, wordsOf } from "./page.ts";
+import type { Passages, Shelf } from "./passages.ts";
+
+/** The path of an edit whose `before` and `after` are single entries, so that it still applies much later. */
+export const ENTRY = "entry";
+
+/** In full, since this is what the owner agrees to. */
+export function describeWaiting({ edits: [edit] }: Pick<Change, "edits">): Message {
+  const [old, entry] = [wordsOf(edit?.before ?? ""), wordsOf(edit?.after ?? "")];
+  if (!old) return say.toSave({ entry });
+  return entry ? say.toReplace({ old, entry }) : say.toRemove({ old });
+}
+
+export class Unconfirmed {
+  constructor(
+    private readonly store: Store,
+    private readonly passages: Passages,
+  ) {}
+
+  /** Newest first. */
+  list(audience: Audience, subject?: string): Change[] {
+    return this.store.journey.list({ kind: "memory", status: "pending", audience, subject, limit: -1 });
+  }
+
+  /** Returns nothing if the same is waiting already. */
+  hold(file: Shelf, edit: Omit<Edit, "path">, from: Pick<Partial<Change>, "sessionId" | "reason">): Change | undefined {
+    const { audience, source: subject } = file;
+    const isSame = ({ before, after }: Edit): boolean =>
+      before === edit.before && keyOf(after ?? "") === keyOf(edit.after ?? "");
+    if (this.list(audience, subject).some(({ edits }) => edits.some(isSame))) return undefined;
+    const edits = [{ path: ENTRY, ...edit }];
+    const summary = String(describeWaiting({ edits }));
+    const { sessionId, reason } = from;
+    const change = this.store.journey.record({
+      kind: "memory",
+      status: "pending",
+      subject,
+      summary,
+      audience,
+      edits,
+      sessionId,
+      reason,
+    });
+    // A trigger finds it by this source, and deletes it once the change is decided.
+    const source = `unconfirmed memory ${change.id}`;
+    if (edit.after) this.passages.add("document", { audience, source, text: wordsOf(edit.after), outside: true });
+    return change;
+  }
+
+  /** Those that would save an entry whose key `fits`. */
+  saving({ audience, source }: Shelf, fits: (key: string) => boolean): Change[] {
+    return this.list(audience, source).filter(({ edits }) => edits.some(({ after }) => after && fits(keyOf(after))));
+  }
+}
