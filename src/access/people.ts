@@ -50,7 +50,7 @@ export class People {
     const audience = direct
       ? this.audienceOfPerson(channel, sender.id)
       : this.audienceOfGroup(channel, chat, parentChat);
-    if (role === "guest" && isPrivate(audience)) return undefined;
+    if (!may.speakIn({ role }, audience)) return undefined;
     const person = this.personOf(channel, sender.id);
     return { channel, chat, ...(thread && { thread }), sender: sender.id, person, role, audience, direct };
   }

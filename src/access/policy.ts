@@ -44,6 +44,9 @@ export const may = {
   useCommand: ({ guests }: CommandAccess, person: Person, hasOwnSession: boolean): boolean =>
     isOwner(person) || guests === "anywhere" || (guests === "own-session" && hasOwnSession),
 
+  /** Guests are not served in a group that is private to its owners. */
+  speakIn: (person: Person, audience: Audience): boolean => isOwner(person) || !isPrivate(audience),
+
   /** The owners see every audience's memory, history and jobs. Any other audience sees only its own. */
   see: (reader: Audience, of: Audience): boolean => isPrivate(reader) || reader === of,
 

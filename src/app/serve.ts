@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isOwner } from "../access/policy.ts";
 import { pause } from "../base/abort.ts";
 import { UserError } from "../base/errors.ts";
 import { claimBot } from "../gateway/bots.ts";
@@ -75,7 +76,7 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
 /** A bot with no owner answers nobody, which would look like a fault. */
 function requireOwners({ settings, pairing }: App): void {
   const [ownerless] = settings.ownerless;
-  if (!ownerless || pairing.open().some(({ role }) => role === "owner")) return;
+  if (!ownerless || pairing.open().some(isOwner)) return;
   const message = `is empty, so the ${ownerless} bot would answer nobody. Run \`limpet pair\`, start Limpet again and send the code to the bot. Or add your id: limpet config set channels.${ownerless}.owners "[YOUR_ID]"`;
   throw settings.mistake({ path: ["channels", ownerless, "owners"], message });
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { putSkill, skillText } from "../skills/support.ts";
@@ -111,4 +111,26 @@ test("a turn and a job stop as soon as their group is no longer trusted", async 
   await telegram.say(inGroup("/trust off"));
   await waitForMessage(telegram, "who may see what here has changed", { chat: telegram.group });
   await waitForMessage(telegram, /digest.*who may see what here has changed/);
+});
+
+test("deleting a session deletes its attachments and saved results, and no other's", async () => {
+  const { telegram, bot, inGroup } = await start({ terminal: { backend: "local", approval: "never" } });
+  const files = () =>
+    readdirSync(bot.home.workspace, { recursive: true })
+      .filter((path) => /\.txt$/.test(path))
+      .sort();
+  await bot.ask(telegram, { text: "keep this", files: note("kept") }, "ok");
+  await bot.ask(telegram, "/new");
+  const kept = files();
+  const quoting = note("[Attached: inbox/1-note.txt, 4 bytes, saved in your working folder]");
+  for (const message of [{ text: "count" }, inGroup("count")]) {
+    bot.model.script(call("terminal", { command: "seq 90000" }), "Done.");
+    await bot.ask(telegram, { ...message, files: quoting }, "Done.");
+  }
+  expect(files()).toHaveLength(5);
+
+  const sessions = JSON.parse((await bot.run("sessions", "list", "--json")).stdout);
+  for (const { id } of sessions.sort((a, b) => b.started.localeCompare(a.started)).slice(0, 2))
+    expect(await bot.run("sessions", "delete", id)).toMatchObject({ status: 0 });
+  expect(files()).toEqual(kept);
 });
