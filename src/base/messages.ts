@@ -2,7 +2,7 @@
 
 import { IntlMessageFormat } from "intl-messageformat";
 import { formatDuration } from "./duration.ts";
-import { literal, literalAroundCode } from "./text.ts";
+import { codeBlock, literal, literalAroundCode } from "./text.ts";
 import { formatTime } from "./time.ts";
 
 export interface Style {
@@ -21,6 +21,8 @@ export class Message {
     readonly key?: string,
     /** Its two halves, where it was defined as a problem and a fix. */
     readonly halves?: [problem: Message, fix: Message],
+    /** What `toStored` keeps. */
+    readonly source?: { template: Template; params: Params },
   ) {}
 
   /** In English and with nothing escaped: for a log, a model or a shell. */
@@ -51,9 +53,16 @@ export const asDuration = (ms: number): Message => new Message(({ language }) =>
 export const asTime = (atMs: number, timeZone: string): Message =>
   new Message(({ language }) => formatTime(atMs, timeZone, language));
 
+export const asCode = (text: Text, language?: string): Message =>
+  new Message((style) => codeBlock(toMessage(text).render({ ...style, escape: PLAIN.escape }), language));
+
 /** Leaves out the parts that are missing or empty. */
-export const joined = (parts: (Text | false | null | undefined)[], separator = "\n"): Message =>
-  new Message((style) => parts.flatMap((part) => (part ? toMessage(part).render(style) : [])).join(separator));
+export function joined(parts: (Text | false | null | undefined)[], separator = "\n"): Message {
+  const kept = parts.flatMap((part) => (part ? toMessage(part) : []));
+  const render = (style: Style): string => kept.map((part) => part.render(style)).join(separator);
+  const template = kept.map((_, index) => `{${index}}`).join(separator);
+  return new Message(render, undefined, undefined, { template, params: Object.fromEntries(kept.entries()) });
+}
 
 export const bulleted = (items: Text[]): Message => joined(items.map((item) => joined([asMarkdown("- "), item], "")));
 
@@ -93,17 +102,39 @@ export function defineMessages<const English extends Record<string, Template>>(a
 }
 
 function fill(key: string, template: Template, params: Params): Message {
-  if (typeof template === "string") return new Message((style) => format(template, params, style), key);
+  const source = { template, params };
+  if (typeof template === "string")
+    return new Message((style) => format(template, params, style), key, undefined, source);
   const halves: Message["halves"] = [fill(key, template[0], params), fill(`${key}.fix`, template[1], params)];
-  return new Message(joined(halves, " ").render, key, halves);
+  return new Message(joined(halves, " ").render, key, halves, source);
 }
 
+/** Starts a stored message, to tell it from plain text in the same column. */
+const STORED = "\u001e";
+
+/** For a text column. The template goes along, so that the row outlives its key. `clean` sees each string. */
+export function toStored(text: Text, clean = (words: string) => words): string {
+  const pack = (value: Params[string]): unknown => {
+    if (typeof value !== "object") return typeof value === "string" ? clean(value) : value;
+    const { key, source } = value;
+    return source ? { key, ...source, params: mapValues(source.params, pack) } : clean(String(value));
+  };
+  const packed = pack(text);
+  return typeof packed === "string" ? packed.replaceAll(STORED, "") : STORED + JSON.stringify(packed);
+}
+
+export function fromStored(stored: string): Message {
+  const revive = (_: string, value: { key: string; template?: Template; params?: Params }) =>
+    value.params ? fill(value.key, value.template ?? "", value.params) : value;
+  return stored.startsWith(STORED) ? JSON.parse(stored.slice(1), revive) : toMessage(stored);
+}
+
+const mapValues = <From, To>(record: Record<string, From>, change: (value: From) => To): Record<string, To> =>
+  Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value)]));
+
 function format(template: string, params: Params, style: Style): string {
-  const values = Object.fromEntries(
-    Object.entries(params).map(([name, value]) => [
-      name,
-      typeof value === "object" || typeof value === "number" ? value : toMessage(String(value)),
-    ]),
+  const values = mapValues(params, (value) =>
+    typeof value === "object" || typeof value === "number" ? value : toMessage(String(value)),
   );
   const formatter = new IntlMessageFormat(template, style.language, undefined, { ignoreTag: true });
   let isInCode = false;

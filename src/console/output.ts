@@ -1,18 +1,20 @@
 import { stripVTControlCharacters } from "node:util";
 import stringWidth from "fast-string-width";
+import type { Text } from "../base/messages.ts";
 
 /** Text from chats and models must not be able to drive the terminal. */
-export const harmless = (text: string): string => stripVTControlCharacters(text).replace(/(?![\n\t])\p{Cc}/gu, "");
+export const harmless = (text: Text): string =>
+  stripVTControlCharacters(String(text)).replace(/(?![\n\t])\p{Cc}/gu, "");
 
-export const print = (text: string): void => void process.stdout.write(`${harmless(text)}\n`);
+export const print = (text: Text): void => void process.stdout.write(`${harmless(text)}\n`);
 export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
-export const warn = (text: string): void => void process.stderr.write(`Warning: ${harmless(text)}\n`);
+export const warn = (text: Text): void => void process.stderr.write(`Warning: ${harmless(text)}\n`);
 
 /** For `addHelpText("after", ...)`. */
 export const examples = (...lines: string[]): string =>
   `\nExamples:\n${lines.map((line) => `  limpet ${line}`).join("\n")}`;
 
-export type Columns<Row> = Record<string, (row: Row) => string | number | null | undefined>;
+export type Columns<Row> = Record<string, (row: Row) => Text | number | null | undefined>;
 
 export function printTable<Row>(rows: Row[], columns: Columns<Row>): void {
   const cells = rows.map((row) =>
@@ -35,7 +37,7 @@ export function printTable<Row>(rows: Row[], columns: Columns<Row>): void {
 export function printList<Row>(
   rows: Row[],
   { json }: { json?: boolean },
-  whenEmpty: string,
+  whenEmpty: Text,
   columns: Columns<Row>,
 ): void {
   if (json) printJson(rows);

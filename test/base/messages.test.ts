@@ -1,6 +1,14 @@
 import { expect, test } from "vitest";
 import { textOf, UserError } from "../../src/base/errors.ts";
-import { asMarkdown, bulleted, defineMessages, joined, toMarkdown } from "../../src/base/messages.ts";
+import {
+  asMarkdown,
+  bulleted,
+  defineMessages,
+  fromStored,
+  joined,
+  toMarkdown,
+  toStored,
+} from "../../src/base/messages.ts";
 
 const say = defineMessages("test", {
   paused: "**Paused** {name}. `/cron resume {name}` goes on.",
@@ -20,6 +28,17 @@ test("messages count, choose and nest", () => {
   expect(toMarkdown(joined([bulleted([one, many]), false, "[end]"]))).toBe(
     "- 1 file new by *me*\n- 1,200 files by \\*you\\*\n\\[end\\]",
   );
+});
+
+test("a stored message comes back with its key and parameters, and an older row as its text", () => {
+  const message = say.files({ count: 2, isNew: false, who: joined([say.paused({ name: '*"s3"*' })]) });
+  const read = fromStored(toStored(message, (text) => text.replace('"s3"', "x")));
+  expect([read.key, toMarkdown(read)]).toEqual([
+    "test.files",
+    "2 files by **Paused** \\*x\\*. `/cron resume *x*` goes on.",
+  ]);
+  expect(toMarkdown(fromStored("on *request*"))).toBe("on \\*request\\*");
+  expect(fromStored(toStored(toStored(message))).key).toBeUndefined();
 });
 
 test("an error keeps its message for the reader, and has English for the log", () => {

@@ -156,7 +156,7 @@ describe("jobs", () => {
   });
 
   test("one that was to run a few times is paused", async () => {
-    expect((await takeJob({ repeat: { times: 3, completed: 1 } })).job.paused).toBe("on request");
+    expect((await takeJob({ repeat: { times: 3, completed: 1 } })).job.paused).toContain("on request");
   });
 
   test("a script without a model brings its file, and no prompt", async () => {

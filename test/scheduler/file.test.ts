@@ -49,7 +49,7 @@ test("an export applies as no change here, and as the same jobs elsewhere", asyn
   expect(exportFile(there.jobs)).toBe(exported);
   expect(there.jobs.require("tea").nextRunMs).toBe(Date.parse("2027-01-04T08:20Z"));
   expect(there.jobs.require("disk")).toMatchObject({
-    paused: "on request",
+    paused: expect.stringContaining("on request"),
     spec: { script: expect.stringContaining("{HOME}") },
   });
 });

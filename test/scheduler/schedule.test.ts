@@ -58,7 +58,7 @@ test.each([
   ["0 9 */2 * 1", "only on Monday"],
   ["0 9 1,15 * 1", "and on Monday"],
 ])("%s in words has %j", async (text, words) => {
-  expect(await inWords(parseSchedule(text, "UTC", 0))).toContain(words);
+  expect(String(await inWords(parseSchedule(text, "UTC", 0)))).toContain(words);
 });
 
 test("the model is asked about everyday words only, and its answer is checked", async () => {

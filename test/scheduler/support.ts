@@ -50,7 +50,7 @@ export async function openScheduler({ now = "2027-01-04T08:00:00Z", config = {},
     now: clock.now,
     reports: () => textsOf("report"),
     alerts: () => textsOf("alert"),
-    history: (job?) => world.jobs.runs.history({ job, limit: 1000 }).reverse(),
+    history: (job?) => JSON.parse(JSON.stringify(world.jobs.runs.history({ job, limit: 1000 }).reverse())),
     statuses: (job?) => world.history(job).map((run) => run.status),
     add: (job, origin?) => world.jobs.create({ name: "job", ...job }, origin).job,
     /** A new scheduler on the same store, as in a new process. */

@@ -159,7 +159,7 @@ test("each change is in the journey, and can be undone in turn", async () => {
   for (const [index, { id }] of changes.entries()) {
     journey.undo(id);
     const job = world.jobs.table.get("job");
-    expect(job && { ...job, trail: {} }).toEqual(states[index] && { ...states[index], trail: {} });
+    expect(job && { ...job, state: {} }).toEqual(states[index] && { ...states[index], state: {} });
   }
   expect(world.posts).toEqual([]);
 });

@@ -1,16 +1,17 @@
 import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
-import { codeBlock, literal } from "../../base/text.ts";
+import { asCode, joined } from "../../base/messages.ts";
 import type { ChatCommand } from "../../gateway/commands/command.ts";
 import { runLine } from "./describe.ts";
 import type { Jobs } from "./jobs.ts";
+import { say } from "./messages.ts";
 import type { Requests } from "./requests.ts";
 
 const RUNS_SHOWN = 10;
 
 export const cronCommand = (jobs: Jobs, requests: Requests): ChatCommand => ({
   name: "cron",
-  description: "List jobs, or run, pause, resume, remove or show the history of one",
+  description: say.command(),
   guests: "anywhere",
   run({ args, origin }) {
     const [, word = "", name] = /^(\S*)\s*(.*)$/s.exec(args) ?? [];
@@ -18,9 +19,7 @@ export const cronCommand = (jobs: Jobs, requests: Requests): ChatCommand => ({
     switch (action) {
       case "list": {
         const visible = requests.visible(origin);
-        return visible.length > 0
-          ? codeBlock(requests.listing(visible))
-          : "There are no jobs. Ask me for one in your own words.";
+        return visible.length > 0 ? asCode(requests.listing(visible)) : say.noJobs();
       }
       case "history": {
         const job = !name && may.seePrivate(origin.audience) ? undefined : requests.find(name, origin).spec.name;
@@ -29,17 +28,15 @@ export const cronCommand = (jobs: Jobs, requests: Requests): ChatCommand => ({
         const lines = jobs.runs
           .history({ job, limit: RUNS_SHOWN })
           .map((run) => runLine(may.seePrivate(origin.audience) ? run : { ...run, problem: null }, timezone));
-        return lines.length > 0 ? codeBlock(lines.join("\n")) : "Nothing has run yet.";
+        return lines.length > 0 ? asCode(joined(lines)) : say.noRuns();
       }
       case "run":
       case "pause":
       case "resume":
       case "remove":
-        return literal(requests.act(action, name, origin));
+        return requests.act(action, name, origin);
       default:
-        throw new UserError(
-          "Use /cron, or /cron run, pause, resume, remove or history with a job's name. To make a job, just ask for it.",
-        );
+        throw new UserError(say.usage());
     }
   },
 });

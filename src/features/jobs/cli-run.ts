@@ -7,10 +7,12 @@ import type { App, Cli } from "../../app/feature.ts";
 import { AlreadyRunning, type Serving, serve, untilSignalled } from "../../app/serve.ts";
 import { withDeadline } from "../../base/abort.ts";
 import { UserError } from "../../base/errors.ts";
+import { joined } from "../../base/messages.ts";
 import { print, warn } from "../../console/output.ts";
 import { passiveHost } from "../../gateway/channels.ts";
 import { Sender } from "../../outbox/sender.ts";
 import { syncHeartbeat } from "./heartbeat.ts";
+import { say } from "./messages.ts";
 import { openJobs } from "./open.ts";
 import type { PastRun } from "./runs.ts";
 
@@ -56,14 +58,14 @@ async function deliver(app: App): Promise<void> {
 }
 
 function show(run: PastRun | undefined, isAlone: boolean): void {
-  if (!run?.endedMs) throw new UserError("The run has not ended. `limpet cron history` tells what becomes of it.");
+  if (!run?.endedMs) throw new UserError(say.notEnded());
   if (run.report) print(run.report);
   for (const { to, status, error } of run.deliveries)
-    if (status === "failed") warn(`The report was not delivered to ${to}: ${error}`);
+    if (status === "failed") warn(say.notDelivered({ to, cause: error ?? "" }));
     else if (status === "waiting" && isAlone && !to.startsWith("terminal:"))
-      warn(`The report for ${to} waits for a gateway.${error ? ` ${error}` : ""}`);
+      warn(joined([say.awaitsGateway({ to }), error], " "));
   if (!NO_FAILURE.includes(run.status))
-    throw new UserError(`Job "${run.job}": ${run.status}. ${run.problem ?? ""}`.trim());
+    throw new UserError(joined([say.runEnded({ name: run.job, status: run.status }), run.problem], " "));
   if (run.problem) warn(run.problem);
-  if (!run.report) print(`Job "${run.job}" had nothing to send.`);
+  if (!run.report) print(say.nothingToSend({ name: run.job }));
 }

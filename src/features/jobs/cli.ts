@@ -5,15 +5,17 @@ import type { App, Cli } from "../../app/feature.ts";
 import type { Status } from "../../app/status.ts";
 import { UsageError, UserError } from "../../base/errors.ts";
 import { readText, writeWhole } from "../../base/files.ts";
+import { joined } from "../../base/messages.ts";
 import { formatTime } from "../../base/time.ts";
 import { isTimeZone } from "../../config/schema/values.ts";
 import { collect, positiveNumber } from "../../console/options.ts";
 import { examples, print, printJson, printList, warn } from "../../console/output.ts";
 import { runJob } from "./cli-run.ts";
-import { confirmation, jobJson, NO_GATEWAY, nextRunOf, runJson, runLine } from "./describe.ts";
+import { confirmation, jobJson, nextRunOf, runJson, runLine } from "./describe.ts";
 import { applyFile, exportFile } from "./file.ts";
 import { syncHeartbeat } from "./heartbeat.ts";
 import type { Jobs } from "./jobs.ts";
+import { say } from "./messages.ts";
 import { openJobs } from "./open.ts";
 import { createFromWords } from "./words.ts";
 
@@ -91,13 +93,15 @@ export function register(program: Command, cli: Cli): void {
         printList(
           jobs.table.list().map((job) => jobJson(job, jobs)),
           options,
-          "There are no jobs. `limpet cron create` makes one.",
+          say.noJobsInShell(),
           {
             name: (job) => job.name,
             schedule: (job) => job.schedule,
             zone: (job) => job.timezone,
             next: (job) =>
-              job.next_run ? formatTime(Date.parse(job.next_run), job.timezone) : `paused (${job.pause_reason})`,
+              job.next_run
+                ? formatTime(Date.parse(job.next_run), job.timezone)
+                : say.statePaused({ reason: job.pause_reason ?? "" }),
             kind: (job) => job.kind,
             deliver: (job) => job.deliver,
             last: (job) => job.last_status,
@@ -114,13 +118,13 @@ export function register(program: Command, cli: Cli): void {
   cron
     .command("pause <name>")
     .description("stop a job's schedule")
-    .action((name: string) => withHeartbeat(({ jobs }) => print(`Paused job "${jobs.pause(name).spec.name}".`)));
+    .action((name: string) => withHeartbeat(({ jobs }) => print(say.paused({ name: jobs.pause(name).spec.name }))));
 
   cron
     .command("resume <name>")
     .description("let a paused job go on")
     .action((name: string) =>
-      withHeartbeat(({ jobs }) => print(`Resumed job "${name}": ${nextRunOf(jobs.resume(name))}.`)),
+      withHeartbeat(({ jobs }) => print(say.resumed({ name, next: nextRunOf(jobs.resume(name)) }))),
     );
 
   cron
@@ -129,7 +133,7 @@ export function register(program: Command, cli: Cli): void {
     .action((name: string) =>
       cli.withFeature(openJobs, ({ jobs }) => {
         jobs.remove(name);
-        print(`Removed job "${name}".`);
+        print(say.removed({ name }));
       }),
     );
 
@@ -143,7 +147,7 @@ export function register(program: Command, cli: Cli): void {
         const runs = jobs.runs.history({ job, limit });
         if (job && runs.length === 0) jobs.require(job);
         if (json) printJson(runs.map(runJson));
-        else print(runs.map((run) => runLine(run, settings.config.timezone)).join("\n") || "Nothing has run yet.");
+        else print(runs.length > 0 ? joined(runs.map((run) => runLine(run, settings.config.timezone))) : say.noRuns());
       }),
     );
 
@@ -155,10 +159,10 @@ export function register(program: Command, cli: Cli): void {
     .action((file: string, options: { dryRun?: boolean; prune?: boolean }) =>
       cli.withFeature(openJobs, ({ jobs }) => {
         const source = statSync(file, { throwIfNoEntry: false })?.isDirectory() ? undefined : readText(file);
-        if (source === undefined) throw new UserError(`There is no file ${file}. \`limpet cron export\` writes one.`);
+        if (source === undefined) throw new UserError(say.noFile({ file }));
         for (const { name, change } of applyFile(jobs, file, source, { ...options, warn }))
-          print(`${name}: ${change === "past" ? "left out, since its time has passed" : change}`);
-        if (options.dryRun) print("This was a dry run, and nothing was changed.");
+          print(change === "past" ? say.leftOut({ name }) : `${name}: ${change}`);
+        if (options.dryRun) print(say.dryRun());
       }),
     );
 
@@ -179,11 +183,9 @@ async function create(
   options: CreateOptions,
 ): Promise<void> {
   const { name, deliver, tz, script, model, deadline, missed } = options;
-  if (text === undefined && options.reminder) throw new UsageError("Give the reminder its text after its schedule.");
-  if (text === undefined && !script && !jobs.live(name))
-    throw new UsageError("Give the job a prompt after its schedule, or --script.");
-  if (tz !== undefined && !isTimeZone(tz))
-    throw new UserError(`There is no time zone "${tz}". Use a name such as Europe/Berlin or UTC.`);
+  if (text === undefined && options.reminder) throw new UsageError(say.needsText());
+  if (text === undefined && !script && !jobs.live(name)) throw new UsageError(say.needsTask());
+  if (tz !== undefined && !isTimeZone(tz)) throw new UserError(say.noSuchZone({ zone: tz }));
   const input = {
     ...{ name, deliver, script, model, deadline, missed },
     [options.reminder ? "reminder" : "prompt"]: text,
@@ -196,7 +198,7 @@ async function create(
     max_tokens: options.maxTokens,
   };
   const { job, isNew } = await createFromWords(jobs, agent, input, new AbortController().signal);
-  print(await confirmation(isNew ? "Created" : "Updated", job, jobs));
+  print(await confirmation(isNew, job, jobs));
   const status = await askGateway<Status>(settings.home, "status");
-  if (!status || status.chatOnly) print(NO_GATEWAY);
+  if (!status || status.chatOnly) print(say.noGateway());
 }

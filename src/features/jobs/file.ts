@@ -9,6 +9,7 @@ import { mapping } from "../../config/schema/values.ts";
 import { type Problem, valueAt, YamlFile } from "../../config/yaml.ts";
 import { type Job, scheduleOf } from "./job.ts";
 import { hasSameSlots, type Jobs, TimePassed } from "./jobs.ts";
+import { say } from "./messages.ts";
 import { type JobInput, type JobSpec, jobSchema } from "./settings.ts";
 
 const LONGEST_FILE = 2_000_000;
@@ -28,18 +29,18 @@ export interface ApplyOptions {
 }
 
 /** Carries a dry run's result out of the transaction that it rolls back. */
-class Rehearsed {
+class DryRun {
   constructor(readonly applied: Applied[]) {}
 }
 
 /** Makes the jobs agree with the file: all of them, or none if it has a mistake. */
 export function applyFile(jobs: Jobs, name: string, source: string, options: ApplyOptions): Applied[] {
-  if (source.length > LONGEST_FILE) throw new UserError(`${name} is too long: it may have ${LONGEST_FILE} characters.`);
+  if (source.length > LONGEST_FILE) throw new UserError(say.fileTooLong({ file: name, most: LONGEST_FILE }));
   const file = new YamlFile(name, source);
   const data = file.read();
   file.refuse(unknownKeys(data));
   const inputs = file.check(fileSchema, data, options.warn).jobs;
-  for (const problem of cutTexts(file, inputs)) options.warn(file.describe(problem));
+  for (const problem of cutByComments(file, inputs)) options.warn(file.describe(problem));
   const names = inputs.map((input) => input.name.toLowerCase());
   const problems: Problem[] = [];
   try {
@@ -50,7 +51,7 @@ export function applyFile(jobs: Jobs, name: string, source: string, options: App
       for (const { spec } of unnamed) jobs.remove(spec.name);
       const applied = inputs.flatMap((input, index): Applied[] => {
         try {
-          if (names.indexOf(input.name.toLowerCase()) < index) throw new UserError("An earlier job has that name.");
+          if (names.indexOf(input.name.toLowerCase()) < index) throw new UserError(say.nameTwice());
           return [{ name: input.name, change: applyOne(jobs, input) }];
         } catch (error) {
           if (error instanceof TimePassed) return [{ name: input.name, change: "past" }];
@@ -61,11 +62,11 @@ export function applyFile(jobs: Jobs, name: string, source: string, options: App
       });
       file.refuse(problems);
       applied.push(...unnamed.map(({ spec }): Applied => ({ name: spec.name, change: "removed" })));
-      if (options.dryRun) throw new Rehearsed(applied);
+      if (options.dryRun) throw new DryRun(applied);
       return applied;
     });
   } catch (thrown) {
-    if (thrown instanceof Rehearsed) return thrown.applied;
+    if (thrown instanceof DryRun) return thrown.applied;
     throw thrown;
   }
 }
@@ -83,7 +84,7 @@ function unknownKeys(data: unknown): Problem[] {
 }
 
 /** To YAML, `prompt: Check issue #42` ends before the `#`. */
-const cutTexts = (file: YamlFile, inputs: JobInput[]): Problem[] =>
+const cutByComments = (file: YamlFile, inputs: JobInput[]): Problem[] =>
   inputs.flatMap((_, index) =>
     ["name", "prompt", "reminder", "script"].flatMap((key) => {
       const path = ["jobs", index, key];

@@ -47,7 +47,7 @@ export function syncHeartbeat(jobs: Jobs): void {
     origin: TERMINAL_ORIGIN,
     outside: false,
     paused: null,
-    trail: {},
+    state: {},
     ...old,
     spec,
     anchorMs,

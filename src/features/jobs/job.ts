@@ -1,6 +1,9 @@
 import type { Address } from "../../../channels/address.ts";
+import { formatAddress } from "../../../channels/address.ts";
+import { isPrivate } from "../../access/policy.ts";
 import type { App } from "../../app/feature.ts";
 import type { Audience, Origin } from "../../store/origin.ts";
+import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import type { Sandbox } from "../shell/sandbox.ts";
 import type { Skills } from "../skills/skills.ts";
 import type { Clock } from "./clock.ts";
@@ -18,7 +21,7 @@ export interface Definition {
   outside: boolean;
   /** When the schedule was set. */
   anchorMs: number;
-  /** Why it is paused. */
+  /** Why it is paused, from `toStored`. */
   paused: string | null;
 }
 
@@ -37,7 +40,7 @@ export interface JobState {
 export interface Job extends Definition {
   /** Null once it has no slot left. */
   nextRunMs: number | null;
-  trail: JobState;
+  state: JobState;
 }
 
 export interface Destination {
@@ -59,4 +62,15 @@ export function kindOf({ reminder, script, prompt }: JobSpec): "reminder" | "scr
   if (reminder) return "reminder";
   if (script) return prompt ? "gated" : "script";
   return "prompt";
+}
+/** A job that names no address goes to whoever is the first owner when it runs. */
+export const addressesOf = ({ spec }: Pick<Definition, "spec">, app: JobContext): string[] =>
+  spec.deliver.length > 0 ? spec.deliver : [formatAddress(app.people.ownerAddresses()[0] ?? TERMINAL_ORIGIN)];
+
+/** The least trusted destination's. Two untrusted ones must not see each other's memory, so the job gets its own. */
+export function audienceOf(name: string, destinations: Destination[]): Audience {
+  const [first = "private", ...others] = new Set(
+    destinations.map(({ audience }) => audience).filter((audience) => !isPrivate(audience)),
+  );
+  return others.length > 0 ? `group:job:${name}` : first;
 }

@@ -4,10 +4,10 @@ import { closest } from "fastest-levenshtein";
 import { type Address, formatAddress, parseAddress } from "../../../channels/address.ts";
 import { isOwner } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
-import { formatTime } from "../../base/time.ts";
+import { asTime, joined, toStored } from "../../base/messages.ts";
 import { type Audience, type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
-import { addressesOf, audienceOf } from "./destinations.ts";
-import { type Definition, HEARTBEAT, type Job, type JobContext, scheduleOf } from "./job.ts";
+import { addressesOf, audienceOf, type Definition, HEARTBEAT, type Job, type JobContext, scheduleOf } from "./job.ts";
+import { say } from "./messages.ts";
 import { Runs } from "./runs.ts";
 import { nextSlot } from "./schedule.ts";
 import { type JobInput, type JobSpec, jobSchema } from "./settings.ts";
@@ -16,7 +16,7 @@ import { JobTable } from "./table.ts";
 const MOST_PER_GUEST = 20;
 const MOST_QUEUED = 10;
 const LONGEST_PAYLOAD = 100_000;
-const PAUSED_ON_REQUEST = "on request";
+const PAUSED_ON_REQUEST = toStored(say.onRequest());
 
 /** A one-off whose time is over. */
 export class TimePassed extends UserError {}
@@ -35,10 +35,10 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
   require(name: string): Job {
     const job = this.table.get(name);
     if (job) return job;
-    if (name.toLowerCase() === HEARTBEAT) throw new UserError("The heartbeat is off, since heartbeat.every is 0s.");
+    if (name.toLowerCase() === HEARTBEAT) throw new UserError(say.heartbeatOff());
     const names = this.table.list().map(({ spec }) => spec.name);
     throw new UserError(
-      `There is no job "${name}".${names.length > 0 ? ` Did you mean "${closest(name, names)}"?` : ""}`,
+      joined([say.noSuchJob({ name }), names[0] && say.didYouMean({ name: closest(name, names) })], " "),
     );
   }
 
@@ -54,14 +54,13 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
       anchorMs,
       paused: paused === false ? null : (wasPaused ?? (paused ? PAUSED_ON_REQUEST : null)),
     };
-    if (spec.name.toLowerCase() === HEARTBEAT)
-      throw new UserError(`The name "${HEARTBEAT}" is taken by the job that reads HEARTBEAT.md. Choose another.`);
+    if (spec.name.toLowerCase() === HEARTBEAT) throw new UserError(say.nameOfHeartbeat());
     if (!old || !hasSameSlots(old, draft)) this.checkSchedule(draft);
-    if (!old?.nextRunMs) this.checkRoom(origin);
+    if (!old?.nextRunMs) this.checkLimits(origin);
     const audience = this.audienceOf(draft);
     for (const skill of spec.skills) this.app.skills.require(skill, audience);
     const unset = spec.secrets.find((name) => this.app.settings.variable(name) === undefined);
-    if (unset) throw new UserError(`The secret ${unset} is not set. Add it to ${this.app.settings.home.env}.`);
+    if (unset) throw new UserError(say.secretUnset({ name: unset, file: this.app.settings.home.env }));
     return draft;
   }
 
@@ -96,8 +95,8 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
       const isResumed = old?.paused && !paused;
       const keepsSlot = old && hasSameSlots(old, definition) && !(isResumed && isRecurring(old));
       const hasSameTask = old && old.spec.prompt === spec.prompt && old.spec.script === spec.script;
-      const trail = hasSameTask ? { ...old.trail, failures: 0, told: undefined } : {};
-      const job = { ...definition, nextRunMs: keepsSlot ? old.nextRunMs : this.firstSlot(definition), trail };
+      const state = hasSameTask ? { ...old.state, failures: 0, told: undefined } : {};
+      const job = { ...definition, nextRunMs: keepsSlot ? old.nextRunMs : this.firstSlot(definition), state };
       if (paused && !old?.paused) this.withdrawQueued(job);
       this.table.put(job);
       return job;
@@ -115,8 +114,7 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
 
   /** Also stops a run in progress. */
   remove(name: string): void {
-    if (name.toLowerCase() === HEARTBEAT)
-      throw new UserError("The heartbeat cannot be removed. Pause it, or empty HEARTBEAT.md.");
+    if (name.toLowerCase() === HEARTBEAT) throw new UserError(say.heartbeatStays());
     this.change(() => {
       this.require(name);
       this.cancelRuns(name);
@@ -130,12 +128,11 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
 
   /** Queues a run apart from the schedule, and returns its id. The model sees `payload` as outside text. */
   runNow(name: string, payload?: string): number {
-    if (payload && payload.length > LONGEST_PAYLOAD)
-      throw new UserError(`A job's payload may have ${LONGEST_PAYLOAD} characters.`);
+    if (payload && payload.length > LONGEST_PAYLOAD) throw new UserError(say.payloadTooLong({ most: LONGEST_PAYLOAD }));
     return this.change(() => {
       const job = this.require(name).spec.name;
       if (this.runs.open(job).length >= MOST_QUEUED)
-        throw new UserError(`Job "${job}" already has ${MOST_QUEUED} runs waiting. Try again later.`);
+        throw new UserError(say.queueFull({ name: job, most: MOST_QUEUED }));
       return this.runs.add({ job, cause: "manual", claimedMs: this.app.clock.now(), payload });
     });
   }
@@ -187,9 +184,10 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
     // By way of JSON, so that it equals the same job as the store returns it.
     if (data)
       return JSON.parse(JSON.stringify({ ...data, timezone: data.timezone ?? this.app.settings.config.timezone }));
-    const sentence = ({ path: [key], message }: (typeof problems.issues)[0]) =>
-      `The job${key ? `'s ${String(key)}` : ""} ${message}.`;
-    throw new UserError(problems.issues.map(sentence).join(" "));
+    const sentences = problems.issues.map(({ path: [key], message: problem }) =>
+      key ? say.badField({ key: String(key), problem }) : say.badJob({ problem }),
+    );
+    throw new UserError(joined(sentences, " "));
   }
 
   private checkSchedule(draft: Definition): void {
@@ -198,18 +196,15 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
     // Checking many jobs takes a while, and `in 0s` means now.
     const fromMs = Math.min(this.app.clock.now(), draft.anchorMs) - 1;
     if (nextSlot(schedule, fromMs) !== null) return;
-    if (schedule.kind !== "once") throw new UserError(`"${text}" can never fire: there is no such day.`);
-    throw new TimePassed(
-      `${text} is in the past. It is now ${formatTime(this.app.clock.now(), timezone)} in ${timezone}.`,
-    );
+    if (schedule.kind !== "once") throw new UserError(say.neverFires({ text }));
+    throw new TimePassed(say.inThePast({ text, now: asTime(this.app.clock.now(), timezone), timezone }));
   }
 
-  private checkRoom(origin: Origin): void {
+  private checkLimits(origin: Origin): void {
     const { max } = this.app.settings.config.jobs;
-    if (this.table.count() >= max)
-      throw new UserError(`There are ${max} jobs already, the most that jobs.max allows. Remove one first.`);
+    if (this.table.count() >= max) throw new UserError(say.tooMany({ most: max }));
     if (!isOwner(origin) && this.table.count(origin.person) >= MOST_PER_GUEST)
-      throw new UserError(`A guest may have ${MOST_PER_GUEST} reminders. Remove one first.`);
+      throw new UserError(say.guestTooMany({ most: MOST_PER_GUEST }));
   }
 
   private firstSlot(definition: Definition): number | null {

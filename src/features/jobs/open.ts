@@ -1,4 +1,5 @@
 import type { App, OpenFeature } from "../../app/feature.ts";
+import { toMs } from "../../base/duration.ts";
 import { openShell } from "../shell/open.ts";
 import { openSkills } from "../skills/open.ts";
 import { cronCommand } from "./chat.ts";
@@ -10,6 +11,7 @@ import { Scheduler } from "./scheduler.ts";
 import { JOB_CHANGE, jobApplier } from "./undo.ts";
 
 const JOBS_IN_STATUS = 3;
+const KEPT_MS = toMs("30d");
 
 export function openJobs(app: App, clock = systemClock()) {
   const context = { ...app, clock, skills: app.use(openSkills).skills, sandbox: app.use(openShell).sandbox };
@@ -24,7 +26,8 @@ export function openJobs(app: App, clock = systemClock()) {
     commands: [cronCommand(jobs, requests)],
     start: ({ chatOnly }) => scheduler.start({ onRequestOnly: chatOnly }),
     stop: () => scheduler.stop(),
-    refresh: scheduler.poke,
+    refresh: scheduler.wakeSoon,
+    prune: (nowMs) => jobs.table.prune(nowMs - KEPT_MS),
     controls: { awaitJobRun: (id: number) => scheduler.ended(id) },
     status() {
       const soonest = jobs.table.list(JOBS_IN_STATUS).map((job) => ({ name: job.spec.name, next: nextRunOf(job) }));

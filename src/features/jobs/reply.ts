@@ -1,6 +1,9 @@
 // What becomes of a model's answer to a job.
+
 import type { CallRecord, Outcome } from "../../agent/run.ts";
 import { SILENCE_WORD, withoutSilence } from "../../agent/wording.ts";
+import type { Message } from "../../base/messages.ts";
+import { say } from "./messages.ts";
 import type { Ending } from "./runs.ts";
 
 const MOST_BESIDE_CONTROL_WORD = 300;
@@ -32,7 +35,7 @@ export const objectToMixed = (answer: string): string | undefined =>
   read(answer).isRemark ? ALL_CLEAR_OR_ALERT : undefined;
 
 /** The calls that did not work, less those that did when they were tried again. */
-const unmended = (calls: CallRecord[]): CallRecord[] =>
+const stillFailed = (calls: CallRecord[]): CallRecord[] =>
   calls.filter(
     ({ name, detail, status }, index) =>
       status !== "ok" &&
@@ -40,17 +43,17 @@ const unmended = (calls: CallRecord[]): CallRecord[] =>
   );
 
 /** `caveat` goes under the report, where others may read it, so only `problem` shows the calls' arguments. */
-export function judgeCalls({ calls }: Outcome): (Pick<Ending, "status" | "problem"> & { caveat: string }) | undefined {
-  const bad = unmended(calls);
+export function judgeCalls({ calls }: Outcome): (Pick<Ending, "status" | "problem"> & { caveat: Message }) | undefined {
+  const bad = stillFailed(calls);
   if (bad.length === 0) return undefined;
   const refused = bad.filter(({ status }) => status === "refused");
-  const count = `${bad.length} of ${calls.length} tool calls failed${refused.length > 0 ? " or were refused" : ""}`;
+  const counts = { count: bad.length, total: calls.length };
   const named = (refused.length > 0 ? refused : bad)
     .slice(0, CALLS_NAMED)
     .map(({ name, detail }) => `${name} ${detail}`.trim())
     .join("; ");
-  const caveat = `⚠ ${count}, so this report may be incomplete.`;
-  if (refused.length === 0) return { status: "incomplete", problem: `${count}: ${named}`, caveat };
-  const problem = `Denied: ${named}. A job cannot ask for approval or make jobs. To allow a command, add it to the job's commands.`;
-  return { status: "refused", problem, caveat };
+  const caveat = say.caveat({ ...counts, anyRefused: refused.length > 0 });
+  return refused.length > 0
+    ? { status: "refused", problem: say.callsDenied({ calls: named }), caveat }
+    : { status: "incomplete", problem: say.callsFailed({ ...counts, calls: named }), caveat };
 }

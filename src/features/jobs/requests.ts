@@ -5,13 +5,15 @@ import { formatAddress } from "../../../channels/address.ts";
 import { isOwner, isPrivate, may } from "../../access/policy.ts";
 import type { ApprovalRequest, Run, ToolResult } from "../../agent/tool.ts";
 import { defineTool } from "../../agent/tool.ts";
-import { formatDuration, toMs } from "../../base/duration.ts";
+import { toMs } from "../../base/duration.ts";
 import { UserError } from "../../base/errors.ts";
+import { asDuration, joined, type Message } from "../../base/messages.ts";
 import type { Origin } from "../../store/origin.ts";
-import { confirmation, jobLine, NO_GATEWAY, nextRunOf } from "./describe.ts";
+import { confirmation, jobLine, nextRunOf } from "./describe.ts";
 import { toYaml } from "./file.ts";
 import { type Definition, HEARTBEAT, type Job, scheduleOf } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
+import { say } from "./messages.ts";
 import { shortestGapMs } from "./schedule.ts";
 import { recordChange } from "./undo.ts";
 
@@ -62,27 +64,29 @@ export class Requests {
     const { action, name } = request;
     if (action === "list") {
       const jobs = this.visible(run.origin);
-      return { text: this.listing(jobs), outside: jobs.some((job) => job.outside) };
+      return {
+        text: jobs.length > 0 ? String(this.listing(jobs)) : "There are no jobs.",
+        outside: jobs.some((job) => job.outside),
+      };
     }
-    if (action === "run") return this.act(action, name, run.origin);
+    if (action === "run") return String(this.act(action, name, run.origin));
     if (action !== "create" && action !== "update") {
       const subject = this.find(name, run.origin).spec.name;
-      return recordChange(this.jobs, subject, run, () => this.act(action, name, run.origin));
+      return recordChange(this.jobs, subject, run, () => String(this.act(action, name, run.origin)));
     }
     const { old, draft } = this.plan(request, run);
     const job = recordChange(this.jobs, draft.spec.name, run, () => this.jobs.save(draft));
-    const confirmed = await confirmation(old ? "Updated" : "Created", job, this.jobs);
-    return this.scheduler.keepsTime ? confirmed : `${confirmed}\n${NO_GATEWAY}`;
+    const confirmed = await confirmation(!old, job, this.jobs);
+    return String(joined([confirmed, !this.scheduler.keepsTime && say.noGateway()]));
   }
 
   visible(origin: Origin): Job[] {
     return this.jobs.table.list().filter((job) => may.seeJobOf(origin, job.origin));
   }
 
-  listing(jobs: Job[]): string {
+  listing(jobs: Job[]): Message {
     const lines = jobs.slice(0, MOST_LISTED).map((job) => jobLine(job, this.jobs));
-    if (jobs.length > MOST_LISTED) lines.push(`And ${jobs.length - MOST_LISTED} more, which "limpet cron list" shows.`);
-    return lines.join("\n") || "There are no jobs.";
+    return joined([...lines, jobs.length > MOST_LISTED && say.moreJobs({ count: jobs.length - MOST_LISTED })]);
   }
 
   find(name: string | undefined, origin: Origin): Job {
@@ -92,24 +96,24 @@ export class Requests {
     if (job && may.seeJobOf(origin, job.origin)) return job;
     // An error cannot mark the session, so it names no job that holds outside text.
     const names = this.visible(origin).flatMap(({ spec, outside }) => (outside && isOwner(origin) ? [] : spec.name));
-    const known = names.length > 0 ? ` There are: ${names.slice(0, MOST_LISTED).join(", ")}.` : "";
-    throw new UserError(`${name ? `There is no job "${name}".` : "Give the job's name."}${known}`);
+    const known = names.length > 0 && say.thereAre({ names: names.slice(0, MOST_LISTED).join(", ") });
+    throw new UserError(joined([name ? say.noSuchJob({ name }) : say.needsName(), known], " "));
   }
 
-  act(action: "run" | "pause" | "resume" | "remove", given: string | undefined, origin: Origin): string {
+  act(action: "run" | "pause" | "resume" | "remove", given: string | undefined, origin: Origin): Message {
     const { name } = this.find(given, origin).spec;
     switch (action) {
       case "run":
         this.jobs.runNow(name);
-        return `Started job "${name}". Its report comes as a message of its own.`;
+        return say.started({ name });
       case "pause":
         this.jobs.pause(name);
-        return `Paused job "${name}".`;
+        return say.paused({ name });
       case "resume":
-        return `Resumed job "${name}": ${nextRunOf(this.jobs.resume(name))}.`;
+        return say.resumed({ name, next: nextRunOf(this.jobs.resume(name)) });
       case "remove":
         this.jobs.remove(name);
-        return `Removed job "${name}".`;
+        return say.removed({ name });
     }
   }
 
@@ -121,12 +125,11 @@ export class Requests {
     const name = storedName(input.name || jobs.freeName(input, isTaken), origin);
     const old = action === "update" ? this.find(input.name, origin) : jobs.live(name);
     if (old && (!may.seeJobOf(origin, old.origin) || old.spec.name === HEARTBEAT))
-      throw new UserError(`The name "${name}" is taken. Choose another.`);
+      throw new UserError(say.nameTaken({ name }));
 
     const here = formatAddress(origin);
     const given = deliver?.split(",").map((to) => (HERE.test(to.trim()) ? here : to.trim()));
-    if (!may.writeToOtherChats(origin) && given?.some((to) => to !== here))
-      throw new UserError("A guest's reminder can only go to this chat. Leave out deliver.");
+    if (!may.writeToOtherChats(origin) && given?.some((to) => to !== here)) throw new UserError(say.guestElsewhere());
     const draft = jobs.draftOver(
       old,
       action === "update" ? action : "create",
@@ -142,32 +145,31 @@ export class Requests {
     const { settings, clock } = this.jobs.app;
     const leastMs = toMs(settings.config.jobs.min_interval);
     if (shortestGapMs(scheduleOf(draft), clock.now()) < leastMs)
-      throw new UserError(`A job made in chat may run at most every ${formatDuration(leastMs)} (jobs.min_interval).`);
+      throw new UserError(say.tooOften({ interval: asDuration(leastMs) }));
   }
 
-  private reasonToAsk(old: Job | undefined, { spec }: Definition, run: Run): string | undefined {
+  private reasonToAsk(old: Job | undefined, { spec }: Definition, run: Run): Message | undefined {
     if (!may.approve(run.origin)) return undefined;
     const { script, commands, secrets, reminder, deliver } = spec;
-    // A grant was given for one task and its readers, but holds at any time of day.
+    // An approval covers the task and its destinations, so only a change of schedule or name needs no new one.
     const [before, after] = [old?.spec, spec].map((each) =>
       JSON.stringify([each?.prompt, each?.script, each?.commands, each?.deliver]),
     );
     if (!reminder && before !== after && (script || commands.length > 0 || secrets.length > 0))
-      return `This job will ${script || commands.length > 0 ? "run these commands" : "use these secrets"} without asking again.`;
+      return script || commands.length > 0 ? say.askCommands() : say.askSecrets();
     if (!run.holdsOutsideText()) return undefined;
-    const cause = "This conversation holds text that no owner wrote";
-    if (!reminder) return `${cause}, and this job would act on its own.`;
+    if (!reminder) return say.askOutsideJob();
     const isElsewhere = (to: string): boolean => {
       const { address, audience } = this.jobs.app.people.resolve(to, run.origin);
       return !isPrivate(audience) && (address.channel !== run.origin.channel || address.chat !== run.origin.chat);
     };
-    return deliver.some(isElsewhere) ? `${cause}, and this reminder goes to another chat.` : undefined;
+    return deliver.some(isElsewhere) ? say.askOutsideReminder() : undefined;
   }
 }
 
 /** A guest's prompt is taken as the text to send. */
 function asReminder({ prompt, ...request }: Omit<JobRequest, "action" | "deliver">): typeof request {
-  if (request.script || request.commands?.length) throw new UserError("Guests can only set plain reminders.");
+  if (request.script || request.commands?.length) throw new UserError(say.guestRemindersOnly());
   return { ...request, reminder: request.reminder ?? prompt };
 }
 

@@ -1,16 +1,15 @@
-// Takes a started run to its end: the work, the report, the record and the word to the owner.
+// Takes a started run to its end: the work, the report, the record and the alert to the owner.
 
-import { isOwner, may } from "../../access/policy.ts";
+import { may } from "../../access/policy.ts";
 import { whileAllowed } from "../../access/revocation.ts";
 import { Halt } from "../../agent/run.ts";
 import { toMs } from "../../base/duration.ts";
-import { messageOf, UserError } from "../../base/errors.ts";
-import { literal, literalAroundCode } from "../../base/text.ts";
-import { formatTime } from "../../base/time.ts";
+import { messageOf, textOf, UserError } from "../../base/errors.ts";
+import { asMarkdown, asTime, joined, type Message, type Text, toStored } from "../../base/messages.ts";
 import type { Audience } from "../../store/origin.ts";
-import { addressesOf, audienceOf } from "./destinations.ts";
-import { type Destination, HEARTBEAT, type Job, type JobContext } from "./job.ts";
+import { addressesOf, audienceOf, type Destination, HEARTBEAT, type Job, type JobContext } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
+import { say } from "./messages.ts";
 import type { JobRun, Posted, RunStatus } from "./runs.ts";
 import { nextSlot, parseSchedule } from "./schedule.ts";
 import { type Result, Work } from "./work.ts";
@@ -22,7 +21,7 @@ const NO_PROBLEM: RunStatus[] = ["ok", "silent", "unchanged"];
 
 type Target = ({ to: string } & Destination) | { to: string; error: string };
 
-export class Runner {
+export class JobRunner {
   constructor(
     private readonly jobs: Jobs,
     private readonly app: JobContext,
@@ -36,7 +35,7 @@ export class Runner {
     const result = await this.attempt(job, run, targets, signal).catch((error: unknown): Result | undefined => {
       if (signal.aborted || (error instanceof Halt && error.reason === "shutdown")) return undefined;
       if (!(error instanceof UserError)) this.app.log.error({ err: error }, `Job ${run.job} failed`);
-      return { status: "failed", problem: messageOf(error) };
+      return { status: "failed", problem: textOf(error) };
     });
     if (result && !(signal.aborted && result.status === "failed"))
       this.app.store.db.transaction(() => this.settle(run, result, targets));
@@ -46,15 +45,10 @@ export class Runner {
   recover(run: JobRun): void {
     const { runs } = this.jobs;
     const isRetried = !run.acted && run.cause !== "retry";
-    const problem = isRetried
-      ? "Limpet stopped before the run had done anything, so it was queued again."
-      : "Limpet stopped in the middle of the run. It was not repeated, since part of it may have been done.";
+    const problem = isRetried ? say.requeued() : say.interrupted();
     runs.end(run, { status: "interrupted", problem }, this.app.clock.now());
     if (isRetried) runs.add({ ...run, cause: "retry" });
-    else
-      this.app.outbox.notifyOwner(
-        literalAroundCode(`Job "${run.job}" was cut off. ${problem} To run it again: /cron run ${run.job}`),
-      );
+    else this.app.outbox.notifyOwner(say.alertCutOff({ name: run.job, problem }));
   }
 
   private targetsOf(job: Job): Target[] {
@@ -69,12 +63,12 @@ export class Runner {
 
   private async attempt(job: Job, run: JobRun, targets: Target[], signal: AbortSignal): Promise<Result> {
     if (!this.app.people.hasRole(job.origin)) {
-      const problem = `${job.origin.person}, who made it, is no longer ${isOwner(job.origin) ? "an owner" : "a guest"}`;
-      this.jobs.table.put({ ...job, paused: problem });
-      return { status: "refused", problem: `${problem}, so the job is paused.` };
+      const reason = say.lostRole({ person: job.origin.person, role: job.origin.role });
+      this.jobs.table.put({ ...job, paused: toStored(reason) });
+      return { status: "refused", problem: say.pausedFor({ reason }) };
     }
     const destinations = targets.filter((target) => "address" in target);
-    if (!destinations[0]) throw new UserError(`It ${unreached(targets)}`);
+    if (!destinations[0]) throw new UserError(joined(unreached(targets).map(say.cannotDeliver), " "));
     const audience = audienceOf(job.spec.name, destinations);
     const context = {
       origin: { ...job.origin, thread: undefined, ...destinations[0].address, audience },
@@ -97,27 +91,33 @@ export class Runner {
     // Read again: it may have been changed or removed meanwhile.
     const job = table.get(run.job);
     if (!job || runs.get(run.id)?.status !== "running") return;
-    const [report, problem] = [result.report, result.problem].map((text) => text && settings.secrets.mask(text));
-    const markdown = report && lateNote(run, job) + (job.spec.reminder ? literal(report) : report);
+    const { name, reminder } = job.spec;
+    const { report, caveat, problem = "" } = result;
+    const markdown = report && joined([lateNote(run, job), reminder ? report : asMarkdown(report), caveat], "\n\n");
     const posts = markdown ? targets.map((target) => this.deliver(target, markdown, result)) : [];
-    runs.end(run, { ...result, report, problem, posts }, clock.now());
+    runs.end(
+      run,
+      { ...result, report: report && String(joined([report, caveat], "\n\n")), posts },
+      clock.now(),
+      (text) => settings.secrets.mask(text),
+    );
 
-    Object.assign(job.trail, result.trail);
-    if (result.status === "capped") this.putOffOneOff(job, run);
-    else if (result.status === "failed") this.countFailure(job, problem ?? "");
+    Object.assign(job.state, result.state);
+    if (result.status === "capped") this.postponeOneOff(job, run);
+    else if (result.status === "failed") this.countFailure(job, problem);
     else if (result.status !== "skipped") {
-      job.trail.failures = 0;
-      const undelivered = unreached(posts);
-      if (undelivered) this.tell(job, "undelivered", undelivered);
-      else if (NO_PROBLEM.includes(result.status)) job.trail.told = undefined;
-      else if (result.status === "refused") this.tell(job, "refused", `was refused. ${problem}`);
+      job.state.failures = 0;
+      const undelivered = unreached(posts).map((each) => say.alertUndelivered({ name, ...each }));
+      if (undelivered.length > 0) this.alertOnce(job, "undelivered", joined(undelivered));
+      else if (NO_PROBLEM.includes(result.status)) job.state.told = undefined;
+      else if (result.status === "refused") this.alertOnce(job, "refused", say.alertRefused({ name, problem }));
       // A report carries its own caveat, but silence would pass for an all-clear.
-      else if (!report) this.tell(job, "incomplete", `had nothing to report, but ${problem}`);
+      else if (!report) this.alertOnce(job, "incomplete", say.alertIncomplete({ name, problem }));
     }
     table.put(job);
   }
 
-  private deliver(target: Target, markdown: string, { sessionId, outside, files }: Result): Posted {
+  private deliver(target: Target, markdown: Message, { sessionId, outside, files }: Result): Posted {
     if ("error" in target) return target;
     return {
       to: target.to,
@@ -125,41 +125,37 @@ export class Runner {
     };
   }
 
-  /** The budget has told the owner already. Other jobs have a next slot, but a one-off would be lost. */
-  private putOffOneOff(job: Job, run: JobRun): void {
+  /** A one-off that met the daily cap is tried again at midnight. The budget has alerted the owner. */
+  private postponeOneOff(job: Job, run: JobRun): void {
     if (job.nextRunMs !== null || run.slotMs === null) return;
     const nowMs = this.app.clock.now();
     job.nextRunMs = nextSlot(parseSchedule("0 0 * * *", this.app.settings.config.timezone, nowMs), nowMs);
   }
 
-  private countFailure(job: Job, problem: string): void {
+  private countFailure(job: Job, problem: Text): void {
     const { name } = job.spec;
-    const failures = (job.trail.failures ?? 0) + 1;
-    job.trail.failures = failures;
+    const failures = (job.state.failures ?? 0) + 1;
+    job.state.failures = failures;
     // The heartbeat comes back by itself once an outage is over.
     if (failures < PAUSE_AT_FAILURES || job.paused || job.nextRunMs === null || name === HEARTBEAT) {
-      this.tell(job, "failed", `failed. ${problem}`);
+      this.alertOnce(job, "failed", say.alertFailed({ name, problem }));
       return;
     }
-    job.paused = `failed ${failures} times in a row`;
-    this.app.outbox.notifyOwner(
-      literalAroundCode(`Job "${name}" ${job.paused} and is paused. ${problem} To go on: /cron resume ${name}`),
-    );
+    job.paused = toStored(say.failedInARow({ count: failures }));
+    this.app.outbox.notifyOwner(say.alertPaused({ name, count: failures, problem }));
   }
 
   /** One kind of problem is told once, until a run goes well or most of a day has passed. */
-  private tell({ spec, trail }: Job, status: string, words: string): void {
+  private alertOnce({ state }: Job, status: string, alert: Message): void {
     const atMs = this.app.clock.now();
-    if (trail.told?.status === status && atMs - trail.told.atMs < TELL_AGAIN_MS) return;
-    trail.told = { status, atMs };
-    this.app.outbox.notifyOwner(literalAroundCode(`Job "${spec.name}" ${words}`));
+    if (state.told?.status === status && atMs - state.told.atMs < TELL_AGAIN_MS) return;
+    state.told = { status, atMs };
+    this.app.outbox.notifyOwner(alert);
   }
 }
 
-const unreached = (targets: (Target | Posted)[]): string =>
-  targets.flatMap((target) => ("error" in target ? `cannot deliver to ${target.to}: ${target.error}` : [])).join(" ");
+const unreached = (targets: (Target | Posted)[]): { to: string; cause: string }[] =>
+  targets.flatMap((target) => ("error" in target ? { to: target.to, cause: target.error } : []));
 
-const lateNote = ({ late, slotMs }: JobRun, { spec }: Job): string =>
-  late && slotMs !== null && spec.name !== HEARTBEAT
-    ? `(Late: this was due ${formatTime(slotMs, spec.timezone)}.)\n\n`
-    : "";
+const lateNote = ({ late, slotMs }: JobRun, { spec }: Job): Message | undefined =>
+  late && slotMs !== null && spec.name !== HEARTBEAT ? say.late({ time: asTime(slotMs, spec.timezone) }) : undefined;

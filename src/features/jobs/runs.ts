@@ -1,3 +1,4 @@
+import { fromStored, type Message, type Text, toStored } from "../../base/messages.ts";
 import type { Store } from "../../store/store.ts";
 
 const RUNS_KEPT = 100;
@@ -49,12 +50,12 @@ export interface Delivery {
 export interface Ending {
   status: RunStatus;
   report?: string;
-  problem?: string;
+  problem?: Text;
   sessionId?: string;
   posts?: Posted[];
 }
 
-export type PastRun = Omit<JobRun, "posts"> & { deliveries: Delivery[] };
+export type PastRun = Omit<JobRun, "posts" | "problem"> & { problem: Message | null; deliveries: Delivery[] };
 
 /** The queue of runs, and their history. */
 export class Runs {
@@ -105,8 +106,10 @@ export class Runs {
     this.store.db.run("UPDATE job_runs SET acted = 1 WHERE id = ? AND NOT acted", id);
   }
 
-  end({ id, job }: Pick<JobRun, "id" | "job">, ending: Ending, endedMs: number): void {
-    const { status, report, problem, sessionId, posts = [] } = ending;
+  /** `mask` takes secrets out of what is stored. */
+  end({ id, job }: Pick<JobRun, "id" | "job">, ending: Ending, endedMs: number, mask = (text: string) => text): void {
+    const { status, sessionId, posts = [] } = ending;
+    const [report, problem] = [ending.report && mask(ending.report), ending.problem && toStored(ending.problem, mask)];
     this.store.db.run(
       `UPDATE job_runs SET status = ?, report = ?, problem = ?, sessionId = ?, posts = ?, endedMs = ?, payload = NULL
        WHERE id = ?`,
@@ -129,8 +132,9 @@ export class Runs {
     return !!this.store.db.get("SELECT 1 FROM job_runs WHERE job = ? AND slotMs = ?", job, slotMs);
   }
 
-  private withDeliveries({ posts, ...run }: JobRun): PastRun {
-    return { ...run, deliveries: (JSON.parse(posts) as Posted[]).map((posted) => this.deliveryOf(posted)) };
+  private withDeliveries({ posts, problem, ...run }: JobRun): PastRun {
+    const deliveries = (JSON.parse(posts) as Posted[]).map((posted) => this.deliveryOf(posted));
+    return { ...run, problem: problem ? fromStored(problem) : null, deliveries };
   }
 
   private deliveryOf(posted: Posted): Delivery {

@@ -1,9 +1,11 @@
 // What a schedule's text means. Every function takes the time as an argument.
+
 import { Cron } from "croner";
 import { DURATION, toMs } from "../../base/duration.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
+import type { Text } from "../../base/messages.ts";
+import { say } from "./messages.ts";
 
-export const FORMS = 'Write cron ("0 9 * * 1-5"), "every 2h", "in 20m" or a time such as 2030-03-14T09:30.';
 const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?$/;
 const CRON_START = /^(@|[\d*,/?-]+ [\d*,/?-]+( |$))/;
 const UNIT_WORD = /(?<=\d) ?(?:(s)ec(?:ond)?|(m)in(?:ute)?|(h)(?:ou)?r|(d)ay)s?\b/g;
@@ -33,10 +35,10 @@ export function parseSchedule(written: string, timezone: string, anchorMs: numbe
   const [, word, span = ""] = /^(in |every )?(.*)$/.exec(text.toLowerCase().replace(UNIT_WORD, "$1$2$3$4")) ?? [];
   if (DURATION.test(span)) {
     const ms = toMs(span);
-    if (!word) throw new UserError(`"${text}" is ambiguous. Write "in ${span}" for once, or "every ${span}".`);
-    if (ms > LONGEST_SPAN_MS) throw new UserError(`"${text}" is more than 100 years.`);
+    if (!word) throw new UserError(say.ambiguous({ text, span }));
+    if (ms > LONGEST_SPAN_MS) throw new UserError(say.tooFar({ text }));
     if (word === "in ") return { kind: "once", atMs: anchorMs + ms };
-    if (ms === 0) throw new UserError(`"${text}" leaves no time between runs.`);
+    if (ms === 0) throw new UserError(say.noInterval({ text }));
     return { kind: "every", everyMs: ms, fromMs: anchorMs };
   }
   const time = text
@@ -45,10 +47,10 @@ export function parseSchedule(written: string, timezone: string, anchorMs: numbe
     .replace(" ", "T")
     .replace(/T(?=\d:)/, "T0");
   if (ISO_TIME.test(time)) return { kind: "once", atMs: readTime(time, timezone) };
-  if (/^\d{4}-\d\d-\d\d$/.test(time)) throw new UserError(`"${text}" has no time of day. Write ${time}T09:00, say.`);
+  if (/^\d{4}-\d\d-\d\d$/.test(time)) throw new UserError(say.noTimeOfDay({ text, day: time }));
   if (CRON_START.test(text) && !text.includes(":"))
     return { kind: "cron", expression: text, cron: readCron(text, timezone) };
-  throw new EverydayWords(`"${text}" is not a schedule. ${FORMS}`);
+  throw new EverydayWords(say.notASchedule({ text, forms: say.forms() }));
 }
 
 function readTime(time: string, timezone: string): number {
@@ -58,14 +60,15 @@ function readTime(time: string, timezone: string): number {
   } catch {
     // Reported below: croner's message names only its own parser.
   }
-  throw new UserError(`There is no such time as ${time}.`);
+  throw new UserError(say.noSuchTime({ time }));
 }
 
 function readCron(expression: string, timezone: string): Cron {
   const fields = expression.split(" ");
+  const notCron = (reason: Text) => new UserError(say.notCron({ text: expression, reason, forms: say.forms() }));
+  if (!/^@\w+$/.test(expression) && ![5, 6].includes(fields.length))
+    throw notCron(say.cronFields({ count: fields.length }));
   try {
-    if (!/^@\w+$/.test(expression) && ![5, 6].includes(fields.length))
-      throw new Error(`it has ${fields.length} fields, and needs minute, hour, day, month and weekday`);
     return new Cron(fields.map((field, index) => unwrap(field, index - fields.length)).join(" "), {
       timezone,
       sloppyRanges: true,
@@ -74,8 +77,7 @@ function readCron(expression: string, timezone: string): Cron {
       fixedTimeRule: "no-wildcard",
     });
   } catch (error) {
-    const reason = messageOf(error).replace(/^CronPattern: |\.$/g, "");
-    throw new UserError(`"${expression}" is not a cron expression: ${reason}. ${FORMS}`);
+    throw notCron(messageOf(error).replace(/^CronPattern: |\.$/g, ""));
   }
 }
 

@@ -1,20 +1,17 @@
 import { Halt } from "../../agent/run.ts";
-import { toMs } from "../../base/duration.ts";
-import { literal } from "../../base/text.ts";
-import { formatTime } from "../../base/time.ts";
+import { asTime } from "../../base/messages.ts";
 import { explainFailure } from "../../store/database.ts";
 import { readChecks, restsUntilMs, syncHeartbeat } from "./heartbeat.ts";
 import { HEARTBEAT, type Job, type JobContext, scheduleOf } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
-import { Runner } from "./runner.ts";
+import { say } from "./messages.ts";
+import { JobRunner } from "./runner.ts";
 import type { JobRun } from "./runs.ts";
 import { nextSlot } from "./schedule.ts";
 
 const LATE_AFTER_MS = 60_000;
 const RETRY_STORE_MS = 60_000;
-const KEPT_MS = toMs("30d");
-const PRUNE_EVERY_MS = toMs("1h");
-/** Between two batches, chats have their turn. */
+/** Slots claimed in one tick, so that a backlog does not block chats. */
 const BATCH = 25;
 
 interface Active {
@@ -25,20 +22,19 @@ interface Active {
 
 /** Claims slots and starts runs. All its state is in the store. Only the process that holds the home's lock has one. */
 export class Scheduler {
-  private readonly runner: Runner;
+  private readonly runner: JobRunner;
   private readonly active = new Map<number, Active>();
   /** Undefined while it is stopped. */
   private upSinceMs?: number;
   private onRequestOnly = false;
-  private prunedMs = 0;
   private waking?: Promise<void>;
 
   constructor(
     private readonly jobs: Jobs,
     private readonly app: JobContext,
   ) {
-    this.runner = new Runner(jobs, app);
-    jobs.on("changed", this.poke);
+    this.runner = new JobRunner(jobs, app);
+    jobs.on("changed", this.wakeSoon);
   }
 
   /** Whether slots are claimed in this process. */
@@ -50,19 +46,18 @@ export class Scheduler {
   start({ onRequestOnly = false } = {}): void {
     const { clock, store, settings } = this.app;
     this.upSinceMs = clock.now();
-    this.prunedMs = clock.now();
     this.onRequestOnly = onRequestOnly;
     const followSettings = (): void => {
       if (this.upSinceMs === undefined) return;
       store.db.withoutSync(() => syncHeartbeat(this.jobs));
-      this.poke();
+      this.wakeSoon();
     };
     settings.onChange(followSettings);
     followSettings();
   }
 
   /** Looks at the store again, once the present transaction is over. */
-  readonly poke = (): void => {
+  readonly wakeSoon = (): void => {
     if (this.upSinceMs === undefined) return;
     this.waking ??= new Promise(setImmediate).then(() => {
       this.waking = undefined;
@@ -77,14 +72,14 @@ export class Scheduler {
 
   /** Resolves when this run has ended, or the scheduler has stopped. */
   async ended(runId: number): Promise<void> {
-    this.poke();
+    this.wakeSoon();
     while (this.pending.length > 0 && this.jobs.runs.get(runId)?.endedMs === null) await Promise.race(this.pending);
   }
 
   async stop(): Promise<void> {
     const wasBusy = this.active.size > 0;
     this.upSinceMs = undefined;
-    this.app.clock.setAlarm(null, this.poke);
+    this.app.clock.setAlarm(null, this.wakeSoon);
     for (const { controller } of this.active.values()) controller.abort(new Halt("shutdown", "Limpet is stopping."));
     await this.idle();
     if (wasBusy) this.app.store.db.transaction(() => this.recover());
@@ -103,16 +98,12 @@ export class Scheduler {
         return this.startQueued();
       });
       for (const { run, isLight } of started) this.launch(run, isLight);
-      if (clock.now() - this.prunedMs > PRUNE_EVERY_MS) {
-        this.prunedMs = clock.now();
-        this.jobs.table.prune(clock.now() - KEPT_MS);
-      }
       const slotMs = this.keepsTime ? this.jobs.table.earliestSlotMs() : null;
-      if (slotMs !== null && slotMs <= clock.now()) this.poke();
-      clock.setAlarm(slotMs, this.poke);
+      if (slotMs !== null && slotMs <= clock.now()) this.wakeSoon();
+      clock.setAlarm(slotMs, this.wakeSoon);
     } catch (error) {
       log.error({ err: error }, `Jobs cannot be started: ${explainFailure(error)}`);
-      clock.setAlarm(clock.now() + RETRY_STORE_MS, this.poke);
+      clock.setAlarm(clock.now() + RETRY_STORE_MS, this.wakeSoon);
     }
   }
 
@@ -136,9 +127,9 @@ export class Scheduler {
     const id = runs.add({ job: name, cause: "slot", slotMs: job.nextRunMs, claimedMs: nowMs });
     const recentSlotMs = nextSlot(schedule, nowMs - LATE_AFTER_MS) ?? job.nextRunMs;
     if (missed !== "skip" || (recentSlotMs <= nowMs && nowMs - recentSlotMs <= LATE_AFTER_MS)) return;
-    const problem = `It was due ${formatTime(job.nextRunMs, timezone)}, and is set to skip what it misses.`;
+    const problem = say.skipped({ time: asTime(job.nextRunMs, timezone) });
     runs.end({ id, job: name }, { status: "skipped", problem }, nowMs);
-    if (schedule.kind === "once") this.app.outbox.notifyOwner(`Job "${literal(name)}" was missed. ${problem}`);
+    if (schedule.kind === "once") this.app.outbox.notifyOwner(say.alertMissed({ name, problem }));
   }
 
   private hasChecks(): boolean {
@@ -170,7 +161,7 @@ export class Scheduler {
       .catch((error) => this.app.log.error({ err: error }, `Job ${run.job} was not recorded: ${explainFailure(error)}`))
       .finally(() => {
         this.active.delete(run.id);
-        this.poke();
+        this.wakeSoon();
       });
     this.active.set(run.id, { controller, isLight, done });
   }

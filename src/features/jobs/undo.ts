@@ -1,10 +1,12 @@
 // The model's changes to jobs, as steps of the journey.
+
 import { isDeepStrictEqual } from "node:util";
 import type { Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Applier } from "../../store/journey.ts";
 import type { Definition, Job } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
+import { say } from "./messages.ts";
 
 export const JOB_CHANGE = "job";
 
@@ -15,9 +17,9 @@ function toText(job: Job | undefined): string | null {
 }
 
 function verbFor(old: Job | undefined, job: Job | undefined): string {
-  if (!old || !job) return job ? "Created" : "Removed";
-  if (old.paused === job.paused) return "Updated";
-  return job.paused ? "Paused" : "Resumed";
+  if (!old || !job) return job ? "create" : "remove";
+  if (old.paused === job.paused) return "update";
+  return job.paused ? "pause" : "resume";
 }
 
 /** Does `work` on the job of this name, and records what it changed. */
@@ -30,7 +32,7 @@ export function recordChange<Result>(jobs: Jobs, name: string, run: Run, work: (
     const edit = { path: `jobs/${name}`, before: toText(old), after: toText(job) };
     if (edit.before === edit.after) return result;
     const { sessionId, origin } = run;
-    const summary = `${verbFor(old, job)} job "${name}"`;
+    const summary = String(say.changed({ verb: verbFor(old, job), name }));
     journey.record({ kind: JOB_CHANGE, subject: name, summary, sessionId, audience: origin.audience, edits: [edit] });
     return result;
   });
@@ -44,9 +46,7 @@ export const jobApplier =
     for (const edit of edits) {
       const [current, before, after] = [jobs.table.get(subject), read(edit.before), read(edit.after)];
       if (![before, after].some((known) => isDeepStrictEqual(known?.spec, current?.spec)))
-        throw new UserError(
-          `Job "${subject}" has been changed since. Nothing was changed. Undo the later change first.`,
-        );
+        throw new UserError(say.changedSince({ name: subject }));
       if (after) jobs.save(after);
       else if (current) jobs.remove(subject);
     }

@@ -1,18 +1,20 @@
 // Between schedules and everyday words.
 
 import type { Agent } from "../../agent/agent.ts";
-import { formatDuration } from "../../base/duration.ts";
-import { messageOf, UserError } from "../../base/errors.ts";
+import { textOf, UserError } from "../../base/errors.ts";
+import type { Text } from "../../base/messages.ts";
+import { asDuration } from "../../base/messages.ts";
 import { formatTime } from "../../base/time.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import type { Jobs } from "./jobs.ts";
+import { say } from "./messages.ts";
 import instructions from "./prompts/schedule.md";
-import { EverydayWords, FORMS, needsBothDays, parseSchedule, type Schedule } from "./schedule.ts";
+import { EverydayWords, needsBothDays, parseSchedule, type Schedule } from "./schedule.ts";
 import type { JobInput } from "./settings.ts";
 
-export async function inWords(schedule: Schedule): Promise<string> {
-  if (schedule.kind === "once") return "Once";
-  if (schedule.kind === "every") return `Every ${formatDuration(schedule.everyMs)}`;
+export async function inWords(schedule: Schedule): Promise<Text> {
+  if (schedule.kind === "once") return say.once();
+  if (schedule.kind === "every") return say.every({ interval: asDuration(schedule.everyMs) });
   const { default: cronstrue } = await import("cronstrue");
   const { expression } = schedule;
   try {
@@ -20,21 +22,20 @@ export async function inWords(schedule: Schedule): Promise<string> {
       use24HourTimeFormat: true,
       logicalAndDayFields: needsBothDays(expression),
     });
-    return `${words}${unevenStepIn(expression)} (${expression})`;
+    return say.cron({ words, restarts: restartPeriodOf(expression), expression });
   } catch {
     // croner reads a few forms that cronstrue does not.
     return expression;
   }
 }
 
-/** A step of 45 minutes is not every 45 minutes, though it reads so. */
-function unevenStepIn(expression: string): string {
+/** A step of 45 minutes starts again each hour, so it is not every 45 minutes. */
+function restartPeriodOf(expression: string): "hour" | "day" | false {
   const [minutes = 1, hours = 1] = expression
     .split(" ")
     .slice(-5, -3)
     .map((field) => Number(/^\*\/(\d+)$/.exec(field)?.[1] ?? 1));
-  const period = (60 % minutes > 0 && "hour") || (24 % hours > 0 && "day");
-  return period ? `, counting anew each ${period}` : "";
+  return (60 % minutes > 0 && "hour") || (24 % hours > 0 && "day");
 }
 
 /** Makes or updates an owner's job, whose schedule may be in everyday words. */
@@ -68,9 +69,9 @@ export async function fromWords(
   if (isInForm(words)) return words;
   const question = `${instructions}\nIt is now ${formatTime(nowMs, timezone)} in ${timezone}.\nWords: ${words}`;
   const reply = await ask(question).catch((error: unknown) => {
-    throw new UserError(`Reading "${words}" takes a model. ${messageOf(error)}\n${FORMS}`);
+    throw new UserError(say.needsModel({ words, cause: textOf(error), forms: say.forms() }));
   });
   const answer = reply.replace(/```\w*\n|[`"]/g, "").trim();
   if (isInForm(answer)) return answer;
-  throw new UserError(`"${words}" gave no schedule. The model said: ${answer}`);
+  throw new UserError(say.noScheduleInWords({ words, answer }));
 }

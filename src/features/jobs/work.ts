@@ -4,14 +4,16 @@ import { createHash } from "node:crypto";
 import { outsideText } from "../../agent/outside.ts";
 import { clip } from "../../agent/room.ts";
 import { Halt, type Outcome } from "../../agent/run.ts";
-import { DAY_MS, formatDuration, toTimerMs } from "../../base/duration.ts";
+import { DAY_MS, toTimerMs } from "../../base/duration.ts";
 import { UserError } from "../../base/errors.ts";
+import { asDuration, joined, type Message } from "../../base/messages.ts";
 import { codeBlock } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
 import type { Enclosure } from "../../store/outbox.ts";
 import { readChecks } from "./heartbeat.ts";
 import { HEARTBEAT, type Job, type JobContext, type JobState } from "./job.ts";
+import { say } from "./messages.ts";
 import heartbeatNote from "./prompts/heartbeat.md";
 import jobNote from "./prompts/job.md";
 import { judgeCalls, objectToMixed, toReport } from "./reply.ts";
@@ -28,8 +30,10 @@ export interface Result extends Omit<Ending, "posts"> {
   /** The report may hold outside text. */
   outside?: boolean;
   files?: Enclosure[];
+  /** Goes under the report. */
+  caveat?: Message;
   /** What to keep for the next run. */
-  trail?: JobState;
+  state?: JobState;
 }
 
 export interface RunContext {
@@ -70,11 +74,11 @@ export class Work {
     if (!prompt) return output || warnings.length > 0 ? { status: "ok", report: shown } : { status: "silent" };
 
     const seenOutput = digestOf(output);
-    const isNew = (output !== "" || warnings.length > 0) && seenOutput !== this.job.trail.seenOutput;
-    if (!isNew && !this.context.isManual) return { status: "unchanged", trail: { seenOutput } };
+    const isNew = (output !== "" || warnings.length > 0) && seenOutput !== this.job.state.seenOutput;
+    if (!isNew && !this.context.isManual) return { status: "unchanged", state: { seenOutput } };
     const result = await this.askModel(prompt, [jobNote, `[The output of this job's script:]\n${shown}`]);
     // Output that the model never dealt with is still new next time.
-    return result.trail ? { ...result, trail: { ...result.trail, seenOutput } } : result;
+    return result.state ? { ...result, state: { ...result.state, seenOutput } } : result;
   }
 
   private async runScript(script: string): Promise<{ output: string; warnings: string[] }> {
@@ -88,23 +92,24 @@ export class Work {
     };
     const { output, exitCode, timedOut, hints } = await this.app.sandbox.exec(script, options);
     if (exitCode === 0) return { output: output.trim() && output.trimEnd(), warnings: hints };
-    const cause = timedOut ? `was stopped after ${formatDuration(this.timeMs)}` : `ended with status ${exitCode}`;
-    const tail = output.trim().slice(-ERROR_CHARS).toWellFormed();
-    throw new UserError([`Its script ${cause}.`, tail, ...hints].filter(Boolean).join(" "));
+    const cause = timedOut
+      ? say.scriptTimedOut({ duration: asDuration(this.timeMs) })
+      : say.scriptFailed({ status: String(exitCode) });
+    throw new UserError(joined([cause, output.trim().slice(-ERROR_CHARS).toWellFormed(), ...hints], " "));
   }
 
   private async heartbeat(): Promise<Result> {
     const checks = readChecks(this.app.settings.home);
-    if (!checks) return { status: "skipped", problem: "HEARTBEAT.md lists nothing to check." };
+    if (!checks) return { status: "skipped", problem: say.noChecks() };
     const result = await this.askModel(checks, [heartbeatNote]);
     // After an all-clear, the same alert is news again.
-    if (result.status === "silent") return { ...result, trail: { alerts: [], previous: undefined } };
-    if (!result.trail?.previous) return result;
-    const { report, atMs } = result.trail.previous;
+    if (result.status === "silent") return { ...result, state: { alerts: [], previous: undefined } };
+    if (!result.state?.previous) return result;
+    const { report, atMs } = result.state.previous;
     const digest = digestOf(report.toLowerCase().replace(/\s+/g, " "));
-    const alerts = (this.job.trail.alerts ?? []).filter((alert) => atMs - alert.atMs < DAY_MS);
+    const alerts = (this.job.state.alerts ?? []).filter((alert) => atMs - alert.atMs < DAY_MS);
     if (alerts.some((alert) => alert.digest === digest)) return { status: "unchanged", sessionId: result.sessionId };
-    return { ...result, trail: { ...result.trail, alerts: [...alerts, { digest, atMs }] } };
+    return { ...result, state: { ...result.state, alerts: [...alerts, { digest, atMs }] } };
   }
 
   private async askModel(prompt: string, notes: string[]): Promise<Result> {
@@ -112,7 +117,7 @@ export class Work {
     const { origin, signal, payload, beforeActing } = this.context;
     const { agent, skills: library } = this.app;
     // A report written for one audience is not shown to another.
-    const previous = this.job.trail.previous?.audience === origin.audience ? this.job.trail.previous : undefined;
+    const previous = this.job.state.previous?.audience === origin.audience ? this.job.state.previous : undefined;
     const isHeartbeat = name === HEARTBEAT;
     // A heartbeat that kept quiet about old news would pass for an all-clear.
     const advice = isHeartbeat ? "If it still holds, repeat it word for word." : "Do not repeat old news from it.";
@@ -143,22 +148,20 @@ export class Work {
   }
 
   private toResult(outcome: Outcome): Result {
-    const { end, text, files, cutOff, sessionId, outside } = outcome;
+    const { end, text, notice, files, cutOff, sessionId, outside } = outcome;
     if (end === "shutdown") throw new Halt(end, text);
-    if (end !== "answered") return { status: end === "daily-cap" ? "capped" : "failed", problem: text, sessionId };
+    if (end !== "answered")
+      return { status: end === "daily-cap" ? "capped" : "failed", problem: notice ?? text, sessionId };
     const report = toReport(text, { isAlert: this.job.spec.name === HEARTBEAT });
     const { caveat, ...trouble } = judgeCalls(outcome) ?? {};
-    if (!report) return { status: "silent", ...trouble, sessionId, trail: {} };
+    if (!report) return { status: "silent", ...trouble, sessionId, state: {} };
     const previous = {
       report: report.slice(0, PREVIOUS_CHARS).toWellFormed(),
       outside,
       audience: this.context.origin.audience,
       atMs: this.app.clock.now(),
     };
-    const whole = caveat ? `${report}\n\n${caveat}` : report;
-    const ending: Ending = cutOff
-      ? { status: "incomplete", problem: "The model's reply was cut off." }
-      : { status: "ok" };
-    return { ...ending, ...trouble, files, report: whole, sessionId, outside, trail: { previous } };
+    const ending: Ending = cutOff ? { status: "incomplete", problem: say.replyCutOff() } : { status: "ok" };
+    return { ...ending, ...trouble, files, report, caveat, sessionId, outside, state: { previous } };
   }
 }

@@ -52,3 +52,5 @@ CREATE TRIGGER forget_unconfirmed AFTER UPDATE OF status ON changes WHEN old.kin
   DELETE FROM passages
   WHERE logId IS NULL AND audience = old.audience AND kind = 'document' AND source = 'unconfirmed memory ' || old.id;
 END;
+
+UPDATE jobs SET body = json_remove(json_set(body, '$.state', body -> '$.trail'), '$.trail');

@@ -53,7 +53,7 @@ export function jobsApi({ settings, jobs, agent, gateway }: DashboardContext) {
         schedule === old?.spec.schedule
           ? jobs.create(input)
           : await createFromWords(jobs, agent, { ...input, schedule }, gateway.signal);
-      return { name: job.spec.name, report: await confirmation(isNew ? "Created" : "Updated", job, jobs) };
+      return { name: job.spec.name, report: await confirmation(isNew, job, jobs) };
     }),
     controlJob: procedure(
       { name, verb: z.enum(["runNow", "pause", "resume", "remove"]) },

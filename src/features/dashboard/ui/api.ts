@@ -1,11 +1,13 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
+import type { Message } from "../../../base/messages.ts";
 import type { Api } from "../api/index.ts";
 import type { PageEvent } from "../chat.ts";
 import { Shared } from "./shared.ts";
 
 export type Name = keyof Api;
 export type Input<Called extends Name> = Parameters<Api[Called]>[0];
-export type Output<Called extends Name> = Awaited<ReturnType<Api[Called]>>;
+export type Output<Called extends Name> = AsJson<Awaited<ReturnType<Api[Called]>>>;
+type AsJson<Value> = Value extends Message ? string : { [Key in keyof Value]: AsJson<Value[Key]> };
 
 const RECONNECT_MS = 2000;
 export const UNREACHABLE = "Limpet cannot be reached. Is the gateway running?";
