@@ -86,8 +86,10 @@ describe("time", () => {
     world.add({ name: "once", schedule: "in 1m", reminder: "Once" });
     world.add({ schedule: "every 6h", reminder: "Often" });
     await world.pass("29d");
+    world.prune();
     expect(world.statuses("once")).toEqual(["ok"]);
     await world.pass("2d");
+    world.prune();
     expect([world.jobs.table.get("once"), world.statuses("once")]).toEqual([undefined, []]);
     const first = world.jobs.runs.history({ limit: 60 });
     const second = world.jobs.runs.history({ limit: 60, beforeId: first.at(-1).id });

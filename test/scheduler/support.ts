@@ -56,8 +56,8 @@ export async function openScheduler({ now = "2027-01-04T08:00:00Z", config = {},
     /** A new scheduler on the same store, as in a new process. */
     start() {
       app.events.removeAllListeners("chatMoved");
-      const { jobs, scheduler, requests } = openJobs(app, clock);
-      Object.assign(world, { jobs, scheduler, requests });
+      const { jobs, scheduler, requests, prune } = openJobs(app, clock);
+      Object.assign(world, { jobs, scheduler, requests, prune: () => prune(clock.now()) });
       world.scheduler.start();
     },
     /** Lets time pass, for a duration or until a time. Only the alarm wakes the scheduler. */

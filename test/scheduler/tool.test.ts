@@ -94,15 +94,15 @@ test("commands, scripts and new tasks for a job with grants need a yes", async (
   expect(asks({ schedule: "every 1h", script: "uptime" }).action).toContain("script: uptime");
   world.add({ ...job, secrets: ["SHOP_TOKEN"] });
   expect(asks({ action: "update", name: "job", schedule: "every 2h" })).toBeUndefined();
-  expect(asks({ action: "update", name: "job", prompt: "Something else" }).reason).toContain("secrets");
+  expect(asks({ action: "update", name: "job", prompt: "Something else" }).reason.toString()).toContain("secrets");
   expect(asks({ action: "update", name: "job", deliver: "telegram:-100500" })).toBeDefined();
 });
 
 test("with outside text, only plain reminders to this chat or an owner need no yes, and they carry the mark", async () => {
   const { world, asks, use } = await open();
   const reminder = { schedule: "in 1h", reminder: "Call back" };
-  expect(asks({ schedule: "in 1h", prompt: "Check" }, true).reason).toContain("no owner wrote");
-  expect(asks({ ...reminder, deliver: "telegram:-100500" }, true).reason).toContain("another chat");
+  expect(asks({ schedule: "in 1h", prompt: "Check" }, true).reason.toString()).toContain("no owner wrote");
+  expect(asks({ ...reminder, deliver: "telegram:-100500" }, true).reason.toString()).toContain("another chat");
   expect(asks(reminder, true, OWNER_IN_GROUP)).toBeUndefined();
   expect(asks({ ...reminder, deliver: "telegram:1001" }, true, OWNER_IN_GROUP)).toBeUndefined();
   await use({ ...reminder, name: "call" }, OWNER, true);
