@@ -1,17 +1,17 @@
 import { may } from "../access/policy.ts";
 import { whileAllowed } from "../access/revocation.ts";
 import { withDeadline } from "../base/abort.ts";
-import { formatDuration, toMs } from "../base/duration.ts";
+import { toMs } from "../base/duration.ts";
 import { textOf, UserError } from "../base/errors.ts";
-import { asProse, type Message } from "../base/messages.ts";
+import { asDuration, type Message } from "../base/messages.ts";
 import { type CallOptions, type Choice, ModelError, type ModelInfo } from "../models/types.ts";
 import { isStorageFailure } from "../store/database.ts";
 import type { Image } from "../store/transcript.ts";
 import { type Account, Budget } from "./budget.ts";
 import { Compactor } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
-import { Loop, type LoopParts } from "./loop.ts";
-import { Prefixes } from "./prefix.ts";
+import { Loop } from "./loop.ts";
+import { say } from "./messages.ts";
 import { clip, roomFor } from "./room.ts";
 import {
   ActiveRun,
@@ -24,22 +24,23 @@ import {
   type Services,
 } from "./run.ts";
 import type { Run } from "./tool.ts";
-import { CUT_OFF_MARK } from "./wording.ts";
+import { markedCutOff } from "./wording.ts";
 
 /** Every use of a model goes through here, under a deadline and the budget. */
 export class Agent {
   readonly budget: Budget;
-  private readonly parts: LoopParts;
+  private readonly compactor: Compactor;
 
-  constructor(parts: Services) {
-    const prefixes = new Prefixes(parts);
-    this.parts = { ...parts, prefixes, compactor: new Compactor(parts, this, prefixes) };
-    this.budget = new Budget(parts);
+  constructor(private readonly services: Services) {
+    this.compactor = new Compactor(services, this);
+    this.budget = new Budget(services);
   }
 
   /** Takes a turn in a session. It rejects only if the store fails; at shutdown the turn is left to be resumed. */
   run(spec: RunSpec): Promise<Outcome> {
-    return this.supervise(spec, (run, model) => new Loop(this.parts, run, model, this.callOptions(spec, run)).answer());
+    return this.supervise(spec, (run, model) =>
+      new Loop(this.services, this.compactor, run, model, this.callOptions(spec, run)).answer(),
+    );
   }
 
   /** Answers `prompt` in a new session that ends with the answer. */
@@ -47,7 +48,7 @@ export class Agent {
     prompt: string,
     { notes, outside, read = [], typed, forkOf, ...spec }: IsolatedSpec,
   ): Promise<Outcome> {
-    const { store, extensions } = this.parts;
+    const { store, extensions } = this.services;
     const sessionId = store.db.withoutSync(() => {
       const id = store.sessions.create(spec.kind, spec.origin);
       store.sessions.setParent(id, spec.parent?.sessionId ?? forkOf);
@@ -80,14 +81,14 @@ export class Agent {
   /** Summarises the older part of a session now. */
   compact(spec: Omit<RunSpec, "nextInput">): Promise<Outcome> {
     return this.supervise({ ...spec, nextInput: async () => undefined }, async (run, model) => {
-      await this.parts.compactor.compact(new Conversation(this.parts.store.sessions, run.sessionId), run, model);
-      return { text: "The earlier part of this conversation is now a summary. All of it can still be searched." };
+      await this.compactor.compact(new Conversation(this.services.store.sessions, run.sessionId), run, model);
+      return { text: String(say.compacted()), notice: say.compacted() };
     });
   }
 
   /** One question with no tools and no session, cut to fit the model. Throws a `ModelError` or a `Halt`. */
   ask(prompt: string, caller: Caller & { images?: Image[] }): Promise<string> {
-    const { models, settings } = this.parts;
+    const { models, settings } = this.services;
     return this.withTimeLimit(caller.signal, undefined, async (signal) => {
       const options = this.callOptions(
         { ...caller, signal },
@@ -100,9 +101,8 @@ export class Agent {
         { system: "", tools: [], messages },
         { ...options, signal, onEvent: undefined },
       );
-      if (!reply.text.trim())
-        throw new ModelError("empty", `${reply.model} gave no text. Try again, or use another model.`);
-      return settings.secrets.mask(reply.text.trim()) + (reply.cutOff ? CUT_OFF_MARK : "");
+      if (!reply.text.trim()) throw new ModelError("empty", say.noText({ model: reply.model }));
+      return settings.secrets.mask(reply.cutOff ? markedCutOff(reply.text.trim()) : reply.text.trim());
     });
   }
 
@@ -115,7 +115,7 @@ export class Agent {
     spec: RunSpec,
     work: (run: ActiveRun, model: ModelInfo) => Promise<Answer>,
   ): Promise<Outcome> {
-    const { store, models, log, people } = this.parts;
+    const { store, models, log, people } = this.services;
     let run: ActiveRun | undefined;
     const outcome = (end: Outcome["end"], notice?: Message): Outcome => {
       const { sessionId } = spec;
@@ -131,9 +131,9 @@ export class Agent {
     try {
       // A job watches over its own rights, which depend on all its destinations, and a parent over its children's.
       const isAllowed = (): boolean => Boolean(spec.job ?? spec.parent) || people.isStillAllowed(spec.origin);
-      const answer = await whileAllowed(this.parts.settings, isAllowed, spec.signal, (allowed) =>
+      const answer = await whileAllowed(this.services.settings, isAllowed, spec.signal, (allowed) =>
         this.withTimeLimit(allowed, spec.limits?.timeMs, async (signal, abort) => {
-          run = new ActiveRun(this.parts, spec, signal, abort);
+          run = new ActiveRun(this.services, spec, signal, abort);
           return work(run, { ...(await models.describe(run.choice, signal)) });
         }),
       );
@@ -142,7 +142,7 @@ export class Agent {
       const error: unknown = run?.signal.aborted ? run.signal.reason : thrown;
       if (isStorageFailure(error)) throw error;
       if (error instanceof Halt) return outcome(error.reason, error.text);
-      if (spec.signal.aborted) return outcome("stopped", error instanceof UserError ? error.text : asProse("Stopped."));
+      if (spec.signal.aborted) return outcome("stopped", error instanceof UserError ? error.text : say.stopped());
       if (error instanceof ModelError || error instanceof UserError)
         log.warn(`A ${spec.kind} run failed: ${error.message}`);
       else log.error({ err: error }, `A ${spec.kind} run failed`);
@@ -155,10 +155,9 @@ export class Agent {
     ownMs: number | undefined,
     work: (signal: AbortSignal, abort: (reason: Error) => void) => Promise<Result>,
   ): Promise<Result> {
-    const timeMs = ownMs ?? toMs(this.parts.settings.config.limits.turn_time);
-    const setting = ownMs === undefined ? " (limits.turn_time)" : "";
-    const overdue = (): Halt =>
-      new Halt("deadline", `Stopped at the time limit of ${formatDuration(timeMs)}${setting}.`);
+    const timeMs = ownMs ?? toMs(this.services.settings.config.limits.turn_time);
+    const notice = ownMs === undefined ? say.timeLimit : say.ownTimeLimit;
+    const overdue = (): Halt => new Halt("deadline", notice({ time: asDuration(timeMs) }));
     return withDeadline(parent, timeMs, overdue, work);
   }
 
@@ -167,7 +166,7 @@ export class Agent {
     return {
       choice: { model: run?.choice.model, ...caller.choice },
       signal: run?.signal ?? caller.signal,
-      loadImage: this.parts.store.media.load,
+      loadImage: this.services.store.media.load,
       beforeRequest: () => {
         try {
           this.budget.check(account);
@@ -184,7 +183,7 @@ export class Agent {
       onEvent: (event) => {
         if (event.kind === "text") run?.spec.onEvent?.(event);
         else if (run?.kind === "chat" && may.hearOfTrouble(run.origin)) run.announce(event.notice);
-        else this.parts.outbox.notifyOwner(event.notice);
+        else this.services.outbox.notifyOwner(event.notice);
       },
     };
   }

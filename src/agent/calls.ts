@@ -18,7 +18,7 @@ const DETAIL_CHARS = 80;
 /** Takes one tool call through rights, validation, hooks and approval. Whatever goes wrong becomes its result. */
 export class ToolCaller {
   constructor(
-    private readonly parts: Services,
+    private readonly services: Services,
     private readonly run: ActiveRun,
     private readonly conversation: Conversation,
   ) {}
@@ -44,11 +44,11 @@ export class ToolCaller {
 
   private async find(name: string): Promise<Tool> {
     const { kind, origin, signal } = this.run;
-    const named = (): Tool | undefined => this.parts.extensions.tools().find((tool) => tool.name === name);
-    if (!named()) await this.parts.extensions.toolsReady({ name }, signal);
+    const named = (): Tool | undefined => this.services.extensions.tools().find((tool) => tool.name === name);
+    if (!named()) await this.services.extensions.toolsReady({ name }, signal);
     const tool = named();
     if (!tool) {
-      const usable = this.parts.extensions.tools().filter((each) => may.callTool(each, kind, origin));
+      const usable = this.services.extensions.tools().filter((each) => may.callTool(each, kind, origin));
       const meant = usable.find((each) => meansTool(name, each.name));
       if (meant)
         throw new Error(
@@ -72,11 +72,11 @@ export class ToolCaller {
   }
 
   private async execute(call: ToolCall, tool: Tool, written: unknown): Promise<ToolResult> {
-    const { run, parts } = this;
+    const { run, services } = this;
     const args = convert(written, specOf(tool).parameters);
     const input = parseInput(tool, args, run);
     const event = { ...run.hookContext, tool: tool.name, arguments: args };
-    const blocked = await parts.extensions.fireHook("before_tool_call", event);
+    const blocked = await services.extensions.fireHook("before_tool_call", event);
     if (blocked !== undefined) throw new Refusal(`A hook blocked this call: ${blocked}`);
     const request = await tool.approval?.(input, run);
     run.callKey = `${this.conversation.lastId} ${call.id}`;
@@ -86,9 +86,9 @@ export class ToolCaller {
     this.conversation.append({ type: "started", callId: call.id });
     const startedMs = Date.now();
     const result = await runTool(tool, input, run);
-    const text = parts.settings.secrets.mask(result.text);
+    const text = services.settings.secrets.mask(result.text);
     const durationMs = Date.now() - startedMs;
-    await parts.extensions.fireHook("after_tool_call", {
+    await services.extensions.fireHook("after_tool_call", {
       ...event,
       result: text,
       failed: result.failed ?? false,

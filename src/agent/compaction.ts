@@ -1,7 +1,7 @@
 import { estimateText, estimateTokens } from "../models/tokens.ts";
 import type { ModelInfo } from "../models/types.ts";
 import { type Conversation, type Spoken, toMessage, toTranscript } from "./conversation.ts";
-import type { Prefixes } from "./prefix.ts";
+import { Prefixes } from "./prefix.ts";
 import flushPrompt from "./prompts/flush.md";
 import summarisePrompt from "./prompts/summarise.md";
 import { clip, roomFor } from "./room.ts";
@@ -48,9 +48,8 @@ export function chooseCut(spoken: Spoken[], tokens: number, unreadTokens: number
 /** Replaces the older part of a conversation with a summary. The log keeps all of it. */
 export class Compactor {
   constructor(
-    private readonly parts: Services,
+    private readonly services: Services,
     private readonly agent: SideRuns,
-    private readonly prefixes: Prefixes,
   ) {}
 
   /** If the summary cannot be had, this throws and the history is as it was. */
@@ -65,16 +64,16 @@ export class Compactor {
     if (run.kind === "chat") await this.flushMemory(older, run, conversation);
     const summaryTokens = Math.min(room * SUMMARY_SHARE, MOST_FOR_SUMMARY);
     const summary = await this.summarise(conversation.summary, older, summaryTokens, run);
-    this.parts.store.db.withoutSync(() => {
+    this.services.store.db.withoutSync(() => {
       conversation.append({ type: "compaction", summary, keepFrom: spoken[cut]?.id ?? conversation.lastId + 1 });
-      conversation.append(this.prefixes.build("compaction", run, model));
+      conversation.append(new Prefixes(this.services).build("compaction", run, model));
     });
   }
 
   /** One chance to save memories. Its failure is no reason to stop. */
   private async flushMemory(lines: string[], run: ActiveRun, conversation: Conversation): Promise<void> {
     const choice = { ...run.choice, task: "flush_memory" } as const;
-    const { contextLength } = await this.parts.models.describe(choice, run.signal);
+    const { contextLength } = await this.services.models.describe(choice, run.signal);
     const transcript = clip(lines.join("\n"), roomFor(contextLength, conversation.prefix) * PIECE_SHARE);
     await this.agent.runIsolated(`${flushPrompt}\n${transcript}`, {
       kind: "flush",
@@ -94,7 +93,7 @@ export class Compactor {
     run: ActiveRun,
   ): Promise<string> {
     const choice = { ...run.choice, task: "compression" } as const;
-    const { contextLength } = await this.parts.models.describe(choice, run.signal);
+    const { contextLength } = await this.services.models.describe(choice, run.signal);
     const length = `Use at most ${Math.round(tokens / 2)} words.`;
     let summary = earlier ?? "";
     for (const piece of inPieces(lines, roomFor(contextLength) * PIECE_SHARE)) {

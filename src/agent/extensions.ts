@@ -1,7 +1,9 @@
+import { UserError } from "../base/errors.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Enclosure } from "../store/outbox.ts";
 import { toolSearchTool } from "./catalog.ts";
 import type { FireHook } from "./hook-points.ts";
+import { say } from "./messages.ts";
 import type { Run, Tool } from "./tool.ts";
 
 /**
@@ -56,7 +58,7 @@ export class Extensions<Each extends Extension = Extension> {
 
   async saveFile(path: string, data: Buffer, run: Run): Promise<void> {
     const saveFile = this.all.find((each) => each.saveFile)?.saveFile;
-    if (!saveFile) throw new Error("There is no working folder to save files in.");
+    if (!saveFile) throw new UserError(say.noWorkingFolder());
     await saveFile(path, data, run);
   }
 }

@@ -8,12 +8,13 @@ import { type CallOptions, ModelError, type ModelInfo, type Reply } from "../mod
 import { ToolCaller } from "./calls.ts";
 import { type Compactor, isFull } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
-import type { Prefixes } from "./prefix.ts";
+import { say } from "./messages.ts";
+import { Prefixes } from "./prefix.ts";
 import { HALT_AT_REPEATS, Repeats, WARN_AT_REPEATS } from "./repeats.ts";
 import { withFiles } from "./reply-files.ts";
 import { clip, roomFor } from "./room.ts";
 import { type ActiveRun, type Answer, Halt, type Services } from "./run.ts";
-import { CUT_OFF_MARK, holdsCallMarkup, isWorthSending } from "./wording.ts";
+import { holdsCallMarkup, isWorthSending, markedCutOff } from "./wording.ts";
 
 // Shares of the room for messages.
 const WORDS_SHARE = 0.5;
@@ -28,14 +29,10 @@ const GO_ON = "[Go on from where the summary ends.]";
 const CALL_PROPERLY =
   "[Your reply held a tool call written as text, so nothing ran and nobody saw it. Make a real tool call, or answer without the markup. To show markup, put it in a code block.]";
 
-export interface LoopParts extends Services {
-  prefixes: Prefixes;
-  compactor: Compactor;
-}
-
 /** One run's way from its input to its answer. All that it needs is in the log, so a new loop can take it up anywhere. */
 export class Loop {
   private readonly conversation: Conversation;
+  private readonly prefixes: Prefixes;
   private readonly tools: ToolCaller;
   private readonly repeats = new Repeats();
   private compactionFailed = false;
@@ -46,18 +43,20 @@ export class Loop {
   private hasObjected = false;
 
   constructor(
-    private readonly parts: LoopParts,
+    private readonly services: Services,
+    private readonly compactor: Compactor,
     private readonly run: ActiveRun,
     private readonly model: ModelInfo,
     private readonly callOptions: CallOptions,
   ) {
-    this.conversation = new Conversation(parts.store.sessions, run.sessionId);
-    this.tools = new ToolCaller(parts, run, this.conversation);
+    this.conversation = new Conversation(services.store.sessions, run.sessionId);
+    this.prefixes = new Prefixes(services);
+    this.tools = new ToolCaller(services, run, this.conversation);
   }
 
   async answer(): Promise<Answer> {
     const { conversation, run } = this;
-    await this.parts.prefixes.ensure(conversation, run, this.model);
+    await this.prefixes.ensure(conversation, run, this.model);
     await this.takeInput(true);
     for (let step = 0; ; step++) {
       const closing = conversation.answer();
@@ -88,9 +87,7 @@ export class Loop {
     // The markup is never run: it may be quoted from a page.
     if (holdsCallMarkup(closing)) {
       if (this.markupRetries++ < MARKUP_RETRIES) return CALL_PROPERLY;
-      throw new UserError(
-        `${this.model.name} keeps writing its tool calls as text, so they did not run. Turn on tool calling in its server, or choose another model with /model.`,
-      );
+      throw new UserError(say.callsAsText({ model: this.model.name }));
     }
     const objection = this.hasObjected ? undefined : this.run.spec.objectTo?.(this.whole(closing));
     if (!objection) return undefined;
@@ -107,8 +104,8 @@ export class Loop {
 
   private async finish(closing: string): Promise<Answer> {
     const { run, cutOff } = this;
-    const { text, files } = await withFiles(this.whole(closing), run, this.parts.extensions);
-    return { text: cutOff && run.kind !== "chat" ? text + CUT_OFF_MARK : text, files, cutOff };
+    const { text, files } = await withFiles(this.whole(closing), run, this.services.extensions);
+    return { text: cutOff && run.kind !== "chat" ? markedCutOff(text) : text, files, cutOff };
   }
 
   private get room(): number {
@@ -116,8 +113,8 @@ export class Loop {
   }
 
   private async takeInput(isStart: boolean): Promise<void> {
-    const { conversation, run } = this;
-    const { settings, store, prefixes } = this.parts;
+    const { conversation, run, prefixes } = this;
+    const { settings, store } = this.services;
     const input = await run.spec.nextInput(run, isStart);
     if (!input) return;
     const { timezone } = settings.config;
@@ -155,12 +152,12 @@ export class Loop {
   /** Returns whether there were any. */
   private async runCalls(step: number): Promise<boolean> {
     const { conversation, run } = this;
-    const { store, settings } = this.parts;
+    const { store, settings } = this.services;
     const calls = conversation.openCalls();
     run.sharesRoom = calls.length > 1;
     let taken = 0;
     for (const [index, call] of calls.entries()) {
-      const isLong = this.parts.extensions.tools().find(({ name }) => name === call.name)?.longResults;
+      const isLong = this.services.extensions.tools().find(({ name }) => name === call.name)?.longResults;
       const [share, most] = isLong ? [LONG_RESULTS_SHARE, MOST_FOR_LONG_RESULT] : [RESULTS_SHARE, MOST_FOR_RESULT];
       // What a short result leaves over goes to those after it.
       const even = (this.room * share) / calls.length;
@@ -184,18 +181,14 @@ export class Loop {
           failed: result.failed,
         });
       });
-      if (repeats >= HALT_AT_REPEATS)
-        throw new Halt(
-          "repeats",
-          `Stopped, because the model kept repeating the same ${call.name} call with the same result.`,
-        );
+      if (repeats >= HALT_AT_REPEATS) throw new Halt("repeats", say.repeating({ tool: call.name }));
     }
     return calls.length > 0;
   }
 
   private async respond(step: number): Promise<void> {
     const { conversation, run } = this;
-    const { store, settings, extensions } = this.parts;
+    const { store, settings, extensions } = this.services;
     await this.compactIfFull();
     await unlessAborted(extensions.fireHook("before_model_call", { ...run.hookContext, step }), run.signal);
     const { native, model, usage, ...reply } = await this.request();
@@ -210,16 +203,15 @@ export class Loop {
       conversation.append({ type: "assistant", text, calls, native, model, usage });
       if (early) run.spec.sendEarly?.(early);
     });
-    if (this.cutOff && run.kind === "chat")
-      run.announce("The model ran out of room for its reply, so it is cut off. Ask me to go on.");
+    if (this.cutOff && run.kind === "chat") run.announce(say.cutOff());
     const { inputTokens, outputTokens } = usage;
     const event = { ...run.hookContext, step, model, text, inputTokens, outputTokens };
     await unlessAborted(extensions.fireHook("after_model_call", event), run.signal);
   }
 
   private async request(): Promise<Reply> {
-    const { conversation, run } = this;
-    const { models, compactor } = this.parts;
+    const { conversation, run, compactor } = this;
+    const { models } = this.services;
     for (let compactions = 0; ; compactions++) {
       // A compaction may keep nothing. The summary then needs a message to stand before, or the next would change it.
       if (conversation.spoken.length === 0) conversation.append({ type: "user", text: GO_ON, said: "", steers: true });
@@ -240,12 +232,12 @@ export class Loop {
     if (this.compactionFailed || run.kind === "flush" || conversation.spoken.length < 2) return;
     if (!isFull(conversation, this.model)) return;
     try {
-      await this.parts.compactor.compact(conversation, run, this.model);
+      await this.compactor.compact(conversation, run, this.model);
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       // The request may still fit. If it does not, the provider says so and the user is told.
       this.compactionFailed = true;
-      this.parts.log.warn(`Could not summarise session ${run.sessionId}: ${error.message}`);
+      this.services.log.warn(`Could not summarise session ${run.sessionId}: ${error.message}`);
     }
   }
 
@@ -257,10 +249,10 @@ export class Loop {
     if (clipped === text || !may.useFiles(run.origin) || run.kind === "flush" || run.kind === "review") return clipped;
     const path = `.saved/${label}-${run.sessionId}-${conversation.lastId}.txt`;
     try {
-      await this.parts.extensions.saveFile(path, Buffer.from(text), run);
+      await this.services.extensions.saveFile(path, Buffer.from(text), run);
       return clip(text, tokens, `[… cut from ${text.length} characters; the whole is in ${path} …]`);
     } catch (error) {
-      this.parts.log.warn(`Could not save ${path}: ${messageOf(error)}`);
+      this.services.log.warn(`Could not save ${path}: ${messageOf(error)}`);
       return clipped;
     }
   }

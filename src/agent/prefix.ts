@@ -29,7 +29,7 @@ const standingInstructions = (home: Home): PromptSection => ({
 
 /** Builds what a session's requests start with, and tells the session what has changed since. */
 export class Prefixes {
-  constructor(private readonly parts: Services) {}
+  constructor(private readonly services: Services) {}
 
   /** Logs a new prefix if the session has none, or if its model or persona has changed. */
   async ensure(conversation: Conversation, run: ActiveRun, model: ModelInfo): Promise<void> {
@@ -37,9 +37,9 @@ export class Prefixes {
     // A fork borrows its prefix as it is, for the sake of the cache.
     if (prefix && run.kind !== "chat") return;
     if (prefix?.model === model.name && prefix.persona === digest(this.persona(run))) return;
-    await this.parts.extensions.toolsReady("offered", run.signal);
+    await this.services.extensions.toolsReady("offered", run.signal);
     const reason = !prefix ? "start" : prefix.model === model.name ? "persona" : "model";
-    this.parts.store.db.withoutSync(() => conversation.append(this.build(reason, run, model)));
+    this.services.store.db.withoutSync(() => conversation.append(this.build(reason, run, model)));
   }
 
   build(reason: PrefixEntry["reason"], run: ActiveRun, model: ModelInfo): PrefixEntry {
@@ -49,7 +49,7 @@ export class Prefixes {
       this.toolsOf(run).filter(({ summary }) => !summary),
       run,
     );
-    const briefed = this.brief(run);
+    const briefed = this.sectionLines(run);
     const opening = `${clip(persona, model.contextLength * SOUL_SHARE)}\n\n${instructions.trim()}`.trim();
     let room = model.contextLength * PREFIX_SHARE - estimateTokens({ system: opening, tools, messages: [] });
     const sections = Object.entries(briefed).map(([title, lines]) => {
@@ -70,7 +70,7 @@ export class Prefixes {
   /** Notes on what has changed since the model was last told, with the new state if there are any. */
   changes(conversation: Conversation, run: ActiveRun): { notes: string[]; briefed?: Briefed } {
     if (run.kind !== "chat") return { notes: [] };
-    const [before, now] = [conversation.briefed(), this.brief(run)];
+    const [before, now] = [conversation.briefed(), this.sectionLines(run)];
     const notes = Object.keys({ ...before, ...now }).flatMap((title) => {
       const [old, current] = [new Set(before[title]), new Set(now[title])];
       const added = [...current].filter((line) => !old.has(line));
@@ -88,16 +88,16 @@ export class Prefixes {
   }
 
   private sections(): PromptSection[] {
-    return [standingInstructions(this.parts.settings.home), ...this.parts.extensions.promptSections()];
+    return [standingInstructions(this.services.settings.home), ...this.services.extensions.promptSections()];
   }
 
   private persona(run: ActiveRun): string {
-    const soul = readText(join(this.parts.settings.home.workspace, "SOUL.md"));
-    return this.parts.settings.secrets.mask([soul?.trim(), run.spec.persona].filter(Boolean).join("\n\n"));
+    const soul = readText(join(this.services.settings.home.workspace, "SOUL.md"));
+    return this.services.settings.secrets.mask([soul?.trim(), run.spec.persona].filter(Boolean).join("\n\n"));
   }
 
-  private brief(run: ActiveRun): Briefed {
-    const { settings } = this.parts;
+  private sectionLines(run: ActiveRun): Briefed {
+    const { settings } = this.services;
     const sections: [string, string[]][] = [
       [MORE_TOOLS, catalogLines(this.toolsOf(run))],
       ...this.sections().map(({ title, lines }): [string, string[]] => [title, lines(viewerOf(run))]),
@@ -107,7 +107,7 @@ export class Prefixes {
   }
 
   private toolsOf(run: ActiveRun): Tool[] {
-    return this.parts.extensions.tools().filter((tool) => may.callTool(tool, run.kind, viewerOf(run)));
+    return this.services.extensions.tools().filter((tool) => may.callTool(tool, run.kind, viewerOf(run)));
   }
 }
 

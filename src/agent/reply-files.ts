@@ -1,9 +1,11 @@
 import { may } from "../access/policy.ts";
 import { unlessAborted } from "../base/abort.ts";
-import { messageOf } from "../base/errors.ts";
+import { textOf, UserError } from "../base/errors.ts";
+import { toMarkdown } from "../base/messages.ts";
 import { literal } from "../base/text.ts";
 import type { Enclosure } from "../store/outbox.ts";
 import type { Extensions } from "./extensions.ts";
+import { say } from "./messages.ts";
 import type { ActiveRun, Words } from "./run.ts";
 import { fileMarks } from "./wording.ts";
 
@@ -19,10 +21,10 @@ export async function withFiles(reply: string, run: ActiveRun, extensions: Exten
 
   const files = new Map<string, Enclosure>();
   const attach = async (path: string): Promise<void> => {
-    if (files.size === FILES_PER_MESSAGE) throw new Error(`A message takes ${FILES_PER_MESSAGE} files at most.`);
+    if (files.size === FILES_PER_MESSAGE) throw new UserError(say.tooManyFiles({ most: FILES_PER_MESSAGE }));
     const event = { ...run.hookContext, tool: SENDER, arguments: { files: [path] } };
     const blocked = await extensions.fireHook("before_tool_call", event);
-    if (blocked !== undefined) throw new Error(`A hook blocked it: ${blocked}`);
+    if (blocked !== undefined) throw new UserError(say.fileBlocked({ reason: blocked }));
     files.set(path, await enclose(path, run));
   };
   let text = "";
@@ -34,7 +36,7 @@ export async function withFiles(reply: string, run: ActiveRun, extensions: Exten
       if (!files.has(path)) await unlessAborted(attach(path), run.signal);
     } catch (error) {
       run.signal.throwIfAborted();
-      text += `${label && " "}(Not attached: ${literal(messageOf(error))})`;
+      text += `${label && " "}${toMarkdown(say.notAttached({ problem: textOf(error) }))}`;
     }
   }
   const names = [...files.values()].map(({ name }) => literal(name));

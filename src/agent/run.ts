@@ -16,6 +16,7 @@ import type { Store } from "../store/store.ts";
 import type { Image } from "../store/transcript.ts";
 import type { Spend } from "../store/usage.ts";
 import type { Extensions } from "./extensions.ts";
+import { say } from "./messages.ts";
 import type { ApprovalRequest, JobGrant, Run } from "./tool.ts";
 
 /** What the agent is built from. */
@@ -161,7 +162,7 @@ export class ActiveRun implements Run {
   private readonly questions = new Map<string, Promise<boolean>>();
 
   constructor(
-    private readonly parts: Services,
+    private readonly services: Services,
     readonly spec: RunSpec,
     readonly signal: AbortSignal,
     readonly abort: (reason: Halt) => void,
@@ -172,7 +173,13 @@ export class ActiveRun implements Run {
     this.about = spec.about;
     this.parent = spec.parent instanceof ActiveRun ? spec.parent : undefined;
     this.job = spec.job ?? this.parent?.job;
-    this.reach = new Reach(parts.settings, parts.store.sessions, this.origin, this.sessionId, this.root.sessionId);
+    this.reach = new Reach(
+      services.settings,
+      services.store.sessions,
+      this.origin,
+      this.sessionId,
+      this.root.sessionId,
+    );
   }
 
   private get root(): ActiveRun {
@@ -194,15 +201,12 @@ export class ActiveRun implements Run {
 
   /** Counts a step, against its parent's allowance too if it is a subagent. Throws a `Halt` if none is left. */
   takeStep(): void {
-    const allowed = this.spec.limits?.steps ?? this.parts.settings.config.limits.steps_per_turn;
+    const allowed = this.spec.limits?.steps ?? this.services.settings.config.limits.steps_per_turn;
     // A subagent leaves its parent the last step, to report in.
     const reserved = (run: ActiveRun): number => (run === this ? 0 : 1);
     const payers = this.kind === "subagent" ? this.lineage : [this];
     if (payers.some((run) => run.steps + reserved(run) >= (run.spec.limits?.steps ?? allowed)))
-      throw new Halt(
-        "steps",
-        `Stopped at the limit of ${allowed} steps without finishing (limits.steps_per_turn). Ask me to go on if you want more.`,
-      );
+      throw new Halt("steps", say.stepLimit({ steps: allowed }));
     for (const run of payers) run.steps++;
   }
 
@@ -211,7 +215,7 @@ export class ActiveRun implements Run {
   }
 
   holdsOutsideText(): boolean {
-    return this.parts.store.sessions.get(this.sessionId)?.outside ?? false;
+    return this.services.store.sessions.get(this.sessionId)?.outside ?? false;
   }
 
   async ask(request: ApprovalRequest): Promise<void> {
@@ -231,6 +235,6 @@ export class ActiveRun implements Run {
   announce(line: Text): void {
     const own = this.lineage.find((run) => run.spec.announce)?.spec.announce;
     if (own) own(line);
-    else this.parts.outbox.post({ to: this.origin, kind: "notice", markdown: line });
+    else this.services.outbox.post({ to: this.origin, kind: "notice", markdown: line });
   }
 }

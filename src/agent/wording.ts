@@ -1,6 +1,8 @@
 // What a reply's text holds besides words for the reader. Anything written as code is being shown, and is left alone.
+
 import { unescape as unescapeUrl } from "node:querystring";
 import { estimateText } from "../models/tokens.ts";
+import { say } from "./messages.ts";
 
 /** About two sentences. Less than that beside a tool call is narration, such as "Let me check". */
 const LEAST_ANSWER_TOKENS = 40;
@@ -24,7 +26,7 @@ export const SILENCE_WORD = String.raw`[*_\x60]{0,3}(?:\[SILENT\]|HEARTBEAT_OK|\
 const SILENCE_LINE = new RegExp(String.raw`^${SILENCE_WORD}[ \t]*(?:\n|$)|\n[ \t]*${SILENCE_WORD}$`, "g");
 const ONLY_SILENCE = /^\W*(?:\[ ?silent ?\]|heartbeat_ok|no_reply)\W*$/i;
 
-export const CUT_OFF_MARK = "\n\n⚠ The model ran out of room for its reply, so this is cut off.";
+export const markedCutOff = (text: string): string => `${text}\n\n${say.cutOffMark()}`;
 
 export function holdsCallMarkup(text: string): boolean {
   const prose = text.replace(new RegExp(CODE, "gm"), "```");

@@ -25,7 +25,7 @@ export function openApp(settings: Settings, features: Feature[], echo?: LogEcho)
   const log = openLog(settings, echo);
   const store = openStore(settings.home);
   const people = new People(settings, store.state);
-  const outbox = new Outbox(settings, store, people);
+  const outbox = new Outbox(settings, store, people, log);
   const extensions = new Extensions<OpenFeature>();
   const services = { settings, log, store, people, outbox, extensions, models: new Models(settings, log) };
   const opened = new Map<Feature["open"], OpenFeature>();

@@ -3,6 +3,7 @@ import { isOwner } from "../access/policy.ts";
 import { pause } from "../base/abort.ts";
 import { UserError } from "../base/errors.ts";
 import { claimBot } from "../gateway/bots.ts";
+import { chatCommands } from "../gateway/commands/index.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import { tryLock } from "../store/lock.ts";
 import { type ControlServer, listenForControl } from "./control-server.ts";
@@ -39,7 +40,7 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   }
 
   keepFootprintSmall();
-  const gateway = new Gateway(app, chatOnly);
+  const gateway = new Gateway(app, chatCommands, chatOnly);
   const features = app.extensions.all;
   const { signal } = gateway;
   const reloadSettings = followFiles(app, signal);

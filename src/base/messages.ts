@@ -66,11 +66,13 @@ export function joined(parts: (Text | false | null | undefined)[], separator = "
 
 export const bulleted = (items: Text[]): Message => joined(items.map((item) => joined([asMarkdown("- "), item], "")));
 
-/** For a chat. A bare string is Markdown already. `mask` sees each parameter before escapes can hide a secret in it. */
-export const toMarkdown = (text: Text, language = "en", mask = (words: string) => words): string =>
-  typeof text === "string"
-    ? text
-    : text.render({ language, escape: (words, as = "words") => ESCAPES[as](mask(words)) });
+/** Masks each parameter before escapes can hide a secret in it. */
+export const masked = (message: Message, mask: (text: string) => string): Message =>
+  new Message((style) => message.render({ ...style, escape: (text, as) => style.escape(mask(text), as) }), message.key);
+
+/** For a chat. A bare string is Markdown already. */
+export const toMarkdown = (text: Text, language = "en"): string =>
+  typeof text === "string" ? text : text.render({ language, escape: (words, as = "words") => ESCAPES[as](words) });
 
 /** Each brace passes from words to an argument, or back. */
 type Flip<InWords> = InWords extends true ? false : true;

@@ -1,10 +1,12 @@
 import { formatAddress } from "../../channels/address.ts";
 import { isOwner } from "../access/policy.ts";
+import type { Message } from "../base/messages.ts";
 import type { Received } from "../store/inbox.ts";
 import type { Origin } from "../store/origin.ts";
 import type { ChatCommand } from "./commands/command.ts";
 import type { Core } from "./core.ts";
-import { expressLane, laneOf } from "./lanes.ts";
+import { say } from "./messages.ts";
+import { expressLane, laneOf } from "./queue.ts";
 
 const MESSAGE_CHARS_AT_MOST = 200_000;
 const QUEUE_AT_MOST = 1000;
@@ -17,13 +19,13 @@ export class Admission {
   private readonly guestHours = new Map<string, { startedMs: number; messages: number }>();
 
   constructor(
-    private readonly parts: Core,
+    private readonly core: Core,
     private readonly commandOf: (message: Received) => ChatCommand | undefined,
   ) {}
 
   /** Returns the lane that now has work. Throws if the message could not be stored. */
   admit(channel: string, message: Received): string | undefined {
-    const { store, people, settings } = this.parts;
+    const { store, people, settings } = this.core;
     if (store.inbox.has(channel, message) || store.inbox.isUnchanged(channel, message) || this.pair(channel, message))
       return undefined;
     const origin = people.originOf(channel, message);
@@ -40,7 +42,7 @@ export class Admission {
     return store.db.transaction(() => {
       store.inbox.noteVersion(channel, message);
       const refusal = this.refusalOf(message, origin, lane, command);
-      if (refusal !== undefined) return void this.answerAtOnce(lane, message, origin, refusal || undefined);
+      if (refusal !== undefined) return void this.answerAtOnce(lane, message, origin, refusal ?? undefined);
       store.lanes.add(ownLane, formatAddress(origin));
       if (origin.direct) people.rememberDirectChat(channel, origin.chat, origin.sender);
       else people.rememberParentChat(channel, origin.chat, message.parentChat);
@@ -50,18 +52,18 @@ export class Admission {
   }
 
   private pair(channel: string, message: Received): boolean {
-    const { pairing, people, store, log } = this.parts;
+    const { pairing, people, store, log } = this.core;
     const invitation = message.direct ? pairing.redeem(channel, message.sender.id, message.text) : undefined;
     const origin = invitation && people.originOf(channel, message);
     if (!origin) return false;
     log.info(`Paired ${channel}:${origin.sender} as ${origin.role}`);
-    const welcome = `Paired. You are now ${isOwner(origin) ? "an owner" : "a guest"} of this assistant. Say hello, or try /help.`;
+    const welcome = say.paired({ role: origin.role });
     store.db.transaction(() => this.answerAtOnce("pairing", message, origin, welcome));
     return true;
   }
 
   private isForBot(message: Received, origin: Origin): boolean {
-    const { store, people } = this.parts;
+    const { store, people } = this.core;
     if (message.addressed) return true;
     const { require_mention } = people.chatSettings(origin.channel, message);
     if (require_mention !== undefined) return !require_mention;
@@ -75,26 +77,27 @@ export class Admission {
   private overhear(channel: string, message: Received): void {
     const { direct, chat, thread, id, sender } = message;
     const text = wordsOf(message);
-    if (direct) this.parts.log.info(`Ignored ${channel}:${sender.id}, who is neither an owner nor a guest`);
+    if (direct) this.core.log.info(`Ignored ${channel}:${sender.id}, who is neither an owner nor a guest`);
     else if (text.trim()) {
-      const masked = this.parts.settings.secrets.mask(text);
-      this.parts.store.lanes.overhear(formatAddress({ channel, chat, thread }), id, sender.name, masked);
+      const masked = this.core.settings.secrets.mask(text);
+      this.core.store.lanes.overhear(formatAddress({ channel, chat, thread }), id, sender.name, masked);
     }
   }
 
-  /** Empty when the sender has been told already. */
-  private refusalOf(message: Received, origin: Origin, lane: string, command?: ChatCommand): string | undefined {
-    if (wordsOf(message).length > MESSAGE_CHARS_AT_MOST)
-      return `That message is too long: the limit is ${MESSAGE_CHARS_AT_MOST.toLocaleString("en-US")} characters. Send it as a file.`;
-    if (this.parts.store.inbox.count(lane) >= QUEUE_AT_MOST)
-      return `${QUEUE_AT_MOST} messages are already waiting in this chat, so this one was not taken. Send it again later.`;
+  /** Null when the sender has been told already. */
+  private refusalOf(
+    message: Received,
+    origin: Origin,
+    lane: string,
+    command?: ChatCommand,
+  ): Message | null | undefined {
+    if (wordsOf(message).length > MESSAGE_CHARS_AT_MOST) return say.tooLong({ most: MESSAGE_CHARS_AT_MOST });
+    if (this.core.store.inbox.count(lane) >= QUEUE_AT_MOST) return say.queueFull({ most: QUEUE_AT_MOST });
     if (isOwner(origin) || command?.name === "stop") return undefined;
-    const limit = this.parts.settings.config.limits.guest_messages_per_hour;
+    const limit = this.core.settings.config.limits.guest_messages_per_hour;
     const excess = this.countGuestMessage(origin.person) - limit;
     if (excess <= 0) return undefined;
-    return excess === 1
-      ? `You have reached the limit of ${limit} messages an hour. Further ones are ignored until the hour is over.`
-      : "";
+    return excess === 1 ? say.guestLimit({ most: limit }) : null;
   }
 
   private countGuestMessage(person: string): number {
@@ -104,8 +107,8 @@ export class Admission {
     return ++hour.messages;
   }
 
-  private answerAtOnce(lane: string, message: Received, origin: Origin, notice: string | undefined): void {
-    const { store, outbox } = this.parts;
+  private answerAtOnce(lane: string, message: Received, origin: Origin, notice: Message | undefined): void {
+    const { store, outbox } = this.core;
     outbox.answer([store.inbox.add(lane, { ...message, text: "" }, origin)], "notice", notice);
   }
 }

@@ -3,9 +3,10 @@ import { manifests } from "../../channels/table.ts";
 import type { ApprovalRequest, Run } from "../agent/tool.ts";
 import { toTimerMs } from "../base/duration.ts";
 import { UserError } from "../base/errors.ts";
-import { asProse, toMarkdown } from "../base/messages.ts";
+import { asMarkdown, asProse, joined, type Message, masked, toMarkdown } from "../base/messages.ts";
 import { codeBlock } from "../base/text.ts";
 import type { Core } from "./core.ts";
+import { say } from "./messages.ts";
 
 export type Answer = "once" | "always" | "no";
 
@@ -25,24 +26,19 @@ export interface Approval {
 
 type Asker = Pick<Run, "origin" | "sessionId">;
 
-const VERDICTS = {
-  once: "Approved.",
-  always: "Approved, now and from now on.",
-  no: "Denied.",
-  lapsed: "Not answered, so not done.",
-};
+const VERDICTS = { once: say.approved, always: say.approvedAlways, no: say.denied, lapsed: say.lapsed };
 
 /** Asks an owner about one action. The question and its answer are stored, so both survive a restart. */
 export class Approvals {
   private readonly waiters = new Map<number, () => void>();
 
   constructor(
-    private readonly parts: Pick<Core, "settings" | "store" | "outbox">,
+    private readonly core: Core,
     private readonly shutdown: AbortSignal,
   ) {}
 
   pending(): Approval[] {
-    return this.parts.store.db.all(
+    return this.core.store.db.all(
       "SELECT * FROM approvals WHERE answer IS NULL AND expiresMs > ? ORDER BY id",
       Date.now(),
     );
@@ -62,22 +58,22 @@ export class Approvals {
   }
 
   /** The caller has checked that an owner is answering. */
-  answer(id: number, answer: Answer): string {
+  answer(id: number, answer: Answer): Message {
     const approval = this.pending().find((each) => each.id === id);
-    if (!approval) throw new UserError(`Request ${id} is not waiting for an answer.`);
+    if (!approval) throw new UserError(say.notWaiting({ id }));
     const given = answer === "always" && !approval.offersAlways ? "once" : answer;
     this.settle(id, given);
     this.waiters.get(id)?.();
-    return VERDICTS[given];
+    return VERDICTS[given]();
   }
 
   private find(column: "id" | "key", value: number | string): Approval | undefined {
-    return this.parts.store.db.get(`SELECT * FROM approvals WHERE ${column} = ?`, value);
+    return this.core.store.db.get(`SELECT * FROM approvals WHERE ${column} = ?`, value);
   }
 
   private open({ origin, sessionId }: Asker, request: ApprovalRequest, key: string): Approval {
-    const { store, settings, outbox } = this.parts;
-    const reason = toMarkdown(asProse(request.reason), "en", settings.secrets.mask);
+    const { store, settings, outbox } = this.core;
+    const reason = toMarkdown(masked(asProse(request.reason), settings.secrets.mask));
     const action = settings.secrets.mask(request.action);
     const expiresMs = Date.now() + toTimerMs(settings.config.limits.approval_time);
     return store.db.transaction(() => {
@@ -86,11 +82,12 @@ export class Approvals {
         ...[key, origin.channel, origin.chat, origin.thread, reason, action, request.always ? 1 : 0, expiresMs],
       );
       const buttons = [
-        { label: "Approve once", command: `/approve ${id}` },
-        ...(request.always ? [{ label: "Always", command: `/approve ${id} always` }] : []),
-        { label: "Deny", command: `/deny ${id}` },
+        { label: say.onceButton(), command: `/approve ${id}` },
+        ...(request.always ? [{ label: say.alwaysButton(), command: `/approve ${id} always` }] : []),
+        { label: say.denyButton(), command: `/deny ${id}` },
       ];
-      const markdown = `${question({ reason, action })}\nAnswer ${buttons.map(({ command }) => `\`${command}\``).join(" or ")}.`;
+      const howToAnswer = request.always ? say.howToAnswerAlways : say.howToAnswer;
+      const markdown = joined([question({ reason, action }), howToAnswer({ id })]);
       const hasButtons = manifests[origin.channel]?.hasButtons ?? true;
       const outboxId = outbox.post({
         to: origin,
@@ -119,18 +116,18 @@ export class Approvals {
   }
 
   private settle(id: number, answer: NonNullable<Approval["answer"]>): void {
-    const { store, outbox } = this.parts;
+    const { store, outbox } = this.core;
     const approval = this.find("id", id);
     if (!approval || approval.answer) return;
     store.db.transaction(() => {
       store.db.run("UPDATE approvals SET answer = ? WHERE id = ?", answer, id);
-      outbox.rewrite(approval.outboxId, `${question(approval)}\n${VERDICTS[answer]}`);
+      outbox.rewrite(approval.outboxId, joined([question(approval), VERDICTS[answer]()]));
     });
   }
 }
 
-export function question({ reason, action }: Pick<Approval, "reason" | "action">): string {
+export function question({ reason, action }: Pick<Approval, "reason" | "action">): Message {
   // Control and direction characters could make the action look like another.
   const visible = action.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
-  return `**Approval needed.** ${reason}\n${codeBlock(visible)}`;
+  return joined([say.approvalNeeded({ reason: asMarkdown(reason) }), asMarkdown(codeBlock(visible))]);
 }

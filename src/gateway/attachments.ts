@@ -1,16 +1,18 @@
+import { getStreamAsBuffer, MaxBufferError } from "get-stream";
 import type { Attachment, Channel } from "../../channels/contract.ts";
 import { may } from "../access/policy.ts";
 import { outsideText } from "../agent/outside.ts";
 import { clip } from "../agent/room.ts";
 import type { Run } from "../agent/tool.ts";
 import { unlessAborted } from "../base/abort.ts";
-import { messageOf, UserError } from "../base/errors.ts";
-import { literal } from "../base/text.ts";
+import { messageOf, textOf, UserError } from "../base/errors.ts";
+import type { Message } from "../base/messages.ts";
 import { documentText, imageType } from "../documents/documents.ts";
 import { DESCRIBE_IMAGE } from "../models/models.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Image } from "../store/transcript.ts";
 import type { Core } from "./core.ts";
+import { say } from "./messages.ts";
 
 /** A file system takes 255, and ids and the suffix of a temporary file are added. */
 const NAME_BYTES = 190;
@@ -22,6 +24,10 @@ export interface Piece {
   said?: string;
   image?: Image;
   outside?: boolean;
+  /** Why an attachment was left out. */
+  refusal?: Message;
+  /** That attachment came with this very message, and is not quoted. */
+  isOwn?: boolean;
 }
 
 /** Keeps the words of any script, emoji and the extension, and nothing that a path or a shell would read. */
@@ -39,9 +45,9 @@ export function safeName(name: string): string {
 
 /** Fetches what came with a message, and makes it something that the model can read. */
 export class Attachments {
-  constructor(private readonly parts: Core) {}
+  constructor(private readonly core: Core) {}
 
-  /** One that cannot be had is refused in the chat, and the model is told. `quoted` are those of other messages. */
+  /** One that cannot be had becomes a refusal. `quoted` are those of other messages. */
   async read(
     item: InboxItem,
     quoted: Attachment[],
@@ -60,44 +66,33 @@ export class Attachments {
           pieces.push(await this.present(data, `inbox/${item.id}${index > 0 ? `.${index}` : ""}-${name}`, run, model));
       } catch (error) {
         run.signal.throwIfAborted();
-        const problem = `Could not take ${name}: ${messageOf(error)}`;
-        // With nothing else to answer, the refusal is the answer.
-        if (!item.message.text.trim() && item.message.attachments?.length === 1 && !item.message.moreMayFollow)
-          throw new UserError(problem);
-        run.announce(literal(problem));
-        pieces.push({ note: `[${problem} The user has been told.]` });
+        const refusal = say.attachmentRefused({ name, problem: textOf(error) });
+        pieces.push({ note: `[${refusal} The user has been told.]`, refusal, isOwn: !quoted.includes(attachment) });
       }
     }
     return pieces;
   }
 
   private async download(attachment: Attachment, channel: Channel | undefined, signal: AbortSignal): Promise<Buffer> {
-    const limitMb = this.parts.settings.config.limits.attachment_mb;
-    const refuseIfOver = (bytes: number): void => {
-      if (bytes > limitMb * 1024 * 1024)
-        throw new UserError(`it is too large. The limit is ${limitMb} MB (limits.attachment_mb).`);
-    };
-    refuseIfOver(attachment.bytes ?? 0);
-    if (!channel?.download) throw new UserError("this channel cannot carry files.");
-    const chunks: Uint8Array[] = [];
-    let bytes = 0;
-    for await (const chunk of await channel.download(attachment, signal)) {
-      bytes += chunk.length;
-      refuseIfOver(bytes);
-      chunks.push(chunk);
-    }
-    return Buffer.concat(chunks);
+    const limitMb = this.core.settings.config.limits.attachment_mb;
+    const maxBuffer = limitMb * 1024 * 1024;
+    const tooLarge = new UserError(say.attachmentTooLarge({ megabytes: limitMb }));
+    if ((attachment.bytes ?? 0) > maxBuffer) throw tooLarge;
+    if (!channel?.download) throw new UserError(say.noAttachments());
+    return getStreamAsBuffer(await channel.download(attachment, signal), { maxBuffer }).catch((error: unknown) => {
+      throw error instanceof MaxBufferError ? tooLarge : error;
+    });
   }
 
   private async transcribe(data: Buffer, name: string, isOwn: boolean, run: Run): Promise<Piece> {
-    const { agent, models } = this.parts;
+    const { agent, models } = this.core;
     const words = await agent.budget.meter(run, "transcription", () => models.transcribe({ data, name }, run.signal));
     if (!isOwn) return { said: outsideText("forwarded or quoted voice note", words), outside: true };
     return { note: "[A voice note, transcribed:]", said: words };
   }
 
   private async present(data: Buffer, path: string, run: Run, model: string | undefined): Promise<Piece> {
-    const { models, store, agent, settings, extensions } = this.parts;
+    const { models, store, agent, settings, extensions } = this.core;
     // A guest has no file tools, and no place among the owner's files.
     const isSaved = may.useFiles(run.origin);
     if (isSaved) await extensions.saveFile(path, data, run);

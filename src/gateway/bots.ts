@@ -5,6 +5,7 @@ import { manifests } from "../../channels/table.ts";
 import { findHome } from "../config/home.ts";
 import type { Settings } from "../config/settings.ts";
 import { tryLock } from "../store/lock.ts";
+import { say } from "./messages.ts";
 
 /** Two gateways on one bot would steal each other's messages, so each holds a lock that all profiles see. Returns its release. */
 export function claimBot(settings: Settings, channel: string): () => void {
@@ -22,7 +23,6 @@ export function claimBot(settings: Settings, channel: string): () => void {
     ),
   );
   if (release) return release;
-  const message =
-    "is in use by another running profile. Each profile needs a bot token of its own: make a second bot, or stop the other profile.";
+  const message = String(say.botInUse());
   throw settings.mistake({ path: ["channels", channel, credentials[0]?.key ?? "token"], message });
 }

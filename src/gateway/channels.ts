@@ -1,25 +1,24 @@
 import { setMaxListeners } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Logger } from "pino";
 import { type Channel, ChannelError, type Command, type Host } from "../../channels/contract.ts";
 import { retrying } from "../../channels/retry.ts";
 import { manifests } from "../../channels/table.ts";
-import { LOCAL_CHANNELS, type People } from "../access/people.ts";
+import { LOCAL_CHANNELS } from "../access/people.ts";
 import { pause } from "../base/abort.ts";
 import { DAY_MS } from "../base/duration.ts";
-import { UserError } from "../base/errors.ts";
+import { ExplainedError, UserError } from "../base/errors.ts";
+import { asProse, type Message, masked } from "../base/messages.ts";
 import { backoffMs } from "../base/retry.ts";
-import { literalAroundCode } from "../base/text.ts";
 import { importExtra } from "../config/extras.ts";
 import type { Settings } from "../config/settings.ts";
 import { Failures } from "../outbox/failures.ts";
-import type { Outbox } from "../outbox/outbox.ts";
-import { explainFailure } from "../store/database.ts";
+import { explainFailure, failureText } from "../store/database.ts";
 import type { Received } from "../store/inbox.ts";
-import type { Store } from "../store/store.ts";
 import { claimBot } from "./bots.ts";
+import type { Core } from "./core.ts";
 import { LocalChannel } from "./local.ts";
+import { say } from "./messages.ts";
 
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 60_000;
@@ -33,17 +32,14 @@ export interface ChannelStatus {
   name: string;
   state: "connecting" | "connected" | "reconnecting" | "failed";
   sinceMs: number;
-  problem?: string;
+  problem?: Message;
 }
 
-interface ChannelsParts {
-  settings: Settings;
-  store: Store;
-  log: Logger;
-  outbox: Outbox;
-  people: People;
-  receive(channel: string, message: Received): void;
-  chatMoved(channel: string, from: string, to: string): void;
+/** The gateway, as its channels see it. */
+interface Receiver {
+  readonly signal: AbortSignal;
+  receive(channel: string, message: Received): unknown;
+  moveChat(channel: string, from: string, to: string): void;
   menu(): Command[];
 }
 
@@ -65,10 +61,10 @@ export class Channels {
   private isFollowing = false;
 
   constructor(
-    private readonly parts: ChannelsParts,
-    private readonly signal: AbortSignal,
+    private readonly core: Core,
+    private readonly gateway: Receiver,
   ) {
-    signal.addEventListener("abort", () => {
+    gateway.signal.addEventListener("abort", () => {
       for (const { controller } of this.connections.values()) controller.abort();
     });
   }
@@ -92,7 +88,7 @@ export class Channels {
 
   /** Opens, closes and reopens channels to match the settings. */
   follow(): void {
-    const { settings } = this.parts;
+    const { settings } = this.core;
     this.isFollowing = true;
     const wanted = new Map(settings.channelsOn.map((name) => [name, fingerprintOf(settings, name)]));
     for (const [name, { fingerprint, controller }] of this.connections) {
@@ -101,7 +97,7 @@ export class Channels {
       this.connections.delete(name);
     }
     for (const [name, fingerprint] of wanted)
-      if (!this.connections.has(name) && !this.signal.aborted) this.open(name, fingerprint);
+      if (!this.connections.has(name) && !this.gateway.signal.aborted) this.open(name, fingerprint);
   }
 
   /** Fills each platform's command menu again, if that has changed. */
@@ -125,7 +121,7 @@ export class Channels {
   }
 
   private async connect(connection: Connection): Promise<Channel | undefined> {
-    const { settings } = this.parts;
+    const { settings } = this.core;
     const { name } = connection.status;
     connection.controller.signal.addEventListener("abort", claimBot(settings, name));
     const channel = await manifests[name]?.open(settings.config.channels[name] ?? {}, this.hostFor(connection));
@@ -137,15 +133,15 @@ export class Channels {
     const { signal } = connection.controller;
     while (!signal.aborted) {
       const error = await channel.listen(signal).then(
-        () => new Error("The connection ended."),
+        () => new ExplainedError(say.connectionEnded()),
         (reason: unknown) => reason,
       );
       if (signal.aborted) return;
       if (error instanceof UserError || (error instanceof ChannelError && error.failure === "fatal"))
         return this.fail(connection, error);
-      const problem = this.parts.settings.secrets.mask(explainFailure(error));
-      if (connection.status.problem !== problem)
-        this.parts.log.warn(`${connection.status.name}: ${problem} Reconnecting.`);
+      const problem = masked(failureText(error), this.core.settings.secrets.mask);
+      if (String(connection.status.problem) !== String(problem))
+        this.core.log.warn(`${connection.status.name}: ${problem} Reconnecting.`);
       const { state, sinceMs } = connection.status;
       if (state === "connected" && Date.now() - sinceMs > STEADY_AFTER_MS) connection.failures = 0;
       Object.assign(connection.status, { state: "reconnecting", sinceMs: Date.now(), problem });
@@ -155,37 +151,43 @@ export class Channels {
   }
 
   private fail({ status }: Connection, error: unknown): void {
-    const problem = this.parts.settings.secrets.mask(explainFailure(error));
+    const problem = masked(failureText(error), this.core.settings.secrets.mask);
     Object.assign(status, { state: "failed", sinceMs: Date.now(), problem });
-    this.parts.log.error(`${status.name} is off: ${problem}`);
-    this.tellOwnerOnce(`failure ${status.name}`, problem, `The ${status.name} channel is off: ${problem}`, status.name);
+    this.core.log.error(`${status.name} is off: ${problem}`);
+    this.tellOwnerOnce(
+      `failure ${status.name}`,
+      String(problem),
+      say.channelOff({ channel: status.name, problem }),
+      status.name,
+    );
   }
 
-  private tellOwnerOnce(key: string, value: string, line: string, except?: string): void {
-    const { store, outbox, log } = this.parts;
+  private tellOwnerOnce(key: string, value: string, line: Message, except?: string): void {
+    const { store, outbox, log } = this.core;
     try {
-      store.db.transaction(() => store.state.set(key, value) && outbox.notifyOwner(literalAroundCode(line), except));
+      store.db.transaction(() => store.state.set(key, value) && outbox.notifyOwner(line, except));
     } catch (error) {
       log.error(explainFailure(error));
     }
   }
 
-  private warnOwner(name: string, problem: string): void {
+  private warnOwner(name: string, warning: Message): void {
+    const problem = String(warning);
     const key = `warnings ${name}`;
-    const earlier = JSON.parse(this.parts.store.state.get(key) ?? "[]") as { problem: string; atMs: number }[];
+    const earlier = JSON.parse(this.core.store.state.get(key) ?? "[]") as { problem: string; atMs: number }[];
     const told = earlier.filter(({ atMs }) => Date.now() - atMs < WARN_AGAIN_MS);
     if (told.length >= WARNINGS_AT_MOST || told.some((each) => each.problem === problem)) return;
     this.tellOwnerOnce(
       key,
       JSON.stringify([...told, { problem, atMs: Date.now() }]),
-      `The ${name} channel: ${problem}`,
+      say.channelWarning({ channel: name, problem: warning }),
     );
   }
 
   private async publishTo(connection: Connection): Promise<void> {
     const { channel, controller, status } = connection;
     try {
-      const menu = this.parts.menu();
+      const menu = this.gateway.menu();
       if (connection.menu === JSON.stringify(menu)) return;
       connection.menu = JSON.stringify(menu);
       await retrying(controller.signal, async () => {
@@ -194,21 +196,21 @@ export class Channels {
       });
     } catch (error) {
       if (controller.signal.aborted) return;
-      const problem = this.parts.settings.secrets.mask(explainFailure(error));
-      this.parts.log.warn(`${status.name} did not take the command menu, but commands can be typed: ${problem}`);
+      const problem = masked(failureText(error), this.core.settings.secrets.mask);
+      this.core.log.warn(`${status.name} did not take the command menu, but commands can be typed: ${problem}`);
     }
   }
 
   private hostFor(connection: Connection): Host {
-    const { store, log, receive, chatMoved } = this.parts;
+    const { store, log } = this.core;
     const { status } = connection;
     const { name } = status;
     const warned = new Set<string>();
     let hasMenu = false;
     return {
-      ...passiveHost(name, this.parts),
-      receive: (message) => receive(name, message),
-      chatMoved: (from, to) => chatMoved(name, from, to),
+      ...passiveHost(name, this.core),
+      receive: (message) => void this.gateway.receive(name, message),
+      chatMoved: (from, to) => this.gateway.moveChat(name, from, to),
       connected: () => {
         if (status.state === "connected") return;
         Object.assign(status, { state: "connected", sinceMs: Date.now(), problem: undefined });
@@ -218,21 +220,18 @@ export class Channels {
         hasMenu = true;
       },
       warn: (text) => {
-        const problem = this.parts.settings.secrets.mask(String(text));
+        const problem = masked(asProse(text), this.core.settings.secrets.mask);
         status.problem = problem;
         this.warnOwner(name, problem);
-        if (!warned.has(problem)) log.warn(`${name}: ${problem}`);
-        warned.add(problem);
+        if (!warned.has(String(problem))) log.warn(`${name}: ${problem}`);
+        warned.add(String(problem));
       },
     };
   }
 }
 
 /** A host for a channel that is only checked, and never listens. */
-export function passiveHost(
-  name: string,
-  { settings, store, log, people, outbox }: Pick<ChannelsParts, "settings" | "store" | "log" | "people" | "outbox">,
-): Host {
+export function passiveHost(name: string, { settings, store, log, people, outbox }: Core): Host {
   return {
     log,
     receive: () => {
@@ -243,7 +242,7 @@ export function passiveHost(
       get: (key) => store.state.get(`channel ${name} ${key}`),
       set: (key, value) => void store.db.withoutSync(() => store.state.set(`channel ${name} ${key}`, value)),
     },
-    deliveries: new Failures({ store, outbox, log }).deliveriesOf(name),
+    deliveries: new Failures(outbox).deliveriesOf(name),
     folder: () => {
       const folder = join(settings.home.root, "channels", name);
       mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -11,11 +11,11 @@ const CARRIED_TOKENS_EACH = 100;
 
 /** Which session, model and persona a chat has. */
 export class Chats {
-  constructor(private readonly parts: Core) {}
+  constructor(private readonly core: Core) {}
 
   /** The session for a lane's next message: the current one, unless that is stale or for another audience. */
   open({ lane, origin }: InboxItem): string {
-    const { store, settings, extensions } = this.parts;
+    const { store, settings, extensions } = this.core;
     const last = store.sessions.get(store.lanes.get(lane).sessionId);
     const isUsable = last && last.endedMs === null && last.audience === origin.audience;
     const rolloverMs = toMs(settings.config.sessions.rollover_after) || Number.POSITIVE_INFINITY;
@@ -34,7 +34,7 @@ export class Chats {
 
   /** Puts a lane in a session that began elsewhere, on that session's model, so that its prefix stays as it is. */
   adopt(item: InboxItem, { id }: Session): void {
-    const { store, models } = this.parts;
+    const { store, models } = this.core;
     if (store.lanes.get(item.lane).sessionId !== id) this.end(item.lane, "continue");
     store.sessions.reopen(id);
     store.lanes.setSession(item.lane, id);
@@ -45,7 +45,7 @@ export class Chats {
 
   /** The session itself ends when its last lane leaves it. */
   end(lane: string, reason: string): void {
-    const { store, events, extensions } = this.parts;
+    const { store, events, extensions } = this.core;
     const session = store.sessions.get(store.lanes.get(lane).sessionId);
     store.lanes.setSession(lane, null);
     if (!session || session.endedMs !== null || store.lanes.isInUse(session.id)) return;
@@ -59,7 +59,7 @@ export class Chats {
 
   /** What `/model` chose here or in the surrounding chat, else what the settings give this chat. */
   modelOf({ origin, message }: InboxItem): string | undefined {
-    const { store, people } = this.parts;
+    const { store, people } = this.core;
     const around = { channel: origin.channel, chat: message.parentChat ?? origin.chat };
     return (
       store.state.get(`model ${formatAddress(origin)}`) ??
@@ -69,18 +69,18 @@ export class Chats {
   }
 
   setModel({ origin }: InboxItem, model: string | undefined): void {
-    this.parts.store.state.set(`model ${formatAddress(origin)}`, model);
+    this.core.store.state.set(`model ${formatAddress(origin)}`, model);
   }
 
   /** `from` and `to` are addresses of whole chats. */
   moveModel(from: string, to: string): void {
-    const { state } = this.parts.store;
+    const { state } = this.core.store;
     state.set(`model ${to}`, state.get(`model ${to}`) ?? state.get(`model ${from}`));
     state.set(`model ${from}`, undefined);
   }
 
   private carryOver(from: Session, to: string): void {
-    const { sessions } = this.parts.store;
+    const { sessions } = this.core.store;
     const lines = new Conversation(sessions, from.id).spoken.flatMap((entry) => {
       if (entry.type === "user") return [`User: ${entry.said}`];
       return entry.type === "assistant" && entry.calls.length === 0 ? [`Assistant: ${entry.text}`] : [];

@@ -7,31 +7,39 @@ import type { Input } from "../agent/run.ts";
 import type { Run } from "../agent/tool.ts";
 import { withDeadline } from "../base/abort.ts";
 import { DAY_MS } from "../base/duration.ts";
+import { UserError } from "../base/errors.ts";
+import { joined } from "../base/messages.ts";
 import { formatTime } from "../base/time.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Origin } from "../store/origin.ts";
 import type { OutboxRow } from "../store/outbox.ts";
 import { Attachments, type Piece } from "./attachments.ts";
 import { parseCommand, sameName } from "./commands/command.ts";
-import type { Core } from "./core.ts";
-import { shortcutsOf } from "./core.ts";
+import { type Core, shortcutsOf } from "./core.ts";
 
 const REPORTS_AT_MOST = 5;
 const REPORTS_SINCE_MS = 7 * DAY_MS;
 const QUOTE_TOKENS = 3000;
 const THREAD_START_MS = 5000;
 
+interface Turn {
+  channel: Channel | undefined;
+  model: string | undefined;
+  /** The messages join a turn that is under way. */
+  steers: boolean;
+}
+
 /** Turns one person's messages into a user turn, with the context that a reader of the chat would have. */
 export class Composer {
   private readonly attachments: Attachments;
 
-  constructor(private readonly parts: Core) {
-    this.attachments = new Attachments(parts);
+  constructor(private readonly core: Core) {
+    this.attachments = new Attachments(core);
   }
 
-  /** `items` is not empty. */
-  async compose(items: InboxItem[], run: Run, channel: Channel | undefined, model: string | undefined): Promise<Input> {
-    const { store, extensions } = this.parts;
+  /** `items` is not empty. Each attachment that cannot be had is refused in the chat, and the model is told. */
+  async compose(items: InboxItem[], run: Run, { channel, model, steers }: Turn): Promise<Input> {
+    const { store, extensions } = this.core;
     const first = items[0] as InboxItem;
     const { origin, message } = first;
     const reports = this.unseenReports(first, run.sessionId);
@@ -45,7 +53,7 @@ export class Composer {
     }
     const start = await this.threadStart(first, run, channel).catch((err: unknown) => {
       run.signal.throwIfAborted();
-      this.parts.log.debug({ err }, "Could not read the start of a thread");
+      this.core.log.debug({ err }, "Could not read the start of a thread");
       pieces.push({ note: "[The first message of this thread could not be read.]" });
       return undefined;
     });
@@ -60,6 +68,10 @@ export class Composer {
       pieces.push(...this.describe(item, run.sessionId));
       pieces.push(...(await this.attachments.read(item, quoted, run, channel, model)));
     }
+    const refusals = pieces.flatMap((piece) => piece.refusal ?? []);
+    // With nothing else to answer, the refusal is the answer. A turn under way has something else.
+    if (!steers && isAllRefused(items, pieces)) throw new UserError(joined(refusals));
+    for (const refusal of refusals) run.announce(refusal);
     const said = pieces.flatMap((piece) => piece.said || []).join("\n");
     const images = pieces.flatMap((piece) => piece.image ?? []);
     const name = JSON.stringify(message.sender.name.replace(/[[\]]/g, "").slice(0, 60).toWellFormed());
@@ -80,7 +92,7 @@ export class Composer {
 
   /** A thread's first message, for a session that begins under it. A report is told as such. */
   private async threadStart({ lane, origin, message }: InboxItem, run: Run, channel: Channel | undefined) {
-    const { sessions, inbox, outbox } = this.parts.store;
+    const { sessions, inbox, outbox } = this.core.store;
     const { thread, chat, parentChat = chat, replyTo } = message;
     const isKnown =
       !thread ||
@@ -97,7 +109,7 @@ export class Composer {
   private describeQuote(quote: Quote, relation: string, source: string, origin: Origin): Piece[] {
     const { text, fromBot, senderId, senderName = "someone", forwarded } = quote;
     if (!text) return [];
-    const words = clip(this.parts.settings.secrets.mask(text), QUOTE_TOKENS);
+    const words = clip(this.core.settings.secrets.mask(text), QUOTE_TOKENS);
     const isOwn = senderId === origin.sender && !forwarded;
     // In a group the bot's words may be an answer to someone else, made from their text.
     if (origin.direct && (fromBot || isOwn))
@@ -110,19 +122,19 @@ export class Composer {
     const { text, replyTo, embedded, editOf, forwarded } = message;
     const pieces = replyTo ? this.describeQuote(replyTo, "In reply to", "the message replied to", origin) : [];
     if (embedded?.text) {
-      const words = this.parts.settings.secrets.mask(embedded.text);
+      const words = this.core.settings.secrets.mask(embedded.text);
       pieces.push({ note: outsideText("shown with their message", words), outside: true });
     }
     if (editOf) pieces.push({ note: "[This is an edit of an earlier message, and replaces it.]" });
     const command = forwarded ? undefined : parseCommand(text);
-    const shortcut = command && shortcutsOf(this.parts, origin).find(({ name }) => sameName(name, command.name));
+    const shortcut = command && shortcutsOf(this.core, origin).find(({ name }) => sameName(name, command.name));
     if (shortcut) pieces.push({ note: shortcut.note(sessionId) });
     return [...pieces, forwarded ? { said: outsideText("forwarded message", text), outside: true } : { said: text }];
   }
 
   /** Reports delivered here since the last turn, and the one that this message or its thread hangs under. */
   private unseenReports({ lane, origin, message }: InboxItem, sessionId: string): OutboxRow[] {
-    const { outbox, lanes, sessions } = this.parts.store;
+    const { outbox, lanes, sessions } = this.core.store;
     const { seenReportId } = lanes.get(lane);
     const chat = { channel: origin.channel, chat: message.parentChat ?? origin.chat };
     const under = origin.thread && seenReportId === 0 ? outbox.reportShownAs(chat, origin.thread) : undefined;
@@ -138,10 +150,16 @@ export class Composer {
   }
 
   private describeReport({ markdown, outside, createdMs }: OutboxRow): Piece {
-    const time = formatTime(createdMs, this.parts.settings.config.timezone);
+    const time = formatTime(createdMs, this.core.settings.config.timezone);
     const text = outside ? outsideText("your report, made from outside sources", markdown) : markdown;
     return { note: `[You sent this to the chat at ${time}:\n${text}]`, outside: outside === 1 };
   }
+}
+
+function isAllRefused(items: InboxItem[], pieces: Piece[]): boolean {
+  const sent = items.flatMap(({ message }) => message.attachments ?? []).length;
+  const hasWords = items.some(({ message }) => message.text.trim());
+  return !hasWords && sent > 0 && pieces.filter(({ refusal, isOwn }) => refusal && isOwn).length === sent;
 }
 
 /** Of what the bot sent, only a picture is fetched again: the model knows the words of the rest. */

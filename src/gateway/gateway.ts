@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { formatAddress } from "../../channels/address.ts";
 import type { Command } from "../../channels/contract.ts";
-import { may } from "../access/policy.ts";
 import { Halt } from "../agent/run.ts";
 import { UserError } from "../base/errors.ts";
 import { Sender } from "../outbox/sender.ts";
@@ -19,16 +18,12 @@ import {
   NO_REPLY,
   parseCommand,
   refuseUnknownCommand,
+  refuseUnlessAllowed,
 } from "./commands/command.ts";
-import { continueCommands } from "./commands/continue.ts";
-import { controlCommands } from "./commands/control.ts";
-import { historyCommands } from "./commands/history.ts";
-import { infoCommands } from "./commands/info.ts";
-import type { Core } from "./core.ts";
-import { shortcutsOf } from "./core.ts";
-import { hasOwnSession, isExpress, mainLane } from "./lanes.ts";
+import { type Core, shortcutsOf } from "./core.ts";
 import type { ChatClient } from "./local.ts";
-import { Queue } from "./queue.ts";
+import { say } from "./messages.ts";
+import { hasOwnSession, isExpress, mainLane, Queue } from "./queue.ts";
 import { type Handled, Turns } from "./turns.ts";
 
 /** Telegram's Start button sends `/start`. */
@@ -49,38 +44,23 @@ export class Gateway {
   private readonly controller = new AbortController();
 
   constructor(
-    private readonly parts: Core,
+    readonly core: Core,
+    commandsOf: (gateway: Gateway) => ChatCommand[],
     /** It runs for a terminal, and leaves channels and schedules to a real gateway. */
     readonly chatOnly = false,
   ) {
     const { signal } = this;
     setMaxListeners(0, signal);
-    this.admission = new Admission(parts, (message) => this.commandOf(message));
-    this.channels = new Channels(
-      {
-        ...parts,
-        receive: (channel, message) => void this.receive(channel, message),
-        chatMoved: (channel, from, to) => this.moveChat(channel, from, to),
-        menu: () => this.menu(),
-      },
-      signal,
-    );
-    this.queue = new Queue(parts.store.inbox, parts.log, (item, own) => this.handle(item, own), signal);
-    this.approvals = new Approvals(parts, signal);
-    this.chats = new Chats(parts);
-    this.turns = new Turns({ ...parts, channels: this.channels, chats: this.chats, approvals: this.approvals }, signal);
-    this.sender = new Sender({ ...parts, channels: this.channels }, signal);
-    const { chats, turns, queue, approvals, channels } = this;
-    const reach = { ...parts, chats, turns, queue, approvals, channels, all: () => this.commands };
-    this.commands = [
-      ...historyCommands(reach),
-      ...continueCommands(reach),
-      ...controlCommands(reach),
-      ...parts.extensions.all.flatMap(({ commands = [] }) => commands),
-      ...infoCommands(reach),
-    ];
-    parts.outbox.on("posted", ({ to, kind, markdown, sessionId }) => {
-      void parts.extensions.fireHook("message_out", {
+    this.admission = new Admission(core, (message) => this.commandOf(message));
+    this.channels = new Channels(core, this);
+    this.queue = new Queue(core.store.inbox, core.log, (item, own) => this.handle(item, own), signal);
+    this.approvals = new Approvals(core, signal);
+    this.chats = new Chats(core);
+    this.turns = new Turns(core, this.channels, this.chats, this.approvals, signal);
+    this.sender = new Sender(core.outbox, this.channels, signal);
+    this.commands = commandsOf(this);
+    core.outbox.on("posted", ({ to, kind, markdown, sessionId }) => {
+      void core.extensions.fireHook("message_out", {
         sessionId,
         channel: to.channel,
         chat: to.chat,
@@ -97,7 +77,7 @@ export class Gateway {
 
   /** Takes up the stored work of every open channel: turns that were cut off first, and commands about them last. */
   resume(): void {
-    const { inbox } = this.parts.store;
+    const { inbox } = this.core.store;
     const rank = (lane: string): number => (isExpress(lane) ? 2 : inbox.open(lane, 1)[0]?.sessionId ? 0 : 1);
     const lanes = inbox.busyLanes().filter(({ channel }) => this.channels.has(channel));
     for (const { lane } of lanes.map(({ lane }) => ({ lane, rank: rank(lane) })).sort((a, b) => a.rank - b.rank))
@@ -107,13 +87,13 @@ export class Gateway {
 
   /** Unfinished work stays in the store for the next start. */
   async stop(): Promise<void> {
-    this.controller.abort(new Halt("shutdown", "Limpet is shutting down."));
+    this.controller.abort(new Halt("shutdown", say.shuttingDown()));
     await Promise.all([this.queue.settled(), this.sender.settled()]);
   }
 
   /** Returns whether the message now waits for its turn. */
   receive(channel: string, message: Received): boolean {
-    const { settings, extensions } = this.parts;
+    const { settings, extensions } = this.core;
     const lane = this.admission.admit(channel, message);
     if (lane === undefined) return false;
     this.queue.wake(lane);
@@ -130,9 +110,9 @@ export class Gateway {
   join(channel: string, client: ChatClient): { say(message: LocalMessage): void; leave(): void } {
     const address = { channel, chat: "local" };
     const leave = this.channels.local.get(channel)?.join(client) ?? (() => undefined);
-    this.parts.store.outbox.unblock(address);
+    this.core.store.outbox.unblock(address);
     void this.sender.wake(address);
-    const say = ({ id = randomUUID(), ...content }: LocalMessage): void => {
+    const send = ({ id = randomUUID(), ...content }: LocalMessage): void => {
       const message = {
         ...content,
         id,
@@ -145,12 +125,12 @@ export class Gateway {
       if (!this.receive(channel, message))
         void this.sender.wake(address).then(() => client({ type: "done", id, end: "failed" }));
     };
-    return { say, leave };
+    return { say: send, leave };
   }
 
   /** A command wins over a shortcut of the same name. */
-  private menu(): Command[] {
-    const shortcuts = shortcutsOf(this.parts).filter(({ name }) => !this.commands.some((own) => own.name === name));
+  menu(): Command[] {
+    const shortcuts = shortcutsOf(this.core).filter(({ name }) => !this.commands.some((own) => own.name === name));
     return [...this.commands, ...shortcuts].map(({ name, description }) => ({
       name,
       description: String(description),
@@ -166,8 +146,8 @@ export class Gateway {
     const { items, end } = await this.dispatch(item, signal).catch((error: unknown): Handled => {
       if (this.signal.aborted) return { items: [], end: "shutdown" };
       if (isStorageFailure(error)) throw error;
-      if (!(error instanceof UserError)) this.parts.log.error({ err: error }, `A message in ${item.lane} failed`);
-      this.parts.outbox.answer([item], "notice", failureText(error));
+      if (!(error instanceof UserError)) this.core.log.error({ err: error }, `A message in ${item.lane} failed`);
+      this.core.outbox.answer([item], "notice", failureText(error));
       return { items: [item], end: "failed" };
     });
     const local = this.channels.local.get(item.origin.channel);
@@ -178,25 +158,23 @@ export class Gateway {
   }
 
   private async dispatch(stored: InboxItem, signal: AbortSignal): Promise<Handled> {
-    const { people, store } = this.parts;
+    const { people, store } = this.core;
     // A role or a group's trust may have been taken away while the message waited.
     const origin = people.originOf(stored.origin.channel, stored.message);
     const begun = store.sessions.get(stored.sessionId);
-    if (!origin || (begun && begun.audience !== origin.audience))
-      throw new UserError("Who may see what in this chat has changed, so this message was not answered.");
+    if (!origin || (begun && begun.audience !== origin.audience)) throw new UserError(say.rightsChanged());
     const item = { ...stored, origin };
     const command = item.sessionId ? undefined : this.commandOf(item.message);
     if (command) return this.runCommand(command, item, signal);
     if (!begun && !item.message.forwarded && !item.message.attachments?.length)
-      refuseUnknownCommand(item.message.text, () => [...this.commands, ...shortcutsOf(this.parts, origin)]);
+      refuseUnknownCommand(item.message.text, () => [...this.commands, ...shortcutsOf(this.core, origin)]);
     return this.turns.take(item, signal);
   }
 
   private async runCommand(command: ChatCommand, item: InboxItem, signal: AbortSignal): Promise<Handled> {
-    const { store, settings, outbox } = this.parts;
+    const { store, settings, outbox } = this.core;
     const { origin } = item;
-    if (!may.useCommand(command, origin, hasOwnSession(origin, settings.config)))
-      throw new UserError(`Only an owner can use /${command.name}${command.guests ? " in a shared session" : ""}.`);
+    refuseUnlessAllowed(command, origin, hasOwnSession(origin, settings.config));
     const lane = mainLane(item.lane);
     const session = store.sessions.get(store.lanes.get(lane).sessionId);
     const sessionId = session?.audience === origin.audience ? session.id : undefined;
@@ -220,8 +198,8 @@ export class Gateway {
   }
 
   /** Telegram gives a group a new id when it becomes a supergroup. */
-  private moveChat(channel: string, from: string, to: string): void {
-    const { store, settings, people, events } = this.parts;
+  moveChat(channel: string, from: string, to: string): void {
+    const { store, settings, people, events } = this.core;
     const [old, current] = [formatAddress({ channel, chat: from }), formatAddress({ channel, chat: to })];
     // A move that is learnt of late must not hide what the new chat has gathered since.
     const isNew = !store.lanes.existsAt(current);

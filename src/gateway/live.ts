@@ -1,10 +1,12 @@
 import type { Channel } from "../../channels/contract.ts";
 import type { RunEvent, Words } from "../agent/run.ts";
 import { withoutSilence } from "../agent/wording.ts";
+import type { Message, Text } from "../base/messages.ts";
 import { explainFailure } from "../store/database.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Core } from "./core.ts";
 import { LocalChannel } from "./local.ts";
+import { say } from "./messages.ts";
 
 const TYPING_EVERY_MS = 4000;
 const PROGRESS_AFTER_MS = 4000;
@@ -21,11 +23,11 @@ export class LiveView {
   private previewTimer?: NodeJS.Timeout;
   private progressTimer?: NodeJS.Timeout;
   private text = "";
-  private progress = "";
+  private progress: Text = "";
   hasSent = false;
 
   constructor(
-    private readonly parts: Pick<Core, "settings" | "outbox" | "log">,
+    private readonly core: Core,
     private readonly channel: Channel | undefined,
     private readonly item: InboxItem,
     private readonly signal: AbortSignal,
@@ -40,7 +42,7 @@ export class LiveView {
   readonly show = (event: RunEvent): void => {
     const { channel, item } = this;
     if (!channel?.edit || item.message.headless) return;
-    if (this.parts.settings.config.channels[item.origin.channel]?.streaming === false) return;
+    if (this.core.settings.config.channels[item.origin.channel]?.streaming === false) return;
     const growth = channel instanceof LocalChannel ? 1 : 1 + (Date.now() - this.startedMs) / GAP_GROWS_EVERY_MS;
     const gapMs = channel.gapMs(item.origin) * Math.min(Math.max(growth, 1), MOST_GAPS);
     if (event.kind === "text") {
@@ -61,7 +63,7 @@ export class LiveView {
 
   /** Sends words that came beside a tool call as a message of their own, in place of their preview. */
   send({ text, files }: Words, sessionId: string): void {
-    const { outbox } = this.parts;
+    const { outbox } = this.core;
     const post = { to: this.item.origin, replyTo: this.item.message.id, sessionId };
     const markdown = withoutSilence(text);
     this.text = "";
@@ -85,7 +87,7 @@ export class LiveView {
   private closePreview(): void {
     clearTimeout(this.previewTimer);
     this.previewTimer = undefined;
-    this.parts.outbox.finishDraft(this.item, "reply", this.text);
+    this.core.outbox.finishDraft(this.item, "reply", this.text);
     this.text = "";
   }
 
@@ -93,15 +95,14 @@ export class LiveView {
     if (kind === "reply") this.previewTimer = undefined;
     else this.progressTimer = undefined;
     try {
-      this.parts.outbox.draft(this.item, kind, kind === "reply" ? this.text : this.progress);
+      this.core.outbox.draft(this.item, kind, kind === "reply" ? this.text : this.progress);
     } catch (error) {
-      this.parts.log.warn(`Could not show a ${kind} draft: ${explainFailure(error)}`);
+      this.core.log.warn(`Could not show a ${kind} draft: ${explainFailure(error)}`);
     }
   }
 }
 
-function describe(event: Exclude<RunEvent, { kind: "text" }>): string {
-  if (event.kind === "compacting") return "Summarising the conversation so far…";
-  const running = `${event.name} ${event.detail}`.trim().replaceAll("`", "'");
-  return `Working, step ${event.step}: \`${running}\``;
+function describe(event: Exclude<RunEvent, { kind: "text" }>): Message {
+  if (event.kind === "compacting") return say.compacting();
+  return say.working({ step: event.step, call: `${event.name} ${event.detail}`.trim() });
 }

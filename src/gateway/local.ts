@@ -15,6 +15,7 @@ import {
 } from "../../channels/contract.ts";
 import type { Outcome, RunEvent } from "../agent/run.ts";
 import { DAY_MS } from "../base/duration.ts";
+import { say } from "./messages.ts";
 
 /** What a terminal or a dashboard is told. */
 export type ChatEvent =
@@ -98,7 +99,7 @@ export class LocalChannel implements Channel {
 
   private deliver(event: ChatEvent): void {
     // The wait ends early when a client joins.
-    if (this.clients.size === 0) throw new ChannelError("transient", `Nobody has the ${this.name} chat open.`, DAY_MS);
+    if (this.clients.size === 0) throw new ChannelError("transient", say.nobodyThere({ channel: this.name }), DAY_MS);
     this.tell(event);
   }
 }

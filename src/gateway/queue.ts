@@ -1,13 +1,29 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
+import { formatAddress } from "../../channels/address.ts";
 import { Halt } from "../agent/run.ts";
 import { pause } from "../base/abort.ts";
+import type { Config } from "../config/schema/index.ts";
 import { explainFailure } from "../store/database.ts";
 import type { Inbox, InboxItem } from "../store/inbox.ts";
-import { isExpress } from "./lanes.ts";
+import type { Origin } from "../store/origin.ts";
+import { say } from "./messages.ts";
 
 const STORE_RETRY_MS = 5000;
+const EXPRESS = "!";
+
+/** Whether nobody but the sender speaks in the origin's session. */
+export const hasOwnSession = ({ direct, thread }: Origin, { sessions }: Config): boolean =>
+  direct || (thread ? sessions.thread_per_user : sessions.group_per_user);
+
+export const laneOf = (origin: Origin, config: Config): string =>
+  formatAddress(origin) + (!origin.direct && hasOwnSession(origin, config) ? ` ${origin.sender}` : "");
+
+/** Commands that act at once have a queue of their own beside each lane, so they are stored like any message. */
+export const expressLane = (lane: string): string => EXPRESS + lane;
+export const isExpress = (lane: string): boolean => lane.startsWith(EXPRESS);
+export const mainLane = (lane: string): string => (isExpress(lane) ? lane.slice(EXPRESS.length) : lane);
 
 export interface Running {
   item: InboxItem;
@@ -66,7 +82,7 @@ export class Queue {
     setMaxListeners(0, controller.signal);
     const handled = this.handle(item, controller.signal);
     const stop = (): Promise<void> => {
-      controller.abort(new Halt("stopped", "Stopped."));
+      controller.abort(new Halt("stopped", say.stopped()));
       return handled;
     };
     this.current.set(item.lane, { item, startedMs: Date.now(), stop, controller });

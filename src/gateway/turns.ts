@@ -10,17 +10,11 @@ import { parseCommand } from "./commands/command.ts";
 import { Composer } from "./compose.ts";
 import type { Core } from "./core.ts";
 import { LiveView } from "./live.ts";
+import { say } from "./messages.ts";
 import { Slots } from "./slots.ts";
 
 const CRASHES_AT_MOST = 3;
-const CRASH_NOTICE = `Limpet crashed ${CRASHES_AT_MOST} times while working on this message, so it gave up on it. \`limpet logs\` may show why.`;
 const WAIT_FOR_REST_MS = 1000;
-
-interface TurnParts extends Core {
-  channels: Channels;
-  chats: Chats;
-  approvals: Approvals;
-}
 
 export interface Handled {
   items: InboxItem[];
@@ -29,7 +23,9 @@ export interface Handled {
 
 interface TurnOutcome extends Outcome {
   /** The chat has had part of the answer already. */
-  sentEarly?: boolean;
+  sentEarly: boolean;
+  /** The messages that it began with, and those that steered it. */
+  items: InboxItem[];
 }
 
 /** Takes a lane's messages through the agent to a committed answer. */
@@ -42,30 +38,35 @@ export class Turns {
   private readonly counted = new Set<number>();
 
   constructor(
-    private readonly parts: TurnParts,
+    private readonly core: Core,
+    private readonly channels: Channels,
+    private readonly chats: Chats,
+    private readonly approvals: Approvals,
     private readonly shutdown: AbortSignal,
   ) {
-    this.composer = new Composer(parts);
-    this.slots = new Slots(() => parts.settings.config.limits.parallel_turns);
+    this.composer = new Composer(core);
+    this.slots = new Slots(() => core.settings.config.limits.parallel_turns);
   }
 
   async take(first: InboxItem, signal: AbortSignal): Promise<Handled> {
-    const { store, outbox, chats, events } = this.parts;
+    const { chats } = this;
+    const { store, outbox, events } = this.core;
     const resumed = store.sessions.get(first.sessionId)?.id;
-    const items = resumed
+    const opening = resumed
       ? store.inbox.open(first.lane).filter((item) => item.sessionId)
       : await this.gather(first, signal);
     const crashes = first.attempts - Number(this.counted.has(first.id));
     if (crashes >= CRASHES_AT_MOST) {
-      outbox.answer(items, "notice", CRASH_NOTICE);
-      return { items, end: "failed" };
+      outbox.answer(opening, "notice", say.crashed({ times: CRASHES_AT_MOST }));
+      return { items: opening, end: "failed" };
     }
     const sessionId = resumed ?? chats.open(first);
     const run = (): Promise<TurnOutcome> =>
-      this.slots.with(sessionId, signal, () => this.run(first, items, sessionId, !!resumed, signal));
+      this.slots.with(sessionId, signal, () => this.run(first, opening, sessionId, !!resumed, signal));
     const outcome = await (crashes === CRASHES_AT_MOST - 1 ? this.lastTries.with(sessionId, signal, run) : run());
+    const { items } = outcome;
     if (outcome.end === "shutdown") return { items: [], end: outcome.end };
-    if (outcome.end === "answered") store.db.transaction(() => this.reply(first, items, outcome));
+    if (outcome.end === "answered") store.db.transaction(() => this.reply(first, outcome));
     else outbox.answer(items, "notice", outcome.notice, sessionId);
     this.counted.delete(first.id);
     const said = items.map(({ message }) => message.text).join("\n");
@@ -73,8 +74,8 @@ export class Turns {
     return { items, end: outcome.end };
   }
 
-  private reply(first: InboxItem, items: InboxItem[], { text, files, sessionId, sentEarly }: TurnOutcome): void {
-    const { outbox } = this.parts;
+  private reply(first: InboxItem, { items, text, files, sessionId, sentEarly }: TurnOutcome): void {
+    const { outbox } = this.core;
     const markdown = withoutSilence(text);
     const isAllSaid = sentEarly && !markdown;
     if (isAllSaid) for (const kind of ["reply", "progress"] as const) outbox.finishDraft(first, kind, "");
@@ -82,28 +83,29 @@ export class Turns {
     if (files?.length) outbox.post({ to: first.origin, kind: "message", markdown: "", files, sessionId });
   }
 
-  /** Messages that steer the turn are added to `items`. */
   private async run(
     first: InboxItem,
-    items: InboxItem[],
+    opening: InboxItem[],
     sessionId: string,
     isResumed: boolean,
     signal: AbortSignal,
   ): Promise<TurnOutcome> {
-    const { store, agent, people, chats, channels, approvals } = this.parts;
+    const { chats, channels, approvals } = this;
+    const { store, agent, people } = this.core;
     const { origin, message } = first;
     const channel = await channels.get(origin.channel);
     const model = chats.modelOf(first);
+    const items = [...opening];
     const nextInput: RunSpec["nextInput"] = async (run, isStart) => {
-      const fresh = isStart ? items : this.steering(first);
+      const fresh = isStart ? opening : this.steering(first);
       if (fresh.length === 0 || (isStart && isResumed)) return undefined;
       if (!isStart) items.push(...fresh);
-      return this.composer.compose(fresh, run, channel, model);
+      return this.composer.compose(fresh, run, { channel, model, steers: !isStart });
     };
     // Counted first and taken back at shutdown, so that only a crash leaves a mark.
     if (!this.counted.has(first.id)) store.inbox.countAttempt(first.id, 1);
     this.counted.add(first.id);
-    const live = new LiveView(this.parts, channel, first, this.shutdown);
+    const live = new LiveView(this.core, channel, first, this.shutdown);
     const outcome = await agent
       .run({
         kind: "chat",
@@ -122,15 +124,14 @@ export class Turns {
       })
       .finally(() => live.close());
     if (outcome.end === "shutdown") store.inbox.countAttempt(first.id, -1);
-    return { ...outcome, sentEarly: live.hasSent };
+    return { ...outcome, items, sentEarly: live.hasSent };
   }
 
   /** An album, or a paste that the client cut up, is one turn. */
   private async gather(first: InboxItem, signal: AbortSignal): Promise<InboxItem[]> {
     const items = [first];
     for (let last = first; last.message.moreMayFollow && !signal.aborted; ) {
-      const after = (): InboxItem | undefined =>
-        this.parts.store.inbox.open(first.lane, items.length + 1)[items.length];
+      const after = (): InboxItem | undefined => this.core.store.inbox.open(first.lane, items.length + 1)[items.length];
       if (!after())
         await pause(Math.min(Math.max(last.receivedMs + WAIT_FOR_REST_MS - Date.now(), 0), WAIT_FOR_REST_MS), signal);
       const next = after();
@@ -144,7 +145,7 @@ export class Turns {
 
   /** The waiting messages at the head of the lane that come from the turn's own sender. */
   private steering(first: InboxItem): InboxItem[] {
-    const { store, settings } = this.parts;
+    const { store, settings } = this.core;
     if (settings.config.sessions.when_busy === "queue") return [];
     const waiting = store.inbox.open(first.lane).filter((item) => !item.sessionId);
     const end = waiting.findIndex((item) => !mayJoin(first, item));

@@ -1,4 +1,5 @@
 import { UserError } from "../base/errors.ts";
+import type { Text } from "../base/messages.ts";
 import type { Config } from "../config/schema/index.ts";
 import type { Image, Message, Native, ToolCall, ToolSpec } from "../store/transcript.ts";
 import type { Spend } from "../store/usage.ts";
@@ -94,7 +95,7 @@ export type ModelFailure =
 export class ModelError extends UserError {
   constructor(
     readonly failure: ModelFailure,
-    message: string,
+    message: Text,
   ) {
     super(message);
   }

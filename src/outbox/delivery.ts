@@ -8,11 +8,11 @@ import {
   type Place,
 } from "../../channels/contract.ts";
 import { uploadMs } from "../../channels/http.ts";
-import { say } from "../access/messages.ts";
-import type { People } from "../access/people.ts";
+import { say as access } from "../access/messages.ts";
 import { pause, unlessAborted, withDeadline } from "../base/abort.ts";
-import type { OutboxRow, Receipt } from "../store/outbox.ts";
-import type { Store } from "../store/store.ts";
+import type { OutboxRow, OutboxTable, Receipt } from "../store/outbox.ts";
+import { say } from "./messages.ts";
+import type { Outbox } from "./outbox.ts";
 import type { Pace } from "./pace.ts";
 
 /** Platforms tolerate a short burst. The chunks after it keep the channel's pace. */
@@ -32,10 +32,9 @@ export interface Call {
   hasOwnLimit: boolean;
 }
 
-export interface DeliveryParts {
-  store: Store;
-  people: People;
-  pace: Pace;
+/** What a delivery needs of the `Sender`. */
+interface SenderControls {
+  outbox: Outbox;
   /** Aborts at shutdown, after which no call begins. */
   signal: AbortSignal;
   /** Aborts a little later, so that a call under way can still get its receipt. */
@@ -51,13 +50,16 @@ export interface DeliveryParts {
 export class Delivery {
   lastCall?: Call;
   private readonly place: Place;
+  private readonly table: OutboxTable;
   private calls = 0;
 
   constructor(
-    private readonly parts: DeliveryParts,
+    private readonly sender: SenderControls,
     private readonly channel: Channel,
     private readonly row: OutboxRow,
+    private readonly pace: Pace,
   ) {
+    this.table = sender.outbox.store.outbox;
     this.place = { chat: row.chat, thread: row.thread ?? undefined };
   }
 
@@ -68,7 +70,7 @@ export class Delivery {
   async showText(): Promise<boolean> {
     const { row } = this;
     const chunks = row.markdown ? this.channel.render(row.markdown) : [];
-    const receipts = this.parts.store.outbox.receipts(row.id);
+    const receipts = this.table.receipts(row.id);
     const buttons = row.buttons ? (JSON.parse(row.buttons) as Button[]) : undefined;
     for (const [position, chunk] of chunks.entries()) {
       if (row.draftOf !== null && this.calls > 0) return false;
@@ -82,22 +84,20 @@ export class Delivery {
 
   async sendFiles(): Promise<void> {
     const { channel, row } = this;
-    const { store, record } = this.parts;
+    const { record } = this.sender;
     const sendFile = channel.sendFile?.bind(channel);
-    for (let file = store.outbox.nextFile(row.id); file; file = store.outbox.nextFile(row.id)) {
-      if (!sendFile) throw new ChannelError("permanent", `${row.channel} cannot carry files such as ${file.name}.`);
+    for (let file = this.table.nextFile(row.id); file; file = this.table.nextFile(row.id)) {
+      if (!sendFile) throw new ChannelError("permanent", say.noFiles({ channel: row.channel, name: file.name }));
       const { id, ...content } = file;
       const outgoing = { ...content, key: digestOf(row.id, row.createdMs, "file", id) };
       const messageId = await this.call("upload", (signal) => sendFile(this.place, outgoing, signal), file.data.length);
-      await record(() =>
-        channel.confirmsLater ? store.outbox.keepSentFile(id, messageId) : store.outbox.dropFile(id),
-      );
+      await record(() => (channel.confirmsLater ? this.table.keepSentFile(id, messageId) : this.table.dropFile(id)));
     }
   }
 
   private async show(position: number, chunk: Chunk, buttons: Button[] | undefined, shown?: Receipt): Promise<void> {
     const { row } = this;
-    const { store, record } = this.parts;
+    const { record } = this.sender;
     // The content is part of the idempotency key, or a preview could pass for the final text.
     const digest = digestOf(row.id, row.createdMs, position, chunk.markup, buttons);
     if (shown?.digest === digest || (shown && !this.channel.edit)) return;
@@ -108,7 +108,7 @@ export class Delivery {
       if (!failedAs(error, "markup")) throw error;
       return this.put({ ...message, asPlain: true }, shown);
     });
-    await record(() => store.outbox.saveReceipt(row.id, { position, messageId, digest }));
+    await record(() => this.table.saveReceipt(row.id, { position, messageId, digest }));
   }
 
   private async put(message: Outgoing, shown?: Receipt): Promise<string> {
@@ -125,14 +125,14 @@ export class Delivery {
   }
 
   private async remove({ position, messageId }: Receipt): Promise<void> {
-    const { store, record, signal: shutdown } = this.parts;
+    const { record, signal: shutdown } = this.sender;
     await this.call("remove", async (signal) => this.channel.remove?.(this.place, messageId, signal)).catch(
       (error: unknown) => {
         // A leftover progress line is not worth holding up the chat, unless the platform has asked for a wait.
         if (shutdown.aborted || (error instanceof ChannelError && error.retryAfterMs)) throw error;
       },
     );
-    await record(() => store.outbox.dropReceipt(this.row.id, position));
+    await record(() => this.table.dropReceipt(this.row.id, position));
   }
 
   private async call<Result>(
@@ -140,18 +140,18 @@ export class Delivery {
     work: (signal: AbortSignal) => Promise<Result>,
     bytes = 0,
   ): Promise<Result> {
-    const { channel, row } = this;
-    const { signal: shutdown, callSignal, pace, people } = this.parts;
+    const { channel, row, pace } = this;
+    const { signal: shutdown, callSignal, outbox } = this.sender;
     if (++this.calls > BURST) await pause(channel.gapMs(this.place), shutdown);
     shutdown.throwIfAborted();
-    if (row.isPrivate && kind !== "remove" && !people.isPrivateAt({ channel: row.channel, chat: row.chat }))
-      throw new ChannelError("permanent", String(say.noLongerPrivate()));
+    if (row.isPrivate && kind !== "remove" && !outbox.people.isPrivateAt({ channel: row.channel, chat: row.chat }))
+      throw new ChannelError("permanent", access.noLongerPrivate());
     const hasOwnLimit = channel.editLimit !== undefined && (kind === "edit" || kind === "remove");
     this.lastCall = { kind, startedMs: Date.now(), hasOwnLimit };
     if (kind === "edit" && pace.editWaitMs > 0)
-      throw new ChannelError("transient", `${row.channel} asked to slow down.`, Math.ceil(pace.editWaitMs));
+      throw new ChannelError("transient", say.slowDown({ channel: row.channel }), Math.ceil(pace.editWaitMs));
     pace.spend();
-    const overdue = (): Error => new ChannelError("transient", `${row.channel} did not answer in time.`);
+    const overdue = (): Error => new ChannelError("transient", say.overdue({ channel: row.channel }));
     const deadlineMs = CALL_DEADLINE_MS + uploadMs(bytes);
     try {
       return await withDeadline(callSignal, deadlineMs, overdue, (signal) => unlessAborted(work(signal), signal));

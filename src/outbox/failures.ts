@@ -1,13 +1,12 @@
-import type { Logger } from "pino";
 import { type Address, formatAddress } from "../../channels/address.ts";
 import { ChannelError, type Deliveries } from "../../channels/contract.ts";
 import { DAY_MS } from "../base/duration.ts";
-import { messageOf } from "../base/errors.ts";
+import { textOf } from "../base/errors.ts";
+import { asMarkdown, joined, type Message } from "../base/messages.ts";
 import { backoffMs } from "../base/retry.ts";
-import { literal, literalAroundCode } from "../base/text.ts";
 import type { OutboxRow } from "../store/outbox.ts";
-import type { Store } from "../store/store.ts";
 import type { Call } from "./delivery.ts";
+import { say } from "./messages.ts";
 import type { Outbox } from "./outbox.ts";
 
 const FIRST_RETRY_MS = 250;
@@ -21,20 +20,20 @@ const TRIES_AT_MOST = 3;
 
 /** Decides what becomes of a message that did not go: another try, a hold, or the way to the owner. */
 export class Failures {
-  constructor(private readonly parts: { store: Store; outbox: Outbox; log: Logger }) {}
+  constructor(private readonly outbox: Outbox) {}
 
   record(row: OutboxRow, error: unknown, call?: Call): void {
-    const { store, log } = this.parts;
+    const { store, log } = this.outbox;
     if (!(error instanceof ChannelError) && row.attempts === 0)
       log.error({ err: error }, `A message to ${addressOf(row)} failed`);
     const { failure, retryAfterMs } = error instanceof ChannelError ? error : new ChannelError("transient", "");
-    const cause = messageOf(error);
+    const cause = textOf(error);
     const isUpload = call?.kind === "upload";
     const slowUploads = row.slowUploads + Number(isUpload && Date.now() - call.startedMs > SLOW_UPLOAD_MS);
-    // A reply can wait for its channel to be mended, but an alert has other ways to the owner.
+    // A reply can wait for its channel to be fixed, but an alert has other ways to the owner.
     const mayPass = failure === "transient" || (failure === "fatal" && !isForOwner(row));
 
-    if (failure === "held") store.outbox.hold(row.id, cause);
+    if (failure === "held") store.outbox.hold(row.id, String(cause));
     else if (!mayPass || slowUploads >= TRIES_AT_MOST || Date.now() - row.createdMs > GIVE_UP_AFTER_MS)
       this.giveUp(row, cause, { avoidsChannel: mayPass && !isUpload });
     else if (retryAfterMs && call?.kind === "edit" && call.hasOwnLimit && isStreamedReply(row))
@@ -43,26 +42,27 @@ export class Failures {
       const waitMs =
         retryAfterMs || backoffMs(row.attempts, FIRST_RETRY_MS, isUpload ? LONGEST_UPLOAD_RETRY_MS : LONGEST_RETRY_MS);
       const isAside = retryAfterMs ? call?.hasOwnLimit : isUpload || row.draftOf !== null;
-      store.outbox.postpone({ ...row, slowUploads }, cause, Date.now() + Math.min(waitMs, DAY_MS), isAside);
+      store.outbox.postpone({ ...row, slowUploads }, String(cause), Date.now() + Math.min(waitMs, DAY_MS), isAside);
       log.debug(`A message to ${addressOf(row)} waits ${waitMs} ms: ${cause}`);
     }
   }
 
   /** Gives up all that waits for a chat. */
-  abandon(address: Address, cause: string): void {
-    for (const row of this.parts.store.outbox.due(address)) this.giveUp(row, cause);
+  abandon(address: Address, cause: Message): void {
+    for (const row of this.outbox.store.outbox.due(address)) this.giveUp(row, cause);
   }
 
   /** What a channel learns of its messages after their `send`. */
   deliveriesOf(channel: string): Deliveries {
-    const { store, outbox } = this.parts;
+    const { outbox } = this;
+    const { store } = outbox;
     return {
       arrived: (messageId) => store.db.withoutSync(() => store.outbox.dropSentFile(channel, messageId)),
       failed: (messageId, error) =>
         store.db.transaction(() => {
           const row = store.outbox.takeBack(channel, messageId);
           if (!row) return;
-          if (error.failure === "held" && row.attempts + 1 >= TRIES_AT_MOST) this.giveUp(row, error.message);
+          if (error.failure === "held" && row.attempts + 1 >= TRIES_AT_MOST) this.giveUp(row, error.text);
           else this.record(row, error);
           outbox.emit("due", { channel, chat: row.chat });
         }),
@@ -74,20 +74,21 @@ export class Failures {
     };
   }
 
-  private giveUp(row: OutboxRow, cause: string, { avoidsChannel = false } = {}): void {
-    const { store, outbox, log } = this.parts;
+  private giveUp(row: OutboxRow, cause: Message, { avoidsChannel = false } = {}): void {
+    const { outbox } = this;
+    const { store, log } = outbox;
     store.db.transaction(() => {
-      store.outbox.giveUp(row, cause);
+      store.outbox.giveUp(row, String(cause));
       const files = store.outbox.unsentFileNames(row.id);
       if (row.draftOf !== null || row.kind === "progress" || (!row.markdown && files.length === 0)) return;
       log.warn(`Gave up on a message to ${addressOf(row)}: ${cause}`);
       if (isForOwner(row)) return outbox.passOn(row.markdown, { after: row.channel });
       const account = [
-        literalAroundCode(`A ${row.kind} could not be delivered to ${addressOf(row)}: ${cause}`),
-        row.markdown,
-        files.length > 0 && literal(`Files not sent: ${files.join(", ")}`),
+        say.undelivered({ kind: row.kind, address: addressOf(row), cause }),
+        row.markdown && asMarkdown(row.markdown),
+        files.length > 0 && say.filesNotSent({ names: files.join(", ") }),
       ];
-      outbox.passOn(account.filter(Boolean).join("\n\n"), { avoid: avoidsChannel ? row.channel : undefined });
+      outbox.passOn(joined(account, "\n\n"), { avoid: avoidsChannel ? row.channel : undefined });
     });
   }
 }

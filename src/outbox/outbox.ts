@@ -1,13 +1,15 @@
 import { EventEmitter } from "node:events";
+import type { Logger } from "pino";
 import type { Address } from "../../channels/address.ts";
 import { LOCAL_CHANNELS, type People } from "../access/people.ts";
 import { may } from "../access/policy.ts";
-import { type Message, toMarkdown } from "../base/messages.ts";
+import { type Message, masked, type Text, toMarkdown } from "../base/messages.ts";
 import { literal, unescaped } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Post } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
+import { say } from "./messages.ts";
 
 /** They speak to Limpet, not to the reader. One in quotation marks or backticks is being explained, and stays. */
 const CONTROL_WORDS = /(?<![`"'“‘«「])(\*\*)?(HEARTBEAT_OK|\[SILENT\])\1\.?(?!`)/;
@@ -21,6 +23,7 @@ const TERMINAL: Address = { channel: "terminal", chat: "local" };
 
 /** A string is Markdown. */
 type Words = string | Message;
+type NewPost = Omit<Post, "markdown" | "buttons"> & { markdown: Words; buttons?: { label: Text; command: string }[] };
 type DraftKind = "reply" | "progress";
 
 /**
@@ -30,18 +33,20 @@ type DraftKind = "reply" | "progress";
 export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
   constructor(
     private readonly settings: Settings,
-    private readonly store: Store,
-    private readonly people: People,
+    readonly store: Store,
+    readonly people: People,
+    readonly log: Logger,
   ) {
     super();
   }
 
   /** Returns the id of the outbox row, which tells how the delivery went. */
-  readonly post = (post: Omit<Post, "markdown"> & { markdown: Words }): number => {
-    const markdown = this.clean(post.markdown) || (post.files?.length ? "" : "Nothing to report.");
-    const id = this.store.outbox.add({ ...post, markdown, isPrivate: this.people.isPrivateAt(post.to) });
+  readonly post = ({ buttons: choices, ...post }: NewPost): number => {
+    const buttons = choices?.map(({ label, command }) => ({ label: String(label), command }));
+    const markdown = this.clean(post.markdown) || (post.files?.length ? "" : this.clean(say.nothingToReport()));
+    const id = this.store.outbox.add({ ...post, markdown, buttons, isPrivate: this.people.isPrivateAt(post.to) });
     this.emit("due", post.to);
-    this.emit("posted", { ...post, markdown });
+    this.emit("posted", { ...post, markdown, buttons });
     return id;
   };
 
@@ -62,11 +67,11 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
   }
 
   /** Shows text that is still changing, in one message that is edited. */
-  draft(item: InboxItem, kind: DraftKind, text: string): void {
+  draft(item: InboxItem, kind: DraftKind, text: Words): void {
     const { secrets } = this.settings;
     const markdown =
       kind === "reply"
-        ? this.clean(secrets.maskPartial(text))
+        ? this.clean(secrets.maskPartial(String(text)))
             .slice(0, -HELD_BACK_CHARS)
             .replace(/[\ud800-\udbff]$/, "")
         : this.clean(text);
@@ -123,7 +128,8 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
 
   private clean(words: Words): string {
     const { secrets } = this.settings;
-    let text = secrets.mask(toMarkdown(words, "en", secrets.mask).replace(WORDS_OR_CODE, "$<code>"));
+    const markdown = typeof words === "string" ? words : toMarkdown(masked(words, secrets.mask));
+    let text = secrets.mask(markdown.replace(WORDS_OR_CODE, "$<code>"));
     // Markdown that came escaped hides a secret from the mask, but not from the reader.
     const read = unescaped(text, { inCode: true });
     if (read !== text && secrets.mask(read) !== read) text = literal(secrets.mask(read));

@@ -1,16 +1,14 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
-import type { Logger } from "pino";
 import { type Address, formatAddress } from "../../channels/address.ts";
 import { type Channel, ChannelError } from "../../channels/contract.ts";
-import type { People } from "../access/people.ts";
 import { pause } from "../base/abort.ts";
 import { DAY_MS } from "../base/duration.ts";
 import { explainFailure, isStorageFailure } from "../store/database.ts";
 import type { OutboxRow } from "../store/outbox.ts";
-import type { Store } from "../store/store.ts";
 import { Delivery } from "./delivery.ts";
 import { Failures } from "./failures.ts";
+import { say } from "./messages.ts";
 import type { Outbox } from "./outbox.ts";
 import { Paces } from "./pace.ts";
 
@@ -19,12 +17,9 @@ const WAIT_FOR_UPLOAD_MS = 2000;
 const STORE_RETRY_MS = 5000;
 const FINISH_CALL_MS = 800;
 
-interface SenderParts {
-  store: Store;
-  log: Logger;
-  outbox: Outbox;
-  people: People;
-  channels: { get(name: string): Promise<Channel | undefined>; isRemoved?(name: string): boolean };
+interface OpenChannels {
+  get(name: string): Promise<Channel | undefined>;
+  isRemoved?(name: string): boolean;
 }
 
 interface Worker {
@@ -40,13 +35,15 @@ export class Sender {
   private readonly paces = new Paces();
   private readonly failures: Failures;
   private readonly calls = new AbortController();
+  readonly callSignal = this.calls.signal;
 
   constructor(
-    private readonly parts: SenderParts,
-    private readonly signal: AbortSignal,
+    readonly outbox: Outbox,
+    private readonly channels: OpenChannels,
+    readonly signal: AbortSignal,
   ) {
-    this.failures = new Failures(parts);
-    parts.outbox.on("due", (address) => this.wake(address));
+    this.failures = new Failures(outbox);
+    outbox.on("due", (address) => this.wake(address));
     setMaxListeners(0, this.calls.signal);
     signal.addEventListener("abort", () => {
       setTimeout(() => this.calls.abort(signal.reason), FINISH_CALL_MS).unref();
@@ -56,7 +53,7 @@ export class Sender {
 
   /** Takes up what was left by an earlier process, or stored by another. */
   wakeAll(): void {
-    for (const address of this.parts.store.outbox.dueChats()) this.wake(address);
+    for (const address of this.outbox.store.outbox.dueChats()) this.wake(address);
   }
 
   /** Resolves when the chat has nothing more due. */
@@ -74,7 +71,8 @@ export class Sender {
   }
 
   private async work(key: string, address: Address): Promise<void> {
-    const { store, channels } = this.parts;
+    const { channels } = this;
+    const { store } = this.outbox;
     // The row may be in a transaction that has not been committed yet.
     await setImmediate();
     const worker = this.workers.get(key) as Worker;
@@ -82,7 +80,7 @@ export class Sender {
       try {
         const channel = await channels.get(address.channel);
         if (!channel && !worker.upload && channels.isRemoved?.(address.channel))
-          this.failures.abandon(address, `The ${address.channel} channel is no longer set up.`);
+          this.failures.abandon(address, say.channelRemoved({ channel: address.channel }));
         const next = channel && store.outbox.next(address, !worker.upload);
         if (!next) {
           if (!worker.upload) break;
@@ -111,9 +109,9 @@ export class Sender {
 
   private async attempt(worker: Worker, channel: Channel, row: OutboxRow): Promise<void> {
     const { signal, record } = this;
-    const { store, people } = this.parts;
+    const { store } = this.outbox;
     const pace = this.paces.of(channel, { channel: row.channel, chat: row.chat });
-    const delivery = new Delivery({ store, people, pace, signal, callSignal: this.calls.signal, record }, channel, row);
+    const delivery = new Delivery(this, channel, row, pace);
     const markShown = (): Promise<void> => record(() => store.outbox.markShown(row));
     const fail = async (error: unknown): Promise<void> => {
       if (isStorageFailure(error)) throw error;
@@ -145,14 +143,14 @@ export class Sender {
   }
 
   private async waitForStore(what: string, error: unknown): Promise<void> {
-    this.parts.log.error(`${what}: ${explainFailure(error)}`);
+    this.outbox.log.error(`${what}: ${explainFailure(error)}`);
     await pause(STORE_RETRY_MS, this.signal);
   }
 
-  private readonly record = async (write: () => void): Promise<void> => {
+  readonly record = async (write: () => void): Promise<void> => {
     for (;;) {
       try {
-        return this.parts.store.db.withoutSync(write);
+        return this.outbox.store.db.withoutSync(write);
       } catch (error) {
         if (!isStorageFailure(error) || this.signal.aborted) throw error;
         await this.waitForStore("Cannot record a delivery", error);
@@ -162,7 +160,7 @@ export class Sender {
 
   /** An address may name a person, whose direct chat has another id. */
   private async redirectToDirectChat(channel: Channel, { channel: name, chat }: OutboxRow): Promise<boolean> {
-    const { people, store } = this.parts;
+    const { people, store } = this.outbox;
     if (!channel.directChat || !people.roleOf(name, chat)) return false;
     const direct = await channel.directChat(chat, this.signal);
     if (direct === chat) return false;

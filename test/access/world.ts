@@ -1,10 +1,12 @@
 // One gateway in this process, on a home that is full of private data.
+
 import { randomUUID } from "node:crypto";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { vi } from "vitest";
 import { completeHome } from "../../src/config/home.ts";
+import { chatCommands } from "../../src/gateway/commands/index.ts";
 import { Gateway } from "../../src/gateway/gateway.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { answerLikeHomeAssistant } from "../mcp/rig.ts";
@@ -65,7 +67,7 @@ export async function startWorld() {
   const owner = { ...TERMINAL_ORIGIN, channel: "telegram", chat: id, sender: id, person: `telegram:${id}` };
   plantPrivateData({ home, mount, store, jobs, owner });
 
-  const gateway = new Gateway(app, false);
+  const gateway = new Gateway(app, chatCommands, false);
   gateway.channels.follow();
   await Promise.all(extensions.all.map((feature) => feature.start?.(gateway)));
   await extensions.toolsReady("all", gateway.signal);

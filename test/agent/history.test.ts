@@ -4,6 +4,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { chatCommands } from "../../src/gateway/commands/index.ts";
 import { Gateway } from "../../src/gateway/gateway.ts";
 import { LOCAL } from "../faults/support.ts";
 import { call } from "../support/limpet.ts";
@@ -68,7 +69,7 @@ function partsOf({ model, system, instructions, tools, messages, input }) {
 
 function open(home) {
   const app = openTestApp(settingsOf(home));
-  const gateway = new Gateway(app);
+  const gateway = new Gateway(app, chatCommands);
   const { say } = gateway.join("terminal", () => {});
   gateway.resume();
   return { store: app.store, say: (text) => say({ text }), close: () => gateway.stop().then(app.close) };

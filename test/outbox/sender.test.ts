@@ -38,7 +38,7 @@ describe("files", () => {
     const app = openTestApp();
     const id = app.outbox.post({ to: LOCAL, kind: "message", markdown: "the film", files: [file("big_.mp4")] });
     const fail = (tookMs) =>
-      new Failures(app).record(app.store.outbox.get(id), new ChannelError("transient", "No answer."), {
+      new Failures(app.outbox).record(app.store.outbox.get(id), new ChannelError("transient", "No answer."), {
         kind: "upload",
         startedMs: Date.now() - tookMs,
       });

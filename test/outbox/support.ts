@@ -1,4 +1,5 @@
 import { expect, onTestFinished, vi } from "vitest";
+import { chatCommands } from "../../src/gateway/commands/index.ts";
 import { Gateway } from "../../src/gateway/gateway.ts";
 import { serve } from "../support/http.ts";
 import { startModel } from "../support/model.ts";
@@ -17,7 +18,7 @@ export async function startGateway(platforms, script = []) {
     model,
     async restart() {
       await world.gateway?.stop();
-      world.gateway = new Gateway(app, false);
+      world.gateway = new Gateway(app, chatCommands, false);
       world.gateway.channels.follow();
       world.gateway.resume();
       await expect.poll(() => world.gateway.channels.status().every(({ state }) => state === "connected")).toBe(true);

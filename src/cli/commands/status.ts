@@ -3,6 +3,7 @@ import { askGateway } from "../../app/control.ts";
 import type { Cli } from "../../app/feature.ts";
 import { type Status, statusOf } from "../../app/status.ts";
 import { formatDuration } from "../../base/duration.ts";
+import type { Text } from "../../base/messages.ts";
 import { examples, print, printJson } from "../../console/output.ts";
 import { formatCost } from "../../store/usage.ts";
 
@@ -24,7 +25,7 @@ export function register(program: Command, cli: Cli): void {
 
 function describe(status: Status): [string, string][] {
   const { today } = status;
-  const health = ({ state, problem }: { state: string; problem?: string }): string =>
+  const health = ({ state, problem }: { state: string; problem?: Text }): string =>
     problem ? `${state}. ${problem}` : state;
   const tokens = (count: number): string => count.toLocaleString("en-US");
   const scope = status.chatOnly ? ", only for a terminal: no channels and no schedules" : "";

@@ -51,7 +51,7 @@ async function deliver(app: App): Promise<void> {
   };
   const overdue = (): Error => new Error("The rest waits for a gateway.");
   await withDeadline(new AbortController().signal, DELIVER_WITHIN_MS, overdue, async (signal) => {
-    const sender = new Sender({ ...app, channels: { get } }, signal);
+    const sender = new Sender(app.outbox, { get }, signal);
     // A message to a person moves to their direct chat, and so is due a second time.
     for (let round = 0; round < 2; round++) await Promise.all(store.outbox.dueChats().map((chat) => sender.wake(chat)));
   });

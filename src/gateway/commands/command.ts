@@ -1,9 +1,10 @@
 import { closest, distance } from "fastest-levenshtein";
-import type { CommandAccess } from "../../access/policy.ts";
+import { type CommandAccess, may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Message, Text } from "../../base/messages.ts";
 import type { InboxItem } from "../../store/inbox.ts";
 import type { Origin } from "../../store/origin.ts";
+import { say } from "./messages.ts";
 
 /** How much of a name may be wrong, for it to count as a slip. */
 const TYPO_SHARE = 0.4;
@@ -47,6 +48,11 @@ export function parseCommand(text: string): { name: string; args: string } | und
 /** Platforms' menus allow no "-", so a shortcut answers to either spelling. */
 export const sameName = (a: string, b: string): boolean => a.replaceAll("-", "_") === b.replaceAll("-", "_");
 
+export function refuseUnlessAllowed(command: ChatCommand, origin: Origin, hasOwnSession: boolean): void {
+  if (may.useCommand(command, origin, hasOwnSession)) return;
+  throw new UserError((command.guests ? say.ownersOnlyHere : say.ownersOnly)({ name: command.name }));
+}
+
 /** Throws if `text` was meant as a command and is none of `known`. A sentence such as "/tmp is full" was not. */
 export function refuseUnknownCommand(text: string, known: () => { name: string }[]): void {
   const { name, args } = parseCommand(text) ?? {};
@@ -55,6 +61,5 @@ export function refuseUnknownCommand(text: string, known: () => { name: string }
   if (names.some((each) => sameName(each, name))) return;
   const nearest = closest(name, names);
   const isTypo = distance(name, nearest) <= name.length * TYPO_SHARE;
-  if (isTypo || !args)
-    throw new UserError(`There is no command /${name}. ${isTypo ? `Did you mean /${nearest}?` : "/help lists them."}`);
+  if (isTypo || !args) throw new UserError(isTypo ? say.misspelt({ name, nearest }) : say.unknown({ name }));
 }

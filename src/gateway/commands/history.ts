@@ -1,16 +1,20 @@
 import { isOwner } from "../../access/policy.ts";
 import { Conversation } from "../../agent/conversation.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Message } from "../../base/messages.ts";
+import type { Gateway } from "../gateway.ts";
 import { BECOMES_TURN, type ChatCommand, type CommandCall } from "./command.ts";
-import type { CommandParts } from "./parts.ts";
+import { say } from "./messages.ts";
 
 const QUOTE_CHARS = 60;
 
 /** Commands that change what the model sees of a chat. */
-export function historyCommands({ store, agent, models, people, chats, turns }: CommandParts): ChatCommand[] {
-  function conversationOf({ sessionId }: CommandCall, verb: string): Conversation {
+export function historyCommands({ core, chats, turns }: Gateway): ChatCommand[] {
+  const { store, agent, models, people } = core;
+
+  function conversationOf({ sessionId }: CommandCall, ifEmpty: Message): Conversation {
     const conversation = sessionId ? new Conversation(store.sessions, sessionId) : undefined;
-    if (!conversation?.spoken.length) throw new UserError(`There is nothing to ${verb} yet.`);
+    if (!conversation?.spoken.length) throw new UserError(ifEmpty);
     return conversation;
   }
 
@@ -18,25 +22,22 @@ export function historyCommands({ store, agent, models, people, chats, turns }: 
   return [
     {
       name: "new",
-      description: "Start a new session",
+      description: say.new(),
       ...shared,
       run({ lane }) {
         chats.end(lane, "new");
-        return "Started a new session.";
+        return say.started();
       },
     },
     {
       name: "retry",
-      description: "Answer the last message again",
+      description: say.retry(),
       ...shared,
       run(call) {
-        const conversation = conversationOf(call, "retry");
+        const conversation = conversationOf(call, say.nothingToRetry());
         const last = conversation.spoken.findLast((entry) => entry.type === "user");
-        if (!last) throw new UserError("The last message has been summarised, so it cannot be retried. Send it again.");
-        if (last.byGuest && isOwner(call.origin))
-          throw new UserError(
-            "The last message is a guest's, and a retry would give it your rights. They can send it again.",
-          );
+        if (!last) throw new UserError(say.retrySummarised());
+        if (last.byGuest && isOwner(call.origin)) throw new UserError(say.retryGuests());
         conversation.append({ type: "rewind", from: last.id + 1 });
         store.inbox.markLogged(call.item.id, conversation.id);
         return BECOMES_TURN;
@@ -44,28 +45,27 @@ export function historyCommands({ store, agent, models, people, chats, turns }: 
     },
     {
       name: "undo",
-      description: "Take back the last exchange",
+      description: say.undo(),
       ...shared,
       run(call) {
-        const conversation = conversationOf(call, "undo");
+        const conversation = conversationOf(call, say.nothingToUndo());
         const last = conversation.spoken.findLast((entry) => entry.type === "user" && !entry.steers);
-        if (last?.type !== "user")
-          throw new UserError("The last exchange has been summarised, so it cannot be undone.");
+        if (last?.type !== "user") throw new UserError(say.undoSummarised());
         conversation.append({ type: "rewind", from: last.id });
         const quote = last.said
           .replace(/[\s`]+/g, " ")
           .slice(0, QUOTE_CHARS)
           .toWellFormed()
           .trim();
-        return `Undid the last exchange${quote && ` (\`${quote}\`)`}. What its tools did is not undone.`;
+        return quote ? say.undidQuoted({ quote }) : say.undid();
       },
     },
     {
       name: "compact",
-      description: "Summarise the conversation to free its context",
+      description: say.compact(),
       ...shared,
       async run(call) {
-        const { id: sessionId } = conversationOf(call, "compact");
+        const { id: sessionId } = conversationOf(call, say.nothingToCompact());
         const { origin, signal, item } = call;
         const { persona } = people.chatSettings(origin.channel, item.message);
         const spec = {
@@ -76,19 +76,18 @@ export function historyCommands({ store, agent, models, people, chats, turns }: 
           persona,
           choice: { model: chats.modelOf(item) },
         } as const;
-        const outcome = await turns.slots.with(sessionId, signal, () => agent.compact(spec));
-        return outcome.end === "failed" ? `The history is unchanged. ${outcome.text}` : outcome.text;
+        const { end, text, notice = text } = await turns.slots.with(sessionId, signal, () => agent.compact(spec));
+        return end === "failed" ? say.notCompacted({ problem: notice }) : notice;
       },
     },
     {
       name: "model",
-      description: "Show or change this chat's model; default undoes it",
+      description: say.model(),
       queued: true,
       run({ args, item }) {
-        if (/\s/.test(args)) throw new UserError("Name one model, as in `/model ID` or `/model PROVIDER:ID`.");
+        if (/\s/.test(args)) throw new UserError(say.nameOneModel());
         if (args) chats.setModel(item, /^(default|reset)$/.test(args) ? undefined : args);
-        const current = `This chat uses \`${models.nameOf({ model: chats.modelOf(item) })}\`.`;
-        return args ? current : `${current} Change it with \`/model ID\` or \`/model PROVIDER:ID\`.`;
+        return (args ? say.modelSet : say.modelShown)({ model: models.nameOf({ model: chats.modelOf(item) }) });
       },
     },
   ];

@@ -1,76 +1,69 @@
 import { formatAddress } from "../../../channels/address.ts";
 import { isOwner, isPrivate, may } from "../../access/policy.ts";
 import { Conversation } from "../../agent/conversation.ts";
-import { formatDuration } from "../../base/duration.ts";
-import { literalAroundCode } from "../../base/text.ts";
+import { asDuration, bulleted, joined, type Message } from "../../base/messages.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import { formatCost, type UsageTotal } from "../../store/usage.ts";
+import type { Gateway } from "../gateway.ts";
 import type { ChatCommand, CommandCall } from "./command.ts";
-import type { CommandParts } from "./parts.ts";
+import { say } from "./messages.ts";
 
-const figure = (value: number): string => value.toLocaleString("en-US");
-
-function describeUsage(total: UsageTotal | undefined): string {
-  if (!total) return "nothing yet";
+function describeUsage(total: UsageTotal | undefined): Message {
+  if (!total) return say.usageNone();
   const { calls, inputTokens, cachedTokens, outputTokens } = total;
-  return `${figure(calls)} calls, ${figure(inputTokens)} tokens in (${figure(cachedTokens)} cached), ${figure(outputTokens)} out, cost ${formatCost(total)}`;
+  return say.usageTotal({ calls, inputTokens, cachedTokens, outputTokens, cost: formatCost(total) });
 }
 
-/** Commands that only tell. */
-export function infoCommands({
-  store,
-  models,
-  agent,
-  settings,
-  queue,
-  chats,
-  channels,
-  all,
-}: CommandParts): ChatCommand[] {
-  function status({ origin, item, lane, sessionId }: CommandCall): string {
+/** Commands that change nothing. */
+export function infoCommands(gateway: Gateway): ChatCommand[] {
+  const { queue, chats, channels } = gateway;
+  const { store, models, agent, settings } = gateway.core;
+
+  function status({ origin, item, lane, sessionId }: CommandCall): Message {
     const running = queue.running().find((each) => each.item.lane === lane);
     const waiting = store.inbox.count(lane) - (running ? 1 : 0);
     const tokens = sessionId ? estimateTokens(new Conversation(store.sessions, sessionId).request()) : 0;
     const lines = [
-      `Model: \`${models.nameOf({ model: chats.modelOf(item) })}\``,
-      `Session: ${sessionId ? `\`${sessionId}\`, about ${figure(tokens)} tokens` : "new"}`,
-      `Now: ${running ? `working for ${formatDuration(Date.now() - running.startedMs)}, ${waiting} waiting` : "idle"}`,
-      `Memory: ${isPrivate(origin.audience) ? "private" : "this chat's own"}`,
-      `Address: \`${formatAddress(origin)}\``,
+      say.statusModel({ model: models.nameOf({ model: chats.modelOf(item) }) }),
+      sessionId ? say.statusSession({ id: sessionId, tokens }) : say.statusNoSession(),
+      running ? say.statusWorking({ time: asDuration(Date.now() - running.startedMs), waiting }) : say.statusIdle(),
+      isPrivate(origin.audience) ? say.statusPrivate() : say.statusOwnMemory(),
+      say.statusAddress({ address: formatAddress(origin) }),
     ];
     if (isOwner(origin))
       for (const { name, state, problem } of channels.status())
-        lines.push(
-          `${name}: ${state}${problem && may.seePrivate(origin.audience) ? `. ${literalAroundCode(problem)}` : ""}`,
-        );
-    return lines.map((line) => `- ${line}`).join("\n");
+        lines.push(joined([say.statusChannel({ name, state }), may.seePrivate(origin.audience) && problem], ". "));
+    return bulleted(lines);
   }
 
-  function usage({ origin }: CommandCall): string {
+  function usage({ origin }: CommandCall): Message {
     const { today } = agent.budget;
     const { limits } = settings.config;
     const [here] = store.usage.totals("day", today, formatAddress({ channel: origin.channel, chat: origin.chat }));
-    const lines = [`Today in this chat: ${describeUsage(here)}.`];
+    const inChat = say.usageHere({ total: describeUsage(here) });
     if (!isOwner(origin))
-      lines.push(`Your daily limit: ${figure(limits.guest_tokens_per_day)} tokens or $${limits.guest_usd_per_day}.`);
-    else {
-      lines.push(`Today in all: ${describeUsage(store.usage.totals("day", today)[0])}.`);
-      lines.push(`Daily limit: ${figure(limits.tokens_per_day)} tokens or $${limits.usd_per_day}.`);
-    }
-    return lines.join("\n");
+      return joined([
+        inChat,
+        say.usageGuestLimit({ tokens: limits.guest_tokens_per_day, dollars: `$${limits.guest_usd_per_day}` }),
+      ]);
+    return joined([
+      inChat,
+      say.usageInAll({ total: describeUsage(store.usage.totals("day", today)[0]) }),
+      say.usageLimit({ tokens: limits.tokens_per_day, dollars: `$${limits.usd_per_day}` }),
+    ]);
   }
 
-  function help({ origin }: CommandCall): string {
-    const usable = all().filter((command) => may.useCommand(command, origin, true));
-    return [
-      "Write to me as you would to a person. There are also commands:",
-      ...usable.map(({ name, description }) => `- /${name}: ${description}`),
-    ].join("\n");
+  function help({ origin }: CommandCall): Message {
+    const usable = gateway.commands.filter((command) => may.useCommand(command, origin, true));
+    return joined([
+      say.helpOpening(),
+      bulleted(usable.map(({ name, description }) => say.helpLine({ name, description }))),
+    ]);
   }
 
   return [
-    { name: "status", description: "Show the model, the session and what is running", guests: "anywhere", run: status },
-    { name: "usage", description: "Show today's tokens and cost", guests: "anywhere", run: usage },
-    { name: "help", description: "List the commands", guests: "anywhere", run: help },
+    { name: "status", description: say.status(), guests: "anywhere", run: status },
+    { name: "usage", description: say.usage(), guests: "anywhere", run: usage },
+    { name: "help", description: say.help(), guests: "anywhere", run: help },
   ];
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { formatAddress } from "../../../../channels/address.ts";
+import { toMarkdown } from "../../../base/messages.ts";
 import { shorten } from "../../../base/text.ts";
 import { daysBefore } from "../../../base/time.ts";
 import { question } from "../../../gateway/approvals.ts";
@@ -27,7 +28,7 @@ export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp
       approvals: gateway.approvals.pending().map((approval) => ({
         id: approval.id,
         chat: formatAddress({ channel: approval.channel, chat: approval.chat }),
-        markdown: question(approval),
+        markdown: toMarkdown(question(approval)),
         offersAlways: approval.offersAlways === 1,
         expiresMs: approval.expiresMs,
       })),
@@ -74,7 +75,7 @@ export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp
         ?.stop(),
     ),
     answerApproval: procedure({ id, answer: z.enum(["once", "always", "no"]) }, ({ id, answer }) =>
-      gateway.approvals.answer(id, answer),
+      String(gateway.approvals.answer(id, answer)),
     ),
   };
 }

@@ -1,0 +1,15 @@
+import type { Gateway } from "../gateway.ts";
+import type { ChatCommand } from "./command.ts";
+import { continueCommands } from "./continue.ts";
+import { controlCommands } from "./control.ts";
+import { historyCommands } from "./history.ts";
+import { infoCommands } from "./info.ts";
+
+/** The core's and the features', in the order of `/help`. */
+export const chatCommands = (gateway: Gateway): ChatCommand[] => [
+  ...historyCommands(gateway),
+  ...continueCommands(gateway),
+  ...controlCommands(gateway),
+  ...gateway.core.extensions.all.flatMap(({ commands = [] }) => commands),
+  ...infoCommands(gateway),
+];
