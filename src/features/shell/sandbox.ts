@@ -5,6 +5,7 @@ import { whileAllowed } from "../../access/revocation.ts";
 import { askToShare } from "../../access/sharing.ts";
 import type { ApprovalRequest, JobGrant, Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
+import { joined } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
 import { BACKENDS, type BackendKind } from "./backends/table.ts";
@@ -67,7 +68,7 @@ export class Sandbox {
     const wanted = wantedBy(command, this.settings.config, audience).filter((name) => !job?.secrets.includes(name));
     if (wanted.length === 0) return toRun;
     const toShare = askToShare(this.settings, audience, wanted, command);
-    return toRun ? { reason: `${toRun.reason} ${toShare.reason}`, action: command } : toShare;
+    return toRun ? { reason: joined([toRun.reason, toShare.reason], " "), action: command } : toShare;
   }
 
   /** `granted` adds to `terminal.allow`. */

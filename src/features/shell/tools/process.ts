@@ -4,7 +4,6 @@ import { RightsLost, whileAllowed } from "../../../access/revocation.ts";
 import { defineTool, type Run, WORKING_RUNS } from "../../../agent/tool.ts";
 import { DAY_MS, formatDuration } from "../../../base/duration.ts";
 import { messageOf, UserError } from "../../../base/errors.ts";
-import { toMarkdown } from "../../../base/messages.ts";
 import { literal, oneLine } from "../../../base/text.ts";
 import type { Settings } from "../../../config/settings.ts";
 import { say } from "../messages.ts";
@@ -60,7 +59,7 @@ export function processTool(sandbox: Sandbox, settings: Settings, people: People
       .then((outcome) => {
         if (outcome === undefined) {
           processes.splice(processes.indexOf(started), 1);
-          return run.announce(toMarkdown(say.processLostRights({ id: String(started.id) })));
+          return run.announce(say.processLostRights({ id: String(started.id) }));
         }
         started.outcome = outcome;
         const tail = oneLine(output.text()).slice(-REPORTED_CHARS);
