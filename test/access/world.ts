@@ -62,7 +62,7 @@ export async function startWorld() {
   const home = writeHome(config, env, root);
   completeHome(home);
   const app = openTestApp(settingsOf(home));
-  const { store, jobs, scheduler, extensions } = app;
+  const { store, jobs, extensions } = app;
   const { id } = telegram.owner;
   const owner = { ...TERMINAL_ORIGIN, channel: "telegram", chat: id, sender: id, person: `telegram:${id}` };
   plantPrivateData({ home, mount, store, jobs, owner });
@@ -87,7 +87,7 @@ export async function startWorld() {
     const input = { name: "digest", schedule: "in 9h", deliver: [`telegram:${telegram.group}`], ...job };
     jobs.save(jobs.draftOver(undefined, "create", input, owner));
     jobs.runNow("digest");
-    scheduler.poke();
+    for (const feature of extensions.all) feature.refresh?.();
     await until(() => !store.db.get("SELECT 1 FROM job_runs WHERE endedMs IS NULL"));
     jobs.remove("digest");
   }
