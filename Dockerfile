@@ -24,7 +24,7 @@ RUN apt-get update \
  && install -d -o node -g node -m 700 /data \
  && ln -s /opt/limpet/dist/limpet.js /usr/local/bin/limpet
 COPY --from=build /limpet /opt/limpet
-ENV LIMPET_HOME=/data
+ENV LIMPET_HOME=/data LIMPET_IN_IMAGE=1
 USER node
 WORKDIR /data
 VOLUME /data

@@ -4,6 +4,8 @@ services:
   limpet:
     build: .
     restart: unless-stopped
+    # The line above brings Limpet back, so /restart may end it.
+    environment: [LIMPET_SUPERVISED=1]
     volumes:
       - home:/data
     read_only: true
