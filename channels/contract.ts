@@ -217,7 +217,7 @@ export interface Credential {
   /** The variable that is read when the key is not set. */
   variable: string;
   /** What `limpet setup` asks for. */
-  label: string;
+  label: Text;
   secret: boolean;
 }
 
@@ -235,7 +235,7 @@ export interface Scanned {
 export interface Manifest<Shape extends z.ZodRawShape = z.ZodRawShape> {
   title: string;
   /** How to get the credentials, a step a line. */
-  setupSteps: string[];
+  setupSteps: Text[];
   credentials: Credential[];
   /** Its keys in `config.yaml` besides those that every channel has. Credentials are typed as present. */
   settings: Shape;

@@ -1,7 +1,9 @@
 import { withDeadline } from "../src/base/abort.ts";
 import { rootCause } from "../src/base/errors.ts";
+import type { Text } from "../src/base/messages.ts";
 import { ProxyError } from "../src/base/proxy-address.ts";
 import { ChannelError } from "./contract.ts";
+import { say } from "./messages.ts";
 
 const ANSWER_DEADLINE_MS = 100_000;
 /** 128 kbit/s: a poor mobile line. */
@@ -26,11 +28,12 @@ interface Call {
 export function unreachable(platform: string, error: unknown): ChannelError {
   const { cause, code = cause?.code, name, message } = Object(error);
   const root = rootCause(error);
-  if (root instanceof ProxyError) return new ChannelError("transient", `Could not reach ${platform}. ${root.message}.`);
-  let reason = typeof code === "string" ? code : "the request failed";
-  if (name === "SyntaxError") reason = "the answer was not JSON";
-  else if (/timed out/.test(message)) reason = "no answer in time";
-  return new ChannelError("transient", `Could not reach ${platform}: ${reason}.`);
+  if (root instanceof ProxyError)
+    return new ChannelError("transient", say.proxyFailed({ platform, problem: root.message }));
+  let reason: Text = typeof code === "string" ? code : say.requestFailed();
+  if (name === "SyntaxError") reason = say.notJson();
+  else if (/timed out/.test(message)) reason = say.noAnswer();
+  return new ChannelError("transient", say.unreachable({ platform, reason }));
 }
 
 /** A deadline's reason, for `withDeadline`. */
@@ -74,16 +77,13 @@ export async function requestFile(
   });
   if (ok && body) return { headers, body };
   await body?.cancel();
-  throw new ChannelError(
-    isPassingStatus(status) ? "transient" : "permanent",
-    `${platform} did not give the file (HTTP ${status}).`,
-  );
+  throw new ChannelError(isPassingStatus(status) ? "transient" : "permanent", say.noFile({ platform, status }));
 }
 
 /** The platform no longer takes an access token that had time left. */
 export class StaleToken extends ChannelError {
   constructor(platform: string) {
-    super("transient", `${platform} refused its own access token.`);
+    super("transient", say.staleToken({ platform }));
   }
 }
 

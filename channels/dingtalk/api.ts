@@ -1,6 +1,9 @@
+import type { Message } from "../../src/base/messages.ts";
 import { retryAfterMs } from "../../src/base/retry.ts";
 import { ChannelError } from "../contract.ts";
+import { refusedBy } from "../findings.ts";
 import { AccessToken, isPassingStatus, requestJson, StaleToken } from "../http.ts";
+import { say } from "./messages.ts";
 
 export interface DingTalkSettings {
   client_id: string;
@@ -9,18 +12,15 @@ export interface DingTalkSettings {
 }
 
 export const MESSAGE_TOPIC = "/v1.0/im/bot/messages/get";
-export const QUOTA_FIX = "The organisation's monthly quota is used up: see the developer console.";
-export const PERMISSION_FIX = "Under Permissions (权限管理), grant the app qyapi_robot_sendmsg.";
 
-const BAD_KEYS =
-  "DingTalk does not accept the Client ID and Client Secret. Copy both from the app's Credentials page into DINGTALK_CLIENT_ID and DINGTALK_CLIENT_SECRET.";
 // The newer API names its errors. Webhooks and uploads number theirs, and give them with status 200.
 const STALE_TOKEN = /^(InvalidAuthentication|invalidParameter\.token\.invalid|token\.notExisted|40014|42001)$/;
+export const DENIED = /AccessTokenPermissionDenied/;
 const PASSING = /QpsLimit|too\.?fast|^(-1|90018|130101|410100)$/i;
-const FIXES: [RegExp, string][] = [
-  [/AccessTokenPermissionDenied/, PERMISSION_FIX],
-  [/ApiCountLimitForOrg/, QUOTA_FIX],
-  [/robotCode|^robot\./, "Add the Robot capability to the app, and publish it."],
+const FIXES: [RegExp, Message][] = [
+  [DENIED, say.permissionFix()],
+  [/ApiCountLimitForOrg/, say.quotaFix()],
+  [/robotCode|^robot\./, say.robotFix()],
 ];
 
 interface Refusal {
@@ -35,14 +35,15 @@ async function post<Result>(url: string, body: object, signal: AbortSignal, head
   const { status, body: refusal } = answer;
   if (status < 300 && !refusal.errcode) return answer.body as Result;
   const code = String(refusal.code ?? refusal.errcode ?? status);
-  if (code === "invalidClientIdOrSecret") throw new ChannelError("fatal", BAD_KEYS);
+  if (code === "invalidClientIdOrSecret") throw new ChannelError("fatal", say.badKeys());
   if (STALE_TOKEN.test(code)) throw new StaleToken("DingTalk");
-  const fix = FIXES.find(([codes]) => codes.test(code))?.[1] ?? "";
-  throw new ChannelError(
+  const fix = FIXES.find(([codes]) => codes.test(code))?.[1];
+  const error = new ChannelError(
     isPassingStatus(status) || PASSING.test(code) ? "transient" : "permanent",
-    `DingTalk refused: ${refusal.message ?? refusal.errmsg ?? "no reason given"} (${code}). ${fix}`.trim(),
+    refusedBy("DingTalk", refusal.message ?? refusal.errmsg, code, fix),
     retryAfterMs(answer.headers.get("retry-after")),
   );
+  throw Object.assign(error, { cause: code });
 }
 
 /** DingTalk's HTTP side, for one app. Calls fail only with a `ChannelError`. */

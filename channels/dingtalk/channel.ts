@@ -1,6 +1,7 @@
 import { extname } from "node:path";
 import { previewOf } from "../content.ts";
 import { type Channel, ChannelError, type Chunk, type Host, type MessageKind } from "../contract.ts";
+import { unlessUnreadable } from "../findings.ts";
 import { ifRefused, requestFile } from "../http.ts";
 import { backslashed, commonMark } from "../markdown/commonmark.ts";
 import { renderChunks } from "../markdown/index.ts";
@@ -8,9 +9,9 @@ import { RecentMap } from "../recent.ts";
 import { retrying } from "../retry.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { watchGaps } from "../socket/gaps.ts";
-import { unlessUnreadable } from "../unreadable.ts";
-import { DingTalkApi, type DingTalkSettings, QUOTA_FIX } from "./api.ts";
+import { DingTalkApi, type DingTalkSettings } from "./api.ts";
 import { checkDingTalk } from "./check.ts";
+import { say } from "./messages.ts";
 import { parseMessage, type RobotMessage } from "./parse.ts";
 import { openStream } from "./stream.ts";
 
@@ -57,7 +58,7 @@ export function openDingTalk(settings: DingTalkSettings, host: Host): Channel {
 
   function store(message: RobotMessage): void {
     if (String(message.errorCode) === OUT_OF_QUOTA) {
-      host.warn(`DingTalk withheld a message. ${QUOTA_FIX}`);
+      host.warn(say.withheld({ fix: say.quotaFix() }));
       return;
     }
     const inbound = unlessUnreadable(host, () => parseMessage(message));
@@ -85,12 +86,9 @@ export function openDingTalk(settings: DingTalkSettings, host: Host): Channel {
     const receipt = await (GROUP_ID.test(chat) && !host.knows(chat)
       ? api.robot<Receipt>("groupMessages/send", { openConversationId: chat, ...message }, signal)
       : api.robot<Receipt>("oToMessages/batchSend", { userIds: [chat], ...message }, signal));
-    if (receipt.flowControlledStaffIdList?.length) throw new ChannelError("transient", "DingTalk asked to slow down.");
+    if (receipt.flowControlledStaffIdList?.length) throw new ChannelError("transient", say.slowDown());
     if (receipt.invalidStaffIdList?.length || receipt.filteredStaffIdList?.length)
-      throw new ChannelError(
-        "permanent",
-        `DingTalk does not deliver to ${chat}. Check the user id, and that the app is visible to them.`,
-      );
+      throw new ChannelError("permanent", say.undeliverable({ chat }));
     return receipt.processQueryKey;
   }
 
@@ -140,7 +138,7 @@ export function openDingTalk(settings: DingTalkSettings, host: Host): Channel {
 
     async sendFile({ chat }, { name, kind, data }, signal) {
       if (data.length > MAX_FILE_MB * 2 ** 20)
-        throw new ChannelError("permanent", `${name} is over the ${MAX_FILE_MB} MB that DingTalk carries.`);
+        throw new ChannelError("permanent", say.fileTooLarge({ name, megabytes: MAX_FILE_MB }));
       const isImage = kind === "image" && /\.(png|jpe?g|gif|bmp)$/i.test(name);
       const mediaId = await api.upload(
         isImage ? "image" : "file",

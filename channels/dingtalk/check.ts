@@ -1,23 +1,22 @@
 import type { Finding } from "../contract.ts";
 import { failedCheck } from "../findings.ts";
 import { ifRefused } from "../http.ts";
-import { type DingTalkApi, PERMISSION_FIX } from "./api.ts";
+import { DENIED, type DingTalkApi } from "./api.ts";
+import { say } from "./messages.ts";
 
 /** No call lists an app's permissions, so this one writes to a user who does not exist. */
 const PROBE = { userIds: ["limpet-doctor-nobody"], msgKey: "sampleText", msgParam: '{"content":"."}' };
 
 async function checkApp(api: DingTalkApi, clientId: string, signal: AbortSignal): Promise<Finding[]> {
   await api.streamUrl(signal);
-  const keys = { ok: true, text: `DingTalk accepts the app ${clientId} and offers it a Stream connection.` };
+  const keys = { ok: true, text: say.accepted({ clientId }) };
   const isDenied = await api.robot("oToMessages/batchSend", PROBE, signal).then(
     () => false,
-    ifRefused(({ message }) => message.endsWith(PERMISSION_FIX)),
+    ifRefused(({ cause }) => DENIED.test(String(cause))),
   );
-  const text = "The DingTalk robot may not write first, so reminders, reports and files cannot be sent.";
-  return isDenied ? [keys, { ok: false, text, fix: PERMISSION_FIX }] : [keys];
+  const text = say.cannotWriteFirst();
+  return isDenied ? [keys, { ok: false, text, fix: say.permissionFix() }] : [keys];
 }
 
 export const checkDingTalk = (api: DingTalkApi, clientId: string, signal: AbortSignal): Promise<Finding[]> =>
-  checkApp(api, clientId, signal).catch((error) =>
-    failedCheck(error, "Check the network, and that the app has a published robot in Stream mode."),
-  );
+  checkApp(api, clientId, signal).catch((error) => failedCheck(error, say.networkFix()));

@@ -2,6 +2,7 @@ import { ChannelError } from "../contract.ts";
 import type { Connection } from "../socket/connection.ts";
 import { JsonSocket } from "../socket/json-socket.ts";
 import { MESSAGE_TOPIC } from "./api.ts";
+import { say } from "./messages.ts";
 import type { RobotMessage } from "./parse.ts";
 
 interface Frame {
@@ -23,7 +24,7 @@ export function openStream(url: string, connection: Connection, store: (message:
         });
       } else if (type === "SYSTEM" && headers.topic === "ping") answer({ headers, data });
       else if (type === "SYSTEM" && headers.topic === "disconnect")
-        connection.fail(new ChannelError("transient", "DingTalk asked for a new connection."));
+        connection.fail(new ChannelError("transient", say.reconnect()));
     },
   });
   return socket.opened;

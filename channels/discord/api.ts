@@ -9,8 +9,12 @@ import {
 } from "discord.js";
 import { withDeadline } from "../../src/base/abort.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
+import { messageOf } from "../../src/base/errors.ts";
+import type { Message } from "../../src/base/messages.ts";
 import { ChannelError } from "../contract.ts";
+import { refusedBy } from "../findings.ts";
 import { tooSlow, uploadMs } from "../http.ts";
+import { say } from "./messages.ts";
 
 export interface DiscordSettings {
   token: string;
@@ -22,16 +26,13 @@ export interface DiscordSettings {
 const CALL_MS = 30_000;
 const UPLOAD_MS = 120_000;
 
-export const BAD_TOKEN =
-  "Discord refused the bot token. Reset it under Bot in the developer portal, then run `limpet config set DISCORD_BOT_TOKEN TOKEN`.";
-
-const FIXES: Record<string, string> = {
-  [Code.UnknownChannel]: "Check the channel id.",
-  [Code.MissingAccess]: "Add the bot to the server and let it view the channel.",
-  [Code.MissingPermissions]: "Give the bot Send Messages, Send Messages in Threads and Attach Files there.",
-  [Code.CannotSendMessagesToThisUser]: "The person must share a server with the bot and allow direct messages.",
-  [Code.CannotSendMessagesToThisUserDueToHavingNoMutualGuilds]: "The person must share a server with the bot.",
-  [Code.RequestEntityTooLarge]: "Discord takes files of up to 10 MiB.",
+const FIXES: Record<string, Message> = {
+  [Code.UnknownChannel]: say.channelFix(),
+  [Code.MissingAccess]: say.accessFix(),
+  [Code.MissingPermissions]: say.permissionsFix(),
+  [Code.CannotSendMessagesToThisUser]: say.directFix(),
+  [Code.CannotSendMessagesToThisUserDueToHavingNoMutualGuilds]: say.serverFix(),
+  [Code.RequestEntityTooLarge]: say.sizeFix(),
 };
 
 /** Refusals that pass with time, though they come with no 429. */
@@ -41,15 +42,14 @@ const TOO_FAST_WAIT_MS = 5_000;
 export function classify(error: unknown): ChannelError {
   if (error instanceof ChannelError) return error;
   if (error instanceof RateLimitError)
-    return new ChannelError("transient", "Discord asked to slow down.", Math.ceil(error.retryAfter));
+    return new ChannelError("transient", say.slowDown(), Math.ceil(error.retryAfter));
   if (!(error instanceof DiscordAPIError))
-    return new ChannelError("transient", `Discord did not answer: ${error instanceof Error ? error.message : error}`);
-  if (TOO_FAST.includes(error.code))
-    return new ChannelError("transient", "Discord asked to slow down.", TOO_FAST_WAIT_MS);
+    return new ChannelError("transient", say.noAnswer({ cause: messageOf(error) }));
+  if (TOO_FAST.includes(error.code)) return new ChannelError("transient", say.slowDown(), TOO_FAST_WAIT_MS);
   // An expired interaction token is a 401 too.
-  if (error.status === 401 && error.code !== Code.InvalidWebhookToken) return new ChannelError("fatal", BAD_TOKEN);
-  const message = `Discord refused: ${error.message} (${error.code ?? error.status}). ${FIXES[error.code] ?? ""}`;
-  return Object.assign(new ChannelError("permanent", message.trim()), { cause: error.code });
+  if (error.status === 401 && error.code !== Code.InvalidWebhookToken) return new ChannelError("fatal", say.badToken());
+  const message = refusedBy("Discord", error.message, error.code ?? error.status, FIXES[error.code]);
+  return Object.assign(new ChannelError("permanent", message), { cause: error.code });
 }
 
 export const isRefusal = (error: unknown, code: Code): boolean => error instanceof ChannelError && error.cause === code;

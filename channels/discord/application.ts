@@ -11,13 +11,11 @@ import {
 import type { Command, Finding } from "../contract.ts";
 import { failedCheck, networkFix } from "../findings.ts";
 import { type Api, classify } from "./api.ts";
+import { say } from "./messages.ts";
 
 const MAX_COMMANDS = 100;
 const MAX_DESCRIPTION_CHARS = 100;
 const COMMAND_NAME = /^[a-z0-9_-]{1,32}$/;
-
-export const NO_INTENT = "Discord hides the text of server messages that do not mention the bot.";
-export const INTENT_FIX = "Turn on Message Content Intent under Bot in the developer portal, then restart Limpet.";
 
 export function inviteLink(applicationId: string): string {
   const { ViewChannel, SendMessages, SendMessagesInThreads, ReadMessageHistory, AttachFiles } = PermissionFlagsBits;
@@ -34,10 +32,10 @@ export async function checkApplication(api: Api, signal: AbortSignal): Promise<F
     const servers = await api<APIGuild[]>("GET", Routes.userGuilds(), signal).catch(() => undefined);
     const hasIntent = flags & (ApplicationFlags.GatewayMessageContent | ApplicationFlags.GatewayMessageContentLimited);
     return [
-      { ok: true, text: `Discord accepts the token of ${name}. Invite link: ${inviteLink(id)}` },
-      ...(hasIntent ? [] : [{ ok: false, text: NO_INTENT, fix: INTENT_FIX }]),
+      { ok: true, text: say.accepted({ name, link: inviteLink(id) }) },
+      ...(hasIntent ? [] : [{ ok: false, text: say.noIntent(), fix: say.intentFix() }]),
       ...(servers?.length === 0
-        ? [{ ok: false, text: "The bot is in no server, so nobody can write to it.", fix: `Open ${inviteLink(id)}` }]
+        ? [{ ok: false, text: say.noServer(), fix: say.noServerFix({ link: inviteLink(id) }) }]
         : []),
     ];
   } catch (error) {
@@ -47,9 +45,7 @@ export async function checkApplication(api: Api, signal: AbortSignal): Promise<F
 
 /** Discord refuses the whole menu for one bad entry, so those are left out. They still work when typed. */
 export async function registerCommands(api: Api, commands: Command[], signal: AbortSignal): Promise<void> {
-  const options = [
-    { type: ApplicationCommandOptionType.String, name: "text", description: "What follows the command" },
-  ];
+  const options = [{ type: ApplicationCommandOptionType.String, name: "text", description: String(say.commandText()) }];
   const body = commands
     .filter(
       ({ name }, index) => COMMAND_NAME.test(name) && commands.findIndex((other) => other.name === name) === index,

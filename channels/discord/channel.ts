@@ -8,6 +8,7 @@ import {
   MessageFlags,
   Routes,
 } from "discord.js";
+import { withFix } from "../../src/base/messages.ts";
 import { linesOf } from "../content.ts";
 import type {
   Attachment,
@@ -28,10 +29,11 @@ import { renderChunks } from "../markdown/index.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { DirectChats } from "../socket/direct-chats.ts";
 import { type Api, classify, createApi, type DiscordSettings, isRefusal } from "./api.ts";
-import { checkApplication, INTENT_FIX, inviteLink, NO_INTENT, registerCommands } from "./application.ts";
+import { checkApplication, inviteLink, registerCommands } from "./application.ts";
 import { type AttachmentRef, partsOf } from "./content.ts";
 import { discordMarkdown } from "./format.ts";
 import { Interactions, type Placeholder } from "./interactions.ts";
+import { say } from "./messages.ts";
 import { messageIdOf, quoteOf } from "./parse.ts";
 import { receive } from "./receiver.ts";
 import { createClient, IntentRefused } from "./socket.ts";
@@ -78,7 +80,7 @@ export class DiscordChannel implements Channel {
   async listen(signal: AbortSignal): Promise<void> {
     await this.#listen(signal, true).catch((error) => {
       if (!(error instanceof IntentRefused)) throw error;
-      this.host.warn(`${NO_INTENT} ${INTENT_FIX}`);
+      this.host.warn(withFix(say.noIntent(), say.intentFix()));
       return this.#listen(signal, false);
     });
   }

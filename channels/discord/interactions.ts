@@ -10,11 +10,10 @@ import {
 } from "discord.js";
 import type { Host, Inbound, Outgoing } from "../contract.ts";
 import type { Api } from "./api.ts";
+import { say } from "./messages.ts";
 
 /** A little less than the life of an interaction's token. */
 const ANSWER_WITHIN_MS = 14 * 60_000;
-
-const NOT_HERE = "Other people can read this chat. Use the command in a direct chat with the bot, or in a server.";
 
 /** A group DM, or a DM between two people. Like the bot's own, it has no server. */
 export const isOthersChat = ({ context, channel }: APIInteraction): boolean =>
@@ -55,7 +54,7 @@ export class Interactions {
 
   /** Tells the sender alone that nothing was run. */
   refuse({ id, token }: APIInteraction, signal: AbortSignal): void {
-    const data = { content: NOT_HERE, flags: MessageFlags.Ephemeral };
+    const data = { content: String(say.notHere()), flags: MessageFlags.Ephemeral };
     const body = { type: InteractionResponseType.ChannelMessageWithSource, data };
     this.api("POST", Routes.interactionCallback(id, token), signal, { body, auth: false }).catch(() => {});
   }

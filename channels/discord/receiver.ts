@@ -11,12 +11,12 @@ import {
   Routes,
 } from "discord.js";
 import type { Host } from "../contract.ts";
+import { unlessUnreadable } from "../findings.ts";
 import { recentIds } from "../recent.ts";
 import type { Connection } from "../socket/connection.ts";
 import { Cursors } from "../socket/cursors.ts";
 import { type DirectChats, laneOf, personOf } from "../socket/direct-chats.ts";
 import { type Arrival, Lanes } from "../socket/lanes.ts";
-import { unlessUnreadable } from "../unreadable.ts";
 import type { Api } from "./api.ts";
 import { type Interactions, isOthersChat } from "./interactions.ts";
 import { type Context, parseEdit, parseInteraction, parseMessage } from "./parse.ts";

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, Events, GatewayCloseCodes, GatewayIntentBits, Options, SimpleShardingStrategy } from "discord.js";
 import type { WebSocket } from "ws";
+import type { Message } from "../../src/base/messages.ts";
 import { ChannelError, type Host } from "../contract.ts";
 import type { Connection } from "../socket/connection.ts";
-import { BAD_TOKEN, classify, type DiscordSettings, restOptions } from "./api.ts";
+import { classify, type DiscordSettings, restOptions } from "./api.ts";
+import { say } from "./messages.ts";
 
 const CONNECT_MS = 45_000;
 const RESUME_MS = 15_000;
@@ -34,22 +36,20 @@ async function paceLogin(manager: Manager, host: Host, signal: AbortSignal): Pro
   const { remaining, reset_after } = (await manager.fetchGatewayInformation()).session_start_limit;
   if (remaining >= RESERVED_LOGINS) return;
   const waitMs = Math.ceil(reset_after / Math.max(1, remaining));
-  host.warn(
-    `Discord allows this bot ${remaining} more logins today, so Limpet waits ${Math.ceil(waitMs / 1000)} s. Look in \`limpet logs\` for what keeps restarting it.`,
-  );
+  host.warn(say.fewLogins({ remaining, seconds: Math.ceil(waitMs / 1000) }));
   await sleep(waitMs, undefined, { signal });
 }
 
 /** A client for one login. The library resumes it after a drop; anything worse fails the connection. */
 export function createClient(settings: DiscordSettings, host: Host, connection: Connection, readContent: boolean) {
   const { signal, fail } = connection;
-  const lost = (cause: string) => fail(new ChannelError("transient", cause));
+  const lost = (cause: Message) => fail(new ChannelError("transient", cause));
   let deadline: NodeJS.Timeout | undefined;
   let strategy: SimpleShardingStrategy | undefined;
   let logins = 0;
 
   function expectWithin(limitMs: number): void {
-    if (!signal.aborted) deadline ??= setTimeout(lost, limitMs, "The connection to Discord was lost.");
+    if (!signal.aborted) deadline ??= setTimeout(lost, limitMs, say.lost());
   }
 
   function flowing(): void {
@@ -74,7 +74,7 @@ export function createClient(settings: DiscordSettings, host: Host, connection: 
   /** A new session has a gap before it, so it must start as a new connection, which reads the history. */
   async function waitForIdentify(): Promise<void> {
     if (++logins === 1) return;
-    lost("Discord ended the session.");
+    lost(say.sessionEnded());
     await new Promise(() => {});
   }
 
@@ -116,8 +116,8 @@ export function createClient(settings: DiscordSettings, host: Host, connection: 
   client.on(Events.Error, (error) => host.log.debug({ err: error }, "discord.js reported an error"));
   client.on(Events.ShardDisconnect, ({ code }) => {
     if (code === GatewayCloseCodes.DisallowedIntents) return fail(new IntentRefused());
-    const closed = `Discord closed the connection for good: ${GatewayCloseCodes[code]} (${code}).`;
-    fail(new ChannelError("fatal", code === GatewayCloseCodes.AuthenticationFailed ? BAD_TOKEN : closed));
+    const closed = say.closed({ reason: String(GatewayCloseCodes[code]), code });
+    fail(new ChannelError("fatal", code === GatewayCloseCodes.AuthenticationFailed ? say.badToken() : closed));
   });
   signal.addEventListener("abort", () => {
     clearTimeout(deadline);
@@ -127,7 +127,7 @@ export function createClient(settings: DiscordSettings, host: Host, connection: 
 
   const login = () =>
     client.login(settings.token).catch((error) => {
-      throw error?.code === "TokenInvalid" ? new ChannelError("fatal", BAD_TOKEN) : classify(error);
+      throw error?.code === "TokenInvalid" ? new ChannelError("fatal", say.badToken()) : classify(error);
     });
   return { client, login };
 }

@@ -4,6 +4,7 @@ import { type Channel, ChannelError, type Host, type Outgoing, type Place } from
 import { renderChunks } from "../markdown/index.ts";
 import { check } from "./check.ts";
 import { emailHtml } from "./format.ts";
+import { say } from "./messages.ts";
 import { type Letter, parseMail, readLetter } from "./parse.ts";
 import { authorOf, doubtAbout, isAutomatic, isBounce } from "./sender.ts";
 import { openInbox, withSmtp } from "./servers.ts";
@@ -29,13 +30,13 @@ export function openEmail(settings: EmailSettings, host: Host): Channel {
   /** Judges by the headers, so that the body of a mail that fails is never fetched. */
   async function take(arrival: Arrival): Promise<void> {
     const head = await parseMail(arrival.headers).catch(unreadable(arrival));
-    if (head && isBounce(head)) return host.warn(`A mail bounced. The notice is in the inbox of ${settings.address}.`);
+    if (head && isBounce(head)) return host.warn(say.bounced({ address: settings.address }));
     const author = head && authorOf(head);
     if (!author || author === settings.address.toLowerCase() || isAutomatic(head)) return;
     const isKnown = host.knows(author);
     const doubt = doubtAbout(head, author, settings);
-    const ignored = `Ignored a mail in the name of ${author}: ${doubt}.`;
-    if (doubt) return isKnown ? host.warn(ignored) : host.log.info(ignored);
+    if (doubt)
+      return isKnown ? host.warn(say.ignored({ author, doubt })) : host.log.info(`${say.ignored({ author, doubt })}`);
 
     const isWhole = isKnown && arrival.bytes <= MAX_MAIL_BYTES;
     const source = await arrival.source(isWhole ? MAX_MAIL_BYTES : START_BYTES);
@@ -128,7 +129,7 @@ export function openEmail(settings: EmailSettings, host: Host): Channel {
       const { client, validity } = await openInbox(settings, signal);
       const source = await fetchSource(client, Number(uid), MAX_MAIL_BYTES).finally(() => client.close());
       const file = source && validity === wanted && (await readLetter(source, true)).files[Number(index)];
-      if (!file) throw new ChannelError("permanent", "its mail is no longer in the inbox.");
+      if (!file) throw new ChannelError("permanent", say.mailGone());
       return Readable.from([file.data]);
     },
   };

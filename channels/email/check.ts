@@ -1,5 +1,6 @@
 import type { Finding } from "../contract.ts";
 import { failedCheck } from "../findings.ts";
+import { say } from "./messages.ts";
 import { parseMail } from "./parse.ts";
 import { isDmarc, isWithin, verdictOf } from "./sender.ts";
 import { failureOf, openInbox, withSmtp } from "./servers.ts";
@@ -17,34 +18,28 @@ async function checkInbox(settings: EmailSettings, signal: AbortSignal): Promise
   );
   const mails = await Promise.all(newest.map(({ headers }) => parseMail(headers ?? Buffer.alloc(0))));
   const verdicts = mails.map((mail) => verdictOf(mail, settings.auth_server));
-  const login = { ok: true, text: `The inbox of ${settings.address} can be read.` };
-  const sendOne = `Send ${settings.address} a mail from another provider, and run this again.`;
-  if (count === 0)
-    return [login, { ok: true, text: "The inbox is empty, so it is unknown who checks senders.", fix: sendOne }];
+  const login = { ok: true, text: say.inboxReadable({ address: settings.address }) };
+  const sendOne = say.sendOne({ address: settings.address });
+  if (count === 0) return [login, { ok: true, text: say.inboxEmpty(), fix: sendOne }];
   const own = verdicts.filter(({ server }) => isWithin(server, settings.auth_server));
   if (own.some(({ results }) => results.some(isDmarc)))
-    return [login, { ok: true, text: `Senders are checked by ${settings.auth_server}.` }];
+    return [login, { ok: true, text: say.sendersChecked({ server: settings.auth_server }) }];
   if (own.length > 0) {
-    const text = `${settings.auth_server} reported DMARC for no recent mail, so none would be answered.`;
-    return [login, { ok: false, text, fix: `${sendOne} If that fails too, use a provider that checks DMARC.` }];
+    const text = say.noDmarc({ server: settings.auth_server });
+    return [login, { ok: false, text, fix: say.noDmarcFix({ sendOne }) }];
   }
   const other = verdicts.findLast(({ server }) => server)?.server;
-  const fix = other
-    ? `If ${other} is your provider's, run \`limpet config set EMAIL_AUTH_SERVER ${other}\`.`
-    : `${sendOne} If that fails too, use a provider that names itself in Authentication-Results, which Microsoft does not.`;
-  return [
-    login,
-    { ok: false, text: `No recent mail was checked by ${settings.auth_server}, so none would be answered.`, fix },
-  ];
+  const fix = other ? say.otherServerFix({ other }) : say.unnamedServerFix({ sendOne });
+  return [login, { ok: false, text: say.notChecked({ server: settings.auth_server }), fix }];
 }
 
 export async function check(settings: EmailSettings, signal: AbortSignal): Promise<Finding[]> {
   const failed = (protocol: "imap" | "smtp") => (error: unknown) =>
-    failedCheck(failureOf(protocol, error), `Check EMAIL_${protocol.toUpperCase()}, its port, and the network.`);
+    failedCheck(failureOf(protocol, error), say.networkFix({ protocol: protocol.toUpperCase() }));
   const sending = withSmtp(settings, signal, (transport) => transport.verify());
   const findings = await Promise.all([
     checkInbox(settings, signal).catch(failed("imap")),
-    sending.then(() => [{ ok: true, text: "The SMTP server accepts the login." }], failed("smtp")),
+    sending.then(() => [{ ok: true, text: say.smtpAccepted() }], failed("smtp")),
   ]);
   return findings.flat();
 }

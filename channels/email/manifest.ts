@@ -1,20 +1,16 @@
 import { defineChannel } from "../contract.ts";
+import { say } from "./messages.ts";
 import { settings } from "./settings.ts";
 
 export const email = defineChannel({
   title: "Email",
-  setupSteps: [
-    "Make a mailbox for the assistant alone, and an app password for it.",
-    "Look up the provider's IMAP and SMTP servers, such as imap.gmail.com and smtp.gmail.com.",
-    "Send the mailbox a mail from another provider and open its source. The topmost Authentication-Results line starts with the name of the server that checks senders, such as mx.google.com.",
-    "If there is no such line, use another provider: anyone could pass for you.",
-  ],
+  setupSteps: [say.setupMailbox(), say.setupServers(), say.setupAuthServer(), say.setupWarning()],
   credentials: [
-    { key: "address", variable: "EMAIL_ADDRESS", label: "The assistant's mail address", secret: false },
-    { key: "password", variable: "EMAIL_PASSWORD", label: "Its app password", secret: true },
-    { key: "imap", variable: "EMAIL_IMAP", label: "IMAP server (host or host:port)", secret: false },
-    { key: "smtp", variable: "EMAIL_SMTP", label: "SMTP server (host or host:port)", secret: false },
-    { key: "auth_server", variable: "EMAIL_AUTH_SERVER", label: "Name in Authentication-Results", secret: false },
+    { key: "address", variable: "EMAIL_ADDRESS", label: say.addressLabel(), secret: false },
+    { key: "password", variable: "EMAIL_PASSWORD", label: say.passwordLabel(), secret: true },
+    { key: "imap", variable: "EMAIL_IMAP", label: say.imapLabel(), secret: false },
+    { key: "smtp", variable: "EMAIL_SMTP", label: say.smtpLabel(), secret: false },
+    { key: "auth_server", variable: "EMAIL_AUTH_SERVER", label: say.authServerLabel(), secret: false },
   ],
   settings,
   address: { pattern: /^[^\s@:,;<>()"]+@[^\s@:,;<>()"]+(:[\da-f]{16})?$/, example: "email:ann@example.com" },

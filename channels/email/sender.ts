@@ -1,4 +1,6 @@
 import type { ParsedMail } from "mailparser";
+import type { Message } from "../../src/base/messages.ts";
+import { say } from "./messages.ts";
 
 const MACHINE_HEADERS = /^(list-(id|post|unsubscribe)|x-autoreply|x-autorespond)$/;
 const MACHINE_SENDERS = /^(mailer-daemon|postmaster|no-?reply|do-?not-?reply)@/;
@@ -72,16 +74,16 @@ export function doubtAbout(
   mail: ParsedMail,
   author: string,
   own: { address: string; auth_server: string },
-): string | undefined {
+): Message | undefined {
   const { server, results } = verdictOf(mail, own.auth_server);
-  if (!isWithin(server, own.auth_server)) return `its topmost Authentication-Results is not from ${own.auth_server}`;
+  if (!isWithin(server, own.auth_server)) return say.wrongAuthServer({ server: own.auth_server });
   const [dmarc = "", ...others] = results.filter(isDmarc);
   const domain = author.slice(author.lastIndexOf("@") + 1);
   if (others.length > 0 || !/^dmarc ?= ?pass /.test(dmarc) || / header\.from=(\S+)/.exec(dmarc)?.[1] !== domain)
-    return `it did not pass DMARC for ${domain}`;
+    return say.failedDmarc({ domain });
   // A signed mail still passes when whoever got it sends it on unchanged.
   const recipients = [mail.to ?? [], mail.cc ?? []].flat().flatMap(({ value }) => value);
   const mailboxOf = (address = ""): string => address.toLowerCase().replace(/\+[^@]*/, "");
   if (recipients.some(({ address }) => mailboxOf(address) === mailboxOf(own.address))) return undefined;
-  return `${own.address} is not in its To or Cc`;
+  return say.notAddressed({ address: own.address });
 }

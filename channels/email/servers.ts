@@ -4,6 +4,7 @@ import { ImapFlow, type ImapTransport } from "imapflow";
 import { createTransport, type Transporter } from "nodemailer";
 import { openSocket, proxyFor } from "../../src/base/proxy.ts";
 import { ChannelError } from "../contract.ts";
+import { say } from "./messages.ts";
 import type { EmailSettings } from "./settings.ts";
 
 type Protocol = "imap" | "smtp";
@@ -19,10 +20,7 @@ function serverOf(protocol: Protocol, settings: EmailSettings) {
   const written = settings[protocol];
   const url = URL.parse(written.includes("://") ? written : `${protocol}://${written}`);
   if (!url?.hostname || url.username || !url.protocol.startsWith(protocol))
-    throw new ChannelError(
-      "fatal",
-      `channels.email.${protocol} must be a host or host:port, such as ${protocol}.example.com.`,
-    );
+    throw new ChannelError("fatal", say.badServer({ protocol }));
   const [host, port] = [url.hostname.replace(/[[\]]/g, ""), Number(url.port || TLS_PORTS[protocol])];
   url.port = String(port);
   const secure = url.protocol === `${protocol}s:` || port === TLS_PORTS[protocol];
@@ -42,13 +40,12 @@ export function failureOf(protocol: Protocol, error: unknown): ChannelError {
   const isForGood = responseCode >= 500;
   // A server whose password database is down, or that has too many connections, also refuses the login.
   const isBadLogin = authenticationFailed && !/^(UNAVAILABLE|LIMIT|INUSE|SERVERBUG)$/.test(serverResponseCode);
-  if (isBadLogin || (code === "EAUTH" && isForGood))
-    return new ChannelError(
-      "fatal",
-      `${server} does not accept the login. Set EMAIL_PASSWORD to an app password of the mailbox.`,
-    );
+  if (isBadLogin || (code === "EAUTH" && isForGood)) return new ChannelError("fatal", say.badLogin({ server }));
   const isRefused = isForGood && /^(EENVELOPE|EMESSAGE)$/.test(code);
-  return new ChannelError(isRefused ? "permanent" : "transient", `${server} failed: ${responseText ?? message}`);
+  return new ChannelError(
+    isRefused ? "permanent" : "transient",
+    say.failed({ server, cause: responseText ?? message }),
+  );
 }
 
 /** ImapFlow's own `proxy` option loses a greeting that arrives together with a SOCKS server's answer. */

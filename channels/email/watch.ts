@@ -2,6 +2,7 @@ import type { ImapFlow } from "imapflow";
 import { DAY_MS } from "../../src/base/duration.ts";
 import { ChannelError, type Host } from "../contract.ts";
 import { holdConnection } from "../socket/connection.ts";
+import { say } from "./messages.ts";
 import { failureOf, openInbox } from "./servers.ts";
 import type { EmailSettings } from "./settings.ts";
 
@@ -53,7 +54,7 @@ export function watchInbox(
     // SINCE counts in days, of the server's time zone.
     const query = isNumbered ? { uid: `${cursor.uid + 1}:*` } : { since: new Date(cursor.arrivedMs - DAY_MS) };
     const uids = await imap(client.search(query, { uid: true }));
-    if (!uids) throw new ChannelError("transient", "The IMAP server did not list the new mail.");
+    if (!uids) throw new ChannelError("transient", say.notListed());
     // `N:*` also matches the newest mail when its UID is below N.
     for (const uid of uids.filter((each) => !isNumbered || each > cursor.uid).sort((a, b) => a - b)) {
       const found = await imap(client.fetchOne(uid, { headers: true, size: true, internalDate: true }, { uid: true }));
@@ -71,7 +72,7 @@ export function watchInbox(
   return holdConnection(signal, async (connection) => {
     if (!host.state.get(key)) save({ uid: 0, arrivedMs: Date.now() - FIRST_LOOK_BACK_MS });
     const { client, validity } = await openInbox(settings, connection.signal);
-    client.on("close", () => connection.fail(new ChannelError("transient", "The IMAP connection was lost.")));
+    client.on("close", () => connection.fail(new ChannelError("transient", say.lost())));
     let reading = readNew(client, validity);
     client.on("exists", () => {
       reading = reading.then(() => readNew(client, validity));

@@ -1,5 +1,7 @@
+import type { Message } from "../../src/base/messages.ts";
 import { retryAfterMs } from "../../src/base/retry.ts";
 import { ChannelError, type Failure, type Quote } from "../contract.ts";
+import { refusedBy } from "../findings.ts";
 import {
   AccessToken,
   type Answer,
@@ -10,6 +12,7 @@ import {
   StaleToken,
   unreachable,
 } from "../http.ts";
+import { say } from "./messages.ts";
 import { type Fetched, parseQuote } from "./parse.ts";
 
 export interface FeishuSettings {
@@ -32,20 +35,15 @@ const FAILURES: Record<number, Failure> = {
 };
 /** Without the first, a card's text is a plea to upgrade the app. */
 const IN_FULL = { card_msg_content_type: "user_card_content", with_sender_name: "true" };
-export const ADD_BOT = "Add the Bot capability to the app, and publish a version.";
-const FIXES: Record<number, string> = {
-  230002: "Add the bot to the group.",
-  230006: ADD_BOT,
-  230013: "Make the app available to this person, and publish a version.",
-  99991403: "The organisation's monthly quota of calls is used up.",
-  99991672: "Add it under Permissions, and publish a version.",
+const FIXES: Record<number, Message> = {
+  230002: say.groupFix(),
+  230006: say.botFix(),
+  230013: say.personFix(),
+  99991403: say.quotaFix(),
+  99991672: say.permissionFix(),
 };
 
-export const badCredentials = (): ChannelError =>
-  new ChannelError(
-    "fatal",
-    "Feishu does not accept the App ID and App Secret. Copy both from the app's Credentials page into FEISHU_APP_ID and FEISHU_APP_SECRET, and for Lark set channels.feishu.domain to lark.",
-  );
+export const badCredentials = (): ChannelError => new ChannelError("fatal", say.badKeys());
 
 export interface Envelope {
   code: number;
@@ -58,12 +56,12 @@ interface Bot {
 }
 
 function accept<Result>({ status, headers, body }: Answer<Envelope>): Result {
-  const { code = status, msg = "no reason given" } = body;
+  const { code = status, msg } = body;
   if (code === 0) return body as Result;
   if (STALE_TOKEN.includes(code)) throw new StaleToken("Feishu");
   throw new ChannelError(
     FAILURES[code] ?? (isPassingStatus(status) ? "transient" : "permanent"),
-    `Feishu refused: ${msg} (${code}). ${FIXES[code] ?? ""}`.trim(),
+    refusedBy("Feishu", msg, code, FIXES[code]),
     retryAfterMs(headers.get("x-ogw-ratelimit-reset")),
   );
 }

@@ -5,6 +5,7 @@ import { holdConnection } from "../socket/connection.ts";
 import { FeishuApi, type FeishuSettings } from "./api.ts";
 import { cardOf, isPerson, renderFeishu } from "./card.ts";
 import { checkFeishu } from "./check.ts";
+import { say } from "./messages.ts";
 import { receive } from "./receiver.ts";
 
 const MB = 2 ** 20;
@@ -44,10 +45,7 @@ export function openFeishu(settings: FeishuSettings, host: Host): Channel {
 
   async function upload({ name, kind, data }: OutgoingFile, signal: AbortSignal): Promise<Message> {
     if (data.length === 0 || data.length > MAX_FILE_BYTES)
-      throw new ChannelError(
-        "permanent",
-        `${name} has ${data.length} bytes, and Feishu carries from 1 byte to ${MAX_FILE_BYTES / MB} MB.`,
-      );
+      throw new ChannelError("permanent", say.fileSize({ name, bytes: data.length, megabytes: MAX_FILE_BYTES / MB }));
     async function as(type: "image" | "file", fields: Record<string, string>): Promise<Message> {
       const form = new FormData();
       for (const [field, value] of Object.entries(fields)) form.set(field, value);

@@ -1,12 +1,14 @@
+import { type Message, withFix } from "../../src/base/messages.ts";
 import { ChannelError, type Host, type Inbound } from "../contract.ts";
+import { unlessUnreadable } from "../findings.ts";
 import { ifRefused } from "../http.ts";
 import { recentIds } from "../recent.ts";
 import type { Connection } from "../socket/connection.ts";
 import { Cursors } from "../socket/cursors.ts";
 import { watchGaps } from "../socket/gaps.ts";
 import { type Arrival, Lanes } from "../socket/lanes.ts";
-import { unlessUnreadable } from "../unreadable.ts";
 import type { FeishuApi } from "./api.ts";
+import { say } from "./messages.ts";
 import { eventOf, type MessageEvent, parseMessage } from "./parse.ts";
 
 /** Feishu repeats an event that is not acknowledged within three seconds. */
@@ -25,7 +27,7 @@ export class Intake {
   readonly #cursors: Cursors;
   readonly #lanes: Lanes;
   readonly #recent: ReturnType<typeof recentIds>;
-  #gap?: string;
+  #gap?: Message;
 
   constructor(
     private readonly api: FeishuApi,
@@ -40,7 +42,7 @@ export class Intake {
 
   /** Call once connected, so that nothing falls between the history and the events. */
   catchUp(): void {
-    const tell = (gap: string) => {
+    const tell = (gap: Message) => {
       this.#gap = gap;
     };
     watchGaps(this.host, this.connection.signal, { keptMs: REPEATED_FOR_MS, tell });
@@ -60,8 +62,8 @@ export class Intake {
     const [chatType = "", container = ""] = lane.split(":");
     const missed = await this.api.history(container, Number(this.#cursors.of(lane)), this.connection.signal).catch(
       ifRefused((refusal) => {
-        const fix = "Reading a group's history takes the permission im:message.group_msg.";
-        if (this.#gap) this.host.warn(`${this.#gap} ${chatType === "p2p" ? refusal.message : fix}`);
+        const fix = say.historyFix();
+        if (this.#gap) this.host.warn(withFix(this.#gap, chatType === "p2p" ? refusal.text : fix));
         throw refusal;
       }),
     );
@@ -92,7 +94,7 @@ export class Intake {
     const { mentions = [], thread_id, parent_id } = event.message;
     // The connection may be older than the app's first version.
     if (mentions.length > 0) this.botId ??= (await this.api.bot(this.connection.signal))?.open_id;
-    if (mentions.length > 0 && !this.botId) throw new ChannelError("transient", "Feishu did not name the app's bot.");
+    if (mentions.length > 0 && !this.botId) throw new ChannelError("transient", say.botUnnamed());
     const inbound = unlessUnreadable(this.host, () => parseMessage(event, this.botId));
     if (!inbound || (inbound.direct && !this.host.knows(inbound.sender.id))) return inbound;
     // In a thread, every message names the first as its parent.

@@ -1,8 +1,10 @@
 import { ChannelError, type Host } from "../contract.ts";
 import { requestJson } from "../http.ts";
+import { say as common } from "../messages.ts";
 import type { Connection } from "../socket/connection.ts";
 import { badCredentials, type Envelope, type FeishuApi, type FeishuSettings } from "./api.ts";
 import { Intake } from "./intake.ts";
+import { say } from "./messages.ts";
 import { type MessageEvent, type PressEvent, parsePress } from "./parse.ts";
 
 const HANDSHAKE_DEADLINE_MS = 30_000;
@@ -32,7 +34,7 @@ export async function receive(
   // The SDK's other levels hold whole messages.
   const [drop, note] = [() => {}, (...parts: unknown[]) => host.log.debug(parts.flat().join(" "))];
   const logger = { trace: drop, debug: drop, info: drop, warn: note, error: note };
-  const lost = () => fail(new ChannelError("transient", "The connection to Feishu was lost."));
+  const lost = () => fail(new ChannelError("transient", say.lost()));
   const client = new sdk.WSClient({
     appId: settings.app_id,
     appSecret: settings.app_secret,
@@ -68,9 +70,9 @@ async function findEndpoint(
 ): Promise<object> {
   try {
     const { status, body } = await requestJson<Endpoint>("Feishu", url, { body: data, signal });
-    const { code = status, msg = "no reason given" } = body;
+    const { code = status, msg = common.noReason() } = body;
     if (body.code && BAD_CREDENTIALS.includes(body.code)) throw badCredentials();
-    if (code !== 0) throw new ChannelError("transient", `Feishu refused the long connection: ${msg} (${code}).`);
+    if (code !== 0) throw new ChannelError("transient", say.connectionRefused({ reason: msg, code }));
     return {
       code,
       data: { ...body.data, ClientConfig: { ...body.data?.ClientConfig, ReconnectCount: 0, ReconnectNonce: 0 } },

@@ -1,7 +1,10 @@
 import { gzipSync } from "node:zlib";
 import { pause } from "../../src/base/abort.ts";
+import type { Text } from "../../src/base/messages.ts";
 import { ChannelError, type Scanned } from "../contract.ts";
 import { requestJson } from "../http.ts";
+import { say as common } from "../messages.ts";
+import { say } from "./messages.ts";
 
 const ROOTS = { feishu: "https://accounts.feishu.cn", lark: "https://accounts.larksuite.com" };
 const SLOW_DOWN_MS = 5000;
@@ -25,8 +28,8 @@ interface Answer {
   error_description: string;
 }
 
-const notMade = (reason = "no reason given"): ChannelError =>
-  new ChannelError("permanent", `Feishu made no app: ${reason}.`);
+const notMade = (reason: Text = common.noReason()): ChannelError =>
+  new ChannelError("permanent", say.noApp({ reason }));
 
 /** The device flow (RFC 8628) of the SDK's `registerApp`, made here so that it needs no SDK and obeys `api_url`. */
 export async function registerApp(
@@ -68,5 +71,5 @@ export async function registerApp(
     else if (error === "slow_down") waitMs += SLOW_DOWN_MS;
     else if (error !== "authorization_pending") throw notMade(answer.error_description ?? error);
   }
-  throw notMade("the code expired");
+  throw notMade(say.codeExpired());
 }

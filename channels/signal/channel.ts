@@ -3,8 +3,9 @@ import { type Channel, ChannelError, type Finding, type Host, type Place } from 
 import { failedCheck } from "../findings.ts";
 import { mimeOf } from "../media.ts";
 import { renderStyled } from "./format.ts";
+import { say } from "./messages.ts";
 import { createListener } from "./receive.ts";
-import { call, DAEMON_FIX, failureOfSend, type Sent, tcpAddressOf, withPlus } from "./rpc.ts";
+import { call, failureOfSend, type Sent, tcpAddressOf, withPlus } from "./rpc.ts";
 import type { SignalSettings } from "./settings.ts";
 
 // Files travel inside the request, as base64, and signal-cli's JSON reader takes 20 million characters by default.
@@ -12,8 +13,8 @@ const MAX_FILE_BYTES = 14 * 2 ** 20;
 
 const TCP_FINDING: Finding = {
   ok: false,
-  text: "signal-cli's TCP port has no authentication: any program that reaches it, commands included, can use the account.",
-  fix: DAEMON_FIX,
+  text: say.openPort(),
+  fix: say.daemonFix(),
 };
 
 // A group's id is base64.
@@ -36,10 +37,10 @@ export function openSignal(settings: SignalSettings, host: Host): Channel {
     check: (signal) =>
       call(settings, "listGroups", {}, signal).then(
         () => [
-          { ok: true, text: `signal-cli answers at ${settings.socket}.` },
+          { ok: true, text: say.answers({ socket: settings.socket }) },
           ...(tcpAddressOf(settings) ? [TCP_FINDING] : []),
         ],
-        (error: ChannelError) => failedCheck(error, DAEMON_FIX),
+        (error: ChannelError) => failedCheck(error, say.daemonFix()),
       ),
 
     send(place, { chunk, asPlain, replyTo = "" }, signal) {
@@ -51,7 +52,7 @@ export function openSignal(settings: SignalSettings, host: Host): Channel {
 
     async sendFile(place, { name, data }, signal) {
       if (data.length === 0 || data.length > MAX_FILE_BYTES)
-        throw new ChannelError("permanent", `${name} is empty or over the 14 MB that Limpet sends through Signal.`);
+        throw new ChannelError("permanent", say.fileSize({ name }));
       const uri = `data:${await mimeOf(name)};filename=${encodeURIComponent(name)};base64,${data.toString("base64")}`;
       return post(place, { attachments: [uri] }, signal);
     },

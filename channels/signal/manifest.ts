@@ -1,16 +1,13 @@
 import { defineChannel } from "../contract.ts";
+import { say } from "./messages.ts";
 import { settings } from "./settings.ts";
 
 export const signal = defineChannel({
   title: "Signal",
-  setupSteps: [
-    "Install signal-cli (https://github.com/AsamK/signal-cli), and register a phone number for the assistant alone.",
-    "Keep this running: signal-cli -a +NUMBER daemon --socket --receive-mode=manual",
-    "Its socket is $XDG_RUNTIME_DIR/signal-cli/socket. Do not use --tcp or --http, which have no authentication.",
-  ],
+  setupSteps: [say.setupInstall(), say.setupDaemon(), say.setupSocket()],
   credentials: [
-    { key: "account", variable: "SIGNAL_ACCOUNT", label: "The assistant's number, such as +15550100", secret: false },
-    { key: "socket", variable: "SIGNAL_SOCKET", label: "Full path of signal-cli's socket", secret: false },
+    { key: "account", variable: "SIGNAL_ACCOUNT", label: say.accountLabel(), secret: false },
+    { key: "socket", variable: "SIGNAL_SOCKET", label: say.socketLabel(), secret: false },
   ],
   settings,
   address: {

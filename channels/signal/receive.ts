@@ -1,4 +1,5 @@
 import type { Host, Inbound } from "../contract.ts";
+import { say } from "./messages.ts";
 import { type Notice, parseNotice } from "./parse.ts";
 import { refusalOf, request, withPlus } from "./rpc.ts";
 import type { SignalSettings } from "./settings.ts";
@@ -21,10 +22,9 @@ export function createListener(settings: SignalSettings, host: Host): (signal: A
 
   function take(params: { result?: Notice }): void {
     // Only a subscription wraps its messages. Any other copy comes from a daemon that receives by itself.
-    if (!params.result)
-      host.warn("signal-cli loses messages while Limpet is stopped. Start it with --receive-mode=manual.");
+    if (!params.result) host.warn(say.losesMessages());
     const notice = params.result ?? (params as Notice);
-    if (notice.exception) host.warn(`signal-cli could not read a message: ${notice.exception.message}`);
+    if (notice.exception) host.warn(say.unreadable({ cause: notice.exception.message }));
     const inbound = parseNotice(notice, notice.account ?? withPlus(settings.account), host.knows);
     if (inbound) unstored.push(inbound);
     store();

@@ -1,16 +1,16 @@
 import { connect, type Socket } from "node:net";
 import { createInterface } from "node:readline";
+import { ExplainedError, textOf } from "../../src/base/errors.ts";
+import { type Text, withFix } from "../../src/base/messages.ts";
 import { ChannelError } from "../contract.ts";
 import { uploadMs } from "../http.ts";
+import { say } from "./messages.ts";
 import type { SignalSettings } from "./settings.ts";
 
 const CALL_MS = 110_000;
 const INVALID_PARAMS = -32602;
 // A mistake of the caller's, an untrusted key, an invalid request, an unknown method.
 const FOR_GOOD = [-1, -4, -32600, -32601];
-
-export const DAEMON_FIX =
-  "Run `signal-cli -a +NUMBER daemon --socket --receive-mode=manual`, and set SIGNAL_SOCKET to its socket.";
 
 export interface Sent {
   timestamp: number;
@@ -37,20 +37,19 @@ export function failureOfSend({ results = [] }: Sent): ChannelError | undefined 
   if (results.length === 0 || results.some(({ type }) => type === "SUCCESS")) return undefined;
   const passing = results.find(({ type }) => /^(NETWORK|RATE_LIMIT)_/.test(type));
   const waitMs = passing?.retryAfterSeconds ? passing.retryAfterSeconds * 1000 : undefined;
-  if (passing) return new ChannelError("transient", `Signal did not take the message: ${passing.type}.`, waitMs);
-  const fix = results[0]?.type === "IDENTITY_FAILURE" ? " The safety number changed: see `signal-cli trust`." : "";
-  return new ChannelError("permanent", `Signal did not take the message: ${results[0]?.type}.${fix}`);
+  if (passing) return new ChannelError("transient", say.notTaken({ type: passing.type }), waitMs);
+  const type = String(results[0]?.type);
+  return new ChannelError(
+    "permanent",
+    withFix(say.notTaken({ type }), type === "IDENTITY_FAILURE" ? say.identityFix() : undefined),
+  );
 }
 
 export function refusalOf({ code, message, data }: NonNullable<Frame["error"]>): ChannelError {
-  if (code === INVALID_PARAMS && /account/.test(message))
-    return new ChannelError(
-      "fatal",
-      "signal-cli does not have this account. Set SIGNAL_ACCOUNT to a number that `signal-cli listAccounts` shows.",
-    );
+  if (code === INVALID_PARAMS && /account/.test(message)) return new ChannelError("fatal", say.unknownAccount());
   const failure = FOR_GOOD.includes(code) ? "permanent" : "transient";
   return (
-    (data?.response && failureOfSend(data.response)) || new ChannelError(failure, `signal-cli refused: ${message}`)
+    (data?.response && failureOfSend(data.response)) || new ChannelError(failure, say.refused({ reason: message }))
   );
 }
 
@@ -62,7 +61,7 @@ export function request<Result>(
   onFrame: (frame: Frame<Result>) => void,
 ): { socket: Socket; ended: Promise<ChannelError> } {
   const socket = connect(tcpAddressOf(settings) ?? { path: settings.socket });
-  let cause = "it closed the connection";
+  let cause: Text = say.closed();
   const line = JSON.stringify({
     jsonrpc: "2.0",
     id: 1,
@@ -70,23 +69,22 @@ export function request<Result>(
     params: { account: withPlus(settings.account), ...params },
   });
   // A file travels in the request, and signal-cli answers once it has uploaded that.
-  socket.setTimeout(CALL_MS + uploadMs(line.length), () => socket.destroy(new Error("no answer in time")));
+  socket.setTimeout(CALL_MS + uploadMs(line.length), () => socket.destroy(new ExplainedError(say.noAnswer())));
   socket.write(`${line}\n`);
   createInterface({ input: socket })
     .on("error", (error: NodeJS.ErrnoException) => {
-      cause = error.code ?? error.message;
+      cause = error.code ?? textOf(error);
     })
     .on("line", (line) => {
       try {
         onFrame(JSON.parse(line));
       } catch {
-        socket.destroy(new Error("its answer is not signal-cli's JSON-RPC"));
+        socket.destroy(new ExplainedError(say.notJsonRpc()));
       }
     });
   // The reader stops listening for errors when the input ends.
   socket.on("error", () => undefined);
-  const unreachable = () =>
-    new ChannelError("transient", `Could not reach signal-cli at ${settings.socket}: ${cause}.`);
+  const unreachable = () => new ChannelError("transient", say.unreachable({ socket: settings.socket, cause }));
   return { socket, ended: new Promise((resolve) => socket.on("close", () => resolve(unreachable()))) };
 }
 

@@ -1,7 +1,9 @@
 import { type Logger, LogLevel, webApi } from "@slack/bolt";
 import { withDeadline } from "../../src/base/abort.ts";
+import { type Message, withFix } from "../../src/base/messages.ts";
 import { ChannelError, type Host } from "../contract.ts";
 import { isPassingStatus, tooSlow } from "../http.ts";
+import { say } from "./messages.ts";
 
 export interface SlackSettings {
   token: string;
@@ -14,40 +16,36 @@ export interface SlackSettings {
 const CALL_MS = 30_000;
 
 const TOKEN_REFUSED = {
-  token:
-    "Slack refused the bot token. Copy the xoxb- token from the app's Install App page, then run `limpet config set SLACK_BOT_TOKEN TOKEN`.",
-  app_token:
-    "Slack refused the app-level token. Under Basic Information, generate an xapp- token with connections:write, then run `limpet config set SLACK_APP_TOKEN TOKEN`.",
+  token: say.badBotToken(),
+  app_token: say.badAppToken(),
 };
 type TokenKey = keyof typeof TOKEN_REFUSED;
-
-export const SCOPE_FIX = "Add them under OAuth & Permissions, then reinstall the app.";
 
 const BAD_TOKEN = /^(invalid_auth|not_authed|account_inactive|token_revoked|token_expired|not_allowed_token_type)$/;
 // The library gives a body that is not JSON as the code.
 const PASSING = /^(ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|request_timeout|)$|\W/;
-const FIXES: Record<string, string> = {
-  not_in_channel: "Invite the bot to the channel with /invite.",
-  channel_not_found: "Check the channel id, and invite the bot if the channel is private.",
-  messages_tab_disabled: "Turn on the Messages Tab under App Home.",
+const FIXES: Record<string, Message> = {
+  not_in_channel: say.inviteFix(),
+  channel_not_found: say.channelFix(),
+  messages_tab_disabled: say.messagesTabFix(),
 };
 
 export function classify(error: unknown, key: TokenKey = "token"): ChannelError {
   if (error instanceof ChannelError) return error;
   if (error instanceof webApi.WebAPIRateLimitedError)
-    return new ChannelError("transient", "Slack asked to slow down.", error.retryAfter * 1000);
+    return new ChannelError("transient", say.slowDown(), error.retryAfter * 1000);
   if (error instanceof webApi.WebAPIHTTPError && !isPassingStatus(error.statusCode))
-    return new ChannelError("permanent", `Slack refused the request (HTTP ${error.statusCode}).`);
+    return new ChannelError("permanent", say.httpRefused({ status: error.statusCode }));
   if (!(error instanceof webApi.WebAPIPlatformError) || PASSING.test(error.data.error)) {
-    const cause = error instanceof Error ? error.message.slice(0, 200) : "the connection closed";
-    return new ChannelError("transient", `Slack did not answer: ${cause}`);
+    const cause = error instanceof Error ? error.message.slice(0, 200) : say.closed();
+    return new ChannelError("transient", say.noAnswer({ cause }));
   }
   const { error: code = "no reason given", needed } = error.data as { error?: string; needed?: string };
   if (BAD_TOKEN.test(code) || (key === "app_token" && code === "missing_scope"))
     return new ChannelError("fatal", TOKEN_REFUSED[key]);
-  const fix = needed ? `The app lacks scopes: ${needed}. ${SCOPE_FIX}` : (FIXES[code] ?? "");
+  const fix = needed ? withFix(say.lacksScopes({ scopes: needed }), say.scopeFix()) : FIXES[code];
   const failure = code.startsWith("invalid_blocks") ? "markup" : "permanent";
-  return Object.assign(new ChannelError(failure, `Slack refused: ${code}. ${fix}`.trim()), { cause: code });
+  return Object.assign(new ChannelError(failure, withFix(say.refused({ code }), fix)), { cause: code });
 }
 
 /** A handler for a refusal that means the work is already done. */

@@ -1,4 +1,5 @@
 import type { types } from "@slack/bolt";
+import { withFix } from "../../src/base/messages.ts";
 import {
   type Attachment,
   type Channel,
@@ -18,10 +19,11 @@ import { retrying } from "../retry.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { Cursors } from "../socket/cursors.ts";
 import { DirectChats } from "../socket/direct-chats.ts";
-import { type Api, createApi, SCOPE_FIX, type SlackSettings, unless } from "./api.ts";
+import { type Api, createApi, type SlackSettings, unless } from "./api.ts";
 import { checkApp, checkScopes } from "./check.ts";
 import { renderMrkdwn } from "./format.ts";
 import { positionAt } from "./history.ts";
+import { say } from "./messages.ts";
 import { Names } from "./names.ts";
 import { quoteOf, type SlackMessage, tsOf } from "./parse.ts";
 import { createReceiver } from "./receiver.ts";
@@ -145,11 +147,11 @@ export class SlackChannel implements Channel {
   }
 
   async download({ ref, name, mime }: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
-    if (!this.#isSlack(ref)) throw new ChannelError("permanent", `${name} is not kept by Slack, so it cannot be read.`);
+    if (!this.#isSlack(ref)) throw new ChannelError("permanent", say.foreignFile({ name }));
     const { headers, body } = await requestFile("Slack", ref, signal, this.settings.token);
     // Without the scope, the answer is a sign-in page.
     if (headers.get("content-type")?.startsWith("text/html") && !mime?.startsWith("text/"))
-      throw new ChannelError("permanent", `The Slack app lacks scopes: files:read. ${SCOPE_FIX}`);
+      throw new ChannelError("permanent", withFix(say.lacksScopes({ scopes: "files:read" }), say.scopeFix()));
     return body;
   }
 

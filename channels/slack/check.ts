@@ -1,7 +1,8 @@
 import type { webApi } from "@slack/bolt";
 import type { ChannelError, Finding } from "../contract.ts";
 import { failedCheck, networkFix } from "../findings.ts";
-import { type Api, SCOPE_FIX } from "./api.ts";
+import type { Api } from "./api.ts";
+import { say } from "./messages.ts";
 
 /** The bot scopes of docs/channels/slack-manifest.yaml. */
 export const SCOPES = [
@@ -13,7 +14,7 @@ export const SCOPES = [
 export function checkScopes({ response_metadata }: webApi.AuthTestResponse): Finding[] {
   const missing = SCOPES.filter((scope) => response_metadata?.scopes?.includes(scope) === false);
   return missing.length > 0
-    ? [{ ok: false, text: `The Slack app lacks scopes: ${missing.join(", ")}.`, fix: SCOPE_FIX }]
+    ? [{ ok: false, text: say.lacksScopes({ scopes: missing.join(", ") }), fix: say.scopeFix() }]
     : [];
 }
 
@@ -22,14 +23,14 @@ const failed = (error: ChannelError): Finding[] => failedCheck(error, networkFix
 export async function checkApp(api: Api, signal: AbortSignal): Promise<Finding[]> {
   const bot = api(signal, (web) => web.auth.test()).then(
     (auth) => [
-      { ok: true, text: `Slack accepts the bot token of ${auth.user} in ${auth.team}.` },
+      { ok: true, text: say.botAccepted({ user: String(auth.user), team: String(auth.team) }) },
       ...checkScopes(auth),
     ],
     failed,
   );
   // Events go only to a socket that is opened, so asking for an address takes none from a running gateway.
   const app = api(signal, (web) => web.apps.connections.open(), { key: "app_token" }).then(
-    () => [{ ok: true, text: "Slack accepts the app-level token." }],
+    () => [{ ok: true, text: say.appAccepted() }],
     failed,
   );
   return [...(await bot), ...(await app)];

@@ -4,6 +4,7 @@ import { retrying } from "../retry.ts";
 import type { Cursors, Mark } from "../socket/cursors.ts";
 import type { Api } from "./api.ts";
 import type { HeldThreads } from "./held-threads.ts";
+import { say } from "./messages.ts";
 import { type SlackMessage, threadOf } from "./parse.ts";
 
 const PAGE_SIZE = 200;
@@ -100,7 +101,7 @@ export async function listChats(api: Api, signal: AbortSignal): Promise<string[]
   let cursor: string | undefined;
   do {
     const page = await retrying(signal, () => api(signal, (web) => web.users.conversations({ ...query, cursor })));
-    if (!page.channels) throw new ChannelError("permanent", "Slack listed no channels.");
+    if (!page.channels) throw new ChannelError("permanent", say.noChannels());
     chats.push(...page.channels.flatMap(({ id }) => id ?? []));
     cursor = page.response_metadata?.next_cursor;
   } while (cursor);

@@ -1,10 +1,10 @@
 import type { Host, Inbound } from "../contract.ts";
+import { unlessUnreadable } from "../findings.ts";
 import { recentIds } from "../recent.ts";
 import type { Connection } from "../socket/connection.ts";
 import type { Cursors } from "../socket/cursors.ts";
 import { type DirectChats, laneOf, personOf } from "../socket/direct-chats.ts";
 import { type Arrival, Lanes } from "../socket/lanes.ts";
-import { unlessUnreadable } from "../unreadable.ts";
 import type { Api } from "./api.ts";
 import { HeldThreads } from "./held-threads.ts";
 import { listChats, markOf, readMissed } from "./history.ts";

@@ -1,6 +1,7 @@
 import { withDeadline } from "../../src/base/abort.ts";
 import { ChannelError, type Inbound, type MessageKind, type Outgoing } from "../contract.ts";
 import { isPassingStatus, tooSlow, unreachable } from "../http.ts";
+import { say } from "./messages.ts";
 
 const ADDRESS_LIFE_MS = 30 * 60_000;
 const CALL_MS = 30_000;
@@ -41,6 +42,6 @@ export class SlashReplies {
     }).catch((error) => Promise.reject(unreachable("Slack", error)));
     if (ok) return EPHEMERAL;
     const failure = isPassingStatus(status) ? "transient" : "permanent";
-    throw new ChannelError(failure, `Slack refused the answer to a command (HTTP ${status}).`);
+    throw new ChannelError(failure, say.answerRefused({ status }));
   }
 }

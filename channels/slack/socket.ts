@@ -3,6 +3,7 @@ import { isProxySet, proxyFor } from "../../src/base/proxy.ts";
 import { ChannelError, type Host } from "../contract.ts";
 import type { Connection } from "../socket/connection.ts";
 import { classify, clientOptions, quietLogger, type SlackSettings } from "./api.ts";
+import { say } from "./messages.ts";
 import type { Envelope } from "./receiver.ts";
 
 const CONNECT_MS = 45_000;
@@ -41,7 +42,7 @@ export async function openSocket(
     logger: quietLogger(host.log),
     installerOptions: { clientOptions: clientOptions(settings, signal) },
   });
-  const lost = () => fail(new ChannelError("transient", "The connection to Slack was lost."));
+  const lost = () => fail(new ChannelError("transient", say.lost()));
   client.on("disconnected", lost);
   // The library does not pass on the reason. Quotes within a message's text are escaped, so only Slack can write this.
   client.on("ws_message", (frame: unknown) => {

@@ -1,4 +1,5 @@
 import { ChannelError, type Host } from "../contract.ts";
+import { say } from "../messages.ts";
 
 const PREFIX = "person-";
 
@@ -16,7 +17,7 @@ export class DirectChats {
 
   async with(personId: string, signal: AbortSignal): Promise<string> {
     const chat = this.state.get(`direct:${personId}`) ?? (await this.open(personId, signal));
-    if (!chat) throw new ChannelError("permanent", `No direct chat could be opened with ${personId}.`);
+    if (!chat) throw new ChannelError("permanent", say.noDirectChat({ person: personId }));
     this.note(personId, chat);
     return chat;
   }

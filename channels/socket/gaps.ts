@@ -1,6 +1,6 @@
-import { formatDuration } from "../../src/base/duration.ts";
-import { formatTime } from "../../src/base/time.ts";
+import { asDuration, asTime, type Message } from "../../src/base/messages.ts";
 import type { Host } from "../contract.ts";
+import { say } from "../messages.ts";
 
 const KEY = "listening at";
 const NOTE_EVERY_MS = 60_000;
@@ -11,21 +11,20 @@ interface Options {
   /** How long the platform keeps a message for a bot that is away. */
   keptMs?: number;
   /** Gets a sentence on the gap. By default the owner is warned. */
-  tell?(gap: string): void;
+  tell?(gap: Message): void;
 }
 
 /** Call once connected. Until `signal` aborts it notes that Limpet listens, and tells once of each time that it did not. */
 export function watchGaps(host: Host, signal: AbortSignal, options: Options = {}): void {
-  const { keptMs = SHORT_GAP_MS, tell = (gap) => host.warn(`${gap} If something got no answer, send it again.`) } =
-    options;
+  const { keptMs = SHORT_GAP_MS, tell = (gap) => host.warn(say.sendAgain({ gap })) } = options;
   // Each time, since a machine may sleep without the connection failing first.
   function note(): void {
     try {
       const lastMs = Number(host.state.get(KEY));
       host.state.set(KEY, String(Date.now()));
       if (!(Date.now() - lastMs > keptMs)) return;
-      const [length, start] = [formatDuration(Date.now() - lastMs), formatTime(lastMs, "UTC")];
-      tell(`Limpet was not connected for ${length}, from ${start} UTC, and may have missed messages.`);
+      const [length, start] = [asDuration(Date.now() - lastMs), asTime(lastMs, "UTC")];
+      tell(say.gap({ length, start }));
     } catch (error) {
       host.log.debug({ err: error }, "Could not note that the channel is connected");
     }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import WebSocket from "ws";
 import { ChannelError } from "../contract.ts";
 import { unreachable } from "../http.ts";
+import { say } from "../messages.ts";
 import type { Connection } from "./connection.ts";
 
 const HEARTBEAT_MS = 30_000;
@@ -33,7 +34,7 @@ export class JsonSocket<Frame> {
 
     let silentBeats = 0;
     const heartbeat = setInterval(() => {
-      if (++silentBeats > 2) fail(new ChannelError("transient", `${platform} stopped answering.`));
+      if (++silentBeats > 2) fail(new ChannelError("transient", say.silent({ platform })));
       else if (socket.readyState === WebSocket.OPEN) beat ? beat() : socket.ping();
     }, HEARTBEAT_MS);
     for (const sign of ["message", "pong"])
@@ -46,15 +47,11 @@ export class JsonSocket<Frame> {
         // WeCom leaves control characters unescaped in what people wrote.
         take(JSON.parse(String(data).replace(/[^\P{Cc}\n\t]/gu, "")));
       } catch (error) {
-        fail(
-          error instanceof SyntaxError
-            ? new ChannelError("transient", `${platform} sent a frame that is not JSON.`)
-            : error,
-        );
+        fail(error instanceof SyntaxError ? new ChannelError("transient", say.badFrame({ platform })) : error);
       }
     });
     socket.on("error", (error) => fail(unreachable(platform, error)));
-    socket.on("close", () => fail(new ChannelError("transient", `${platform} closed the connection.`)));
+    socket.on("close", () => fail(new ChannelError("transient", say.closed({ platform }))));
     signal.addEventListener("abort", () => {
       clearInterval(heartbeat);
       socket.close();

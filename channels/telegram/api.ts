@@ -1,28 +1,30 @@
 // grammY's web build uses Node's own fetch. Its Node build would load a second HTTP client, of about 10 MB.
+
 import { Api, GrammyError, HttpError } from "grammy/web";
 import { ChannelError } from "../contract.ts";
 import { isPassingStatus, unreachable } from "../http.ts";
+import { say } from "./messages.ts";
 
-const TOKEN_FIX =
-  "Send /token to @BotFather, then run `limpet config set TELEGRAM_BOT_TOKEN` with the token that it gives you.";
 const CALL_SECONDS = 30;
 const BAD_MARKUP = /entit|\burl\b|too long|empty/i;
 
 /** Telegram's own no to a request, for callers that can do something about a particular one. */
 export class Refusal extends ChannelError {
   readonly status: number;
+  /** Telegram's own words, which are all that tells one refusal from another. */
+  readonly description: string;
   readonly movedTo?: number;
 
   constructor({ method, error_code: status = 500, description = "", parameters }: GrammyError, token: string) {
-    const reason = `Telegram refused ${method}: ${description.replaceAll(token, "[token]")}`;
+    const reason = say.refused({ method, reason: description.replaceAll(token, "[token]") });
     // A token of the wrong shape makes a path that does not exist.
-    if (status === 401 || (status === 404 && method === "getMe"))
-      super("fatal", `Telegram does not accept the bot token. ${TOKEN_FIX}`);
+    if (status === 401 || (status === 404 && method === "getMe")) super("fatal", say.badToken());
     else if (status === 429) super("transient", reason, parameters.retry_after && parameters.retry_after * 1000);
     else if (status === 400 && BAD_MARKUP.test(description) && /^(sendMessage|editMessageText)$/.test(method))
       super("markup", reason);
     else super(isPassingStatus(status) || status === 409 ? "transient" : "permanent", reason);
     this.status = status;
+    this.description = description.replaceAll(token, "[token]");
     this.movedTo = parameters.migrate_to_chat_id;
   }
 }
@@ -49,5 +51,5 @@ export const connector =
 export const ignoring =
   (harmless: RegExp) =>
   (error: unknown): void => {
-    if (!(error instanceof Refusal && harmless.test(error.message))) throw error;
+    if (!(error instanceof Refusal && harmless.test(error.description))) throw error;
   };

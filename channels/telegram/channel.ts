@@ -1,12 +1,13 @@
 import type { BotCommand, Update } from "grammy/types";
 import { InputFile } from "grammy/web";
 import { type Channel, ChannelError, type Command, type Host, type Outgoing, type Place } from "../contract.ts";
+import { unlessUnreadable } from "../findings.ts";
 import { requestFile, uploadMs } from "../http.ts";
 import { renderChunks } from "../markdown/index.ts";
-import { unlessUnreadable } from "../unreadable.ts";
 import { connector, ignoring, Refusal } from "./api.ts";
 import { check } from "./check.ts";
 import { telegramHtml } from "./format.ts";
+import { say } from "./messages.ts";
 import { createParser } from "./parse.ts";
 import { poll } from "./poll.ts";
 
@@ -111,8 +112,7 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
     },
 
     async sendFile(place, { name, kind, data }, signal) {
-      if (data.length > MAX_UPLOAD_BYTES)
-        throw new ChannelError("permanent", `${name} is over the 50 MB that a Telegram bot may send.`);
+      if (data.length > MAX_UPLOAD_BYTES) throw new ChannelError("permanent", say.tooLargeToSend({ name }));
       // grammY writes the name into a header without quoting it.
       const file = () => new InputFile(data, name.replace(/[\p{Cc};"\\]/gu, "_"));
       const upload = (method: "sendPhoto" | "sendVoice" | "sendDocument") =>
@@ -131,8 +131,8 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
       const { file_path } = await api(signal)
         .getFile(ref)
         .catch((error: ChannelError) => {
-          if (!/too big/.test(error.message)) throw error;
-          throw new ChannelError("permanent", `${name} is over the 20 MB that a Telegram bot may download.`);
+          if (!(error instanceof Refusal && /too big/.test(error.description))) throw error;
+          throw new ChannelError("permanent", say.tooLargeToDownload({ name }));
         });
       return (await requestFile("Telegram", `${root}/file/bot${token}/${file_path}`, signal)).body;
     },

@@ -1,14 +1,11 @@
 import * as z from "zod";
 import { defineChannel } from "../contract.ts";
+import { say } from "./messages.ts";
 
 export const telegram = defineChannel({
   title: "Telegram",
-  setupSteps: [
-    "Open https://t.me/BotFather and send /newbot.",
-    "Give the bot a name, then a username that ends in bot.",
-    "Copy the token from BotFather's answer.",
-  ],
-  credentials: [{ key: "token", variable: "TELEGRAM_BOT_TOKEN", label: "Bot token", secret: true }],
+  setupSteps: [say.setupBot(), say.setupName(), say.setupToken()],
+  credentials: [{ key: "token", variable: "TELEGRAM_BOT_TOKEN", label: say.tokenLabel(), secret: true }],
   settings: { token: z.string() },
   address: { pattern: /^(-?\d+|@\w+)(:\d+)?$/, example: "telegram:1001" },
   hasButtons: true,

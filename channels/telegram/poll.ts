@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Update } from "grammy/types";
 import { ChannelError, type Host } from "../contract.ts";
 import { type Connect, Refusal } from "./api.ts";
+import { say } from "./messages.ts";
 
 const POLL_SECONDS = 30;
 const GRACE_SECONDS = 15;
@@ -41,12 +42,8 @@ export async function poll(
 
 async function settleConflict(error: unknown, api: Connect, host: Host, signal: AbortSignal): Promise<Update[]> {
   if (!(error instanceof Refusal && error.status === 409)) throw error;
-  if (!/webhook/i.test(error.message))
-    throw new ChannelError(
-      "transient",
-      "Another program is receiving this Telegram bot's messages. Stop it, or give Limpet a bot of its own.",
-    );
+  if (!/webhook/i.test(error.description)) throw new ChannelError("transient", say.inUse());
   await api(signal).deleteWebhook({ drop_pending_updates: false });
-  host.warn("The Telegram bot had a webhook, which was removed. If another program needs it, use a second bot.");
+  host.warn(say.webhookRemoved());
   return [];
 }

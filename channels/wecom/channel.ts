@@ -9,6 +9,7 @@ import { watchGaps } from "../socket/gaps.ts";
 import { ReceivedFiles, upload } from "./files.ts";
 import { Inbox } from "./inbox.ts";
 import { Evicted, Link, SharedLink, type WeComSettings } from "./link.ts";
+import { say } from "./messages.ts";
 import type { Callback } from "./parse.ts";
 import { Question } from "./question.ts";
 
@@ -79,17 +80,14 @@ export function openWeCom(settings: WeComSettings, host: Host): Channel {
   async function check(signal: AbortSignal): Promise<Finding[]> {
     // The only way to try the secret is to connect, which would evict a running gateway.
     if (Date.now() - Number(host.state.get(aliveKey)) < ALIVE_FOR_MS)
-      return [{ ok: true, text: `Limpet is connected as the WeCom bot ${settings.bot_id}.` }];
-    return shared.use(signal, async () => [{ ok: true, text: `WeCom accepts the bot ${settings.bot_id}.` }]);
+      return [{ ok: true, text: say.connected({ botId: settings.bot_id }) }];
+    return shared.use(signal, async () => [{ ok: true, text: say.accepted({ botId: settings.bot_id }) }]);
   }
 
   const push = (link: Link, chatid: string, content: object, signal: AbortSignal): Promise<unknown> =>
     link.request("aibot_send_msg", { chatid, ...content }, signal).catch(
-      ifRefused(({ message }) => {
-        throw new ChannelError(
-          "permanent",
-          `${message} A bot can write only to a chat in which someone has written to it.`,
-        );
+      ifRefused(({ text }) => {
+        throw new ChannelError("permanent", say.cannotWriteFirst({ problem: text }));
       }),
     );
 

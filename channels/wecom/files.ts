@@ -5,9 +5,11 @@ import { join } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ExplainedError } from "../../src/base/errors.ts";
 import { type Attachment, ChannelError, type Host, type OutgoingFile } from "../contract.ts";
 import { requestFile } from "../http.ts";
 import type { Link } from "./link.ts";
+import { say } from "./messages.ts";
 import type { Media } from "./parse.ts";
 
 const MB = 2 ** 20;
@@ -50,7 +52,7 @@ export class ReceivedFiles {
         await this.#save((await requestFile("WeCom", media.url, signal)).body, media, ref);
       }
     } catch {
-      throw new ChannelError("permanent", "it could not be fetched while WeCom offered it. Send it again.");
+      throw new ChannelError("permanent", say.fileGone());
     }
     return createReadStream(path);
   }
@@ -74,12 +76,12 @@ export class ReceivedFiles {
     async function* measure(pieces: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
       for await (const piece of pieces) {
         [bytes, padding] = [bytes + piece.length, piece.at(-1) ?? padding];
-        if (bytes > MAX_DOWNLOAD_BYTES) throw new Error("it is over 100 MB");
+        if (bytes > MAX_DOWNLOAD_BYTES) throw new ExplainedError(say.fileTooLarge());
         yield piece;
       }
     }
     await pipeline(encrypted, decipher, measure, createWriteStream(partial));
-    if (padding < 1 || padding > 32) throw new Error("its key does not fit");
+    if (padding < 1 || padding > 32) throw new ExplainedError(say.wrongKey());
     await truncate(partial, bytes - padding);
     await rename(partial, join(folder, ref));
   }
@@ -89,10 +91,7 @@ export class ReceivedFiles {
 export async function upload(link: Link, { name, kind, data }: OutgoingFile, signal: AbortSignal): Promise<object> {
   const { least, image, file, piece } = UPLOAD_BYTES;
   if (data.length < least || data.length > file)
-    throw new ChannelError(
-      "permanent",
-      `${name} has ${data.length} bytes, and WeCom carries from ${least} bytes to ${file / MB} MB.`,
-    );
+    throw new ChannelError("permanent", say.fileSize({ name, bytes: data.length, least, megabytes: file / MB }));
   const type = kind === "image" && /\.(png|jpe?g|gif)$/i.test(name) && data.length <= image ? "image" : "file";
   const pieces = Math.ceil(data.length / piece);
   const md5 = createHash("md5").update(data).digest("hex");

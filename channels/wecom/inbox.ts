@@ -1,5 +1,6 @@
 import type { Host, Inbound } from "../contract.ts";
 import type { ReceivedFiles } from "./files.ts";
+import { say } from "./messages.ts";
 import { type Callback, type Media, parseCallback } from "./parse.ts";
 
 const HELD_KEY = "held";
@@ -43,7 +44,7 @@ export class Inbox {
       try {
         this.host.receive(inbound);
       } catch (error) {
-        this.host.warn(`A message waits in memory, since it could not be stored: ${(error as Error).message}`);
+        this.host.warn(say.notStored({ cause: (error as Error).message }));
         return true;
       }
       this.#taken.delete(inbound.id);

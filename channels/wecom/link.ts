@@ -2,7 +2,9 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { unlessAborted } from "../../src/base/abort.ts";
 import { ChannelError } from "../contract.ts";
+import { refusedBy } from "../findings.ts";
 import { JsonSocket } from "../socket/json-socket.ts";
+import { say } from "./messages.ts";
 import type { Callback } from "./parse.ts";
 
 export interface WeComSettings {
@@ -33,21 +35,13 @@ export interface LinkEvents {
 /** WeCom gives a bot one connection, and ends the old one when a new one subscribes. */
 export class Evicted extends ChannelError {
   constructor(retryAfterMs?: number) {
-    super(
-      "transient",
-      "Another program connected as this WeCom bot. A bot serves one program: stop the other, or make a second bot.",
-      retryAfterMs,
-    );
+    super("transient", say.inUse(), retryAfterMs);
   }
 }
 
 function refusalOf({ errcode = 0, errmsg = "" }: Frame): ChannelError {
-  if (errcode === BAD_SECRET)
-    return new ChannelError(
-      "fatal",
-      "WeCom does not accept the Bot ID and Secret. Copy both from the bot's long connection settings into WECOM_BOT_ID and WECOM_SECRET.",
-    );
-  const problem = `WeCom refused: ${errmsg.split(", hint:")[0]} (${errcode}).`;
+  if (errcode === BAD_SECRET) return new ChannelError("fatal", say.badKeys());
+  const problem = refusedBy("WeCom", errmsg.split(", hint:")[0], errcode);
   return new ChannelError(PASSING.includes(errcode) ? "transient" : "permanent", problem);
 }
 
@@ -89,7 +83,7 @@ export class Link {
     signal: AbortSignal,
     requestId = `${cmd}_${randomUUID()}`,
   ): Promise<Result> {
-    const silence = new ChannelError("transient", "WeCom did not answer in time.");
+    const silence = new ChannelError("transient", say.noAnswer());
     const timer = setTimeout(() => this.#life.abort(silence), ANSWER_DEADLINE_MS);
     const answered = new Promise<Frame>((resolve) => this.#waiting.set(requestId, resolve));
     try {
@@ -110,7 +104,7 @@ export class Link {
   }
 
   close(): Promise<void> {
-    this.#life.abort(new ChannelError("transient", "The connection to WeCom was closed."));
+    this.#life.abort(new ChannelError("transient", say.closed()));
     return this.#socket.closed;
   }
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { SharedLink } from "./link.ts";
+import { say } from "./messages.ts";
 
 /** The app draws this as a bot at work. */
 const THINKING = "<think></think>";
@@ -25,7 +26,7 @@ export class Question {
   async showWork(signal: AbortSignal): Promise<void> {
     if (++this.#ticks !== 2) return;
     this.#sign = { id: randomUUID() };
-    this.#endSignIn(SIGN_LASTS_MS, "Still working on it…");
+    this.#endSignIn(SIGN_LASTS_MS, String(say.stillWorking()));
     await this.#stream({ id: this.#sign.id, content: THINKING, finish: false }, signal);
   }
 

@@ -18,6 +18,7 @@ import { watchGaps } from "../socket/gaps.ts";
 import { Courier } from "./courier.ts";
 import { renderMarkers } from "./format.ts";
 import { Graph } from "./graph.ts";
+import { say } from "./messages.ts";
 import { type Change, type Message, parseMessage } from "./parse.ts";
 import type { WhatsAppSettings } from "./settings.ts";
 import { CALLED_KEY, REACHED_KEY, serveWebhook } from "./webhook.ts";
@@ -25,7 +26,6 @@ import { CALLED_KEY, REACHED_KEY, serveWebhook } from "./webhook.ts";
 const MB = 2 ** 20;
 const REPEATED_FOR_MS = 7 * DAY_MS;
 const REMEMBERED_MESSAGES = 500;
-const SUBSCRIBE_FIX = "The gateway subscribes it when it starts, if the token has whatsapp_business_management.";
 const MEDIA_TYPES = [
   { type: "image", mimes: /^image\/(png|jpeg)$/, maxBytes: 5 * MB },
   { type: "audio", mimes: /^audio\/(aac|amr|mpeg|mp4|ogg)$/, maxBytes: 16 * MB },
@@ -85,35 +85,36 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
 
   async function check(signal: AbortSignal): Promise<Finding[]> {
     const { display_phone_number, verified_name } = await graph.profile(signal);
-    const findings: Finding[] = [
-      { ok: true, text: `The WhatsApp number is ${display_phone_number} (${verified_name}).` },
-    ];
+    const findings: Finding[] = [{ ok: true, text: say.number({ number: display_phone_number, name: verified_name }) }];
     if (!host.state.get(REACHED_KEY))
       findings.push({
         ok: true,
-        text: "Meta has not called the webhook yet.",
-        fix: `Point a public HTTPS address at ${settings.host}:${settings.port}, enter it under WhatsApp, Configuration, and subscribe to messages.`,
+        text: say.notCalled(),
+        fix: say.notCalledFix({ host: settings.host, port: settings.port }),
       });
     else if (!host.state.get(CALLED_KEY))
       findings.push({
         ok: true,
-        text: "Meta has verified the webhook, but has sent it no message yet.",
-        fix: "If you have written to the number, subscribe the webhook to messages, and switch the app to Live mode.",
+        text: say.noMessageYet(),
+        fix: say.noMessageYetFix(),
       });
-    const notSubscribed = "The app is not subscribed to the business account, so no message can arrive.";
+    const notSubscribed = say.notSubscribed();
     const problem = await graph.unsubscribedAccount(signal).then(
       (account) => account && notSubscribed,
-      ifRefused(({ message }) => `It is unknown whether the app is subscribed to the business account. ${message}`),
+      ifRefused(({ text }) => say.subscriptionUnknown({ problem: text })),
     );
     // Before the first start it is as expected, and once messages have come only a clear no is a fault.
     const ok = !host.state.get(REACHED_KEY) || (problem !== notSubscribed && Boolean(host.state.get(CALLED_KEY)));
-    if (problem) findings.push({ ok, text: problem, fix: SUBSCRIBE_FIX });
+    if (problem) findings.push({ ok, text: problem, fix: say.subscribeFix() });
     const held = host.deliveries.held();
     if (held.length > 0)
       findings.push({
         ok: false,
-        text: `Messages held for ${held.map(({ chat }) => chat).join(", ")}: ${held.reduce((sum, { waiting }) => sum + waiting, 0)}.`,
-        fix: "They go out when the person writes. With channels.whatsapp.template, short ones need not wait.",
+        text: say.held({
+          chats: held.map(({ chat }) => chat).join(", "),
+          count: held.reduce((sum, { waiting }) => sum + waiting, 0),
+        }),
+        fix: say.heldFix(),
       });
     return findings;
   }
@@ -126,9 +127,8 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
         host.connected();
         watchGaps(host, connection.signal, { keptMs: REPEATED_FOR_MS });
         await retrying(connection.signal, () => graph.subscribe(connection.signal)).catch(
-          ifRefused(({ message }) => {
-            if (!host.state.get(CALLED_KEY))
-              host.warn(`Could not subscribe the app to the business account. ${message}`);
+          ifRefused(({ text }) => {
+            if (!host.state.get(CALLED_KEY)) host.warn(say.couldNotSubscribe({ problem: text }));
           }),
         );
       }),
@@ -146,8 +146,7 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
     },
 
     async sendFile(place, { name, data, key }, signal) {
-      if (data.length > 100 * MB)
-        throw new ChannelError("permanent", `${name} is over the 100 MB that WhatsApp carries.`);
+      if (data.length > 100 * MB) throw new ChannelError("permanent", say.fileTooLarge({ name }));
       return courier.send({ key, to: recipientOf(place), content: () => upload(name, data, signal) }, signal);
     },
 

@@ -1,11 +1,11 @@
 import { ChannelError, type Host } from "../contract.ts";
 import { describe, type Graph, type GraphError, isPassingCode, Refusal, WINDOW_CLOSED } from "./graph.ts";
+import { say } from "./messages.ts";
 import type { Status } from "./parse.ts";
 import type { WhatsAppSettings } from "./settings.ts";
 
 // A template's whole body may have 1,024 characters.
 const TEMPLATE_CHARS = 800;
-const CLOSED = "WhatsApp's 24-hour window is closed.";
 
 /** A closed window is `announced` once a template has said that more waits, and `sealed` once a template has failed. */
 type Window = "open" | "closed" | "announced" | "sealed";
@@ -51,7 +51,7 @@ export class Courier {
         this.setWindow(to, "announced");
       }
     }
-    throw new ChannelError("held", `${CLOSED} It goes out when they write.`);
+    throw new ChannelError("held", say.heldUntilTheyWrite());
   }
 
   noteStatus({ id, status, biz_opaque_callback_data: tag, errors: [error = {}] = [] }: Status): void {
@@ -96,13 +96,13 @@ export class Courier {
   private judge([to, sentMs, by]: Tag, error: GraphError): ChannelError {
     const { host, settings } = this;
     const isWindow = error.code === WINDOW_CLOSED;
-    const cause = isWindow ? CLOSED : describe(error);
+    const cause = isWindow ? say.windowClosed() : describe(error);
     const hasWrittenSince = Number(host.state.get(`wrote ${to}`)) >= sentMs;
     if (hasWrittenSince || isPassingCode(error.code)) return new ChannelError("transient", cause);
     if (by === "template") {
       this.setWindow(to, "sealed");
-      host.warn(`The template ${settings.template} failed, so a message to ${to} waits until they write. ${cause}`);
-    } else if (!isWindow || !settings.template) host.warn(`A message to ${to} waits until they write: ${cause}`);
+      host.warn(say.templateFailed({ template: String(settings.template), to, cause }));
+    } else if (!isWindow || !settings.template) host.warn(say.waits({ to, cause }));
     if (isWindow && this.windowOf(to) === "open") this.setWindow(to, "closed");
     return new ChannelError(isWindow ? "transient" : "held", cause);
   }

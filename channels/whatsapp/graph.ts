@@ -1,6 +1,9 @@
+import type { Message } from "../../src/base/messages.ts";
 import { retryAfterMs } from "../../src/base/retry.ts";
 import { ChannelError, type Failure } from "../contract.ts";
 import { type Answer, bearer, ifRefused, isPassingStatus, requestFile, requestJson } from "../http.ts";
+import { say as common } from "../messages.ts";
+import { say } from "./messages.ts";
 import type { WhatsAppSettings } from "./settings.ts";
 
 export const WINDOW_CLOSED = 131047;
@@ -17,8 +20,8 @@ export interface GraphError {
   error_data?: { details?: string };
 }
 
-export const describe = ({ code, title, message, error_data }: GraphError): string =>
-  `${error_data?.details ?? message ?? title ?? "no reason given"} (${code})`;
+export const describe = ({ code, title, message, error_data }: GraphError): Message =>
+  say.reason({ words: error_data?.details ?? message ?? title ?? common.noReason(), code: String(code) });
 
 /** Meta's own no to a request. */
 export class Refusal extends ChannelError {
@@ -27,12 +30,8 @@ export class Refusal extends ChannelError {
   constructor({ status, headers, body: { error = { code: status } } }: Answer<{ error: GraphError }>) {
     const { code = status } = error;
     const failure: Failure = isPassingStatus(status) || isPassingCode(code) ? "transient" : "permanent";
-    if (BAD_TOKEN.includes(code))
-      super(
-        "fatal",
-        "WhatsApp does not accept the access token. Set WHATSAPP_TOKEN to a system user's token, which does not expire.",
-      );
-    else super(failure, `WhatsApp refused: ${describe(error)}`, retryAfterMs(headers.get("retry-after")));
+    if (BAD_TOKEN.includes(code)) super("fatal", say.badToken());
+    else super(failure, say.refused({ reason: describe(error) }), retryAfterMs(headers.get("retry-after")));
     this.reason = error;
   }
 }
@@ -42,9 +41,6 @@ interface Profile {
   verified_name: string;
 }
 
-const UNKNOWN_NUMBER =
-  "WhatsApp does not show this phone number ID to this token. Set WHATSAPP_PHONE_NUMBER_ID to the ID under API Setup, not the number, and give the token's user access to it.";
-
 /** The Cloud API, for one business number. Calls fail only with a `ChannelError`. */
 export class Graph {
   constructor(private readonly settings: WhatsAppSettings) {}
@@ -52,7 +48,7 @@ export class Graph {
   profile(signal: AbortSignal): Promise<Profile> {
     const path = `${this.settings.phone_number_id}?fields=display_phone_number,verified_name`;
     return this.call<Profile>(path, signal).catch(
-      ifRefused(() => Promise.reject(new ChannelError("fatal", UNKNOWN_NUMBER))),
+      ifRefused(() => Promise.reject(new ChannelError("fatal", say.unknownNumber()))),
     );
   }
 

@@ -7,6 +7,7 @@ import { timingSafeEqual } from "hono/utils/buffer";
 import { listenerFor } from "../../src/base/listener.ts";
 import { ChannelError, type Host } from "../contract.ts";
 import type { Connection } from "../socket/connection.ts";
+import { say } from "./messages.ts";
 import type { Change } from "./parse.ts";
 import type { WhatsAppSettings } from "./settings.ts";
 
@@ -39,7 +40,7 @@ export async function serveWebhook(
     const body = Buffer.from(await context.req.arrayBuffer());
     const expected = `sha256=${createHmac("sha256", settings.app_secret).update(body).digest("hex")}`;
     if (!(await timingSafeEqual(signature, expected))) {
-      host.warn("A webhook call had a wrong signature. If messages go unanswered, check WHATSAPP_APP_SECRET.");
+      host.warn(say.wrongSignature());
       return context.body(null, 401);
     }
     const { entry = [] }: { entry?: { changes?: { field: string; value: Change }[] }[] } = JSON.parse(body.toString());
@@ -62,12 +63,8 @@ export async function serveWebhook(
     listener(request, response.setHeader("connection", "close")),
   );
   server.on("error", ({ code }: NodeJS.ErrnoException) => {
-    const fix = "Set channels.whatsapp.port and host to an address that is free.";
     fail(
-      new ChannelError(
-        "transient",
-        `The WhatsApp webhook cannot listen on ${settings.host}:${settings.port} (${code}). ${fix}`,
-      ),
+      new ChannelError("transient", say.cannotListen({ host: settings.host, port: settings.port, code: String(code) })),
     );
   });
   signal.addEventListener("abort", () => server.closeAllConnections());

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { UsageError } from "../base/errors.ts";
 import type { Home } from "../config/home.ts";
 import type { Audience } from "../store/origin.ts";
+import { say } from "./messages.ts";
 import { isPrivate } from "./policy.ts";
 
 /** One word of letters and digits that no other audience has. */
@@ -15,7 +16,7 @@ export const slugOf = (audience: Audience): string =>
 
 export function parseAudience(text: string): Audience {
   if (/^(private$|guest:.|group:.)/.test(text)) return text as Audience;
-  throw new UsageError(`"${text}" is no audience. Use private, guest:CHANNEL:ID or group:CHANNEL:CHAT.`);
+  throw new UsageError(say.noAudience({ text }));
 }
 
 export const workingFolderOf = (home: Home, audience: Audience): string =>

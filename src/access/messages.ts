@@ -6,4 +6,10 @@ export const say = defineMessages("access", {
   notShared: "This chat is not trusted, and this would let it use {names}.",
   newHost:
     "This session wants to reach `{host}`, which you have not named, and could send it private data. A yes holds for the session.",
+  noAudience: ['"{text}" is no audience.', "Use private, guest:CHANNEL:ID or group:CHANNEL:CHAT."],
+  guestSendsElsewhere: "A guest can only send to their own chat.",
+  channelNotSetUp: "the {channel} channel is not set up",
+  noChannel: 'there is no channel "{channel}"',
+  cannotSend: 'Cannot send to "{text}": {problem}. Addresses look like {examples}.',
+  badAddress: '"{text}" is not a {platform} address. One looks like {example}.',
 });

@@ -6,6 +6,7 @@ import type { ChatSettings } from "../config/schema/channels.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Audience, Origin, Role } from "../store/origin.ts";
 import type { State } from "../store/state.ts";
+import { say } from "./messages.ts";
 import { isPrivate, may } from "./policy.ts";
 
 /** Channels that only someone with access to the home can use. */
@@ -93,17 +94,17 @@ export class People {
     const address = parseAddress(text.trim());
     const { channel, chat } = address;
     if (channel === origin.channel && chat === origin.chat) return { address, audience: this.audienceAt(address) };
-    if (!may.writeToOtherChats(origin)) throw new UserError("A guest can only send to their own chat.");
+    if (!may.writeToOtherChats(origin)) throw new UserError(say.guestSendsElsewhere());
     if (LOCAL_CHANNELS.includes(channel)) return { address: { channel, chat: chat || "local" }, audience: "private" };
     const manifest = Object.hasOwn(manifests, channel) ? manifests[channel] : undefined;
     const on = this.settings.channelsOn;
     if (!manifest || !on.includes(channel)) {
-      const problem = manifest ? `the ${channel} channel is not set up` : `there is no channel "${channel}"`;
+      const problem = manifest ? say.channelNotSetUp({ channel }) : say.noChannel({ channel });
       const examples = [...on.map((name) => manifests[name]?.address.example), "terminal:local"];
-      throw new UserError(`Cannot send to "${text}": ${problem}. Addresses look like ${examples.join(", ")}.`);
+      throw new UserError(say.cannotSend({ text, problem, examples: examples.join(", ") }));
     }
     if (!manifest.address.pattern.test(formatAddress(address).slice(channel.length + 1)))
-      throw new UserError(`"${text}" is not a ${manifest.title} address. One looks like ${manifest.address.example}.`);
+      throw new UserError(say.badAddress({ text, platform: manifest.title, example: manifest.address.example }));
     return { address, audience: this.audienceAt(address) };
   }
 

@@ -1,10 +1,12 @@
 import { once } from "node:events";
 import { chmodSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
+import { ExplainedError } from "../base/errors.ts";
 import type { Home } from "../config/home.ts";
 import type { Gateway, LocalMessage } from "../gateway/gateway.ts";
 import { explainFailure } from "../store/database.ts";
 import { linesOf, sendLine, socketPath } from "./control.ts";
+import { say } from "./messages.ts";
 
 export type Methods = Record<string, (params: never) => unknown>;
 
@@ -25,7 +27,7 @@ export async function listenForControl(home: Home, gateway: Gateway, methods: Me
     const lines = linesOf<unknown>(socket);
     const { method = "", params } = ((await lines.next()).value ?? {}) as { method?: string; params?: never };
     if (method !== "chat") {
-      if (!Object.hasOwn(methods, method)) throw new Error(`This gateway cannot "${method}". Restart it.`);
+      if (!Object.hasOwn(methods, method)) throw new ExplainedError(say.unknownMethod({ method }));
       return sendLine(socket, { result: (await methods[method]?.(params as never)) ?? null });
     }
     const chat = gateway.join("terminal", (event) => sendLine(socket, event));

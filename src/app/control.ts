@@ -1,4 +1,5 @@
 // The command line's side of the local socket: one JSON value a line, each way.
+
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { lstatSync, mkdirSync } from "node:fs";
@@ -7,6 +8,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { codeOf, UserError } from "../base/errors.ts";
 import type { Home } from "../config/home.ts";
+import { say } from "./messages.ts";
 
 /** macOS allows 104 bytes, and Linux 108. */
 const LONGEST_SOCKET_PATH = 100;
@@ -23,8 +25,7 @@ export function socketPath(home: Home): string {
   if (Buffer.byteLength(inHome) <= LONGEST_SOCKET_PATH) return inHome;
   const folder = `/tmp/limpet-${process.getuid?.()}`;
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  if (lstatSync(folder).uid !== process.getuid?.())
-    throw new UserError(`${folder} belongs to another user. Remove it.`);
+  if (lstatSync(folder).uid !== process.getuid?.()) throw new UserError(say.foreignFolder({ folder }));
   return join(folder, createHash("sha256").update(home.root).digest("hex").slice(0, 16));
 }
 
@@ -71,7 +72,7 @@ export async function askGateway<Result>(
   });
   const { value: answer } = await linesOf<Answer>(socket).next();
   socket.destroy();
-  if (isOverdue) throw new UserError("The gateway is running, but does not answer.");
+  if (isOverdue) throw new UserError(say.noAnswer());
   if (answer?.error) throw new UserError(answer.error);
   return answer?.result as Result | undefined;
 }

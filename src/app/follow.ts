@@ -1,7 +1,7 @@
 import { statSync, unwatchFile, watchFile } from "node:fs";
-import { messageOf } from "../base/errors.ts";
-import { literalAroundCode } from "../base/text.ts";
+import { messageOf, textOf } from "../base/errors.ts";
 import type { Core } from "../gateway/core.ts";
+import { say } from "./messages.ts";
 
 const LOOK_EVERY_MS = 1000;
 
@@ -12,10 +12,7 @@ function isBeingSaved(file: string, sinceMs: number): boolean {
 }
 
 /** Takes up hand edits of the settings, and tells the owner once of a bad one. Returns how to look at once. */
-export function followFiles(
-  { settings, outbox, log }: Pick<Core, "settings" | "outbox" | "log">,
-  signal: AbortSignal,
-): () => void {
+export function followFiles({ settings, outbox, log }: Core, signal: AbortSignal): () => void {
   const files = [settings.home.config, settings.home.env];
   const startedMs = Date.now();
   let lastProblem: string | undefined;
@@ -29,9 +26,7 @@ export function followFiles(
       if (messageOf(error) === lastProblem) return;
       lastProblem = messageOf(error);
       log.error(`Keeping the last good settings. ${lastProblem}`);
-      outbox.notifyOwner(
-        `The settings have a mistake, so I am keeping the last good ones.\n${literalAroundCode(lastProblem)}`,
-      );
+      outbox.notifyOwner(say.badSettings({ problem: textOf(error) }));
     }
   };
   settings.onChange(() => {

@@ -10,6 +10,7 @@ import { type ControlServer, listenForControl } from "./control-server.ts";
 import type { App } from "./feature.ts";
 import { followFiles } from "./follow.ts";
 import { keepFootprintSmall } from "./footprint.ts";
+import { say } from "./messages.ts";
 import { statusOf } from "./status.ts";
 import { tidyDaily } from "./tidy.ts";
 
@@ -29,10 +30,7 @@ export class AlreadyRunning extends UserError {}
 export async function serve(app: App, { chatOnly = false } = {}): Promise<Serving> {
   const { settings } = app;
   const unlock = tryLock(join(settings.home.root, "gateway.lock"));
-  if (!unlock)
-    throw new AlreadyRunning(
-      `Limpet is already running on ${settings.home.root}. \`limpet chat\` joins it, and \`limpet status\` shows it.`,
-    );
+  if (!unlock) throw new AlreadyRunning(say.alreadyRunning({ home: settings.home.root }));
   if (!chatOnly) {
     requireOwners(app);
     // Tried here too, so that a bot in use stops the start instead of only its channel.
@@ -78,7 +76,7 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
 function requireOwners({ settings, pairing }: App): void {
   const [ownerless] = settings.ownerless;
   if (!ownerless || pairing.open().some(isOwner)) return;
-  const message = `is empty, so the ${ownerless} bot would answer nobody. Run \`limpet pair\`, start Limpet again and send the code to the bot. Or add your id: limpet config set channels.${ownerless}.owners "[YOUR_ID]"`;
+  const message = String(say.noOwners({ channel: ownerless }));
   throw settings.mistake({ path: ["channels", ownerless, "owners"], message });
 }
 

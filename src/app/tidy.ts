@@ -1,8 +1,8 @@
 import { DAY_MS } from "../base/duration.ts";
-import { literalAroundCode } from "../base/text.ts";
 import { copyDaily } from "../store/copies.ts";
-import { explainFailure } from "../store/database.ts";
+import { explainFailure, failureText } from "../store/database.ts";
 import type { App } from "./feature.ts";
+import { say } from "./messages.ts";
 
 export const KEEP_MS = 30 * DAY_MS;
 const KEEP_TALK_MS = 7 * DAY_MS;
@@ -31,8 +31,8 @@ export function tidyDaily({ settings, store, outbox, log, extensions }: App, sig
 
   function report(error: unknown): void {
     if (signal.aborted) return;
-    const problem = `Could not make the daily copy of the database: ${explainFailure(error)}`;
-    log.error(problem);
-    outbox.notifyOwner(literalAroundCode(problem));
+    const problem = say.noDailyCopy({ problem: failureText(error) });
+    log.error(String(problem));
+    outbox.notifyOwner(problem);
   }
 }

@@ -64,6 +64,9 @@ export function joined(parts: (Text | false | null | undefined)[], separator = "
   return new Message(render, undefined, undefined, { template, params: Object.fromEntries(kept.entries()) });
 }
 
+export const withFix = (problem: Message, fix: Message | undefined): Message =>
+  fix ? new Message(joined([problem, fix], " ").render, problem.key, [problem, fix]) : problem;
+
 export const bulleted = (items: Text[]): Message => joined(items.map((item) => joined([asMarkdown("- "), item], "")));
 
 /** Masks each parameter before escapes can hide a secret in it. */

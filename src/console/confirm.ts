@@ -1,11 +1,13 @@
 import { createInterface } from "node:readline";
 import { UserError } from "../base/errors.ts";
+import type { Text } from "../base/messages.ts";
+import { say } from "./messages.ts";
 
 /** Asks in the terminal, or else reads a line of input. No input is a no. */
-export async function saysYes(message: string): Promise<boolean> {
+export async function saysYes(message: Text): Promise<boolean> {
   if (process.stdin.isTTY) {
     const prompts = await import("@clack/prompts");
-    return (await prompts.confirm({ message, initialValue: false, output: process.stderr })) === true;
+    return (await prompts.confirm({ message: String(message), initialValue: false, output: process.stderr })) === true;
   }
   console.error(`${message} [y/N]`);
   for await (const line of createInterface({ input: process.stdin })) return /^y(es)?$/i.test(line.trim());
@@ -13,8 +15,8 @@ export async function saysYes(message: string): Promise<boolean> {
 }
 
 /** Throws unless the person says yes in a terminal, or has said so by `--yes`. */
-export async function confirm(message: string, yes: boolean | undefined): Promise<void> {
+export async function confirm(message: Text, yes: boolean | undefined): Promise<void> {
   if (yes) return;
-  if (!process.stdin.isTTY) throw new UserError(`${message} There is no terminal to ask in: add --yes to agree.`);
-  if (!(await saysYes(message))) throw new UserError("Nothing was changed.");
+  if (!process.stdin.isTTY) throw new UserError(say.noTerminal({ question: message }));
+  if (!(await saysYes(message))) throw new UserError(say.nothingChanged());
 }

@@ -1,24 +1,26 @@
 import { confirm, isCancel, log, password, select, text } from "@clack/prompts";
 import type { Finding } from "../../channels/contract.ts";
 import { UserError } from "../base/errors.ts";
+import type { Text } from "../base/messages.ts";
 import type { Settings } from "../config/settings.ts";
 import { allOk } from "./findings.ts";
+import { say } from "./messages.ts";
 import { harmless } from "./output.ts";
 
 /** Throws if the person pressed Ctrl-C. */
 export async function answerTo<Answer>(question: Promise<Answer>): Promise<Exclude<Answer, symbol>> {
   const answer = await question;
-  if (isCancel(answer)) throw new UserError("Stopped. Finished steps are saved, and `limpet setup` goes on from them.");
+  if (isCancel(answer)) throw new UserError(say.stopped());
   return answer as Exclude<Answer, symbol>;
 }
 
-export const agrees = (message: string, initialValue = true): Promise<boolean> =>
-  answerTo(confirm({ message, initialValue }));
+export const agrees = (message: Text, initialValue = true): Promise<boolean> =>
+  answerTo(confirm({ message: String(message), initialValue }));
 
 /** `labels` has each choice's label under its value. */
-export async function choose<Value extends string>(message: string, labels: Record<Value, string>): Promise<Value> {
-  const options = Object.entries<string>(labels).map(([value, label]) => ({ value, label }));
-  return (await answerTo(select({ message, options }))) as Value;
+export async function choose<Value extends string>(message: Text, labels: Record<Value, Text>): Promise<Value> {
+  const options = Object.entries<Text>(labels).map(([value, label]) => ({ value, label: String(label) }));
+  return (await answerTo(select({ message: String(message), options }))) as Value;
 }
 
 interface Question {
@@ -26,16 +28,16 @@ interface Question {
   current?: string;
   secret?: boolean;
   /** Default: it must not be empty. */
-  problemOf?(value: string): string | undefined;
+  problemOf?(value: string): Text | undefined;
 }
 
-export async function enter(label: string, { current = "", secret, problemOf }: Question = {}): Promise<string> {
+export async function enter(label: Text, { current = "", secret, problemOf }: Question = {}): Promise<string> {
   const read = (typed = ""): string => typed.trim() || current;
   const validate = (typed?: string): string | undefined =>
-    problemOf ? problemOf(read(typed)) : read(typed) ? undefined : "Type a value, or press Ctrl-C to stop.";
+    (problemOf ? problemOf(read(typed)) : read(typed) ? undefined : say.valueNeeded())?.toString();
   const question = secret
-    ? password({ message: current ? `${label} (Enter keeps the last one)` : label, validate })
-    : text({ message: label, placeholder: current, defaultValue: current, validate });
+    ? password({ message: String(current ? say.keepsLast({ label }) : label), validate })
+    : text({ message: String(label), placeholder: current, defaultValue: current, validate });
   return read(await answerTo(question));
 }
 

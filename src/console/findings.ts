@@ -1,18 +1,19 @@
 import { styleText } from "node:util";
 import type { Finding } from "../../channels/contract.ts";
 import { unlessAborted, withDeadline } from "../base/abort.ts";
-import { formatDuration } from "../base/duration.ts";
 import { UserError } from "../base/errors.ts";
 import type { Text } from "../base/messages.ts";
-import { explainFailure } from "../store/database.ts";
+import { asDuration } from "../base/messages.ts";
+import { failureText } from "../store/database.ts";
+import { say } from "./messages.ts";
 import { harmless } from "./output.ts";
 
 const CHECK_WITHIN_MS = 30_000;
 
-/** Limpet's errors give the cause in their first sentence, and then the fix. */
+/** An error that has no fix of its own gets `usualFix`. */
 export function failure(error: unknown, usualFix: Text): Finding {
-  const message = explainFailure(error).replace(/^the /, "The ");
-  const [, text = message, fix = usualFix] = /^(.+?\.) ([A-Z].+)$/s.exec(message) ?? [];
+  const whole = failureText(error);
+  const [text, fix] = whole.halves ?? [whole, usualFix];
   return { ok: false, text, fix };
 }
 
@@ -22,7 +23,7 @@ export async function attempt(
   check: (signal: AbortSignal) => Promise<Finding[]>,
   withinMs = CHECK_WITHIN_MS,
 ): Promise<Finding[]> {
-  const overdue = (): Error => new UserError(`There was no answer within ${formatDuration(withinMs)}.`);
+  const overdue = (): Error => new UserError(say.noAnswer({ time: asDuration(withinMs) }));
   const findings = await withDeadline(new AbortController().signal, withinMs, overdue, (signal) =>
     unlessAborted(check(signal), signal),
   ).catch((error: unknown) => [failure(error, usualFix)]);
@@ -34,7 +35,7 @@ export const allOk = (findings: Finding[]): boolean => findings.every(({ ok }) =
 const AREA_COLUMNS = 9;
 
 export function printFinding(area: string, { ok, text, fix }: Finding): void {
-  const mark = ok ? styleText("green", "ok  ") : styleText("red", "FAIL");
-  const lines = harmless(fix ? `${text}\n${ok ? "Tip" : "Fix"}: ${fix}` : String(text));
+  const mark = styleText(ok ? "green" : "red", String(ok ? say.passed() : say.failed()).padEnd(4));
+  const lines = harmless(fix ? `${text}\n${(ok ? say.tip : say.fix)({ fix })}` : String(text));
   console.log(`${mark} ${area.padEnd(AREA_COLUMNS)} ${lines.replaceAll("\n", `\n${" ".repeat(AREA_COLUMNS + 6)}`)}`);
 }

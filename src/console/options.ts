@@ -1,17 +1,19 @@
 // Readers of the options and arguments that several commands take.
+
 import { Option } from "commander";
 import { parseAudience } from "../access/audiences.ts";
 import { UsageError } from "../base/errors.ts";
+import { say } from "./messages.ts";
 
 /** For a count or an id. */
 export function wholeNumber(text: string): number {
-  if (!/^\d{1,15}$/.test(text)) throw new UsageError(`"${text}" is not a whole number, such as 20.`);
+  if (!/^\d{1,15}$/.test(text)) throw new UsageError(say.notWholeNumber({ text }));
   return Number(text);
 }
 
 export function positiveNumber(text: string): number {
   const number = wholeNumber(text);
-  if (number === 0) throw new UsageError(`"${text}" is too few. Give 1 or more.`);
+  if (number === 0) throw new UsageError(say.tooFew({ text }));
   return number;
 }
 
@@ -19,6 +21,4 @@ export function positiveNumber(text: string): number {
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export const audienceOption = (): Option =>
-  new Option("--audience <name>", "whose: private, or one that `limpet memory audiences` lists")
-    .argParser(parseAudience)
-    .default("private");
+  new Option("--audience <name>", String(say.audienceOption())).argParser(parseAudience).default("private");

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { unlessAborted, withDeadline } from "../base/abort.ts";
 import { UserError } from "../base/errors.ts";
 import { readInWorker } from "../base/workers.ts";
+import { say } from "./messages.ts";
 
-const ENCODING_HINT = "For other text, give read_file an encoding such as utf-16le, gbk, shift_jis or windows-1252.";
 const PDF_SECONDS = 60;
 const PDFS_KEPT = 3;
 /** By a digest of the file, oldest first, since a long PDF is read a page at a time. */
@@ -30,19 +30,21 @@ function decode(data: Buffer, name: string, encoding: string): string {
     const text = new TextDecoder(encoding, { fatal: true }).decode(data);
     if (!text.includes("\0")) return text;
   } catch (error) {
-    if (error instanceof RangeError) throw new UserError(`"${encoding}" is not a known encoding. ${ENCODING_HINT}`);
+    if (error instanceof RangeError) throw new UserError(say.unknownEncoding({ encoding }));
   }
-  throw new UserError(`${name} is not ${encoding} text (${data.length} bytes). ${ENCODING_HINT}`);
+  throw new UserError(say.notText({ name, encoding, bytes: data.length }));
 }
 
 export const isPdf = (data: Buffer): boolean => data.toString("latin1", 0, 5) === "%PDF-";
 
+export const isText = (data: Buffer): boolean => isUtf8(data) && !data.includes(0);
+
 export function assertText(data: Buffer, name: string): void {
-  if (!isUtf8(data) || data.includes(0)) throw new UserError(`${name} is not UTF-8 text (${data.length} bytes).`);
+  if (!isText(data)) throw new UserError(say.notUtf8({ name, bytes: data.length }));
 }
 
 function pdfTextApart(data: Buffer, name: string, parent: AbortSignal): Promise<string> {
-  const overdue = () => new UserError(`${name} could not be read within ${PDF_SECONDS} seconds.`);
+  const overdue = () => new UserError(say.pdfTooSlow({ name, seconds: PDF_SECONDS }));
   return withDeadline(parent, PDF_SECONDS * 1000, overdue, (signal) =>
     unlessAborted(readInWorker("pdf-worker", { data, name }, signal), signal),
   );

@@ -1,4 +1,5 @@
 import { messageOf, UserError } from "../base/errors.ts";
+import { say } from "./messages.ts";
 
 /** For workers only: a PDF can take any time and memory. */
 export async function pdfText(data: Buffer, name: string): Promise<string> {
@@ -9,9 +10,9 @@ export async function pdfText(data: Buffer, name: string): Promise<string> {
     const pdf = await getDocumentProxy(new Uint8Array(data), { verbosity: 0 });
     pages = (await extractText(pdf).finally(() => pdf.loadingTask.destroy())).text;
   } catch (error) {
-    throw new UserError(`${name} cannot be read as a PDF: ${messageOf(error)}`);
+    throw new UserError(say.badPdf({ name, cause: messageOf(error) }));
   }
   const text = pages.join("\n\n").trim();
-  if (!text) throw new UserError(`${name} is a PDF without text, perhaps a scan.`);
+  if (!text) throw new UserError(say.pdfWithoutText({ name }));
   return text;
 }

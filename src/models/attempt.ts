@@ -1,9 +1,10 @@
 import { withToolAliases } from "./aliases.ts";
-import { mendCalls } from "./calls.ts";
+import { repairCalls } from "./calls.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { endless, explain, Fault, refusal, silence } from "./faults.ts";
+import { say } from "./messages.ts";
 import { priced } from "./price.ts";
-import { type Shaping, toPrompt } from "./prompt.ts";
+import { type PromptOptions, toPrompt } from "./prompt.ts";
 import { anthropic } from "./protocols/anthropic.ts";
 import { chat } from "./protocols/chat.ts";
 import { ollama } from "./protocols/ollama.ts";
@@ -21,7 +22,7 @@ const LINGER_MS = 3000;
 /** A reply may have `most` tokens unless its entry allows more, and `least` however near a spending cap is. */
 const REPLY_TOKENS = { least: 4000, most: 128_000 };
 
-export interface Patience {
+export interface Timeouts {
   /** For the model's first output. */
   firstMs: number;
   /** Between outputs. */
@@ -31,20 +32,20 @@ export interface Patience {
 /** One request to one model. The provider's failures are returned; an abort is thrown. */
 export async function attempt(
   request: ModelRequest,
-  shaping: Shaping,
-  patience: Patience,
+  promptOptions: PromptOptions,
+  timeouts: Timeouts,
   options: CallOptions,
   mask: (text: string) => string,
 ): Promise<Reply | Fault> {
-  const { endpoint, contextLength } = shaping;
+  const { endpoint, contextLength } = promptOptions;
   const draft: Draft = { text: "", calls: [] };
   const stop = new AbortController();
   const abort = (): void => stop.abort();
-  let timer = setTimeout(abort, patience.firstMs);
+  let timer = setTimeout(abort, timeouts.firstMs);
   let began = false;
   let ended = false;
   let shown = "";
-  const mostTokens = longestReply(shaping, options);
+  const mostTokens = longestReply(promptOptions, options);
   // A stream has about a token in each piece, or else one for every four bytes.
   const written = { pieces: 0, bytes: 0, tokens: 0 };
   const progress = (piece: string): void => {
@@ -53,7 +54,7 @@ export async function attempt(
     if (written.tokens > mostTokens && !draft.end) throw endless(endpoint, written.tokens);
     if (!ended) {
       clearTimeout(timer);
-      timer = setTimeout(abort, Math.min(patience.silenceMs, draft.end ? LINGER_MS : Infinity));
+      timer = setTimeout(abort, Math.min(timeouts.silenceMs, draft.end ? LINGER_MS : Infinity));
     }
     began = true;
     ended = draft.end !== undefined;
@@ -65,7 +66,7 @@ export async function attempt(
   let failure: unknown;
   options.signal.addEventListener("abort", abort);
   try {
-    const prompt = toPrompt(request, shaping);
+    const prompt = toPrompt(request, promptOptions);
     const protocol = withToolAliases(protocols[endpoint.api]);
     await protocol({ endpoint, prompt, contextLength, signal: stop.signal, draft, progress });
   } catch (error) {
@@ -87,7 +88,7 @@ export async function attempt(
   // Once the provider has ended the reply, nothing that happens to the connection matters.
   if (draft.end) return toReply(draft, usage, request, endpoint);
   return stop.signal.aborted
-    ? silence(endpoint, patience.silenceMs)
+    ? silence(endpoint, timeouts.silenceMs)
     : explain(failure ?? "the reply broke off", endpoint, mask);
 }
 
@@ -96,18 +97,14 @@ async function toReply(draft: Draft, usage: Usage, request: ModelRequest, endpoi
   const { name: model, api, setting } = endpoint;
   const cutOff = draft.end === "cut-off";
   const text = visibleText(draft.text);
-  const calls = await mendCalls(draft.calls, request.messages, cutOff);
-  if (!text && calls.length === 0) {
-    const message = cutOff
-      ? `${model} used up its output before it answered. Raise ${setting}.max_output_tokens, or ask for less.`
-      : `${model} sent an empty reply. Try again, or choose another model with /model.`;
-    return new Fault("empty", message);
-  }
+  const calls = await repairCalls(draft.calls, request.messages, cutOff);
+  if (!text && calls.length === 0)
+    return new Fault("empty", cutOff ? say.outOfOutput({ name: model, setting }) : say.empty({ name: model }));
   const native = draft.native ? { model, data: { [api]: draft.native } } : undefined;
   return { text, calls, ...(native && { native }), model, usage, cutOff };
 }
 
-function longestReply({ endpoint: { entry }, contextLength }: Shaping, { allowance }: CallOptions): number {
+function longestReply({ endpoint: { entry }, contextLength }: PromptOptions, { allowance }: CallOptions): number {
   const { tokens = Infinity, usd = Infinity } = allowance?.() ?? {};
   const affordable = Math.min(tokens, entry.price?.output ? (usd / entry.price.output) * 1e6 : Infinity);
   const allowed = Math.max(REPLY_TOKENS.most, entry.max_output_tokens ?? 0);

@@ -5,7 +5,7 @@ const CALLS_PER_REPLY = 50;
 const CUT_OFF = "The reply ran out of output tokens, so this call was not run. Do it in smaller pieces.";
 
 /** Makes a model's calls fit to be stored, run and sent to any provider. */
-export async function mendCalls(calls: ToolCall[], history: Message[], cutOff: boolean): Promise<ToolCall[]> {
+export async function repairCalls(calls: ToolCall[], history: Message[], cutOff: boolean): Promise<ToolCall[]> {
   if (calls.length === 0) return [];
   const taken = new Set(history.flatMap((each) => (each.role === "assistant" ? each.calls.map(({ id }) => id) : [])));
   const mended: ToolCall[] = [];

@@ -2,6 +2,7 @@ import { closest } from "fastest-levenshtein";
 import type { Check } from "../config/load.ts";
 import type { Path, Problem } from "../config/yaml.ts";
 import { type Entry, withConnection } from "./endpoint.ts";
+import { say } from "./messages.ts";
 import { providerNamed, providers } from "./providers.ts";
 
 /** A missing key is no mistake here: it matters only when its model is called. */
@@ -11,11 +12,11 @@ export const modelProblems: Check = ({ model, fallback_models, auxiliary }) => {
     if (!providerNamed(entry.provider)) {
       const names = Object.keys(providers);
       const nearest = closest(entry.provider.toLowerCase(), names);
-      const message = `is not a known provider. Did you mean ${nearest}? The providers are ${names.join(", ")}`;
+      const message = String(say.unknownProvider({ nearest, names: names.join(", ") }));
       return [{ path: [...path, "provider"], message }];
     }
     if (entry.provider !== "custom" || withConnection(entry, model).base_url) return [];
-    return [{ path: [...path, "provider"], message: "is custom, which needs base_url, such as http://host:8000/v1" }];
+    return [{ path: [...path, "provider"], message: String(say.customNeedsAddress()) }];
   };
   return [
     ...problemsOf(["model"], model),

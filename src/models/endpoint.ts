@@ -1,6 +1,7 @@
 import type { Config } from "../config/schema/index.ts";
 import type { ModelEntry } from "../config/schema/models.ts";
 import type { Settings } from "../config/settings.ts";
+import { say } from "./messages.ts";
 import { type Api, forModel, type Provider, providerNamed, providers } from "./providers.ts";
 import { type Choice, ModelError } from "./types.ts";
 
@@ -112,21 +113,17 @@ export const keySetting = ({ entry, provider, setting }: Endpoint): string =>
 /** What must be set before the provider can be asked anything. */
 export function connectionProblem(endpoint: Endpoint): ModelError | undefined {
   const { entry, provider, baseUrl, key, setting } = endpoint;
-  if (!providerOf(entry)) {
-    const fix = "Run `limpet setup`, or set model.provider and model.default in config.yaml";
-    return new ModelError("unset", `No model is set. ${fix} and a key such as OPENROUTER_API_KEY in .env.`);
-  }
-  if (!baseUrl) return new ModelError("unset", `${endpoint.name} has no address. Set ${setting}.base_url.`);
+  if (!providerOf(entry)) return new ModelError("unset", say.noModel());
+  if (!baseUrl) return new ModelError("unset", say.noAddress({ name: endpoint.name, setting }));
   // A proxy at an address of the owner's may add the key itself.
   if (!key && !provider.local && !entry.base_url)
-    return new ModelError("auth", `${provider.label} needs a key. Set ${keySetting(endpoint)} in .env.`);
-  if (key && /[^ -~]/.test(key))
-    return new ModelError("auth", `${keySetting(endpoint)} holds a character that no key has. Copy the key again.`);
+    return new ModelError("auth", say.noKey({ provider: provider.label, key: keySetting(endpoint) }));
+  if (key && /[^ -~]/.test(key)) return new ModelError("auth", say.oddKey({ key: keySetting(endpoint) }));
   return undefined;
 }
 
 export function problemOf(endpoint: Endpoint): ModelError | undefined {
   const problem = connectionProblem(endpoint);
   if (problem || endpoint.id) return problem;
-  return new ModelError("unset", `No model is chosen. Run \`limpet setup\`, or set ${modelSetting(endpoint)}.`);
+  return new ModelError("unset", say.noneChosen({ setting: modelSetting(endpoint) }));
 }

@@ -1,8 +1,9 @@
-import { formatDuration } from "../base/duration.ts";
 import { codeOf, messageOf } from "../base/errors.ts";
+import { asDuration, type Message } from "../base/messages.ts";
 import { retryAfterMs } from "../base/retry.ts";
 import { type Endpoint, keySetting, modelSetting } from "./endpoint.ts";
 import { ProviderError } from "./http.ts";
+import { say } from "./messages.ts";
 import { ModelError, type ModelFailure } from "./types.ts";
 
 const OVERFLOW = anyOf(
@@ -51,40 +52,33 @@ export class Fault extends ModelError {
   silent = false;
 }
 
-export const refusal = ({ name }: Endpoint): Fault =>
-  new Fault("refused", `${name} declined to answer that. Put it another way, or take it back with /undo.`);
+export const refusal = ({ name }: Endpoint): Fault => new Fault("refused", say.refused({ name }));
 
 export function silence({ name }: Endpoint, silenceMs: number): Fault {
-  const fix = "Try again, or raise limits.model_silence if the model is just slow.";
-  const fault = new Fault("unavailable", `${name} timed out: it was silent for ${formatDuration(silenceMs)}. ${fix}`);
+  const fault = new Fault("unavailable", say.silent({ name, time: asDuration(silenceMs) }));
   fault.silent = true;
   return fault;
 }
 
-export function endless({ name }: Endpoint, tokens: number): Fault {
-  const length = `${Math.round(tokens).toLocaleString("en-US")} tokens`;
-  const cause = `${name} did not end its reply, so it was cut off at about ${length}, near its context length or a spending limit.`;
-  return new Fault("endless", `${cause} Ask for less, or choose another model with /model.`);
-}
+export const endless = ({ name }: Endpoint, tokens: number): Fault =>
+  new Fault("endless", say.endless({ name, tokens: Math.round(tokens) }));
 
 /** Turns whatever a request threw into a sentence for the user. */
 export function explain(error: unknown, endpoint: Endpoint, mask: (text: string) => string): Fault {
   if (error instanceof Fault) return error;
+  const { name, setting } = endpoint;
   const quote = (text: string): string => {
     const keyless = endpoint.key ? mask(text).replaceAll(endpoint.key, "[key]") : mask(text);
     return keyless.replace(/\s+/g, " ").trim().replace(/\.$/, "").slice(0, 300);
   };
   // The network's failures are TypeErrors too, but have a cause.
-  if (error instanceof SyntaxError || (error instanceof TypeError && !error.cause)) {
-    const fix = `Try again, or check ${endpoint.setting}.api and ${endpoint.setting}.base_url.`;
-    return new Fault("unavailable", `${endpoint.name} sent a reply that could not be read. ${fix}`);
-  }
+  if (error instanceof SyntaxError || (error instanceof TypeError && !error.cause))
+    return new Fault("unavailable", say.unreadable({ name, setting }));
   if (!(error instanceof ProviderError)) {
     const cause = error instanceof Error ? (error.cause ?? error) : error;
     const host = URL.canParse(endpoint.baseUrl) ? new URL(endpoint.baseUrl).host : "its address";
     const reason = quote(codeOf(cause) ?? messageOf(cause));
-    const fix = `Check the network, that the server is running, and ${endpoint.setting}.base_url.`;
-    return new Fault("unavailable", `The connection to ${endpoint.name} at ${host} failed (${reason}). ${fix}`);
+    return new Fault("unavailable", say.unreachable({ name, host, reason, setting }));
   }
   const { body, headers } = error;
   const status = THROTTLED.test(body) ? 429 : (error.status ?? statusInside(body));
@@ -112,28 +106,25 @@ function classify(status: number, body: string): ModelFailure {
   return status >= 500 || status === 408 || status === 409 ? "unavailable" : "rejected";
 }
 
-function sentence(failure: ModelFailure, status: number, said: string, endpoint: Endpoint): string {
+function sentence(failure: ModelFailure, status: number, said: string, endpoint: Endpoint): Message {
   const { name, setting } = endpoint;
+  const key = keySetting(endpoint);
   switch (failure) {
     case "auth":
       // What providers say of a bad key quotes a part of it.
-      return status === 403
-        ? `${name} denied access (${said}). Check that ${keySetting(endpoint)} may use this model.`
-        : `${name} did not accept the API key. Set a valid one in ${keySetting(endpoint)}.`;
+      return status === 403 ? say.denied({ name, said, key }) : say.badKey({ name, key });
     case "credit":
-      return `The account for ${name} is out of credit. Add some at the provider, or choose another model with /model.`;
+      return say.noCredit({ name });
     case "unknown-model":
-      return `The model ${name} was not found (${said}). Check ${modelSetting(endpoint)} and ${setting}.base_url, or choose another with /model.`;
+      return say.notFound({ name, said, model: modelSetting(endpoint), setting });
     case "too-long":
-      return `This is too long for the context of ${name}. Send less, or use /compact or /new.`;
+      return say.tooLong({ name });
     case "refused":
-      return refusal(endpoint).message;
+      return say.refused({ name });
     case "unavailable":
-      return `${name} is ${status === 429 ? "rate-limited" : "unavailable"} (${said}). Try again shortly, or add fallback_models.`;
+      return (status === 429 ? say.rateLimited : say.unavailable)({ name, said });
     default:
-      return status < 400
-        ? `${name} has moved (${status}). Set ${setting}.base_url to its new address.`
-        : `${name} rejected the request (${said}). If this goes on, use /new, or choose another model with /model.`;
+      return status < 400 ? say.moved({ name, status, setting }) : say.rejected({ name, said });
   }
 }
 

@@ -1,10 +1,13 @@
 // The tasks that are not chat, on OpenAI's protocol.
+
 import type OpenAI from "openai";
 import type { Settings } from "../config/settings.ts";
+import { imageType } from "../documents/documents.ts";
 import { aacToM4a } from "./aac.ts";
 import { type Endpoint, endpointAt, mainEndpoint, problemOf } from "./endpoint.ts";
 import { Fault } from "./faults.ts";
 import { withClient } from "./http.ts";
+import { say } from "./messages.ts";
 import { priced } from "./price.ts";
 import type { MediaTask } from "./providers.ts";
 import { query } from "./query.ts";
@@ -47,7 +50,7 @@ export function generateImage(settings: Settings, prompt: string, signal: AbortS
       signal,
     });
     const bytes = Buffer.from(data?.[0]?.b64_json ?? "", "base64");
-    const format = bytes[0] === 0xff ? "jpg" : bytes.toString("latin1", 8, 12) === "WEBP" ? "webp" : "png";
+    const format = imageType(bytes)?.replace("image/", "").replace("jpeg", "jpg") ?? "png";
     return bytes.length > 0 ? { data: bytes, name: `image.${format}` } : undefined;
   });
 }
@@ -87,17 +90,13 @@ async function perform<Result>(
     withClient(endpoint, (client) => use(client, body, limited, endpoint)),
   );
   if (result !== undefined) return result;
-  throw new Fault("empty", `${endpoint.name} sent no ${task}. Check auxiliary.${task}.`);
+  throw new Fault("empty", say.noMedia({ name: endpoint.name, task }));
 }
 
 function endpointFor(settings: Settings, task: MediaTask): Endpoint {
   const usual = mainEndpoint(settings).provider.media?.[task];
   const entry = settings.config.auxiliary[task] ?? (usual && { model: usual });
-  if (!entry)
-    throw new ModelError(
-      "unset",
-      `No ${task} model is set, and the main provider has no default for it. Set auxiliary.${task} in config.yaml.`,
-    );
+  if (!entry) throw new ModelError("unset", say.noTaskModel({ task }));
   const endpoint = { ...endpointAt(settings, entry, `auxiliary.${task}`), api: "chat" as const };
   const problem = problemOf(endpoint);
   if (problem) throw problem;

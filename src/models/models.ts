@@ -1,9 +1,11 @@
 import type { Logger } from "pino";
+import { joined, type Message } from "../base/messages.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Image } from "../store/transcript.ts";
 import { Catalog } from "./catalog.ts";
 import { chainFor, type Endpoint, identityOf, mainEndpoint, problemOf } from "./endpoint.ts";
 import { embed, generateImage, type MediaFile, speak, transcribe } from "./media.ts";
+import { say } from "./messages.ts";
 import { listModels } from "./query.ts";
 import { askModel } from "./retry.ts";
 import {
@@ -71,7 +73,7 @@ export class Models {
       }
       // The caller can compact for the chosen model. A refusal is the model's answer, not its failure.
       if (outcome.failure === "refused" || (outcome.failure === "too-long" && !isFallback))
-        throw new ModelError(outcome.failure, outcome.message);
+        throw new ModelError(outcome.failure, outcome.text);
       errors.set(endpoint, outcome);
       this.outages.set(identityOf(endpoint), {
         error: outcome,
@@ -79,8 +81,10 @@ export class Models {
         announced: this.outageOf(endpoint)?.announced ?? false,
       });
     }
-    const messages = new Set(chain.map((endpoint) => errors.get(endpoint)?.message));
-    throw new ModelError(errors.get(chosen)?.failure ?? "unavailable", [...messages].join("\nFallback: "));
+    const failures = chain.flatMap((endpoint) => errors.get(endpoint) ?? []);
+    const [first, ...others] = new Map(failures.map(({ message, text }) => [message, text])).values();
+    const text = joined([first, ...others.map((problem) => say.fallbackFailed({ problem }))]);
+    throw new ModelError(errors.get(chosen)?.failure ?? "unavailable", (others.length === 0 && first) || text);
   }
 
   async describe(choice: Choice, signal: AbortSignal): Promise<ModelInfo> {
@@ -102,8 +106,8 @@ export class Models {
   }
 
   /** What to set before the main model can be asked. */
-  problem(): string | undefined {
-    return problemOf(mainEndpoint(this.settings))?.message;
+  problem(): Message | undefined {
+    return problemOf(mainEndpoint(this.settings))?.text;
   }
 
   /** The main provider's model ids. */
@@ -151,7 +155,9 @@ export class Models {
     const outage = this.outageOf(chosen);
     if (!onEvent || !outage || outage.announced) return;
     outage.announced = true;
-    const cause = outage.error.message.replace(/ Try again shortly.*/, "");
-    onEvent({ kind: "fallback", notice: `Using the fallback model ${fallback.name} for now. ${cause}` });
+    const { failure, text } = outage.error;
+    // The fix for an outage is a fallback, which there is.
+    const cause = (failure === "unavailable" && text.halves?.[0]) || text;
+    onEvent({ kind: "fallback", notice: say.usingFallback({ name: fallback.name, cause }) });
   }
 }

@@ -4,7 +4,7 @@ import type { Endpoint } from "./endpoint.ts";
 import type { Picture, Prompt, Turn } from "./protocols/protocol.ts";
 import type { ModelRequest } from "./types.ts";
 
-export interface Shaping {
+export interface PromptOptions {
   endpoint: Endpoint;
   contextLength: number;
   /** By file: what the model is shown, or told instead. */
@@ -19,8 +19,8 @@ const UNANSWERED: Turn = { role: "assistant", text: "[No answer.]", calls: [] };
  * Each message is shaped on its own, so a longer conversation gives a longer prompt with the same beginning.
  * Texts are made well formed, since cutting one can leave half of an emoji, which strict JSON parsers refuse.
  */
-export function toPrompt({ system, tools, messages, cacheKey }: ModelRequest, shaping: Shaping): Prompt {
-  const { api, provider } = shaping.endpoint;
+export function toPrompt({ system, tools, messages, cacheKey }: ModelRequest, promptOptions: PromptOptions): Prompt {
+  const { api, provider } = promptOptions.endpoint;
   const ids = new Map<string, string>();
   const idFor = provider.numbersCalls && api === "chat" ? numberedIds() : portableId;
   const turns: Turn[] = [];
@@ -28,12 +28,12 @@ export function toPrompt({ system, tools, messages, cacheKey }: ModelRequest, sh
     const last = turns.at(-1);
     if (message.role === "user") {
       if (last?.role === "user") turns.push(UNANSWERED);
-      turns.push({ role: "user", ...contentOf(message, shaping) });
+      turns.push({ role: "user", ...contentOf(message, promptOptions) });
     } else if (message.role === "tool") {
       const result = {
         callId: ids.get(message.callId) ?? message.callId,
         failed: message.failed,
-        ...contentOf(message, shaping),
+        ...contentOf(message, promptOptions),
       };
       if (last?.role === "results") last.results.push(result);
       else turns.push({ role: "results", results: [result] });
@@ -43,7 +43,7 @@ export function toPrompt({ system, tools, messages, cacheKey }: ModelRequest, sh
         role: "assistant",
         text: message.text.trim() && message.text.toWellFormed(),
         calls: message.calls.map((call) => ({ ...call, id: ids.get(call.id) ?? call.id })),
-        native: message.native && replayed(message.native, shaping),
+        native: message.native && replayed(message.native, promptOptions),
       });
     }
   }
@@ -52,15 +52,15 @@ export function toPrompt({ system, tools, messages, cacheKey }: ModelRequest, sh
   return { system: system.toWellFormed(), tools: specs, turns, session };
 }
 
-function replayed(native: Native, { endpoint, omitsReasoning }: Shaping): unknown {
+function replayed(native: Native, { endpoint, omitsReasoning }: PromptOptions): unknown {
   const { name, api, provider } = endpoint;
   const isBound = (api === "anthropic" || provider.bindsReasoning) && provider.blankReasoning === undefined;
   if (native.model !== name || (native.outdated && isBound) || omitsReasoning(native)) return undefined;
   return (native.data as Record<string, unknown> | undefined)?.[api];
 }
 
-function contentOf({ text, images = [] }: Exclude<Message, { role: "assistant" }>, shaping: Shaping) {
-  const shown = images.flatMap(({ file }) => shaping.pictures.get(file) ?? []);
+function contentOf({ text, images = [] }: Exclude<Message, { role: "assistant" }>, promptOptions: PromptOptions) {
+  const shown = images.flatMap(({ file }) => promptOptions.pictures.get(file) ?? []);
   const pictures = shown.filter((each) => typeof each !== "string");
   const lines = [text, ...shown.filter((each) => typeof each === "string")].filter((line) => line.trim());
   return { text: lines.join("\n").toWellFormed() || (pictures.length > 0 ? "[image]" : "[empty]"), pictures };

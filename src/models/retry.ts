@@ -9,7 +9,7 @@ import { type Endpoint, problemOf } from "./endpoint.ts";
 import { Fault } from "./faults.ts";
 import { Omissions } from "./omissions.ts";
 import { imagesIn, pictureOf } from "./pictures.ts";
-import type { Shaping } from "./prompt.ts";
+import type { PromptOptions } from "./prompt.ts";
 import { estimateTokens } from "./tokens.ts";
 import type { CallOptions, ModelError, ModelRequest, Reply } from "./types.ts";
 import { windowOf } from "./window.ts";
@@ -66,11 +66,11 @@ export async function askModel(
     signal.throwIfAborted();
     const sent = asking.isFallback ? windowOf(request, windowTokens) : request;
     const pictures = await picturesFor(sent, omissions, options, asking);
-    const shaping = { endpoint: { ...endpoint, entry }, contextLength, pictures, omitsReasoning };
+    const promptOptions = { endpoint: { ...endpoint, entry }, contextLength, pictures, omitsReasoning };
     signal.throwIfAborted();
     options.beforeRequest();
-    const patience = { silenceMs, firstMs: Math.max(1, Math.min(silenceMs, deadlineMs - Date.now())) };
-    const outcome = await attempt(sent, shaping, patience, options, settings.secrets.mask);
+    const timeouts = { silenceMs, firstMs: Math.max(1, Math.min(silenceMs, deadlineMs - Date.now())) };
+    const outcome = await attempt(sent, promptOptions, timeouts, options, settings.secrets.mask);
     if (!(outcome instanceof Fault)) {
       omissions.confirm(sent.messages);
       if (omissions.blind && seesImages) catalog.learn(endpoint, { seesImages: false });
@@ -111,7 +111,7 @@ async function picturesFor(
   options: CallOptions,
   { describe }: Asking,
 ) {
-  const pictures: Shaping["pictures"] = new Map();
+  const pictures: PromptOptions["pictures"] = new Map();
   const instead = async (image: Image): Promise<string> => {
     const description = await describe?.(image);
     if (description)

@@ -64,7 +64,7 @@ export type ModelEvent =
   /** All the visible text so far. It starts over when a request is retried. */
   | { kind: "text"; text: string }
   /** Once per outage, not per request. */
-  | { kind: "fallback"; notice: string };
+  | { kind: "fallback"; notice: Text };
 
 export interface CallOptions {
   choice: Choice;

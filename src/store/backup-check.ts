@@ -4,23 +4,25 @@ import { posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { extract, Parser, type ReadEntry } from "tar";
-import { messageOf } from "../base/errors.ts";
+import { ExplainedError, messageOf } from "../base/errors.ts";
+import type { Message } from "../base/messages.ts";
 import type { Home } from "../config/home.ts";
 import { isDatabase, isInside, isLocal, keepsLink, MANIFEST, manifestSchema } from "./backup-layout.ts";
 import { requireIntact, withSqlite } from "./copies.ts";
 import { refuseNewerFormat } from "./database.ts";
+import { say } from "./messages.ts";
 
 /** Reads the whole archive and writes nothing. Resolves to what it unpacks to. */
 export async function checkArchive(archive: string): Promise<{ bytes: number; created: string }> {
-  const problems: string[] = [];
+  const problems: Message[] = [];
   const paths = new Set<string>();
   const manifestChunks: Buffer[] = [];
   let [bytes, files] = [0, 0];
 
   function onReadEntry(entry: ReadEntry): void {
     const path = posix.normalize(entry.path);
-    const problem = paths.has(path) ? "is there twice" : problemWith(path, entry);
-    if (problem) problems.push(`${JSON.stringify(entry.path)} ${problem}`);
+    const problem = paths.has(path) ? say.twice({ path: JSON.stringify(entry.path) }) : problemWith(path, entry);
+    if (problem) problems.push(problem);
     paths.add(path);
     bytes += entry.size;
     if (path === MANIFEST && entry.size < 1000) entry.on("data", (chunk) => manifestChunks.push(chunk));
@@ -30,32 +32,35 @@ export async function checkArchive(archive: string): Promise<{ bytes: number; cr
 
   const parser = new Parser({ strict: true, onReadEntry });
   const parsed = once(parser, "end");
-  parser.on("error", () => {}).on("ignoredEntry", ({ path }) => problems.push(`${JSON.stringify(path)} is not a file`));
+  parser
+    .on("error", () => {})
+    .on("ignoredEntry", ({ path }) => problems.push(say.notAFile({ path: JSON.stringify(path) })));
   // Node's gunzip, since tar's own stops at the last entry, before the checksum.
   const read = pipeline(createReadStream(archive), createGunzip(), async (chunks) => {
     for await (const chunk of chunks) parser.write(chunk);
     parser.end();
   });
   await Promise.all([read, parsed]).catch((error) => {
-    throw new Error(`it is damaged, or no archive (${messageOf(error)})`);
+    throw new ExplainedError(say.badArchive({ cause: messageOf(error) }));
   });
-  if (manifestChunks.length === 0) throw new Error("it was not made by `limpet backup`");
-  if (problems.length > 0) throw new Error(problems[0]);
+  if (manifestChunks.length === 0) throw new ExplainedError(say.notABackup());
+  if (problems[0]) throw new ExplainedError(problems[0]);
   const { data: manifest } = manifestSchema.safeParse(JSON.parse(Buffer.concat(manifestChunks).toString()));
-  if (manifest?.files !== files) throw new Error(`it has ${files} files, which is not what its ${MANIFEST} says`);
+  if (manifest?.files !== files) throw new ExplainedError(say.wrongFileCount({ files, manifest: MANIFEST }));
   return { bytes, created: manifest.created };
 }
 
-function problemWith(path: string, { type, linkpath = "", path: written }: ReadEntry): string | undefined {
-  if (!isInside(written)) return "leads out of the home";
-  if (isLocal(path) || (isDatabase(path) && path !== "state.db")) return "has no place in a backup";
-  if (type === "SymbolicLink") return keepsLink(path, linkpath) ? undefined : "is a link that a backup cannot hold";
-  return type === "File" || type === "Directory" ? undefined : "is neither a file nor a folder";
+function problemWith(path: string, { type, linkpath = "", path: written }: ReadEntry): Message | undefined {
+  const entry = { path: JSON.stringify(written) };
+  if (!isInside(written)) return say.leadsOut(entry);
+  if (isLocal(path) || (isDatabase(path) && path !== "state.db")) return say.outOfPlace(entry);
+  if (type === "SymbolicLink") return keepsLink(path, linkpath) ? undefined : say.badLink(entry);
+  return type === "File" || type === "Directory" ? undefined : say.oddEntry(entry);
 }
 
 export async function unpack(archive: string, bytes: number, stage: Home): Promise<void> {
   const { bavail, bsize } = statfsSync(stage.root);
-  if (bytes > bavail * bsize) throw new Error(`it needs ${Math.ceil(bytes / 1e6)} MB, which the disk does not have`);
+  if (bytes > bavail * bsize) throw new ExplainedError(say.noRoom({ megabytes: Math.ceil(bytes / 1e6) }));
   await extract({
     file: archive,
     cwd: stage.root,
@@ -75,6 +80,6 @@ export function checkDatabase(path: string): void {
     refuseNewerFormat(sqlite, "its database");
     requireIntact(sqlite);
     if (!sqlite.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'inbox'").get())
-      throw new Error("its database is not Limpet's");
+      throw new ExplainedError(say.foreignDatabase());
   });
 }

@@ -1,14 +1,16 @@
 import * as fs from "node:fs";
 import { basename, join } from "node:path";
 import { parse as parseEnv } from "dotenv";
-import { codeOf, messageOf, UserError } from "../base/errors.ts";
+import { codeOf, textOf, UserError } from "../base/errors.ts";
 import { readText, writeWhole } from "../base/files.ts";
+import type { Message } from "../base/messages.ts";
 import { withVariable } from "../config/edit.ts";
 import { type Home, homeAt } from "../config/home.ts";
 import { liftSecrets } from "../config/literal-secrets.ts";
 import { checkArchive, checkDatabase, unpack } from "./backup-check.ts";
 import { isDatabase, isLocal, isSecret, MANIFEST, timestamp } from "./backup-layout.ts";
 import { tryLock } from "./lock.ts";
+import { say } from "./messages.ts";
 
 /**
  * Puts an archive, or a copy of the database, in place. Nothing of the home is read as settings or as a database, so
@@ -17,19 +19,18 @@ import { tryLock } from "./lock.ts";
 export async function restore(
   home: Home,
   file: string,
-  agree: (question: string) => Promise<void>,
+  agree: (question: Message) => Promise<void>,
 ): Promise<string | undefined> {
-  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw new UserError(`There is no file ${file}.`);
+  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw new UserError(say.noFile({ file }));
   const refuse = (error: unknown): never => {
-    const cause = /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? "") ? "its database is damaged: " : "";
-    throw new UserError(`Nothing was changed. ${file} cannot be restored: ${cause}${messageOf(error)}`);
+    const isDamaged = /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? "");
+    throw new UserError((isDamaged ? say.damagedBackup : say.badBackup)({ file, problem: textOf(error) }));
   };
   const archive = file.endsWith(".db") ? undefined : await checkArchive(file).catch(refuse);
 
   fs.mkdirSync(home.root, { recursive: true, mode: 0o700 });
   const unlock = tryLock(join(home.root, "gateway.lock"));
-  if (!unlock)
-    throw new UserError(`Limpet is running on ${home.root}. Stop it first, as with \`limpet service stop\`.`);
+  if (!unlock) throw new UserError(say.running({ home: home.root }));
   // Inside the home, which may be a mounted volume that can be neither renamed nor left.
   const stage = homeAt(join(home.root, ".restore"));
   const clear = (): void => fs.rmSync(stage.root, { recursive: true, force: true });
@@ -54,8 +55,8 @@ export async function restore(
     if (outgoing.length > 0)
       await agree(
         archive
-          ? `Replace the home at ${home.root} with the backup of ${archive.created}?`
-          : `Replace ${home.database} with ${basename(file)}?`,
+          ? say.replaceHome({ home: home.root, created: archive.created })
+          : say.replaceDatabase({ database: home.database, file: basename(file) }),
       );
     const aside = outgoing.length > 0 ? newAside(home) : "";
     moveAll([

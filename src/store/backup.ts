@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { basename, join, posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { create as createTar } from "tar";
-import { ConfigError, codeOf, messageOf, UserError } from "../base/errors.ts";
+import { ConfigError, codeOf, textOf, UserError } from "../base/errors.ts";
 import { readText, writeWhole } from "../base/files.ts";
 import { type Home, homeAt } from "../config/home.ts";
 import { liftSecrets } from "../config/literal-secrets.ts";
@@ -12,6 +12,7 @@ import { snapshot, withSqlite } from "./copies.ts";
 import { refuseNewerFormat } from "./database.ts";
 import { withoutWrittenSecrets } from "./journey-edits.ts";
 import { tryLock } from "./lock.ts";
+import { say } from "./messages.ts";
 
 const EARLIER_BACKUP = /^limpet-backup-.*\.tar\.gz$/;
 
@@ -25,9 +26,9 @@ export interface BackupReport {
 
 /** The home is first copied, so that a file which changes while it is packed cannot spoil the archive. */
 export async function backUp(home: Home, archive: string, { secrets = false } = {}): Promise<BackupReport> {
-  if (![home.config, home.database].some(fs.existsSync)) throw new UserError(`There is no home at ${home.root}.`);
+  if (![home.config, home.database].some(fs.existsSync)) throw new UserError(say.noHome({ home: home.root }));
   const unlock = tryLock(join(home.root, "backup.lock"));
-  if (!unlock) throw new UserError("Another backup of this home is running.");
+  if (!unlock) throw new UserError(say.backupRunning());
   const stage = homeAt(join(home.root, ".backup"));
   const unfinished = `${archive}.unfinished`;
   const clear = (): void => {
@@ -48,7 +49,7 @@ export async function backUp(home: Home, archive: string, { secrets = false } = 
     const output = fs.createWriteStream(unfinished, { flags: "wx", mode: 0o600, flush: true });
     await pipeline(createTar({ cwd: stage.root, gzip: true, strict: true }, ["."]), output);
     await checkArchive(unfinished).catch((error) => {
-      throw new UserError(`No backup was saved, since it could not be restored: ${messageOf(error)}`);
+      throw new UserError(say.notRestorable({ problem: textOf(error) }));
     });
     fs.renameSync(unfinished, archive);
     return report;
@@ -119,6 +120,6 @@ function stageSettings(home: Home, stage: Home): string[] {
     return Object.keys(variables);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    throw new ConfigError(`${messageOf(error)}\nSo its secrets cannot be left out. Mend it, or add --secrets.`);
+    throw new ConfigError(say.secretsNotLeftOut({ problem: textOf(error) }));
   }
 }

@@ -30,7 +30,7 @@ export function client(config, env = {}) {
       signal: never,
       beforeRequest() {},
       onUsage: (model, usage) => usages.push({ model, ...usage }),
-      onEvent: (event) => (event.kind === "text" ? texts.push(event.text) : notices.push(event.notice)),
+      onEvent: (event) => (event.kind === "text" ? texts.push(event.text) : notices.push(String(event.notice))),
       loadImage: () => PNG,
       ...options,
     });

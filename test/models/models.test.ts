@@ -135,5 +135,5 @@ test("transcribes, speaks, draws, embeds and lists on the main connection", asyn
 test("mistaken settings name their fix", () => {
   const mistaken = { model: { provider: "opnai" }, fallback_models: [{ provider: "custom", model: "a" }] };
   expect(() => client(mistaken)).toThrow(/mean openai.*needs base_url/s);
-  expect(client({}).models.problem()).toContain("limpet setup");
+  expect(String(client({}).models.problem())).toContain("limpet setup");
 });

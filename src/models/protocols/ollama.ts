@@ -1,7 +1,9 @@
 // Ollama's own API. Its compatible ones cannot set the context length, and drop what does not fit without a word.
+
 import type { Endpoint } from "../endpoint.ts";
 import { Fault } from "../faults.ts";
 import { ProviderError, rootOf, send, unstreamed } from "../http.ts";
+import { say } from "../messages.ts";
 import type { Picture, Prompt, Protocol, Turn } from "./protocol.ts";
 import { endOf, jsonOf, textOf } from "./stream.ts";
 
@@ -61,8 +63,7 @@ async function* chunksOf(response: Response): AsyncIterable<Chunk> {
 
 function clarify(error: unknown, { name }: Endpoint): unknown {
   if (!(error instanceof ProviderError)) return error;
-  if (error.body.includes('"signin_url"'))
-    return new Fault("auth", `${name} runs in Ollama's cloud. Run \`ollama signin\` where Ollama is installed.`);
+  if (error.body.includes('"signin_url"')) return new Fault("auth", say.ollamaCloud({ name }));
   // A picture that Ollama cannot read is reported as its own failure, but no retry would help.
   return error.status === 500 && /\bimage\b/.test(error.body) ? new ProviderError(error.body, 400) : error;
 }

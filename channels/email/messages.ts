@@ -1,0 +1,37 @@
+import { defineMessages } from "../../src/base/messages.ts";
+
+export const say = defineMessages("email", {
+  bounced: "A mail bounced. The notice is in the inbox of {address}.",
+  ignored: "Ignored a mail in the name of {author}: {doubt}.",
+  mailGone: "its mail is no longer in the inbox.",
+  inboxReadable: "The inbox of {address} can be read.",
+  sendOne: "Send {address} a mail from another provider, and run this again.",
+  inboxEmpty: "The inbox is empty, so it is unknown who checks senders.",
+  sendersChecked: "Senders are checked by {server}.",
+  noDmarc: "{server} reported DMARC for no recent mail, so none would be answered.",
+  noDmarcFix: "{sendOne} If that fails too, use a provider that checks DMARC.",
+  otherServerFix: "If {other} is your provider's, run `limpet config set EMAIL_AUTH_SERVER {other}`.",
+  unnamedServerFix:
+    "{sendOne} If that fails too, use a provider that names itself in Authentication-Results, which Microsoft does not.",
+  notChecked: "No recent mail was checked by {server}, so none would be answered.",
+  networkFix: "Check EMAIL_{protocol}, its port, and the network.",
+  smtpAccepted: "The SMTP server accepts the login.",
+  setupMailbox: "Make a mailbox for the assistant alone, and an app password for it.",
+  setupServers: "Look up the provider's IMAP and SMTP servers, such as imap.gmail.com and smtp.gmail.com.",
+  setupAuthServer:
+    "Send the mailbox a mail from another provider and open its source. The topmost Authentication-Results line starts with the name of the server that checks senders, such as mx.google.com.",
+  setupWarning: "If there is no such line, use another provider: anyone could pass for you.",
+  addressLabel: "The assistant's mail address",
+  passwordLabel: "Its app password",
+  imapLabel: "IMAP server (host or host:port)",
+  smtpLabel: "SMTP server (host or host:port)",
+  wrongAuthServer: "its topmost Authentication-Results is not from {server}",
+  failedDmarc: "it did not pass DMARC for {domain}",
+  notAddressed: "{address} is not in its To or Cc",
+  badServer: "channels.email.{protocol} must be a host or host:port, such as {protocol}.example.com.",
+  badLogin: ["{server} does not accept the login.", "Set EMAIL_PASSWORD to an app password of the mailbox."],
+  failed: "{server} failed: {cause}",
+  notListed: "The IMAP server did not list the new mail.",
+  lost: "The IMAP connection was lost.",
+  authServerLabel: "Name in Authentication-Results",
+});
