@@ -15,6 +15,7 @@ export const say = defineMessages("whatsapp", {
   heldFix: "They go out when the person writes. With channels.whatsapp.template, short ones need not wait.",
   couldNotSubscribe: "Could not subscribe the app to the business account. {problem}",
   fileTooLarge: "{name} is over the 100 MB that WhatsApp carries.",
+  replyForRest: "{start}… (reply to get the rest)",
   windowClosed: "WhatsApp's 24-hour window is closed.",
   heldUntilTheyWrite: "WhatsApp's 24-hour window is closed. It goes out when they write.",
   templateFailed: "The template {template} failed, so a message to {to} waits until they write. {cause}",

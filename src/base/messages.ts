@@ -64,8 +64,11 @@ export function joined(parts: (Text | false | null | undefined)[], separator = "
   return new Message(render, undefined, undefined, { template, params: Object.fromEntries(kept.entries()) });
 }
 
-export const withFix = (problem: Message, fix: Message | undefined): Message =>
-  fix ? new Message(joined([problem, fix], " ").render, problem.key, [problem, fix]) : problem;
+export function withFix(problem: Message, fix: Message | undefined): Message {
+  if (!fix) return problem;
+  const { render, source } = joined([problem, fix], " ");
+  return new Message(render, problem.key, [problem, fix], source);
+}
 
 export const bulleted = (items: Text[]): Message => joined(items.map((item) => joined([asMarkdown("- "), item], "")));
 

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { textOf, UserError } from "../../src/base/errors.ts";
 import {
+  asDuration,
   asMarkdown,
+  asTime,
   bulleted,
   defineMessages,
   fromStored,
@@ -9,9 +11,12 @@ import {
   toMarkdown,
   toStored,
 } from "../../src/base/messages.ts";
+import { failure } from "../../src/console/findings.ts";
+import { makeSettings, openTestApp } from "../support/settings.ts";
 
 const say = defineMessages("test", {
   paused: "**Paused** {name}. `/cron resume {name}` goes on.",
+  broken: ["{name} is broken.", "Replace it."],
   files: "{count, plural, one {# file} other {# files}}{isNew, select, true { new} other {}} by {who}",
 });
 
@@ -45,4 +50,27 @@ test("an error keeps its message for the reader, and has English for the log", (
   const error = new UserError(say.paused({ name: "*a*" }));
   expect([error.message, textOf(error).key]).toEqual(["**Paused** *a*. `/cron resume *a*` goes on.", "test.paused"]);
   expect(toMarkdown(textOf(new Error("a*b*")))).toBe("a\\*b\\*");
+});
+
+test("durations and times are in the reader's language", () => {
+  const message = joined([asDuration(90 * 60_000), asTime(0, "Asia/Shanghai")], ", ");
+  expect(toMarkdown(message)).toBe("1h 30m, 1970-01-01 08:00 Thu");
+  expect(toMarkdown(message, "zh")).toBe("1小时 30分钟, 1970-01-01 08:00 周四");
+});
+
+test("a problem and its fix stay apart, whatever full stops a parameter holds", () => {
+  const error = new UserError(say.broken({ name: "St. Anne" }));
+  const { text, fix } = failure(error, "Try again.");
+  expect([error.message, `${text}`, `${fix}`]).toEqual([
+    "St. Anne is broken. Replace it.",
+    "St. Anne is broken.",
+    "Replace it.",
+  ]);
+});
+
+test("a secret in a parameter is masked, and the message keeps its markup", () => {
+  const app = openTestApp(makeSettings());
+  app.settings.secrets.add("KEY", "_hunter*2_hunter*2");
+  app.outbox.notifyOwner(say.paused({ name: "_hunter*2_hunter*2" }));
+  expect(app.notices).toEqual(["**Paused** \\[secret:KEY\\]. `/cron resume [secret:KEY]` goes on."]);
 });
