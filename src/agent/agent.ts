@@ -44,38 +44,45 @@ export class Agent {
   }
 
   /** Answers `prompt` in a new session that ends with the answer. */
-  async runIsolated(
-    prompt: string,
-    { notes, outside, read = [], typed, forkOf, ...spec }: IsolatedSpec,
-  ): Promise<Outcome> {
+  async runIsolated(prompt: string, { notes, typed, ...spec }: IsolatedSpec): Promise<Outcome> {
     const { store, extensions } = this.services;
-    const sessionId = store.db.withoutSync(() => {
-      const id = store.sessions.create(spec.kind, spec.origin);
-      store.sessions.setParent(id, spec.parent?.sessionId ?? forkOf);
-      for (const from of [spec.parent?.sessionId, forkOf]) if (from) store.sessions.passSources(from, id);
-      for (const source of read) store.sessions.noteRead(id, source);
-      if (outside) store.sessions.noteRead(id, "outside");
-      if (forkOf)
-        store.sessions.append(id, {
-          type: "fork",
-          sessionId: forkOf,
-          upTo: new Conversation(store.sessions, forkOf).lastId,
-        });
-      return id;
-    });
+    const begun = store.sessions.get(spec.sessionId ?? null);
+    const sessionId = begun?.id ?? store.db.withoutSync(() => this.openSession(spec));
     const context = { sessionId, channel: spec.origin.channel, chat: spec.origin.chat };
-    await extensions.fireHook("session_start", { ...context, kind: spec.kind });
+    if (!begun) await extensions.fireHook("session_start", { ...context, kind: spec.kind });
     const outcome = await this.run({
       ...spec,
       sessionId,
-      nextInput: async (_, isStart) => (isStart ? { said: prompt, typed, notes } : undefined),
+      nextInput: async () => (store.sessions.hasTurns(sessionId) ? undefined : { said: prompt, typed, notes }),
     });
+    if (spec.sessionId && outcome.end === "shutdown") return outcome;
     store.db.withoutSync(() => {
       store.sessions.end(sessionId);
       if (spec.parent) store.sessions.passSources(sessionId, spec.parent.sessionId);
     });
     await extensions.fireHook("session_end", { ...context, reason: outcome.end });
     return outcome;
+  }
+
+  private openSession({
+    kind,
+    origin,
+    sessionId,
+    parent,
+    startedBy,
+    forkOf,
+    read = [],
+    outside,
+  }: IsolatedSpec): string {
+    const { sessions } = this.services.store;
+    const id = sessions.create(kind, origin, sessionId);
+    sessions.setParent(id, parent?.sessionId ?? forkOf ?? sessions.get(startedBy ?? null)?.id);
+    for (const from of [parent?.sessionId, forkOf]) if (from) sessions.passSources(from, id);
+    for (const source of read) sessions.noteRead(id, source);
+    if (outside) sessions.noteRead(id, "outside");
+    if (forkOf)
+      sessions.append(id, { type: "fork", sessionId: forkOf, upTo: new Conversation(sessions, forkOf).lastId });
+    return id;
   }
 
   /** Summarises the older part of a session now. */

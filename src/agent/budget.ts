@@ -63,6 +63,7 @@ export class Budget {
       const own = usedShare(store.usage.spend(this.today, origin.person), { tokens, usd });
       if (own.share >= 1) throw new Halt("daily-cap", say.guestCap({ cap: own.cap }));
     }
+    run?.purse?.check();
     for (const { spent, spec } of run?.lineage ?? []) {
       const own = usedShare(spent, spec.limits ?? {});
       if (own.share >= 1) throw new Halt("budget", say.runBudget({ cap: own.cap }));
@@ -82,6 +83,7 @@ export class Budget {
         { tokens: limits.guest_tokens_per_day, usd: limits.guest_usd_per_day },
       ]);
     for (const { spent, spec } of run?.lineage ?? []) held.push([spent, spec.limits]);
+    held.push([{ tokens: 0, usd: 0 }, run?.purse?.left()]);
     const left = (unit: keyof Spend) =>
       Math.min(...held.map(([spent, cap]) => (cap?.[unit] ?? Infinity) - spent[unit]));
     return { tokens: left("tokens"), usd: left("usd") };
@@ -96,6 +98,7 @@ export class Budget {
     const payers = !isOwner(origin) ? [EVERYONE, origin.person] : [EVERYONE];
     this.unrecorded.push({ usage: { ...usage, day: this.today, chat, job, model }, payers });
     this.catchUp();
+    run?.purse?.charge({ tokens: usage.inputTokens + usage.outputTokens, usd: usage.usd ?? 0 });
   }
 
   /** For speech and images, which are not counted in tokens: held to the caps, and recorded with an unknown price. */

@@ -65,6 +65,15 @@ export interface Caller {
   parent?: Run;
 }
 
+/** A task's budget, which outlasts each run that draws on it. */
+export interface Purse {
+  taskId: number;
+  /** Throws a `Halt` if nothing more may be spent. */
+  check(): void;
+  left(): Spend;
+  charge(cost: Spend): void;
+}
+
 export interface RunSpec extends Caller {
   kind: RunKind;
   sessionId: string;
@@ -72,6 +81,11 @@ export interface RunSpec extends Caller {
   about?: Run["about"];
   /** In place of, or besides, the `limits` in the settings. */
   limits?: { steps?: number; timeMs?: number; tokens?: number; usd?: number };
+  purse?: Purse;
+  /** The session that left it to work in the background, and whose hosts and approvals it shares. */
+  startedBy?: string;
+  /** What the model must not lose sight of. It follows each summary word for word. */
+  recap?(run: Run): string;
   /** Asked at the start, where nothing means that the log's last turn resumes, and again after each step of tools. */
   nextInput(run: Run, isStart: boolean): Promise<Input | undefined>;
   /** Without it, whatever needs a yes is refused. `key` is the same when the call is taken up after a restart. */
@@ -86,6 +100,8 @@ export interface RunSpec extends Caller {
 }
 
 export interface IsolatedSpec extends Omit<RunSpec, "sessionId" | "nextInput"> {
+  /** An id for its session. Given again after a restart, it has the run go on from its log. */
+  sessionId?: string;
   /** Context that goes before the prompt. */
   notes?: string[];
   /** The prompt or the notes hold outside text. */
@@ -150,6 +166,8 @@ export class ActiveRun implements Run {
   readonly calls: CallRecord[] = [];
   /** Its subagents' spending included. */
   readonly spent: Spend = { tokens: 0, usd: 0 };
+  /** Of the task that it works for, if it has or takes up one. */
+  purse?: Purse;
   /** The room for the result of the current call. */
   resultTokens = Number.POSITIVE_INFINITY;
   sharesRoom = false;
@@ -173,12 +191,13 @@ export class ActiveRun implements Run {
     this.about = spec.about;
     this.parent = spec.parent instanceof ActiveRun ? spec.parent : undefined;
     this.job = spec.job ?? this.parent?.job;
+    this.purse = spec.purse ?? this.parent?.purse;
     this.reach = new Reach(
       services.settings,
       services.store.sessions,
       this.origin,
       this.sessionId,
-      this.root.sessionId,
+      this.root.spec.startedBy ?? this.root.sessionId,
     );
   }
 

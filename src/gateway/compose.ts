@@ -3,7 +3,7 @@ import type { Attachment, Channel, Quote } from "../../channels/contract.ts";
 import { tooSlow } from "../../channels/http.ts";
 import { outsideText, withoutOutsideText } from "../agent/outside.ts";
 import { clip } from "../agent/room.ts";
-import type { Input } from "../agent/run.ts";
+import type { Input, RunSpec } from "../agent/run.ts";
 import type { Run } from "../agent/tool.ts";
 import { withDeadline } from "../base/abort.ts";
 import { DAY_MS } from "../base/duration.ts";
@@ -22,7 +22,7 @@ const REPORTS_SINCE_MS = 7 * DAY_MS;
 const QUOTE_TOKENS = 3000;
 const THREAD_START_MS = 5000;
 
-interface Turn {
+interface Turn extends Pick<RunSpec, "recap"> {
   channel: Channel | undefined;
   model: string | undefined;
   /** The messages join a turn that is under way. */
@@ -38,9 +38,20 @@ export class Composer {
   }
 
   /** `items` is not empty. Each attachment that cannot be had is refused in the chat, and the model is told. */
-  async compose(items: InboxItem[], run: Run, { channel, model, steers }: Turn): Promise<Input> {
+  async compose(items: InboxItem[], run: Run, { channel, model, steers, recap }: Turn): Promise<Input> {
     const { store, extensions } = this.core;
-    const first = items[0] as InboxItem;
+    const spoken = items.filter((item) => !item.message.wake);
+    const wakes = items.flatMap((item) => item.message.wake ?? []);
+    const [first] = spoken;
+    const woken = {
+      said: "",
+      notes: [(!steers && recap?.(run)) || [], wakes.map(({ note }) => note)].flat(),
+      onLogged() {
+        for (const { id } of items) store.inbox.markLogged(id, run.sessionId);
+        for (const source of wakes.flatMap(({ sources }) => sources)) run.reach.noteRead(source);
+      },
+    };
+    if (!first) return woken;
     const { origin, message } = first;
     const reports = this.unseenReports(first, run.sessionId);
     const talk = origin.direct
@@ -58,7 +69,7 @@ export class Composer {
       return undefined;
     });
     if (start) pieces.push(...this.describeQuote(start, "Under", "the first message of this thread", origin));
-    for (const item of items) {
+    for (const item of spoken) {
       const { replyTo, embedded } = item.message;
       const quoted = [
         ...filesOf(item === first ? start : undefined),
@@ -70,7 +81,7 @@ export class Composer {
     }
     const refusals = pieces.flatMap((piece) => piece.refusal ?? []);
     // With nothing else to answer, the refusal is the answer. A turn under way has something else.
-    if (!steers && isAllRefused(items, pieces)) throw new UserError(joined(refusals));
+    if (!steers && wakes.length === 0 && isAllRefused(items, pieces)) throw new UserError(joined(refusals));
     for (const refusal of refusals) run.announce(refusal);
     const said = pieces.flatMap((piece) => piece.said || []).join("\n");
     const images = pieces.flatMap((piece) => piece.image ?? []);
@@ -80,11 +91,11 @@ export class Composer {
       said,
       typed: withoutOutsideText(said),
       speaker: `${name} (${origin.role})`,
-      notes: [...recalled.flat(), ...pieces.flatMap((piece) => piece.note ?? [])],
+      notes: [...woken.notes, ...recalled.flat(), ...pieces.flatMap((piece) => piece.note ?? [])],
       images: images.length > 0 ? images : undefined,
       outside: pieces.some((piece) => piece.outside),
       onLogged: () => {
-        for (const { id } of items) store.inbox.markLogged(id, run.sessionId);
+        woken.onLogged();
         store.lanes.markSeen(first.lane, reports.at(-1)?.id ?? 0, talk.at(-1)?.id ?? 0);
       },
     };

@@ -3,8 +3,10 @@ import type { Command } from "../../channels/contract.ts";
 import type { Pairing } from "../access/pairing.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { Extension, Extensions } from "../agent/extensions.ts";
-import type { Outcome, Services } from "../agent/run.ts";
+import type { Outcome, RunSpec, Services } from "../agent/run.ts";
 import type { Run } from "../agent/tool.ts";
+import type { Message } from "../base/messages.ts";
+import type { InboxItem } from "../store/inbox.ts";
 import type { Origin } from "../store/origin.ts";
 import type { ChatCommand } from "./commands/command.ts";
 
@@ -21,6 +23,14 @@ export interface Shortcut extends Command {
   note(sessionId: string): string;
 }
 
+/** How long work, such as a goal, shapes a turn in its chat. */
+export interface TurnGuide extends Pick<RunSpec, "purse" | "recap"> {
+  /** The chat sees nothing of the turn while it runs, unless a person joins in. */
+  isQuiet?: boolean;
+  /** Runs in the transaction that ends the turn. Returns whether the chat can do without the outcome. */
+  onEnd?(outcome: Outcome): boolean;
+}
+
 /** What a feature adds to chats. */
 export interface ChatExtension extends Extension {
   commands?: ChatCommand[];
@@ -28,6 +38,9 @@ export interface ChatExtension extends Extension {
   shortcuts?(origin?: Origin): Shortcut[];
   /** Notes to put before what a person has said. It never rejects, and does not take long. */
   turnNotes?(said: string, run: Run): Promise<string[]>;
+  guideTurn?(first: InboxItem): TurnGuide | undefined;
+  /** A line for each piece of work that goes on in this chat between turns. */
+  backgroundWork?(origin: Origin): Message[];
 }
 
 /** What the gateway is built from. */
@@ -37,6 +50,9 @@ export interface Core extends Services {
   events: ChatEvents;
   extensions: Extensions<ChatExtension>;
 }
+
+export const backgroundWorkOf = ({ extensions }: Core, origin: Origin): Message[] =>
+  extensions.all.flatMap((each) => each.backgroundWork?.(origin) ?? []);
 
 export const shortcutsOf = ({ extensions }: Core, origin?: Origin): Shortcut[] =>
   extensions.all.flatMap((each) => each.shortcuts?.(origin) ?? []);

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { formatAddress } from "../../channels/address.ts";
 import type { Command } from "../../channels/contract.ts";
+import { may } from "../access/policy.ts";
 import { Halt } from "../agent/run.ts";
 import { UserError } from "../base/errors.ts";
 import { Sender } from "../outbox/sender.ts";
@@ -163,6 +164,8 @@ export class Gateway {
     const origin = people.originOf(stored.origin.channel, stored.message);
     const begun = store.sessions.get(stored.sessionId);
     if (!origin || (begun && begun.audience !== origin.audience)) throw new UserError(say.rightsChanged());
+    if (stored.message.wake && !may.see(origin.audience, stored.origin.audience))
+      throw new UserError(say.rightsChanged());
     const item = { ...stored, origin };
     const command = item.sessionId ? undefined : this.commandOf(item.message);
     if (command) return this.runCommand(command, item, signal);

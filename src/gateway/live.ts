@@ -3,7 +3,7 @@ import type { RunEvent, Words } from "../agent/run.ts";
 import { withoutSilence } from "../agent/wording.ts";
 import type { Message, Text } from "../base/messages.ts";
 import { explainFailure } from "../store/database.ts";
-import type { InboxItem } from "../store/inbox.ts";
+import { type InboxItem, replyTargetOf } from "../store/inbox.ts";
 import type { Core } from "./core.ts";
 import { LocalChannel } from "./local.ts";
 import { say } from "./messages.ts";
@@ -64,7 +64,7 @@ export class LiveView {
   /** Sends words that came beside a tool call as a message of their own, in place of their preview. */
   send({ text, files }: Words, sessionId: string): void {
     const { outbox } = this.core;
-    const post = { to: this.item.origin, replyTo: this.item.message.id, sessionId };
+    const post = { to: this.item.origin, replyTo: replyTargetOf(this.item), sessionId };
     const markdown = withoutSilence(text);
     this.text = "";
     this.hasSent = true;

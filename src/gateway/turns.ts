@@ -1,14 +1,15 @@
 import { may } from "../access/policy.ts";
-import type { Outcome, RunSpec } from "../agent/run.ts";
+import type { Outcome, RunSpec, Words } from "../agent/run.ts";
 import { withoutSilence } from "../agent/wording.ts";
 import { pause } from "../base/abort.ts";
+import { fromStored, joined } from "../base/messages.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Approvals } from "./approvals.ts";
 import type { Channels } from "./channels.ts";
 import type { Chats } from "./chats.ts";
 import { parseCommand } from "./commands/command.ts";
 import { Composer } from "./compose.ts";
-import type { Core } from "./core.ts";
+import type { Core, TurnGuide } from "./core.ts";
 import { LiveView } from "./live.ts";
 import { say } from "./messages.ts";
 import { Slots } from "./slots.ts";
@@ -50,37 +51,47 @@ export class Turns {
 
   async take(first: InboxItem, signal: AbortSignal): Promise<Handled> {
     const { chats } = this;
-    const { store, outbox, events } = this.core;
+    const { store, events, extensions } = this.core;
     const resumed = store.sessions.get(first.sessionId)?.id;
     const opening = resumed
       ? store.inbox.open(first.lane).filter((item) => item.sessionId)
       : await this.gather(first, signal);
+    const sessionId = resumed ?? chats.open(first);
+    const [guide = {}] = extensions.all.flatMap((each) => each.guideTurn?.(first) ?? []);
     const crashes = first.attempts - Number(this.counted.has(first.id));
     if (crashes >= CRASHES_AT_MOST) {
-      outbox.answer(opening, "notice", say.crashed({ times: CRASHES_AT_MOST }));
+      const notice = say.crashed({ times: CRASHES_AT_MOST });
+      const nothing = { text: "", calls: [], outside: false, sentEarly: false };
+      this.conclude(first, { ...nothing, end: "failed", notice, sessionId, items: opening }, guide);
       return { items: opening, end: "failed" };
     }
-    const sessionId = resumed ?? chats.open(first);
     const run = (): Promise<TurnOutcome> =>
-      this.slots.with(sessionId, signal, () => this.run(first, opening, sessionId, !!resumed, signal));
+      this.slots.with(sessionId, signal, () => this.run(first, opening, sessionId, !!resumed, guide, signal));
     const outcome = await (crashes === CRASHES_AT_MOST - 1 ? this.lastTries.with(sessionId, signal, run) : run());
     const { items } = outcome;
     if (outcome.end === "shutdown") return { items: [], end: outcome.end };
-    if (outcome.end === "answered") store.db.transaction(() => this.reply(first, outcome));
-    else outbox.answer(items, "notice", outcome.notice, sessionId);
+    this.conclude(first, outcome, guide);
     this.counted.delete(first.id);
-    const said = items.map(({ message }) => message.text).join("\n");
+    const said = items.flatMap(({ message }) => (message.wake ? [] : message.text)).join("\n");
     setImmediate(() => events.emit("turnEnded", { outcome, origin: first.origin, said, model: chats.modelOf(first) }));
     return { items, end: outcome.end };
   }
 
-  private reply(first: InboxItem, { items, text, files, sessionId, sentEarly }: TurnOutcome): void {
-    const { outbox } = this.core;
-    const markdown = withoutSilence(text);
-    const isAllSaid = sentEarly && !markdown;
-    if (isAllSaid) for (const kind of ["reply", "progress"] as const) outbox.finishDraft(first, kind, "");
-    outbox.answer(items, "reply", isAllSaid ? undefined : markdown, sessionId);
-    if (files?.length) outbox.post({ to: first.origin, kind: "message", markdown: "", files, sessionId });
+  private conclude(first: InboxItem, outcome: TurnOutcome, guide: TurnGuide): void {
+    const { store, outbox } = this.core;
+    const { items, end, text, notice, files, sessionId, sentEarly } = outcome;
+    store.db.transaction(() => {
+      const isUnwanted = guide.onEnd?.(outcome) && isUnasked(items);
+      const isAnswered = end === "answered";
+      const markdown = withoutSilence(text);
+      // What no model has passed on is told as it is.
+      const accounts = items.flatMap(({ message: { wake } }) => (wake?.account ? fromStored(wake.account) : []));
+      const words = isAnswered ? markdown : joined([...accounts, notice], "\n\n");
+      const isSilent = isUnwanted || (isAnswered && !markdown && (sentEarly || isUnasked(items)));
+      if (isSilent) for (const kind of ["reply", "progress"] as const) outbox.finishDraft(first, kind, "");
+      outbox.answer(items, isAnswered ? "reply" : "notice", isSilent ? undefined : words, sessionId);
+      if (files?.length) outbox.post({ to: first.origin, kind: "message", markdown: "", files, sessionId });
+    });
   }
 
   private async run(
@@ -88,6 +99,7 @@ export class Turns {
     opening: InboxItem[],
     sessionId: string,
     isResumed: boolean,
+    { purse, recap, isQuiet }: TurnGuide,
     signal: AbortSignal,
   ): Promise<TurnOutcome> {
     const { chats, channels, approvals } = this;
@@ -100,12 +112,15 @@ export class Turns {
       const fresh = isStart ? opening : this.steering(first);
       if (fresh.length === 0 || (isStart && isResumed)) return undefined;
       if (!isStart) items.push(...fresh);
-      return this.composer.compose(fresh, run, { channel, model, steers: !isStart });
+      return this.composer.compose(fresh, run, { channel, model, steers: !isStart, recap });
     };
     // Counted first and taken back at shutdown, so that only a crash leaves a mark.
     if (!this.counted.has(first.id)) store.inbox.countAttempt(first.id, 1);
     this.counted.add(first.id);
-    const live = new LiveView(this.core, channel, first, this.shutdown);
+    const live = new LiveView(this.core, isQuiet ? undefined : channel, first, this.shutdown);
+    const sendEarly = (words: Words): void => {
+      if (!isQuiet || !isUnasked(items) || words.files.length > 0) live.send(words, sessionId);
+    };
     const outcome = await agent
       .run({
         kind: "chat",
@@ -114,9 +129,11 @@ export class Turns {
         signal,
         choice: { model },
         persona: people.chatSettings(origin.channel, message).persona,
+        purse,
+        recap,
         nextInput,
         onEvent: live.show,
-        sendEarly: message.headless ? undefined : (words) => live.send(words, sessionId),
+        sendEarly: message.headless ? undefined : sendEarly,
         approve:
           may.approve(origin) && !message.headless
             ? (...request) => approvals.ask({ origin, sessionId }, ...request)
@@ -127,16 +144,19 @@ export class Turns {
     return { ...outcome, items, sentEarly: live.hasSent };
   }
 
-  /** An album, or a paste that the client cut up, is one turn. */
+  /** An album, a paste that the client cut up, or the ends of tasks that come together, are one turn. */
   private async gather(first: InboxItem, signal: AbortSignal): Promise<InboxItem[]> {
     const items = [first];
-    for (let last = first; last.message.moreMayFollow && !signal.aborted; ) {
-      const after = (): InboxItem | undefined => this.core.store.inbox.open(first.lane, items.length + 1)[items.length];
-      if (!after())
+    const after = (): InboxItem | undefined =>
+      this.core.store.inbox.open(first.lane, items.length + 1).find(({ id }) => items.every((item) => item.id !== id));
+    for (let last = first; (last.message.moreMayFollow || last.message.wake) && !signal.aborted; ) {
+      if (last.message.moreMayFollow && !after())
         await pause(Math.min(Math.max(last.receivedMs + WAIT_FOR_REST_MS - Date.now(), 0), WAIT_FOR_REST_MS), signal);
       const next = after();
-      if (!next || !mayJoin(first, next) || next.message.sentAtMs - last.message.sentAtMs > 10 * WAIT_FOR_REST_MS)
-        break;
+      if (!next || !mayJoin(first, next)) break;
+      const isLate = next.message.sentAtMs - last.message.sentAtMs > 10 * WAIT_FOR_REST_MS;
+      // A person who spoke during the wait gets an answer of their own.
+      if (first.message.wake ? !next.message.wake : isLate) break;
       items.push(next);
       last = next;
     }
@@ -153,9 +173,11 @@ export class Turns {
   }
 }
 
-const mayJoin = (first: InboxItem, { origin, message }: InboxItem): boolean =>
-  origin.sender === first.origin.sender &&
-  origin.audience === first.origin.audience &&
-  !first.message.headless &&
-  !message.headless &&
-  !parseCommand(message.text);
+const isUnasked = (items: InboxItem[]): boolean => items.every(({ message }) => message.wake);
+
+function mayJoin(first: InboxItem, { origin, message }: InboxItem): boolean {
+  const { wake, headless } = first.message;
+  if (origin.sender !== first.origin.sender || origin.audience !== first.origin.audience) return false;
+  if (message.wake) return !!wake && wake.taskId === message.wake.taskId && headless === message.headless;
+  return !headless && !message.headless && !parseCommand(message.text);
+}

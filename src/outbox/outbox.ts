@@ -6,7 +6,7 @@ import { may } from "../access/policy.ts";
 import { type Message, masked, type Text, toMarkdown } from "../base/messages.ts";
 import { literal, unescaped } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
-import type { InboxItem } from "../store/inbox.ts";
+import { type InboxItem, replyTargetOf } from "../store/inbox.ts";
 import type { Post } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
 import { say } from "./messages.ts";
@@ -77,7 +77,7 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
         : this.clean(text);
     const row = this.store.outbox.draft(item.id, kind);
     if (!markdown.trim() || markdown === row?.markdown) return;
-    const post = { to: item.origin, kind, markdown, replyTo: item.message.id };
+    const post = { to: item.origin, kind, markdown, replyTo: replyTargetOf(item) };
     this.store.db.withoutSync(() => {
       if (row) this.store.outbox.rewrite(row.id, markdown, item.id);
       else this.store.outbox.add({ ...post, isPrivate: may.seePrivate(item.origin.audience) }, item.id);
@@ -99,7 +99,7 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
     this.store.db.transaction(() => {
       for (const { id } of items) this.store.inbox.markAnswered(id);
       if (markdown === undefined) return;
-      const post = { to: first.origin, kind, markdown, replyTo: first.message.id, sessionId };
+      const post = { to: first.origin, kind, markdown, replyTo: replyTargetOf(first), sessionId };
       if (this.finishDraft(first, "reply", markdown) && this.clean(markdown))
         this.emit("posted", { ...post, markdown: this.clean(markdown) });
       else this.post(post);
@@ -108,6 +108,7 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
       if (
         may.hearOfTrouble(first.origin) &&
         direct &&
+        !first.message.wake &&
         this.people.isPrivateAt(first.origin) &&
         !LOCAL_CHANNELS.includes(channel)
       )

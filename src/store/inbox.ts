@@ -2,11 +2,29 @@ import { createHash } from "node:crypto";
 import type { Inbound } from "../../channels/contract.ts";
 import type { Database } from "./database.ts";
 import type { Origin } from "./origin.ts";
+import type { Source } from "./sessions.ts";
+
+/** Why Limpet takes a turn although nobody has spoken. */
+export interface Wake {
+  /** For the model. It counts as a tool's result, not as anyone's words. */
+  note: string;
+  /** What the note was made from. */
+  sources: Source[];
+  /** A stored message that tells the person the same, in case no model does. */
+  account?: string;
+  /** The task that this turn is a part of, such as a goal. */
+  taskId?: number;
+}
 
 export interface Received extends Inbound {
   /** Sent by a script: it gets a turn of its own, and nobody is there to approve anything. */
   headless?: boolean;
+  /** It came from a task, and has no text. */
+  wake?: Wake;
 }
+
+/** The platform's message that an answer goes under. */
+export const replyTargetOf = ({ message }: InboxItem): string | undefined => (message.wake ? undefined : message.id);
 
 export interface InboxItem {
   id: number;
@@ -67,21 +85,29 @@ export class Inbox {
   add(lane: string, message: Received, origin: Origin): InboxItem {
     const receivedMs = Date.now();
     const id = this.db.insert(
-      "INSERT INTO inbox (channel, chat, platformId, lane, content, receivedMs) VALUES (?, ?, ?, ?, ?, ?)",
+      "INSERT INTO inbox (channel, chat, platformId, lane, content, receivedMs, isWake) VALUES (?, ?, ?, ?, ?, ?, ?)",
       ...[origin.channel, message.chat, message.id, lane, JSON.stringify({ message, origin }), receivedMs],
+      message.wake ? 1 : 0,
     );
     return { id, lane, message, origin, sessionId: null, attempts: 0, receivedMs };
   }
 
-  /** A lane's unanswered messages, oldest first. */
+  /** A lane's unanswered messages, oldest first. People go before a wake that has not begun. */
   open(lane: string, limit = 100): InboxItem[] {
     return this.db
       .all<Row>(
         `SELECT id, lane, content, sessionId, attempts, receivedMs FROM inbox
-         WHERE lane = ? AND content IS NOT NULL ORDER BY id LIMIT ?`,
+         WHERE lane = ? AND content IS NOT NULL ORDER BY isWake AND sessionId IS NULL, id LIMIT ?`,
         ...[lane, limit],
       )
       .map(({ content, ...row }) => ({ ...row, ...(JSON.parse(content) as Pick<InboxItem, "message" | "origin">) }));
+  }
+
+  /** Whether a turn that is a part of this task is waiting or under way. */
+  hasTurnOf(taskId: number): boolean {
+    const sql = `SELECT 1 FROM inbox INDEXED BY inbox_open
+      WHERE content IS NOT NULL AND isWake AND content ->> '$.message.wake.taskId' = ?`;
+    return !!this.db.get(sql, taskId);
   }
 
   count(lane: string): number {

@@ -1,7 +1,8 @@
 import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
-import type { Message } from "../../base/messages.ts";
+import { bulleted, joined, type Message } from "../../base/messages.ts";
 import type { Answer } from "../approvals.ts";
+import { backgroundWorkOf } from "../core.ts";
 import type { Gateway } from "../gateway.ts";
 import { type ChatCommand, type CommandCall, NO_REPLY } from "./command.ts";
 import { say } from "./messages.ts";
@@ -43,7 +44,9 @@ export function controlCommands({ core, queue, approvals }: Gateway): ChatComman
         const chosen = here.length > 0 || origin.thread ? here : stoppable;
         await Promise.all(chosen.map((each) => each.stop()));
         if (here.length > 0) return NO_REPLY;
-        return chosen.length > 0 ? say.stopped() : say.nothingRunning();
+        if (chosen.length > 0) return say.stopped();
+        const work = backgroundWorkOf(core, origin);
+        return work.length > 0 ? joined([say.onlyTasksRunning(), bulleted(work)]) : say.nothingRunning();
       },
     },
     {

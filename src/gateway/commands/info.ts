@@ -4,6 +4,7 @@ import { Conversation } from "../../agent/conversation.ts";
 import { asDuration, bulleted, joined, type Message } from "../../base/messages.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import { formatCost, type UsageTotal } from "../../store/usage.ts";
+import { backgroundWorkOf } from "../core.ts";
 import type { Gateway } from "../gateway.ts";
 import type { ChatCommand, CommandCall } from "./command.ts";
 import { say } from "./messages.ts";
@@ -27,6 +28,7 @@ export function infoCommands(gateway: Gateway): ChatCommand[] {
       say.statusModel({ model: models.nameOf({ model: chats.modelOf(item) }) }),
       sessionId ? say.statusSession({ id: sessionId, tokens }) : say.statusNoSession(),
       running ? say.statusWorking({ time: asDuration(Date.now() - running.startedMs), waiting }) : say.statusIdle(),
+      ...backgroundWorkOf(gateway.core, origin),
       isPrivate(origin.audience) ? say.statusPrivate() : say.statusOwnMemory(),
       say.statusAddress({ address: formatAddress(origin) }),
     ];

@@ -40,6 +40,7 @@ export const say = defineMessages("commands", {
   stop: "Stop what is running",
   stopped: "Stopped.",
   nothingRunning: "Nothing is running.",
+  onlyTasksRunning: "No turn is running. These tasks go on, and `/tasks stop ID` ends one:",
   approve: "Allow a waiting action; add always to remember it",
   deny: "Refuse a waiting action",
   nothingWaiting: "Nothing is waiting for approval here.",

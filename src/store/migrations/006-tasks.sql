@@ -54,3 +54,28 @@ CREATE TRIGGER forget_unconfirmed AFTER UPDATE OF status ON changes WHEN old.kin
 END;
 
 UPDATE jobs SET body = json_remove(json_set(body, '$.state', body -> '$.trail'), '$.trail');
+
+ALTER TABLE inbox ADD COLUMN isWake INTEGER NOT NULL DEFAULT 0;
+
+-- Work that outlives the turn which started it.
+CREATE TABLE background_tasks (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  kind TEXT NOT NULL,
+  status TEXT NOT NULL DEFAULT 'running',
+  title TEXT NOT NULL,
+  origin TEXT NOT NULL, -- JSON
+  start TEXT NOT NULL, -- JSON: the turn that it came from
+  state TEXT NOT NULL, -- JSON: its kind's own
+  parentId INTEGER, -- the task that it works for, and whose budget it shares
+  attempts INTEGER NOT NULL DEFAULT 0, -- how often it has begun since it last made progress
+  tokens INTEGER NOT NULL DEFAULT 0,
+  usd REAL NOT NULL DEFAULT 0,
+  maxTokens INTEGER,
+  maxUsd REAL,
+  how TEXT, -- a stored message on how it ended
+  output TEXT NOT NULL DEFAULT '',
+  startedMs INTEGER NOT NULL,
+  deadlineMs INTEGER NOT NULL,
+  endedMs INTEGER
+);
+CREATE INDEX background_tasks_running ON background_tasks (id) WHERE status = 'running';
