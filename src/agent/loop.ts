@@ -5,6 +5,7 @@ import { messageOf, UserError } from "../base/errors.ts";
 import { formatTime } from "../base/time.ts";
 import { estimateText } from "../models/tokens.ts";
 import { type CallOptions, ModelError, type ModelInfo, type Reply } from "../models/types.ts";
+import type { ToolCall } from "../store/transcript.ts";
 import { ToolCaller } from "./calls.ts";
 import { type Compactor, isFull } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
@@ -38,6 +39,8 @@ export class Loop {
   private compactionFailed = false;
   /** What the model has said beside its tool calls that is worth reading. */
   private asides: string[] = [];
+  /** The last reply's calls, which the log has with secrets masked. */
+  private written: ToolCall[] = [];
   private cutOff = false;
   private markupRetries = 0;
   private hasObjected = false;
@@ -163,7 +166,7 @@ export class Loop {
       const even = (this.room * share) / calls.length;
       const tokens = Math.min(Math.max(even, (this.room * share - taken) / (calls.length - index)), most);
       run.resultTokens = tokens;
-      const result = await this.tools.call(call, step);
+      const result = await this.tools.call(this.asWritten(call), step);
       const repeats = this.repeats.count(call, result.text);
       const shown = await this.shorten(settings.secrets.mask(result.text) || "(no output)", tokens, "result");
       taken += estimateText(shown);
@@ -186,6 +189,14 @@ export class Loop {
     return calls.length > 0;
   }
 
+  /** A mask is never run or written. One is in a call that the model copied, or that a restart took from the log. */
+  private asWritten(logged: ToolCall): ToolCall {
+    const call = this.written.find(({ id }) => id === logged.id) ?? logged;
+    const mask = this.services.settings.secrets.findMask(call.arguments);
+    const broken = `Nothing was done: ${mask} hides a real value. Leave it out: use the variable in a command, or edit the text around it.`;
+    return mask ? { ...call, broken } : call;
+  }
+
   private async respond(step: number): Promise<void> {
     const { conversation, run } = this;
     const { store, settings, extensions } = this.services;
@@ -195,7 +206,8 @@ export class Loop {
     const { mask } = settings.secrets;
     this.cutOff = reply.cutOff && reply.calls.length === 0;
     const text = mask(reply.text);
-    const calls = reply.calls.map((call) => ({ ...call, arguments: mask(call.arguments) }));
+    const calls = reply.calls.map((call) => ({ ...call, arguments: settings.secrets.maskInJson(call.arguments) }));
+    this.written = reply.calls;
     const isAside = calls.length > 0 && isWorthSending(text) && !this.asides.includes(text);
     if (isAside) this.asides.push(text);
     const early = isAside && run.spec.sendEarly && (await withFiles(text, run, extensions));

@@ -13,11 +13,15 @@ export const printable = (text: string): string =>
 /** Lone spaces are left alone, since replacing each one is slow in a long text. */
 export const oneLine = (text: string): string => text.replace(/\s{2,}|[^\S ]/g, " ").trim();
 
+/** Every cut leaves an ellipsis, by which `Secrets.mask` finds a key that was cut in two. */
+export const keepStart = (text: string, chars: number): string =>
+  text.length > chars ? `${text.slice(0, chars).toWellFormed()}…` : text;
+
+export const keepEnd = (text: string, chars: number): string =>
+  text.length > chars ? `…${text.slice(-chars).toWellFormed()}` : text;
+
 /** On one line, and with an ellipsis in place of what comes after `chars`. */
-export function shorten(text: string, chars: number): string {
-  const line = oneLine(text);
-  return line.length > chars ? `${line.slice(0, chars).toWellFormed()}…` : line;
-}
+export const shorten = (text: string, chars: number): string => keepStart(oneLine(text), chars);
 
 /** Such as `1 file` and `2 files`. */
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>

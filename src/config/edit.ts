@@ -1,6 +1,7 @@
 import { parse as parseEnv } from "dotenv";
 import { isCollection, isMap, isNode, isScalar } from "yaml";
 import { UsageError } from "../base/errors.ts";
+import { say } from "./messages.ts";
 import { type Path, YamlFile } from "./yaml.ts";
 
 /** Splits `a.b.c`. A dot that belongs to a key is written `\.`. */
@@ -52,13 +53,15 @@ function keepLayout(source: string, before: string, after: string): string {
   return kept === printed ? restored : after;
 }
 
-/** `source`, a `.env` file, with one variable set. */
-export function withVariable(source: string, name: string, value: string): string {
-  if (!/^[A-Za-z_]\w*$/.test(name)) throw new UsageError(`"${name}" cannot be a variable's name.`);
+/** `source`, a `.env` file, with one variable set, or removed if `value` is undefined. */
+export function withVariable(source: string, name: string, value: string | undefined): string {
+  if (!/^[A-Za-z_]\w*$/.test(name)) throw new UsageError(say.badVariableName({ name }));
+  const existing = `^[ \\t]*(export\\s+)?${name}(\\s*=|: )[ \\t]*("(\\\\"|[^"])*"|'[^']*'|\`[^\`]*\`)?.*`;
+  if (value === undefined) return source.replace(new RegExp(`${existing}\\n?`, "gm"), "");
   const line = ["", "'", '"', "`"]
     .map((quote) => `${name}=${quote}${value}${quote}`)
     .find((candidate) => parseEnv(candidate)[name] === value);
-  if (!line) throw new UsageError(`The value for ${name} mixes quotes in a way that .env cannot hold.`);
-  const existing = new RegExp(`^[ \\t]*(export\\s+)?${name}\\s*=[ \\t]*("[^"]*"|'[^']*')?.*$`, "gm");
-  return existing.test(source) ? source.replace(existing, () => line) : `${source.replace(/(?<=.)$/, "\n")}${line}\n`;
+  if (!line) throw new UsageError(say.mixedQuotes({ name }));
+  const lines = new RegExp(existing, "gm");
+  return lines.test(source) ? source.replace(lines, () => line) : `${source.replace(/(?<=.)$/, "\n")}${line}\n`;
 }

@@ -2,12 +2,13 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { messageOf, UserError } from "../base/errors.ts";
 import { writeWhole } from "../base/files.ts";
 import { proxyVariables } from "../base/proxy.ts";
-import type { Home } from "./home.ts";
+import { type Home, isProfile } from "./home.ts";
+import { say } from "./messages.ts";
 
 /** Packages too heavy for the default install, each with the oldest Node to run it on. */
 export const EXTRAS = {
@@ -32,8 +33,8 @@ export async function importExtra<Module>(home: Home, extra: Extra): Promise<Mod
   const entry = join(folderOf(home, extra), "index.mjs");
   if (existsSync(entry)) return import(pathToFileURL(entry).href);
   if (isBesideLimpet(EXTRAS[extra].name)) return requireModule(EXTRAS[extra].name);
-  const profile = basename(dirname(home.root)) === "profiles" ? `--profile ${basename(home.root)} ` : "";
-  throw new UserError(`The package ${EXTRAS[extra].name} is not installed. Run: limpet ${profile}install ${extra}`);
+  const profile = isProfile(home) ? `--profile ${basename(home.root)} ` : "";
+  throw new UserError(say.notInstalled({ name: EXTRAS[extra].name, command: `limpet ${profile}install ${extra}` }));
 }
 
 export async function installExtra(home: Home, extra: Extra): Promise<void> {
@@ -46,9 +47,9 @@ export async function installExtra(home: Home, extra: Extra): Promise<void> {
     stdio: "inherit",
   });
   const [status] = await once(npm, "exit").catch((error) => {
-    throw new UserError(`Could not run npm: ${messageOf(error)}`);
+    throw new UserError(say.noNpm({ cause: messageOf(error) }));
   });
-  if (status !== 0) throw new UserError(`npm could not install ${name}@${version}.`);
+  if (status !== 0) throw new UserError(say.npmFailed({ name, version }));
   // Node resolves a package from the file that imports it. Written last, this also marks a finished install.
   writeWhole(join(folder, "index.mjs"), `export * from "${name}";\n`);
 }

@@ -1,8 +1,11 @@
-import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-import { UsageError } from "../base/errors.ts";
+import { basename, dirname, join, resolve } from "node:path";
+import { UsageError, UserError } from "../base/errors.ts";
 import { packageRoot } from "../base/files.ts";
+import { say } from "./messages.ts";
+
+const STICKY = 0o1000;
 
 export function homeAt(folder: string) {
   const root = resolve(folder);
@@ -18,6 +21,8 @@ export function homeAt(folder: string) {
     /** Images that the log refers to, out of the tools' reach. */
     media: join(root, "media"),
     profiles: join(root, "profiles"),
+    /** The renames that a restore has still to make. */
+    restorePlan: join(root, ".restore", "plan.json"),
     workspace,
     ownSkills: join(workspace, "skills"),
     /** The private working folder. */
@@ -38,17 +43,40 @@ export type Home = ReturnType<typeof homeAt>;
 export function findHome(profile?: string): Home {
   const main = homeAt(process.env.LIMPET_HOME || join(homedir(), ".limpet"));
   if (profile === undefined || profile === "default") return main;
-  if (!/^[a-z0-9][a-z0-9_-]{0,39}$/i.test(profile))
-    throw new UsageError(`"${profile}" cannot be a profile's name. Use up to 40 letters, digits, "-" and "_".`);
+  if (!/^[a-z0-9][a-z0-9_-]{0,39}$/i.test(profile)) throw new UsageError(say.badProfileName({ name: profile }));
   return homeAt(join(main.profiles, profile));
 }
 
-/** Adds what is missing. The workspace's Markdown is laid only in a home not yet used, so a deleted file stays deleted. */
+export const isProfile = ({ root }: Home): boolean => basename(dirname(root)) === "profiles";
+
+/** The restore of a home takes in its profiles. */
+export function requireWhole(home: Home): void {
+  const homes = isProfile(home) ? [home, homeAt(join(home.root, "../.."))] : [home];
+  const torn = homes.find(({ restorePlan }) => existsSync(restorePlan));
+  if (torn) throw new UserError(say.halfRestored({ home: torn.root }));
+}
+
+/** Adds what is missing, and shuts out other users. The workspace's Markdown is laid only in a home not yet used, so a deleted file stays deleted. */
 export function completeHome(home: Home): void {
+  requireWhole(home);
   for (const folder of [home.root, home.logs, home.hooks, home.installedSkills, home.ownSkills, home.files])
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   if (!existsSync(home.config)) cpSync(join(packageRoot, "config.yaml"), home.config);
   if (!existsSync(home.env)) writeFileSync(home.env, "", { mode: 0o600 });
   if (!existsSync(home.database))
     cpSync(join(packageRoot, "workspace"), home.workspace, { recursive: true, force: false });
+  closeToOthers(home.env);
+  if (!closeToOthers(home.root)) for (const path of [home.database, home.workspace, home.logs]) closeToOthers(path);
+}
+
+/** False where that is not Limpet's to do, as for a shared folder or a volume that another user owns. */
+function closeToOthers(path: string): boolean {
+  try {
+    const { mode } = statSync(path);
+    if (mode & STICKY) return false;
+    if (mode & 0o077) chmodSync(path, mode & 0o700);
+    return true;
+  } catch {
+    return false;
+  }
 }

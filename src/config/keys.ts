@@ -1,7 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import * as z from "zod";
 import { ConfigError } from "../base/errors.ts";
-import type { Rules } from "./load.ts";
+import { say } from "./messages.ts";
 
 /** The mapping, record or list that a schema wraps. */
 export function coreOf(schema: z.core.$ZodType): z.core.$ZodType {
@@ -12,7 +12,7 @@ export function coreOf(schema: z.core.$ZodType): z.core.$ZodType {
 }
 
 /** Throws, naming the nearest key, unless the settings have a place at `path`. */
-export function requireKnownKey(rules: Rules, path: string[]): void {
+export function requireKnownKey(rules: { schema: z.ZodType }, path: string[]): void {
   let schema: z.core.$ZodType = rules.schema;
   for (const [depth, key] of path.entries()) {
     const core = coreOf(schema);
@@ -23,7 +23,7 @@ export function requireKnownKey(rules: Rules, path: string[]): void {
     else {
       const nearest = core instanceof z.ZodObject ? [closest(key, Object.keys(core.shape))] : [];
       throw new ConfigError(
-        `${path.join(".")} is not a setting. Did you mean ${[...path.slice(0, depth), ...nearest].join(".")}?`,
+        say.notSetting({ key: path.join("."), nearest: [...path.slice(0, depth), ...nearest].join(".") }),
       );
     }
   }

@@ -1,5 +1,5 @@
 import { isMap, isScalar, isSeq } from "yaml";
-import { credentialAt, isSecretKey } from "./load.ts";
+import { isSecretKey, variableFor } from "./known-secrets.ts";
 import { holdsSecret, labelAfter, secretsIn } from "./secrets.ts";
 import { type Path, YamlFile } from "./yaml.ts";
 
@@ -20,7 +20,7 @@ export function liftSecrets(file: string, source: string): { yaml: string; varia
     const value = node.source ?? "";
     const isSecret = isSecretKey(path) || path.includes("headers") || secretsIn(label, value).length > 0;
     if (!isSecret || !value || value.includes("${")) return;
-    const name = credentialAt(path)?.variable ?? path.join("_").toUpperCase().replace(/\W/g, "_");
+    const name = variableFor(path);
     const [start, end] = node.range;
     variables[name] = value;
     yaml += `${source.slice(copiedTo, start)}"\${${name}}"`;

@@ -4,6 +4,7 @@ import { UserError } from "../base/errors.ts";
 import { writeWhole } from "../base/files.ts";
 import { completeHome, findHome, type Home } from "./home.ts";
 import type { Rules } from "./load.ts";
+import { say } from "./messages.ts";
 import { type Change, editSources, type Settings, writeSources } from "./settings.ts";
 
 export function listProfiles(): string[] {
@@ -21,7 +22,7 @@ export function listProfiles(): string[] {
 /** The home that a new profile would have. Throws if the name is unfit or taken. */
 export function freeProfile(name: string): Home {
   const home = findHome(name);
-  if (name === "default" || existsSync(home.root)) throw new UserError(`There is already a profile "${name}".`);
+  if (name === "default" || existsSync(home.root)) throw new UserError(say.profileTaken({ name }));
   return home;
 }
 
@@ -48,7 +49,7 @@ export function createProfile(name: string, rules: Rules, { modelFrom, soul }: P
 }
 
 export function deleteProfile(name: string): void {
-  if (name === "default") throw new UserError("The default profile holds the others, and cannot be deleted.");
-  if (!listProfiles().includes(name)) throw new UserError(`There is no profile "${name}".`);
+  if (name === "default") throw new UserError(say.defaultProfileStays());
+  if (!listProfiles().includes(name)) throw new UserError(say.noProfile({ name }));
   rmSync(findHome(name).root, { recursive: true });
 }

@@ -3,13 +3,17 @@ import { ConfigError, messageOf } from "../base/errors.ts";
 import { readText, writeWhole } from "../base/files.ts";
 import { withSetting, withVariable } from "./edit.ts";
 import type { Home } from "./home.ts";
-import { credentialAt, isSecretKey, type Loaded, loadSettings, type Rules, type Sources } from "./load.ts";
+import { isSecretKey, variableFor } from "./known-secrets.ts";
+import { type Loaded, loadSettings, type Rules, type Sources } from "./load.ts";
 import type { Config } from "./schema/index.ts";
 import { Secrets, secretsInProxy } from "./secrets.ts";
 import { type Path, type Problem, valueAt, YamlFile } from "./yaml.ts";
 
 /** A setting's new value, or undefined to remove it. */
 export type Change = [path: Path, value: unknown];
+
+/** New values for `.env`, or undefined to remove one. */
+export type Variables = Record<string, string | undefined>;
 
 /** The settings in force. Read `config` at each use: it is replaced when the files change. */
 export class Settings {
@@ -58,7 +62,7 @@ export class Settings {
 
   /** An error that points at the key's line. */
   mistake(problem: Problem): ConfigError {
-    return new ConfigError(this.loaded.file.describe(problem));
+    return new ConfigError(this.loaded.file.explain(problem));
   }
 
   /** Returns how to stop listening. */
@@ -95,7 +99,7 @@ export class Settings {
 
   private load(sources: Sources): Loaded {
     const loaded = loadSettings(this.home, sources, this.rules);
-    for (const [name, value] of loaded.secrets) this.secrets.add(name, value);
+    for (const secret of loaded.secrets) this.secrets.add(...secret);
     return loaded;
   }
 }
@@ -109,13 +113,13 @@ export function readSources(home: Home): Sources {
 }
 
 /** Works on settings that do not load yet, so that a change can mend them. A secret goes to `.env`. */
-export function editSources(home: Home, rules: Rules, changes: Change[], variables: Record<string, string>): Sources {
+export function editSources(home: Home, rules: Rules, changes: Change[], variables: Variables): Sources {
   let { yaml, env } = readSources(home);
   for (const [name, value] of Object.entries(variables)) env = withVariable(env, name, value);
   for (const [path, value] of changes) {
     const isSecret = isSecretKey(path) || (path.join() === "proxy" && secretsInProxy(String(value)).length > 0);
     if (typeof value === "string" && isSecret && !value.includes("${")) {
-      const name = credentialAt(path)?.variable ?? path.join("_").toUpperCase().replace(/\W/g, "_");
+      const name = variableFor(path);
       env = withVariable(env, name, value);
       yaml = withSetting(yaml, path, `\${${name}}`);
     } else yaml = withSetting(yaml, path, value);

@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import { requireKnownKey } from "./keys.ts";
-import { isSecretKey } from "./load.ts";
+import { isSecretKey } from "./known-secrets.ts";
 import type { Settings } from "./settings.ts";
 import { valueAt } from "./yaml.ts";
 

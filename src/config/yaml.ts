@@ -2,21 +2,23 @@ import { closest } from "fastest-levenshtein";
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { ConfigError } from "../base/errors.ts";
+import { joined, type Message, type Text } from "../base/messages.ts";
+import { guardMeant, guardsOf } from "./guards.ts";
+import { say } from "./messages.ts";
 
 export type Path = readonly PropertyKey[];
 
 export interface Problem {
   path: Path;
   /** Completes a sentence that begins with the key, and gives the fix. */
-  message: string;
+  message: Text;
 }
 
-const USUAL_HINT = "Check the indentation (spaces, not tabs), and put quotes around values with special characters.";
 /** By what the faulty line shows. */
-const HINTS: [RegExp, string][] = [
-  [/\u00a0/, "The line has a no-break space, as text copied from a web page may. Type its spaces again."],
-  [/^```/, "Remove the Markdown fence around the text."],
-  [/[{[].*[^"']\$\{/, 'Inside { } or [ ], put quotes around "${NAME}".'],
+const HINTS: [RegExp, () => Message][] = [
+  [/\u00a0/, say.noBreakSpace],
+  [/^```/, say.fenced],
+  [/[{[].*[^"']\$\{/, () => say.bareReference({ brackets: "{ } or [ ]", reference: '"${NAME}"' })],
 ];
 
 /** A YAML file that a person wrote, which can say on which line a value stands. */
@@ -32,8 +34,8 @@ export class YamlFile {
     const [error] = this.document.errors;
     if (!error) return;
     const { line } = this.lines.linePos(error.pos[0]);
-    const hint = HINTS.find(([sign]) => sign.test(source.split("\n")[line - 1] ?? ""))?.[1] ?? USUAL_HINT;
-    throw new ConfigError(`${name}:${line}: this is not valid YAML: ${error.message}. ${hint}`);
+    const hint = HINTS.find(([sign]) => sign.test(source.split("\n")[line - 1] ?? ""))?.[1] ?? say.checkIndentation;
+    throw new ConfigError(say.notYaml({ file: name, line: String(line), cause: error.message, hint: hint() }));
   }
 
   /** Plain data. A key with no value counts as absent, and a number that would lose a digit or a sign stays text. */
@@ -51,17 +53,20 @@ export class YamlFile {
     return copy.toJS() ?? {};
   }
 
-  /** Checks `data`, which came from `read`. Unknown keys are dropped from it and reported to `warn`. */
+  /** Checks `data`, which came from `read`. Unknown keys are dropped from it and reported to `warn`, unless a guard was meant. */
   check<T>(schema: z.ZodType<T>, data: unknown, warn: (warning: string) => void): T {
-    const result = schema.safeParse(data, { error: explain });
+    const result = schema.safeParse(data, { error: wordIssue });
     if (result.success) return result.data;
     const problems: Problem[] = [];
+    const guards = guardsOf(schema);
     for (const issue of result.error.issues) {
       if (issue.code !== "unrecognized_keys") problems.push(issue);
       else
         for (const key of issue.keys) {
-          const message = `is not a known key, and is ignored. Did you mean "${closest(key, issue.message.split(" "))}"?`;
-          warn(this.describe({ path: [...issue.path, key], message }));
+          const [path, guard] = [[...issue.path, key], guardMeant(guards, issue.path, key)];
+          const nearest = closest(key, issue.message.split(" "));
+          if (guard) problems.push({ path, message: say.missedGuard({ guard }) });
+          else warn(this.describe({ path, message: say.unknownKey({ nearest }) }));
           Reflect.deleteProperty(Object(valueAt(data, issue.path)), key);
         }
     }
@@ -70,11 +75,16 @@ export class YamlFile {
   }
 
   refuse(problems: Problem[]): void {
-    if (problems.length > 0) throw new ConfigError(problems.map((problem) => this.describe(problem)).join("\n"));
+    if (problems.length > 0) throw new ConfigError(joined(problems.map((problem) => this.explain(problem))));
   }
 
-  describe({ path, message }: Problem): string {
-    return `${this.name}:${this.lineOf(path)}: ${path.join(".") || "the file"} ${message}`;
+  explain({ path, message: problem }: Problem): Message {
+    if (path.length === 0) return say.problemWithFile({ file: this.name, problem });
+    return say.problem({ file: this.name, line: String(this.lineOf(path)), key: path.join("."), problem });
+  }
+
+  describe(problem: Problem): string {
+    return String(this.explain(problem));
   }
 
   /** The line of the key, or of its nearest ancestor that is written down. */
@@ -101,8 +111,15 @@ const KINDS: Record<string, string> = {
   string: "text; put quotes around it",
 };
 
-function explain(issue: z.core.$ZodRawIssue): string | undefined {
+function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_value") return `must be one of: ${issue.values.join(", ")}`;
   if (issue.code !== "invalid_type") return undefined;
   return issue.input === undefined ? "is missing; add it" : `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}`;
+}
+
+export function mapStrings(value: unknown, path: Path, map: (text: string, path: Path) => string | undefined): unknown {
+  if (typeof value === "string") return map(value, path);
+  if (Array.isArray(value)) return value.map((item, index) => mapStrings(item, [...path, index], map));
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, [...path, key], map)]));
 }

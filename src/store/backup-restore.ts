@@ -1,109 +1,170 @@
 import * as fs from "node:fs";
-import { basename, join } from "node:path";
-import { parse as parseEnv } from "dotenv";
-import { codeOf, textOf, UserError } from "../base/errors.ts";
+import { basename, dirname, join, posix } from "node:path";
+import { codeOf, messageOf, textOf, UserError } from "../base/errors.ts";
 import { readText, writeWhole } from "../base/files.ts";
 import type { Message } from "../base/messages.ts";
-import { withVariable } from "../config/edit.ts";
-import { type Home, homeAt } from "../config/home.ts";
-import { liftSecrets } from "../config/literal-secrets.ts";
+import { type Home, homeAt, isProfile } from "../config/home.ts";
 import { checkArchive, checkDatabase, unpack } from "./backup-check.ts";
-import { isDatabase, isLocal, isSecret, MANIFEST, timestamp } from "./backup-layout.ts";
+import {
+  homesIn,
+  isDatabase,
+  isLocal,
+  isSecret,
+  MANIFEST,
+  type Manifest,
+  rootsOf,
+  timestamp,
+} from "./backup-layout.ts";
+import { say } from "./backup-messages.ts";
+import { carrySecrets, putSecretsBack } from "./backup-secrets.ts";
+import { filesHolding, rewriteDatabase, rewriteFile } from "./backup-text.ts";
+import { withSqlite } from "./copies.ts";
 import { tryLock } from "./lock.ts";
-import { say } from "./messages.ts";
+import { RESTORED } from "./state.ts";
+
+export interface RestoreReport {
+  /** The folder that holds what was replaced, if anything was. */
+  aside?: string;
+  /** Files that lack a secret. */
+  masked: string[];
+  /** Where a path into the old home was mended, and where one was left. */
+  mended: string[];
+  unmended: string[];
+  profilesLeft: string[];
+}
+
+/** Both paths are relative to the home. */
+type Move = [from: string, to: string];
+
+/** Inside the home, which may be a mounted volume that can be neither renamed nor left. */
+const WORK = ".restore";
+const STAGE = `${WORK}/home`;
 
 /**
  * Puts an archive, or a copy of the database, in place. Nothing of the home is read as settings or as a database, so
- * either may be broken. `agree` throws to stop it. Resolves to the folder that holds what was replaced, if anything was.
+ * either may be broken. `agree` throws to stop it.
  */
 export async function restore(
   home: Home,
   file: string,
   agree: (question: Message) => Promise<void>,
-): Promise<string | undefined> {
+): Promise<RestoreReport> {
   if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw new UserError(say.noFile({ file }));
   const refuse = (error: unknown): never => {
     const isDamaged = /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? "");
-    throw new UserError((isDamaged ? say.damagedBackup : say.badBackup)({ file, problem: textOf(error) }));
+    const cause = isDamaged ? say.damagedDatabase({ cause: messageOf(error) }) : textOf(error);
+    throw new UserError(say.refused({ file, cause }));
   };
   const archive = file.endsWith(".db") ? undefined : await checkArchive(file).catch(refuse);
-
-  fs.mkdirSync(home.root, { recursive: true, mode: 0o700 });
-  const unlock = tryLock(join(home.root, "gateway.lock"));
-  if (!unlock) throw new UserError(say.running({ home: home.root }));
-  // Inside the home, which may be a mounted volume that can be neither renamed nor left.
-  const stage = homeAt(join(home.root, ".restore"));
-  const clear = (): void => fs.rmSync(stage.root, { recursive: true, force: true });
+  const unlocks = [lockHome(home)];
+  const stage = homeAt(join(home.root, STAGE));
+  const report: RestoreReport = { masked: [], mended: [], unmended: [], profilesLeft: [] };
   try {
-    clear();
-    fs.mkdirSync(stage.root, { mode: 0o700 });
-    try {
-      if (archive) await unpack(file, archive.bytes, stage);
-      else fs.copyFileSync(file, stage.database);
-      if (fs.existsSync(stage.database)) checkDatabase(stage.database);
-    } catch (error) {
-      refuse(error);
-    }
-    if (archive && !fs.existsSync(stage.env)) carrySecrets(home, stage);
+    finish(home);
+    fs.mkdirSync(stage.root, { recursive: true, mode: 0o700 });
+    if (archive) await unpack(file, archive.bytes, stage).catch(refuse);
+    else fs.copyFileSync(file, stage.database);
+    fs.rmSync(join(stage.root, MANIFEST), { force: true });
+    const folders = homesIn(stage);
+    if (isProfile(home)) report.profilesLeft = folders.splice(1).map((folder) => basename(folder));
 
-    const incoming = fs.readdirSync(stage.root).filter((name) => name !== MANIFEST);
-    const isReplaced = (name: string): boolean =>
-      archive
-        ? incoming.includes(name) || !(isLocal(name) || isSecret(name) || isSameFile(join(home.root, name), file))
-        : isDatabase(name);
-    const outgoing = fs.readdirSync(home.root).filter(isReplaced);
-    if (outgoing.length > 0)
-      await agree(
-        archive
-          ? say.replaceHome({ home: home.root, created: archive.created })
-          : say.replaceDatabase({ database: home.database, file: basename(file) }),
-      );
-    const aside = outgoing.length > 0 ? newAside(home) : "";
-    moveAll([
-      ...outgoing.map((name): Move => [join(home.root, name), join(aside, name)]),
-      ...incoming.map((name): Move => [join(stage.root, name), join(home.root, name)]),
-    ]);
-    return aside || undefined;
+    const [outgoing, incoming]: [string[], string[]] = [[], []];
+    for (const folder of folders) {
+      const [present, staged] = [homeAt(join(home.root, folder)), homeAt(join(stage.root, folder))];
+      const isThere = fs.existsSync(present.root);
+      if (isThere && folder !== ".") unlocks.push(lockHome(present));
+      const inFolder = (path: string): string => posix.join(folder, path);
+      try {
+        if (fs.existsSync(staged.database)) markRestored(staged.database);
+        if (archive && !fs.existsSync(staged.env)) carrySecrets(present, staged);
+        if (archive?.seal) report.masked.push(...putSecretsBack(present, staged, archive.seal).map(inFolder));
+        const { mended, unmended } = mendPaths(staged, home, archive);
+        report.mended.push(...mended.map(inFolder));
+        report.unmended.push(...unmended.map(inFolder));
+      } catch (error) {
+        refuse(error);
+      }
+      const isPart = (name: string): boolean => name !== "profiles";
+      const names = fs.readdirSync(staged.root).filter(isPart);
+      const stays = (name: string) => isLocal(name) || isSecret(name) || isSameFile(join(present.root, name), file);
+      const isReplaced = (name: string): boolean => (archive ? names.includes(name) || !stays(name) : isDatabase(name));
+      outgoing.push(...(isThere ? fs.readdirSync(present.root) : []).filter(isPart).filter(isReplaced).map(inFolder));
+      incoming.push(...names.map(inFolder));
+    }
+
+    const aside = `replaced/${timestamp()}-${process.pid}-${fs.statSync(stage.root).ino}`;
+    if (outgoing.length > 0) {
+      const names = folders.slice(1).map((folder) => basename(folder));
+      const question = { home: home.root, created: archive?.created ?? "", names: names.join(", ") };
+      if (!archive) await agree(say.replaceDatabase({ database: home.database, file: basename(file) }));
+      else await agree(names.length > 0 ? say.replaceHomes(question) : say.replaceHome(question));
+      report.aside = join(home.root, aside);
+    }
+    const moves = [
+      ...outgoing.map((path): Move => [path, join(aside, path)]),
+      ...incoming.map((path): Move => [join(STAGE, path), path]),
+    ];
+    writeWhole(home.restorePlan, JSON.stringify(moves));
+    return report;
   } finally {
-    clear();
-    unlock();
+    try {
+      finish(home);
+    } finally {
+      for (const unlock of unlocks) unlock();
+    }
   }
+}
+
+function lockHome({ root }: Home): () => void {
+  fs.mkdirSync(root, { recursive: true, mode: 0o700 });
+  const unlock = tryLock(join(root, "gateway.lock"));
+  if (!unlock) throw new UserError(say.running({ home: root }));
+  return unlock;
+}
+
+/** Until the plan is written, the home is untouched. From then on it is only ever carried out, also after a kill. */
+function finish(home: Home): void {
+  for (const move of JSON.parse(readText(home.restorePlan) ?? "[]") as Move[]) {
+    const [from, to] = [join(home.root, move[0]), join(home.root, move[1])];
+    const isThere = (path: string) => fs.lstatSync(path, { throwIfNoEntry: false });
+    // What was moved aside is there already, and what now has its old name is the backup's.
+    if (!isThere(from) || (isThere(to) && !move[0].startsWith(STAGE))) continue;
+    fs.mkdirSync(dirname(to), { recursive: true, mode: 0o700 });
+    fs.renameSync(from, to);
+  }
+  fs.rmSync(home.restorePlan, { force: true });
+  fs.rmSync(join(home.root, WORK), { recursive: true, force: true });
+}
+
+/** What was due since the backup may have been done already, which the next gateway must know. */
+function markRestored(database: string): void {
+  checkDatabase(database);
+  withSqlite(database, (sqlite) =>
+    sqlite.prepare("INSERT OR REPLACE INTO state (key, value) VALUES (?, ?)").run(RESTORED, String(Date.now())),
+  );
+}
+
+/** Settings and jobs are mended. Other files are the owner's own, and are only named. */
+function mendPaths(stage: Home, home: Home, archive?: Manifest): Pick<RestoreReport, "mended" | "unmended"> {
+  const oldRoots = (archive?.roots ?? []).filter((root) => !rootsOf(home).includes(root));
+  if (oldRoots.length === 0) return { mended: [], unmended: [] };
+  const anyRoot = oldRoots.map((root) => root.replace(/\W/g, "\\$&")).join("|");
+  const mend = (text: string): string => text.replace(new RegExp(`(?:${anyRoot})(?![\\w.-])`, "g"), () => home.root);
+  // Any other path would need quotes of a kind that depends on where it stands.
+  const isPlain = /^[\w./-]+$/.test(home.root);
+  const [mended, unmended]: [string[], string[]] = [[], []];
+  for (const path of filesHolding(stage, oldRoots))
+    if (!isPlain || !["config.yaml", ".env"].includes(path)) unmended.push(path);
+    else if (rewriteFile(join(stage.root, path), mend)) mended.push(path);
+  let isInJobs = false;
+  const mendJob = (text: string): string => {
+    isInJobs ||= mend(text) !== text;
+    return isPlain ? mend(text) : text;
+  };
+  rewriteDatabase(stage, mendJob, "jobs");
+  if (isInJobs) (isPlain ? mended : unmended).push("state.db (jobs)");
+  return { mended, unmended };
 }
 
 const isSameFile = (path: string, file: string): boolean =>
   fs.existsSync(path) && fs.realpathSync(path) === fs.realpathSync(file);
-
-function newAside(home: Home): string {
-  fs.mkdirSync(join(home.root, "replaced"), { recursive: true, mode: 0o700 });
-  return fs.mkdtempSync(join(home.root, "replaced", `${timestamp()}-`));
-}
-
-/** A secret that is written out in the present settings is a reference in the backup's, and so moves to `.env`. */
-function carrySecrets(home: Home, stage: Home): void {
-  try {
-    const wanted = readText(stage.config) ?? "";
-    const env = readText(home.env) ?? "";
-    const carried = Object.entries(liftSecrets(home.config, readText(home.config) ?? "").variables)
-      .filter(([name, value]) => wanted.includes(`\${${name}}`) && parseEnv(env)[name] !== value)
-      .reduce((source, [name, value]) => withVariable(source, name, value), env);
-    if (carried !== env) writeWhole(stage.env, carried, 0o600);
-  } catch (error) {
-    // Broken settings give nothing. The restored ones then name what they lack.
-    if (!(error instanceof UserError)) throw error;
-  }
-}
-
-type Move = [from: string, to: string];
-
-/** All or none. */
-function moveAll([move, ...rest]: Move[]): void {
-  if (!move) return;
-  const [from, to] = move;
-  fs.renameSync(from, to);
-  try {
-    moveAll(rest);
-  } catch (error) {
-    fs.renameSync(to, from);
-    throw error;
-  }
-}

@@ -1,5 +1,8 @@
 import type { Database } from "./database.ts";
 
+/** When a restore put this database in place. Whatever would repeat work on that account removes it. */
+export const RESTORED = "restored";
+
 /** Small values that survive a restart. */
 export class State {
   constructor(private readonly db: Database) {}

@@ -34,6 +34,18 @@ describe("config set", () => {
     expect(statSync(home.env).mode & 0o777).toBe(0o600);
   });
 
+  test("unset takes a variable, or a secret that was set, out of .env", async () => {
+    const home = writeHome("model: { api_key: '${MODEL_API_KEY}' }", {
+      A: "1",
+      BANK_PASSWORD: '"two\nlines"',
+      MODEL_API_KEY: "k",
+    });
+    for (const key of ["BANK_PASSWORD", "model.api_key"])
+      expect((await limpet(home, ["config", "unset", key])).status).toBe(0);
+    expect(readFileSync(home.env, "utf8")).toBe("A=1\n");
+    expect((await limpet(home, ["config", "unset", "terminal.alow"])).status).toBe(78);
+  });
+
   test("refuses what would not load, and leaves the file as it was", async () => {
     const home = writeHome(WRITTEN);
     expect(await limpet(home, ["config", "set", "limits.turn_time", "soon"])).toMatchObject({ status: 78 });
@@ -46,6 +58,10 @@ describe("config set", () => {
 test.each([
   ["limits:\n  turn_time: 30", /config.yaml:2: limits.turn_time must be a duration.*30m/],
   ["\nterminal:\n  backend: jail", /config.yaml:3: terminal.backend must be one of: sandbox, local/],
+  [
+    "terminal: { aproval: always }",
+    /config.yaml:1: terminal.aproval is not a known key.*terminal.approval at its default/,
+  ],
   ["timezone: Mars/Base", /config.yaml:1: timezone must be a time zone/],
   ["model:\n  provider: opnai", /config.yaml:2: model.provider .*openai/],
   ["model:\n  default: ${NOT_SET}", /config.yaml:2: model.default needs NOT_SET.*\.env/],
@@ -68,8 +84,8 @@ test("settings read the same however they were saved", () => {
 
 test("an unknown key is a warning, and a bad edit leaves a running gateway on its last good settings", async () => {
   const telegram = await startTelegram();
-  const bot = await startLimpet({ platforms: [telegram], config: { limts: 1 } });
-  expect(bot.gateway.stderr).toMatch(/config.yaml:\d+: limts is not a known key.*"limits"/);
+  const bot = await startLimpet({ platforms: [telegram], config: { timzone: 1 } });
+  expect(bot.gateway.stderr).toMatch(/config.yaml:\d+: timzone is not a known key.*"timezone"/);
   const good = readFileSync(bot.home.config, "utf8");
   writeFileSync(bot.home.config, `${good}colour: 1\n`);
   await expect.poll(() => bot.gateway.stderr).toContain("colour is not a known key");

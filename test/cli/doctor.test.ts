@@ -48,12 +48,11 @@ test("each failure is named with its fix, and no secret is shown", async () => {
       mcp_servers: { gone: { command: "no-such-program" } },
     },
   });
-  for (const file of [bot.home.env, bot.home.config]) chmodSync(file, 0o644);
+  chmodSync(bot.home.config, 0o644);
   const { status, stdout, failed } = await doctor(bot.home);
   expect(status).toBe(1);
   expect(failed).toEqual(
     [
-      /^secrets: .*chmod 600 .*\.env$/,
       /^secrets: .*chmod 600 .*config\.yaml$/,
       /^model: .*out of credit/,
       /^model: .*fallback_models\.0\.api_key/,

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { askGateway } from "../../src/app/control.ts";
 import { call, lastText } from "../support/limpet.ts";
 import { freePort } from "../support/ports.ts";
 import { missing } from "../support/system.ts";
@@ -25,7 +26,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
       await page.close();
       expect(problems.filter((problem) => !failing.test(problem))).toEqual([]);
     });
-    await page.goto(bot.address);
+    await page.goto(`${bot.url}#code=${(await askGateway(bot.home, "dashboard", "dashboard")).code}`);
     const go = (name) =>
       page
         .getByRole("link", { name: new RegExp(`^${name}`) })

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, get } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
+import { askGateway } from "../../src/app/control.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { openStore } from "../../src/store/store.ts";
 import { lastText, startLimpet } from "../support/limpet.ts";
@@ -36,6 +37,14 @@ test("health is open, and the rest needs the token, a known host and its own ori
   await bot.start();
   expect((await bot.run("dashboard")).stdout).toContain(token);
   expect(readFileSync(bot.home.env, "utf8")).toBe(env);
+});
+
+test("the code that a browser is opened with yields the token once", async () => {
+  const bot = await startDashboard();
+  const { code } = await askGateway(bot.home, "dashboard", "dashboard");
+  expect((await bot.post("overview", "{}", code)).status).toBe(401);
+  expect(await (await bot.post("sign-in", code, "")).text()).toBe(bot.token);
+  for (const spent of [code, ""]) expect((await bot.post("sign-in", spent, "")).status).toBe(401);
 });
 
 test("the chat's events are not cached, and end when the token is changed", async () => {

@@ -111,9 +111,14 @@ const SECRET_FILES = {
   "workspace/files/app/.env": "SECRET-app",
 };
 const LOCAL_FILES = Object.fromEntries(
-  ["profiles/work/.env", "logs/limpet.log", "locks/a", "chat-history.json", "extras/modal/a", "copies/daily-1.db"].map(
-    (path) => [path, "OF-THIS-MACHINE"],
-  ),
+  [
+    "profiles/work/logs/a",
+    "logs/limpet.log",
+    "locks/a",
+    "chat-history.json",
+    "extras/modal/a",
+    "copies/daily-1.db",
+  ].map((path) => [path, "OF-THIS-MACHINE"]),
 );
 
 test("secrets are left out unless asked for, and what is local always", async () => {
@@ -146,6 +151,26 @@ test("secrets are left out unless asked for, and what is local always", async ()
   expect(contentOf(home.root)).toMatchObject({ ...LOCAL_FILES, "mcp/web.json": "SECRET-oauth" });
   expect((await limpet(home, ["undo"])).status).toBe(0);
   expect(fs.readFileSync(home.config, "utf8")).not.toContain("timezone");
+});
+
+test("a known secret is taken out wherever it was written, and put back by a restore", async () => {
+  const token = "SECRET-token42";
+  const script = `curl -H "Token: ${token}" example.invalid`;
+  const files = { "workspace/files/run.sh": script, "workspace/files/planted": "[secret:SOME_TOKEN#0]" };
+  const home = usedHome("token42", {}, { ...files, ".env~": "OLD=SECRET-old", "workspace/files/a.bin": `\0${token}` });
+  await limpet(home, ["cron", "create", "every 1h", "--script", script, "--name", "ping"]);
+  const jobs = () => JSON.stringify(onDatabase(home.database, (db) => db.prepare("SELECT * FROM jobs").all()));
+  const before = jobs();
+  expect(before).toContain(token);
+
+  const { archive, secretsLeftOut, secretsTakenFrom } = await archiveOf(home);
+  expect(gunzipSync(fs.readFileSync(archive)).toString("latin1")).not.toMatch(/SECRET-|token42"/);
+  expect(secretsLeftOut).toEqual(expect.arrayContaining([".env~", "workspace/files/a.bin"]));
+  expect(secretsTakenFrom).toEqual(expect.arrayContaining(["workspace/files/run.sh", "state.db (jobs)"]));
+  expect((await restore(newHome(), archive, agree)).masked).toEqual(["workspace/files/run.sh", "state.db"]);
+  expect((await restore(home, archive, agree)).masked).toEqual([]);
+  expect(contentOf(home.root)).toMatchObject(files);
+  expect(jobs()).toBe(before);
 });
 
 test("settings with no secret in them are kept letter for letter", () => {
@@ -236,7 +261,7 @@ test.each([
   ["a link outwards", holding({ path: "workspace/files/a", type: "SymbolicLink", linkpath: "../../.." }), /is a link/],
   ["a link as the database", holding({ path: "state.db", type: "SymbolicLink", linkpath: "a" }), /is a link/],
   ["a hard link", holding({ path: "a", type: "Link", linkpath: "config.yaml" }), /neither a file/],
-  ["another profile", holding({ path: "./profiles/work/config.yaml" }), /no place/],
+  ["a lock", holding({ path: "./profiles/work/gateway.lock" }), /no place/],
   ["a damaged database", withDatabase((path) => damageTable(path, "usage")), /database is damaged/],
   ["an empty database", withDatabase((path) => fs.truncateSync(path)), /not Limpet's/],
   [

@@ -3,20 +3,26 @@ import { dirname, join, resolve } from "node:path";
 import type { Command } from "commander";
 import type { Cli } from "../../app/feature.ts";
 import { ConfigError, UserError } from "../../base/errors.ts";
-import { counted, firstFew } from "../../base/text.ts";
+import { firstFew } from "../../base/text.ts";
 import { findHome } from "../../config/home.ts";
 import { confirm } from "../../console/confirm.ts";
 import { examples, print, warn } from "../../console/output.ts";
 import { backUp } from "../../store/backup.ts";
 import { timestamp } from "../../store/backup-layout.ts";
+import { say } from "../../store/backup-messages.ts";
 import { restore } from "../../store/backup-restore.ts";
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
+/** Names every one, a line each. */
+function list(show: typeof print, sentence: typeof say.skipped, paths: string[]): void {
+  if (paths.length > 0) show(sentence({ paths: paths.map((path) => `  ${path}`).join("\n") }));
+}
+
 export function register(program: Command, cli: Cli): void {
   program
     .command("backup")
-    .description("save the home to one archive, also while Limpet runs")
+    .description("save the home and its profiles to one archive, also while Limpet runs")
     .argument("[file]", "the archive, or a folder for it", ".")
     .option("--secrets", "include .env, tokens and keys")
     .option("-y, --yes", "replace the archive if it exists")
@@ -24,15 +30,19 @@ export function register(program: Command, cli: Cli): void {
     .action(async (file: string, { secrets, yes }: { secrets?: boolean; yes?: boolean }) => {
       const name = `limpet-backup-${cli.profile ?? "default"}-${timestamp()}.tar.gz`;
       const archive = resolve(isFolder(file) || file.endsWith("/") ? join(file, name) : file);
-      if (!isFolder(dirname(archive))) throw new UserError(`There is no folder ${dirname(archive)}.`);
-      if (archive.endsWith(".db")) throw new UserError("A backup is an archive. Give it a name such as home.tar.gz.");
-      if (existsSync(archive)) await confirm(`Replace ${archive}?`, yes);
-      const { files, secretsLeftOut, skipped } = await backUp(cli.home, archive, { secrets });
-      print(`Saved ${counted(files, "file")} to ${archive} (${(statSync(archive).size / 1e6).toFixed(1)} MB).`);
-      if (secrets) warn("It holds your secrets, and is not encrypted.");
-      if (secretsLeftOut.length > 0) print(`Secrets left out, which --secrets includes: ${firstFew(secretsLeftOut)}`);
-      if (skipped.length > 0)
-        warn(`Left out, as missing, linked out of the home or named with a line break: ${firstFew(skipped)}`);
+      if (!isFolder(dirname(archive))) throw new UserError(say.noFolder({ folder: dirname(archive) }));
+      if (archive.endsWith(".db")) throw new UserError(say.notDatabase());
+      if (existsSync(archive)) await confirm(String(say.replaceArchive({ file: archive })), yes);
+      const { files, profiles, secretsLeftOut, secretsTakenFrom, local, skipped } = await backUp(cli.home, archive, {
+        secrets,
+      });
+      print(say.saved({ files, file: archive, megabytes: (statSync(archive).size / 1e6).toFixed(1) }));
+      if (profiles.length > 0) print(say.profiles({ names: profiles.join(", ") }));
+      if (local.length > 0) print(say.staysBehind({ names: firstFew(local) }));
+      if (secrets) warn(say.holdsSecrets());
+      if (secretsLeftOut.length > 0) print(say.secretsLeftOut({ names: secretsLeftOut.join(", ") }));
+      list(print, say.secretsTakenFrom, secretsTakenFrom);
+      list(warn, say.skipped, skipped);
     });
 
   program
@@ -44,10 +54,14 @@ export function register(program: Command, cli: Cli): void {
     .action(async (file: string, { yes }: { yes?: boolean }) => {
       // The profile need not exist yet.
       const home = findHome(cli.profile);
-      const aside = await restore(home, file, (question) => confirm(question, yes));
-      print(`Restored ${file} to ${home.root}.`);
-      if (aside) print(`What it replaced is in ${aside}. Delete that once all is well.`);
-      if (!existsSync(home.env)) warn(`The backup holds no secrets. Put your keys and tokens in ${home.env}.`);
+      const report = await restore(home, file, (question) => confirm(String(question), yes));
+      print(say.restored({ file, home: home.root }));
+      if (report.aside) print(say.aside({ folder: report.aside }));
+      list(print, say.pathsMended, report.mended);
+      list(warn, say.pathsLeft, report.unmended);
+      list(warn, say.stillMasked, report.masked);
+      if (report.profilesLeft.length > 0) warn(say.profilesLeft({ names: report.profilesLeft.join(", ") }));
+      if (!existsSync(home.env)) warn(say.noSecrets({ file: home.env }));
       try {
         cli.settings();
       } catch (error) {

@@ -1,19 +1,19 @@
-import { statSync } from "node:fs";
 import type { Command } from "commander";
 import type { Cli } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import { parseKey, parseValue } from "../../config/edit.ts";
 import { completeHome } from "../../config/home.ts";
 import { requireKnownKey } from "../../config/keys.ts";
-import { isSecretKey } from "../../config/load.ts";
-import { type Change, editSources, writeSources } from "../../config/settings.ts";
+import { isSecretKey, variableFor } from "../../config/known-secrets.ts";
+import { type Change, editSources, readSources, type Variables, writeSources } from "../../config/settings.ts";
 import { showSetting } from "../../config/show.ts";
-import { examples, print, warn } from "../../console/output.ts";
+import { valueAt, YamlFile } from "../../config/yaml.ts";
+import { examples, print } from "../../console/output.ts";
 
 const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
 
 export function register(program: Command, cli: Cli): void {
-  async function save(changes: Change[], variables: Record<string, string> = {}): Promise<void> {
+  async function save(changes: Change[], variables: Variables = {}): Promise<void> {
     completeHome(cli.home);
     writeSources(cli.home, editSources(cli.home, cli.rules, changes, variables));
     await cli.refreshGateway();
@@ -58,8 +58,15 @@ export function register(program: Command, cli: Cli): void {
 
   config
     .command("unset <key>")
-    .description("go back to the default")
-    .action((key: string) => save([[parseKey(key), undefined]]));
+    .description("go back to the default; an UPPER_CASE name, or a secret that `set` stored, leaves .env")
+    .action((key: string) => {
+      if (VARIABLE.test(key)) return save([], { [key]: undefined });
+      const path = parseKey(key);
+      // A key that is written down may be removed, known or not.
+      if (valueAt(new YamlFile(cli.home.config, readSources(cli.home).yaml).read(), path) === undefined)
+        requireKnownKey(cli.rules, path);
+      return save([[path, undefined]], isSecretKey(path) ? { [variableFor(path)]: undefined } : {});
+    });
 
   config
     .command("check [key]")
@@ -67,7 +74,6 @@ export function register(program: Command, cli: Cli): void {
     .action((key?: string) => {
       const { home } = cli.settings();
       if (key) requireKnownKey(cli.rules, parseKey(key));
-      if (statSync(home.env).mode & 0o077) warn(`Other users can read ${home.env}. Run: chmod 600 ${home.env}`);
       print(`${home.config} is fine.`);
     });
 }

@@ -1,17 +1,18 @@
 import * as z from "zod";
 import { manifests } from "../../../channels/table.ts";
+import { guard } from "../guards.ts";
 import { flag, listOf, mapping, section, text, url } from "./values.ts";
 
 const chatSettings = mapping({
-  require_mention: flag.optional(),
+  require_mention: guard(flag.optional()),
   model: z.string().optional(),
   persona: z.string().optional(),
 });
 
 const shared = {
-  owners: listOf(text),
-  guests: listOf(text),
-  trusted_chats: listOf(text),
+  owners: guard(listOf(text)),
+  guests: guard(listOf(text)),
+  trusted_chats: guard(listOf(text)),
   chats: z.record(z.string(), chatSettings).default({}),
   streaming: flag.default(true),
   api_url: url.optional(),

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { PROXY_FORMS, parseProxy } from "../../base/proxy-address.ts";
+import { guard } from "../guards.ts";
 import { channelSettings } from "./channels.ts";
 import { modelSettings } from "./models.ts";
 import { address, amount, count, countFromZero, duration, flag, listOf, section, text, timeZone } from "./values.ts";
@@ -8,31 +9,35 @@ import { address, amount, count, countFromZero, duration, flag, listOf, section,
 export const coreSettings = {
   timezone: timeZone.default(() => Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC"),
   ...modelSettings,
-  limits: section({
-    steps_per_turn: count.default(60),
-    turn_time: duration.default("30m"),
-    model_silence: duration.default("120s"),
-    parallel_turns: count.default(32),
-    tokens_per_day: countFromZero.default(20_000_000),
-    usd_per_day: amount.default(10),
-    approval_time: duration.default("10m"),
-    attachment_mb: amount.default(20),
-    guest_messages_per_hour: countFromZero.default(60),
-    guest_tokens_per_day: countFromZero.default(500_000),
-    guest_usd_per_day: amount.default(0.5),
-  }),
+  limits: guard(
+    section({
+      steps_per_turn: count.default(60),
+      turn_time: duration.default("30m"),
+      model_silence: duration.default("120s"),
+      parallel_turns: count.default(32),
+      tokens_per_day: countFromZero.default(20_000_000),
+      usd_per_day: amount.default(10),
+      approval_time: duration.default("10m"),
+      attachment_mb: amount.default(20),
+      guest_messages_per_hour: countFromZero.default(60),
+      guest_tokens_per_day: countFromZero.default(500_000),
+      guest_usd_per_day: amount.default(0.5),
+    }),
+  ),
   channels: channelSettings,
-  people: z.record(z.string(), listOf(address)).default({}),
-  shares: z
-    .record(z.string().regex(/^(group|guest):./, "must be an audience, such as group:telegram:-100123"), listOf(text))
-    .default({}),
+  people: guard(z.record(z.string(), listOf(address)).default({})),
+  shares: guard(
+    z
+      .record(z.string().regex(/^(group|guest):./, "must be an audience, such as group:telegram:-100123"), listOf(text))
+      .default({}),
+  ),
   sessions: section({
-    group_per_user: flag.default(true),
-    thread_per_user: flag.default(false),
+    group_per_user: guard(flag.default(true)),
+    thread_per_user: guard(flag.default(false)),
     rollover_after: duration.default("8h"),
     when_busy: z.enum(["steer", "queue"]).default("steer"),
   }),
-  proxy: z.string().refine(parseProxy, `must be ${PROXY_FORMS}`).optional(),
+  proxy: guard(z.string().refine(parseProxy, `must be ${PROXY_FORMS}`).optional()),
   log_level: z.enum(["debug", "info", "warn", "error"]).default("info"),
 };
 

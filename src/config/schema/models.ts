@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { guard } from "../guards.ts";
 import { amount, count, flag, listOf, mapping, section, text, url } from "./values.ts";
 
 const connection = {
@@ -11,7 +12,7 @@ const connection = {
   reasoning_effort: z.string().optional(),
   extra_body: z.record(z.string(), z.unknown()).optional(),
   vision: flag.optional(),
-  price: mapping({ input: amount, output: amount, cached_input: amount.optional() }).optional(),
+  price: guard(mapping({ input: amount, output: amount, cached_input: amount.optional() }).optional()),
 };
 
 export const modelEntry = mapping({ ...connection, model: text });

@@ -19,11 +19,10 @@ export function register(program: Command, cli: Cli): void {
         throw new UserError(
           "No gateway is running, and the gateway serves the dashboard. Start it with `limpet gateway`, then run this again.",
         );
-      const { url, token } = access;
+      const { url, token, code } = access;
       if (trigger) return print(`curl -H "Authorization: Bearer ${token}" -d "PAYLOAD" ${url}api/trigger/JOB`);
-      const address = `${url}#token=${encodeURIComponent(token)}`;
-      print(address);
-      if (open && process.stdout.isTTY) openInBrowser(address);
+      print(`${url}#token=${encodeURIComponent(token)}`);
+      if (open && process.stdout.isTTY) openInBrowser(`${url}#code=${code}`);
     });
 }
 

@@ -4,13 +4,15 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
 import type { DashboardContext } from "./context.ts";
-import { type TokenKind, tokenOf } from "./tokens.ts";
+import { SignInCodes, type TokenKind, tokenOf } from "./tokens.ts";
 
 const EVERY_INTERFACE: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "[::1]" };
 
 export interface Access {
   url: string;
   token: string;
+  /** Stands for the dashboard's token, once. */
+  code?: string;
 }
 
 /** Returns how to get in, which throws with the reason if nothing listens. It closes with the gateway. */
@@ -20,6 +22,7 @@ export async function listenForDashboard(context: DashboardContext): Promise<(ki
   if (!enabled)
     return closed("The dashboard is off. Run `limpet config set dashboard.enabled true`, and restart Limpet.");
 
+  const codes = new SignInCodes();
   let routes: Promise<RequestListener> | undefined;
   const server = createServer((request, response) => {
     if (request.url?.split("?")[0] === "/healthz") {
@@ -27,7 +30,7 @@ export async function listenForDashboard(context: DashboardContext): Promise<(ki
       response.writeHead(200, { "content-type": "application/json", "cache-control": "no-store" });
       return void response.end(JSON.stringify({ status }));
     }
-    routes ??= import("./routes.ts").then(({ openRoutes }) => openRoutes(context));
+    routes ??= import("./routes.ts").then(({ openRoutes }) => openRoutes(context, codes));
     routes
       .then((handle) => handle(request, response))
       .catch((err: unknown) => {
@@ -49,7 +52,7 @@ export async function listenForDashboard(context: DashboardContext): Promise<(ki
   const name = EVERY_INTERFACE[bound.address] ?? (bound.family === "IPv6" ? `[${bound.address}]` : bound.address);
   const url = `http://${name}:${bound.port}/`;
   log.info(`The dashboard is at ${url} (\`limpet dashboard\` signs you in)`);
-  return (kind) => ({ url, token: tokenOf(settings, kind) });
+  return (kind) => ({ url, token: tokenOf(settings, kind), code: kind === "dashboard" ? codes.make() : undefined });
 }
 
 export const closed = (reason: string) => (): never => {

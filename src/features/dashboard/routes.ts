@@ -12,7 +12,7 @@ import type { Procedure } from "./api/procedure.ts";
 import { Chat } from "./chat.ts";
 import type { DashboardContext } from "./context.ts";
 import { bodyUpTo, needsToken, ownSiteOnly, strictHeaders } from "./guards.ts";
-import { currentToken } from "./tokens.ts";
+import { currentToken, type SignInCodes } from "./tokens.ts";
 
 const BODY_MB = 1;
 
@@ -24,7 +24,7 @@ const ASSETS = {
   "/icon.svg": ["icon.svg", "image/svg+xml"],
 } as const;
 
-export function openRoutes(parts: DashboardContext): RequestListener {
+export function openRoutes(parts: DashboardContext, codes: SignInCodes): RequestListener {
   const { settings, jobs, log } = parts;
   const chat = new Chat(parts);
   const procedures = new Map<string, Procedure>(Object.entries(openApi(parts, chat)));
@@ -47,6 +47,12 @@ export function openRoutes(parts: DashboardContext): RequestListener {
     return context.json({ job, run: jobs.runNow(job, (await context.req.text()) || undefined) }, 202);
   });
 
+  app.post("/api/sign-in", smallBody, async (context) =>
+    codes.redeem(await context.req.text())
+      ? context.text(currentToken(settings, "dashboard"))
+      : context.body(null, 401),
+  );
+
   app.use("/api/*", needsToken(settings, "dashboard"));
   app.get("/api/events", (context) => streamEvents(context, chat, parts));
   app.get("/api/files/:id", async (context) =>
@@ -62,7 +68,7 @@ export function openRoutes(parts: DashboardContext): RequestListener {
     const procedure = procedures.get(context.req.param("name"));
     if (!procedure) return context.notFound();
     const result = await procedure(await context.req.json<never>().catch(unreadable));
-    return context.body(settings.secrets.mask(JSON.stringify(result ?? null)), 200, {
+    return context.body(settings.secrets.maskInJson(JSON.stringify(result ?? null)), 200, {
       "content-type": "application/json",
     });
   });
@@ -88,7 +94,7 @@ function streamEvents(context: Context, chat: Chat, { settings }: DashboardConte
   return streamSSE(context, async (body) => {
     const leave = chat.watch((event) => {
       if (currentToken(settings, "dashboard") !== token) return body.abort();
-      void body.writeSSE({ data: settings.secrets.mask(JSON.stringify(event)) });
+      void body.writeSSE({ data: settings.secrets.maskInJson(JSON.stringify(event)) });
     });
     await new Promise<void>((resolve) => (body.aborted ? resolve() : body.onAbort(resolve)));
     leave();

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { flag, listOf, port, section } from "../../config/schema/values.ts";
 
@@ -9,10 +10,10 @@ const hostName = z
 
 export const dashboardSettings = {
   dashboard: section({
-    enabled: flag.default(true),
+    enabled: guard(flag.default(true)),
     port: port.default(7421),
-    host: z.string().min(1, "must be an address, such as 127.0.0.1").default("127.0.0.1"),
-    allowed_hosts: listOf(hostName),
+    host: guard(z.string().min(1, "must be an address, such as 127.0.0.1").default("127.0.0.1")),
+    allowed_hosts: guard(listOf(hostName)),
   }),
 };
 

@@ -4,6 +4,7 @@ import { UserError } from "../../base/errors.ts";
 import type { Settings } from "../../config/settings.ts";
 
 const SHORTEST_TOKEN = 16;
+const CODE_LIFE_MS = 120_000;
 
 /** They live in `.env`, so they are masked and hidden from commands like any secret. */
 const VARIABLES = { dashboard: "LIMPET_DASHBOARD_TOKEN", trigger: "LIMPET_TRIGGER_TOKEN" };
@@ -21,6 +22,22 @@ export function tokenOf(settings: Settings, kind: TokenKind): string {
 }
 
 export const currentToken = (settings: Settings, kind: TokenKind): string => settings.variable(VARIABLES[kind]) ?? "";
+
+/** A browser's command line is open to every user, so it gets a code that yields the token once. */
+export class SignInCodes {
+  private readonly open = new Set<string>();
+
+  make(): string {
+    const code = randomBytes(24).toString("base64url");
+    this.open.add(code);
+    setTimeout(() => this.open.delete(code), CODE_LIFE_MS).unref();
+    return code;
+  }
+
+  redeem(code: string): boolean {
+    return this.open.delete(code);
+  }
+}
 
 export async function bearsToken(settings: Settings, kind: TokenKind, authorization = ""): Promise<boolean> {
   const token = currentToken(settings, kind);

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { toMs } from "../../base/duration.ts";
+import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import {
   address,
@@ -22,9 +23,9 @@ const HOURS = /^([01]?\d|2[0-3]):[0-5]\d ?- ?(([01]?\d|2[0-3]):[0-5]\d|24:00)$/;
 
 export const jobSettings = {
   jobs: section({
-    max: count.default(2000),
+    max: guard(count.default(2000)),
     parallel: count.default(4),
-    min_interval: duration.default("1m"),
+    min_interval: guard(duration.default("1m")),
   }),
   heartbeat: section({
     every: duration.default("30m"),
@@ -63,11 +64,11 @@ export const jobSchema = mapping({
   skills: listOf(text),
   secrets: listOf(z.string()),
   commands: listOf(body).refine((items) => items.length <= MOST_COMMANDS, `may list ${MOST_COMMANDS} commands`),
-  deadline: duration.refine((value) => toMs(value) > 0, "must be longer than 0s").optional(),
-  max_usd: amount.optional(),
-  max_tokens: count.optional(),
+  deadline: guard(duration.refine((value) => toMs(value) > 0, "must be longer than 0s").optional()),
+  max_usd: guard(amount.optional()),
+  max_tokens: guard(count.optional()),
   missed: z.enum(["run", "skip"]).optional(),
-  paused: flag.optional(),
+  paused: guard(flag.optional()),
 }).refine(
   ({ prompt, script, reminder }) => Boolean(prompt || script) !== Boolean(reminder),
   "needs either a reminder alone (leave out prompt and script), or a prompt, a script or both",

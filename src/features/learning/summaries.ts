@@ -38,13 +38,15 @@ export function describeSession(app: LearningContext, sessionId: string): (() =>
   const { spoken, summary: earlier } = new Conversation(store.sessions, sessionId);
   const asked = spoken.filter((entry) => entry.type === "user");
   if (!session || asked.length === 0) return undefined;
+  // A key may have become known since it was logged.
+  const { mask } = settings.secrets;
   const save = (title: string, summary: string): void => {
-    const values = [shorten(title, TITLE_CHARS), shorten(summary, SUMMARY_CHARS), sessionId];
+    const values = [shorten(mask(title), TITLE_CHARS), shorten(mask(summary), SUMMARY_CHARS), sessionId];
     store.db.withoutSync(() => store.db.run("UPDATE sessions SET title = ?, summary = ? WHERE id = ?", ...values));
   };
   const opening = asked.find(({ said }) => said.trim())?.said ?? "Attachments";
   const answer = spoken.findLast((entry) => entry.type === "assistant" && entry.text)?.text ?? "";
-  const excerpt = `${shorten(opening, SUMMARY_CHARS / 2)}${answer && ` → ${answer}`}`;
+  const excerpt = `${shorten(mask(opening), SUMMARY_CHARS / 2)}${answer && ` → ${answer}`}`;
   save(opening, excerpt);
   if (asked.length < WORTH_A_MODEL_TURNS || !settings.config.skills.learn) return undefined;
 

@@ -4,6 +4,7 @@ import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } fro
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import type { Logger } from "pino";
 import { messageOf } from "../../base/errors.ts";
+import { keepEnd } from "../../base/text.ts";
 
 const GRACE_MS = 1000;
 const STDERR_CHARS = 500;
@@ -61,7 +62,7 @@ export class ChildTransport implements Transport {
     let stderr = "";
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.log.debug(text.trimEnd());
-      stderr = (stderr + text).slice(-STDERR_CHARS);
+      stderr = keepEnd(stderr + text, STDERR_CHARS);
     });
     // Writing to a server that has died fails, and its exit says more.
     child.stdin.on("error", () => {});

@@ -11,6 +11,7 @@ import { pause, unlessAborted, withDeadline, withOwnSignal } from "../../base/ab
 import { toTimerMs } from "../../base/duration.ts";
 import { messageOf, rootCause } from "../../base/errors.ts";
 import { backoffMs } from "../../base/retry.ts";
+import { keepStart } from "../../base/text.ts";
 import type { Settings } from "../../config/settings.ts";
 import { ChildTransport } from "./child.ts";
 import { httpTransport, storedLogin } from "./http.ts";
@@ -82,7 +83,7 @@ export class Connection {
     if (isTimeout(error)) return `no answer within ${this.config.timeout}. It may still have acted`;
     const status = statusOf(error);
     if (status === 401) return `it refused access (401). Check its headers, or run: limpet mcp login ${this.name}`;
-    const cause = messageOf(rootCause(error)).slice(0, 1000);
+    const cause = keepStart(messageOf(rootCause(error)), 1000);
     return status ? `status ${status}. ${cause}` : cause;
   }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { duration, flag, listOf, mapping, port, section, text, url } from "../../config/schema/values.ts";
 
@@ -6,11 +7,11 @@ import { duration, flag, listOf, mapping, port, section, text, url } from "../..
 const textByName = z.record(z.string(), z.union([text, z.boolean().transform(String)], "must be text")).default({});
 
 const server = mapping({
-  command: z.string().optional(),
-  args: listOf(text),
+  command: guard(z.string().optional()),
+  args: guard(listOf(text)),
   env: textByName,
   cwd: z.string().optional(),
-  url: url.optional(),
+  url: guard(url.optional()),
   headers: textByName,
   transport: z.enum(["http", "sse"]).default("http"),
   oauth: section({
@@ -19,12 +20,12 @@ const server = mapping({
     scope: z.string().optional(),
     port: port.default(0),
   }),
-  enabled: flag.default(true),
-  trusted: flag.default(false),
-  approval: z.enum(["auto", "never"]).default("auto"),
+  enabled: guard(flag.default(true)),
+  trusted: guard(flag.default(false)),
+  approval: guard(z.enum(["auto", "never"]).default("auto")),
   always_offered: flag.default(false),
   timeout: duration.default("60s"),
-  tools: section({ include: listOf(z.string()).default(["*"]), exclude: listOf(z.string()) }),
+  tools: guard(section({ include: listOf(z.string()).default(["*"]), exclude: listOf(z.string()) })),
 }).refine(({ command, url }) => !command !== !url, "needs either a command or a url, and not both");
 
 export const mcpSettings = { mcp_servers: z.record(z.string(), server).default({}) };

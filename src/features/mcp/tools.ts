@@ -6,7 +6,7 @@ import type { WantedTools } from "../../agent/extensions.ts";
 import { type Tool, WORKING_RUNS } from "../../agent/tool.ts";
 import { unlessAborted } from "../../base/abort.ts";
 import { messageOf } from "../../base/errors.ts";
-import { counted } from "../../base/text.ts";
+import { counted, keepStart } from "../../base/text.ts";
 import { say } from "./messages.ts";
 import { type Offer, offersOf } from "./offers.ts";
 import { readResult } from "./results.ts";
@@ -57,7 +57,7 @@ function toolFor(server: McpServer, offer: Offer, name: string): Tool<z.output<t
     name,
     group,
     description: offer.description,
-    instructions: server.known?.client.getInstructions()?.slice(0, INSTRUCTION_CHARS),
+    instructions: keepStart(server.known?.client.getInstructions() ?? "", INSTRUCTION_CHARS) || undefined,
     describedBy: server.known && source,
     input,
     parameters: parametersOf(offer.inputSchema),

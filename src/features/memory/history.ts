@@ -1,7 +1,9 @@
 // Past sessions as a person sees them: listed, read, exported and deleted.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
+import { keepStart } from "../../base/text.ts";
 import { dayOf, formatTime } from "../../base/time.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Logged } from "../../store/entries.ts";
@@ -42,7 +44,7 @@ export class History {
     offset = 0,
     limit = 50,
   }: SessionFilter = {}): ListedSession[] {
-    const sql = `SELECT *, (SELECT substr(body ->> 'said', 1, 80) FROM log
+    const sql = `SELECT *, (SELECT body ->> 'said' FROM log
         WHERE sessionId = sessions.id AND type = 'user' ORDER BY id LIMIT 1) AS opening
       FROM sessions WHERE kind IN (SELECT value FROM json_each(?)) AND audience = coalesce(?, audience)
         AND (updatedMs, id) < (?, ?)
@@ -50,7 +52,10 @@ export class History {
     const { updatedMs, id } = before ?? { updatedMs: Number.MAX_SAFE_INTEGER, id: "" };
     return this.store.db
       .all<SessionRow & { opening: string | null }>(sql, JSON.stringify(kinds), audience, updatedMs, id, limit, offset)
-      .map((row) => ({ ...toSession(row), opening: row.opening }));
+      .map((row) => ({
+        ...toSession(row),
+        opening: row.opening && keepStart(this.settings.secrets.mask(row.opening), 80),
+      }));
   }
 
   /** By its id, or by a start of it that no other has. */

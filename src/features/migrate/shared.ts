@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { parse as parseEnv } from "dotenv";
 import { firstFew, quote } from "../../base/text.ts";
-import { mapStrings } from "../../config/load.ts";
+import { mapStrings } from "../../config/yaml.ts";
 import { entriesFor } from "../shell/shell.ts";
 import { type Fields, fieldsOf, textOf } from "./loose.ts";
 import type { Source } from "./source.ts";

@@ -4,14 +4,13 @@ import { defineTool, type Run } from "../../agent/tool.ts";
 import { readText } from "../../base/files.ts";
 import { parseKey, parseValue } from "../../config/edit.ts";
 import { requireKnownKey } from "../../config/keys.ts";
-import { isSecretKey } from "../../config/load.ts";
+import { isSecretKey } from "../../config/known-secrets.ts";
 import { createProfile, freeProfile } from "../../config/profiles.ts";
 import { readSources, type Settings, writeSources } from "../../config/settings.ts";
 import { showSetting } from "../../config/show.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
 import { type Applier, diffOf, type Edit, type Journey } from "../../store/journey.ts";
 import { editFiles, reversed } from "../../store/journey-edits.ts";
-import { refuseMask } from "../shell/tools/write-file.ts";
 import description from "./tool.md";
 
 const WORKSPACE_FILES = ["SOUL.md", "HEARTBEAT.md", "AGENTS.md"];
@@ -83,7 +82,6 @@ export function settingsTool(settings: Settings, journey: Journey) {
   function planSetting(key: string, given: unknown): Plan {
     const path = parseKey(key);
     requireKnownKey(settings.rules, path);
-    refuseMask(JSON.stringify(given ?? ""), settings);
     const value = typeof given === "string" && !isSecretKey(path) ? parseValue(given) : given;
     const [now, next] = [readSources(home), settings.preview([[path, value]])];
     // A secret goes to .env, which the journey never records.
@@ -93,7 +91,6 @@ export function settingsTool(settings: Settings, journey: Journey) {
   }
 
   async function planFile(path: string, content: string): Promise<Plan> {
-    refuseMask(content, settings);
     const isHook = HOOK_FILE.test(path);
     const after = isHook && !content.trim() ? null : content;
     if (isHook && after) await (await import("../hooks/check.ts")).checkHook(after);

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Finding } from "../../../channels/contract.ts";
-import { looksSecret } from "../../config/secrets.ts";
+import { isTooShortToMask, SHORTEST_SECRET } from "../../config/secrets.ts";
 import type { Settings } from "../../config/settings.ts";
 import { parseMount } from "./view.ts";
 
@@ -25,10 +25,10 @@ export function checkSettings(settings: Settings, isRemote: boolean): Finding[] 
     );
   for (const name of env)
     if (settings.variable(name) === undefined) add(`terminal.env names ${name}, which is not set`, "Set it in .env.");
-    else if (looksSecret(name) && !isSecret(settings, name))
+    else if (isTooShortToMask(name, settings.variable(name) ?? ""))
       add(
-        `terminal.env names ${name}, which is too short to be masked if a command prints it`,
-        "Use a secret of eight or more characters.",
+        `terminal.env names ${name}, which is too short to be masked, so commands do not get it`,
+        `Use a secret of ${SHORTEST_SECRET} or more characters.`,
       );
   return findings;
 }

@@ -6,6 +6,7 @@ import { askToShare } from "../../access/sharing.ts";
 import type { ApprovalRequest, JobGrant, Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
 import { joined } from "../../base/messages.ts";
+import { isTooShortToMask } from "../../config/secrets.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
 import { BACKENDS, type BackendKind } from "./backends/table.ts";
@@ -63,7 +64,7 @@ export class Sandbox {
    * Throws for a command that may not run at all.
    */
   async approvalFor(command: string, audience: Audience, job?: JobGrant): Promise<ApprovalRequest | undefined> {
-    await refuseUnfit(command);
+    await refuseUnfit(command, this.settings);
     const toRun = await this.approvalToRun(command, job?.commands ?? []);
     const wanted = wantedBy(command, this.settings.config, audience).filter((name) => !job?.secrets.includes(name));
     if (wanted.length === 0) return toRun;
@@ -89,7 +90,7 @@ export class Sandbox {
   /** Rejects on abort, for a ruinous command, when it loses a right, and if the back end cannot start. */
   async exec(command: string, options: ExecOptions): Promise<ExecResult> {
     const { signal, timeoutMs, secrets = [], audience, output = new Output(this.settings.secrets) } = options;
-    await refuseUnfit(command);
+    await refuseUnfit(command, this.settings);
     const kind = await this.runner.kind();
     const { config } = this.settings;
     const agreed = options.isApproved ? wantedBy(command, config, audience) : [];
@@ -169,7 +170,7 @@ export class Sandbox {
     const env: Record<string, string> = {};
     for (const name of names) {
       const value = this.settings.variable(name);
-      if (value !== undefined) env[name] = value;
+      if (value !== undefined && !isTooShortToMask(name, value)) env[name] = value;
     }
     return env;
   }
@@ -191,7 +192,9 @@ export class Sandbox {
   }
 }
 
-async function refuseUnfit(command: string): Promise<void> {
+async function refuseUnfit(command: string, { secrets }: Settings): Promise<void> {
+  const mask = secrets.findMask(command);
+  if (mask) throw new UserError(`Not run: ${mask} stands where a secret was. Use its variable instead.`);
   if (Buffer.byteLength(command) > LONGEST_COMMAND_BYTES)
     throw new UserError(`A command may have ${LONGEST_COMMAND_BYTES} bytes. Write a longer script to a file.`);
   if (command.includes("\0")) throw new UserError("A command cannot hold a NUL character.");

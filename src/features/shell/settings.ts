@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { duration, flag, listOf, port, section, text, url } from "../../config/schema/values.ts";
 
@@ -13,12 +14,12 @@ const remoteName = z.string().regex(/^[a-z0-9][\w-]{0,47}$/i, 'must be up to 48 
 
 export const shellSettings = {
   terminal: section({
-    backend: z.enum(["sandbox", "local", "docker", "ssh", "singularity", "daytona", "modal"]).default("sandbox"),
-    approval: z.enum(["auto", "always", "never"]).default("auto"),
-    allow: listOf(text),
-    network: flag.default(true),
-    env: listOf(variableName),
-    mounts: listOf(mount),
+    backend: guard(z.enum(["sandbox", "local", "docker", "ssh", "singularity", "daytona", "modal"]).default("sandbox")),
+    approval: guard(z.enum(["auto", "always", "never"]).default("auto")),
+    allow: guard(listOf(text)),
+    network: guard(flag.default(true)),
+    env: guard(listOf(variableName)),
+    mounts: guard(listOf(mount)),
     timeout: duration.default("2m"),
     docker: section({ image: text.default(DEFAULT_IMAGE), program: text.default("docker"), args: listOf(text) }),
     singularity: section({

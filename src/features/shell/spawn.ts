@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { addAbortListener, once } from "node:events";
 import { constants } from "node:os";
 import { codeOf, UserError } from "../../base/errors.ts";
+import { keepEnd } from "../../base/text.ts";
 import type { Launch } from "./backend.ts";
 import { bootLine, StartWatch } from "./script.ts";
 
@@ -38,7 +39,7 @@ export async function runThrough({ program, args, env, prepare }: Launcher, laun
   let complaint = "";
   child.stdout.on("data", output.add);
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    complaint = (complaint + text).slice(-COMPLAINT_CHARS);
+    complaint = keepEnd(complaint + text, COMPLAINT_CHARS);
   });
   // A launcher that fails closes the pipe early, and says why on standard error.
   child.stdin.on("error", () => {});

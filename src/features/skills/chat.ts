@@ -1,6 +1,6 @@
 import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
-import { codeBlock, literal, printable } from "../../base/text.ts";
+import { codeBlock, keepStart, literal, printable } from "../../base/text.ts";
 import type { ChatCommand, CommandCall } from "../../gateway/commands/command.ts";
 import type { Shortcut } from "../../gateway/core.ts";
 import type { Change } from "../../store/journey.ts";
@@ -46,7 +46,7 @@ export function skillCommands(skills: Skills): ChatCommand[] {
   function diff(change: Change): string {
     const text = readableDiff(change.edits);
     const rest = text.length > DIFF_CHARS ? `\nThe rest: \`limpet skills show ${change.id}\`` : "";
-    return `${describe(change)}\n\n${codeBlock(text.slice(0, DIFF_CHARS).toWellFormed(), "diff")}${rest}`;
+    return `${describe(change)}\n\n${codeBlock(keepStart(text, DIFF_CHARS), "diff")}${rest}`;
   }
 
   function lock(name: string, locked: boolean): string {

@@ -1,6 +1,6 @@
 // What a chat is told of changes to skills.
 
-import { codeBlock, literal } from "../../base/text.ts";
+import { codeBlock, keepStart, literal } from "../../base/text.ts";
 import type { Change } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";
 
@@ -14,7 +14,7 @@ export function pendingNotice({ id, subject, edits }: Change, waits: string): st
   const isCut = diff.length > NOTICE_DIFF_CHARS;
   return [
     `A change to the skill ${subject} waits for your approval, because ${literal(waits)}.`,
-    codeBlock(diff.slice(0, NOTICE_DIFF_CHARS).toWellFormed(), "diff"),
+    codeBlock(keepStart(diff, NOTICE_DIFF_CHARS), "diff"),
     ...(isCut ? [`That is only its start. Read it all with /skills diff ${id}`] : []),
     `/skills approve ${id} or /skills reject ${id}`,
   ].join("\n");

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
+import { keepStart } from "../../base/text.ts";
 import type { Config } from "../../config/schema/index.ts";
 import type { Settings } from "../../config/settings.ts";
 import { withinTimeout } from "./deadline.ts";
@@ -89,7 +90,7 @@ export async function search(settings: Settings, query: string, { signal, reach 
     return withinTimeout(`The search with ${name}`, web.timeout, signal, async (signal) => {
       const response = await fetch(engine.request(query, value, web), { signal });
       const body = await response.text();
-      const hint = [401, 403].includes(response.status) ? engine.whenRefused : body.slice(0, 300);
+      const hint = [401, 403].includes(response.status) ? engine.whenRefused : keepStart(body, 300);
       if (!response.ok) throw new UserError(`${name} answered with status ${response.status}. ${hint}`);
       const found = (await engine.read(JSON.parse(body))).slice(0, RESULTS);
       reach.noteRead("outside");

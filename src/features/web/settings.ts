@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { amount, count, duration, listOf, section, text, url } from "../../config/schema/values.ts";
 
@@ -15,8 +16,8 @@ export const webSettings = {
     brave_url: url.default("https://api.search.brave.com"),
     tavily_api_key: text.optional(),
     tavily_url: url.default("https://api.tavily.com"),
-    allow_private: listOf(host),
-    trusted_hosts: listOf(z.string().regex(HOST, "must be a host, such as example.com or ha.local:8123")),
+    allow_private: guard(listOf(host)),
+    trusted_hosts: guard(listOf(z.string().regex(HOST, "must be a host, such as example.com or ha.local:8123"))),
     timeout: duration.default("30s"),
     page_mb: amount.default(10),
     page_chars: count.default(12_000),

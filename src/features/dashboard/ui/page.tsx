@@ -26,13 +26,19 @@ const PAGES = [
 
 const tokenIn = (address: string): string | null => new URLSearchParams(address.split("#")[1]).get("token");
 
-/** Takes a token out of the address, where it would stay in view. */
+/** A code that is spent leaves the page as it was: signed in, or asking for the token. */
+async function signInWith(code: string): Promise<void> {
+  const response = await fetch("api/sign-in", { method: "POST", body: code }).catch(() => undefined);
+  if (response?.ok) setToken(await response.text());
+}
+
+/** Takes a token or a one-time code out of the address, where it would stay in view. */
 function readAddress(): string[] {
   const given = tokenIn(location.href);
-  if (given) {
-    setToken(given);
-    history.replaceState(null, "", link("overview"));
-  }
+  const code = new URLSearchParams(location.hash.slice(1)).get("code");
+  if (given) setToken(given);
+  if (code) void signInWith(code);
+  if (given || code) history.replaceState(null, "", link("overview"));
   try {
     return location.hash.split("/").slice(1).map(decodeURIComponent);
   } catch {

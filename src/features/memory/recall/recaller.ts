@@ -1,4 +1,5 @@
 import { UserError } from "../../../base/errors.ts";
+import { keepStart } from "../../../base/text.ts";
 import type { Audience } from "../../../store/origin.ts";
 import type { Passage } from "../passages.ts";
 
@@ -38,6 +39,6 @@ export const poster =
     });
     const text = await response.text();
     if (response.ok) return JSON.parse(text);
-    const hint = [401, 403].includes(response.status) ? `Check ${name.toUpperCase()}_API_KEY.` : text.slice(0, 200);
+    const hint = [401, 403].includes(response.status) ? `Check ${name.toUpperCase()}_API_KEY.` : keepStart(text, 200);
     throw new UserError(`${name} answered with status ${response.status}. ${hint}`);
   };

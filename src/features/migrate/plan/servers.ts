@@ -1,4 +1,4 @@
-import { mapStrings } from "../../../config/load.ts";
+import { mapStrings } from "../../../config/yaml.ts";
 import { entryFor } from "../../mcp/entry.ts";
 import { fieldsOf } from "../loose.ts";
 import type { OldHome, OldServer } from "../old-home.ts";

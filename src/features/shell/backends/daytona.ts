@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import { toMs } from "../../../base/duration.ts";
 import { UserError } from "../../../base/errors.ts";
-import { quote } from "../../../base/text.ts";
+import { keepStart, quote } from "../../../base/text.ts";
 import type { Settings } from "../../../config/settings.ts";
 import type { Backend, BackendContext, Launch } from "../backend.ts";
 import { LARGEST_FILE_BYTES } from "../files.ts";
@@ -31,7 +31,7 @@ class ApiError extends UserError {
     readonly status: number,
     detail: string,
   ) {
-    super(`Daytona answered ${status}: ${detail.slice(0, 300)}`);
+    super(`Daytona answered ${status}: ${keepStart(detail, 300)}`);
   }
 }
 

@@ -1,10 +1,8 @@
 import * as z from "zod";
 import { defineTool, WORKING_RUNS } from "../../../agent/tool.ts";
 import { UserError } from "../../../base/errors.ts";
-import type { Settings } from "../../../config/settings.ts";
 import { assertText } from "../../../documents/documents.ts";
 import type { Sandbox } from "../sandbox.ts";
-import { refuseMask } from "./write-file.ts";
 
 const LINE_BREAK = /\r\n?|\n/g;
 
@@ -19,7 +17,7 @@ function replaceOnce(text: string, oldText: string, newText: string): string {
   return text.slice(0, start) + newText.replace(LINE_BREAK, lineBreak) + text.slice(start + sought.length);
 }
 
-export function editFileTool(sandbox: Sandbox, settings: Settings) {
+export function editFileTool(sandbox: Sandbox) {
   // One edit at a time: of two that read the same file together, the first would be lost.
   let lastEdit: Promise<unknown> = Promise.resolve();
   return defineTool({
@@ -29,7 +27,6 @@ export function editFileTool(sandbox: Sandbox, settings: Settings) {
     runs: WORKING_RUNS,
     run({ path, old_text, new_text }, run) {
       const edit = lastEdit.then(async () => {
-        refuseMask(`${old_text}\n${new_text}`, settings);
         const data = await sandbox.readFile(path, run);
         assertText(data, path);
         await sandbox.writeFile(

@@ -4,7 +4,7 @@ import { RightsLost, whileAllowed } from "../../../access/revocation.ts";
 import { defineTool, type Run, WORKING_RUNS } from "../../../agent/tool.ts";
 import { DAY_MS, formatDuration } from "../../../base/duration.ts";
 import { messageOf, UserError } from "../../../base/errors.ts";
-import { literal, oneLine } from "../../../base/text.ts";
+import { literal, oneLine, shorten } from "../../../base/text.ts";
 import type { Settings } from "../../../config/settings.ts";
 import { say } from "../messages.ts";
 import { Output, sourceOf } from "../output.ts";
@@ -28,7 +28,7 @@ interface Background {
 const chatOf = ({ origin }: Run): string =>
   JSON.stringify([origin.channel, origin.chat, origin.thread, origin.audience]);
 const describe = ({ id, command, outcome }: Background): string =>
-  `Process ${id} (${oneLine(command).slice(0, 80)}) ${outcome ?? "is running"}.`;
+  `Process ${id} (${shorten(command, 80)}) ${outcome ?? "is running"}.`;
 
 export function processTool(sandbox: Sandbox, settings: Settings, people: People) {
   const processes: Background[] = [];

@@ -1,0 +1,26 @@
+import { defineMessages } from "../base/messages.ts";
+
+export const say = defineMessages("config", {
+  problem: "{file}:{line}: {key} {problem}",
+  problemWithFile: "{file}:1: the file {problem}",
+  notYaml: "{file}:{line}: this is not valid YAML: {cause}. {hint}",
+  checkIndentation: "Check the indentation (spaces, not tabs), and put quotes around values with special characters.",
+  noBreakSpace: "The line has a no-break space, as text copied from a web page may. Type its spaces again.",
+  fenced: "Remove the Markdown fence around the text.",
+  bareReference: "Inside {brackets}, put quotes around {reference}.",
+  unknownKey: 'is not a known key, and is ignored. Did you mean "{nearest}"?',
+  missedGuard: "is not a known key, and ignoring it would leave {guard} at its default. Correct or remove it.",
+  notSetting: "{key} is not a setting. Did you mean {nearest}?",
+  needsVariable: "needs {name}, which is not set. Add {name}=... to {file}",
+  serverOff: "{problem}. Until then, this server is off.",
+  badVariableName: '"{name}" cannot be a variable\'s name.',
+  mixedQuotes: "The value for {name} mixes quotes in a way that .env cannot hold.",
+  halfRestored: "A restore of {home} has not finished. Run the same `limpet restore` again; nothing is lost.",
+  notInstalled: "The package {name} is not installed. Run: {command}",
+  noNpm: "Could not run npm: {cause}",
+  npmFailed: "npm could not install {name}@{version}.",
+  badProfileName: '"{name}" cannot be a profile\'s name. Use up to 40 letters, digits, "-" and "_".',
+  profileTaken: 'There is already a profile "{name}".',
+  noProfile: 'There is no profile "{name}".',
+  defaultProfileStays: "The default profile holds the others, and cannot be deleted.",
+});
