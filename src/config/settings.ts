@@ -25,8 +25,10 @@ export class Settings {
   constructor(
     readonly home: Home,
     readonly rules: Rules,
+    /** In place of the files, to try a change. */
+    sources = readSources(home),
   ) {
-    this.sources = readSources(home);
+    this.sources = sources;
     this.loaded = this.load(this.sources);
   }
 

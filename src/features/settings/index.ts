@@ -2,8 +2,8 @@ import type { Feature } from "../../app/feature.ts";
 import { settingsApplier, settingsTool } from "./tool.ts";
 
 export const settings: Feature = {
-  open({ settings, store: { journey } }) {
-    journey.register("settings", settingsApplier(settings));
-    return { tools: [settingsTool(settings, journey)] };
+  open(app) {
+    app.store.journey.register("settings", settingsApplier(app.settings));
+    return { tools: [settingsTool(app)] };
   },
 };

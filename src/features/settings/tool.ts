@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { defineTool, type Run } from "../../agent/tool.ts";
+import type { App } from "../../app/feature.ts";
 import { readText } from "../../base/files.ts";
 import { parseKey, parseValue } from "../../config/edit.ts";
 import { requireKnownKey } from "../../config/keys.ts";
@@ -9,9 +10,10 @@ import { createProfile, freeProfile } from "../../config/profiles.ts";
 import { readSources, type Settings, writeSources } from "../../config/settings.ts";
 import { showSetting } from "../../config/show.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
-import { type Applier, diffOf, type Edit, type Journey } from "../../store/journey.ts";
+import { type Applier, diffOf, type Edit } from "../../store/journey.ts";
 import { editFiles, reversed } from "../../store/journey-edits.ts";
 import description from "./tool.md";
+import { type Trial, trialOf } from "./trial.ts";
 
 const WORKSPACE_FILES = ["SOUL.md", "HEARTBEAT.md", "AGENTS.md"];
 const HOOK_FILE = /^hooks\/[a-z0-9][\w-]{0,60}\.m?js$/i;
@@ -31,6 +33,7 @@ type Input = z.output<typeof input>;
 interface Plan {
   summary: string;
   shown: string;
+  trial?: Trial;
   make(run: Run): string;
 }
 
@@ -59,7 +62,9 @@ export const settingsApplier =
     }
   };
 
-export function settingsTool(settings: Settings, journey: Journey) {
+export function settingsTool(app: App) {
+  const { settings } = app;
+  const { journey } = app.store;
   const { home } = settings;
   const read = (path: string): string | null => readText(join(home.root, path)) ?? null;
 
@@ -87,7 +92,8 @@ export function settingsTool(settings: Settings, journey: Journey) {
     // A secret goes to .env, which the journey never records.
     const saveSecret = next.env === now.env ? undefined : () => writeSources(home, { ...now, env: next.env });
     const edit = { path: "config.yaml", before: now.yaml, after: next.yaml };
-    return planEdit("settings", key, `${given === undefined ? "Reset" : "Set"} ${key}`, edit, saveSecret);
+    const summary = `${given === undefined ? "Reset" : "Set"} ${key}`;
+    return { ...planEdit("settings", key, summary, edit, saveSecret), trial: trialOf(app, next) };
   }
 
   async function planFile(path: string, content: string): Promise<Plan> {
@@ -139,16 +145,19 @@ export function settingsTool(settings: Settings, journey: Journey) {
     input,
     runs: ["chat"],
     privateOnly: true,
-    async approval(given) {
+    async approval(given, run) {
       const planned = await plan(given);
+      if (planned?.trial && !planned.trial.needsApproval) await planned.trial.run(run);
       if (planned) approved.set(given, planned);
       return planned && { reason: `${planned.summary}.`, action: planned.shown };
     },
-    run(given, run) {
+    async run(given, run) {
       const { action, key, file } = given;
       if (action === "get") return showSetting(settings, key ? parseKey(key) : []) || "(not set)";
       if (action === "read") return read(pathOf(need(file, "file"))) ?? "(no such file)";
-      return need(approved.get(given), "approval").make(run);
+      const { trial, make } = need(approved.get(given), "approval");
+      if (trial?.needsApproval) await trial.run(run);
+      return make(run);
     },
   });
 }
