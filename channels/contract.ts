@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import type { z } from "zod";
-import { ExplainedError } from "../src/base/errors.ts";
+import { ExplainedError, isBug } from "../src/base/errors.ts";
 import type { Text } from "../src/base/messages.ts";
 
 /** Where on a platform a message is. Ids are always strings. */
@@ -207,6 +207,12 @@ export class ChannelError extends ExplainedError {
     readonly retryAfterMs?: number,
   ) {
     super(message);
+  }
+
+  /** For a failure that is only taken to be the network's. If it is a bug, the log gets its stack. */
+  causedBy(error: unknown): this {
+    if (isBug(error)) this.cause = error;
+    return this;
   }
 }
 

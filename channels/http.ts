@@ -33,7 +33,7 @@ export function unreachable(platform: string, error: unknown): ChannelError {
   let reason: Text = typeof code === "string" ? code : say.requestFailed();
   if (name === "SyntaxError") reason = say.notJson();
   else if (/timed out/.test(message)) reason = say.noAnswer();
-  return new ChannelError("transient", say.unreachable({ platform, reason }));
+  return new ChannelError("transient", say.unreachable({ platform, reason })).causedBy(error);
 }
 
 /** A deadline's reason, for `withDeadline`. */

@@ -44,7 +44,7 @@ export function classify(error: unknown): ChannelError {
   if (error instanceof RateLimitError)
     return new ChannelError("transient", say.slowDown(), Math.ceil(error.retryAfter));
   if (!(error instanceof DiscordAPIError))
-    return new ChannelError("transient", say.noAnswer({ cause: messageOf(error) }));
+    return new ChannelError("transient", say.noAnswer({ cause: messageOf(error) })).causedBy(error);
   if (TOO_FAST.includes(error.code)) return new ChannelError("transient", say.slowDown(), TOO_FAST_WAIT_MS);
   // An expired interaction token is a 401 too.
   if (error.status === 401 && error.code !== Code.InvalidWebhookToken) return new ChannelError("fatal", say.badToken());

@@ -38,7 +38,7 @@ export function classify(error: unknown, key: TokenKey = "token"): ChannelError 
     return new ChannelError("permanent", say.httpRefused({ status: error.statusCode }));
   if (!(error instanceof webApi.WebAPIPlatformError) || PASSING.test(error.data.error)) {
     const cause = error instanceof Error ? error.message.slice(0, 200) : say.closed();
-    return new ChannelError("transient", say.noAnswer({ cause }));
+    return new ChannelError("transient", say.noAnswer({ cause })).causedBy(error);
   }
   const { error: code = "no reason given", needed } = error.data as { error?: string; needed?: string };
   if (BAD_TOKEN.test(code) || (key === "app_token" && code === "missing_scope"))

@@ -153,7 +153,7 @@ export class Agent {
       if (error instanceof ModelError || error instanceof UserError)
         log.warn(`A ${spec.kind} run failed: ${error.message}`);
       else log.error({ err: error }, `A ${spec.kind} run failed`);
-      return outcome("failed", textOf(error));
+      return { ...outcome("failed", textOf(error)), error };
     }
   }
 

@@ -2,7 +2,7 @@ import { closest } from "fastest-levenshtein";
 import * as z from "zod";
 import { may, obstacleTo } from "../access/policy.ts";
 import { unlessAborted } from "../base/abort.ts";
-import { messageOf } from "../base/errors.ts";
+import { isBug, messageOf } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { isStorageFailure } from "../store/database.ts";
 import type { ToolCall } from "../store/transcript.ts";
@@ -38,7 +38,7 @@ export class ToolCaller {
       this.run.signal.throwIfAborted();
       if (error instanceof Halt || isStorageFailure(error)) throw error;
       if (error instanceof Refusal) record.status = "refused";
-      return { text: `Error: ${messageOf(error)}`, failed: true };
+      return failedResult(error, record.name, this.services);
     }
   }
 
@@ -85,7 +85,7 @@ export class ToolCaller {
     run.signal.throwIfAborted();
     this.conversation.append({ type: "started", callId: call.id });
     const startedMs = Date.now();
-    const result = await runTool(tool, input, run);
+    const result = await runTool(tool, input, run, this.services);
     const text = services.settings.secrets.mask(result.text);
     const durationMs = Date.now() - startedMs;
     await services.extensions.fireHook("after_tool_call", {
@@ -98,14 +98,19 @@ export class ToolCaller {
   }
 }
 
-async function runTool(tool: Tool, input: unknown, run: ActiveRun): Promise<ToolResult> {
+async function runTool(tool: Tool, input: unknown, run: ActiveRun, services: Services): Promise<ToolResult> {
   try {
     const result = await tool.run(input, run);
     return typeof result === "string" ? { text: result } : result;
   } catch (error) {
     if (error instanceof Halt || error instanceof Refusal || run.signal.aborted) throw error;
-    return { text: `Error: ${messageOf(error)}`, failed: true };
+    return failedResult(error, tool.name, services);
   }
+}
+
+function failedResult(error: unknown, tool: string, { log }: Services): ToolResult {
+  if (isBug(error)) log.error({ err: error }, `The ${tool} tool failed`);
+  return { text: `Error: ${messageOf(error)}`, failed: true };
 }
 
 function unwrap(call: ToolCall): { name: string; arguments: Record<string, unknown> } {

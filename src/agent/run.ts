@@ -142,6 +142,8 @@ export interface Outcome {
   text: string;
   /** What to tell a person where there is no answer from the model. */
   notice?: Message;
+  /** What it failed on. */
+  error?: unknown;
   /** The files that the answer named. */
   files?: Enclosure[];
   /** The model ran out of output tokens before the answer ended. */

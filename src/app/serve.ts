@@ -53,11 +53,13 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   const control = await listenForControl(settings.home, gateway, {
     ...Object.assign({}, ...features.map(({ controls }) => controls)),
     refresh,
+    health: () => gateway.health.check(),
     status: () => statusOf(app, gateway),
   });
 
   refresh();
   await Promise.all(features.map((each) => each.start?.(gateway)));
+  if (!chatOnly) gateway.health.watch();
   if (!chatOnly) tidyDaily(app, signal);
 
   async function stop(): Promise<void> {

@@ -29,6 +29,10 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 export const textOf = (error: unknown): Message =>
   error instanceof ExplainedError ? error.text : asProse(messageOf(error));
 
+/** A fault in a program, which only a stack trace explains. `fetch` throws these classes too, but gives them a cause. */
+export const isBug = (error: unknown): boolean =>
+  [TypeError, RangeError, ReferenceError].some((kind) => error instanceof kind && !error.cause);
+
 /** The `code` of a system or SQLite error. */
 export const codeOf = (error: unknown): string | undefined =>
   error instanceof Error && "code" in error ? String(error.code) : undefined;

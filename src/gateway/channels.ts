@@ -144,7 +144,8 @@ export class Channels {
         this.core.log.warn(`${connection.status.name}: ${problem} Reconnecting.`);
       const { state, sinceMs } = connection.status;
       if (state === "connected" && Date.now() - sinceMs > STEADY_AFTER_MS) connection.failures = 0;
-      Object.assign(connection.status, { state: "reconnecting", sinceMs: Date.now(), problem });
+      const downSinceMs = state === "connected" ? Date.now() : sinceMs;
+      Object.assign(connection.status, { state: "reconnecting", sinceMs: downSinceMs, problem });
       const waitMs = backoffMs(connection.failures++, FIRST_RETRY_MS, LONGEST_RETRY_MS);
       await pause(Math.max(waitMs, (error instanceof ChannelError && error.retryAfterMs) || 0), signal);
     }

@@ -31,11 +31,19 @@ export interface TurnGuide extends Pick<RunSpec, "purse" | "recap"> {
   onEnd?(outcome: Outcome): boolean;
 }
 
+/** A reason why Limpet is not doing its job. Anyone may learn its `area`, one plain word; `text` is for the owner. */
+export interface Trouble {
+  area: string;
+  text: Message;
+}
+
 /** What a feature adds to chats. */
 export interface ChatExtension extends Extension {
   commands?: ChatCommand[];
   /** Without an origin: those that anyone may see in a menu. */
   shortcuts?(origin?: Origin): Shortcut[];
+  /** What keeps it from its job now. A running gateway asks each minute and at every health check, so it is quick. */
+  health?(): Trouble[];
   /** Notes to put before what a person has said. It never rejects, and does not take long. */
   turnNotes?(said: string, run: Run): Promise<string[]>;
   guideTurn?(first: InboxItem): TurnGuide | undefined;

@@ -22,6 +22,7 @@ import {
   refuseUnlessAllowed,
 } from "./commands/command.ts";
 import { type Core, shortcutsOf } from "./core.ts";
+import { Health } from "./health/health.ts";
 import type { ChatClient } from "./local.ts";
 import { say } from "./messages.ts";
 import { hasOwnSession, isExpress, mainLane, Queue } from "./queue.ts";
@@ -40,6 +41,7 @@ export class Gateway {
   readonly approvals: Approvals;
   readonly chats: Chats;
   readonly turns: Turns;
+  readonly health: Health;
   readonly commands: ChatCommand[];
   private readonly admission: Admission;
   private readonly controller = new AbortController();
@@ -59,7 +61,12 @@ export class Gateway {
     this.chats = new Chats(core);
     this.turns = new Turns(core, this.channels, this.chats, this.approvals, signal);
     this.sender = new Sender(core.outbox, this.channels, signal);
+    this.health = new Health(core, this.channels, signal);
     this.commands = commandsOf(this);
+    core.events.on("turnEnded", ({ outcome }) => {
+      if (outcome.end === "answered") this.health.answered();
+      else if (outcome.end === "failed") void this.health.failed(outcome.error);
+    });
     core.outbox.on("posted", ({ to, kind, markdown, sessionId }) => {
       void core.extensions.fireHook("message_out", {
         sessionId,
@@ -95,8 +102,15 @@ export class Gateway {
   /** Returns whether the message now waits for its turn. */
   receive(channel: string, message: Received): boolean {
     const { settings, extensions } = this.core;
-    const lane = this.admission.admit(channel, message);
+    let lane: string | undefined;
+    try {
+      lane = this.admission.admit(channel, message);
+    } catch (error) {
+      void this.health.failed(error);
+      throw error;
+    }
     if (lane === undefined) return false;
+    this.health.stored();
     this.queue.wake(lane);
     void extensions.fireHook("message_in", {
       channel,
@@ -146,6 +160,7 @@ export class Gateway {
   private async handle(item: InboxItem, signal: AbortSignal): Promise<void> {
     const { items, end } = await this.dispatch(item, signal).catch((error: unknown): Handled => {
       if (this.signal.aborted) return { items: [], end: "shutdown" };
+      void this.health.failed(error, item.origin);
       if (isStorageFailure(error)) throw error;
       if (!(error instanceof UserError)) this.core.log.error({ err: error }, `A message in ${item.lane} failed`);
       this.core.outbox.answer([item], "notice", failureText(error));

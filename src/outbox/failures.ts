@@ -24,8 +24,8 @@ export class Failures {
 
   record(row: OutboxRow, error: unknown, call?: Call): void {
     const { store, log } = this.outbox;
-    if (!(error instanceof ChannelError) && row.attempts === 0)
-      log.error({ err: error }, `A message to ${addressOf(row)} failed`);
+    const bug = error instanceof ChannelError ? error.cause : error;
+    if (bug && row.error !== String(textOf(error))) log.error({ err: bug }, `A message to ${addressOf(row)} failed`);
     const { failure, retryAfterMs } = error instanceof ChannelError ? error : new ChannelError("transient", "");
     const cause = textOf(error);
     const isUpload = call?.kind === "upload";

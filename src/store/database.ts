@@ -105,6 +105,8 @@ const storageFailureOf = (error: unknown) => STORAGE_FAILURES.find(([code]) => c
 
 export const isStorageFailure = (error: unknown): boolean => storageFailureOf(error) !== undefined;
 
+export const isDiskFull = (error: unknown): boolean => storageFailureOf(error) === say.diskFull;
+
 /** An error's message, with the fix if the disk or the database is the cause. */
 export const failureText = (error: unknown): Message =>
   storageFailureOf(error)?.({ cause: messageOf(error) }) ?? textOf(error);

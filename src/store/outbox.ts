@@ -142,6 +142,15 @@ export class OutboxTable {
     );
   }
 
+  /** The channels on which a message from before then is still being tried, each with what one last met. */
+  stuckSince(beforeMs: number): { channel: string; error: string }[] {
+    return this.db.all(
+      `SELECT channel, error FROM outbox INDEXED BY outbox_due
+       WHERE ${DUE} AND error IS NOT NULL AND attempts > 1 AND waits IS NOT 'held' AND createdMs < ? GROUP BY channel`,
+      beforeMs,
+    );
+  }
+
   /** Tries are forgotten only for a draft: a platform may yet report that a finished message failed. */
   markShown({ id, version }: OutboxRow): void {
     this.db.run(

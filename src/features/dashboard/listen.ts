@@ -1,8 +1,9 @@
 // All that an unopened dashboard costs: a listening socket. The rest is imported at the first request for it.
 import { once } from "node:events";
-import { createServer, type RequestListener } from "node:http";
+import { createServer, type RequestListener, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
+import type { Gateway } from "../../gateway/gateway.ts";
 import type { DashboardContext } from "./context.ts";
 import { SignInCodes, type TokenKind, tokenOf } from "./tokens.ts";
 
@@ -25,11 +26,7 @@ export async function listenForDashboard(context: DashboardContext): Promise<(ki
   const codes = new SignInCodes();
   let routes: Promise<RequestListener> | undefined;
   const server = createServer((request, response) => {
-    if (request.url?.split("?")[0] === "/healthz") {
-      const status = gateway.channels.status().every(({ state }) => state === "connected") ? "ok" : "degraded";
-      response.writeHead(200, { "content-type": "application/json", "cache-control": "no-store" });
-      return void response.end(JSON.stringify({ status }));
-    }
+    if (request.url?.split("?")[0] === "/healthz") return void answerHealth(gateway, response);
     routes ??= import("./routes.ts").then(({ openRoutes }) => openRoutes(context, codes));
     routes
       .then((handle) => handle(request, response))
@@ -53,6 +50,17 @@ export async function listenForDashboard(context: DashboardContext): Promise<(ki
   const url = `http://${name}:${bound.port}/`;
   log.info(`The dashboard is at ${url} (\`limpet dashboard\` signs you in)`);
   return (kind) => ({ url, token: tokenOf(settings, kind), code: kind === "dashboard" ? codes.make() : undefined });
+}
+
+/** Anyone who reaches the port may ask, so it names only the kinds of trouble. */
+async function answerHealth({ health, channels }: Gateway, response: ServerResponse): Promise<void> {
+  const failing = [...new Set((await health.check()).map(({ area }) => area))];
+  const status = channels.status().every(({ state }) => state === "connected") ? "ok" : "degraded";
+  response.writeHead(failing.length > 0 ? 503 : 200, {
+    "content-type": "application/json",
+    "cache-control": "no-store",
+  });
+  response.end(JSON.stringify(failing.length > 0 ? { status: "failing", failing } : { status }));
 }
 
 export const closed = (reason: string) => (): never => {

@@ -1,6 +1,8 @@
 import { defineMessages } from "../../base/messages.ts";
 
 export const say = defineMessages("jobs", {
+  cannotStart: "Jobs cannot be started. {problem}",
+  stalled: ["The scheduler has stalled: a job is {late} overdue.", "Restart Limpet."],
   command: "List jobs, or run, pause, resume, remove or show the history of one",
   usage: "Use /cron, or /cron run, pause, resume, remove or history with a job's name. To make a job, just ask for it.",
   noJobs: "There are no jobs. Ask me for one in your own words.",

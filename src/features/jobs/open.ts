@@ -27,6 +27,7 @@ export function openJobs(app: App, clock = systemClock()) {
     start: ({ chatOnly }) => scheduler.start({ onRequestOnly: chatOnly }),
     stop: () => scheduler.stop(),
     refresh: scheduler.wakeSoon,
+    health: () => scheduler.stall().map((text) => ({ area: "jobs", text })),
     prune: (nowMs) => jobs.table.prune(nowMs - KEPT_MS),
     controls: { awaitJobRun: (id: number) => scheduler.ended(id) },
     status() {

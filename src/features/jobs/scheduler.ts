@@ -1,6 +1,6 @@
 import { Halt } from "../../agent/run.ts";
-import { asTime } from "../../base/messages.ts";
-import { explainFailure } from "../../store/database.ts";
+import { asDuration, asTime, type Message } from "../../base/messages.ts";
+import { explainFailure, failureText } from "../../store/database.ts";
 import { readChecks, restsUntilMs, syncHeartbeat } from "./heartbeat.ts";
 import { HEARTBEAT, type Job, type JobContext, scheduleOf } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
@@ -10,6 +10,7 @@ import type { JobRun } from "./runs.ts";
 import { nextSlot } from "./schedule.ts";
 
 const LATE_AFTER_MS = 60_000;
+const STALLED_AFTER_MS = 150_000;
 const RETRY_STORE_MS = 60_000;
 /** Slots claimed in one tick, so that a backlog does not block chats. */
 const BATCH = 25;
@@ -27,6 +28,10 @@ export class Scheduler {
   /** Undefined while it is stopped. */
   private upSinceMs?: number;
   private onRequestOnly = false;
+  /** The oldest slot that was seen to be overdue, and since when. */
+  private overdue?: { slotMs: number; seenMs: number };
+  /** Why the last look at the store failed. */
+  private problem?: Message;
   private waking?: Promise<void>;
 
   constructor(
@@ -65,6 +70,16 @@ export class Scheduler {
     });
   };
 
+  /** Why jobs do not start, if they do not. A slot gets time to be claimed: the machine may just have woken. */
+  stall(): Message[] {
+    if (this.problem) return [say.cannotStart({ problem: this.problem })];
+    const nowMs = this.app.clock.now();
+    const slotMs = this.keepsTime ? this.jobs.table.earliestSlotMs() : null;
+    if (slotMs === null || slotMs > nowMs) return [];
+    if (this.overdue?.slotMs !== slotMs) this.overdue = { slotMs, seenMs: nowMs };
+    return nowMs - this.overdue.seenMs > STALLED_AFTER_MS ? [say.stalled({ late: asDuration(nowMs - slotMs) })] : [];
+  }
+
   /** Resolves when nothing runs and nothing is about to. */
   async idle(): Promise<void> {
     while (this.pending.length > 0) await Promise.all(this.pending);
@@ -101,7 +116,9 @@ export class Scheduler {
       const slotMs = this.keepsTime ? this.jobs.table.earliestSlotMs() : null;
       if (slotMs !== null && slotMs <= clock.now()) this.wakeSoon();
       clock.setAlarm(slotMs, this.wakeSoon);
+      this.problem = undefined;
     } catch (error) {
+      this.problem = failureText(error);
       log.error({ err: error }, `Jobs cannot be started: ${explainFailure(error)}`);
       clock.setAlarm(clock.now() + RETRY_STORE_MS, this.wakeSoon);
     }

@@ -8,9 +8,11 @@ import { withDeadline } from "../../base/abort.ts";
 import { formatDuration } from "../../base/duration.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import type { Settings } from "../../config/settings.ts";
+import { failure } from "../../console/findings.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Launch } from "./backend.ts";
 import { BACKENDS, type BackendKind } from "./backends/table.ts";
+import { say } from "./messages.ts";
 import { type Reach, reachOf } from "./reach.ts";
 import { skillUploads } from "./skill-copies.ts";
 import { hostView, realPath, type View } from "./view.ts";
@@ -18,7 +20,13 @@ import { hostView, realPath, type View } from "./view.ts";
 const PROBE = { command: "true", env: {}, timeoutMs: 120_000, onOutput: () => {} };
 const STOPPING = "Limpet is stopping.";
 
+/** As Node, the C library and `sh` say it. */
+const OUT_OF_RESOURCES =
+  /\b(EAGAIN|EMFILE|ENFILE|ENOMEM)\b|Resource temporarily unavailable|Cannot (allocate memory|fork)/;
+
 export class TimedOut extends UserError {}
+/** It passes, and is no fault of the back end, so it is no reason to do without a sandbox. */
+class Exhausted extends UserError {}
 
 /** Chooses the back end, and sees that whatever runs on it ends. */
 export class Runner {
@@ -64,10 +72,10 @@ export class Runner {
           throw new UserError("A skill could not be copied. The machine needs tar and gzip.");
       return await this.launch(kind, launch, reach);
     } catch (error) {
-      if (error instanceof TimedOut || launch.signal.aborted || this.closed) throw error;
-      const failure = `The ${this.settings.config.terminal.backend} back end failed`;
-      this.log.warn({ err: error }, failure);
-      throw new UserError(`${failure}: ${messageOf(error)}\n${kind.fix}`);
+      if (error instanceof TimedOut || error instanceof Exhausted || launch.signal.aborted || this.closed) throw error;
+      const headline = `The ${this.settings.config.terminal.backend} back end failed`;
+      this.log.warn({ err: error }, headline);
+      throw new UserError(`${headline}: ${messageOf(error)}\n${kind.fix}`);
     }
   }
 
@@ -78,6 +86,7 @@ export class Runner {
       await this.launch(kind, { ...PROBE, signal }, reachOf(this.settings.config, "private"));
       return { ok: true, text: `Commands run ${kind.exposes ?? `in the ${backend} back end`}` };
     } catch (error) {
+      if (error instanceof Exhausted) return failure(error, kind.fix);
       const asks = backend === "sandbox" && approval !== "never" && !this.sandboxWorks;
       const outcome = asks ? "each command needs your yes and runs unsandboxed on the host" : "commands will fail";
       const cause = backend === "sandbox" ? "No sandbox can be made" : `The ${backend} back end cannot start`;
@@ -105,7 +114,7 @@ export class Runner {
       this.sandboxWorks = true;
       return undefined;
     } catch (error) {
-      if (this.closed) throw error;
+      if (this.closed || error instanceof Exhausted) throw error;
       return messageOf(error);
     }
   }
@@ -129,7 +138,9 @@ export class Runner {
       try {
         return await status;
       } catch (error) {
-        throw signal.aborted ? signal.reason : error;
+        signal.throwIfAborted();
+        const cause = messageOf(error);
+        throw OUT_OF_RESOURCES.test(cause) ? new Exhausted(say.exhausted({ cause })) : error;
       } finally {
         this.running.delete(abort);
       }
