@@ -23,7 +23,7 @@ const say = defineMessages("test", {
 test("a parameter is shown as it was written, in words and in code", () => {
   const message = say.paused({ name: "2*3*`4" });
   expect(toMarkdown(message)).toBe("**Paused** 2\\*3\\*\\`4. `/cron resume 2*3*'4` goes on.");
-  expect(`${message}`).toBe("**Paused** 2*3*`4. `/cron resume 2*3*'4` goes on.");
+  expect(`${message}`).toBe("**Paused** 2*3*`4. `/cron resume 2*3*`4` goes on.");
   expect(message.key).toBe("test.paused");
 });
 
