@@ -98,7 +98,7 @@ export interface Host {
   state: { get(key: string): string | undefined; set(key: string, value: string | undefined): void };
   /** Messages are flowing. Call after each successful connection or poll. */
   connected(): void;
-  /** Something that the owner should mend, with the fix, while the channel goes on. */
+  /** Something that the owner should fix, and how, while the channel goes on. */
   warn(problem: Text): void;
   /** The platform gave a chat a new id. */
   chatMoved(from: string, to: string): void;

@@ -1,11 +1,17 @@
+import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import writeFileAtomic from "write-file-atomic";
 import { codeOf, UserError } from "./errors.ts";
+import { defineMessages } from "./messages.ts";
+
+const say = defineMessages("files", { notUtf8: ["{path} is not UTF-8 text.", "Save it again as UTF-8."] });
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+export const isText = (data: Buffer): boolean => isUtf8(data) && !data.includes(0);
 
 /** A file that a person may have edited, without byte-order mark or carriage returns. Undefined if there is none. */
 export function readText(path: string): string | undefined {
@@ -14,7 +20,7 @@ export function readText(path: string): string | undefined {
   } catch (error) {
     if (codeOf(error) === "ENOENT") return undefined;
     if (codeOf(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
-    throw new UserError(`${path} is not UTF-8 text. Save it again as UTF-8.`);
+    throw new UserError(say.notUtf8({ path }));
   }
 }
 

@@ -3,7 +3,7 @@ import type { Finding } from "../../channels/contract.ts";
 import { unlessAborted, withDeadline } from "../base/abort.ts";
 import { UserError } from "../base/errors.ts";
 import type { Text } from "../base/messages.ts";
-import { asDuration } from "../base/messages.ts";
+import { asDuration, Message } from "../base/messages.ts";
 import { failureText } from "../store/database.ts";
 import { say } from "./messages.ts";
 import { harmless } from "./output.ts";
@@ -14,7 +14,8 @@ const CHECK_WITHIN_MS = 30_000;
 export function failure(error: unknown, usualFix: Text): Finding {
   const whole = failureText(error);
   const [text, fix] = whole.halves ?? [whole, usualFix];
-  return { ok: false, text, fix };
+  // A name such as "the model server" may open it.
+  return { ok: false, text: new Message((style) => text.render(style).replace(/^the /, "The "), text.key), fix };
 }
 
 /** Runs a check under a deadline. It never throws, and each failure has a fix. */

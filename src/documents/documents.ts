@@ -1,7 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { unlessAborted, withDeadline } from "../base/abort.ts";
 import { UserError } from "../base/errors.ts";
+import { isText } from "../base/files.ts";
 import { readInWorker } from "../base/workers.ts";
 import { say } from "./messages.ts";
 
@@ -36,8 +36,6 @@ function decode(data: Buffer, name: string, encoding: string): string {
 }
 
 export const isPdf = (data: Buffer): boolean => data.toString("latin1", 0, 5) === "%PDF-";
-
-export const isText = (data: Buffer): boolean => isUtf8(data) && !data.includes(0);
 
 export function assertText(data: Buffer, name: string): void {
   if (!isText(data)) throw new UserError(say.notUtf8({ name, bytes: data.length }));

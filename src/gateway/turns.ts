@@ -33,7 +33,7 @@ interface TurnOutcome extends Outcome {
 export class Turns {
   readonly slots: Slots;
   private readonly composer: Composer;
-  /** A crash marks every turn under way. Each takes its last try alone, so that only the guilty one is given up. */
+  /** A crash marks every turn under way. Each takes its last try alone, so that only the one that causes it is given up. */
   private readonly lastTries = new Slots(() => 1);
   /** The messages whose attempt this process has counted. Waiting for a full disk is no further attempt. */
   private readonly counted = new Set<number>();

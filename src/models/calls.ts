@@ -8,7 +8,7 @@ const CUT_OFF = "The reply ran out of output tokens, so this call was not run. D
 export async function repairCalls(calls: ToolCall[], history: Message[], cutOff: boolean): Promise<ToolCall[]> {
   if (calls.length === 0) return [];
   const taken = new Set(history.flatMap((each) => (each.role === "assistant" ? each.calls.map(({ id }) => id) : [])));
-  const mended: ToolCall[] = [];
+  const repaired: ToolCall[] = [];
   for (const call of calls.slice(0, CALLS_PER_REPLY + 1)) {
     const id = call.id && !taken.has(call.id) ? call.id : `call_${randomBytes(12).toString("hex")}`;
     taken.add(id);
@@ -20,11 +20,11 @@ export async function repairCalls(calls: ToolCall[], history: Message[], cutOff:
     const json = asObject(call.arguments.trim() || "{}") ?? (cutOff ? undefined : await repair(call.arguments));
     const unreadable = `The arguments were not a whole JSON object, so the call was not run: ${call.arguments.slice(0, 200)}`;
     const tooMany = `A reply may make ${CALLS_PER_REPLY} calls at most. This one made ${calls.length}, and only the first ${CALLS_PER_REPLY} were run.`;
-    const isOver = mended.length === CALLS_PER_REPLY;
+    const isOver = repaired.length === CALLS_PER_REPLY;
     const broken = cutOff ? CUT_OFF : isOver ? tooMany : json ? undefined : unreadable;
-    mended.push({ id, name, arguments: json ?? "{}", ...(broken && { broken }) });
+    repaired.push({ id, name, arguments: json ?? "{}", ...(broken && { broken }) });
   }
-  return mended;
+  return repaired;
 }
 
 /** The text of the JSON object in `json`, which some models encode twice. */
@@ -39,7 +39,7 @@ function asObject(json: string): string | undefined {
   }
 }
 
-/** Mends quotes, commas and the like, but never supplies an ending: half of a command is another command. */
+/** Repairs quotes, commas and the like, but never supplies an ending: half of a command is another command. */
 async function repair(json: string): Promise<string | undefined> {
   const outsideStrings = json.replace(/"(?:[^"\\]|\\.)*("|\\?$)/gs, "");
   const closed = outsideStrings.split("{").length === outsideStrings.split("}").length;

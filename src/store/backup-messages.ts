@@ -37,7 +37,7 @@ export const say = defineMessages("backup", {
   aside: "What it replaced is in {folder}. Delete that once all is well.",
   noSecrets: "The backup holds no secrets. Put your keys and tokens in {file}.",
   stillMasked: "These lack a secret that .env does not have. Add it there and restore again, or edit them:\n{paths}",
-  pathsMended: "Paths into the old home were mended in:\n{paths}",
+  pathsUpdated: "Paths into the old home were updated in:\n{paths}",
   pathsLeft: "These still name the old home:\n{paths}",
   profilesLeft: "A profile cannot hold others, so these stay in the archive: {names}",
 });

@@ -27,9 +27,9 @@ export interface RestoreReport {
   aside?: string;
   /** Files that lack a secret. */
   masked: string[];
-  /** Where a path into the old home was mended, and where one was left. */
-  mended: string[];
-  unmended: string[];
+  /** Where a path into the old home was updated, and where one was left. */
+  updated: string[];
+  unchanged: string[];
   profilesLeft: string[];
 }
 
@@ -58,7 +58,7 @@ export async function restore(
   const archive = file.endsWith(".db") ? undefined : await checkArchive(file).catch(refuse);
   const unlocks = [lockHome(home)];
   const stage = homeAt(join(home.root, STAGE));
-  const report: RestoreReport = { masked: [], mended: [], unmended: [], profilesLeft: [] };
+  const report: RestoreReport = { masked: [], updated: [], unchanged: [], profilesLeft: [] };
   try {
     finish(home);
     fs.mkdirSync(stage.root, { recursive: true, mode: 0o700 });
@@ -78,9 +78,9 @@ export async function restore(
         if (fs.existsSync(staged.database)) markRestored(staged.database);
         if (archive && !fs.existsSync(staged.env)) carrySecrets(present, staged);
         if (archive?.seal) report.masked.push(...putSecretsBack(present, staged, archive.seal).map(inFolder));
-        const { mended, unmended } = mendPaths(staged, home, archive);
-        report.mended.push(...mended.map(inFolder));
-        report.unmended.push(...unmended.map(inFolder));
+        const { updated, unchanged } = updatePaths(staged, home, archive);
+        report.updated.push(...updated.map(inFolder));
+        report.unchanged.push(...unchanged.map(inFolder));
       } catch (error) {
         refuse(error);
       }
@@ -144,26 +144,26 @@ function markRestored(database: string): void {
   );
 }
 
-/** Settings and jobs are mended. Other files are the owner's own, and are only named. */
-function mendPaths(stage: Home, home: Home, archive?: Manifest): Pick<RestoreReport, "mended" | "unmended"> {
+/** Settings and jobs are updated. Other files are the owner's own, and are only named. */
+function updatePaths(stage: Home, home: Home, archive?: Manifest): Pick<RestoreReport, "updated" | "unchanged"> {
   const oldRoots = (archive?.roots ?? []).filter((root) => !rootsOf(home).includes(root));
-  if (oldRoots.length === 0) return { mended: [], unmended: [] };
+  if (oldRoots.length === 0) return { updated: [], unchanged: [] };
   const anyRoot = oldRoots.map((root) => root.replace(/\W/g, "\\$&")).join("|");
-  const mend = (text: string): string => text.replace(new RegExp(`(?:${anyRoot})(?![\\w.-])`, "g"), () => home.root);
+  const update = (text: string): string => text.replace(new RegExp(`(?:${anyRoot})(?![\\w.-])`, "g"), () => home.root);
   // Any other path would need quotes of a kind that depends on where it stands.
   const isPlain = /^[\w./-]+$/.test(home.root);
-  const [mended, unmended]: [string[], string[]] = [[], []];
+  const [updated, unchanged]: [string[], string[]] = [[], []];
   for (const path of filesHolding(stage, oldRoots))
-    if (!isPlain || !["config.yaml", ".env"].includes(path)) unmended.push(path);
-    else if (rewriteFile(join(stage.root, path), mend)) mended.push(path);
+    if (!isPlain || !["config.yaml", ".env"].includes(path)) unchanged.push(path);
+    else if (rewriteFile(join(stage.root, path), update)) updated.push(path);
   let isInJobs = false;
   const mendJob = (text: string): string => {
-    isInJobs ||= mend(text) !== text;
-    return isPlain ? mend(text) : text;
+    isInJobs ||= update(text) !== text;
+    return isPlain ? update(text) : text;
   };
   rewriteDatabase(stage, mendJob, "jobs");
-  if (isInJobs) (isPlain ? mended : unmended).push("state.db (jobs)");
-  return { mended, unmended };
+  if (isInJobs) (isPlain ? updated : unchanged).push("state.db (jobs)");
+  return { updated, unchanged };
 }
 
 const isSameFile = (path: string, file: string): boolean =>

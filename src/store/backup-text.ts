@@ -1,8 +1,8 @@
 // Finding and replacing text all through the copy of a home that a backup packs, or a restore has unpacked.
-import { isUtf8 } from "node:buffer";
+
 import * as fs from "node:fs";
 import { join, relative } from "node:path";
-import { writeWhole } from "../base/files.ts";
+import { isText, writeWhole } from "../base/files.ts";
 import type { Home } from "../config/home.ts";
 import { isDatabase } from "./backup-layout.ts";
 import { withSqlite } from "./copies.ts";
@@ -45,7 +45,7 @@ export function filesHolding(home: Home, texts: string[]): string[] {
 export function rewriteFile(path: string, rewrite: Rewrite): boolean | undefined {
   const { size, atime, mtime } = fs.statSync(path);
   const bytes = size <= LARGEST_TEXT_BYTES && fs.readFileSync(path);
-  if (!bytes || !isUtf8(bytes) || bytes.includes(0)) return undefined;
+  if (!bytes || !isText(bytes)) return undefined;
   const before = bytes.toString();
   const after = rewrite(before);
   if (after === before) return false;

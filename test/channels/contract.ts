@@ -23,7 +23,7 @@ export function recordingHost(known = [], { dropsRepeats = false } = {}) {
     knows: (id) => known.includes(id),
     state: { get: (key) => values.get(key), set: (key, value) => void values.set(key, value) },
     connected: () => void host.connections++,
-    warn: (problem) => void host.warnings.push(problem),
+    warn: (problem) => void host.warnings.push(String(problem)),
     chatMoved: (from, to) => void host.moves.push([from, to]),
     deliveries: { failed() {}, arrived() {}, release() {}, held: () => [] },
     folder: () => (folder ??= scratch()),
@@ -32,6 +32,9 @@ export function recordingHost(known = [], { dropsRepeats = false } = {}) {
   };
   return host;
 }
+
+/** With each message as its English. */
+export const inEnglish = (value) => JSON.parse(JSON.stringify(value));
 
 /** A message may reach these both live and from the history, depending on timing. The gateway drops the repeat. */
 const READ_HISTORY = ["discord", "feishu", "slack"];
@@ -49,6 +52,8 @@ export async function openChannel(
   const settings = makeSettings({ channels: { [platform.name]: platform.settings } }, { ...platform.env, ...env });
   const manifest = manifests[platform.name];
   const channel = await manifest.open(settings.config.channels[platform.name], host);
+  const check = channel.check.bind(channel);
+  channel.check = async (signal) => inEnglish(await check(signal));
   const life = new AbortController();
   let [listening, keys] = [Promise.resolve(), 0];
   const errors = [];

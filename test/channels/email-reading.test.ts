@@ -23,7 +23,7 @@ describe("senders", () => {
   const own = { address: "bot@limpet.test", auth_server: "Limpet.test" };
   const head = (...lines) => parseMail(Buffer.from(`${lines.join("\r\n")}\r\n\r\n`));
   const judge = async (results, to = "Bot+home@limpet.test") =>
-    doubtAbout(await head(`Authentication-Results: ${results}`, `To: ${to}`), "ann@example.com", own);
+    doubtAbout(await head(`Authentication-Results: ${results}`, `To: ${to}`), "ann@example.com", own)?.toString();
 
   test.for([
     "mx.limpet.test;\r\n dkim=pass header.i=@example.com;\r\n arc=pass (i=1 dmarc=fail (nested; too));\r\n dmarc=pass (p=NONE) header.from=example.com",
@@ -47,7 +47,7 @@ describe("senders", () => {
       await head(...verdicts.map((verdict) => `Authentication-Results: ${verdict}`), `To: ${own.address}`),
       "ann@example.com",
       own,
-    );
+    )?.toString();
   const pass = "mx.limpet.test; dkim=pass; dmarc=pass (p=none) policy.policy-from=p header.from=example.com; spf=pass";
 
   test("DMARC is found below the provider's side checks, as Fastmail writes them", async () => {

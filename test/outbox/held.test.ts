@@ -1,7 +1,9 @@
 // Messages that wait for a person to write, as outside WhatsApp's 24-hour window.
+
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { migrations } from "../../src/store/migrations/index.ts";
+import { inEnglish } from "../channels/contract.ts";
 import { shown } from "../faults/support.ts";
 import { waitForMessage } from "../support/limpet.ts";
 import { startWhatsApp } from "../support/platforms/whatsapp.ts";
@@ -21,7 +23,8 @@ async function start(settings = {}) {
       expect.poll(() => world.store.outbox.heldChats("whatsapp")).toEqual([{ chat: guest.id, waiting }]),
     texts: () => shown(platform, guest.id),
     write: () => platform.say({ text: "hello", from: guest }),
-    check: async () => (await world.gateway.channels.get("whatsapp")).check(AbortSignal.timeout(30_000)),
+    check: async () =>
+      inEnglish(await (await world.gateway.channels.get("whatsapp")).check(AbortSignal.timeout(30_000))),
   };
 }
 

@@ -57,8 +57,8 @@ export function register(program: Command, cli: Cli): void {
       const report = await restore(home, file, (question) => confirm(String(question), yes));
       print(say.restored({ file, home: home.root }));
       if (report.aside) print(say.aside({ folder: report.aside }));
-      list(print, say.pathsMended, report.mended);
-      list(warn, say.pathsLeft, report.unmended);
+      list(print, say.pathsUpdated, report.updated);
+      list(warn, say.pathsLeft, report.unchanged);
       list(warn, say.stillMasked, report.masked);
       if (report.profilesLeft.length > 0) warn(say.profilesLeft({ names: report.profilesLeft.join(", ") }));
       if (!existsSync(home.env)) warn(say.noSecrets({ file: home.env }));

@@ -6,7 +6,7 @@ import type { InboxItem } from "../../store/inbox.ts";
 import type { Origin } from "../../store/origin.ts";
 import { say } from "./messages.ts";
 
-/** How much of a name may be wrong, for it to count as a slip. */
+/** How much of a name may be wrong, for it to count as a typo. */
 const TYPO_SHARE = 0.4;
 
 export interface CommandCall {
