@@ -42,5 +42,3 @@ export function openMemory(app: App) {
   };
   return { ...feature, memory, recall, search, takeIn, history: new History(store, settings) };
 }
-
-export type OpenMemory = ReturnType<typeof openMemory>;
