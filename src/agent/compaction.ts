@@ -64,7 +64,7 @@ export class Compactor {
     if (run.kind === "chat") await this.flushMemory(older, run, conversation);
     const summaryTokens = Math.min(room * SUMMARY_SHARE, MOST_FOR_SUMMARY);
     const summarised = await this.summarise(conversation.summary, older, summaryTokens, run);
-    const summary = [summarised, run.spec.recap?.(run) ?? []].flat().join("\n");
+    const summary = [summarised, run.spec.recap?.(run) || []].flat().join("\n");
     this.services.store.db.withoutSync(() => {
       conversation.append({ type: "compaction", summary, keepFrom: spoken[cut]?.id ?? conversation.lastId + 1 });
       conversation.append(new Prefixes(this.services).build("compaction", run, model));

@@ -1,6 +1,7 @@
 import type { Feature } from "../app/feature.ts";
 import { dashboard } from "./dashboard/index.ts";
 import { delegate } from "./delegate/index.ts";
+import { goals } from "./goals/index.ts";
 import { hooks } from "./hooks/index.ts";
 import { images } from "./images/index.ts";
 import { jobs } from "./jobs/index.ts";
@@ -12,10 +13,12 @@ import { send } from "./send/index.ts";
 import { settings } from "./settings/index.ts";
 import { shell } from "./shell/index.ts";
 import { skills } from "./skills/index.ts";
+import { tasks } from "./tasks/index.ts";
 import { web } from "./web/index.ts";
 
 /** Their order is that of the tools and sections in the prompt. A feature may use only those above it. */
 export const FEATURES: Feature[] = [
+  tasks,
   shell,
   memory,
   skills,
@@ -25,6 +28,7 @@ export const FEATURES: Feature[] = [
   hooks,
   settings,
   delegate,
+  goals,
   images,
   mcp,
   learning,

@@ -12,6 +12,8 @@ export interface Wake {
   sources: Source[];
   /** A stored message that tells the person the same, in case no model does. */
   account?: string;
+  /** What a person had asked for, which passes to the tasks that this turn starts. */
+  purpose?: string;
   /** The task that this turn is a part of, such as a goal. */
   taskId?: number;
 }
@@ -108,6 +110,13 @@ export class Inbox {
     const sql = `SELECT 1 FROM inbox INDEXED BY inbox_open
       WHERE content IS NOT NULL AND isWake AND content ->> '$.message.wake.taskId' = ?`;
     return !!this.db.get(sql, taskId);
+  }
+
+  /** Drops the turns that a task has asked for and that have not begun, unless they bring another task's result. */
+  withdrawTurnsOf(taskId: number): void {
+    const sql = `UPDATE inbox INDEXED BY inbox_open SET content = NULL WHERE content IS NOT NULL AND sessionId IS NULL
+      AND content ->> '$.message.wake.taskId' = ? AND content ->> '$.message.wake.account' IS NULL`;
+    this.db.run(sql, taskId);
   }
 
   count(lane: string): number {

@@ -49,7 +49,7 @@ describe.skipIf(missing("bwrap"))("an untrusted group", () => {
   });
 
   test("has scripts and background commands that see only its own folder", async () => {
-    const { use, runJob, toldGroup, model, say, home, mount, settings } = await start();
+    const { use, runJob, toldGroup, model, say, home, mount, settings, telegram } = await start();
     await use("write_file", { path: "plan.txt", content: "Our budget is small." });
     await runJob({
       script: `grep -rhs budget . ${home.root} ${mount} --exclude-dir=skills | sort -u; echo "key:$BANK."`,
@@ -61,8 +61,9 @@ describe.skipIf(missing("bwrap"))("an untrusted group", () => {
     model.script(call("terminal", { command: `seq 90000; echo ${PRIVATE}` }), "Done.");
     await say("count");
     expect(readdirSync(join(home.files, ".saved"))).toHaveLength(1);
-    await use("write_file", { path: "go", content: "" });
-    await until(() => toldGroup().includes("Last output: searched"));
+    model.respondWith(lastText);
+    writeFileSync(join(workingFolderOf(home, `group:telegram:${telegram.group}`), "go"), "");
+    await until(() => toldGroup().includes("It finished.\nsearched"));
     expect(toldGroup()).not.toContain(PRIVATE);
     expect(settings.config.shares).toEqual({});
   });

@@ -9,11 +9,10 @@ import { packageRoot } from "../../src/base/files.ts";
 import { Secrets } from "../../src/config/secrets.ts";
 import { KEPT_BYTES, Output } from "../../src/features/shell/output.ts";
 import { editFileTool } from "../../src/features/shell/tools/edit-file.ts";
-import { processTool } from "../../src/features/shell/tools/process.ts";
 import { readFileTool } from "../../src/features/shell/tools/read-file.ts";
 import { terminalTool } from "../../src/features/shell/tools/terminal.ts";
 import { writeFileTool } from "../../src/features/shell/tools/write-file.ts";
-import { makeRun, openTestApp } from "../support/settings.ts";
+import { makeRun } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
 import { makeSandbox, signal, stubVariable, uniqueSleep } from "./support.ts";
 
@@ -183,46 +182,5 @@ describe("where no sandbox can be made", () => {
     await sandbox.writeFile("a", "text", signal, "private");
     expect(String(await sandbox.readFile("a", makeRun()))).toBe("text");
     await expect(sandbox.readFile("../../.env", makeRun())).rejects.toThrow("outside");
-  });
-});
-
-describe("background commands", () => {
-  function openProcesses() {
-    const { sandbox, settings } = makeSandbox({ backend: "local" });
-    const tool = processTool(sandbox, settings, openTestApp(settings).people);
-    const inThread = (thread) => makeRun({ origin: { ...makeRun().origin, thread } });
-    return { sandbox, tool, a: inThread("A"), b: inThread("B") };
-  }
-
-  test("outlive their turn and report to their own thread only", async () => {
-    const { sandbox, tool, a, b } = openProcesses();
-    const turn = new AbortController();
-    const start = {
-      action: "start",
-      command: "echo waiting; until [ -e go ]; do sleep 0.05; done; echo built; exit 2",
-    };
-    expect(await tool.approval(start, a)).toMatchObject({ action: start.command });
-    await tool.run(start, { ...a, signal: turn.signal });
-    turn.abort();
-    await expect.poll(() => tool.run({ action: "output", id: 1 }, a)).toMatch(/is running\.\nwaiting/);
-    expect(await tool.run({ action: "list" }, b)).toContain("no background commands");
-    await expect(tool.run({ action: "stop", id: 1 }, b)).rejects.toThrow("this chat's");
-    await sandbox.writeFile("go", "", signal, "private");
-    await expect
-      .poll(() => a.announced)
-      .toEqual([expect.stringMatching(/exit status 2\. Last output: waiting built$/)]);
-    expect(b.announced).toEqual([]);
-  });
-
-  test("end when stopped, and when Limpet stops", async () => {
-    const { sandbox, tool, a } = openProcesses();
-    const { sleep, count } = uniqueSleep();
-    for (const command of [sleep, sleep]) await tool.run({ action: "start", command }, a);
-    await expect.poll(count).toBe(2);
-    expect(await tool.run({ action: "stop", id: 1 }, a)).toContain("was stopped");
-    await expect.poll(count).toBe(1);
-    await sandbox.close();
-    expect(a.announced).toEqual([expect.stringMatching(/^Process 2 .* Limpet is stopping\.$/)]);
-    await expect.poll(count).toBe(0);
   });
 });

@@ -2,11 +2,10 @@ import * as z from "zod";
 import type { Outcome } from "../../agent/run.ts";
 import { defineTool } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
+import { backgroundSubagents, promptOf } from "./subagents.ts";
 
 const AT_ONCE = 3;
 const TASKS_AT_MOST = 12;
-const BRIEF =
-  "You are a subagent with one task, and cannot ask anyone anything. Do it with your tools, then reply with a short summary of what you did and found, and of anything that failed.";
 
 const task = z.object({
   goal: z.string().min(1),
@@ -14,24 +13,31 @@ const task = z.object({
   model: z.string().optional().describe("Another model, as ID or PROVIDER:ID"),
 });
 
-export const delegateTaskTool = ({ agent }: App) =>
-  defineTool({
+export function delegateTaskTool(app: App) {
+  const startInBackground = backgroundSubagents(app);
+  return defineTool({
     name: "delegate_task",
     summary: "hand tasks to subagents that work side by side",
     description: `Give each task to an isolated subagent, ${AT_ONCE} at a time, and get their summaries.`,
-    input: z.object({ tasks: z.array(task).min(1).max(TASKS_AT_MOST) }),
+    input: z.object({
+      tasks: z.array(task).min(1).max(TASKS_AT_MOST),
+      background: z.boolean().optional().describe("Return at once. Their results give you a new turn"),
+    }),
     runs: ["chat", "job"],
-    async run({ tasks }, run) {
+    async run({ tasks, background }, run) {
+      if (background && run.job) throw new Error("A job gets no later turn, so leave out background.");
+      if (background)
+        return `Running in the background as subagent ${startInBackground(run, tasks).join(", ")}. Do not wait: the results will come to you.`;
       const outcomes: Outcome[] = [];
       const waiting = tasks.entries();
       const work = async (): Promise<void> => {
-        for (const [index, { goal, context, model }] of waiting)
-          outcomes[index] = await agent.runIsolated([BRIEF, `Task: ${goal}`, context ?? []].flat().join("\n\n"), {
+        for (const [index, assignment] of waiting)
+          outcomes[index] = await app.agent.runIsolated(promptOf(assignment), {
             kind: "subagent",
             origin: run.origin,
             signal: run.signal,
             parent: run,
-            choice: model ? { model } : {},
+            choice: assignment.model ? { model: assignment.model } : {},
           });
       };
       await Promise.all(Array.from({ length: AT_ONCE }, work));
@@ -43,3 +49,4 @@ export const delegateTaskTool = ({ agent }: App) =>
       };
     },
   });
+}

@@ -5,5 +5,4 @@ export const say = defineMessages("shell", {
     "No process can be started: this machine, or Limpet's share of it, has run out of processes, memory or open files ({cause}).",
     "End what is running, or raise the limit.",
   ],
-  processLostRights: "Process {id} was stopped, because a right that it began with has been taken away.",
 });

@@ -13,7 +13,8 @@ import { writeFileTool } from "./tools/write-file.ts";
 /** An image may have to be pulled, or a machine started. */
 const CHECK_WITHIN_MS = 120_000;
 
-export function openShell({ settings, log, people, store }: App) {
+export function openShell(app: App) {
+  const { settings, log, store } = app;
   const sandbox = new Sandbox(settings, log, () => Object.values(skillFoldersOf(settings.home)));
 
   async function warnOfProblems(signal: AbortSignal): Promise<void> {
@@ -23,9 +24,10 @@ export function openShell({ settings, log, people, store }: App) {
   }
 
   const feature: OpenFeature = {
-    tools: [terminalTool, readFileTool, writeFileTool, editFileTool, processTool].map((tool) =>
-      tool(sandbox, settings, people),
-    ),
+    tools: [
+      ...[terminalTool, readFileTool, writeFileTool, editFileTool].map((tool) => tool(sandbox, settings)),
+      processTool(sandbox, app),
+    ],
     saveFile: (path, data, { signal, origin }) => sandbox.writeFile(path, data, signal, origin.audience),
     async forgetSession({ id, audience }, signal) {
       // What an older home saved for a group may still lie in the private folder.

@@ -1,5 +1,4 @@
 import { mkdirSync } from "node:fs";
-import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Finding } from "../../../channels/contract.ts";
 import { workingFolderOf } from "../../access/audiences.ts";
@@ -98,8 +97,6 @@ export class Runner {
     this.closed = true;
     for (const abort of this.running.keys()) abort(new UserError(STOPPING));
     await Promise.allSettled(this.running.values());
-    // Lets background commands tell their chats, while the store is still open.
-    await setImmediate();
   }
 
   /** A failure is tried again each time, so that the fix needs no restart. After one success, a failure is an error. */

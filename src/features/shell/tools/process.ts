@@ -1,81 +1,61 @@
 import * as z from "zod";
-import type { People } from "../../../access/people.ts";
-import { RightsLost, whileAllowed } from "../../../access/revocation.ts";
-import { defineTool, type Run, WORKING_RUNS } from "../../../agent/tool.ts";
-import { DAY_MS, formatDuration } from "../../../base/duration.ts";
-import { messageOf, UserError } from "../../../base/errors.ts";
-import { literal, oneLine, shorten } from "../../../base/text.ts";
-import type { Settings } from "../../../config/settings.ts";
-import { say } from "../messages.ts";
+import { defineTool, WORKING_RUNS } from "../../../agent/tool.ts";
+import type { App } from "../../../app/feature.ts";
+import { DAY_MS, LONGEST_TIMER_MS } from "../../../base/duration.ts";
+import { defineMessages, fromStored } from "../../../base/messages.ts";
+import { openTasks } from "../../tasks/open.ts";
+import type { Task } from "../../tasks/task.ts";
 import { Output, sourceOf } from "../output.ts";
 import type { Sandbox } from "../sandbox.ts";
 
-const MOST_RUNNING = 16;
-const MOST_REMEMBERED = 32;
-const REPORTED_CHARS = 300;
+const KIND = "command";
+const LISTED = 32;
+const TAIL_CHARS = 1500;
 
-interface Background {
-  id: number;
+const say = defineMessages("process", {
+  label: "Process {id}",
+  finished: "It finished.",
+  failed: "It failed with exit status {status}.",
+});
+
+interface Command {
   command: string;
-  chat: string;
-  output: Output;
-  stop: AbortController;
-  ended: Promise<void>;
-  /** How it ended, once it has. */
-  outcome?: string;
+  /** What its job was granted. */
+  secrets?: string[];
 }
 
-const chatOf = ({ origin }: Run): string =>
-  JSON.stringify([origin.channel, origin.chat, origin.thread, origin.audience]);
-const describe = ({ id, command, outcome }: Background): string =>
-  `Process ${id} (${shorten(command, 80)}) ${outcome ?? "is running"}.`;
+const describe = ({ id, title, how }: Task): string =>
+  `Process ${id} (${title}) ${how === null ? "is running." : `has ended. ${fromStored(how)}`}`;
 
-export function processTool(sandbox: Sandbox, settings: Settings, people: People) {
-  const processes: Background[] = [];
-  let lastId = 0;
+export function processTool(sandbox: Sandbox, app: App) {
+  const { tasks } = app.use(openTasks);
+  /** Of the commands that are running. The rest is in the store. */
+  const outputs = new Map<number, Output>();
+  const outputOf = ({ id, output }: Task): string => outputs.get(id)?.text() ?? output;
 
-  function start(command: string, timeoutMs: number, run: Run): Background {
-    if (processes.filter(({ outcome }) => !outcome).length >= MOST_RUNNING)
-      throw new UserError(`${MOST_RUNNING} background commands are running already. Stop one first.`);
-    const oldest = processes.findIndex(({ outcome }) => outcome);
-    if (processes.length >= MOST_REMEMBERED) processes.splice(oldest, 1);
-    const stop = new AbortController();
-    const output = new Output(settings.secrets);
-    const { origin, job } = run;
-    // A job's origin says where it was made, which may not be where it reports.
-    const isAllowed = (): boolean => people.isStillAllowed({ ...origin, direct: origin.direct && !job });
-    const options = { timeoutMs, secrets: job?.secrets, audience: origin.audience, isApproved: true, output };
-    const ended = whileAllowed(settings, isAllowed, stop.signal, (signal) =>
-      sandbox.exec(command, { ...options, signal }),
-    )
-      .then(({ exitCode, timedOut }) => {
-        if (timedOut) return `was killed after ${formatDuration(timeoutMs)}`;
-        return exitCode === 0 ? "finished" : `failed with exit status ${exitCode}`;
-      })
-      .catch((error) => {
-        if (error instanceof RightsLost) return undefined;
-        return stop.signal.aborted ? "was stopped" : `ended early: ${messageOf(error).replace(/\.$/, "")}`;
-      })
-      .then((outcome) => {
-        if (outcome === undefined) {
-          processes.splice(processes.indexOf(started), 1);
-          return run.announce(say.processLostRights({ id: String(started.id) }));
-        }
-        started.outcome = outcome;
-        const tail = oneLine(output.text()).slice(-REPORTED_CHARS);
-        if (!stop.signal.aborted) run.announce(literal(`${describe(started)}${tail && ` Last output: ${tail}`}`));
-      });
-    const started: Background = { id: ++lastId, command, chat: chatOf(run), output, stop, ended };
-    processes.push(started);
-    return started;
-  }
+  const start = tasks.register<Command>({
+    name: KIND,
+    label: say.label,
+    tailChars: TAIL_CHARS,
+    async run({ id, origin: { audience }, state: { command, secrets } }, { signal }) {
+      const output = new Output(app.settings.secrets);
+      outputs.set(id, output);
+      // The task has the deadline.
+      const options = { signal, timeoutMs: LONGEST_TIMER_MS, secrets, audience, isApproved: true, output };
+      const { exitCode } = await sandbox.exec(command, options);
+      if (exitCode === 0) return { status: "done", how: say.finished() };
+      return { status: "failed", how: say.failed({ status: String(exitCode) }) };
+    },
+    result: (task) => ({ output: outputOf(task), sources: [sourceOf(task.state.command)] }),
+    onEnd: ({ id }) => void outputs.delete(id),
+  });
 
   return defineTool({
     name: "process",
     summary: "background commands",
     description:
       "Run a long command in the background: start (command), list, output (id) or stop (id). " +
-      "This chat is told when it ends, so do not wait for it.",
+      "Its end gives you a new turn in this chat, so do not wait for it.",
     input: z
       .object({
         action: z.enum(["start", "list", "output", "stop"]),
@@ -87,20 +67,25 @@ export function processTool(sandbox: Sandbox, settings: Settings, people: People
     runs: WORKING_RUNS,
     approval: ({ action, command = "" }, { job, origin }) =>
       action === "start" ? sandbox.approvalFor(command, origin.audience, job) : undefined,
-    async run({ action, command = "", id, timeout_seconds }, run) {
-      if (action === "start") return describe(start(command, timeout_seconds ? timeout_seconds * 1000 : DAY_MS, run));
-      const own = processes.filter(({ chat }) => chat === chatOf(run));
-      const listing = own.map(describe).join("\n") || "This chat has no background commands.";
-      if (action === "list") return listing;
-      const found = own.find((candidate) => candidate.id === id);
-      if (!found) throw new UserError(`Give the id of one of this chat's processes.\n${listing}`);
-      if (action === "output") {
-        run.reach.noteRead(sourceOf(found.command));
-        return `${describe(found)}\n${found.output.text() || "(no output)"}`;
+    run({ action, command = "", id, timeout_seconds }, run) {
+      const { origin, job, reach } = run;
+      if (action === "start") {
+        const timeMs = timeout_seconds ? timeout_seconds * 1000 : DAY_MS;
+        return describe(start(run, { title: command, state: { command, secrets: job?.secrets }, timeMs }));
       }
-      found.stop.abort();
-      await found.ended;
-      return describe(found);
+      const own = tasks.table
+        .latestAt<Command>(origin, LISTED, KIND)
+        .filter((task) => task.origin.audience === origin.audience);
+      const listing = own.map(describe).reverse().join("\n") || "This chat has no background commands.";
+      if (action === "list") return listing;
+      const found = own.find((task) => task.id === id);
+      if (!found) throw new Error(`Give the id of one of this chat's processes.\n${listing}`);
+      if (action === "output") {
+        for (const source of [...found.start.sources, sourceOf(found.state.command)]) reach.noteRead(source);
+        return `${describe(found)}\n${outputOf(found) || "(no output)"}`;
+      }
+      tasks.cancel(found.id);
+      return describe(tasks.table.get(found.id) ?? found);
     },
   });
 }
