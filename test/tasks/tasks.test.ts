@@ -52,7 +52,7 @@ describe("a background command", () => {
     await ask("go", "Started.");
     settings.change([[["limits", "tokens_per_day"], 1]]);
     release("go");
-    expect(await told("Process 1")).toMatch(/It finished\.\s+41 rows.*limits\.tokens_per_day/s);
+    expect(await told("Process 1")).toMatch(/It finished\..*41 rows.*limits\.tokens_per_day/s);
     expect(model.requests).toHaveLength(2);
   });
 
@@ -171,9 +171,11 @@ describe("a background subagent", () => {
 
   test("starts with all of its batch or not at all", async () => {
     const { model, ask, statuses } = await startWorld();
-    model.respondWith((request) => (goalOf(request) ? { hang: true } : echo(request)));
+    model.respondWith((request) => {
+      if (goalOf(request)) return { hang: true };
+      return lastText(request).endsWith("\ngo") ? delegate(..."abcdefghij") : echo(request);
+    });
     for (const expected of ["subagent 1, 2", "16 tasks of this kind"]) {
-      model.script(delegate(..."abcdefghij"));
       await ask("go", expected);
     }
     expect(statuses()).toHaveLength(10);

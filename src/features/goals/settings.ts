@@ -1,12 +1,15 @@
+import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { amount, count, duration, section } from "../../config/schema/values.ts";
 
 export const goalSettings = {
-  goals: section({
-    max_usd: amount.default(5),
-    max_tokens: count.default(10_000_000),
-    max_time: duration.default("3d"),
-  }),
+  goals: guard(
+    section({
+      max_usd: amount.default(5),
+      max_tokens: count.default(10_000_000),
+      max_time: duration.default("3d"),
+    }),
+  ),
 };
 
 declare module "../../config/schema/index.ts" {

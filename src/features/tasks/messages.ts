@@ -13,6 +13,7 @@ export const say = defineMessages("tasks", {
   outOfMoney: "It has used up its budget of {dollars}.",
   outOfTokens: "It has used up its budget of {tokens, number} tokens.",
   restarted: "It was cut off when Limpet stopped, and has not been run again. Part of it may have been done.",
+  restored: "It was under way when the backup was made, and has not been taken up again.",
   crashed: "It was given up, because Limpet crashed {times} times while it ran. Part of it may have been done.",
   lostRights: "{label} was stopped, because a right that it began with has been taken away.",
   tooMany: "{most} tasks of this kind are running already. Stop one first.",

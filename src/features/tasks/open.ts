@@ -1,6 +1,8 @@
 import type { App, OpenFeature } from "../../app/feature.ts";
 import { DAY_MS } from "../../base/duration.ts";
+import { RESTORED } from "../../store/state.ts";
 import { isAt, lineOn, tasksCommand } from "./chat.ts";
+import { say } from "./messages.ts";
 import { Tasks } from "./tasks.ts";
 import { Worker } from "./worker.ts";
 
@@ -16,6 +18,9 @@ export function openTasks(app: App) {
     backgroundWork: (origin) =>
       tasks.visibleTo(origin).flatMap((task) => (isAt(task, origin) ? lineOn(tasks, task) : [])),
     start(gateway) {
+      // The home that was backed up may have gone on with them.
+      if (app.store.state.get(RESTORED))
+        for (const { id } of tasks.table.running()) tasks.end(id, { status: "stopped", how: say.restored() });
       worker = new Worker(tasks, gateway);
       worker.follow();
     },

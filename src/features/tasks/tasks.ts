@@ -6,7 +6,7 @@ import { ActiveRun, Halt, type Purse } from "../../agent/run.ts";
 import type { Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
 import { asCode, fromStored, joined, type Message, toStored } from "../../base/messages.ts";
-import { shorten } from "../../base/text.ts";
+import { keepEnd, shorten } from "../../base/text.ts";
 import type { CommandCall } from "../../gateway/commands/command.ts";
 import type { Core } from "../../gateway/core.ts";
 import { laneOf } from "../../gateway/queue.ts";
@@ -24,9 +24,6 @@ const PURPOSE_CHARS = 600;
 const ACCOUNT_CHARS = 2500;
 const GO_ON =
   "[Go on with what was asked, and tell the user what they need to know. If that is nothing, reply [SILENT].]";
-
-const tailOf = (text: string, chars = text.length): string =>
-  text.length > chars ? `…${text.slice(-chars).toWellFormed()}` : text;
 
 /**
  * Starts and ends tasks in the store, from any process and inside the caller's transaction.
@@ -229,14 +226,14 @@ export class Tasks extends EventEmitter<{ changed: []; woke: [lane: string] }> {
 
   private accountOf(task: Task): Message {
     const { tailChars = ACCOUNT_CHARS, howToGoOn } = this.kindOf(task) ?? {};
-    const output = tailOf(task.output.trim(), tailChars);
+    const output = keepEnd(task.output.trim(), tailChars);
     const heading = say.heading({ label: this.labelOf(task), title: task.title });
     return joined([heading, fromStored(task.how ?? ""), output && asCode(output), task.status !== "done" && howToGoOn]);
   }
 
   private noteOn(task: Task): string {
     const label = String(this.labelOf(task));
-    const output = tailOf(task.output.trim(), this.kindOf(task)?.tailChars);
+    const output = keepEnd(task.output.trim(), this.kindOf(task)?.tailChars ?? Infinity);
     const facts = [task.title, fromStored(task.how ?? ""), output || []].flat().join("\n");
     const purpose = task.start.purpose && ` It was started for this request: ${JSON.stringify(task.start.purpose)}`;
     return [`[${label} has ended.${purpose}]`, outsideText(label, facts), GO_ON].join("\n");
