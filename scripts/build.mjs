@@ -1,9 +1,15 @@
+import { spawnSync } from "node:child_process";
 import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
-import { beginBuild, isCurrent, publish } from "./builds.mjs";
+import { adopt, beginBuild, isCurrent, publish } from "./builds.mjs";
 import { bundledIn, licencesOf } from "./packages.mjs";
 
 if (process.argv.includes("--if-needed") && isCurrent()) process.exit();
+// An older version's `limpet update` calls this.
+if (process.argv[2] === "--adopt") {
+  adopt(process.argv[3]);
+  process.exit();
+}
 
 const name = beginBuild();
 const outdir = `dist/${name}`;
@@ -74,4 +80,6 @@ writeFileSync(`${outdir}/bundled.json`, JSON.stringify(bundled));
 writeFileSync(`${outdir}/LICENSES.txt`, licencesOf(bundled));
 // It holds only types and imports nothing, so it is its own declaration file.
 copyFileSync("src/agent/hook-points.ts", `${outdir}/hooks.d.ts`);
-publish(name, ["LICENSES.txt", "hooks.d.ts", "limpet.js"]);
+// For `limpet update`. It is empty outside a clone.
+writeFileSync(`${outdir}/commit`, spawnSync("git", ["rev-parse", "HEAD"], { encoding: "utf8" }).stdout?.trim() ?? "");
+publish(name);

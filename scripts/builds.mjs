@@ -11,6 +11,8 @@ import {
   writeFileSync,
 } from "node:fs";
 
+const AT_THE_TOP = ["LICENSES.txt", "hooks.d.ts", "limpet.js"];
+
 const currentBuild = () => (existsSync("dist/current") ? readlinkSync("dist/current") : undefined);
 
 export function sourceChangedMs() {
@@ -32,15 +34,23 @@ export function beginBuild() {
 }
 
 /** Makes a finished build the one that starts and is packed, and removes those that nobody needs. */
-export function publish(name, files) {
+export function publish(name) {
   // A process that is just starting has not left its id yet, so the last build stays in any case.
-  const kept = [name, currentBuild(), "current", ".npmignore", ...files];
+  const kept = [name, currentBuild(), "current", ".npmignore", ...AT_THE_TOP];
   const unpacked = ["/build-*", `!/${name}`, `/${name}/users`, `/${name}/compile-cache`, "/bench-*", "/current"];
   writeFileSync("dist/.npmignore", `${unpacked.join("\n")}\n`);
   symlinkSync(name, `dist/${name}/current`);
-  for (const file of [...files, "current"]) renameSync(`dist/${name}/${file}`, `dist/${file}`);
+  for (const file of [...AT_THE_TOP, "current"]) renameSync(`dist/${name}/${file}`, `dist/${file}`);
   for (const entry of readdirSync("dist"))
     if (!kept.includes(entry) && !isInUse(entry)) rmSync(`dist/${entry}`, { recursive: true, force: true });
+}
+
+/** Publishes here the build of another clone, which `limpet update` has tried. */
+export function adopt(clone) {
+  const name = readlinkSync(`${clone}/dist/current`);
+  renameSync(`${clone}/dist/${name}`, `dist/${name}`);
+  for (const file of AT_THE_TOP) renameSync(`${clone}/dist/${file}`, `dist/${name}/${file}`);
+  publish(name);
 }
 
 const isInUse = (name) => existsSync(`dist/${name}/users`) && readdirSync(`dist/${name}/users`).some(isRunning);
