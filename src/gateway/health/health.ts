@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { ConfigError, UserError } from "../../base/errors.ts";
 import { asProse, type Message, masked, toMarkdown } from "../../base/messages.ts";
 import { ModelError, type ModelFailure } from "../../models/types.ts";
@@ -28,7 +28,8 @@ interface CoreTrouble extends Trouble {
 /** Whether the gateway is doing its job. It tells the owner once of each trouble. */
 export class Health {
   private readonly reserve: Reserve;
-  private storing?: { problem: Message; atMs: number };
+  /** Damage may show only in what a message writes, so a write of its own ends only a failure of its own. */
+  private storing?: { problem: Message; atMs: number; isOwnWrite?: boolean };
   private failedTurns: { turns: number; problem: Message } | undefined;
   /** When each trouble was last seen, by its key. The store has it too, where that can be written. */
   private readonly seenMs = new Map<string, number>();
@@ -53,9 +54,12 @@ export class Health {
     const { db, state } = this.core.store;
     await this.reserve.adjust();
     try {
-      db.withoutSync(() => state.set("health checked", String(Date.now())));
+      db.withoutSync(() => state.set("health checked", randomUUID()));
+      if (this.storing?.isOwnWrite) this.storing = undefined;
     } catch (error) {
+      const metMessage = this.storing && !this.storing.isOwnWrite;
       await this.failed(error);
+      if (this.storing && !metMessage) this.storing.isOwnWrite = true;
     }
     return this.troubles().map(({ area, text }) => ({ area, text }));
   }
