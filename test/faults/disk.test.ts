@@ -2,18 +2,20 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import Sqlite from "better-sqlite3";
-import { describe, expect, test } from "vitest";
-import { environmentOf, PROGRAM, startLimpet, waitForMessage } from "../support/limpet.ts";
+import { describe, expect, test, vi } from "vitest";
+import { call, environmentOf, PROGRAM, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { THREE } from "../support/platforms/index.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 import { missing, scratch } from "../support/system.ts";
-import { latch, onNextSend, shown } from "./support.ts";
+import { LOCAL, latch, onNextSend, shown } from "./support.ts";
 
-const DISK_MB = 8;
+const DISK_MB = 16;
+
+const answersOn = (platform) => shown(platform).filter((text) => !/cannot be stored|disk is full/.test(text));
 
 /** Starts the gateway on a copy of its home, in a small tmpfs that only it has mounted. */
-async function startOnSmallDisk(platforms) {
-  const bot = await startLimpet({ platforms, start: false });
+async function startOnSmallDisk(platforms, config = {}) {
+  const bot = await startLimpet({ platforms, config, start: false });
   const root = scratch();
   const script = `mount -t tmpfs -o size=${DISK_MB}m tmpfs "$LIMPET_HOME" && cp -a "$0"/. "$LIMPET_HOME" && exec "$@"`;
   const args = ["-rm", "sh", "-c", script, bot.home.root, process.execPath, PROGRAM, "gateway"];
@@ -23,10 +25,21 @@ async function startOnSmallDisk(platforms) {
     bot.gateway.stderr += text;
   });
   for (const { name } of platforms) await expect.poll(() => bot.gateway.stderr).toContain(`${name} is connected`);
-  const filler = `/proc/${child.pid}/root${root}/filler`;
+  const inside = `/proc/${child.pid}/root${root}`;
+  const filler = `${inside}/filler`;
+  const fill = () => expect(() => writeFileSync(filler, Buffer.alloc(DISK_MB * 2 ** 20))).toThrow(/ENOSPC/);
+  const [dashboard] = await vi.waitUntil(() => /http:\S+\//.exec(bot.gateway.stderr), { timeout: 45_000 });
+  const health = async () => (await fetch(`${dashboard}healthz`)).json();
+  expect(await health()).toEqual({ status: "ok" });
   return {
     bot,
-    fill: () => expect(() => writeFileSync(filler, Buffer.alloc(DISK_MB * 2 ** 20))).toThrow(/ENOSPC/),
+    fill,
+    health,
+    /** Has the gateway give up its reserve. Until the next `fill`, there is only that much room. */
+    async spendReserve() {
+      fill();
+      await health();
+    },
     free: () => rmSync(filler),
     complaints: (pattern) => bot.gateway.stderr.split("\n").filter((line) => pattern.test(line)).length,
   };
@@ -36,9 +49,10 @@ describe.skipIf(missing("unshare"))("a full disk", () => {
   test("acknowledges nothing, says why, and catches up when space returns", async () => {
     const platforms = await Promise.all(THREE.map(([, start]) => start()));
     const [telegram, , slack] = platforms;
-    const { bot, fill, free, complaints } = await startOnSmallDisk(platforms);
+    const { bot, fill, spendReserve, free, complaints } = await startOnSmallDisk(platforms);
     for (const platform of platforms) await bot.ask(platform, "before", "ok");
     bot.model.respondWith(() => "caught up");
+    await spendReserve();
     fill();
     for (const platform of platforms) platform.say({ text: "during" });
     for (const { name } of platforms)
@@ -46,12 +60,31 @@ describe.skipIf(missing("unshare"))("a full disk", () => {
     expect([telegram.unconfirmed(), slack.unacknowledged.size, bot.model.requests.length]).toEqual([1, 1, 3]);
     free();
     for (const platform of platforms) await waitForMessage(platform, "caught up");
-    expect(platforms.map((platform) => shown(platform))).toEqual(Array(3).fill(["ok", "caught up"]));
+    const told = expect.stringContaining("The disk is full");
+    expect(platforms.map((platform) => shown(platform))).toEqual([
+      ["ok", told, "caught up"],
+      ["ok", "caught up"],
+      ["ok", "caught up"],
+    ]);
+  });
+
+  test("that a command has filled is told to the chat, fails health, and can be cleared from the chat", async () => {
+    const telegram = await startTelegram();
+    const { bot, health } = await startOnSmallDisk([telegram], LOCAL);
+    bot.model.script(call("terminal", { command: "cat /dev/zero > big" }), "That went wrong.");
+    await bot.ask(telegram, "fill it", "The disk is full");
+    await waitForMessage(telegram, "That went wrong.");
+    expect(await health()).toEqual({ status: "failing", failing: ["storage"] });
+    bot.model.script(call("terminal", { command: "rm big" }), "Removed.");
+    await bot.ask(telegram, "remove it", "Removed.");
+    expect(await health()).toEqual({ status: "ok" });
+    expect(shown(telegram).filter((text) => text.includes("disk is full"))).toHaveLength(1);
   });
 
   test("repeats neither a send nor a model call while it lasts, and all spending is counted afterwards", async () => {
     const telegram = await startTelegram();
-    const { bot, fill, free, complaints } = await startOnSmallDisk([telegram]);
+    const { bot, fill, spendReserve, free, complaints } = await startOnSmallDisk([telegram]);
+    await spendReserve();
     const held = latch();
     bot.model.script({ text: "could not be stored", until: held.until }, "sent", "second try");
     telegram.say({ text: "slow", from: telegram.guest });
@@ -65,7 +98,7 @@ describe.skipIf(missing("unshare"))("a full disk", () => {
     free();
     await waitForMessage(telegram, "second try");
     await bot.ask(telegram, "/usage", "Today in all: 3 calls");
-    expect(shown(telegram).slice(0, -1)).toEqual(["sent", "second try"]);
+    expect(answersOn(telegram).slice(0, -1)).toEqual(["sent", "second try"]);
   });
 });
 
@@ -96,5 +129,5 @@ test("a damaged database gives a clear error, is left as it is, and nothing is a
 
   writeFileSync(bot.home.database, sound);
   await bot.start();
-  await expect.poll(() => shown(telegram)).toEqual(["ok", "ok"]);
+  await expect.poll(() => answersOn(telegram)).toEqual(["ok", "ok"]);
 });

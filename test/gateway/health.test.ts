@@ -126,7 +126,9 @@ test("a bug in a tool or in a send is logged with its stack", async () => {
   const channel = await gateway.channels.get("telegram");
   await ask("go");
   await waitForMessage(telegram, "Done.");
-  vi.spyOn(channel, "send").mockImplementationOnce(() => Promise.reject(unreachable("Telegram", new RangeError("bad"))));
+  vi.spyOn(channel, "send").mockImplementationOnce(() =>
+    Promise.reject(unreachable("Telegram", new RangeError("bad"))),
+  );
   await ask("again");
   expect(logged.mock.calls).toEqual([
     [{ err: expect.any(TypeError) }, "The buggy tool failed"],

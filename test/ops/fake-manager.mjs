@@ -1,4 +1,4 @@
-// Stands in for systemctl, loginctl and launchctl. It starts what the installed file says, and restarts nothing.
+// Stands in for systemctl, loginctl and launchctl. It starts what the installed file says, and again only if that asks for it.
 import { spawn } from "node:child_process";
 import { appendFileSync, existsSync, openSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -18,7 +18,8 @@ function fail(message) {
 
 async function start(command, env) {
   for (const name of ["pid", "exit"]) rmSync(at(name), { force: true });
-  const watch = '"$@" & echo $! >~/pid.new; mv ~/pid.new ~/pid; wait $!; echo $? >~/exit';
+  const once = '"$@" & echo $! >~/pid.new; mv ~/pid.new ~/pid; wait $!; status=$?';
+  const watch = `while ${once}; [ $status = 75 ]; do :; done; echo $status >~/exit`;
   const options = { env: { HOME: process.env.HOME, ...env }, stdio: ["ignore", "ignore", openSync(at("output"), "a")] };
   spawn("/bin/sh", ["-c", watch, "sh", ...command], options).unref();
   while (!read("pid")) await sleep(20);
@@ -52,7 +53,10 @@ if (program === "loginctl") {
       (each) => each.textContent,
     );
   const env = texts("EnvironmentVariables");
-  await start(texts("ProgramArguments"), { [env[0]]: env[1], [env[2]]: env[3] });
+  await start(
+    texts("ProgramArguments"),
+    Object.fromEntries(env.flatMap((name, at) => (at % 2 ? [] : [[name, env[at + 1]]]))),
+  );
 } else if (verb !== "enable") {
   if (!read("pid")) fail("Could not find service");
   if (verb === "bootout") await stop();

@@ -1,28 +1,26 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { userInfo } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { askGateway } from "../../src/app/control.ts";
 import { Service } from "../../src/cli/service/service.ts";
 import { systemd } from "../../src/cli/service/systemd.ts";
-import { launch, limpet } from "../support/limpet.ts";
+import { launch, limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
+import { startTelegram } from "../support/platforms/telegram.ts";
 import { settingsOf, writeHome } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
-import { writeFiles } from "./support.ts";
+import { fakeServiceManager, writeFiles } from "./support.ts";
 
 const AWKWARD = `a b %h "q" 'r' $X & <é>`;
 const model = { provider: "custom", base_url: "http://127.0.0.1:1/v1", default: "none", context_length: 32_000 };
 const CONFIG = { model, dashboard: { port: 0 } };
 
 function makeUser() {
-  const user = scratch();
-  const script = (name) => [name, `#!/bin/sh\nexec node '${resolve("test/ops/fake-manager.mjs")}' ${name} "$@"\n`];
-  writeFiles(join(user, "bin"), Object.fromEntries(["systemctl", "loginctl", "launchctl"].map(script)), 0o755);
+  const { user, env } = fakeServiceManager();
   mkdirSync(join(user, AWKWARD, "logs"), { recursive: true });
   const home = writeHome(CONFIG, {}, join(user, AWKWARD));
-  const env = { HOME: user, PATH: `${user}/bin:${process.env.PATH}` };
   const read = (name) => readFileSync(join(user, name), "utf8");
-  onTestFinished(() => spawnSync(join(user, "bin/systemctl"), ["stop"], { env }));
   return { user, home, env, read, run: (...args) => limpet(home, args, { env }) };
 }
 
@@ -127,6 +125,10 @@ test("launchd: Limpet stops on request, and only a crash counts as a failure to 
   expect([await service.state(), (await run("health")).status]).toEqual(["stopped", 1]);
 
   await service.start();
+  const first = read("pid");
+  expect(await askGateway(home, "restart")).toBe(true);
+  await expect.poll(() => read("pid")).not.toBe(first);
+  await service.start();
   process.kill(JSON.parse((await run("status", "--json")).stdout).pid, "SIGKILL");
   await expect.poll(() => read("exit")).toBe("137\n");
 
@@ -136,3 +138,22 @@ test("launchd: Limpet stops on request, and only a crash counts as a failure to 
   await service.uninstall();
   expect(await service.state()).toBe("not installed");
 });
+
+test.runIf(process.platform === "linux")(
+  "/restart comes back under a service, and is refused outside one",
+  async () => {
+    const telegram = await startTelegram();
+    const bot = await startLimpet({ platforms: [telegram] });
+    await bot.ask(telegram, "/restart", "Nothing would start Limpet again");
+    expect(await bot.stop()).toBe(0);
+
+    await limpet(bot.home, ["service", "install"], { env: fakeServiceManager().env });
+    const before = await askGateway(bot.home, "status");
+    await bot.ask(telegram, "/restart", "Restarting");
+    telegram.say({ text: "meanwhile" });
+    await waitForMessage(telegram, /^ok$/);
+    await waitForMessage(telegram, "has restarted");
+    expect((await askGateway(bot.home, "status")).pid).not.toBe(before.pid);
+    expect(telegram.messages).toHaveLength(4);
+  },
+);

@@ -1,12 +1,25 @@
+import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import Sqlite from "better-sqlite3";
+import { onTestFinished } from "vitest";
+import { scratch } from "../support/system.ts";
 
 export function writeFiles(root, files, mode?) {
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), content, { mode });
   }
+}
+
+/** A user's folder, and the variables under which the service managers are stand-ins. The service ends with the test. */
+export function fakeServiceManager() {
+  const user = scratch();
+  const script = (name) => [name, `#!/bin/sh\nexec node '${resolve("test/ops/fake-manager.mjs")}' ${name} "$@"\n`];
+  writeFiles(join(user, "bin"), Object.fromEntries(["systemctl", "loginctl", "launchctl"].map(script)), 0o755);
+  const env = { HOME: user, PATH: `${user}/bin:${process.env.PATH}` };
+  onTestFinished(() => spawnSync(join(user, "bin/systemctl"), ["stop"], { env }));
+  return { user, env };
 }
 
 /** Every file's bytes by its path, less the locks. */
