@@ -14,6 +14,7 @@ import { settings } from "./settings/index.ts";
 import { shell } from "./shell/index.ts";
 import { skills } from "./skills/index.ts";
 import { tasks } from "./tasks/index.ts";
+import { update } from "./update/index.ts";
 import { web } from "./web/index.ts";
 
 /** Their order is that of the tools and sections in the prompt. A feature may use only those above it. */
@@ -34,4 +35,5 @@ export const FEATURES: Feature[] = [
   learning,
   dashboard,
   migrate,
+  update,
 ];

@@ -60,6 +60,7 @@ export const commandRows = [
   ["/cron", "sees runs runs"],
   ["/tasks", "runs runs runs"],
   ["/goal", "runs refused runs"],
+  ["/restart", "runs refused runs"],
   ["/status", "runs runs runs"],
   ["/usage", "runs runs runs"],
   ["/help", "runs runs runs"],

@@ -85,7 +85,7 @@ test.runIf(import.meta.env.MODE === "update")(
     await exec(process.execPath, ["scripts/pack-sqlite.mjs", prebuilds]);
 
     const telegram = await startTelegram();
-    const config = { sessions: { when_busy: "queue" }, learning: { enabled: false } };
+    const config = { sessions: { when_busy: "queue" }, skills: { learn: false } };
     const bot = await startLimpet({ platforms: [telegram], config, start: false });
     bot.model.respondWith((request) => `re ${/number \d+$/.exec(lastText(request))}`);
     const npm = Object.entries(process.env).filter(([name]) =>
