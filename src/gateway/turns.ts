@@ -81,7 +81,7 @@ export class Turns {
     const { store, outbox } = this.core;
     const { items, end, text, notice, files, sessionId, sentEarly } = outcome;
     store.db.transaction(() => {
-      const isUnwanted = guide.onEnd?.(outcome) && isUnasked(items);
+      const isUnwanted = guide.onEnd?.(outcome) && !isAwaited(items);
       const isAnswered = end === "answered";
       const markdown = withoutSilence(text);
       // What no model has passed on is told as it is.
@@ -119,7 +119,7 @@ export class Turns {
     this.counted.add(first.id);
     const live = new LiveView(this.core, isQuiet ? undefined : channel, first, this.shutdown);
     const sendEarly = (words: Words): void => {
-      if (!isQuiet || !isUnasked(items) || words.files.length > 0) live.send(words, sessionId);
+      if (!isQuiet || isAwaited(items) || words.files.length > 0) live.send(words, sessionId);
     };
     const outcome = await agent
       .run({
@@ -174,6 +174,7 @@ export class Turns {
 }
 
 const isUnasked = (items: InboxItem[]): boolean => items.every(({ message }) => message.wake);
+const isAwaited = (items: InboxItem[]): boolean => items.some(({ message: { wake } }) => !wake || wake.isAwaited);
 
 function mayJoin(first: InboxItem, { origin, message }: InboxItem): boolean {
   const { wake, headless } = first.message;

@@ -14,6 +14,8 @@ export interface Wake {
   account?: string;
   /** What a person had asked for, which passes to the tasks that this turn starts. */
   purpose?: string;
+  /** A person asked for the work itself, so even a quiet turn answers them. */
+  isAwaited?: boolean;
   /** The task that this turn is a part of, such as a goal. */
   taskId?: number;
 }

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
+import { tasksIn } from "./tasks.ts";
 
 const isCrashNotice = ({ text }) => text.includes("Limpet crashed 3 times");
 const samePlace = (a, b) => a.platform === b.platform && a.chat === b.chat && a.thread === b.thread;
@@ -80,6 +81,11 @@ export function count(record) {
   const unreceipted = shown.filter(({ id }) => !receipts.has(id));
   const strays = new Set([...duplicates, ...unreceipted]);
 
+  const tasks = tasksIn(record);
+  const endings = {};
+  for (const name of tasks.map(({ kind, status }) => `${kind}s ${status}`).sort())
+    endings[name] = (endings[name] ?? 0) + 1;
+
   return {
     mustBeNone: {
       lost: numbers(lostIn(record)),
@@ -91,6 +97,8 @@ export function count(record) {
         ),
       ),
       "out of order": numbers(outOfOrder),
+      "tasks with no result or account": numbers(tasks.filter(({ hasEnded }) => !hasEnded)),
+      "tasks started twice": numbers(tasks).filter((number, index, all) => all.indexOf(number) < index),
       "tool calls run twice": trace.filter((number, index) => trace.indexOf(number) < index),
       "refused as malformed": [bot.model, ...platforms].flatMap(({ refused }) => refused),
       "duplicates with no kill to blame": [...strays]
@@ -100,6 +108,8 @@ export function count(record) {
     counted: {
       messages: said.length,
       ...record.faults,
+      tasks: tasks.length,
+      ...endings,
       "tool calls run": trace.length,
       "tool calls cut off by a kill": interrupted,
       "crash notices": shown.filter(isCrashNotice).length,

@@ -1,10 +1,12 @@
 // Drives the built program through seeded faults, and records what was said and when each process died.
 import { watch } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
 import { backlogOf, LOCAL } from "../faults/support.ts";
 import { call, launch, startLimpet } from "../support/limpet.ts";
 import { THREE } from "../support/platforms/index.ts";
+import { goalStep, startOf, subagentStep, TASK_KINDS, traced } from "./tasks.ts";
 
 const PEOPLE = ["Bea", "Cal", "Dee"];
 /** Where the kills are aimed, in turn. */
@@ -24,14 +26,18 @@ function dice(seed) {
   return { below, chance: (share) => next() < share, pick: (items) => items[below(items.length)] };
 }
 
-/** Answers every message since its last answer by number, after one traced command for each that asks for it. */
-function modelStep({ messages }, random, tally) {
+/** Answers every message and every task's end since its last answer by number, after the calls that they ask for. */
+function modelStep({ messages }, random, tally, trace) {
   const since = messages.slice(
     messages.findLastIndex(({ role, tool_calls }) => role === "assistant" && !tool_calls) + 1,
   );
   const said = since.flatMap(({ role, content }) => (role === "user" ? content : [])).join("\n");
   const asked = [...said.matchAll(/^ask-(\d+) (\w+)$/gm)].map(([, number, kind]) => ({ number, kind }));
-  if (asked.length === 0 || said.includes("Why now:")) return { text: "Nothing to save." };
+  const ended = [...said.matchAll(/^<outside source="\w+ \d+">\n.*task-(\d+)/gm)].map(([, number]) => `end-${number}`);
+  const delegated = /^Task: (task-\d+)$/m.exec(said)?.[1];
+  const goal = said.includes("[Go on with the goal") && /goal of this chat: (task-\d+)/.exec(said)?.[1];
+  const isAnswer = asked.length + ended.length > 0;
+  if (!(isAnswer || delegated || goal) || said.includes("Why now:")) return { text: "Nothing to save." };
   if (random.chance(0.08)) {
     const [name, step] = random.pick([
       ["model 500s", { status: 500 }],
@@ -42,11 +48,15 @@ function modelStep({ messages }, random, tally) {
     return step;
   }
   const history = JSON.stringify(messages);
+  if (delegated) return subagentStep(delegated, history, trace);
+  if (!isAnswer) return goalStep(goal, history, trace, JSON.stringify(since));
+  const [start] = asked.flatMap((each) => (TASK_KINDS.includes(each.kind) && startOf(each, history, trace)) || []);
+  if (start) return start;
   const due = asked.find(({ number, kind }) => kind === "tool" && !history.includes(`echo ${number} >>`));
-  if (due) return call("terminal", { command: `echo ${due.number} >> trace; sleep 0.1` });
+  if (due) return call("terminal", traced(trace, due.number));
   const marks = (word) => asked.map(({ number }) => `${word}-${number}`).join(" ");
   const has = (kind) => asked.some((each) => each.kind === kind);
-  const text = `${marks("head")} ${has("long") ? FILLER : "with a few words between them"} ${marks("tail")}`;
+  const text = `${marks("head")} ${has("long") ? FILLER : "with a few words between them"} ${marks("tail")} ${ended.join(" ")}`;
   return has("slow") ? { text, chunkSize: Math.ceil(text.length / 7), chunkMs: 200 } : { text, chunkSize: 500 };
 }
 
@@ -62,7 +72,7 @@ function placesOn(platform) {
   ];
 }
 
-export async function storm({ seed, messages, kills }) {
+export async function storm({ seed, messages, tasks, kills }) {
   const [plan, modelDice] = [dice(seed), dice(seed + 1)];
   const platforms = await Promise.all(THREE.map(([, start]) => start()));
   const places = platforms.flatMap(placesOn);
@@ -79,7 +89,7 @@ export async function storm({ seed, messages, kills }) {
   };
   bot.model.respondWith((request) => {
     reach("model");
-    return modelStep(request, modelDice, tally);
+    return modelStep(request, modelDice, tally, join(bot.home.files, "trace"));
   });
   const traces = watch(bot.home.files, () => reach("tool"));
   onTestFinished(() => traces.close());
@@ -91,9 +101,12 @@ export async function storm({ seed, messages, kills }) {
     };
 
   function speak(wanted) {
-    const { platform, where } = plan.pick(places);
     const number = record.said.length + 1;
-    const kind = wanted ?? plan.pick(KINDS);
+    const started = record.said.filter(({ kind }) => TASK_KINDS.includes(kind)).length;
+    const isTaskDue = started < (number * tasks) / messages;
+    const kind = wanted ?? (isTaskDue ? TASK_KINDS[started % TASK_KINDS.length] : plan.pick(KINDS));
+    // After other people's words, a goal would need a yes.
+    const { platform, where } = plan.pick(places.filter(({ where }) => kind !== "goal" || !where.chat));
     const { id, chat, thread } = platform.say({ ...where, text: `ask-${number} ${kind}` });
     const queue = [platform.name, chat, thread, thread ? "" : where.from.id].join(" ");
     record.said.push({ number, kind, platform, id, chat, thread, queue });

@@ -4,6 +4,7 @@ import { openJobs } from "../jobs/open.ts";
 import { openMcp } from "../mcp/index.ts";
 import { openMemory } from "../memory/open.ts";
 import { openSkills } from "../skills/open.ts";
+import { openTasks } from "../tasks/open.ts";
 
 /** What the dashboard is a window on. */
 export function contextOf(app: App, gateway: Gateway) {
@@ -12,7 +13,17 @@ export function contextOf(app: App, gateway: Gateway) {
     app.use(openSkills),
     app.use(openJobs),
   ];
-  return { ...app, gateway, memory, search, history, skills, jobs, mcp: app.use(openMcp).servers };
+  return {
+    ...app,
+    gateway,
+    memory,
+    search,
+    history,
+    skills,
+    jobs,
+    mcp: app.use(openMcp).servers,
+    tasks: app.use(openTasks).tasks,
+  };
 }
 
 export type DashboardContext = ReturnType<typeof contextOf>;

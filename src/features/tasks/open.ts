@@ -19,8 +19,9 @@ export function openTasks(app: App) {
       tasks.visibleTo(origin).flatMap((task) => (isAt(task, origin) ? lineOn(tasks, task) : [])),
     start(gateway) {
       // The home that was backed up may have gone on with them.
-      if (app.store.state.get(RESTORED))
-        for (const { id } of tasks.table.running()) tasks.end(id, { status: "stopped", how: say.restored() });
+      const restoredMs = Number(app.store.state.get(RESTORED) ?? 0);
+      for (const { id, startedMs } of tasks.table.running())
+        if (startedMs <= restoredMs) tasks.end(id, { status: "stopped", how: say.restored() });
       worker = new Worker(tasks, gateway);
       worker.follow();
     },

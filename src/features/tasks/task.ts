@@ -18,6 +18,8 @@ export interface Start {
   sources: Source[];
   /** How many tasks woken turns have started here, this one included, since a person asked for one. */
   chain: number;
+  /** A person spoke in that turn, so they hear of its end even if it works for a goal. */
+  isAwaited?: boolean;
   parentChat?: string;
   headless?: boolean;
   /** A job has no conversation to wake, so its chat just gets the account. */

@@ -78,12 +78,13 @@ export class Tasks extends EventEmitter<{ changed: []; woke: [lane: string] }> {
       const { task, sources } = ended;
       if (task.status !== "stopped" && !task.start.byJob && !this.kindOf(task)?.takesTurns) {
         const account = toStored(this.accountOf(task));
-        const { purpose } = task.start;
+        const { purpose, isAwaited } = task.start;
         return this.wake(task, {
           note: this.noteOn(task),
           sources,
           account,
           purpose,
+          isAwaited,
           taskId: task.parentId ?? undefined,
         });
       }
@@ -199,7 +200,7 @@ export class Tasks extends EventEmitter<{ changed: []; woke: [lane: string] }> {
     const [request] = requests;
     if (request) {
       const purpose = shorten(settings.secrets.mask(requests.map(({ text }) => text).join("\n")), PURPOSE_CHARS);
-      return { ...own, purpose, chain: 0, parentChat: request.parentChat, headless: request.headless };
+      return { ...own, purpose, chain: 0, isAwaited: true, parentChat: request.parentChat, headless: request.headless };
     }
     // What works for another task is held by that one's budget.
     const chain = this.table.chainAt(origin) + (payer?.status === "running" ? 0 : 1);
@@ -219,7 +220,9 @@ export class Tasks extends EventEmitter<{ changed: []; woke: [lane: string] }> {
     const task = { ...running, status: ending.status, how: toStored(ending.how, mask), output };
     this.table.end(task);
     this.kindOf(task)?.onEnd?.(task);
-    if (isHalted(task)) for (const child of this.table.running()) if (child.parentId === id) this.cancel(child.id);
+    for (const child of this.table.running().filter(({ parentId }) => parentId === id && isHalted(task)))
+      if (child.start.isAwaited) this.stop(child.id);
+      else this.cancel(child.id);
     this.emit("changed");
     return { task, sources: [...new Set([...task.start.sources, ...(result?.sources ?? [])])] };
   }

@@ -11,7 +11,7 @@ import { id, PAGE_ROWS, procedure } from "./procedure.ts";
 const ROWS_SHOWN = 6;
 const TEXT_CHARS = 140;
 
-export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp }: DashboardContext) {
+export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp, tasks }: DashboardContext) {
   function overview() {
     return {
       model: models.nameOf({}),
@@ -21,10 +21,15 @@ export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp
       turns: gateway.queue.running().map(({ item, startedMs }) => ({
         id: item.id,
         chat: formatAddress(item.origin),
-        text: shorten(settings.secrets.mask(item.message.text), TEXT_CHARS),
+        text: shorten(settings.secrets.mask(item.message.wake?.note ?? item.message.text), TEXT_CHARS),
         startedMs,
       })),
       runs: jobs.runs.running().map(({ id, job, startedMs }) => ({ id, job, startedMs })),
+      tasks: tasks.table.running().map((task) => ({
+        ...{ id: task.id, title: task.title, startedMs: task.startedMs },
+        label: String(tasks.labelOf(task)),
+        chat: formatAddress(task.origin),
+      })),
       approvals: gateway.approvals.pending().map((approval) => ({
         id: approval.id,
         chat: formatAddress({ channel: approval.channel, chat: approval.chat }),
@@ -74,6 +79,7 @@ export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp
         .find(({ item }) => item.id === id)
         ?.stop(),
     ),
+    stopTask: procedure({ id }, ({ id }) => tasks.stop(id)),
     answerApproval: procedure({ id, answer: z.enum(["once", "always", "no"]) }, ({ id, answer }) =>
       String(gateway.approvals.answer(id, answer)),
     ),
