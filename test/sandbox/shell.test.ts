@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ruinOf } from "../../src/features/shell/ruinous.ts";
+import { damageOf } from "../../src/features/shell/destructive.ts";
 import { entriesFor, isAllowed, usesBackground } from "../../src/features/shell/shell.ts";
 
 const ALLOW = ["echo", "ls", "git status", "git push $", "date >> log"];
@@ -94,7 +94,7 @@ test.each([
   "cat image > /dev/sda",
   "kill -9 -1",
   ":(){ :|:& };:",
-])("%s is ruinous", (command) => expect(ruinOf(command)).toBeTypeOf("string"));
+])("%s is destructive", (command) => expect(damageOf(command)).toBeTypeOf("string"));
 
 test.each([
   "rm -rf ./build /tmp/x ~/old",
@@ -107,10 +107,10 @@ test.each([
   "mkfs.ext4 disk.img",
   "kill -1 4242",
   "f() { ls | wc; }; f | f",
-])("%j is not ruinous", (command) => expect(ruinOf(command)).toBeUndefined());
+])("%j is not destructive", (command) => expect(damageOf(command)).toBeUndefined());
 
 test("deep nesting is read without overflowing the stack, and is not allowed", () => {
   const command = `echo ${"$(echo ".repeat(10_000)}${")".repeat(10_000)}`;
-  expect(ruinOf(command)).toBeUndefined();
+  expect(damageOf(command)).toBeUndefined();
   expect(isAllowed(command, ALLOW)).toBe(false);
 });

@@ -179,7 +179,7 @@ describe("where no sandbox can be made", () => {
     const { sandbox, ask, run } = open({ approval: "never" });
     await expect(ask("echo hi")).rejects.toThrow("No sandbox can be made");
     await expect(run("echo hi")).rejects.toThrow("No sandbox can be made");
-    await sandbox.writeFile("a", "text", signal, "private");
+    await sandbox.writeFile("a", "text", makeRun());
     expect(String(await sandbox.readFile("a", makeRun()))).toBe("text");
     await expect(sandbox.readFile("../../.env", makeRun())).rejects.toThrow("outside");
   });

@@ -177,7 +177,7 @@ test.skipIf(missing("bwrap"))("commands and file tools can use a skill's files, 
       timeoutMs: 60_000,
     });
     expect(output).toMatch(/brewed[\s\S]*Read-only/);
-    await expect(sandbox.writeFile(script, "x", signal, "private")).rejects.toThrow();
+    await expect(sandbox.writeFile(script, "x", makeRun())).rejects.toThrow();
     expect(readFileSync(script, "utf8")).toBe("echo brewed");
   }
 });

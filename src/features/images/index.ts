@@ -34,7 +34,7 @@ const imageGenerateTool = ({ agent, models }: App, sandbox: Sandbox) =>
     async run({ prompt }, run) {
       const { data, name } = await agent.budget.meter(run, "image", () => models.generateImage(prompt, run.signal));
       const path = `images/${Date.now()}-${name}`;
-      await sandbox.writeFile(path, data, run.signal, run.origin.audience);
+      await sandbox.writeFile(path, data, run);
       return `Saved as ${path}. The user has not seen it: show it with send_message ${JSON.stringify({ files: [path] })}.`;
     },
   });

@@ -87,6 +87,8 @@ export class Work {
     const options = {
       signal,
       timeoutMs: this.timeMs,
+      job: this.job.spec.name,
+      origin: this.context.origin,
       secrets: this.job.spec.secrets,
       audience: this.context.origin.audience,
     };

@@ -6,7 +6,7 @@ import { messageOf } from "../../base/errors.ts";
 import type { Sources } from "../../config/load.ts";
 import { Settings } from "../../config/settings.ts";
 import { Models } from "../../models/models.ts";
-import { Runner } from "../shell/runner.ts";
+import { Executor } from "../shell/executor.ts";
 
 const MODEL_KEYS = ["provider", "default", "base_url", "api", "api_key"];
 
@@ -38,8 +38,8 @@ export function trialOf(app: App, sources: Sources): Trial | undefined {
   return {
     needsApproval: inTerminal.some((key) => key !== "backend"),
     async run({ signal }) {
-      const runner = new Runner(next, app.log, () => []);
-      const { ok, text, fix = "" } = await runner.check(signal).finally(() => runner.close());
+      const executor = new Executor(next, app.log, () => []);
+      const { ok, text, fix = "" } = await executor.check(signal).finally(() => executor.close());
       if (!ok) throw new Error(`Nothing was changed. ${text}. ${fix}`);
     },
   };

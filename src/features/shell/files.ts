@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
-import { type Area, accessAt, expandHome, realPath, type View } from "./view.ts";
+import type { Area, View } from "./view.ts";
 
 export const LARGEST_FILE_BYTES = 50 * 1024 * 1024;
 export const TOO_LARGE = `is larger than ${LARGEST_FILE_BYTES / 1024 / 1024} MB`;
@@ -25,11 +25,10 @@ export function fileError(path: string, status: number, output: Buffer): UserErr
   return new UserError(refusal ? `${path} ${refusal}.` : `${path}: ${output.toString("utf8", 0, 500).trim()}`);
 }
 
-/** `~` is the owner's home where that leads into a mount, and otherwise what it is to a command. */
-function shellPath(path: string, view: View): string {
-  const expanded = posix.normalize(expandHome(path));
-  if (/^~(\/|$)/.test(path) && accessAt(view, realPath(expanded)) === "none") return `"$HOME"${quote(path.slice(1))}`;
-  return quote(posix.isAbsolute(expanded) ? expanded : `./${expanded}`);
+/** `~` is what it is to a command. */
+function shellPath(path: string): string {
+  if (/^~(\/|$)/.test(path)) return `"$HOME"${quote(path.slice(1))}`;
+  return quote(posix.isAbsolute(path) ? path : `./${path}`);
 }
 
 /**
@@ -38,7 +37,7 @@ function shellPath(path: string, view: View): string {
  */
 function locate(path: string, view: View, verdicts: Record<Area["access"], string>): string {
   const rules = view.toReversed().map((area) => `${quote(posix.join(area.path, "/"))}*) ${verdicts[area.access]} ;;`);
-  return `file=${shellPath(path, view)} missing=
+  return `file=${shellPath(path)} missing=
 until [ -e "$file" ] || [ -L "$file" ]; do missing=/\${file##*/}$missing; file=\${file%/*}; file=\${file:-/}; done
 file=$(readlink -f "$file" && echo .) || exit 70
 file=\${file%??}; file=\${file%/}$missing

@@ -14,8 +14,15 @@ import { writeFileTool } from "./tools/write-file.ts";
 const CHECK_WITHIN_MS = 120_000;
 
 export function openShell(app: App) {
-  const { settings, log, store } = app;
+  const { settings, log, people, store } = app;
   const sandbox = new Sandbox(settings, log, () => Object.values(skillFoldersOf(settings.home)));
+
+  // A job's origin says where it was made, which may not be where it reports.
+  settings.onChange(() =>
+    sandbox.workbenches.retireWhere(
+      ({ origin, job }) => origin !== undefined && !people.isStillAllowed({ ...origin, direct: origin.direct && !job }),
+    ),
+  );
 
   async function warnOfProblems(signal: AbortSignal): Promise<void> {
     const findings = await sandbox.check(signal, { triesRemote: false });
@@ -28,7 +35,7 @@ export function openShell(app: App) {
       ...[terminalTool, readFileTool, writeFileTool, editFileTool].map((tool) => tool(sandbox, settings)),
       processTool(sandbox, app),
     ],
-    saveFile: (path, data, { signal, origin }) => sandbox.writeFile(path, data, signal, origin.audience),
+    saveFile: (path, data, run) => sandbox.writeFile(path, data, run),
     async forgetSession({ id, audience }, signal) {
       // What an older home saved for a group may still lie in the private folder.
       for (const path of filesSavedBy(store, id))

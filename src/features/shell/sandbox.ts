@@ -9,28 +9,29 @@ import { joined } from "../../base/messages.ts";
 import { isTooShortToMask } from "../../config/secrets.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
-import { BACKENDS, type BackendKind } from "./backends/table.ts";
+import { BACKENDS, type BackendKind, isConfined } from "./backends/table.ts";
 import { checkSettings, isSecret } from "./check.ts";
+import { Executor, TimedOut } from "./executor.ts";
 import { fileError, LARGEST_FILE_BYTES, readScript, removeScript, TOO_LARGE, writeScript } from "./files.ts";
+import { gitConfigFor, ownersGitConfig, toolsScript } from "./home.ts";
+import { say } from "./messages.ts";
 import { Output } from "./output.ts";
-import { covers, type Reach, reachOf, wantedBy } from "./reach.ts";
-import { Runner, TimedOut } from "./runner.ts";
+import { covers, rightsOf, wantedBy } from "./rights.ts";
 import { remotePath } from "./skill-copies.ts";
-import { realPath } from "./view.ts";
+import { type Tenant, tenantOf } from "./tenant.ts";
+import { realPath, type View, withOwnTmp } from "./view.ts";
+import type { Workbenches } from "./workbenches.ts";
 
 /** Linux takes no longer argument than 128 KiB. */
 const LONGEST_COMMAND_BYTES = 100_000;
+const GIT_CONFIG_KEPT_MS = 60_000;
 const FILE_TIMEOUT_MS = 300_000;
 /** A text that was too long for the model, with the session that it came from. */
 const SAVED_TEXT = /^\.saved\/[a-z]+-([\w-]+)-\d+\.txt$/;
 
-export interface ExecOptions {
+export interface ExecOptions extends Tenant {
   signal: AbortSignal;
   timeoutMs: number;
-  /** Variables that an owner has given this job, whoever reads its reports. */
-  secrets?: string[];
-  /** Who may come to read the result. */
-  audience: Audience;
   /** It has been through `approvalFor`, and so gets the mounts and variables that it names. */
   isApproved?: boolean;
   /** To read the output while the command runs. */
@@ -49,14 +50,19 @@ export interface ExecResult {
 
 /** Commands and files, on the back end that the settings name at the time. */
 export class Sandbox {
-  private readonly runner: Runner;
+  private readonly executor: Executor;
+  private gitConfig?: { text: Promise<string>; atMs: number };
 
   constructor(
     private readonly settings: Settings,
     log: Logger,
     private readonly skillFolders: () => string[],
   ) {
-    this.runner = new Runner(settings, log, skillFolders);
+    this.executor = new Executor(settings, log, skillFolders);
+  }
+
+  get workbenches(): Workbenches {
+    return this.executor.workbenches;
   }
 
   /**
@@ -74,7 +80,7 @@ export class Sandbox {
 
   /** `granted` adds to `terminal.allow`. */
   private async approvalToRun(command: string, granted: string[]): Promise<ApprovalRequest | undefined> {
-    const { exposes } = await this.runner.kind();
+    const { exposes } = await this.executor.kind();
     const { approval, allow } = this.settings.config.terminal;
     if (approval === "never" || (approval === "auto" && !exposes)) return undefined;
     const { entriesFor, isAllowed } = await import("./shell.ts");
@@ -83,31 +89,34 @@ export class Sandbox {
     const always = () => {
       for (const entry of entries ?? []) this.settings.append(["terminal", "allow"], entry);
     };
-    const reason = exposes ? `This command will run ${exposes}.` : "terminal.approval is set to always ask.";
+    const reason = exposes?.question ?? say.askAlways();
     return { reason, action: command, ...(entries && { always }) };
   }
 
-  /** Rejects on abort, for a ruinous command, when it loses a right, and if the back end cannot start. */
+  /** Rejects on abort, for a destructive command, when it loses a right, and if the back end cannot start. */
   async exec(command: string, options: ExecOptions): Promise<ExecResult> {
     const { signal, timeoutMs, secrets = [], audience, output = new Output(this.settings.secrets) } = options;
     await refuseUnfit(command, this.settings);
-    const kind = await this.runner.kind();
+    const kind = await this.executor.kind();
     const { config } = this.settings;
     const agreed = options.isApproved ? wantedBy(command, config, audience) : [];
-    const reach = reachOf(config, audience, agreed);
-    const variables = this.valuesOf([...reach.variables, ...secrets]);
+    const rights = rightsOf(config, audience, agreed);
+    const variables = this.valuesOf([...rights.variables, ...secrets]);
     const env = { TZ: config.timezone, ...variables };
     const isAllowed = (): boolean => {
       const { network, backend } = this.settings.config.terminal;
       return (
-        covers(reachOf(this.settings.config, audience, agreed), reach) &&
+        covers(rightsOf(this.settings.config, audience, agreed), rights) &&
         Object.keys(variables).every((name) => this.settings.variable(name) !== undefined) &&
         (network || !config.terminal.network) &&
         (!kind.exposes || backend === config.terminal.backend)
       );
     };
+    const folder = this.executor.folderOf(audience);
+    const prepare = isConfined(kind) ? toolsScript(folder, await this.gitConfigOf(audience)) : "";
+    const order = { command, env, prepare, timeoutMs, tenant: options, hints: [], onOutput: output.add };
     const status = await whileAllowed(this.settings, isAllowed, signal, (signal) =>
-      this.runner.run(kind, { command, env, signal, timeoutMs, onOutput: output.add }, reach),
+      this.executor.run(kind, { ...order, signal }, rights),
     ).catch((error) => {
       if (!(error instanceof TimedOut)) throw error;
     });
@@ -115,17 +124,16 @@ export class Sandbox {
     const { hintsFor } = await import("./hints.ts");
     const hints = hintsFor(command, text, status !== 0, {
       terminal: this.settings.config.terminal,
-      confined: !kind.exposes && !kind.remote,
+      confined: isConfined(kind),
       isPrivate: may.seePrivate(audience),
       withheld: (name) => !(name in env) && isSecret(this.settings, name),
     });
-    return { output: text, exitCode: status ?? 124, timedOut: status === undefined, hints };
+    return { output: text, exitCode: status ?? 124, timedOut: status === undefined, hints: [...order.hints, ...hints] };
   }
 
   /** A relative path starts at the working folder. An attachment is outside text in later sessions too, and marks them. */
   async readFile(path: string, run: Run): Promise<Buffer> {
-    const reach = reachOf(this.settings.config, run.origin.audience);
-    const output = await this.transfer(path, readScript(path, this.runner.view(reach)), run.signal, reach);
+    const output = await this.transfer(path, (view) => readScript(path, view), run.signal, tenantOf(run));
     const end = output.indexOf(0);
     const keptAs = output.toString("utf8", 0, end);
     const savedBy = SAVED_TEXT.exec(keptAs)?.[1];
@@ -135,35 +143,42 @@ export class Sandbox {
   }
 
   /** Makes the folders that lead to it. */
-  async writeFile(path: string, data: Buffer | string, signal: AbortSignal, audience: Audience): Promise<void> {
+  async writeFile(path: string, data: Buffer | string, run: Run): Promise<void> {
     const input = Buffer.from(data);
     if (input.length > LARGEST_FILE_BYTES) throw new UserError(`${path} ${TOO_LARGE}.`);
-    const reach = reachOf(this.settings.config, audience);
-    await this.transfer(path, writeScript(path, this.runner.view(reach), input.length), signal, reach, { input });
+    await this.transfer(path, (view) => writeScript(path, view, input.length), run.signal, tenantOf(run), { input });
   }
 
   /** Removes a file from the working folder: the one on this machine, and the remote one if that is in use. */
   async removeFile(path: string, signal: AbortSignal, audience: Audience): Promise<void> {
-    const { chosen } = this.runner;
+    const { chosen } = this.executor;
     for (const kind of chosen.remote ? [BACKENDS.local, chosen] : [BACKENDS.local])
-      await this.transfer(path, removeScript(path), signal, reachOf(this.settings.config, audience), { kind });
+      await this.transfer(path, () => removeScript(path), signal, { audience }, { kind });
   }
 
   /** How commands and file tools name a folder of this machine, such as a skill's. */
   shownPath(hostPath: string): string {
-    return this.runner.chosen.remote ? remotePath(hostPath, this.skillFolders()) : realPath(hostPath);
+    return this.executor.chosen.remote ? remotePath(hostPath, this.skillFolders()) : realPath(hostPath);
   }
 
   /** To try a remote back end is to wake a machine, which may cost money. */
   async check(signal: AbortSignal, { triesRemote = true } = {}): Promise<Finding[]> {
-    const { remote = false } = this.runner.chosen;
-    const backend = triesRemote || !remote ? [await this.runner.check(signal)] : [];
+    const { remote = false } = this.executor.chosen;
+    const backend = triesRemote || !remote ? [await this.executor.check(signal)] : [];
     return [...backend, ...checkSettings(this.settings, remote)];
   }
 
   /** Ends every command, background ones too. */
   close(): Promise<void> {
-    return this.runner.close();
+    return this.executor.close();
+  }
+
+  /** An untrusted group does not learn the owner's name and address. */
+  private async gitConfigOf(audience: Audience): Promise<string> {
+    if (!may.seePrivate(audience)) return gitConfigFor();
+    if (!this.gitConfig || Date.now() - this.gitConfig.atMs > GIT_CONFIG_KEPT_MS)
+      this.gitConfig = { text: ownersGitConfig(), atMs: Date.now() };
+    return this.gitConfig.text;
   }
 
   private valuesOf(names: string[]): Record<string, string> {
@@ -177,16 +192,20 @@ export class Sandbox {
 
   private async transfer(
     path: string,
-    command: string,
+    script: (view: View) => string,
     signal: AbortSignal,
-    reach: Reach,
+    tenant: Tenant,
     { input, kind }: { input?: Buffer; kind?: BackendKind } = {},
   ): Promise<Buffer> {
     if (!/^[^\0]{1,4096}$/.test(path)) throw new UserError("A path must have 1 to 4096 characters, and no NUL.");
     const chunks: Buffer[] = [];
     const onOutput = (chunk: Buffer) => void chunks.push(chunk);
-    const launch = { command, env: {}, input, signal, timeoutMs: FILE_TIMEOUT_MS, onOutput };
-    const status = await this.runner.run(kind ?? (await this.runner.kindForFiles()), launch, reach);
+    const rights = rightsOf(this.settings.config, tenant.audience);
+    const chosen = kind ?? (await this.executor.kindForFiles());
+    const view = this.executor.view(rights);
+    const command = script(chosen.lasts ? withOwnTmp(view) : view);
+    const order = { command, env: {}, input, signal, tenant, timeoutMs: FILE_TIMEOUT_MS, onOutput };
+    const status = await this.executor.run(chosen, order, rights);
     if (status !== 0) throw fileError(path, status, Buffer.concat(chunks));
     return Buffer.concat(chunks);
   }
@@ -198,6 +217,6 @@ async function refuseUnfit(command: string, { secrets }: Settings): Promise<void
   if (Buffer.byteLength(command) > LONGEST_COMMAND_BYTES)
     throw new UserError(`A command may have ${LONGEST_COMMAND_BYTES} bytes. Write a longer script to a file.`);
   if (command.includes("\0")) throw new UserError("A command cannot hold a NUL character.");
-  const ruin = (await import("./ruinous.ts")).ruinOf(command);
-  if (ruin) throw new UserError(`Refused: this command ${ruin}. No setting or approval allows it.`);
+  const damage = (await import("./destructive.ts")).damageOf(command);
+  if (damage) throw new UserError(`Refused: this command ${damage}. No setting or approval allows it.`);
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { quote } from "../../base/text.ts";
-import type { Launch } from "./backend.ts";
+import type { Launch } from "./launch.ts";
 
 /**
  * What every back end starts, as `sh -c BOOT`. The script comes as the first line of standard input,
@@ -21,20 +21,23 @@ done`;
  * drops, and when Limpet dies by whatever signal; a watcher then kills all that the command started.
  * `cat` ends only when the last writer has, which collects the output of what was put in the background.
  */
-const supervised = (start: string, mark: string): string => `exec 3<&0 4>&1 </dev/null
+const supervised = (start: string, mark: string, sparesDetached = false): string => `exec 3<&0 4>&1 </dev/null
 { read -r _ <&3; ${killMarked(mark)}; kill -9 -$$; } >/dev/null 2>&1 4>&- &
 status=$({ { (LIMPET_COMMAND=${mark} ${start} 3<&- 4>&- 5>&-); echo $? >&5; } 2>/dev/null | cat >&4; } 5>&1)
+${sparesDetached ? "kill -9 $!" : ""}
 exit "\${status:-137}"`;
 
 /** The line that `BOOT` reads. `prepare` is shell code that leads to the working folder. */
-export function bootLine({ command, env, input }: Launch, prepare = ""): string {
+export function bootLine(launch: Launch, prepare = ""): string {
+  const { command, env, input, sparesDetached } = launch;
   // Bash reads ~/.bashrc when it sees a socket or an SSH login, and what that prints would spoil a file being read.
   const start = `$(command -v bash >/dev/null && echo bash --norc || echo sh) -c ${quote(command)} 2>&1`;
   const script = [
     prepare,
+    launch.prepare ?? "",
     ...Object.entries(env).map(([name, value]) => `export ${quote(`${name}=${value}`)}`),
     `printf %s ${quote(STARTED)}`,
-    input ? start : supervised(start, randomUUID()),
+    input ? start : supervised(start, randomUUID(), sparesDetached),
   ].join("\n");
   return `${quote(script).replaceAll("\n", `'"$nl"'`)}\n`;
 }

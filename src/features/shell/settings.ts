@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
-import { duration, flag, listOf, port, section, text, url } from "../../config/schema/values.ts";
+import { count, duration, flag, listOf, port, section, text, url } from "../../config/schema/values.ts";
 
 /** Has curl, git, Python and Node. */
 const DEFAULT_IMAGE = "node:22-bookworm";
@@ -12,6 +12,12 @@ const variableName = z
 const mount = z.string().regex(/^[^:]+(:r[ow])?$/, "must be a folder, such as ~/notes, or ~/notes:rw to allow writing");
 const remoteName = z.string().regex(/^[a-z0-9][\w-]{0,47}$/i, 'must be up to 48 letters, digits, "-" and "_"');
 
+const SIZE_HINT = "must be a size with its unit, such as 512m or 2g";
+const size = z.string(SIZE_HINT).regex(/^[1-9]\d{0,5}[mg]$/i, SIZE_HINT);
+
+export const toBytes = (written: string): number =>
+  Number.parseInt(written, 10) * 1024 ** (/g$/i.test(written) ? 3 : 2);
+
 export const shellSettings = {
   terminal: section({
     backend: guard(z.enum(["sandbox", "local", "docker", "ssh", "singularity", "daytona", "modal"]).default("sandbox")),
@@ -20,6 +26,7 @@ export const shellSettings = {
     network: guard(flag.default(true)),
     env: guard(listOf(variableName)),
     mounts: guard(listOf(mount)),
+    limits: guard(section({ memory: size.default("4g"), processes: count.default(1024), tmp: size.default("1g") })),
     timeout: duration.default("2m"),
     docker: section({ image: text.default(DEFAULT_IMAGE), program: text.default("docker"), args: listOf(text) }),
     singularity: section({

@@ -18,6 +18,13 @@ export const contains = (folder: string, path: string): boolean => join(path, "/
 export const accessAt = (view: View, path: string): Area["access"] =>
   view.findLast((area) => contains(area.path, path))?.access ?? "none";
 
+/** A lasting sandbox has a `/tmp` of its own, inside the root and under all else that is mounted. */
+export const withOwnTmp = (view: View): View => [
+  ...view.filter(({ path }) => path === "/"),
+  { path: "/tmp", access: "write" },
+  ...view.filter(({ path }) => path !== "/"),
+];
+
 export const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 
 export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir);

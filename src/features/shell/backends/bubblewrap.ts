@@ -1,17 +1,23 @@
-import { existsSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { release } from "node:os";
 import { dirname, join } from "node:path";
+import { sharedWith } from "../../../access/policy.ts";
 import { quote } from "../../../base/text.ts";
+import type { Config } from "../../../config/schema/index.ts";
 import type { Backend, BackendContext } from "../backend.ts";
-import { BOOT, enter } from "../script.ts";
-import { hostVariables, runThrough } from "../spawn.ts";
+import { enter } from "../script.ts";
+import { toBytes } from "../settings.ts";
+import { hostVariables } from "../spawn.ts";
 import { type Area, accessAt, type View } from "../view.ts";
+import type { WorkbenchPlan } from "../workbench.ts";
 
 const PROGRAMS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/run/current-system/sw"];
 
 /** Not all of /etc, which holds keys and passwords that Limpet's user may be able to read. */
-const SYSTEM_SETTINGS = `alternatives ca-certificates crypto-policies fonts group hosts ld.so.cache localtime mime.types
-  nsswitch.conf os-release passwd pki/ca-trust pki/tls/certs pki/tls/cert.pem protocols resolv.conf services
-  ssl/cert.pem ssl/certs ssl/openssl.cnf`
+const SYSTEM_SETTINGS = `alternatives ca-certificates chromium chromium.d crypto-policies fonts group hosts ld.so.cache
+  localtime mime.types nsswitch.conf os-release passwd pki/ca-trust pki/tls/certs pki/tls/cert.pem protocols resolv.conf
+  services ssl/cert.pem ssl/certs ssl/openssl.cnf`
   .split(/\s+/)
   .map((name) => `/etc/${name}`);
 
@@ -26,7 +32,26 @@ function nodeArguments(view: View, node: string): string[] {
   return ["--ro-bind", node, node, ...(existsSync(npm) ? ["--ro-bind", npm, npm, ...links] : [])];
 }
 
-function bubblewrapArguments(view: View, network: boolean): string[] {
+type Limits = Config["terminal"]["limits"];
+
+let knowsSize: boolean | undefined;
+
+/** Folders in memory, each of which could take half of it. Bubblewrap has had `--size` since 0.7. */
+function scratchArguments({ tmp }: Limits): string[] {
+  knowsSize ||= String(spawnSync("bwrap", ["--help"]).stdout).includes("--size");
+  const size = knowsSize ? ["--size", String(toBytes(tmp))] : [];
+  return ["/tmp", "/dev/shm"].flatMap((path) => [...size, "--tmpfs", path]);
+}
+
+/** A limit above the one that Limpet itself runs under is refused, which leaves the lower. */
+function limitsScript({ memory, processes }: Limits): string {
+  // Older kernels count all of the user's processes, not those of the sandbox.
+  const countsApart = release().localeCompare("5.14", "en", { numeric: true }) >= 0;
+  return `ulimit -d ${Math.ceil(toBytes(memory) / 1024)}; ${countsApart ? `ulimit -u ${processes}` : ""}
+echo 1000 >/proc/self/oom_score_adj`;
+}
+
+function bubblewrapArguments(view: View, sharesNetwork: boolean, limits: Limits): string[] {
   const hidden = view.filter(({ path, access }) => access === "none" && path !== "/tmp");
   const mount = (areas: View) =>
     areas.flatMap(({ path, access }) => (access === "none" ? ["--tmpfs", path] : [FLAG_FOR[access], path, path]));
@@ -34,28 +59,60 @@ function bubblewrapArguments(view: View, network: boolean): string[] {
   const system = [...PROGRAMS, ...SYSTEM_SETTINGS].flatMap((path) => ["--ro-bind-try", path, path]);
   return [
     ...["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
-    ...(network ? ["--share-net"] : []),
+    ...(sharesNetwork ? ["--share-net"] : []),
     ...(root.length > 0 ? mount(root) : system),
-    ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
+    ...["--proc", "/proc", "--dev", "/dev", ...scratchArguments(limits)],
     // Root needs no capability to write the kernel's settings.
     ...["--ro-bind", "/proc/sys", "/proc/sys"],
     ...mount(view.slice(root.length)),
     ...nodeArguments(view, process.execPath),
     // Otherwise a write there would seem to work, and vanish.
-    ...[...hidden.map(({ path }) => path), ...(root.length > 0 ? [] : ["/"])].flatMap((path) => ["--remount-ro", path]),
+    ...["/dev", ...hidden.map(({ path }) => path), ...(root.length > 0 ? [] : ["/"])].flatMap((path) => [
+      "--remount-ro",
+      path,
+    ]),
   ];
 }
 
 /** Folders keep their paths, so that what the model says of a file holds on the host too. */
-export const bubblewrapBackend = ({ settings, folder, view }: BackendContext): Backend => ({
-  run: (launch) =>
-    runThrough(
-      {
-        program: "bwrap",
-        args: [...bubblewrapArguments(view(), settings.config.terminal.network), "/bin/sh", "-c", BOOT],
-        env: { LANG: "C.UTF-8", ...hostVariables(/^PATH$/), HOME: folder },
-        prepare: `${enter(folder)}; PATH=$PATH:${quote(dirname(process.execPath))}`,
-      },
-      launch,
-    ),
-});
+export function bubblewrapBackend(context: BackendContext): Backend {
+  const { settings, audience, folder, view, workbenches, variables, isOneOff } = context;
+
+  function plan(): WorkbenchPlan {
+    const { network, limits } = settings.config.terminal;
+    const sharesNetwork = network === true;
+    return {
+      args: bubblewrapArguments(view(), sharesNetwork, limits),
+      env: { LANG: "C.UTF-8", ...hostVariables(/^PATH$/), HOME: folder },
+      setUp: `PATH=$PATH:${quote(dirname(process.execPath))}\n{ ${limitsScript(limits)}; } 2>/dev/null`,
+      isCutOff: !sharesNetwork,
+    };
+  }
+
+  function terms(): string {
+    const { backend, network, limits, mounts, env } = settings.config.terminal;
+    // A folder that was replaced on the host is not the one that is mounted.
+    const areas = view().map(({ path, access }) => [path, access, statSync(path, { throwIfNoEntry: false })?.ino]);
+    const values = variables.map((name) => [name, settings.variable(name)]);
+    return JSON.stringify([
+      backend,
+      network,
+      limits,
+      mounts,
+      env,
+      sharedWith(audience, settings.config),
+      areas,
+      values,
+    ]);
+  }
+
+  return {
+    run(launch) {
+      const { tenant } = launch;
+      const workbench = isOneOff ? workbenches.start(tenant, plan()) : workbenches.open(tenant, plan, terms);
+      const status = workbench.run(launch, enter(folder));
+      if (isOneOff) workbench.retire();
+      return status;
+    },
+  };
+}

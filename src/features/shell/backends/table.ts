@@ -1,55 +1,63 @@
+import type { Message } from "../../../base/messages.ts";
 import type { Config } from "../../../config/schema/index.ts";
 import type { Backend, BackendContext } from "../backend.ts";
+import { say } from "../messages.ts";
 
 export interface BackendKind {
-  /** Where commands run, if that is no sandbox. `terminal.approval: auto` then asks. */
-  exposes?: string;
+  /** It is no sandbox, and says so in these words. `terminal.approval: auto` then asks. */
+  exposes?: { question: Message; finding: Message };
   /** On another machine, which has files of its own and no mounts. */
   remote?: boolean;
+  /** Its `/tmp` and detached servers outlast a command. */
+  lasts?: boolean;
   /** What to try when it cannot start. */
-  fix: string;
+  fix: Message;
   load(): Promise<(context: BackendContext) => Backend>;
 }
 
 const bubblewrap: BackendKind = {
-  fix: 'Install bubblewrap (apt install bubblewrap). If it is installed, see "No sandbox" in docs/commands.md.',
+  lasts: true,
+  fix: say.fixBubblewrap(),
   load: async () => (await import("./bubblewrap.ts")).bubblewrapBackend,
 };
 
 const seatbelt: BackendKind = {
-  fix: "Start Limpet outside any other sandbox, or set terminal.backend to docker.",
+  fix: say.fixSeatbelt(),
   load: async () => (await import("./seatbelt.ts")).seatbeltBackend,
 };
 
 export const BACKENDS: Record<Config["terminal"]["backend"], BackendKind> = {
   sandbox: process.platform === "darwin" ? seatbelt : bubblewrap,
   local: {
-    exposes: "unsandboxed on the host",
-    fix: "Check that /bin/sh exists and that workspace/files can be entered.",
+    exposes: { question: say.askOnHost(), finding: say.runsOnHost() },
+    fix: say.fixLocal(),
     load: async () => (await import("./local.ts")).localBackend,
   },
   docker: {
-    fix: "Check that the engine runs and has terminal.docker.image. For Podman, set terminal.docker.program to podman.",
+    fix: say.fixDocker(),
     load: async () => (await import("./docker.ts")).dockerBackend,
   },
   singularity: {
-    fix: "Check terminal.singularity.program and terminal.singularity.image.",
+    fix: say.fixSingularity(),
     load: async () => (await import("./singularity.ts")).singularityBackend,
   },
   ssh: {
-    exposes: "unsandboxed on the SSH host",
+    exposes: { question: say.askOnSshHost(), finding: say.runsOnSshHost() },
     remote: true,
-    fix: "Check the settings under terminal.ssh. The login must work without a password.",
+    fix: say.fixSsh(),
     load: async () => (await import("./ssh.ts")).sshBackend,
   },
   daytona: {
     remote: true,
-    fix: "Check DAYTONA_API_KEY in .env and the settings under terminal.daytona.",
+    fix: say.fixDaytona(),
     load: async () => (await import("./daytona.ts")).daytonaBackend,
   },
   modal: {
     remote: true,
-    fix: "Check MODAL_TOKEN_ID and MODAL_TOKEN_SECRET in .env and the settings under terminal.modal.",
+    fix: say.fixModal(),
     load: async () => (await import("./modal.ts")).modalBackend,
   },
 };
+
+/** Whether it is a sandbox on this machine, where commands see the working folder and the mounts alone. */
+export const isConfined = ({ exposes, remote }: BackendKind): boolean => !exposes && !remote;

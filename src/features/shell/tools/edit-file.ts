@@ -29,12 +29,7 @@ export function editFileTool(sandbox: Sandbox) {
       const edit = lastEdit.then(async () => {
         const data = await sandbox.readFile(path, run);
         assertText(data, path);
-        await sandbox.writeFile(
-          path,
-          replaceOnce(data.toString(), old_text, new_text),
-          run.signal,
-          run.origin.audience,
-        );
+        await sandbox.writeFile(path, replaceOnce(data.toString(), old_text, new_text), run);
         return `Edited ${path}.`;
       });
       lastEdit = edit.catch(() => {});

@@ -20,6 +20,7 @@ const say = defineMessages("process", {
 
 interface Command {
   command: string;
+  job?: string;
   /** What its job was granted. */
   secrets?: string[];
 }
@@ -37,11 +38,17 @@ export function processTool(sandbox: Sandbox, app: App) {
     name: KIND,
     label: say.label,
     tailChars: TAIL_CHARS,
-    async run({ id, origin: { audience }, state: { command, secrets } }, { signal }) {
+    async run(task, { signal, approve }) {
+      const {
+        id,
+        origin,
+        state: { command, job, secrets },
+      } = task;
       const output = new Output(app.settings.secrets);
       outputs.set(id, output);
+      const tenant = { audience: origin.audience, origin, job, secrets, task: { ...task, approve } };
       // The task has the deadline.
-      const options = { signal, timeoutMs: LONGEST_TIMER_MS, secrets, audience, isApproved: true, output };
+      const options = { ...tenant, signal, timeoutMs: LONGEST_TIMER_MS, isApproved: true, output };
       const { exitCode } = await sandbox.exec(command, options);
       if (exitCode === 0) return { status: "done", how: say.finished() };
       return { status: "failed", how: say.failed({ status: String(exitCode) }) };
@@ -71,7 +78,9 @@ export function processTool(sandbox: Sandbox, app: App) {
       const { origin, job, reach } = run;
       if (action === "start") {
         const timeMs = timeout_seconds ? timeout_seconds * 1000 : DAY_MS;
-        return describe(start(run, { title: command, state: { command, secrets: job?.secrets }, timeMs }));
+        return describe(
+          start(run, { title: command, state: { command, job: job?.name, secrets: job?.secrets }, timeMs }),
+        );
       }
       const own = tasks.table
         .latestAt<Command>(origin, LISTED, KIND)

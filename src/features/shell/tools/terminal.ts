@@ -4,6 +4,7 @@ import { formatDuration, toMs } from "../../../base/duration.ts";
 import type { Settings } from "../../../config/settings.ts";
 import { sourceOf } from "../output.ts";
 import type { Sandbox } from "../sandbox.ts";
+import { tenantOf } from "../tenant.ts";
 
 export const terminalTool = (sandbox: Sandbox, settings: Settings) =>
   defineTool({
@@ -12,16 +13,10 @@ export const terminalTool = (sandbox: Sandbox, settings: Settings) =>
     input: z.object({ command: z.string().min(1), timeout_seconds: z.number().positive().optional() }),
     runs: WORKING_RUNS,
     approval: ({ command }, { job, origin }) => sandbox.approvalFor(command, origin.audience, job),
-    async run({ command, timeout_seconds }, { signal, job, reach, origin: { audience } }) {
+    async run({ command, timeout_seconds }, run) {
       const timeoutMs = timeout_seconds ? timeout_seconds * 1000 : toMs(settings.config.terminal.timeout);
-      const result = await sandbox.exec(command, {
-        signal,
-        timeoutMs,
-        secrets: job?.secrets,
-        audience,
-        isApproved: true,
-      });
-      reach.noteRead(sourceOf(command));
+      const result = await sandbox.exec(command, { ...tenantOf(run), signal: run.signal, timeoutMs, isApproved: true });
+      run.reach.noteRead(sourceOf(command));
       const lines = [result.output.trimEnd() || "(no output)"];
       if (result.timedOut)
         lines.push(`Timed out after ${formatDuration(timeoutMs)}. Raise timeout_seconds, or use the process tool.`);

@@ -8,8 +8,8 @@ export const writeFileTool = (sandbox: Sandbox) =>
     description: "Create or overwrite a file in the working folder.",
     input: z.object({ path: z.string(), content: z.string() }),
     runs: WORKING_RUNS,
-    async run({ path, content }, { signal, origin }) {
-      await sandbox.writeFile(path, content, signal, origin.audience);
+    async run({ path, content }, run) {
+      await sandbox.writeFile(path, content, run);
       return `Wrote ${Buffer.byteLength(content)} bytes to ${path}.`;
     },
   });

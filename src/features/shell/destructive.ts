@@ -15,7 +15,7 @@ function isVital(path: string): boolean {
   return VITAL.test(folder) || folder === homedir();
 }
 
-function ruinOfProgram(program: string, args: string[]): string | undefined {
+function damageOfProgram(program: string, args: string[]): string | undefined {
   const recursive = args.some((arg) => /^(-[a-z]*r[a-z]*|--recursive)$/i.test(arg));
   if (/^(rm|chmod|chown)$/.test(program) && recursive && args.some(isVital))
     return "wrecks the system or a whole home folder";
@@ -26,7 +26,7 @@ function ruinOfProgram(program: string, args: string[]): string | undefined {
   return undefined;
 }
 
-function ruinOfNode(node: SyntaxNode, depth: number): string | undefined {
+function damageOfNode(node: SyntaxNode, depth: number): string | undefined {
   if (node.type === "Redirect" && node.operator.includes(">") && DISK.test(node.target?.value ?? ""))
     return "erases a disk";
   if (node.type === "Function") {
@@ -43,17 +43,17 @@ function ruinOfNode(node: SyntaxNode, depth: number): string | undefined {
   for (const [index, word] of starts.entries()) {
     const [program, args] = [basename(word), words.slice(index + 1)];
     if (SHELL.test(program))
-      return ruinOf(args.slice(args.findIndex((arg) => !arg.startsWith("-"))).join(" "), depth + 1);
-    const ruin = ruinOfProgram(program, args);
-    if (ruin) return ruin;
+      return damageOf(args.slice(args.findIndex((arg) => !arg.startsWith("-"))).join(" "), depth + 1);
+    const damage = damageOfProgram(program, args);
+    if (damage) return damage;
   }
   return undefined;
 }
 
 /** What a command would wreck, if it is one of a few that nobody means to run. This catches slips; it is no boundary. */
-export function ruinOf(command: string, depth = 0): string | undefined {
+export function damageOf(command: string, depth = 0): string | undefined {
   if (depth > DEEPEST_NESTING) return undefined;
   return nodesOf(command)
-    .map((node) => ruinOfNode(node, depth))
+    .map((node) => damageOfNode(node, depth))
     .find(Boolean);
 }

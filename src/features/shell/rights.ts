@@ -5,24 +5,27 @@ import type { Config } from "../../config/schema/index.ts";
 import type { Audience } from "../../store/origin.ts";
 import { contains, parseMount } from "./view.ts";
 
-export interface Reach {
+export interface Rights {
   audience: Audience;
   /** Items of `terminal.mounts`. */
   mounts: string[];
   /** Names in `terminal.env`. */
   variables: string[];
+  /** They are for one command alone. */
+  isOneOff: boolean;
 }
 
 const withoutMode = (mount: string): string => mount.replace(/\/?(:r[ow])?$/, "") || "/";
 
 /** `agreed` is what an owner has said yes to for this one command. */
-export function reachOf(config: Config, audience: Audience, agreed: string[] = []): Reach {
+export function rightsOf(config: Config, audience: Audience, agreed: string[] = []): Rights {
   const { mounts, env } = config.terminal;
   const folders = [...sharedWith(audience, config), ...agreed].map((name) => parseMount(name).path);
   // A mount inside a shared one comes with it, since it may be what keeps a part read-only.
   const isShared = (mount: string): boolean => folders.some((folder) => contains(folder, parseMount(mount).path));
   return {
     audience,
+    isOneOff: agreed.length > 0,
     mounts: mounts.filter((mount) => may.seePrivate(audience) || isShared(mount)),
     variables: env.filter((name) => may.use(audience, name, config) || agreed.includes(name)),
   };
@@ -30,7 +33,7 @@ export function reachOf(config: Config, audience: Audience, agreed: string[] = [
 
 /** The mounts and variables that a command names and its audience does not have. */
 export function wantedBy(command: string, config: Config, audience: Audience): string[] {
-  const { mounts, variables } = reachOf(config, audience);
+  const { mounts, variables } = rightsOf(config, audience);
   const words = command.split(/\W+/);
   return [
     ...config.terminal.mounts
@@ -41,7 +44,7 @@ export function wantedBy(command: string, config: Config, audience: Audience): s
 }
 
 /** Whether `now` still holds all that `before` did. */
-export function covers(now: Reach, before: Reach): boolean {
+export function covers(now: Rights, before: Rights): boolean {
   const areas = now.mounts.map(parseMount);
   const isKept = (old: ReturnType<typeof parseMount>): boolean =>
     areas.some(({ path, access }) => path === old.path && (access === "write" || old.access === "read"));
