@@ -30,7 +30,7 @@ test.each([
   const { sandbox, exec, home } = makeSandbox({ backend, ...(await settings()) });
   await expect(exec("touch ran")).rejects.toThrow(cause);
   expect(existsSync(join(home.files, "ran"))).toBe(false);
-  expect(await sandbox.check(signal)).toEqual([
+  expect(JSON.parse(JSON.stringify(await sandbox.check(signal)))).toEqual([
     { ok: false, text: expect.stringMatching(cause), fix: expect.any(String) },
   ]);
 });

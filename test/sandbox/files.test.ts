@@ -24,7 +24,8 @@ function open(terminal = { backend: "local" }, env = {}, parent = undefined) {
 describe.skipIf(missing("bwrap")).each(["sandbox", "local"])("bounds on %s", (backend) => {
   test("neither a path nor a link leads out of the working folder", async () => {
     const { home, file, read, write } = open({ backend });
-    const outside = scratch();
+    const outside = join(home.root, "outside");
+    mkdirSync(outside);
     symlinkSync(home.env, file("to-env"));
     symlinkSync(outside, file("to-folder"));
     symlinkSync(join(outside, "new"), file("to-nothing"));

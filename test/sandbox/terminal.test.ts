@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -71,13 +71,13 @@ describe.skipIf(missing("bwrap"))("in the sandbox", () => {
     const user = join(users, "ann");
     const node = join(user, ".local/bin/node");
     mkdirSync(join(node, ".."), { recursive: true });
-    writeFileSync(node, "#!/bin/sh\necho node runs", { mode: 0o755 });
+    copyFileSync(process.execPath, node);
     for (const name of [".netrc", ".local/bin/private", "../shared"]) writeFileSync(join(user, name), "");
     stubVariable("HOME", user);
     const { execPath } = process;
     process.execPath = node;
     onTestFinished(() => void Object.assign(process, { execPath }));
-    const { output } = await open({ mounts: [users] }, {}, user).exec(`${node}; cd ${users}; find . -type f | sort`);
+    const { output } = await open({ mounts: [users] }, {}, user).exec(`${node} -p "'node runs'"; cd ${users}; find . -type f | sort`);
     expect(output).toBe("node runs\n./ann/.local/bin/node\n./shared\n");
   });
 
@@ -100,7 +100,7 @@ describe.skipIf(missing("bwrap"))("in the sandbox", () => {
     settings.change([[["terminal", "approval"], "always"]]);
     expect(await ask("touch a")).toMatchObject({ action: "touch a" });
     settings.change([[["terminal"], { backend: "local" }]]);
-    expect((await ask("touch a")).reason).toContain("unsandboxed on the host");
+    expect(String((await ask("touch a")).reason)).toContain("unsandboxed on the host");
     expect(await ask("touch a", makeRun({ job: { commands: ["touch"], secrets: [] } }))).toBeUndefined();
     settings.change([[["terminal", "approval"], "never"]]);
     expect(await ask("touch a")).toBeUndefined();
@@ -147,7 +147,7 @@ test("'always' is written to the settings, and only for what the parser can vouc
   expect(readFileSync(home.config, "utf8")).toContain("rm -r scratch $");
   expect(await ask("rm -r scratch")).toBeUndefined();
   for (const command of ["r''m -r scratch", "$(echo rm) -r scratch"])
-    expect(await ask(command)).toEqual({ reason: expect.any(String), action: command });
+    expect(await ask(command)).toEqual({ reason: expect.anything(), action: command });
 });
 
 describe("where no sandbox can be made", () => {
@@ -162,13 +162,13 @@ describe("where no sandbox can be made", () => {
   test.skipIf(missing("bwrap"))("the owner is told and asked, until it is mended", async () => {
     const mend = breakBubblewrap();
     const { sandbox, ask, run } = open();
-    const [finding] = await sandbox.check(signal);
+    const [finding] = JSON.parse(JSON.stringify(await sandbox.check(signal)));
     expect(finding).toEqual({
       ok: false,
       text: expect.stringContaining("uid map"),
       fix: expect.stringContaining("apt"),
     });
-    expect((await ask("echo hi")).reason).toContain("unsandboxed on the host");
+    expect(String((await ask("echo hi")).reason)).toContain("unsandboxed on the host");
     expect((await run("echo hi")).text).toBe("hi");
     mend();
     expect(await ask("echo hi")).toBeUndefined();
