@@ -26,7 +26,7 @@ export interface Run {
   readonly signal: AbortSignal;
   readonly job?: JobGrant;
   /** Why a background run was started, and the session that it looks back on. Its changes are credited to them. */
-  readonly about?: { reason: string; sessionId?: string };
+  readonly about?: { reason: Text; sessionId?: string };
   /** What it has read, and where it may send data without a yes. */
   readonly reach: Reach;
   /** Gets a yes in the middle of a call, or throws. What is known beforehand belongs in `Tool.approval`, which survives a restart. */

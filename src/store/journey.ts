@@ -1,4 +1,6 @@
 import { UserError } from "../base/errors.ts";
+import type { Message, Text } from "../base/messages.ts";
+import { fromStored, toStored } from "../base/messages.ts";
 import type { Database } from "./database.ts";
 import { type Edit, editFiles, reversed } from "./journey-edits.ts";
 import type { Audience } from "./origin.ts";
@@ -16,8 +18,8 @@ export interface Change {
   /** Which one: a skill's or job's name, a settings key, a memory file. */
   subject: string;
   /** One line. */
-  summary: string;
-  reason: string | null;
+  summary: Message;
+  reason: Message | null;
   sessionId: string | null;
   audience: Audience;
   status: ChangeStatus;
@@ -25,8 +27,8 @@ export interface Change {
 }
 
 /** By default it is applied. */
-export type NewChange = Pick<Change, "kind" | "subject" | "summary" | "audience" | "edits"> &
-  Partial<Pick<Change, "reason" | "sessionId" | "status">>;
+export type NewChange = Pick<Change, "kind" | "subject" | "audience" | "edits"> &
+  Partial<Pick<Change, "sessionId" | "status">> & { summary: Text; reason?: Text | null };
 
 export type ChangeFilter = Partial<Pick<Change, "kind" | "subject" | "sessionId" | "audience" | "status">> & {
   /** The last id of the page before. */
@@ -40,10 +42,15 @@ export type ChangeFilter = Partial<Pick<Change, "kind" | "subject" | "sessionId"
  */
 export type Applier = (edits: Edit[], change: Change) => void;
 
-type Row = Omit<Change, "edits"> & { edits: string };
+type Row = Omit<Change, "edits" | "summary" | "reason"> & { edits: string; summary: string; reason: string | null };
 
 const FILTERS = ["kind", "subject", "sessionId", "audience", "status"] as const;
-const toChange = (row: Row): Change => ({ ...row, edits: JSON.parse(row.edits) as Edit[] });
+const toChange = (row: Row): Change => ({
+  ...row,
+  summary: fromStored(row.summary),
+  reason: row.reason ? fromStored(row.reason) : null,
+  edits: JSON.parse(row.edits) as Edit[],
+});
 
 /** The timeline of what Limpet learned and changed, each step of which can be taken back. */
 export class Journey {
@@ -61,14 +68,15 @@ export class Journey {
 
   /** Notes a change that has been made, or a pending one. It edits nothing. */
   record({ reason = null, sessionId = null, status = "applied", ...rest }: NewChange): Change {
-    const summary = rest.summary.replace(/\s+/g, " ");
-    const change = { ...rest, atMs: Date.now(), summary, reason, sessionId, status };
+    const summary = toStored(rest.summary, (text) => text.replace(/\s+/g, " "));
+    const edits = JSON.stringify(rest.edits);
+    const row = { ...rest, atMs: Date.now(), summary, reason: reason && toStored(reason), sessionId, status, edits };
     const id = this.db.insert(
       `INSERT INTO changes (atMs, kind, subject, summary, reason, sessionId, audience, status, edits)
        VALUES (:atMs, :kind, :subject, :summary, :reason, :sessionId, :audience, :status, :edits)`,
-      { ...change, edits: JSON.stringify(change.edits) },
+      row,
     );
-    return { id, ...change };
+    return toChange({ id, ...row });
   }
 
   /** Makes a change and records it. */

@@ -19,7 +19,7 @@ function start(files, config = {}, env = {}) {
   const write = (name, source) => writeFileSync(join(settings.home.hooks, name), source);
   for (const [name, source] of Object.entries(files)) write(name, source);
   const reports = [];
-  const hooks = new Hooks(settings, pino({ enabled: false }), (problem) => reports.push(problem));
+  const hooks = new Hooks(settings, pino({ enabled: false }), { notifyOwner: (alert) => reports.push(String(alert)) });
   onTestFinished(() => hooks.close());
   const guard = (tool = "terminal", input = {}) => hooks.fire("before_tool_call", { ...WHERE, tool, arguments: input });
   return { hooks, home: settings.home, settings, write, reports, guard };

@@ -42,7 +42,7 @@ test("an idle home calls no model and archives nothing", async () => {
   await expect.poll(() => Date.now() - 100 > skills.require("tea", "private").changedMs).toBe(true);
   for (const day of [1, 2, 8, 15, 200]) await onDay(day);
   expect(model.requests).toEqual([]);
-  expect(skills.shelf.find("tea", "private")).toBeDefined();
+  expect(skills.loader.find("tea", "private")).toBeDefined();
 });
 
 test("each finished day is summarised once, without guests, and the weekly look learns from the summaries", async () => {
@@ -123,5 +123,5 @@ test("a memory that keeps overflowing is consolidated", async () => {
     text: "Allergic to nuts",
     pinned: true,
   });
-  expect(store.journey.list()[0].reason).toBe("Memory was consolidated");
+  expect(String(store.journey.list()[0].reason)).toBe("Memory was consolidated");
 });

@@ -204,7 +204,7 @@ describe("edits by a person", () => {
     write("\uFEFF- alpha\r\n- gamma\r\n");
     memory.noticeEdits();
     memory.noticeEdits();
-    expect(store.journey.list().map(({ summary }) => summary)).toEqual([
+    expect(store.journey.list().map(({ summary }) => String(summary))).toEqual([
       "An edit removed or reworded 1 entry",
       "Saved: beta",
       "Saved: alpha",

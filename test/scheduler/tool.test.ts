@@ -152,7 +152,7 @@ test("each change is in the journey, and can be undone in turn", async () => {
     await use({ name: "job", ...args });
   }
   const changes = journey.list({ kind: "job" });
-  expect(changes.map(({ summary }) => summary)).toEqual(
+  expect(changes.map(({ summary }) => String(summary))).toEqual(
     ["Removed", "Paused", "Updated", "Created"].map((verb) => `${verb} job "job"`),
   );
   expect(() => journey.undo(changes[2].id)).toThrow("has been changed since");

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { specOf } from "../../src/agent/catalog.ts";
 import { valueAt } from "../../src/config/yaml.ts";
 import { nameOf, readManifest, STANDARD_NAME } from "../../src/features/skills/manifest.ts";
-import { skillViewTool } from "../../src/features/skills/skill-view.ts";
+import { skillViewTool } from "../../src/features/skills/tools.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
 import { missing } from "../support/system.ts";
@@ -82,7 +82,7 @@ test("workspace beats installed beats bundled, a broken skill gives way, and gue
   writeFileSync(join(own, "SKILL.md"), "---\nname: research\n---\n");
   expect(index()).toContain("- research: Installed.");
   expect(warnings[0]).toMatch(/mine\/SKILL.md: its front matter needs a line "description/);
-  expect(skills.shelf.broken().map(({ folder }) => folder)).toEqual([own]);
+  expect(skills.loader.broken().map(({ folder }) => folder)).toEqual([own]);
 });
 
 test("a skill that is added, edited or removed by hand shows at the next turn", () => {
@@ -194,13 +194,13 @@ test("no skill is passed over without a word", () => {
   const first = putSkill(home.ownSkills, "a/tea");
   putSkill(home.ownSkills, "b/tea");
   putSkill(home.installedSkills, "tea");
-  const problems = () => skills.shelf.broken().map(({ problem }) => problem);
+  const problems = () => skills.loader.broken().map(({ problem }) => String(problem));
   expect(problems()).toEqual([
     `the skill in ${first} has the same name`,
     "its file is named skill.md, and must be named SKILL.md",
     "its front matter needs a name",
   ]);
   renameSync(join(lower, "skill.md"), join(lower, "SKILL.md"));
-  expect(skills.shelf.find("lower", "private")?.folder).toBe(lower);
+  expect(skills.loader.find("lower", "private")?.folder).toBe(lower);
   expect(problems()).toHaveLength(2);
 });

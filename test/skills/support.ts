@@ -2,8 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { skillIndex } from "../../src/features/skills/skill-index.ts";
-import { skillManageTool } from "../../src/features/skills/skill-manage.ts";
-import { skillViewTool } from "../../src/features/skills/skill-view.ts";
+import { skillManageTool, skillViewTool } from "../../src/features/skills/tools.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
 

@@ -3,6 +3,7 @@ import { pino } from "pino";
 import type { Cli } from "../../app/feature.ts";
 import { examples, printList } from "../../console/output.ts";
 import { Hooks } from "./hooks.ts";
+import { say } from "./messages.ts";
 
 export function register(program: Command, cli: Cli): void {
   program
@@ -14,9 +15,9 @@ export function register(program: Command, cli: Cli): void {
     .option("--json", "print JSON")
     .action(async (options: { json?: boolean }) => {
       const settings = cli.settings();
-      const hooks = new Hooks(settings, pino({ enabled: false }), () => {});
+      const hooks = new Hooks(settings, pino({ enabled: false }));
       const rows = await hooks.status().finally(() => hooks.close());
-      printList(rows, options, `No hooks in ${settings.home.hooks}. docs/hooks.md shows how to write one.`, {
+      printList(rows, options, say.none({ folder: settings.home.hooks }), {
         name: (row) => row.name,
         points: (row) => row.points.join(", "),
         problem: (row) => row.problem,

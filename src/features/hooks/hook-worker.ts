@@ -14,7 +14,7 @@ parentPort?.on("message", async ({ id, point, event }: Call) => {
     const { block } = Object(await handlers[point]?.(event));
     answer({ id, block: block ? String(block) : undefined });
   } catch (error) {
-    answer({ id, failure: `threw ${String(error)}` });
+    answer({ id, threw: String(error) });
   }
 });
 answer({ id: 0, exports: Object.keys(handlers) });

@@ -7,6 +7,7 @@ import { codeOf, messageOf } from "../../base/errors.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { duration, section } from "../../config/schema/values.ts";
 import type { Settings } from "../../config/settings.ts";
+import type { Outbox } from "../../outbox/outbox.ts";
 import { HookModule, type HookStatus } from "./module.ts";
 
 /** TypeScript files count too, so that the owner learns it if their Node cannot load them. */
@@ -24,7 +25,7 @@ export class Hooks {
   constructor(
     private readonly settings: Settings,
     private readonly log: Logger,
-    private readonly report: (problem: string) => void,
+    private readonly outbox?: Outbox,
   ) {}
 
   /** Waits only for guards, so a hook that merely watches never holds up a turn. */
@@ -64,7 +65,7 @@ export class Hooks {
     this.modules = hookFiles(this.settings.home.hooks).map(
       ({ name, version }) =>
         before.find((module) => module.name === name && module.version === version) ??
-        new HookModule(name, version, this.settings, this.log.child({ hook: name }), this.report),
+        new HookModule(name, version, this.settings, this.log.child({ hook: name }), this.outbox),
     );
     for (const module of before) if (!this.modules.includes(module)) void this.retire(module);
     return this.modules;

@@ -5,7 +5,7 @@ export const hooks: Feature = {
   settings: hookSettings,
   shellCommands: [[["hooks"], () => import("./cli.ts")]],
   open({ settings, log, outbox }) {
-    const modules = new Hooks(settings, log, outbox.notifyOwner);
+    const modules = new Hooks(settings, log, outbox);
     return { onHook: modules.fire, close: () => modules.close() };
   },
 };

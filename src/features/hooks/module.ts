@@ -3,8 +3,12 @@ import { join } from "node:path";
 import type { Logger } from "pino";
 import type { HookPoint } from "../../agent/hook-points.ts";
 import { toTimerMs } from "../../base/duration.ts";
+import type { Message } from "../../base/messages.ts";
+import { fromStored, toStored } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
+import type { Outbox } from "../../outbox/outbox.ts";
 import { exportsProblem, isPoint } from "./check.ts";
+import { say } from "./messages.ts";
 import { HookThread } from "./thread.ts";
 
 /** How long a module that would not load is left alone, unless it is edited. */
@@ -13,14 +17,14 @@ const RELOAD_AFTER_MS = 60_000;
 export interface HookStatus {
   name: string;
   points: HookPoint[];
-  problem?: string;
+  problem?: Message;
 }
 
 /** One version of a file in `hooks/`. Its thread is started again after a crash. */
 export class HookModule {
   private thread?: HookThread;
   private failedToLoadAtMs = 0;
-  private readonly reported = new Set<string>();
+  private readonly reported = new Set<Message["key"]>();
   private readonly calls = new Set<Promise<unknown>>();
 
   constructor(
@@ -28,7 +32,7 @@ export class HookModule {
     readonly version: string,
     private readonly settings: Settings,
     private readonly log: Logger,
-    private readonly report: (problem: string) => void,
+    private readonly outbox?: Outbox,
   ) {}
 
   /** Resolves to the reason why the hook blocks, or why it failed. */
@@ -45,7 +49,8 @@ export class HookModule {
     // A guard that is broken must not wave calls through, and only its text can tell that it is one.
     const source = await readFile(this.path, "utf8").catch(() => "");
     const points: HookPoint[] = source.includes("before_tool_call") ? ["before_tool_call"] : [];
-    return { name: this.name, points, problem: this.settings.secrets.mask(`could not be loaded: it ${failure}`) };
+    const problem = say.notLoaded({ problem: failure ?? "" });
+    return { name: this.name, points, problem: fromStored(toStored(problem, this.settings.secrets.mask)) };
   }
 
   /** Settles when the calls under way have. */
@@ -54,7 +59,7 @@ export class HookModule {
   }
 
   end(): void {
-    this.thread?.end("was stopped");
+    this.thread?.end(say.stopped());
   }
 
   private get path(): string {
@@ -66,26 +71,29 @@ export class HookModule {
       return this.thread;
     this.failedToLoadAtMs = 0;
     const timeoutMs = (): number => toTimerMs(this.settings.config.hooks.timeout);
-    this.thread = new HookThread(this.path, timeoutMs, this.log, (failure) => this.complain(failure));
+    this.thread = new HookThread(this.path, timeoutMs, this.log, (failure) => this.report(failure));
     return this.thread;
   }
 
   private async call(point: HookPoint, event: unknown): Promise<string | undefined> {
     const thread = this.start();
     const { points, problem } = await this.status(thread);
-    if (problem) this.complain(problem);
+    if (problem) this.report(problem);
     if (!points.includes(point)) return undefined;
     const { block, failure } = await thread.call(point, event);
-    if (failure) return this.complain(this.failedToLoadAtMs && problem ? problem : `${failure}, at ${point}`);
+    if (failure)
+      return this.failedToLoadAtMs && problem
+        ? this.report(problem)
+        : this.report(say.atPoint({ problem: failure, point }), failure.key);
     return block && `${block} (${this.name})`;
   }
 
   /** The owner hears of each kind of problem once, though its details may differ from call to call. */
-  private complain(problem: string): string {
-    const sentence = this.settings.secrets.mask(`The hook ${this.name} ${problem}`);
-    const kind = problem.replace(/:.*/s, "");
+  private report(problem: Message, kind = problem.key): string {
+    const alert = say.alert({ name: this.name, problem });
+    const sentence = this.settings.secrets.mask(String(alert));
     this.log.warn(sentence);
-    if (!this.reported.has(kind)) this.report(sentence);
+    if (!this.reported.has(kind)) this.outbox?.notifyOwner(alert);
     this.reported.add(kind);
     return sentence;
   }

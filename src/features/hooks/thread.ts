@@ -2,7 +2,9 @@ import { Worker } from "node:worker_threads";
 import type { Logger } from "pino";
 import type { HookPoint } from "../../agent/hook-points.ts";
 import { builtFile } from "../../base/build.ts";
+import type { Message } from "../../base/messages.ts";
 import { proxiesInUse } from "../../base/proxy.ts";
+import { say } from "./messages.ts";
 
 export interface Call {
   id: number;
@@ -15,15 +17,16 @@ export interface Answer {
   id: number;
   exports?: string[];
   block?: string;
-  /** Completes a sentence about the hook. */
-  failure?: string;
+  /** What the handler threw. */
+  threw?: string;
+  failure?: Message;
 }
 
 /** One hook module in a thread of its own, so that one which hangs can be ended without harm to the others. */
 export class HookThread {
   readonly loaded: Promise<Answer>;
   /** Why it is gone, once it is. */
-  ending?: string;
+  ending?: Message;
   private readonly worker: Worker;
   private readonly waiting = new Map<number, (answer: Answer) => void>();
   private lastId = 0;
@@ -32,21 +35,26 @@ export class HookThread {
     path: string,
     private readonly timeoutMs: () => number,
     log: Logger,
-    onCrash: (failure: string) => void,
+    onCrash: (failure: Message) => void,
   ) {
     const script = builtFile("hook-worker.js");
     this.worker = new Worker(script, { workerData: { path, proxies: proxiesInUse() }, stdout: true, stderr: true });
     // What a hook prints must not mix with a reply in the terminal.
     for (const output of [this.worker.stdout, this.worker.stderr])
       output.on("data", (text) => log.info(String(text).trimEnd()));
-    const crash = (failure: string): void => {
+    const crash = (failure: Message): void => {
       // A caller that is waiting reports it. This is for a timer or promise that a handler left behind.
       if (!this.ending && this.waiting.size === 0) onCrash(failure);
       this.end(failure);
     };
-    this.worker.on("message", (answer: Answer) => this.waiting.get(answer.id)?.(answer));
-    this.worker.on("error", (error) => crash(`threw ${String(error)}`));
-    this.worker.on("exit", (status) => crash(`exited with status ${status}`));
+    this.worker.on("message", ({ threw, ...answer }: Answer) =>
+      this.waiting.get(answer.id)?.({
+        ...answer,
+        failure: threw === undefined ? undefined : say.threw({ error: threw }),
+      }),
+    );
+    this.worker.on("error", (error) => crash(say.threw({ error: String(error) })));
+    this.worker.on("exit", (status) => crash(say.exited({ status })));
     this.loaded = this.answerTo(0);
   }
 
@@ -57,7 +65,7 @@ export class HookThread {
     return this.answerTo(id);
   }
 
-  end(failure: string): void {
+  end(failure: Message): void {
     this.ending ??= failure;
     for (const [id, settle] of this.waiting) settle({ id, failure });
     void this.worker.terminate();
@@ -66,7 +74,7 @@ export class HookThread {
   private answerTo(id: number): Promise<Answer> {
     const timeoutMs = this.timeoutMs();
     return new Promise((resolve) => {
-      const timer = setTimeout(() => this.end(`did not finish within ${timeoutMs / 1000}s (hooks.timeout)`), timeoutMs);
+      const timer = setTimeout(() => this.end(say.timedOut({ seconds: timeoutMs / 1000 })), timeoutMs);
       this.waiting.set(id, (answer) => {
         clearTimeout(timer);
         this.waiting.delete(id);

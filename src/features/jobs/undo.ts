@@ -32,7 +32,7 @@ export function recordChange<Result>(jobs: Jobs, name: string, run: Run, work: (
     const edit = { path: `jobs/${name}`, before: toText(old), after: toText(job) };
     if (edit.before === edit.after) return result;
     const { sessionId, origin } = run;
-    const summary = String(say.changed({ verb: verbFor(old, job), name }));
+    const summary = say.changed({ verb: verbFor(old, job), name });
     journey.record({ kind: JOB_CHANGE, subject: name, summary, sessionId, audience: origin.audience, edits: [edit] });
     return result;
   });

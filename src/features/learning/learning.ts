@@ -26,7 +26,7 @@ export class Learning {
     const { settings, signal } = this.app;
     const learns = isOwner(turn.origin) && settings.config.skills.learn;
     const hasRemembered = learns && turn.outcome.calls.some(({ name }) => name === "memory");
-    void this.quietly(async () => {
+    void this.logFailure(async () => {
       if (learns) this.reviews.consider(turn);
       if (!hasRemembered && !this.reviews.next() && this.reviews.withHeldMemory().length === 0) return;
       await sent();
@@ -37,13 +37,13 @@ export class Learning {
   }
 
   sessionEnded(sessionId: string): void {
-    void this.quietly(() => {
+    void this.logFailure(() => {
       const improve = describeSession(this.app, sessionId);
       if (improve) this.enqueue(improve);
     });
   }
 
-  /** Takes up reviews that a restart cut off, and sees to the chores until shutdown. */
+  /** Takes up reviews that a restart cut off, and runs the upkeep until shutdown. */
   async run(): Promise<void> {
     const { settings, signal } = this.app;
     this.enqueue(() => this.reviews.runDue());
@@ -53,7 +53,7 @@ export class Learning {
     }
   }
 
-  /** Whichever of the daily and weekly chores are due. */
+  /** Whichever of the daily and weekly tasks are due. */
   keepUp(nowMs: number): Promise<void> {
     if (this.app.settings.config.skills.learn) {
       this.enqueue(() => summariseDays(this.app, nowMs));
@@ -63,10 +63,10 @@ export class Learning {
   }
 
   private enqueue(work: () => Promise<void>): void {
-    this.queue = this.queue.then(() => this.quietly(work));
+    this.queue = this.queue.then(() => this.logFailure(work));
   }
 
-  private async quietly(work: () => void | Promise<void>): Promise<void> {
+  private async logFailure(work: () => void | Promise<void>): Promise<void> {
     const { signal, log } = this.app;
     try {
       if (!signal.aborted) await work();

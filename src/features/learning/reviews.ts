@@ -3,8 +3,10 @@ import { Conversation, toTranscript } from "../../agent/conversation.ts";
 import { withoutOutsideText } from "../../agent/outside.ts";
 import { clip } from "../../agent/room.ts";
 import type { Outcome } from "../../agent/run.ts";
+import { fromStored, toStored } from "../../base/messages.ts";
 import type { Origin } from "../../store/origin.ts";
 import { type LearningContext, LIMITS, TASK_SUMMARY } from "./context.ts";
+import { say } from "./messages.ts";
 import consolidatePrompt from "./prompts/consolidate.md";
 import ownWordsPrompt from "./prompts/own-words.md";
 import reviewPrompt from "./prompts/review.md";
@@ -63,7 +65,7 @@ export class Reviews {
       db.run(
         "INSERT OR REPLACE INTO due_reviews VALUES (NULL, ?, ?, ?, ?)",
         sessionId,
-        reason,
+        toStored(reason),
         JSON.stringify(origin),
         model,
       );
@@ -81,7 +83,7 @@ export class Reviews {
   async runDue(): Promise<void> {
     const { store, signal } = this.app;
     for (let due = this.next(); due; due = this.next()) {
-      if (this.hasAllowance()) await this.review(due);
+      if (this.isUnderHourlyLimit()) await this.review(due);
       if (signal.aborted) return;
       store.db.withoutSync(() => store.db.run("DELETE FROM due_reviews WHERE id = ?", due.id));
     }
@@ -103,7 +105,7 @@ export class Reviews {
   private async reviewOwnWords(): Promise<void> {
     const { agent, store, signal } = this.app;
     for (const { sessionId, changeId } of this.withHeldMemory()) {
-      if (!this.hasAllowance()) return;
+      if (!this.isUnderHourlyLimit()) return;
       const origin = store.sessions.get(sessionId)?.origin;
       const words = this.ownWords(sessionId);
       if (origin && isOwner(origin) && words) {
@@ -114,7 +116,7 @@ export class Reviews {
           signal,
           choice: { task: "review", model: new Conversation(store.sessions, sessionId).prefix?.model },
           limits: LIMITS,
-          about: { reason: "The user said so, in a conversation that held outside text" },
+          about: { reason: say.ownWords() },
         });
         // Its log holds the owner's messages, which must not outlive the conversation.
         store.db.run("DELETE FROM sessions WHERE id = ?", outcome.sessionId);
@@ -138,7 +140,7 @@ export class Reviews {
   /** Has a model tidy a memory that keeps overflowing. */
   async consolidate(origin: Origin): Promise<void> {
     const { agent, memory, signal } = this.app;
-    const evicted = this.hasAllowance() ? memory.takeNewlyArchived(origin.audience) : [];
+    const evicted = this.isUnderHourlyLimit() ? memory.takeNewlyArchived(origin.audience) : [];
     if (evicted.length === 0) return;
     this.countStart();
     const lines = evicted.map(({ source, text }) => `- (${source}) ${text}`).join("\n");
@@ -148,14 +150,15 @@ export class Reviews {
       signal,
       choice: { task: "review" },
       limits: LIMITS,
-      about: { reason: "Memory was consolidated" },
+      about: { reason: say.consolidated() },
       outside: evicted.some(({ outside }) => outside),
     });
   }
 
-  private async review({ sessionId, reason, model, ...due }: DueReview): Promise<void> {
+  private async review({ sessionId, model, ...due }: DueReview): Promise<void> {
     const { agent, store, settings, memory, signal } = this.app;
     const origin = JSON.parse(due.origin) as Origin;
+    const reason = fromStored(due.reason);
     this.countStart();
     store.db.withoutSync(() => store.db.run("UPDATE tasks SET unreviewedCalls = 0 WHERE sessionId = ?", sessionId));
     // Only the chat's own model has the conversation in its cache.
@@ -202,7 +205,7 @@ export class Reviews {
     return starts.filter((atMs) => atMs > Date.now() - HOUR_MS);
   }
 
-  private hasAllowance(): boolean {
+  private isUnderHourlyLimit(): boolean {
     const { learn, reviews_per_hour } = this.app.settings.config.skills;
     return learn && this.recentStarts().length < reviews_per_hour;
   }

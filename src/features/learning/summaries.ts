@@ -9,6 +9,7 @@ import type { Logged } from "../../store/entries.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { DAILY_SUMMARY } from "../memory/passages.ts";
 import type { LearningContext } from "./context.ts";
+import { say } from "./messages.ts";
 import dayPrompt from "./prompts/day.md";
 import sessionPrompt from "./prompts/session.md";
 
@@ -44,7 +45,7 @@ export function describeSession(app: LearningContext, sessionId: string): (() =>
     const values = [shorten(mask(title), TITLE_CHARS), shorten(mask(summary), SUMMARY_CHARS), sessionId];
     store.db.withoutSync(() => store.db.run("UPDATE sessions SET title = ?, summary = ? WHERE id = ?", ...values));
   };
-  const opening = asked.find(({ said }) => said.trim())?.said ?? "Attachments";
+  const opening = asked.find(({ said }) => said.trim())?.said ?? String(say.untitled());
   const answer = spoken.findLast((entry) => entry.type === "assistant" && entry.text)?.text ?? "";
   const excerpt = `${shorten(mask(opening), SUMMARY_CHARS / 2)}${answer && ` → ${answer}`}`;
   save(opening, excerpt);

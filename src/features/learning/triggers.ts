@@ -1,5 +1,8 @@
 // Which turns are worth a review. Deciding this calls no model.
+
 import type { CallRecord } from "../../agent/run.ts";
+import type { Message } from "../../base/messages.ts";
+import { say } from "./messages.ts";
 
 const LONG_TASK_CALLS = 5;
 const FAILURES_TOLERATED = 3;
@@ -28,7 +31,7 @@ export interface TurnFacts {
 }
 
 /** Why the turn should be reviewed, if it should. `interval` is `skills.creation_nudge_interval`. */
-export function reasonToReview(turn: TurnFacts, interval: number): string | undefined {
+export function reasonToReview(turn: TurnFacts, interval: number): Message | undefined {
   const { answered, calls } = turn;
   const did = (name: string): boolean => calls.some((call) => call.name === name && call.status === "ok");
   if (!answered || did("skill_manage")) return undefined;
@@ -36,15 +39,13 @@ export function reasonToReview(turn: TurnFacts, interval: number): string | unde
   const words = text.length > 2 * EDGE_CHARS ? `${text.slice(0, EDGE_CHARS)}\n${text.slice(-EDGE_CHARS)}` : text;
   const failures = calls.filter(({ status }) => status === "failed").length;
 
-  if (ASKS_TO_REMEMBER.test(words) && (!did("memory") || turn.before() === "work"))
-    return "The user asked to remember it";
+  if (ASKS_TO_REMEMBER.test(words) && (!did("memory") || turn.before() === "work")) return say.askedToRemember();
   if (CORRECTS.test(words) ? turn.before() !== "nothing" : MAY_CORRECT.test(words) && turn.before() === "work")
-    return "The user made a correction";
-  if (failures > FAILURES_TOLERATED) return `The task succeeded after ${failures} failed steps`;
-  if (calls.length >= LONG_TASK_CALLS) return `The task took ${calls.length} tool calls`;
-  if (turn.timesSeen === 1 && !did("skill_view")) return "The same procedure came up twice";
-  if (interval > 0 && turn.unreviewedCalls >= interval)
-    return `${turn.unreviewedCalls} tool calls since the last review`;
+    return say.corrected();
+  if (failures > FAILURES_TOLERATED) return say.afterFailures({ count: failures });
+  if (calls.length >= LONG_TASK_CALLS) return say.longTask({ count: calls.length });
+  if (turn.timesSeen === 1 && !did("skill_view")) return say.repeated();
+  if (interval > 0 && turn.unreviewedCalls >= interval) return say.unreviewedCalls({ count: turn.unreviewedCalls });
   return undefined;
 }
 

@@ -2,13 +2,16 @@
 
 import { clip } from "../../agent/room.ts";
 import { toMs } from "../../base/duration.ts";
+import type { Message } from "../../base/messages.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { DAILY_SUMMARY } from "../memory/passages.ts";
-import { appliedNotice } from "../skills/notices.ts";
+import { appliedNotice } from "../skills/chat.ts";
+import { say as skillsSay } from "../skills/messages.ts";
 import { removalEdits } from "../skills/propose.ts";
 import type { SkillListing } from "../skills/skills.ts";
 import { SKILL } from "../skills/versions.ts";
 import { type LearningContext, LIMITS, TASK_SUMMARY } from "./context.ts";
+import { say } from "./messages.ts";
 import curatePrompt from "./prompts/curate.md";
 import savingPrompt from "./prompts/saving.md";
 import weekPrompt from "./prompts/week.md";
@@ -44,7 +47,7 @@ async function lookForSkills(app: LearningContext): Promise<void> {
   store.state.set(key, String(Math.max(...summaries.map(({ id }) => id))));
   const material = summaries.map(({ text }) => text).join("\n\n");
   const outside = summaries.some((summary) => summary.outside);
-  await runPass(app, weekPrompt, material, "The weekly look at recent work", { outside });
+  await runPass(app, weekPrompt, material, say.weekly(), { outside });
 }
 
 async function curate(app: LearningContext, sinceMs: number, nowMs: number): Promise<void> {
@@ -60,7 +63,7 @@ async function curate(app: LearningContext, sinceMs: number, nowMs: number): Pro
   const staleMs = (wasUsed ? toMs(archive_after) : 0) || Number.POSITIVE_INFINITY;
   const stale = learned.filter(({ activeMs }) => nowMs - activeMs > staleMs);
   for (const skill of stale) {
-    const [summary, reason] = [`Archived the skill ${skill.name}`, `Unused for ${archive_after}`];
+    const [summary, reason] = [skillsSay.archived({ name: skill.name }), say.unused({ duration: archive_after })];
     const edits = removalEdits(skills, skill);
     outbox.notifyOwner(
       appliedNotice(
@@ -70,7 +73,7 @@ async function curate(app: LearningContext, sinceMs: number, nowMs: number): Pro
   }
   const kept = learned.filter((skill) => !stale.includes(skill));
   if (!kept.some(({ activeMs }) => activeMs > sinceMs)) return;
-  await runPass(app, curatePrompt, kept.map(describe).join("\n"), "The curator", { steps: CURATOR_STEPS });
+  await runPass(app, curatePrompt, kept.map(describe).join("\n"), say.curator(), { steps: CURATOR_STEPS });
 }
 
 const describe = ({ name, uses, rating, description }: SkillListing): string =>
@@ -80,7 +83,7 @@ async function runPass(
   { agent, signal, outbox }: LearningContext,
   prompt: string,
   material: string,
-  reason: string,
+  reason: Message,
   { outside = false, steps = LIMITS.steps },
 ): Promise<void> {
   await agent.runIsolated([prompt, savingPrompt, clip(material, MATERIAL_TOKENS)].join("\n"), {

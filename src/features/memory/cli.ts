@@ -6,6 +6,7 @@ import { audienceOption, wholeNumber } from "../../console/options.ts";
 import { examples, print, printJson, printList } from "../../console/output.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Memory, Request, Saved } from "./memory.ts";
+import { say } from "./messages.ts";
 import { openMemory } from "./open.ts";
 import { itemOf } from "./page.ts";
 
@@ -30,7 +31,7 @@ export function register(program: Command, cli: Cli): void {
     group.command(usage).description(description).addOption(audienceOption()).option("--user", "in USER.md");
   const edit = ({ audience, user, pin }: Options, work: (memory: Memory, request: Request) => Saved): Promise<void> =>
     cli.withFeature(openMemory, ({ memory }) =>
-      print(work(memory, { audience, target: user ? "user" : "memory", pin, reason: "From the command line." }).report),
+      print(work(memory, { audience, target: user ? "user" : "memory", pin, reason: say.fromShell() }).report),
     );
 
   group
@@ -43,9 +44,9 @@ export function register(program: Command, cli: Cli): void {
         const files = memory.view(audience);
         if (json) return printJson(files.flatMap(({ target, entries }) => entries.map((one) => ({ target, ...one }))));
         for (const { path, chars, limitChars, entries } of files) {
-          const over = chars > limitChars ? "; what is over is left out of the prompt, and can be searched" : "";
-          print(`${path} (${chars} of ${limitChars} characters${over})`);
-          for (const { text, pinned } of entries) print(`${itemOf(text)}${pinned ? " (pinned)" : ""}`);
+          print(say.headingInShell({ file: path, chars, most: limitChars, isOver: chars > limitChars }));
+          for (const { text, pinned } of entries)
+            print(pinned ? say.pinnedEntry({ entry: itemOf(text) }) : itemOf(text));
         }
       }),
     );
@@ -73,7 +74,7 @@ export function register(program: Command, cli: Cli): void {
         const rows = memory.passages
           .archived(options.audience, options.before, options.limit)
           .map(({ id, atMs, source, text }) => ({ id, time: new Date(atMs), source, text }));
-        printList(rows, options, "The archive is empty.", {
+        printList(rows, options, say.emptyArchive(), {
           id: (row) => row.id,
           time: (row) => formatTime(row.time.getTime(), settings.config.timezone),
           source: (row) => row.source,

@@ -2,19 +2,17 @@ import { join } from "node:path";
 import { slugOf } from "../../access/audiences.ts";
 import { isPrivate } from "../../access/policy.ts";
 import { readText, writeWhole } from "../../base/files.ts";
-import { counted } from "../../base/text.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Store } from "../../store/store.ts";
+import { say } from "./messages.ts";
 import { Page, wordsOf } from "./page.ts";
-import type { Passages, Shelf } from "./passages.ts";
+import type { Collection, Passages } from "./passages.ts";
 
 export const TARGETS = ["memory", "user"] as const;
 export type Target = (typeof TARGETS)[number];
 
-export const HAND_EDIT = "The file was edited outside Limpet.";
-
-export interface MemoryFile extends Shelf {
+export interface MemoryFile extends Collection {
   target: Target;
   /** Relative to the home. */
   path: string;
@@ -71,8 +69,8 @@ export class MemoryFiles {
       this.store.journey.record({
         kind: "memory",
         subject: file.source,
-        summary: `An edit removed or reworded ${counted(length, "entry", "entries")}`,
-        reason: HAND_EDIT,
+        summary: say.lostByEdit({ count: length }),
+        reason: say.editedByHand(),
         audience: file.audience,
         edits: [{ path: file.path, before, after }],
       });

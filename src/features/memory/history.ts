@@ -4,12 +4,14 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { keepStart } from "../../base/text.ts";
+import type { Text } from "../../base/messages.ts";
 import { dayOf, formatTime } from "../../base/time.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Logged } from "../../store/entries.ts";
 import type { Audience } from "../../store/origin.ts";
 import { type Session, type SessionRow, toSession } from "../../store/sessions.ts";
 import type { Store } from "../../store/store.ts";
+import { say } from "./messages.ts";
 import { DAILY_SUMMARY } from "./passages.ts";
 
 export interface SessionFilter {
@@ -62,8 +64,8 @@ export class History {
   require(id: string): Session {
     const sql = "SELECT * FROM sessions WHERE id >= :id AND id < :id || char(1114111) ORDER BY id LIMIT 2";
     const [first, second] = id ? this.store.db.all<SessionRow>(sql, { id }) : [];
-    if (!first) throw new UserError(`There is no session "${id}". "limpet sessions list" shows them.`);
-    if (second && first.id !== id) throw new UserError(`Several sessions start with "${id}". Give more of the id.`);
+    if (!first) throw new UserError(say.noSuchSession({ id }));
+    if (second && first.id !== id) throw new UserError(say.severalSessions({ id }));
     return toSession(first);
   }
 
@@ -82,7 +84,7 @@ export class History {
   deletable(id: string): Session[] {
     const { db, sessions } = this.store;
     if (db.get("SELECT 1 FROM inbox INDEXED BY inbox_open WHERE content IS NOT NULL AND sessionId = ?", id))
-      throw new UserError(`Session ${id} is in the middle of a turn. Let it end, or send /stop, and try again.`);
+      throw new UserError(say.sessionBusy({ id }));
     return db.all<{ id: string }>(WITH_CHILDREN, { id }).flatMap((row) => sessions.get(row.id) ?? []);
   }
 
@@ -128,12 +130,14 @@ export class History {
 
 /** A log entry as Markdown, or nothing for one that is only bookkeeping. */
 export function formatEntry(entry: Logged, timeZone: string): string | undefined {
-  const heading = (who: string): string => `**${who}** (${formatTime(entry.atMs, timeZone)})`;
-  if (entry.type === "user") return `${heading(entry.speaker ?? "User")}\n${entry.said}`;
-  if (entry.type === "result") return `${heading(`Result of ${entry.name}`)}\n${entry.text.replace(/^/gm, "> ")}`;
-  if (entry.type === "compaction") return `${heading("Summary so far")}\n${entry.summary}`;
-  if (entry.type === "rewind") return heading("The last exchange was taken back");
+  const heading = (who: Text = say.speaker({ type: entry.type })): string =>
+    `**${who}** (${formatTime(entry.atMs, timeZone)})`;
+  if (entry.type === "user") return `${heading(entry.speaker)}\n${entry.said}`;
+  if (entry.type === "result")
+    return `${heading(say.resultOf({ tool: entry.name }))}\n${entry.text.replace(/^/gm, "> ")}`;
+  if (entry.type === "compaction") return `${heading()}\n${entry.summary}`;
+  if (entry.type === "rewind") return heading();
   if (entry.type !== "assistant") return undefined;
   const calls = entry.calls.map((call) => `- ${call.name} ${call.arguments}`);
-  return [heading("Assistant"), entry.text, ...calls].filter(Boolean).join("\n");
+  return [heading(), entry.text, ...calls].filter(Boolean).join("\n");
 }

@@ -2,7 +2,7 @@ import { digestOf } from "../../access/audiences.ts";
 import { pause } from "../../base/abort.ts";
 import type { Store } from "../../store/store.ts";
 import type { Passage } from "./passages.ts";
-import { toIndexed } from "./words.ts";
+import { toIndexed } from "./terms.ts";
 
 const BATCH_ROWS = 250;
 const BATCH_CHARS = 200_000;

@@ -1,10 +1,13 @@
 import { UserError } from "../../base/errors.ts";
+import type { Message, Text } from "../../base/messages.ts";
+import { bulleted, joined } from "../../base/messages.ts";
 import { shorten } from "../../base/text.ts";
 import type { Settings } from "../../config/settings.ts";
-import type { Change } from "../../store/journey.ts";
+import type { Change, NewChange } from "../../store/journey.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Store } from "../../store/store.ts";
 import { type MemoryFile, MemoryFiles, TARGETS, type Target } from "./files.ts";
+import { say } from "./messages.ts";
 import { countChars, givesName, isPinned, keyOf, Page, toItem, wordsOf } from "./page.ts";
 import { type Document, type Passage, Passages } from "./passages.ts";
 import { Revision } from "./revision.ts";
@@ -15,7 +18,7 @@ const SUMMARY_CHARS = 120;
 const CONSOLIDATE_AT_ENTRIES = 20;
 
 /** Whose file a change is to, and where the change comes from. */
-export interface Request extends Pick<Partial<Change>, "sessionId" | "reason"> {
+export interface Request extends Pick<NewChange, "sessionId" | "reason"> {
   audience: Audience;
   target: Target;
   pin?: boolean;
@@ -25,7 +28,7 @@ export interface Saved {
   /** Absent if nothing had to change. */
   change?: Change;
   /** What happened, in a few sentences. */
-  report: string;
+  report: Text;
 }
 
 export interface MemoryView extends MemoryFile {
@@ -56,8 +59,8 @@ export class Memory {
     return this.revise(request, (revision) => {
       const same = revision.page.find(toItem(content, false));
       const needsPin = same && request.pin && !isPinned(same.markdown);
-      if (!same) return this.put(revision, "Saved", content, request.pin);
-      return needsPin ? this.put(revision, "Pinned", wordsOf(same.markdown), true, same.markdown) : undefined;
+      if (!same) return this.put(revision, "save", content, request.pin);
+      return needsPin ? this.put(revision, "pin", wordsOf(same.markdown), true, same.markdown) : undefined;
     });
   }
 
@@ -65,7 +68,7 @@ export class Memory {
   replace(request: Request, oldText: string, content: string): Saved {
     return this.revise(request, (revision) => {
       const old = pick(revision, oldText);
-      return this.put(revision, "Updated", content, request.pin ?? (isPinned(old) || undefined), old);
+      return this.put(revision, "update", content, request.pin ?? (isPinned(old) || undefined), old);
     });
   }
 
@@ -73,7 +76,7 @@ export class Memory {
     return this.revise(request, (revision) => {
       const old = pick(revision, oldText);
       revision.remove(old);
-      return `Removed: ${shorten(wordsOf(old), SUMMARY_CHARS)}`;
+      return say.removed({ entry: shorten(wordsOf(old), SUMMARY_CHARS) });
     });
   }
 
@@ -85,7 +88,7 @@ export class Memory {
       const before = oldText === undefined || this.withdraw(revision, oldText) ? null : pick(revision, oldText);
       const item = content === undefined ? null : this.toEntry(content);
       if (!before && !item) return { report: "Removed." };
-      if (!before && item && !request.pin && revision.page.find(item)) return { report: "That is already saved." };
+      if (!before && item && !request.pin && revision.page.find(item)) return { report: say.alreadySaved() };
       const after = item && toItem(item, request.pin ?? isPinned(before ?? ""));
       const change = this.unconfirmed.hold(file, { before, after }, request);
       return {
@@ -146,7 +149,7 @@ export class Memory {
 
   private toEntry(content: string): string {
     const item = toItem(this.settings.secrets.mask(content).replace(/\r\n?/g, "\n").toWellFormed(), false);
-    if (!wordsOf(item)) throw new UserError("An entry cannot be empty.");
+    if (!wordsOf(item)) throw new UserError(say.emptyEntry());
     return item;
   }
 
@@ -159,7 +162,7 @@ export class Memory {
   }
 
   /** Puts in an entry, in the place of `old` if there is one. Returns the change's summary. */
-  private put(revision: Revision, verb: string, content: string, pin?: boolean, old?: string): string {
+  private put(revision: Revision, verb: string, content: string, pin?: boolean, old?: string): Message {
     const { page, file } = revision;
     const item = this.toEntry(content);
     const words = wordsOf(item);
@@ -170,10 +173,10 @@ export class Memory {
     if (twin && twin !== place) page.remove(twin);
     const markdown = toItem(item, pinned);
     const fits = revision.fit(place ? Object.assign(place, { markdown }) : page.append(markdown));
-    return `${verb}${fits ? "" : " in the archive, as it cannot fit in the file"}: ${shorten(words, SUMMARY_CHARS)}`;
+    return say.stored({ verb, fits, entry: shorten(words, SUMMARY_CHARS) });
   }
 
-  private revise(request: Request, edit: (revision: Revision) => string | undefined): Saved {
+  private revise(request: Request, edit: (revision: Revision) => Message | undefined): Saved {
     const { audience, target, sessionId, reason } = request;
     const file = this.files.of(audience, target);
     // An edit from outside stays on record even if this change fails.
@@ -182,7 +185,7 @@ export class Memory {
       const revision = new Revision(file, this.files, this.passages);
       const summary = edit(revision);
       const { edits, evicted, page } = revision;
-      if (!summary || edits.length === 0) return { report: "That is already saved." };
+      if (!summary || edits.length === 0) return { report: say.alreadySaved() };
       const subject = file.source;
       const change = this.store.journey.record({
         kind: "memory",
@@ -194,10 +197,9 @@ export class Memory {
         edits,
       });
       revision.save();
-      const moved = evicted.map((text) => `- ${shorten(text, SUMMARY_CHARS)}`);
-      if (moved.length > 0) moved.unshift("To make room, these moved to the archive, where a search finds them:");
-      const size = `${subject} holds ${countChars(page.text)} of ${file.limitChars} characters.`;
-      return { change, report: [summary, size, ...moved].join("\n") };
+      const moved = evicted.map((text) => shorten(text, SUMMARY_CHARS));
+      const size = say.size({ file: subject, chars: countChars(page.text), most: file.limitChars });
+      return { change, report: joined([summary, size, ...(moved.length > 0 ? [say.evicted(), bulleted(moved)] : [])]) };
     });
   }
 }
@@ -215,11 +217,9 @@ function pick(revision: Revision, oldText: string): string {
   if (first === undefined) {
     const entries = page.shown(file.limitChars).join("\n");
     throw new NoSuchEntry(
-      `No entry of ${file.source} holds that text. ${entries ? `It has:\n${entries}` : "It is empty."}`,
+      entries ? say.noSuchEntry({ file: file.source, entries }) : say.noEntries({ file: file.source }),
     );
   }
-  const some = [first, ...others].slice(0, 10).map((entry) => `- ${shorten(wordsOf(entry), SUMMARY_CHARS)}`);
-  throw new NoSuchEntry(
-    `${others.length + 1} entries hold that text. Give more of the one you mean:\n${some.join("\n")}`,
-  );
+  const some = [first, ...others].slice(0, 10).map((entry) => shorten(wordsOf(entry), SUMMARY_CHARS));
+  throw new NoSuchEntry(say.severalEntries({ count: others.length + 1, entries: bulleted(some) }));
 }

@@ -32,7 +32,7 @@ export const DAILY_SUMMARY = "daily summary";
 
 type Kept = "memory" | "archive" | "document";
 /** One audience's passages from one source. */
-export type Shelf = Pick<Document, "audience" | "source">;
+export type Collection = Pick<Document, "audience" | "source">;
 
 const KEPT = "logId IS NULL AND audience = :audience AND kind = :kind";
 
@@ -59,12 +59,12 @@ export class Passages {
   }
 
   /** Oldest first. */
-  list(kind: Kept, { audience, source }: Shelf, sinceMs = 0): Passage[] {
+  list(kind: Kept, { audience, source }: Collection, sinceMs = 0): Passage[] {
     const sql = `SELECT * FROM passage_texts WHERE ${KEPT} AND source = :source AND atMs >= :sinceMs ORDER BY id`;
     return this.db.all(sql, { kind, audience, source, sinceMs });
   }
 
-  has(kind: Kept, { audience, source }: Shelf, text: string): boolean {
+  has(kind: Kept, { audience, source }: Collection, text: string): boolean {
     const sql = `SELECT 1 FROM passages WHERE ${KEPT} AND source = :source AND text = :text COLLATE NOCASE`;
     return !!this.db.get(sql, { kind, audience, source, text });
   }
@@ -80,7 +80,7 @@ export class Passages {
   }
 
   /** Returns whether it was there. */
-  remove(kind: Kept, { audience, source }: Shelf, text: string): boolean {
+  remove(kind: Kept, { audience, source }: Collection, text: string): boolean {
     const sql = `DELETE FROM passages WHERE ${KEPT} AND source = :source AND text = :text COLLATE NOCASE`;
     return this.db.run(sql, { kind, audience, source, text }) > 0;
   }

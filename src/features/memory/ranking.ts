@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Database } from "../../store/database.ts";
 import type { Audience } from "../../store/origin.ts";
 import { audienceWord } from "./indexer.ts";
-import { toPhrase } from "./words.ts";
+import { toPhrase } from "./terms.ts";
 
 const ROWS_PER_TERM = 500;
 /** So few that narrowing them down further is not worth another pass. */

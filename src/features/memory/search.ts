@@ -7,11 +7,12 @@ import type { Audience } from "../../store/origin.ts";
 import type { Store } from "../../store/store.ts";
 import { Indexer } from "./indexer.ts";
 import type { Memory } from "./memory.ts";
+import { say } from "./messages.ts";
 import type { Passage } from "./passages.ts";
 import { rankByTerms, scanForText } from "./ranking.ts";
 import type { Recall } from "./recall/recall.ts";
 import type { Recollection } from "./recall/recaller.ts";
-import { excerpt, fold, termsOf } from "./words.ts";
+import { excerpt, fold, termsOf } from "./terms.ts";
 
 const LONGEST_QUERY = 2000;
 const CANDIDATES = 100;
@@ -64,7 +65,7 @@ export class Search {
   async find(query: Query): Promise<{ hits: Hit[]; complete: boolean }> {
     const { audience, signal, limit = 8 } = query;
     const text = query.text.trim();
-    if (text.length > LONGEST_QUERY) throw new UserError(`A query may have up to ${LONGEST_QUERY} characters.`);
+    if (text.length > LONGEST_QUERY) throw new UserError(say.queryTooLong({ most: LONGEST_QUERY }));
     if (!text) return { hits: [], complete: true };
     this.memory.noticeEdits([audience]);
     const complete = await this.indexer.catchUp(signal, query.patienceMs);

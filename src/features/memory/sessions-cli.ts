@@ -7,6 +7,7 @@ import { examples, print, printJson, printList } from "../../console/output.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Session } from "../../store/sessions.ts";
 import { formatEntry } from "./history.ts";
+import { say } from "./messages.ts";
 import { openMemory } from "./open.ts";
 import { formatHit } from "./search.ts";
 
@@ -60,7 +61,7 @@ export function register(program: Command, cli: Cli): void {
       cli.withFeature(openMemory, ({ history, settings }) => {
         const sessions = history.list({ kinds: kind ? [kind] : undefined, limit, offset });
         if (json) return printJson(sessions.map(toJson));
-        printList(sessions, {}, "No sessions to show.", {
+        printList(sessions, {}, say.noSessions(), {
           id: (session) => session.id,
           updated: (session) => formatTime(session.updatedMs, settings.config.timezone),
           kind: (session) => session.kind,
@@ -104,7 +105,7 @@ export function register(program: Command, cli: Cli): void {
         const { signal } = new AbortController();
         const { hits } = await search.find({ text: words.join(" "), audience, limit, signal });
         if (!json)
-          return print(hits.map((hit) => formatHit(hit, settings.config.timezone)).join("\n\n") || "Nothing found.");
+          return print(hits.map((hit) => formatHit(hit, settings.config.timezone)).join("\n\n") || say.nothingFound());
         printJson(hits.map(({ atMs, sessionId, ...hit }) => ({ session: sessionId, time: dateOf(atMs), ...hit })));
       }),
     );
@@ -119,7 +120,7 @@ export function register(program: Command, cli: Cli): void {
         for (const each of history.deletable(session.id))
           for (const feature of extensions.all) await feature.forgetSession?.(each, signal);
         history.delete(session.id);
-        print(`Deleted session ${session.id}.`);
+        print(say.sessionDeleted({ id: session.id }));
       }),
     );
 }

@@ -3,18 +3,14 @@ import { isOwner, isPrivate, may } from "../../access/policy.ts";
 import type { PromptSection } from "../../agent/extensions.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
-import { toMarkdown } from "../../base/messages.ts";
-import { literal } from "../../base/text.ts";
+import type { Message } from "../../base/messages.ts";
 import { TARGETS } from "./files.ts";
 import { type Memory, NoSuchEntry, type Saved } from "./memory.ts";
 import { say } from "./messages.ts";
 import { describeWaiting } from "./unconfirmed.ts";
 
 const MISSES_PER_RUN = 3;
-const REASONS: Partial<Record<Run["kind"], string>> = {
-  job: "Saved by a scheduled job.",
-  flush: "Saved before the conversation was summarised.",
-};
+const REASONS: Partial<Record<Run["kind"], Message>> = { job: say.byJob(), flush: say.byFlush() };
 
 const input = z.object({
   action: z.enum(["add", "replace", "remove"]),
@@ -32,9 +28,7 @@ export function memoryTool(memory: Memory) {
 
   function change({ action, target, content, old_text: oldText, pin }: z.output<typeof input>, run: Run): Saved {
     const reason =
-      run.about?.reason ??
-      REASONS[run.kind] ??
-      (run.holdsOutsideText() ? "The conversation held outside text." : undefined);
+      run.about?.reason ?? REASONS[run.kind] ?? (run.holdsOutsideText() ? say.withOutsideText() : undefined);
     const request = {
       audience: run.origin.audience,
       target,
@@ -70,11 +64,11 @@ export function memoryTool(memory: Memory) {
       try {
         const saved = change(args, run);
         if (saved.change?.status === "pending")
-          run.announce(toMarkdown(say.waits({ change: describeWaiting(saved.change), id: String(saved.change.id) })));
+          run.announce(say.waits({ change: describeWaiting(saved.change), id: saved.change.id }));
         // A guest's own words count as outside text, yet their saves are ordinary ones.
         else if (saved.change && (run.kind !== "chat" || (isOwner(run.origin) && run.holdsOutsideText())))
-          run.announce(`Memory: ${literal(saved.change.summary)} (/memory undo ${saved.change.id})`);
-        return saved.report;
+          run.announce(say.changed({ summary: saved.change.summary, id: saved.change.id }));
+        return String(saved.report);
       } catch (error) {
         if (error instanceof NoSuchEntry) misses.set(run, missed + 1);
         throw error;

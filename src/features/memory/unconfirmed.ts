@@ -1,12 +1,12 @@
 // Changes that a session made after it had read outside text. They wait in the journey until an owner confirms them.
 
 import type { Message } from "../../base/messages.ts";
-import type { Change, Edit } from "../../store/journey.ts";
+import type { Change, Edit, NewChange } from "../../store/journey.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Store } from "../../store/store.ts";
 import { say } from "./messages.ts";
 import { keyOf, wordsOf } from "./page.ts";
-import type { Passages, Shelf } from "./passages.ts";
+import type { Collection, Passages } from "./passages.ts";
 
 /** The path of an edit whose `before` and `after` are single entries, so that it still applies much later. */
 export const ENTRY = "entry";
@@ -30,13 +30,13 @@ export class Unconfirmed {
   }
 
   /** Returns nothing if the same is waiting already. */
-  hold(file: Shelf, edit: Omit<Edit, "path">, from: Pick<Partial<Change>, "sessionId" | "reason">): Change | undefined {
+  hold(file: Collection, edit: Omit<Edit, "path">, from: Pick<NewChange, "sessionId" | "reason">): Change | undefined {
     const { audience, source: subject } = file;
     const isSame = ({ before, after }: Edit): boolean =>
       before === edit.before && keyOf(after ?? "") === keyOf(edit.after ?? "");
     if (this.list(audience, subject).some(({ edits }) => edits.some(isSame))) return undefined;
     const edits = [{ path: ENTRY, ...edit }];
-    const summary = String(describeWaiting({ edits }));
+    const summary = describeWaiting({ edits });
     const { sessionId, reason } = from;
     const change = this.store.journey.record({
       kind: "memory",
@@ -55,7 +55,7 @@ export class Unconfirmed {
   }
 
   /** Those that would save an entry whose key `fits`. */
-  saving({ audience, source }: Shelf, fits: (key: string) => boolean): Change[] {
+  saving({ audience, source }: Collection, fits: (key: string) => boolean): Change[] {
     return this.list(audience, source).filter(({ edits }) => edits.some(({ after }) => after && fits(keyOf(after))));
   }
 }

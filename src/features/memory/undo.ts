@@ -1,6 +1,7 @@
 import { UserError } from "../../base/errors.ts";
 import type { Applier } from "../../store/journey.ts";
-import { HAND_EDIT, type MemoryFiles } from "./files.ts";
+import type { MemoryFiles } from "./files.ts";
+import { say } from "./messages.ts";
 import { itemOf, Page, wordsOf } from "./page.ts";
 import type { Passages } from "./passages.ts";
 import { ARCHIVE, Revision } from "./revision.ts";
@@ -10,7 +11,7 @@ import { ENTRY } from "./unconfirmed.ts";
 export function memoryApplier(files: MemoryFiles, passages: Passages): Applier {
   return (edits, { audience, subject, reason }) => {
     const file = files.of(audience, subject === "USER.md" ? "user" : "memory");
-    const byHand = reason === HAND_EDIT;
+    const byHand = reason?.key === say.editedByHand().key;
     for (const { path, before, after } of edits) {
       const revision = new Revision(file, files, passages);
       if (path === ENTRY) {
@@ -33,10 +34,7 @@ export function memoryApplier(files: MemoryFiles, passages: Passages): Applier {
         continue;
       }
       for (const { markdown } of byHand ? [] : going)
-        if (!revision.remove(markdown))
-          throw new UserError(
-            `"${wordsOf(markdown)}" has been changed or removed since. Nothing was changed. Undo the later change first.`,
-          );
+        if (!revision.remove(markdown)) throw new UserError(say.changedSince({ entry: wordsOf(markdown) }));
       for (const { markdown } of to.missingFrom(from, String)) {
         if (revision.page.find(markdown) || passages.has("archive", file, wordsOf(markdown))) continue;
         const entry = revision.page.append(markdown);

@@ -1,102 +1,113 @@
 import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
-import { codeBlock, keepStart, literal, printable } from "../../base/text.ts";
+import type { Message } from "../../base/messages.ts";
+import { asCode, bulleted, joined } from "../../base/messages.ts";
+import { keepStart, printable } from "../../base/text.ts";
 import type { ChatCommand, CommandCall } from "../../gateway/commands/command.ts";
 import type { Shortcut } from "../../gateway/core.ts";
 import type { Change } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";
 import type { Origin } from "../../store/origin.ts";
-import type { Skill } from "./shelf.ts";
+import type { Skill } from "./loader.ts";
+import { say } from "./messages.ts";
 import { shortDescription } from "./skill-index.ts";
 import { marksOf, type Skills } from "./skills.ts";
 
 const LISTED = 25;
 const IN_MENU = 25;
 const DIFF_CHARS = 12_000;
-const USAGE =
-  "`/skills WORDS` searches. Owners can add show, history, lock or unlock and a name, or diff, approve, reject or undo and a number.";
+const NOTICE_DIFF_CHARS = 1500;
+
+const diffBlock = (diff: string, chars: number): Message => asCode(keepStart(diff, chars), "diff");
+
+export const appliedNotice = ({ id, summary }: Change): Message => say.done({ summary, id });
+
+export function pendingNotice({ id, subject, edits }: Change, cause: Message): Message {
+  const diff = readableDiff(edits);
+  return joined([
+    say.waits({ name: subject, cause }),
+    diffBlock(diff, NOTICE_DIFF_CHARS),
+    diff.length > NOTICE_DIFF_CHARS && say.diffIsCut({ id }),
+    say.approveOrReject({ id }),
+  ]);
+}
 
 export function skillCommands(skills: Skills): ChatCommand[] {
   const { store } = skills.app;
   const { versions } = skills;
-  const describe = ({ id, status, summary, reason }: Change): string =>
-    `- ${id} (${status}): ${literal(`${summary}. ${reason ?? ""}`)}`;
+  const describe = ({ id, status, summary, reason }: Change): Message =>
+    say.change({ id, status, summary, reason: reason ?? "" });
 
-  function list(query: string, { audience }: Origin): string {
+  function list(query: string, { audience }: Origin): Message {
     const all = new Map(skills.list(audience).map((skill) => [skill.name, skill]));
     const found = query ? skills.search(query, audience).flatMap(({ name }) => all.get(name) ?? []) : [...all.values()];
     const lines = found
       .slice(0, LISTED)
-      .map((skill) => `- /${skill.name} (${marksOf(skill)}): ${literal(shortDescription(skill, 100))}`);
-    if (found.length > LISTED) lines.push(`- and ${found.length - LISTED} more`);
-    const seesAll = may.seePrivate(audience);
-    const broken = seesAll
-      ? skills.shelf.broken().map(({ name, problem }) => `- ${literal(`${name}: ${problem}`)}`)
-      : [];
-    const waiting = seesAll ? versions.pending().map(describe) : [];
-    const section = (title: string, items: string[]): string[] =>
-      items.length > 0 ? [[title, ...items].join("\n")] : [];
+      .map((skill) => joined([`/${skill.name} (`, marksOf(skill), `): ${shortDescription(skill, 100)}`], ""));
+    if (found.length > LISTED) lines.push(say.more({ count: found.length - LISTED }));
+    const [broken, waiting] = may.seePrivate(audience) ? [skills.loader.broken(), versions.pending()] : [[], []];
+    const problems = broken.slice(0, LISTED).map(({ name, problem }) => joined([name, problem], ": "));
     const sections = [
-      ...section("Skipped as broken:", broken.slice(0, LISTED)),
-      ...section("Waiting for approval:", waiting),
+      lines.length > 0 ? bulleted(lines) : say.noMatch(),
+      problems.length > 0 && joined([say.brokenHeading(), bulleted(problems)]),
+      waiting.length > 0 && joined([say.waitingHeading(), bulleted(waiting.map(describe))]),
     ];
-    return [lines.join("\n") || "No skill matches.", ...sections, USAGE].join("\n\n");
+    return joined([...sections, say.usage()], "\n\n");
   }
 
-  function diff(change: Change): string {
+  function history(name: string): Message {
+    const changes = versions.history(name || undefined).slice(0, LISTED);
+    return changes.length > 0 ? bulleted(changes.map(describe)) : say.noChanges();
+  }
+
+  function diff(change: Change): Message {
     const text = readableDiff(change.edits);
-    const rest = text.length > DIFF_CHARS ? `\nThe rest: \`limpet skills show ${change.id}\`` : "";
-    return `${describe(change)}\n\n${codeBlock(keepStart(text, DIFF_CHARS), "diff")}${rest}`;
+    const rest = text.length > DIFF_CHARS && say.restOfDiff({ id: change.id });
+    return joined([bulleted([describe(change)]), joined([diffBlock(text, DIFF_CHARS), rest])], "\n\n");
   }
 
-  function lock(name: string, locked: boolean): string {
+  function lock(name: string, locked: boolean): Message {
     skills.setLocked(name, locked);
-    return locked ? "Locked: changes to it now wait for your approval." : "Unlocked.";
+    return locked ? say.locked() : say.unlocked();
   }
 
   /** What these say may come from the owners' own skills, so it is for private chats only. */
-  const readers: Record<string, (which: string) => string> = {
-    show: (name) => codeBlock(printable(skills.file(skills.require(name, "private"), "SKILL.md")), "markdown"),
-    history: (name) =>
-      versions
-        .history(name || undefined)
-        .slice(0, LISTED)
-        .map(describe)
-        .join("\n") || "No changes yet.",
+  const readers: Record<string, (which: string) => Message> = {
+    show: (name) => asCode(printable(skills.file(skills.require(name, "private"), "SKILL.md")), "markdown"),
+    history,
     diff: (which) => diff(versions.pick(which, "pending", "applied")),
     lock: (name) => lock(name, true),
     unlock: (name) => lock(name, false),
   };
-  const deciders: Record<string, (which: string) => string> = {
-    approve: (which) => `Applied change ${store.journey.approve(versions.pick(which, "pending").id).id}.`,
-    reject: (which) => `Rejected change ${store.journey.reject(versions.pick(which, "pending").id).id}.`,
-    undo: (which) => `Undid change ${versions.undo(which).id}.`,
+  const deciders: Record<string, (which: string) => Message> = {
+    approve: (which) => say.applied({ id: store.journey.approve(versions.pick(which, "pending").id).id }),
+    reject: (which) => say.rejected({ id: store.journey.reject(versions.pick(which, "pending").id).id }),
+    undo: (which) => say.undid({ id: versions.undo(which).id }),
   };
 
-  function run({ args, origin }: CommandCall): string {
+  function run({ args, origin }: CommandCall): Message {
     const [word = "", ...rest] = args.split(/\s+/);
     const [verb, which] = [word.toLowerCase(), rest.join(" ")];
     const action = new Map(Object.entries({ ...readers, ...deciders })).get(verb);
     if (!action) return list(verb === "list" ? which : args, origin);
-    if (!may.approve(origin)) throw new UserError(`Only an owner can use /skills ${verb}.`);
-    if (verb in readers && !may.seePrivate(origin.audience))
-      throw new UserError(`Use /skills ${verb} in a private chat.`);
-    if (!which && verb !== "history") throw new UserError(USAGE);
+    if (!may.approve(origin)) throw new UserError(say.ownersOnly({ verb }));
+    if (verb in readers && !may.seePrivate(origin.audience)) throw new UserError(say.privateOnly({ verb }));
+    if (!which && verb !== "history") throw new UserError(say.usage());
     return action(which);
   }
 
-  function rate({ args, sessionId }: CommandCall): string {
-    if (!/^[1-5]$/.test(args)) throw new UserError("Give a score from 1 to 5, as in `/rate 4`.");
-    if (!sessionId) throw new UserError("There is nothing to rate yet.");
+  function rate({ args, sessionId }: CommandCall): Message {
+    if (!/^[1-5]$/.test(args)) throw new UserError(say.rateUsage());
+    if (!sessionId) throw new UserError(say.nothingToRate());
     store.db.run("UPDATE sessions SET rating = ? WHERE id = ?", Number(args), sessionId);
-    return `Rated this session ${args} of 5.`;
+    return say.rated({ score: args });
   }
 
   return [
-    { name: "skills", description: "List the skills, and approve or undo changes to them", guests: "anywhere", run },
+    { name: "skills", description: say.command(), guests: "anywhere", run },
     {
       name: "rate",
-      description: "Score this session from 1 to 5, which ranks its skills",
+      description: say.rateCommand(),
       guests: "own-session",
       run: rate,
     },
@@ -105,14 +116,14 @@ export function skillCommands(skills: Skills): ChatCommand[] {
 
 /** Skills as `/name`. Anyone can open a menu, so without an origin the owners' own skills are left out. */
 export function skillShortcuts(skills: Skills): (origin?: Origin) => Shortcut[] {
-  const { shelf } = skills;
+  const { loader } = skills;
   const inMenu = (): Skill[] => {
-    shelf.refresh();
-    const places = skills.ranked(shelf.places("group:anyone")).slice(0, IN_MENU);
-    return places.flatMap(({ name }) => shelf.peek(name, "group:anyone") ?? []);
+    loader.refresh();
+    const places = skills.ranked(loader.places("group:anyone")).slice(0, IN_MENU);
+    return places.flatMap(({ name }) => loader.peek(name, "group:anyone") ?? []);
   };
   return (origin) =>
-    (origin ? shelf.all(origin.audience) : inMenu())
+    (origin ? loader.all(origin.audience) : inMenu())
       .filter(({ callable }) => callable)
       .map((skill) => ({
         name: skill.name,

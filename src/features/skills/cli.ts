@@ -1,7 +1,7 @@
-import { join } from "node:path";
 import type { Command } from "commander";
 import type { Cli } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Message } from "../../base/messages.ts";
 import { printable } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import { saysYes } from "../../console/confirm.ts";
@@ -9,9 +9,9 @@ import { examples, print, printJson, printList, printTable, warn } from "../../c
 import type { Change } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";
 import { type Candidate, describeCandidate, inspect, inspectInstalled, install, remove } from "./install.ts";
-import { MANIFEST } from "./manifest.ts";
+import { manifestText, skippedNotice } from "./loader.ts";
+import { say } from "./messages.ts";
 import { openSkills } from "./open.ts";
-import { manifestText } from "./shelf.ts";
 import { shortDescription } from "./skill-index.ts";
 import { marksOf, type Skills } from "./skills.ts";
 
@@ -52,7 +52,7 @@ export function register(program: Command, cli: Cli): void {
     "print JSON",
   );
   add("show <name|change>", "print a skill, or a change's diff", (skills, [which = ""]) => {
-    const skill = skills.shelf.find(which, "private");
+    const skill = skills.loader.find(which, "private");
     if (!skill && /^\d+$/.test(which)) printChange(skills.versions.pick(which, "pending"));
     else print(printable(manifestText((skill ?? skills.require(which, "private")).folder).trimEnd()));
   });
@@ -67,14 +67,14 @@ export function register(program: Command, cli: Cli): void {
     printDone(remove(skills, name)),
   );
   add("history [name]", "list the changes, with their reasons", (skills, [name], options) =>
-    printChanges(skills, skills.versions.history(name), options, "No skill has been changed yet."),
+    printChanges(skills, skills.versions.history(name), options, say.noChangesInShell()),
   ).option("--json", "print JSON");
   add("rollback <name|change>", "undo a change, or a skill's latest", (skills, [which = ""]) =>
-    print(`Undid: ${skills.versions.undo(which).summary}.`),
+    print(say.undidInShell({ summary: skills.versions.undo(which).summary })),
   );
   add("lock <name>", "make changes to a skill wait for approval", (skills, [name = ""], { off }) => {
     skills.setLocked(name, !off);
-    print(off ? `Unlocked ${name}.` : `Locked ${name}: changes to it now wait for your approval.`);
+    print(off ? say.unlockedNamed({ name }) : say.lockedNamed({ name }));
   }).option("--off", "unlock it");
   withConsent(
     add("approve [name|change]", "apply a waiting change, or list them; or pin an edited skill anew", approve),
@@ -84,7 +84,7 @@ export function register(program: Command, cli: Cli): void {
 }
 
 function list(skills: Skills, { json }: Options): void {
-  for (const { folder, problem } of skills.shelf.broken()) warn(`Skipped ${join(folder, MANIFEST)}: ${problem}.`);
+  for (const skill of skills.loader.broken()) warn(skippedNotice(skill));
   const rows = skills.list("private");
   if (json) printJson(rows.map(({ lastUsedMs: _, changedMs: __, ...row }) => row));
   else
@@ -100,39 +100,32 @@ function list(skills: Skills, { json }: Options): void {
 async function approve(skills: Skills, [which]: string[], options: Options): Promise<void> {
   const { versions, app } = skills;
   const waiting = versions.pending();
-  if (which === undefined) return printChanges(skills, waiting, options, "No change is waiting.");
+  if (which === undefined) return printChanges(skills, waiting, options, say.noneWaiting());
   const installed =
     waiting.some(({ subject }) => subject === which) || options.reject ? undefined : inspectInstalled(skills, which);
   if (installed) return offer(skills, installed, options);
   const change = versions.pick(which, "pending");
-  if (options.reject) return print(`Rejected change ${app.store.journey.reject(change.id).id}.`);
+  if (options.reject) return print(say.rejected({ id: app.store.journey.reject(change.id).id }));
   printChange(change);
   printDone(app.store.journey.approve(change.id));
 }
 
 async function offer(skills: Skills, candidate: Candidate, { yes, force }: Options): Promise<void> {
   const { name, dangers, edits } = candidate;
-  if (edits.length === 0) return print(`${name} is installed, and up to date.`);
+  if (edits.length === 0) return print(say.upToDate({ name }));
   print(describeCandidate(candidate));
-  const isAgreed = force || (yes ? dangers.length === 0 : await saysYes(`Install ${name}?`));
-  if (!isAgreed) {
-    const how =
-      dangers.length > 0
-        ? "It is held for review: read the lines above, then answer yes or add --force."
-        : "Answer yes, or add --yes.";
-    throw new UserError(`${name} was not installed. ${how}`);
-  }
+  const isAgreed = force || (yes ? dangers.length === 0 : await saysYes(say.askInstall({ name })));
+  if (!isAgreed) throw new UserError(dangers.length > 0 ? say.heldForReview({ name }) : say.notAgreed({ name }));
   printDone(install(skills, candidate));
-  if (skills.shelf.find(name, "private")?.source === "workspace")
-    warn(`The workspace has a skill of this name, which wins.`);
+  if (skills.loader.find(name, "private")?.source === "workspace") warn(say.shadowed());
 }
 
-const printDone = ({ summary, id }: Change): void => print(`${summary}. To take it back: limpet skills rollback ${id}`);
+const printDone = ({ summary, id }: Change): void => print(say.doneInShell({ summary, id }));
 
 const printChange = ({ id, status, summary, reason, edits }: Change): void =>
-  print(printable(`Change ${id} (${status}): ${summary}. ${reason ?? ""}\n${readableDiff(edits)}`));
+  print(printable(`${say.changeInShell({ id, status, summary, reason: reason ?? "" })}\n${readableDiff(edits)}`));
 
-function printChanges(skills: Skills, changes: Change[], options: Options, whenEmpty: string): void {
+function printChanges(skills: Skills, changes: Change[], options: Options, whenEmpty: Message): void {
   const rows = changes.map(({ id, atMs, subject, status, summary, reason, sessionId }) => {
     return { id, time: new Date(atMs).toISOString(), name: subject, status, summary, reason, session: sessionId };
   });

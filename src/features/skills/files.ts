@@ -6,11 +6,12 @@ import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { readText, sha256, writeWhole } from "../../base/files.ts";
 import { BINARY, type Edit, editFiles, isBinary, removeFile } from "../../store/journey-edits.ts";
+import { say } from "./messages.ts";
 
 const LARGEST_SKILL_BYTES = 5_000_000;
 const MOST_FILES = 500;
 /** Left by other programs, and no part of a skill. */
-const LITTER = new Set([".git", ".DS_Store", "__pycache__", "node_modules", ".venv"]);
+const IGNORED = new Set([".git", ".DS_Store", "__pycache__", "node_modules", ".venv"]);
 
 /** Text by path within the skill. A file that is not text is held as a data URL. */
 export type SkillFiles = Record<string, string>;
@@ -23,7 +24,7 @@ export function listFiles(folder: string): string[] {
   const paths: string[] = [];
   const visit = (prefix: string): void => {
     for (const entry of readdirSync(join(folder, prefix), { withFileTypes: true })) {
-      if (LITTER.has(entry.name) || paths.length > MOST_FILES) continue;
+      if (IGNORED.has(entry.name) || paths.length > MOST_FILES) continue;
       if (entry.isDirectory()) visit(`${prefix}${entry.name}/`);
       else paths.push(prefix + entry.name);
     }
@@ -34,7 +35,7 @@ export function listFiles(folder: string): string[] {
 
 export function readFile(path: string): string {
   const stats = lstatSync(path);
-  if (!stats.isFile()) throw new UserError(`${path} is a link or a special file. Put an ordinary file in its place.`);
+  if (!stats.isFile()) throw new UserError(say.specialFile({ path }));
   if (stats.size > LARGEST_SKILL_BYTES) throw tooLarge(path);
   const data = readFileSync(path);
   return isUtf8(data) && !data.includes(0) ? (readText(path) ?? "") : BINARY + data.toString("base64");
@@ -42,15 +43,14 @@ export function readFile(path: string): string {
 
 export function readFiles(folder: string): SkillFiles {
   const paths = listFiles(folder);
-  if (paths.length > MOST_FILES)
-    throw new UserError(`${folder} holds more than the ${MOST_FILES} files that a skill may.`);
+  if (paths.length > MOST_FILES) throw new UserError(say.tooManyFiles({ folder, most: MOST_FILES }));
   if (paths.reduce((bytes, path) => bytes + lstatSync(join(folder, path)).size, 0) > LARGEST_SKILL_BYTES)
     throw tooLarge(folder);
   return Object.fromEntries(paths.map((path) => [path, readFile(join(folder, path))]));
 }
 
 const tooLarge = (path: string): UserError =>
-  new UserError(`${path} is larger than the ${LARGEST_SKILL_BYTES / 1e6} MB that a skill may take.`);
+  new UserError(say.tooLarge({ path, megabytes: LARGEST_SKILL_BYTES / 1e6 }));
 
 export const hashOf = (files: SkillFiles): string =>
   sha256(JSON.stringify(Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1))));

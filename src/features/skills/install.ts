@@ -5,17 +5,20 @@ import { existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync } 
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { promisify } from "node:util";
-import { codeOf, messageOf, UserError } from "../../base/errors.ts";
+import { codeOf, textOf, UserError } from "../../base/errors.ts";
+import type { Message } from "../../base/messages.ts";
+import { joined } from "../../base/messages.ts";
 import { proxyVariables } from "../../base/proxy.ts";
 import { printable } from "../../base/text.ts";
 import type { Change, Edit } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";
 import { bytesOf, editsBetween, hashOf, readFiles, type SkillFiles } from "./files.ts";
+import { manifestText, miscasedIn } from "./loader.ts";
 import { MANIFEST, nameOf, readManifest, toName } from "./manifest.ts";
+import { say } from "./messages.ts";
 import { pinEdits, readPin } from "./pins.ts";
 import { removalEdits } from "./propose.ts";
 import { type Danger, describeDanger, scanSkill } from "./scan.ts";
-import { manifestText, miscasedIn } from "./shelf.ts";
 import type { Skills } from "./skills.ts";
 import { SKILL } from "./versions.ts";
 
@@ -50,7 +53,7 @@ export async function inspect(skills: Skills, source: string, signal?: AbortSign
     const shown = withoutPassword(origin);
     const folder = join(clone, inside);
     if (relative(clone, folder).startsWith("..") || !existsSync(folder))
-      throw new UserError(`${shown} names no folder in the repository.`);
+      throw new UserError(say.noSuchFolder({ origin: shown }));
     return inspectFolder(skills, folder, shown);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
@@ -63,10 +66,9 @@ export function inspectFolder(skills: Skills, folder: string, origin = folder): 
   const files = readFiles(folder);
   const { name, description } = identify(folder, origin);
   const sha256 = hashOf(files);
-  const target = skills.shelf.folderOf(name, "installed") ?? join(home.installedSkills, name);
+  const target = skills.loader.folderOf(name, "installed") ?? join(home.installedSkills, name);
   const installed = readFiles(target);
-  if (!installed[MANIFEST] && Object.keys(installed).length > 0)
-    throw new UserError(`${target} is in the way: it holds files but no ${MANIFEST}. Move it.`);
+  if (!installed[MANIFEST] && Object.keys(installed).length > 0) throw new UserError(say.inTheWay({ folder: target }));
   const changes = editsBetween(relative(home.root, target), installed, files);
   const edits = [...changes, ...pinEdits(home, name, { origin, sha256 })];
   const diff = installed[MANIFEST] && readableDiff(changes);
@@ -75,39 +77,36 @@ export function inspectFolder(skills: Skills, folder: string, origin = folder): 
 
 /** An installed skill as it is on disk now, to be pinned anew. */
 export function inspectInstalled(skills: Skills, name: string): Candidate | undefined {
-  const folder = skills.shelf.folderOf(toName(name), "installed");
+  const folder = skills.loader.folderOf(toName(name), "installed");
   return folder ? inspectFolder(skills, folder, readPin(skills.app.settings.home, toName(name))?.origin) : undefined;
 }
 
 /** What a person should read before saying yes. */
-export function describeCandidate({ name, description, origin, files, sha256, dangers, diff }: Candidate): string {
-  const sections = [
-    [`${name}: ${description}`, `From: ${origin}`, `SHA-256: ${sha256}`],
-    ["Files:", ...Object.entries(files).map(([path, content]) => `  ${path} (${bytesOf(content).length} bytes)`)],
-    diff ? ["Changes from the installed version:", diff] : [],
-    dangers.length > 0
-      ? ["Lines that look dangerous:", ...dangers.map((danger) => `  ${describeDanger(danger)}`)]
-      : ["No line matches a known danger. That does not make it safe: the model will follow what it says."],
-  ];
-  return printable(
-    sections
-      .filter((lines) => lines.length > 0)
-      .map((lines) => lines.join("\n"))
-      .join("\n\n"),
+export function describeCandidate({ name, description, origin, files, sha256, dangers, diff }: Candidate): Message {
+  const sizes = Object.entries(files).map(([path, content]) =>
+    say.file({ path: printable(path), bytes: bytesOf(content).length }),
   );
+  const lines = dangers.map((danger) => `  ${describeDanger(danger)}`);
+  const sections = [
+    say.candidate({ name, description: printable(description), origin: printable(origin), sha256 }),
+    joined([say.filesHeading(), ...sizes]),
+    diff && joined([say.diffHeading(), printable(diff)]),
+    lines.length > 0 ? joined([say.dangersHeading(), ...lines]) : say.noDangers(),
+  ];
+  return joined(sections, "\n\n");
 }
 
 export function install(skills: Skills, { name, origin, sha256, diff, edits }: Candidate): Change {
-  const summary = `${diff === undefined ? "Installed" : "Updated"} the skill ${name}`;
-  const reason = `From ${origin}, pinned at ${sha256.slice(0, 12)}`;
+  const summary = diff === undefined ? say.installed({ name }) : say.updated({ name });
+  const reason = say.pinnedAt({ origin, hash: sha256.slice(0, 12) });
   return skills.app.store.journey.apply({ audience: "private", kind: SKILL, subject: name, summary, reason, edits });
 }
 
 /** Removes the skill that wins this name, or a broken one. */
 export function remove(skills: Skills, name: string): Change {
-  skills.versions.notice(toName(name));
-  const skill = skills.shelf.broken().find((each) => each.name === toName(name)) ?? skills.require(name, "private");
-  const summary = `Removed the skill ${skill.name}`;
+  skills.versions.noticeEdits(toName(name));
+  const skill = skills.loader.broken().find((each) => each.name === toName(name)) ?? skills.require(name, "private");
+  const summary = say.removed({ name: skill.name });
   return skills.app.store.journey.apply({
     audience: "private",
     kind: SKILL,
@@ -121,15 +120,15 @@ function identify(folder: string, origin: string): { name: string; description: 
   try {
     const text = manifestText(folder);
     const name = nameOf(text, basename(folder));
-    if (!name) throw new UserError("its front matter needs a name");
+    if (!name) throw new UserError(say.noName());
     return { name, description: readManifest(text).description };
   } catch (error) {
-    throw new UserError(`${MANIFEST} in ${origin} cannot be used: ${messageOf(error)}.`);
+    throw new UserError(say.unusable({ origin, problem: textOf(error) }));
   }
 }
 
-function noSkillIn(folder: string, origin: string): string {
-  if (!existsSync(folder) || !statSync(folder).isDirectory()) return `${origin} is neither a folder nor a git URL.`;
+function noSkillIn(folder: string, origin: string): Message {
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) return say.notASource({ origin });
   const subfolders = (path: string): string[] =>
     readdirSync(join(folder, path), { withFileTypes: true })
       .filter((entry) => entry.isDirectory())
@@ -139,7 +138,7 @@ function noSkillIn(folder: string, origin: string): string {
     .filter((path) => existsSync(join(folder, path, MANIFEST)));
   const joint = GIT_URL.test(origin) && !origin.includes("#") ? "#" : "/";
   const choices = inner.map((path) => `\n  ${printable(origin + joint + path)}`).join("");
-  return `${origin} has no ${MANIFEST}.${choices && ` Name one of the skills in it:${choices}`}`;
+  return joined([say.noManifest({ origin }), choices && say.nameOne({ choices })], " ");
 }
 
 const withoutPassword = (text: string): string => text.replace(/(https?:\/\/)[^/@\s]*@/g, "$1");
@@ -157,10 +156,10 @@ async function gitClone(url: string, target: string, signal?: AbortSignal): Prom
     const args = [...options, "clone", "--quiet", "--depth=1", "--", url, target];
     await promisify(execFile)("git", args, { env, signal, timeout: CLONE_TIMEOUT_MS });
   } catch (error) {
-    if (codeOf(error) === "ENOENT")
-      throw new UserError("Installing from a URL needs git. Install it, or name a folder.");
+    if (codeOf(error) === "ENOENT") throw new UserError(say.needsGit());
+    const shown = (text: string): string => printable(withoutPassword(text));
     const cause =
-      String(Object(error).stderr ?? "").trim() || `it was stopped, or took over ${CLONE_TIMEOUT_MS / 1000}s`;
-    throw new UserError(printable(withoutPassword(`Could not clone ${url}: ${cause}`)));
+      shown(String(Object(error).stderr ?? "").trim()) || say.cloneStopped({ seconds: CLONE_TIMEOUT_MS / 1000 });
+    throw new UserError(say.cloneFailed({ url: shown(url), cause }));
   }
 }

@@ -1,7 +1,9 @@
 // Reads SKILL.md: the Agent Skills standard, with what OpenClaw and Hermes add to it.
+
 import JSON5 from "json5";
 import { parse } from "yaml";
 import { UserError } from "../../base/errors.ts";
+import { say } from "./messages.ts";
 
 export const MANIFEST = "SKILL.md";
 export const STANDARD_NAME = /^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/;
@@ -61,12 +63,11 @@ export function nameOf(text: string, folderName: string): string {
 
 export function readManifest(text: string): Manifest {
   const match = FRONT_MATTER.exec(text);
-  if (!match) throw new UserError("it must start with a name and a description between two lines of ---");
-  if (match[0].length > LONGEST_FRONT_MATTER)
-    throw new UserError(`its front matter is longer than ${LONGEST_FRONT_MATTER} characters`);
+  if (!match) throw new UserError(say.noFrontMatter());
+  if (match[0].length > LONGEST_FRONT_MATTER) throw new UserError(say.longFrontMatter({ most: LONGEST_FRONT_MATTER }));
   const fields = readFields(match[1] ?? "");
   const description = listOf(fields.description).join(", ").replace(/\s+/g, " ").trim();
-  if (!description) throw new UserError('its front matter needs a line "description: what it does and when to use it"');
+  if (!description) throw new UserError(say.noDescription());
 
   const metadata = fieldsOf(fields.metadata);
   const claw = fieldsOf(metadata.openclaw ?? metadata.clawdbot ?? metadata.moltbot);

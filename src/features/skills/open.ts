@@ -2,9 +2,8 @@ import type { App, OpenFeature } from "../../app/feature.ts";
 import { openShell } from "../shell/open.ts";
 import { skillCommands, skillShortcuts } from "./chat.ts";
 import { skillIndex } from "./skill-index.ts";
-import { skillManageTool } from "./skill-manage.ts";
-import { skillViewTool } from "./skill-view.ts";
 import { Skills } from "./skills.ts";
+import { skillManageTool, skillViewTool } from "./tools.ts";
 
 export function openSkills(app: App) {
   const skills = new Skills(app, app.use(openShell).sandbox);
@@ -13,7 +12,7 @@ export function openSkills(app: App) {
     commands: skillCommands(skills),
     shortcuts: skillShortcuts(skills),
     promptSections: [skillIndex(skills)],
-    noticeEdits: () => skills.versions.notice(),
+    noticeEdits: () => skills.versions.noticeEdits(),
   };
   return { ...feature, skills };
 }

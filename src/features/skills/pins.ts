@@ -3,7 +3,7 @@ import { readText } from "../../base/files.ts";
 import type { Home } from "../../config/home.ts";
 import type { Edit } from "../../store/journey.ts";
 import { hashOf, readFiles } from "./files.ts";
-import type { Place } from "./shelf.ts";
+import type { Place } from "./loader.ts";
 
 /** Where an installed skill came from, and the content that its owner agreed to. */
 export interface Pin {

@@ -4,16 +4,18 @@ import { existsSync, lstatSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import { may } from "../../access/policy.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
+import type { Message, Text } from "../../base/messages.ts";
 import type { Change, Edit } from "../../store/journey.ts";
 import type { Audience } from "../../store/origin.ts";
 import { editsBetween, readFiles, type SkillFiles } from "./files.ts";
+import { manifestText, type Skill } from "./loader.ts";
 import { bodyOf, MANIFEST, nameOf, readManifest, STANDARD_NAME, toName } from "./manifest.ts";
+import { say } from "./messages.ts";
 import { pinEdits } from "./pins.ts";
 import { scanSkill } from "./scan.ts";
-import { manifestText, type Skill } from "./shelf.ts";
+import { nearCopyOf, repeatedBy } from "./similarity.ts";
 import type { Skills } from "./skills.ts";
 import { SKILL } from "./versions.ts";
-import { nearCopyOf, repeatedBy } from "./words.ts";
 
 const LONGEST_FILE_CHARS = 60_000;
 
@@ -29,23 +31,23 @@ export interface Proposal {
 export interface Author {
   sessionId: string;
   audience: Audience;
-  reason: string;
+  reason: Text;
   /** The session holds text that no owner wrote. */
   outside: boolean;
 }
 
 interface Draft {
   name: string;
-  summary: string;
+  summary: Message;
   edits: Edit[];
   /** The skill as it is now. */
   skill?: Skill;
 }
 
 /** Makes the change, or leaves it pending and says why it `waits`. Throws if it is refused. */
-export function propose(skills: Skills, proposal: Proposal, author: Author): { change: Change; waits?: string } {
+export function propose(skills: Skills, proposal: Proposal, author: Author): { change: Change; waits?: Message } {
   const { journey } = skills.app.store;
-  skills.versions.notice(toName(proposal.name));
+  skills.versions.noticeEdits(toName(proposal.name));
   const { name, summary, edits, skill } = draft(skills, proposal, author.audience);
   if (edits.length === 0) throw new UserError(`That would change nothing in ${name}.`);
   const twin = skills.versions.pending().find((change) => JSON.stringify(change.edits) === JSON.stringify(edits));
@@ -58,16 +60,16 @@ export function propose(skills: Skills, proposal: Proposal, author: Author): { c
     : { change: journey.apply(change) };
 }
 
-function whyItWaits(skills: Skills, skill: Skill | undefined, edits: Edit[], { outside }: Author): string | undefined {
-  if (skill && skills.isLocked(skill.name)) return "the skill is locked";
-  if (skill && skill.source !== "workspace") return `the skill is ${skill.source}`;
-  if (skill && !skills.versions.isLearned(skill)) return "a person wrote or edited the skill";
-  if (outside) return "it was learned from a conversation that holds outside text";
+function whyItWaits(skills: Skills, skill: Skill | undefined, edits: Edit[], { outside }: Author): Message | undefined {
+  if (skill && skills.isLocked(skill.name)) return say.isLocked();
+  if (skill && skill.source !== "workspace") return say.isNotOwn({ source: skill.source });
+  if (skill && !skills.versions.isLearned(skill)) return say.isByPerson();
+  if (outside) return say.isFromOutside();
   const dangersIn = (side: "before" | "after") =>
     scanSkill(Object.fromEntries(edits.map((edit) => [edit.path, edit[side] ?? ""])));
   const known = dangersIn("before").map(({ text }) => text);
   const danger = dangersIn("after").find(({ text }) => !known.includes(text));
-  return danger && `a line looks dangerous (${danger.kind})`;
+  return danger && say.isDangerous({ kind: danger.kind });
 }
 
 function draft(skills: Skills, proposal: Proposal, audience: Audience): Draft {
@@ -80,26 +82,26 @@ function draft(skills: Skills, proposal: Proposal, audience: Audience): Draft {
   const skill = skills.require(proposal.name, audience);
   const { name, source } = skill;
   if (proposal.action === "delete" && path === MANIFEST)
-    return { name, skill, summary: `Archived the skill ${name}`, edits: removalEdits(skills, skill) };
+    return { name, skill, summary: say.archived({ name }), edits: removalEdits(skills, skill) };
   const before = readFiles(skill.folder);
   const { [path]: old, ...after } = before;
   if (proposal.action !== "delete") after[path] = revised(name, path, old, proposal);
   else if (old === undefined) throw new UserError(`${name} has no file ${path}.`);
-  const summary = `Updated the skill ${name}`;
+  const summary = say.updated({ name });
   if (source === "workspace")
     return { name, skill, summary, edits: editsBetween(relative(home.root, skill.folder), before, after) };
   // The change goes into a copy, which keeps the pin true, and private facts away from guests.
-  return { name, skill, summary: `${summary} in a workspace copy`, edits: newFolder(skills, name, after) };
+  return { name, skill, summary: say.updatedInCopy({ name }), edits: newFolder(skills, name, after) };
 }
 
 function creation(skills: Skills, { name, content }: Proposal, audience: Audience): Draft {
   if (!STANDARD_NAME.test(name))
     throw new UserError(`"${name}" cannot be a skill's name. Use up to 64 of a-z, 0-9 and single hyphens.`);
-  if (skills.shelf.find(name, "private"))
+  if (skills.loader.find(name, "private"))
     throw new UserError(`The skill ${name} exists already. Read it with skill_view, and patch it.`);
   const text = checked(name, MANIFEST, content);
   const gist = (manifest: string): string => `${readManifest(manifest).description}\n${bodyOf(manifest)}`;
-  const existing = skills.shelf.all(audience).map((skill) => ({
+  const existing = skills.loader.all(audience).map((skill) => ({
     name: skill.name,
     text: `${skill.description}\n${bodyOf(manifestText(skill.folder))}`,
     pointer: `the skill ${skill.name}. Read that with skill_view, and patch it if it lacks something`,
@@ -115,14 +117,14 @@ function creation(skills: Skills, { name, content }: Proposal, audience: Audienc
   );
   const original = nearCopyOf({ name, text: gist(text) }, [...existing, ...waiting]);
   if (original) throw new UserError(`Not created: this is a near copy of ${original.pointer}.`);
-  return { name, summary: `Learned the skill ${name}`, edits: newFolder(skills, name, { [MANIFEST]: text }) };
+  return { name, summary: say.learned({ name }), edits: newFolder(skills, name, { [MANIFEST]: text }) };
 }
 
 function newFolder(skills: Skills, name: string, files: SkillFiles): Edit[] {
   const { home } = skills.app.settings;
   const folder = join(home.ownSkills, name);
   const isTaken = existsSync(folder) && Object.keys(readFiles(folder)).some((path) => path.endsWith(MANIFEST));
-  if (isTaken || skills.shelf.folderOf(name, "workspace"))
+  if (isTaken || skills.loader.folderOf(name, "workspace"))
     throw new UserError(`The name ${name} is taken in the workspace. Choose another.`);
   return editsBetween(relative(home.root, folder), {}, files);
 }
@@ -132,9 +134,8 @@ export function removalEdits(
   { name, source, folder }: Pick<Skill, "name" | "source" | "folder">,
 ): Edit[] {
   const { home } = skills.app.settings;
-  if (source === "bundled") throw new UserError(`${name} comes with Limpet, and cannot be removed.`);
-  if (lstatSync(folder).isSymbolicLink())
-    throw new UserError(`${folder} is a link to files that lie elsewhere. Remove the link by hand.`);
+  if (source === "bundled") throw new UserError(say.bundledStays({ name }));
+  if (lstatSync(folder).isSymbolicLink()) throw new UserError(say.isLink({ folder }));
   const pin = source === "installed" ? pinEdits(home, name) : [];
   return [...editsBetween(relative(home.root, folder), readFiles(folder), {}), ...pin];
 }

@@ -1,7 +1,7 @@
 import { may } from "../../access/policy.ts";
 import { DAY_MS } from "../../base/duration.ts";
 import type { Audience, Origin } from "../../store/origin.ts";
-import type { Place, Skill } from "./shelf.ts";
+import type { Place, Skill } from "./loader.ts";
 import type { Skills } from "./skills.ts";
 
 const INDEX_BYTES = 2000;
@@ -35,9 +35,9 @@ export function skillIndex(skills: Skills): { title: string; lines(origin: Origi
     title: "Skills",
     lines({ audience }) {
       const old = indexes.get(may.seePrivate(audience));
-      const basis = `${skills.shelf.refresh(old?.names)} ${Math.floor(Date.now() / DAY_MS)} ${skills.toolNames.length}`;
+      const basis = `${skills.loader.refresh(old?.names)} ${Math.floor(Date.now() / DAY_MS)} ${skills.toolNames.length}`;
       if (old?.basis === basis) return old.lines;
-      skills.versions.notice();
+      skills.versions.noticeEdits();
       const index = { basis, ...build(skills, audience) };
       indexes.set(may.seePrivate(audience), index);
       return index.lines;
@@ -46,7 +46,7 @@ export function skillIndex(skills: Skills): { title: string; lines(origin: Origi
 }
 
 function build(skills: Skills, audience: Audience): Omit<Index, "basis"> {
-  const places = skills.shelf.places(audience).sort((a, b) => b.changedMs - a.changedMs);
+  const places = skills.loader.places(audience).sort((a, b) => b.changedMs - a.changedMs);
   const bundled = places.filter(({ source }) => source === "bundled");
   const others = places.filter(({ source }) => source !== "bundled");
   const candidates: Place[] = [...bundled, ...others.slice(0, NEWCOMERS), ...skills.ranked(others.slice(NEWCOMERS))];
@@ -54,7 +54,7 @@ function build(skills: Skills, audience: Audience): Omit<Index, "basis"> {
   let room = INDEX_BYTES - sizeOf(THERE_ARE_MORE);
   for (const { name } of candidates) {
     names.push(name);
-    const skill = skills.shelf.peek(name, audience);
+    const skill = skills.loader.peek(name, audience);
     if (!skill || !skills.isListed(skill)) continue;
     const needs = shortDescription({ description: skills.needs(skill).join(", ") }, 60);
     const line = `- ${name}${needs && ` (unavailable, needs ${needs})`}: ${shortDescription(skill)}`;

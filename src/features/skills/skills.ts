@@ -2,20 +2,23 @@ import { realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Message } from "../../base/messages.ts";
+import { joined } from "../../base/messages.ts";
 import { isBinary } from "../../store/journey-edits.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Sandbox } from "../shell/sandbox.ts";
 import { listFiles, readFile } from "./files.ts";
+import { manifestText, type Skill, SkillLoader, type Source } from "./loader.ts";
 import { bodyOf, MANIFEST } from "./manifest.ts";
+import { say } from "./messages.ts";
 import { isTampered } from "./pins.ts";
 import { hasTool, unmet } from "./requirements.ts";
-import { manifestText, Shelf, type Skill, type Source } from "./shelf.ts";
+import { search } from "./similarity.ts";
 import { Versions } from "./versions.ts";
-import { search } from "./words.ts";
 
 const FILES_NAMED = 40;
 
-export interface Standing {
+export interface Usage {
   /** The sessions that loaded it. */
   uses: number;
   /** Their mean rating, leaving out guests'. */
@@ -25,7 +28,7 @@ export interface Standing {
   lastUsedMs: number | null;
 }
 
-export interface SkillListing extends Standing {
+export interface SkillListing extends Usage {
   name: string;
   description: string;
   source: Source;
@@ -39,24 +42,29 @@ export interface SkillListing extends Standing {
 }
 
 /** Such as `learned, locked, needs jq`. */
-export const marksOf = ({ source, learned, locked, needs }: SkillListing): string =>
-  [learned ? "learned" : source, ...(locked ? ["locked"] : []), ...needs.map((need) => `needs ${need}`)].join(", ");
+export const marksOf = ({ source, learned, locked, needs }: SkillListing): Message =>
+  joined(
+    [
+      say.source({ source: learned ? "learned" : source }),
+      locked && say.markLocked(),
+      ...needs.map((need) => say.markNeeds({ need })),
+    ],
+    ", ",
+  );
 
-const UNUSED: Standing = { uses: 0, rating: null, score: 0, lastUsedMs: null };
+const UNUSED: Usage = { uses: 0, rating: null, score: 0, lastUsedMs: null };
 
-/** The skills of a home: what there is, who may read it, and how it has fared. */
+/** The skills of a home: listing, access and usage. */
 export class Skills {
-  readonly shelf: Shelf;
+  readonly loader: SkillLoader;
   readonly versions: Versions;
 
   constructor(
     readonly app: App,
     private readonly sandbox: Sandbox,
   ) {
-    this.shelf = new Shelf(app.settings.home, ({ folder, problem }) =>
-      app.log.warn(`Skipped ${join(folder, MANIFEST)}: ${problem}.`),
-    );
-    this.versions = new Versions(app.store, app.settings.home, this.shelf, app.outbox);
+    this.loader = new SkillLoader(app.settings.home, app.log);
+    this.versions = new Versions(app.store, app.settings.home, this.loader, app.outbox);
   }
 
   get toolNames(): string[] {
@@ -64,33 +72,33 @@ export class Skills {
   }
 
   require(name: string, audience: Audience): Skill {
-    const skill = this.shelf.find(name, audience);
+    const skill = this.loader.find(name, audience);
     if (skill) return skill;
     const like = this.search(name, audience).slice(0, 3);
-    const hint = like.length > 0 ? ` Like it: ${like.map((each) => each.name).join(", ")}.` : "";
-    throw new UserError(`There is no skill "${name}".${hint}`);
+    const hint = like.length > 0 && say.similar({ names: like.map((each) => each.name).join(", ") });
+    throw new UserError(joined([say.noSuchSkill({ name }), hint], " "));
   }
 
   search(query: string, audience: Audience): Skill[] {
-    const skills = this.shelf.all(audience).filter((skill) => this.isListed(skill));
+    const skills = this.loader.all(audience).filter((skill) => this.isListed(skill));
     return search(this.ranked(skills), query);
   }
 
   /** Best first. */
   list(audience: Audience): SkillListing[] {
-    this.versions.notice();
-    const standings = this.standings();
-    return this.ranked(this.shelf.all(audience)).map((skill) => {
+    this.versions.noticeEdits();
+    const usageByName = this.usageByName();
+    return this.ranked(this.loader.all(audience)).map((skill) => {
       const { name, description, source, folder, changedMs } = skill;
       const marks = { learned: this.versions.isLearned(skill), locked: this.isLocked(name), needs: this.needs(skill) };
-      return { name, description, source, folder, changedMs, ...marks, ...(standings.get(name) ?? UNUSED) };
+      return { name, description, source, folder, changedMs, ...marks, ...(usageByName.get(name) ?? UNUSED) };
     });
   }
 
   /** By score, and otherwise in the order given. */
   ranked<Named extends { name: string }>(skills: Named[]): Named[] {
-    const standings = this.standings();
-    const scoreOf = ({ name }: Named): number => standings.get(name)?.score ?? 0;
+    const usageByName = this.usageByName();
+    const scoreOf = ({ name }: Named): number => usageByName.get(name)?.score ?? 0;
     return skills.toSorted((a, b) => scoreOf(b) - scoreOf(a));
   }
 
@@ -154,18 +162,16 @@ export class Skills {
     this.app.store.state.set(`skills.locked.${this.require(name, "private").name}`, locked ? "yes" : undefined);
   }
 
-  private standings(): Map<string, Standing> {
-    const rows = this.app.store.db.all<Standing & { name: string }>(
+  private usageByName(): Map<string, Usage> {
+    const rows = this.app.store.db.all<Usage & { name: string }>(
       `SELECT name, count(*) AS uses, avg(rating) AS rating, sum(coalesce(rating, 3) - 2) AS score, max(atMs) AS lastUsedMs
        FROM skill_uses LEFT JOIN sessions ON id = sessionId AND origin ->> 'role' = 'owner' GROUP BY name`,
     );
-    return new Map(rows.map(({ name, ...standing }) => [name, standing]));
+    return new Map(rows.map(({ name, ...usage }) => [name, usage]));
   }
 
   private refuseTampered(skill: Skill): void {
     if (!isTampered(this.app.settings.home, skill)) return;
-    throw new UserError(
-      `${skill.name} has changed since it was installed, so it is not loaded. The owner can look it over with "limpet skills approve ${skill.name}".`,
-    );
+    throw new UserError(say.tampered({ name: skill.name }));
   }
 }

@@ -5,8 +5,9 @@ import type { Outbox } from "../../outbox/outbox.ts";
 import type { Change, Edit } from "../../store/journey.ts";
 import type { Store } from "../../store/store.ts";
 import { applyEdits, editsBetween, readFiles, type SkillFiles } from "./files.ts";
+import type { Place, SkillLoader } from "./loader.ts";
 import { MANIFEST, toName } from "./manifest.ts";
-import type { Place, Shelf } from "./shelf.ts";
+import { say } from "./messages.ts";
 
 export const SKILL = "skill";
 const NAMES_ANNOUNCED = 5;
@@ -16,7 +17,7 @@ export class Versions {
   constructor(
     private readonly store: Store,
     private readonly home: Home,
-    private readonly shelf: Shelf,
+    private readonly loader: SkillLoader,
     private readonly outbox: Outbox,
   ) {
     store.journey.register(SKILL, (edits, change) => this.apply(edits, change));
@@ -31,7 +32,7 @@ export class Versions {
 
   /** Newest first. */
   history(name?: string): Change[] {
-    this.notice(name && toName(name));
+    this.noticeEdits(name && toName(name));
     return this.store.journey.list({ kind: SKILL, subject: name && toName(name), limit: 100 });
   }
 
@@ -45,22 +46,22 @@ export class Versions {
     const change = /^\d+$/.test(which)
       ? journey.get(Number(which))
       : statuses.flatMap((status) => this.history(which).filter((each) => each.status === status))[0];
-    if (change?.kind !== SKILL) throw new UserError(`"${which}" names no ${statuses.join(" or ")} change to a skill.`);
+    if (change?.kind !== SKILL) throw new UserError(say.noSuchChange({ which, status: statuses.join("_") }));
     return change;
   }
 
   /** Takes back a change by its number, or a skill's latest. */
   undo(which: string): Change {
-    this.notice();
+    this.noticeEdits();
     return this.store.journey.undo(this.pick(which, "applied").id);
   }
 
-  /** Records what has happened to learned skills behind Limpet's back. The named one is compared file by file. */
-  notice(name?: string): void {
+  /** Records what has happened to learned skills outside Limpet. The named one is compared file by file. */
+  noticeEdits(name?: string): void {
     const rows = this.store.db.all<{ name: string; changedMs: number }>("SELECT name, changedMs FROM learned_skills");
     if (rows.length === 0) return;
-    this.shelf.refresh(rows.map((row) => row.name));
-    const own = this.shelf.places("private").filter(({ source }) => source === "workspace");
+    this.loader.refresh(rows.map((row) => row.name));
+    const own = this.loader.places("private").filter(({ source }) => source === "workspace");
     const places = new Map(own.map((place) => [place.name, place]));
     const suspects = rows.filter(
       (row) => row.name === name || row.changedMs !== (places.get(row.name)?.changedMs ?? 0),
@@ -71,11 +72,7 @@ export class Versions {
     );
     if (removals.length === 0) return;
     const named = removals.slice(0, NAMES_ANNOUNCED).map(({ subject, id }) => `${subject} (/skills undo ${id})`);
-    const more =
-      removals.length > NAMES_ANNOUNCED ? `, and ${removals.length - NAMES_ANNOUNCED} more in "limpet journey"` : "";
-    this.outbox.notifyOwner(
-      `An edit or a sync removed learned skills, which can be restored: ${named.join(", ")}${more}.`,
-    );
+    this.outbox.notifyOwner(say.removedOutside({ skills: named.join(", "), more: removals.length - named.length }));
   }
 
   /** Returns the change if the skill has been removed. */
@@ -91,13 +88,13 @@ export class Versions {
     const edits = files ? editsBetween(folder, JSON.parse(copy.files) as SkillFiles, files) : [];
     if (edits.length === 0) return [];
     const isRemoval = edits.some(({ path, after }) => path === join(folder, MANIFEST) && after === null);
-    const summary = `Skill ${name} was ${isRemoval ? "removed" : "edited"} outside Limpet`;
+    const summary = say.changedOutside({ name, isRemoval });
     const change = journey.record({
       audience: "private",
       kind: SKILL,
       subject: name,
       summary,
-      reason: "An edit or a sync",
+      reason: say.byEditOrSync(),
       edits,
     });
     return isRemoval ? [change] : [];
@@ -108,7 +105,7 @@ export class Versions {
     const name = change.subject;
     const folder = relative(this.home.root, join(this.home.ownSkills, name));
     const isNew = edits.some(({ path, before }) => path === join(folder, MANIFEST) && before === null);
-    const overrides = this.shelf.folderOf(name, "installed") ?? this.shelf.folderOf(name, "bundled");
+    const overrides = this.loader.folderOf(name, "installed") ?? this.loader.folderOf(name, "bundled");
     applyEdits(this.home.root, edits);
     if (isNew && change.status === "pending" && change.sessionId && !overrides)
       db.run("INSERT OR REPLACE INTO learned_skills VALUES (?, ?, '{}', 0, ?)", name, folder, change.id);

@@ -79,3 +79,7 @@ CREATE TABLE background_tasks (
   endedMs INTEGER
 );
 CREATE INDEX background_tasks_running ON background_tasks (id) WHERE status = 'running';
+
+-- Undoing a hand edit of memory goes by this reason's key, in the form of `toStored`.
+UPDATE changes SET reason = char(30) || json_object('key', 'memory.editedByHand', 'template', reason, 'params', json('{}'))
+WHERE kind = 'memory' AND reason = 'The file was edited outside Limpet.';

@@ -138,7 +138,7 @@ function readSkills({ source, config }: Hermes): string[] {
   const shelves = ["skills", ...textsAt(config, "skills.external_dirs").map((path) => source.locate(path))];
   let unchanged = 0;
   const folders = shelves
-    .flatMap((shelf) => source.skills(shelf))
+    .flatMap((folder) => source.skills(folder))
     .filter((folder) => {
       const name = nameOf(source.text(join(folder, MANIFEST)) ?? "", basename(folder));
       const hash = stock.get(name);

@@ -71,6 +71,6 @@ function readSkills({ source, config, agentId }: Claw, workspace: string): strin
   ];
   const isOff = (name: string): boolean => at(valueAt(config, ["skills", "entries", name]), "enabled") === false;
   return shelves
-    .flatMap((shelf) => source.skills(shelf))
+    .flatMap((folder) => source.skills(folder))
     .filter((folder) => !isOff(basename(folder)) || source.leave(`Skill ${basename(folder)}`, "It was turned off."));
 }

@@ -42,7 +42,7 @@ function planJob(plan: Plan, what: string, old: OldJob, newSkills: string[]): tr
 
   const doubts = [...known];
   const wanted = oldSkills.map(toName);
-  const missing = wanted.filter((name) => !newSkills.includes(name) && !skills.shelf.find(name, "private"));
+  const missing = wanted.filter((name) => !newSkills.includes(name) && !skills.loader.find(name, "private"));
   if (missing.length > 0) doubts.push(`It used the skill ${missing.join(", ")}, which was not brought over.`);
   const unreachable = deliver.filter((address) => !isReachable(plan, address));
   const reachable = deliver.filter((address) => !unreachable.includes(address));

@@ -25,7 +25,8 @@ export function planSkills(plan: Plan, old: OldHome): string[] {
         plan.set(`Variable ${variable}`, "to .env", [], { [variable]: value });
     const key = keyOf(name, sha256);
     if (plan.isDone(key) || diff === "") return [];
-    if (diff || skills.shelf.folderOf(name, "workspace")) return leave("Limpet has its own of that name, which stays.");
+    if (diff || skills.loader.folderOf(name, "workspace"))
+      return leave("Limpet has its own of that name, which stays.");
     if (dangers.length > 0) {
       const lines = dangers.slice(0, 3).map(describeDanger).join("; ");
       return leave(`It is held for review (${lines}). To read it and decide: limpet skills install ${folder}`);

@@ -1,11 +1,14 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import type { Logger } from "pino";
 import { may } from "../../access/policy.ts";
-import { messageOf, UserError } from "../../base/errors.ts";
+import { textOf, UserError } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
+import type { Message } from "../../base/messages.ts";
 import { type Home, skillFoldersOf } from "../../config/home.ts";
 import type { Audience } from "../../store/origin.ts";
 import { isManifest, MANIFEST, type Manifest, nameOf, readManifest, toName } from "./manifest.ts";
+import { say } from "./messages.ts";
 
 /** Of two skills with one name, the earlier source wins. */
 const SOURCES = ["workspace", "installed", "bundled"] as const;
@@ -25,11 +28,11 @@ export interface Place {
 }
 
 export type Skill = Place & Manifest;
-export type BrokenSkill = Place & { problem: string };
+export type BrokenSkill = Place & { problem: Message };
 type Slot = Place & { stamp: number; read?: Skill | BrokenSkill };
 
 /** The skills on disk. Looking for changes costs a `stat` per category, and front matter is parsed on first use. */
-export class Shelf {
+export class SkillLoader {
   private slots = new Map<string, Slot[]>();
   /** The folders in which a skill may appear. */
   private watched?: Map<string, number>;
@@ -37,7 +40,7 @@ export class Shelf {
 
   constructor(
     private readonly home: Home,
-    private readonly onBroken: (skill: BrokenSkill) => void,
+    private readonly log: Logger,
   ) {}
 
   /** Takes up skills that came or went, and edits to the named ones. Returns a number that grows when any did. */
@@ -82,7 +85,7 @@ export class Shelf {
         .flatMap((read, _, all) => {
           if ("problem" in read) return read;
           const winner = all.find((other) => other.source === read.source && !("problem" in other));
-          return winner === read ? [] : { ...read, problem: `the skill in ${winner?.folder} has the same name` };
+          return winner === read ? [] : { ...read, problem: say.sameName({ folder: winner?.folder ?? "" }) };
         }),
     );
   }
@@ -97,11 +100,11 @@ export class Shelf {
     if (slot.read) return slot.read;
     const { name, source, folder, changedMs } = slot;
     try {
-      if (!name) throw new UserError("its front matter needs a name");
+      if (!name) throw new UserError(say.noName());
       slot.read = { name, source, folder, changedMs, ...readManifest(manifestText(folder)) };
     } catch (error) {
-      slot.read = { name, source, folder, changedMs, problem: messageOf(error) };
-      this.onBroken(slot.read);
+      slot.read = { name, source, folder, changedMs, problem: textOf(error) };
+      this.log.warn(String(skippedNotice(slot.read)));
     }
     return slot.read;
   }
@@ -127,6 +130,9 @@ export class Shelf {
   }
 }
 
+export const skippedNotice = ({ folder, problem }: BrokenSkill): Message =>
+  say.skipped({ path: join(folder, MANIFEST), problem });
+
 /** Own skills may hold private facts. */
 const isVisible = ({ source }: Place, audience: Audience): boolean =>
   may.seePrivate(audience) || source !== "workspace";
@@ -134,14 +140,14 @@ const isVisible = ({ source }: Place, audience: Audience): boolean =>
 export function manifestText(folder: string): string {
   const path = join(folder, MANIFEST);
   const miscased = !existsSync(path) && miscasedIn(folder);
-  if (miscased) throw new UserError(`its file is named ${miscased}, and must be named ${MANIFEST}`);
+  if (miscased) throw new UserError(say.miscased({ name: miscased }));
   const stats = statSync(path);
   if (!stats.isFile() || stats.size > LARGEST_MANIFEST_BYTES)
-    throw new UserError(`it must be a file of at most ${LARGEST_MANIFEST_BYTES / 1000} kB`);
+    throw new UserError(say.largeManifest({ kilobytes: LARGEST_MANIFEST_BYTES / 1000 }));
   return readText(path) ?? "";
 }
 
-/** What works on a Mac stops working when it is copied to Linux. */
+/** A name such as `skill.md`, which macOS would accept and Linux would not. */
 export function miscasedIn(folder: string): string | undefined {
   try {
     return readdirSync(folder).find(isManifest);
@@ -168,6 +174,7 @@ function stampOf(path: string): number {
   }
 }
 
+/** NaN equals nothing, so a file that has only just changed is read again next time. */
 const trusted = (stamp: number): number => (Math.abs(Date.now() - stamp) < CLOCK_TICK_MS ? Number.NaN : stamp);
 
 /** Follows links, but enters no folder twice. */

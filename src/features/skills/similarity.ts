@@ -1,5 +1,5 @@
 // How alike two texts are: for finding skills, and for refusing to learn the same thing twice.
-import type { Skill } from "./shelf.ts";
+import type { Skill } from "./loader.ts";
 
 /** Scripts without spaces count each character as a word. */
 const WORD =
