@@ -9,6 +9,7 @@ import { followProxy } from "../config/proxy.ts";
 import { Settings } from "../config/settings.ts";
 import { warn } from "../console/output.ts";
 import { FEATURES } from "../features/index.ts";
+import { say } from "./messages.ts";
 
 export class CommandLine implements Cli {
   readonly rules = rulesOf(FEATURES);
@@ -22,7 +23,7 @@ export class CommandLine implements Cli {
   get home(): Home {
     const home = findHome(this.profile);
     if (home.root !== findHome().root && !existsSync(home.root))
-      throw new UserError(`There is no profile "${this.profile}". Make it with: limpet profile create ${this.profile}`);
+      throw new UserError(say.noSuchProfile({ profile: this.profile ?? "" }));
     return home;
   }
 

@@ -4,6 +4,7 @@ import { ConfigError } from "../base/errors.ts";
 import { completeHome } from "../config/home.ts";
 import { Settings } from "../config/settings.ts";
 import { detectModel } from "../models/detect.ts";
+import { say } from "./messages.ts";
 
 export const hasTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";
 
@@ -13,7 +14,7 @@ async function adoptModel(settings: Settings): Promise<void> {
   const found = provider || base_url || id ? undefined : await detectModel(settings, new AbortController().signal);
   if (!found) return;
   settings.change(Object.entries(found).map(([key, value]) => [["model", key], value]));
-  console.error(`Using ${found.default} from ${found.provider}. \`limpet setup\` chooses another model.`);
+  console.error(String(say.adoptedModel({ model: found.default, provider: found.provider })));
 }
 
 /** Throws, saying what to set, if no model is set or at hand. */

@@ -3,11 +3,13 @@ import { askGateway } from "../../app/control.ts";
 import type { Cli } from "../../app/feature.ts";
 import type { Status } from "../../app/status.ts";
 import { messageOf, UsageError, UserError } from "../../base/errors.ts";
+import { joined } from "../../base/messages.ts";
 import { examples, print, warn } from "../../console/output.ts";
 import { askWhatIsMissing, hasTerminal } from "../first-run.ts";
+import { say } from "../messages.ts";
 import type { TerminalChat } from "../terminal/chat.ts";
+import { type Link, openLink } from "../terminal/link.ts";
 import { askOnce, eachLine } from "../terminal/plain.ts";
-import { type Link, openLink } from "../terminal-link.ts";
 import { runGateway } from "./gateway.ts";
 
 export function register(program: Command, cli: Cli): void {
@@ -17,7 +19,7 @@ export function register(program: Command, cli: Cli): void {
     .option("-q, --query <text>", "print one answer and exit")
     .addHelpText("after", examples("chat", 'chat -q "What is in my working folder?"', "chat < one-message-a-line.txt"))
     .action(async ({ query }: { query?: string }) => {
-      if (query?.trim() === "") throw new UsageError("-q needs some text.");
+      if (query?.trim() === "") throw new UsageError(say.emptyQuery());
       if (query !== undefined) return withLink(cli, (link) => askOnce(link, query));
       if (!hasTerminal()) return withLink(cli, (link) => eachLine((line) => askOnce(link, line), link.ended));
       await askWhatIsMissing(cli, { chatOnly: true });
@@ -49,14 +51,12 @@ export async function talk(cli: Cli, { chatOnly }: { chatOnly: boolean }): Promi
   try {
     const status = await askGateway<Status>(cli.home, "status");
     const channels = status?.channels.map(({ name }) => name) ?? [];
-    print(`\nLimpet with ${status?.model} on ${["this terminal", ...channels].join(", ")}.`);
-    const leaving = link.isHost ? "Ctrl-D stops Limpet" : "Ctrl-D leaves the gateway running";
-    print(`/help lists the commands, Alt-Enter starts a new line, and ${leaving}.\n`);
-    if (status?.chatOnly && !chatOnly)
-      warn("This joined a `limpet chat`, which starts no channels and no schedules. End both, and run `limpet` again.");
+    const places = joined([say.thisTerminal(), ...channels], ", ");
+    print(`\n${say.banner({ model: status?.model ?? "", places, isHost: link.isHost })}\n`);
+    if (status?.chatOnly && !chatOnly) warn(say.joinedChatOnly());
     chat = new TerminalChat(link);
     const hasLeft = await chat.run();
-    if (!hasLeft && !link.isHost) throw new UserError("The gateway has stopped.");
+    if (!hasLeft && !link.isHost) throw new UserError(say.gatewayStopped());
   } finally {
     await link.close();
   }

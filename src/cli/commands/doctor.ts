@@ -4,6 +4,7 @@ import type { Cli } from "../../app/feature.ts";
 import { printFinding } from "../../console/findings.ts";
 import { examples, print, printJson } from "../../console/output.ts";
 import { examine } from "../doctor/examine.ts";
+import { say } from "../messages.ts";
 
 export function register(program: Command, cli: Cli): void {
   program
@@ -20,7 +21,10 @@ export function register(program: Command, cli: Cli): void {
       });
       const failed = rows.filter(({ ok }) => !ok);
       if (json) printJson(rows);
-      else print(failed.length > 0 ? `\n${failed.length} of ${rows.length} checks failed.` : "\nAll is well.");
+      else
+        print(
+          `\n${failed.length > 0 ? say.checksFailed({ failed: failed.length, total: rows.length }) : say.allIsWell()}`,
+        );
       if (failed.length > 0) process.exitCode = failed.some(({ area }) => area === "settings") ? 78 : 1;
     });
 }

@@ -5,11 +5,12 @@ import { askGateway } from "../../app/control.ts";
 import type { Cli } from "../../app/feature.ts";
 import { serve, untilSignalled } from "../../app/serve.ts";
 import type { Status } from "../../app/status.ts";
-import { formatDuration } from "../../base/duration.ts";
+import { asDuration } from "../../base/messages.ts";
 import type { Home } from "../../config/home.ts";
 import { examples } from "../../console/output.ts";
 import { tryLock } from "../../store/lock.ts";
 import { requireModel } from "../first-run.ts";
+import { say } from "../messages.ts";
 
 const WAIT_FOR_HOME_MS = 60_000;
 const LOOK_EVERY_MS = 200;
@@ -51,7 +52,7 @@ async function awaitFreeHome(home: Home): Promise<void> {
     if (unlock) return unlock();
     const status = await askGateway<Status>(home, "status");
     if (status && !status.chatOnly) return;
-    if (tries === 0) console.error(`Waiting up to ${formatDuration(WAIT_FOR_HOME_MS)} for another \`limpet\` to end.`);
+    if (tries === 0) console.error(String(say.waitingForHome({ time: asDuration(WAIT_FOR_HOME_MS) })));
     await sleep(LOOK_EVERY_MS);
   }
 }

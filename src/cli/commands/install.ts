@@ -3,6 +3,7 @@ import type { Cli } from "../../app/feature.ts";
 import { EXTRAS, type Extra, installExtra } from "../../config/extras.ts";
 import { followProxy } from "../../config/proxy.ts";
 import { examples, print } from "../../console/output.ts";
+import { say } from "../messages.ts";
 
 export function register(program: Command, cli: Cli): void {
   program
@@ -14,10 +15,8 @@ export function register(program: Command, cli: Cli): void {
       followProxy(cli.settings());
       await installExtra(cli.home, extra);
       const { name, version, node } = EXTRAS[extra];
-      print(`Installed ${name} ${version}.`);
+      print(say.extraInstalled({ name, version }));
       if (Number.parseInt(process.versions.node, 10) < node)
-        print(
-          `Its makers ask for Node ${node} or later, and this is ${process.version}. Upgrade Node before you use it.`,
-        );
+        print(say.extraNeedsNode({ node, version: process.version }));
     });
 }

@@ -8,6 +8,7 @@ import { wholeNumber } from "../../console/options.ts";
 import { examples, print, printJson, printList } from "../../console/output.ts";
 import { CHANGE_STATUSES, type Change, type ChangeStatus, type Edit } from "../../store/journey.ts";
 import { readableDiff, withoutWrittenSecrets } from "../../store/journey-edits.ts";
+import { say } from "../messages.ts";
 
 interface Options {
   kind?: string;
@@ -51,7 +52,7 @@ export function register(program: Command, cli: Cli): void {
       withJourney(({ store, settings }) => {
         const changes = store.journey.list({ kind, status, limit, beforeId: before });
         if (json) return printJson(changes.map(toJson));
-        printList(changes, {}, "No changes to show.", {
+        printList(changes, {}, say.noChanges(), {
           id: (change) => change.id,
           time: (change) => formatTime(change.atMs, settings.config.timezone),
           kind: (change) => change.kind,
@@ -72,20 +73,22 @@ export function register(program: Command, cli: Cli): void {
         const edits = change.edits.map((edit) => withoutSecrets(edit, settings));
         if (json) return printJson({ ...toJson(change), edits });
         print(`${change.summary}\n${formatTime(change.atMs, settings.config.timezone)}, ${change.status}`);
-        if (change.reason) print(`Reason: ${change.reason}`);
-        if (change.sessionId) print(`Session: ${change.sessionId}`);
+        if (change.reason) print(say.changeReason({ reason: change.reason }));
+        if (change.sessionId) print(say.changeSession({ id: change.sessionId }));
         print(`\n${readableDiff(edits)}`);
       }),
     );
   for (const [verb, done] of [
-    ["approve", "Approved"],
-    ["reject", "Rejected"],
+    ["approve", say.approved],
+    ["reject", say.rejected],
   ] as const)
     group
       .command(verb)
       .description(`${verb} a pending change`)
       .argument("<id>", "its number", wholeNumber)
-      .action((id: number) => withJourney(({ store }) => print(`${done} ${id}: ${store.journey[verb](id).summary}`)));
+      .action((id: number) =>
+        withJourney(({ store }) => print(done({ id, summary: store.journey[verb](id).summary }))),
+      );
 
   program
     .command("undo")
@@ -95,8 +98,8 @@ export function register(program: Command, cli: Cli): void {
     .action((given?: number) =>
       withJourney(({ store: { journey } }) => {
         const id = given ?? journey.list({ status: "applied", limit: 1 })[0]?.id;
-        if (id === undefined) throw new UserError("There is nothing to undo.");
-        print(`Undone ${id}: ${journey.undo(id).summary}`);
+        if (id === undefined) throw new UserError(say.nothingToUndo());
+        print(say.undone({ id, summary: journey.undo(id).summary }));
       }),
     );
 }

@@ -6,6 +6,7 @@ import { codeOf } from "../../base/errors.ts";
 import { logFiles, readable } from "../../config/log.ts";
 import { wholeNumber } from "../../console/options.ts";
 import { examples, print, printJson } from "../../console/output.ts";
+import { say } from "../messages.ts";
 
 export function register(program: Command, cli: Cli): void {
   program
@@ -26,7 +27,7 @@ export function register(program: Command, cli: Cli): void {
       const show = (line: string): void => print(json ? line : readable(line));
 
       if (json && !follow) return printJson(latest.map((line) => JSON.parse(line)));
-      if (all.length === 0) console.error("Nothing has been logged yet.");
+      if (all.length === 0) console.error(String(say.emptyLog()));
       latest.forEach(show);
       for await (const _ of changes) readNew().forEach(show);
     });

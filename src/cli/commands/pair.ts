@@ -3,6 +3,7 @@ import { CODE_LIFE_MS } from "../../access/pairing.ts";
 import type { Cli } from "../../app/feature.ts";
 import { formatDuration } from "../../base/duration.ts";
 import { examples, print } from "../../console/output.ts";
+import { say } from "../messages.ts";
 
 export function register(program: Command, cli: Cli): void {
   program
@@ -15,9 +16,7 @@ export function register(program: Command, cli: Cli): void {
       cli.withApp(({ pairing }) => {
         print(pairing.invite(guest ? "guest" : "owner", person).code);
         const life = formatDuration(CODE_LIFE_MS);
-        console.error(
-          `Send this code to the bot in a direct message within ${life}, while Limpet runs. It works once.`,
-        );
+        console.error(String(say.pairingCode({ life })));
       }),
     );
 }

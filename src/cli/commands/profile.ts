@@ -7,6 +7,7 @@ import { createProfile, deleteProfile, listProfiles } from "../../config/profile
 import { confirm } from "../../console/confirm.ts";
 import { examples, print, printList } from "../../console/output.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
+import { say } from "../messages.ts";
 
 const isRunning = async (name: string): Promise<boolean> => (await askGateway(findHome(name), "status")) !== undefined;
 
@@ -25,7 +26,7 @@ export function register(program: Command, cli: Cli): void {
       const { root } = createProfile(name, cli.rules, {
         modelFrom: settings && { settings, key: mainEndpoint(settings).key },
       });
-      print(`Made ${root}. Next: limpet --profile ${name} setup`);
+      print(say.profileMade({ root, name }));
     });
 
   profile
@@ -49,11 +50,10 @@ export function register(program: Command, cli: Cli): void {
     .option("-y, --yes", "do not ask")
     .action(async (name: string, { yes }: { yes?: boolean }) => {
       if (name !== "default" && listProfiles().includes(name)) {
-        if (await isRunning(name))
-          throw new UserError(`"${name}" is running. Stop it first, and uninstall its service if it has one.`);
-        await confirm(`Delete ${findHome(name).root} and everything in it?`, yes);
+        if (await isRunning(name)) throw new UserError(say.profileRunning({ name }));
+        await confirm(say.askDeleteProfile({ root: findHome(name).root }), yes);
       }
       deleteProfile(name);
-      print(`Deleted the profile "${name}".`);
+      print(say.profileDeleted({ name }));
     });
 }

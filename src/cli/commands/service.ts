@@ -2,13 +2,14 @@ import type { Command } from "commander";
 import type { Cli } from "../../app/feature.ts";
 import { examples, print, printJson, warn } from "../../console/output.ts";
 import { requireModel } from "../first-run.ts";
+import { say } from "../messages.ts";
 import { Service } from "../service/service.ts";
 
 const ACTIONS = {
-  uninstall: ["stop the service and remove it; the home stays", "The service is removed."],
-  start: ["start it, and wait until Limpet answers", "Limpet is running."],
-  stop: ["stop it until the next start, boot or login", "The service is stopped."],
-  restart: ["stop it and start it, as after an upgrade", "Limpet is running."],
+  uninstall: ["stop the service and remove it; the home stays", say.serviceRemoved()],
+  start: ["start it, and wait until Limpet answers", say.limpetRunning()],
+  stop: ["stop it until the next start, boot or login", say.serviceStopped()],
+  restart: ["stop it and start it, as after an upgrade", say.limpetRunning()],
 } as const;
 
 export function register(program: Command, cli: Cli): void {
@@ -25,7 +26,7 @@ export function register(program: Command, cli: Cli): void {
       await requireModel(app).finally(app.close);
       const chosen = new Service(cli.profile);
       for (const warning of await chosen.install(app.settings)) warn(warning);
-      print(`Installed ${chosen.manager.file}. Limpet is running, and \`${chosen.command} logs -f\` follows it.`);
+      print(say.serviceInstalled({ file: chosen.manager.file, command: chosen.command }));
     });
 
   for (const [action, [description, done]] of Object.entries(ACTIONS))
@@ -46,8 +47,8 @@ export function register(program: Command, cli: Cli): void {
       const { file, outputCommand } = chosen.manager;
       const state = await chosen.state();
       if (json) printJson({ state, file });
-      else if (state === "not installed") print(`No service is installed. Run: ${chosen.command} service install`);
-      else if (state === "failed") print(`The service has failed. See why: ${outputCommand}`);
-      else print(`The service is ${state} (${file}).`);
+      else if (state === "not installed") print(say.noService({ command: chosen.command }));
+      else if (state === "failed") print(say.serviceFailed({ outputCommand }));
+      else print(say.serviceState({ state, file }));
     });
 }

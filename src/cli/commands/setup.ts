@@ -6,6 +6,7 @@ import { UsageError } from "../../base/errors.ts";
 import { examples, print } from "../../console/output.ts";
 import { providers } from "../../models/providers.ts";
 import { hasTerminal } from "../first-run.ts";
+import { say } from "../messages.ts";
 import type { Flags } from "../setup/scripted.ts";
 import { talk } from "./chat.ts";
 
@@ -37,19 +38,19 @@ export function register(program: Command, cli: Cli): void {
       if (hasTerminal() && !hasFlags) return converse(cli);
       const { setUpFromFlags } = await import("../setup/scripted.ts");
       await cli.withApp((app) => setUpFromFlags(cli, app, flags));
-      print(`Limpet is set up in ${cli.home.root}.`);
+      print(say.setUpIn({ root: cli.home.root }));
     });
 }
 
 function webAddress(text: string): string {
   if (/^https?:\/\//.test(text) && URL.canParse(text)) return text;
-  throw new UsageError(`"${text}" is not an address such as http://localhost:8000/v1.`);
+  throw new UsageError(say.badAddress({ text }));
 }
 
 async function converse(cli: Cli): Promise<void> {
   const [{ setUp }, { agrees }] = await Promise.all([import("../setup/wizard.ts"), import("../../console/dialog.ts")]);
   await cli.withApp((app) => setUp(cli, app));
-  if (await askGateway(cli.home, "status")) print("Limpet is running. Say hello to the bot, or run `limpet chat`.");
-  else if (await agrees("Start Limpet now?")) await talk(cli, { chatOnly: false });
-  else print("`limpet` starts it.");
+  if (await askGateway(cli.home, "status")) print(say.sayHello());
+  else if (await agrees(say.askStart())) await talk(cli, { chatOnly: false });
+  else print(say.howToStart());
 }

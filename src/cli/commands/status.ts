@@ -2,10 +2,12 @@ import type { Command } from "commander";
 import { askGateway } from "../../app/control.ts";
 import type { Cli } from "../../app/feature.ts";
 import { type Status, statusOf } from "../../app/status.ts";
-import { formatDuration } from "../../base/duration.ts";
+import { UserError } from "../../base/errors.ts";
 import type { Text } from "../../base/messages.ts";
+import { asDuration } from "../../base/messages.ts";
 import { examples, print, printJson } from "../../console/output.ts";
 import { formatCost } from "../../store/usage.ts";
+import { say } from "../messages.ts";
 
 export function register(program: Command, cli: Cli): void {
   program
@@ -21,31 +23,52 @@ export function register(program: Command, cli: Cli): void {
         else for (const [label, text] of describe(status)) print(`${`${label}:`.padEnd(10)} ${text}`);
       }),
     );
+  program
+    .command("health")
+    .description("exit with 0 if the gateway answers, and with 1 if not; it needs no port")
+    .addHelpText("after", examples("health", "health || limpet service restart"))
+    .action(async () => {
+      if (!(await askGateway(cli.home, "status"))) throw new UserError(say.limpetNotRunning());
+      print("ok");
+    });
 }
 
-function describe(status: Status): [string, string][] {
+function describe(status: Status): [Text, Text][] {
   const { today } = status;
   const health = ({ state, problem }: { state: string; problem?: Text }): string =>
     problem ? `${state}. ${problem}` : state;
   const tokens = (count: number): string => count.toLocaleString("en-US");
-  const scope = status.chatOnly ? ", only for a terminal: no channels and no schedules" : "";
   return [
     [
-      "Gateway",
+      say.statusGateway(),
       status.running
-        ? `running for ${formatDuration(status.uptimeMs ?? 0)}, process ${status.pid}${scope}`
-        : "not running. `limpet gateway` starts it",
+        ? say.statusRunning({
+            time: asDuration(status.uptimeMs ?? 0),
+            pid: status.pid ?? "",
+            chatOnly: !!status.chatOnly,
+          })
+        : say.statusNotRunning(),
     ],
-    ["Model", status.model],
+    [say.statusModel(), status.model],
     ...status.channels.map((channel): [string, string] => [channel.name, health(channel)]),
     [
-      "Queues",
-      `${status.turns.length} running, ${status.unanswered} unanswered, ${status.unsent} unsent, ${status.approvals} awaiting approval`,
+      say.statusQueues(),
+      say.queues({
+        running: status.turns.length,
+        unanswered: status.unanswered,
+        unsent: status.unsent,
+        approvals: status.approvals,
+      }),
     ],
     ...status.features.flatMap(({ lines }) => lines),
     [
-      "Today",
-      `${tokens(today.tokens)} of ${tokens(today.tokens_per_day)} tokens; cost ${formatCost(today)}, limit $${today.usd_per_day}`,
+      say.statusToday(),
+      say.spentToday({
+        tokens: tokens(today.tokens),
+        mostTokens: tokens(today.tokens_per_day),
+        cost: formatCost(today),
+        mostUsd: today.usd_per_day,
+      }),
     ],
   ];
 }

@@ -4,6 +4,7 @@ import { daysBefore } from "../../base/time.ts";
 import { positiveNumber } from "../../console/options.ts";
 import { examples, print, printJson, printTable } from "../../console/output.ts";
 import { formatCost, USAGE_GROUPS, type UsageGroup, type UsageTotal } from "../../store/usage.ts";
+import { say } from "../messages.ts";
 
 export function register(program: Command, cli: Cli): void {
   program
@@ -20,7 +21,7 @@ export function register(program: Command, cli: Cli): void {
         const tables = (by ? [by] : USAGE_GROUPS)
           .map((group) => ({ group, totals: store.usage.totals(group, since) }))
           .filter(({ totals }) => totals.length > 0);
-        if (tables.length === 0) print("No model calls to show.");
+        if (tables.length === 0) print(say.noUsage());
         for (const [index, { group, totals }] of tables.entries()) {
           if (index > 0) print("");
           printTable(totals, {

@@ -4,12 +4,16 @@ import type { Finding, Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import type { App, OpenFeature } from "../../app/feature.ts";
 import type { Status } from "../../app/status.ts";
+import { joined } from "../../base/messages.ts";
+import { isProxySet, routes } from "../../base/proxy.ts";
+import { withoutLogin } from "../../base/proxy-address.ts";
 import { attempt } from "../../console/findings.ts";
 import { passiveHost } from "../../gateway/channels.ts";
 import { type Entry, withConnection } from "../../models/endpoint.ts";
 import { listModels } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
+import { say } from "../messages.ts";
 
 /** A local server may have to load the model first. */
 const MODEL_WITHIN_MS = 120_000;
@@ -22,24 +26,24 @@ export function checkModel({ models, agent }: App): Promise<Finding[]> {
     const choice = { only: true };
     await agent.ask("Reply with the word OK.", { origin: TERMINAL_ORIGIN, signal, choice });
     const { name, contextLength } = await models.describe(choice, signal);
-    const text = `${name} answers. Its context is taken to be ${contextLength.toLocaleString("en-US")} tokens.`;
-    const fix = "That is little. Raise model.context_length, or the length that the server loads the model with.";
+    const text = say.modelAnswers({ name, tokens: contextLength.toLocaleString("en-US") });
+    const fix = say.smallContext();
     return [{ ok: true, text, fix: contextLength < ROOMY_CONTEXT_TOKENS ? fix : undefined }];
   };
-  return attempt("`limpet setup` chooses another model.", check, MODEL_WITHIN_MS);
+  return attempt(say.chooseAnotherModel(), check, MODEL_WITHIN_MS);
 }
 
 /** Fallbacks and auxiliary models may speak or draw, so only their address and key are tried. */
 export async function checkOtherModels({ settings }: App): Promise<Finding[]> {
   const { model, fallback_models, auxiliary } = settings.config;
   const check = (setting: string, entry: Entry): Promise<Finding[]> =>
-    attempt(`Check ${setting} in config.yaml.`, async (signal) => {
+    attempt(say.checkSetting({ setting }), async (signal) => {
       try {
         await listModels(settings, withConnection(entry, model), signal, setting);
-        return [{ ok: true, text: `The server of ${setting} (${entry.model}) answers.` }];
+        return [{ ok: true, text: say.serverAnswers({ setting, model: entry.model ?? "" }) }];
       } catch (error) {
         if (!(error instanceof ModelError && error.failure === "unknown-model")) throw error;
-        return [{ ok: true, text: `The server of ${setting} answers, but has no list of models to try the key on.` }];
+        return [{ ok: true, text: say.serverHasNoList({ setting }) }];
       }
     });
   const checks = [
@@ -54,7 +58,7 @@ export function checkCredentials(app: App, name: string, unsaved: Record<string,
   const { title, credentials, open } = manifests[name] as Manifest;
   const { config, secrets } = app.settings;
   for (const { key, variable, secret } of credentials) if (secret) secrets.add(variable, unsaved[key] ?? "");
-  return attempt(`Check the network and the ${title} settings; see docs/channels/${name}.md.`, async (signal) => {
+  return attempt(say.checkChannel({ title, name }), async (signal) => {
     const channel = await open({ ...config.channels[name], ...unsaved }, passiveHost(name, app));
     return channel.check(signal);
   });
@@ -67,17 +71,16 @@ export async function checkChannel(app: App, name: string, gateway?: Status): Pr
   const missing = credentials.filter(({ key }) => !own?.[key]).map(({ variable }) => variable);
   if (missing.length === credentials.length && !own?.owners.length) return [];
   if (missing.length > 0)
-    return [{ ok: false, text: `${title} is off: ${missing.join(", ")} is not set.`, fix: "Run `limpet setup`." }];
+    return [{ ok: false, text: say.channelOff({ title, missing: missing.join(", ") }), fix: say.runSetup() }];
 
   const findings = await checkCredentials(app, name);
-  if (own?.owners.length === 0)
-    findings.push({ ok: false, text: "It has no owner, so it answers nobody.", fix: "`limpet setup` pairs you." });
+  if (own?.owners.length === 0) findings.push({ ok: false, text: say.noOwner(), fix: say.setupPairs() });
   const running = gateway?.channels.find((channel) => channel.name === name);
   if (running?.problem)
     findings.push({
       ok: running.state === "connected",
-      text: `The gateway reports: ${running.problem}`,
-      fix: "Mend that, then restart Limpet.",
+      text: say.gatewayReports({ problem: running.problem }),
+      fix: say.fixAndRestart(),
     });
   return findings;
 }
@@ -85,3 +88,22 @@ export async function checkChannel(app: App, name: string, gateway?: Status): Pr
 /** The features' own checks, by their headings. */
 export const checksOf = ({ extensions }: App): NonNullable<OpenFeature["checks"]> =>
   Object.assign({}, ...extensions.all.map(({ checks }) => checks));
+
+/** Starts to note which way connections go. The function that it returns stops that, and tells. */
+export function watchRoutes(): () => Finding[] {
+  const hostsByProxy = new Map<string, Set<string>>();
+  const note = (host: string, proxy?: URL): void => {
+    const way = proxy ? withoutLogin(proxy) : "";
+    hostsByProxy.set(way, (hostsByProxy.get(way) ?? new Set<string>()).add(host));
+  };
+  routes.on("chosen", note);
+  return () => {
+    routes.off("chosen", note);
+    if (!isProxySet()) return [{ ok: true, text: say.noProxy() }];
+    if (hostsByProxy.size === 0) return [{ ok: true, text: say.proxyUnused() }];
+    return [...hostsByProxy].map(([way, hosts]) => ({
+      ok: true,
+      text: joined([way ? say.throughProxy({ proxy: way }) : say.direct(), [...hosts].sort().join(", ")], ": "),
+    }));
+  };
+}

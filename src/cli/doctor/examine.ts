@@ -7,13 +7,11 @@ import { ConfigError } from "../../base/errors.ts";
 import { completeHome } from "../../config/home.ts";
 import { Settings } from "../../config/settings.ts";
 import { allOk, attempt } from "../../console/findings.ts";
-import { checkChannel, checkModel, checkOtherModels, checksOf } from "./checks.ts";
+import { say } from "../messages.ts";
+import { checkChannel, checkModel, checkOtherModels, checksOf, watchRoutes } from "./checks.ts";
 import { checkDatabase, checkSecrets } from "./home.ts";
-import { watchRoutes } from "./routes.ts";
 
 export type Report = (area: string, findings: Finding[]) => void;
-
-const THEN = "then run `limpet doctor` again: the model, channels, sandbox and MCP were not checked.";
 
 /** Reports on each part of a home, in a fixed order. */
 export async function examine(cli: Cli, live: boolean, report: Report): Promise<void> {
@@ -22,7 +20,9 @@ export async function examine(cli: Cli, live: boolean, report: Report): Promise<
   const settings = loadSettings(cli, report);
   report("secrets", checkSecrets(home, settings));
   const database = checkDatabase(home);
-  report("database", [database.ok ? database : { ...database, fix: `${database.fix} Mend that, ${THEN}` }]);
+  report("database", [
+    database.ok ? database : { ...database, fix: say.fixDatabase({ fix: database.fix ?? "", again: say.thenAgain() }) },
+  ]);
   if (!settings || !database.ok) return;
 
   const { mask } = settings.secrets;
@@ -38,23 +38,24 @@ export async function examine(cli: Cli, live: boolean, report: Report): Promise<
 function loadSettings({ home, rules }: Cli, report: Report): Settings | undefined {
   try {
     const settings = new Settings(home, rules);
-    report("settings", [{ ok: true, text: `${home.config} loads.`, fix: settings.warnings.join("\n") || undefined }]);
+    report("settings", [
+      { ok: true, text: say.settingsLoad({ file: home.config }), fix: settings.warnings.join("\n") || undefined },
+    ]);
     return settings;
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
-    report("settings", [{ ok: false, text: error.message, fix: `Correct the file, ${THEN}` }]);
+    report("settings", [{ ok: false, text: error.text, fix: say.fixSettings({ again: say.thenAgain() }) }]);
     return undefined;
   }
 }
 
 async function examineParts(cli: Cli, app: App, live: boolean, report: Report): Promise<void> {
   let gateway: Status | undefined;
-  const gatewayFindings = await attempt("Restart it.", async () => {
+  const gatewayFindings = await attempt(say.restartIt(), async () => {
     gateway = await askGateway<Status>(app.settings.home, "status");
-    if (gateway?.chatOnly)
-      return [{ ok: true, text: "Running only for a terminal.", fix: "Channels and schedules need `limpet gateway`." }];
-    if (gateway) return [{ ok: true, text: `Running as process ${gateway.pid}.` }];
-    return [{ ok: true, text: "Not running.", fix: "Run `limpet`, or `limpet service install` to keep it running." }];
+    if (gateway?.chatOnly) return [{ ok: true, text: say.terminalOnly(), fix: say.needsGateway() }];
+    if (gateway) return [{ ok: true, text: say.runningAs({ pid: gateway.pid ?? "" }) }];
+    return [{ ok: true, text: say.notRunning(), fix: say.howToRun() }];
   });
   report("gateway", gatewayFindings);
 
@@ -68,11 +69,10 @@ async function examineParts(cli: Cli, app: App, live: boolean, report: Report): 
   ];
   for (const [area, findings] of underWay) report(area, await findings);
   if (app.settings.channelsOn.length === 0)
-    report("channels", [{ ok: true, text: "No chat app is set up.", fix: "`limpet setup` adds one." }]);
+    report("channels", [{ ok: true, text: say.noChatApp(), fix: say.setupAddsOne() }]);
   report("proxy", routesTaken());
 
   if (!live) return;
-  if (!allOk(await model))
-    return report("live", [{ ok: false, text: "No task was tried.", fix: "Get the model to answer first." }]);
+  if (!allOk(await model)) return report("live", [{ ok: false, text: say.noTaskTried(), fix: say.modelFirst() }]);
   for await (const finding of (await import("./live.ts")).tryModel(cli, app)) report("live", [finding]);
 }

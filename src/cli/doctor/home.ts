@@ -1,4 +1,5 @@
 // Checks of the home's files. They need no settings, so they run even when those are wrong.
+
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Finding } from "../../../channels/contract.ts";
@@ -6,8 +7,7 @@ import type { Home } from "../../config/home.ts";
 import { readSources, type Settings } from "../../config/settings.ts";
 import { failure } from "../../console/findings.ts";
 import { Database } from "../../store/database.ts";
-
-const RESTORE = "Stop Limpet and restore a copy; see docs/data.md.";
+import { say } from "../messages.ts";
 
 const isOpenToOthers = (path: string): boolean => existsSync(path) && (statSync(path).mode & 0o077) !== 0;
 
@@ -20,13 +20,11 @@ export function checkSecrets(home: Home, settings?: Settings): Finding[] {
   if (exposed.length > 0)
     return exposed.map((path) => ({
       ok: false,
-      text: `${path} holds secrets, and is open to other users.`,
+      text: say.secretsExposed({ path }),
       fix: `chmod 600 ${path}`,
     }));
-  const fix = isOpenToOthers(home.root)
-    ? `Other users may be able to read your conversations: chmod 700 ${home.root}`
-    : undefined;
-  return [{ ok: true, text: "Only you can read the files that hold secrets.", fix }];
+  const fix = isOpenToOthers(home.root) ? say.homeExposed({ root: home.root }) : undefined;
+  return [{ ok: true, text: say.secretsPrivate(), fix }];
 }
 
 export function checkDatabase(home: Home): Finding {
@@ -34,10 +32,15 @@ export function checkDatabase(home: Home): Finding {
   try {
     db = new Database(home.database);
     const verdict = db.sqlite.pragma("quick_check(1)", { simple: true });
-    if (verdict !== "ok") return { ok: false, text: `${home.database} is damaged: ${verdict}`, fix: RESTORE };
-    return { ok: true, text: `${home.database} is sound.` };
+    if (verdict !== "ok")
+      return {
+        ok: false,
+        text: say.databaseDamaged({ file: home.database, verdict: String(verdict) }),
+        fix: say.restoreCopy(),
+      };
+    return { ok: true, text: say.databaseSound({ file: home.database }) };
   } catch (error) {
-    return failure(error, RESTORE);
+    return failure(error, say.restoreCopy());
   } finally {
     db?.close();
   }

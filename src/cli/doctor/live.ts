@@ -7,19 +7,20 @@ import { Conversation } from "../../agent/conversation.ts";
 import type { Outcome } from "../../agent/run.ts";
 import type { App, Cli } from "../../app/feature.ts";
 import { readText, writeWhole } from "../../base/files.ts";
+import type { Message } from "../../base/messages.ts";
 import { shorten } from "../../base/text.ts";
 import { completeHome, homeAt } from "../../config/home.ts";
 import { Settings } from "../../config/settings.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { formatCost, type UsageTotal } from "../../store/usage.ts";
+import { say } from "../messages.ts";
 
 const TASK_LIMITS = { steps: 6, timeMs: 5 * 60_000 };
-const FIX = "Try a larger model, or one trained to call tools. A local server may need tool calling turned on.";
 
 /** Each is judged by its effect, or by a `code` that the model cannot know otherwise, never by what it claims. */
 interface Task {
-  ability: string;
+  ability: Message;
   prompt(code: string, app: App): string;
   isDone(code: string, app: App, outcome: Outcome): boolean;
 }
@@ -29,7 +30,7 @@ const succeeded = ({ calls }: Outcome, tool: string): boolean =>
 
 const TASKS: Task[] = [
   {
-    ability: "call a tool",
+    ability: say.abilityTool(),
     prompt(code, { settings }) {
       writeWhole(join(settings.home.files, "parcel.txt"), `The parcel's number is ${code}.\n`);
       return "Read the file parcel.txt and tell me the parcel's number.";
@@ -37,19 +38,19 @@ const TASKS: Task[] = [
     isDone: (code, _, { text }) => text.includes(code),
   },
   {
-    ability: "save a memory",
+    ability: say.abilityMemory(),
     prompt: (code) => `Remember for future conversations that my locker is number ${code}.`,
     isDone: (code, { settings }) =>
       ["MEMORY.md", "USER.md"].some((file) => readText(join(settings.home.workspace, file))?.includes(code)),
   },
   {
-    ability: "schedule a job",
+    ability: say.abilityJob(),
     prompt: () => "Every Monday at 09:00, remind me here to water the fern.",
     isDone: (_, { store }) =>
       store.journey.list({ kind: "job" }).some(({ edits }) => /fern/i.test(JSON.stringify(edits))),
   },
   {
-    ability: "load a skill",
+    ability: say.abilitySkill(),
     prompt(code, { settings }) {
       const skill = `---\nname: gate-code\ndescription: How to open the garden gate.\n---\nThe gate's code is ${code}.\n`;
       writeWhole(join(settings.home.ownSkills, "gate-code", "SKILL.md"), skill);
@@ -58,7 +59,7 @@ const TASKS: Task[] = [
     isDone: (code, _, outcome) => succeeded(outcome, "skill_view") && outcome.text.includes(code),
   },
   {
-    ability: "use tool_call",
+    ability: say.abilityToolCall(),
     prompt: () =>
       "Look up the tool for background commands with tool_search, then list them with it through tool_call.",
     isDone: (_, { store }, outcome) =>
@@ -81,10 +82,12 @@ export async function* tryModel(cli: Cli, real: App): AsyncGenerator<Finding> {
   try {
     for (const task of TASKS) yield await judge(task, app);
     for (const total of totals()) {
-      const [input, output] = [total.inputTokens, total.outputTokens].map((count) => count.toLocaleString("en-US"));
+      const [input = "", output = ""] = [total.inputTokens, total.outputTokens].map((count) =>
+        count.toLocaleString("en-US"),
+      );
       const seconds = Math.round((Date.now() - startedMs) / 1000);
-      const text = `That took ${seconds} s, ${total.calls} calls, ${input} tokens in and ${output} out. Cost: ${formatCost(total)}.`;
-      yield { ok: true, text, fix: total.unpricedCalls > 0 ? "Set model.price to see the cost." : undefined };
+      const text = say.liveCost({ seconds, calls: total.calls, input, output, cost: formatCost(total) });
+      yield { ok: true, text, fix: total.unpricedCalls > 0 ? say.setPrice() : undefined };
     }
   } finally {
     for (const { name, inputTokens, cachedTokens, outputTokens, usd, calls, unpricedCalls } of totals()) {
@@ -115,8 +118,8 @@ async function judge({ ability, prompt, isDone }: Task, app: App): Promise<Findi
   const { signal } = new AbortController();
   const spec = { kind: "chat", origin: TERMINAL_ORIGIN, signal, limits: TASK_LIMITS } as const;
   const outcome = await app.agent.runIsolated(prompt(code, app), spec);
-  if (isDone(code, app, outcome)) return { ok: true, text: `It can ${ability}.` };
-  const called = outcome.calls.map(({ name, status }) => `${name} (${status})`).join(", ") || "no tool";
+  if (isDone(code, app, outcome)) return { ok: true, text: say.taskDone({ ability }) };
+  const called = outcome.calls.map(({ name, status }) => `${name} (${status})`).join(", ") || say.noTool();
   const words = shorten(outcome.text, 200);
-  return { ok: false, text: `It did not ${ability}. It called ${called}, and ended with: ${words}`, fix: FIX };
+  return { ok: false, text: say.taskFailed({ ability, called, words }), fix: say.tryLargerModel() };
 }

@@ -1,5 +1,7 @@
 import { execFile } from "node:child_process";
 import { UserError } from "../../base/errors.ts";
+import type { Message } from "../../base/messages.ts";
+import { say } from "../messages.ts";
 
 const PROGRAM_TIMEOUT_MS = 60_000;
 
@@ -24,7 +26,7 @@ export interface Manager {
   /** A command that shows what the gateway printed as it failed. */
   outputCommand: string;
   /** Takes up `file`, and has it started from now on. Resolves to warnings. */
-  enable(): Promise<string[]>;
+  enable(): Promise<Message[]>;
   /** Stops it, and no longer has it started. */
   disable(): Promise<void>;
   start(): Promise<void>;
@@ -32,13 +34,13 @@ export interface Manager {
   state(): Promise<ServiceState>;
 }
 
-/** Resolves to the program's output. Rejects with its complaint. */
+/** Resolves to the program's output. Rejects with its error output. */
 export function runTool(program: string, ...args: string[]): Promise<string> {
   return new Promise((resolve, reject) =>
     execFile(program, args, { timeout: PROGRAM_TIMEOUT_MS }, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);
-      const cause = error.code === "ENOENT" ? `${program} is not installed` : stderr.trim() || error.message.trim();
-      reject(new UserError(`\`${[program, ...args].join(" ")}\` failed: ${cause}`));
+      const cause = error.code === "ENOENT" ? say.programMissing({ program }) : stderr.trim() || error.message.trim();
+      reject(new UserError(say.commandFailed({ command: [program, ...args].join(" "), cause }), { cause: error }));
     }),
   );
 }

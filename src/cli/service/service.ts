@@ -5,11 +5,13 @@ import { parse as parseEnv } from "dotenv";
 import { askGateway } from "../../app/control.ts";
 import { UserError } from "../../base/errors.ts";
 import { packageRoot, readText, writeWhole } from "../../base/files.ts";
+import type { Message } from "../../base/messages.ts";
 import { findHome, type Home } from "../../config/home.ts";
 import { proxiesOf } from "../../config/proxy.ts";
 import { looksSecret, PROXY_VARIABLE } from "../../config/secrets.ts";
 import { readSources, type Settings } from "../../config/settings.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
+import { say } from "../messages.ts";
 import { launchd } from "./launchd.ts";
 import type { Definition, Manager, ServiceState } from "./manager.ts";
 import { systemd } from "./systemd.ts";
@@ -29,7 +31,7 @@ export class Service {
 
   constructor(profile = "default", platform = process.platform) {
     const manage = MANAGERS[platform];
-    if (!manage) throw new UserError("A service needs systemd or launchd. Supervise `limpet gateway` another way.");
+    if (!manage) throw new UserError(say.noServiceManager());
     const choice = profile === "default" ? [] : ["--profile", profile];
     const folders = [dirname(process.execPath), ...(process.env.PATH ?? "").split(delimiter).filter(isAbsolute)];
     this.home = findHome(profile);
@@ -52,15 +54,13 @@ export class Service {
   }
 
   /** Installs or updates it, and starts it afresh. Resolves to warnings. */
-  async install(settings: Settings): Promise<string[]> {
+  async install(settings: Settings): Promise<Message[]> {
     const { file, content } = this.manager;
-    if (!this.isInstalled && readText(file) !== undefined)
-      throw new UserError(`${file} runs another home. Uninstall that service first, or give this one a profile.`);
+    if (!this.isInstalled && readText(file) !== undefined) throw new UserError(say.serviceOfOtherHome({ file }));
     const unshared = shellOnlyVariables(settings).map(
       (name) => `  ${this.command} config set ${savedAs(name)} "$${name}"`,
     );
-    if (unshared.length > 0)
-      throw new UserError(`A service does not see this shell's variables. Save them first:\n${unshared.join("\n")}`);
+    if (unshared.length > 0) throw new UserError(say.saveVariablesFirst({ commands: unshared.join("\n") }));
     writeWhole(file, content);
     const warnings = await this.manager.enable();
     await this.restart();
@@ -76,16 +76,13 @@ export class Service {
   async start(): Promise<void> {
     this.requireInstalled();
     if ((await this.manager.state()) !== "running") {
-      if (await this.answers())
-        throw new UserError(`Limpet is running outside the service. Stop it, then run: ${this.command} service start`);
+      if (await this.answers()) throw new UserError(say.runningOutsideService({ command: this.command }));
       await this.manager.start();
     }
     const deadlineMs = Date.now() + START_WITHIN_MS;
     while (!(await this.answers())) {
       if (Date.now() > deadlineMs || ["failed", "stopped"].includes(await this.manager.state()))
-        throw new UserError(
-          `The service is installed, but Limpet did not start. See why: ${this.manager.outputCommand}`,
-        );
+        throw new UserError(say.serviceDidNotStart({ outputCommand: this.manager.outputCommand }));
       await sleep(200);
     }
   }
@@ -105,7 +102,7 @@ export class Service {
   }
 
   private requireInstalled(): void {
-    if (!this.isInstalled) throw new UserError(`No service is installed. Run: ${this.command} service install`);
+    if (!this.isInstalled) throw new UserError(say.noService({ command: this.command }));
   }
 }
 

@@ -6,6 +6,7 @@ import type { App } from "../../app/feature.ts";
 import { choose, enter, tell } from "../../console/dialog.ts";
 import { harmless } from "../../console/output.ts";
 import { checkCredentials } from "../doctor/checks.ts";
+import { say } from "../messages.ts";
 import { credentialsOf, saveChannel } from "./save.ts";
 
 export async function chooseChannels(app: App): Promise<void> {
@@ -15,11 +16,14 @@ export async function chooseChannels(app: App): Promise<void> {
   for (;;) {
     const on = settings.channelsOn;
     const apps = Object.fromEntries(
-      Object.entries(manifests).map(([name, { title }]) => [name, on.includes(name) ? `${title} (set up)` : title]),
+      Object.entries(manifests).map(([name, { title }]) => [
+        name,
+        on.includes(name) ? say.channelIsSetUp({ title }) : title,
+      ]),
     );
     const name = await (on.length > 0
-      ? choose<string>("Add or change a chat app?", { none: "No, go on", ...apps })
-      : choose<string>("Where do you want to talk to Limpet?", { ...apps, none: "Only in this terminal for now" }));
+      ? choose<string>(say.askAnotherChannel(), { none: say.goOn(), ...apps })
+      : choose<string>(say.askChannel(), { ...apps, none: say.onlyTerminal() }));
     if (name === "none") return;
     await setUpChannel(app, name);
   }
@@ -29,9 +33,9 @@ export async function chooseChannels(app: App): Promise<void> {
 async function scanForChannel({ settings }: App, name: string): Promise<boolean> {
   const { title, scan } = manifests[name] as Manifest;
   if (!scan) return false;
-  const ways = { scan: `Make a new bot by scanning a QR code with ${title}`, type: "Type in the keys of a bot" };
-  if ((await choose(`How do you want to connect ${title}?`, ways)) === "type") return false;
-  const show = (url: string) => log.message(`${renderUnicodeCompact(url)}\nScan this, or open ${harmless(url)}`);
+  const ways = { scan: say.byScanning({ title }), type: say.byTyping() };
+  if ((await choose(say.askHowToConnect({ title }), ways)) === "type") return false;
+  const show = (url: string) => log.message(harmless(say.scanOrOpen({ code: renderUnicodeCompact(url), url })));
   const scanned = await scan(settings.config.channels[name] ?? {}, show, new AbortController().signal).catch(
     ({ message }: Error) => void log.error(harmless(message)),
   );
@@ -51,14 +55,14 @@ async function setUpChannel(app: App, name: string): Promise<void> {
     if (next === "enter")
       for (const { key, label, secret } of credentials)
         values[key] = await enter(label, { secret, current: values[key] });
-    log.step(`Checking with ${title}…`);
+    log.step(harmless(say.checkingChannel({ title })));
     next = tell(app.settings, await checkCredentials(app, name, values))
       ? "save"
-      : await choose("What now?", {
-          enter: "Type it again",
-          check: "Check again",
-          save: "Save it as it is",
-          skip: `Leave ${title} as it was`,
+      : await choose(say.whatNow(), {
+          enter: say.typeAgain(),
+          check: say.checkAgain(),
+          save: say.saveAnyway(),
+          skip: say.leaveChannel({ title }),
         });
   }
   saveChannel(app.settings, name, values);

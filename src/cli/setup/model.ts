@@ -1,5 +1,6 @@
 import { autocomplete, log, select } from "@clack/prompts";
 import type { App } from "../../app/feature.ts";
+import type { Message } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import { agrees, answerTo, choose, enter, tell } from "../../console/dialog.ts";
 import { failure } from "../../console/findings.ts";
@@ -10,6 +11,7 @@ import { type Provider, providers } from "../../models/providers.ts";
 import { listModels } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
 import { checkModel } from "../doctor/checks.ts";
+import { say } from "../messages.ts";
 import { connectionTo, saveModel } from "./save.ts";
 
 const { signal } = new AbortController();
@@ -17,13 +19,13 @@ const { signal } = new AbortController();
 /** Ends with a model that has answered, unless the person settles for one that has not. */
 export async function chooseModel(app: App): Promise<void> {
   const { settings, models } = app;
-  let keeps = !models.problem() && (await agrees(`Keep the model ${models.nameOf({})}?`));
+  let keeps = !models.problem() && (await agrees(say.askKeepModel({ model: models.nameOf({}) })));
   for (; ; keeps = false) {
     const entry = keeps ? { ...settings.config.model, model: settings.config.model.default } : await askModel(settings);
     if (!entry) continue;
     saveModel(settings, { ...entry, provider: providerOf(entry) });
-    log.step(`Asking ${harmless(models.nameOf({}))} a short question…`);
-    if (tell(settings, await checkModel(app)) || !(await agrees("Choose again?"))) return;
+    log.step(harmless(say.askingModel({ model: models.nameOf({}) })));
+    if (tell(settings, await checkModel(app)) || !(await agrees(say.askChooseAgain()))) return;
   }
 }
 
@@ -35,16 +37,16 @@ async function askModel(settings: Settings): Promise<Entry | undefined> {
   for (;;) {
     if (local || !baseUrl || entry.base_url) {
       const current = toEndpoint(settings, entry, "model").baseUrl;
-      const problemOf = (url: string): string | undefined =>
-        /^https?:\/\//.test(url) && URL.canParse(url) ? undefined : "An address looks like http://localhost:8000/v1";
-      entry = connectionTo(settings, name, await enter("The server's address", { current, problemOf }));
+      const problemOf = (url: string): Message | undefined =>
+        /^https?:\/\//.test(url) && URL.canParse(url) ? undefined : say.addressExample();
+      entry = connectionTo(settings, name, await enter(say.serverAddress(), { current, problemOf }));
     }
     const ids = await listWithKey(settings, entry);
     const next = ids.length
       ? "list"
-      : await choose("What now?", { again: "Try again", other: "Choose another provider", type: "Type a model's id" });
+      : await choose(say.whatNow(), { again: say.tryAgain(), other: say.anotherProvider(), type: say.typeModel() });
     if (next === "other") return undefined;
-    if (next === "type") return { ...entry, model: await enter("The model's id") };
+    if (next === "type") return { ...entry, model: await enter(say.modelId()) };
     if (next === "list") return { ...entry, model: await pickModel(settings, entry, ids) };
   }
 }
@@ -52,10 +54,12 @@ async function askModel(settings: Settings): Promise<Entry | undefined> {
 async function askProvider(settings: Settings): Promise<keyof typeof providers> {
   const initialValue = providerOf(settings.config.model) ?? (await detectModel(settings, signal))?.provider;
   const options = Object.entries<Provider>(providers).map(([value, { label, keyVariable = "", local }]) => {
-    const note = settings.variable(keyVariable) ? `${keyVariable} is set` : local && "on your own machine";
+    const note = settings.variable(keyVariable)
+      ? say.keyIsSet({ variable: keyVariable })
+      : local && say.localProvider();
     return { value, label: note ? `${label} (${note})` : label };
   });
-  return (await answerTo(select({ message: "Who provides the model?", options, initialValue }))) as never;
+  return (await answerTo(select({ message: String(say.askProvider()), options, initialValue }))) as never;
 }
 
 /** Asks for a key, into `entry`, when the server wants one. Says why if there are no models. */
@@ -65,15 +69,15 @@ async function listWithKey(settings: Settings, entry: Entry): Promise<string[]> 
     settings.secrets.add("key", key ?? "");
     try {
       const ids = await listModels(settings, entry, signal);
-      if (ids.length === 0) log.error("The server lists no models. Download or load one there first.");
+      if (ids.length === 0) log.error(String(say.noModelsListed()));
       return ids;
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       const wantsKey = error.failure === "auth";
       if (key || !wantsKey) tell(settings, [{ ok: false, text: failure(error, "").text }]);
       if (!wantsKey) return [];
-      const label = `${entry.provider === "custom" ? "Its" : `Your ${provider.label}`} API key`;
-      const typed = await enter(hasTyped ? `${label} (Enter alone goes back)` : label, {
+      const label = entry.provider === "custom" ? say.serverKey() : say.providerKey({ provider: provider.label });
+      const typed = await enter(hasTyped ? say.enterGoesBack({ label }) : label, {
         secret: true,
         problemOf: () => undefined,
       });
@@ -90,8 +94,8 @@ async function pickModel(settings: Settings, entry: Entry, ids: string[]): Promi
   const options = [...new Set([...likely, ...ids.toSorted()])].map((value) => ({
     value,
     label: harmless(value),
-    hint: value === defaultModel ? "suggested" : undefined,
+    hint: value === defaultModel ? String(say.suggested()) : undefined,
   }));
-  const validate = (chosen: unknown): string | undefined => (chosen ? undefined : "No model matches that.");
-  return answerTo(autocomplete({ message: "Which model?", options, maxItems: 10, validate }));
+  const validate = (chosen: unknown): string | undefined => (chosen ? undefined : String(say.noModelMatches()));
+  return answerTo(autocomplete({ message: String(say.askModel()), options, maxItems: 10, validate }));
 }

@@ -8,10 +8,11 @@ import type { App, Cli } from "../../app/feature.ts";
 import { AlreadyRunning, type Serving, serve } from "../../app/serve.ts";
 import type { Status } from "../../app/status.ts";
 import { pause } from "../../base/abort.ts";
-import { formatDuration } from "../../base/duration.ts";
+import { asDuration } from "../../base/messages.ts";
 import { Settings } from "../../config/settings.ts";
 import { agrees } from "../../console/dialog.ts";
 import { harmless } from "../../console/output.ts";
+import { say } from "../messages.ts";
 
 const LOOK_EVERY_MS = 200;
 const WELCOME_WITHIN_MS = 5000;
@@ -20,8 +21,7 @@ const titleOf = (name: string): string => manifests[name]?.title ?? name;
 
 export async function offerPairing(cli: Cli, app: App): Promise<void> {
   const titles = app.settings.ownerless.map(titleOf).join(" and ");
-  if (await agrees(`Limpet has no owner on ${titles}, so it would answer nobody there. Pair now?`))
-    await pairOwners(cli, app);
+  if (await agrees(say.askPair({ titles }))) await pairOwners(cli, app);
 }
 
 /** Waits for a code on each channel that has no owner. The running gateway hears it, or else one that runs meanwhile. */
@@ -50,19 +50,17 @@ async function listen(cli: Cli): Promise<Serving | undefined> {
 }
 
 async function awaitOwner(app: App, name: string, code: string): Promise<void> {
-  log.info(
-    `Send ${styleText("bold", code)} to the bot on ${titleOf(name)}, in a direct message.\nWaiting… Ctrl-C skips this.`,
-  );
+  log.info(String(say.sendCode({ code: styleText("bold", code), title: titleOf(name) })));
   const skipped = new AbortController();
   const keys = createInterface({ input: process.stdin, terminal: true }).once("close", () => skipped.abort());
   const problem = await watch(app, name, code, skipped.signal).finally(() => keys.close());
 
   const [owner] = app.settings.config.channels[name]?.owners ?? [];
   if (!owner) {
-    const later = `The code works for ${formatDuration(CODE_LIFE_MS)} while Limpet runs, and \`limpet pair\` makes another.`;
-    return log.warn(harmless(`Not paired. ${problem ?? later}`));
+    const later = say.codeStillWorks({ time: asDuration(CODE_LIFE_MS) });
+    return log.warn(harmless(say.notPaired({ problem: problem ?? later })));
   }
-  log.success(harmless(`Paired: ${name}:${owner} is the owner.`));
+  log.success(harmless(say.paired({ name, owner })));
   const untilMs = Date.now() + WELCOME_WITHIN_MS;
   const isUnsent = (): boolean => app.store.outbox.dueChats().some(({ channel }) => channel === name);
   while (isUnsent() && Date.now() < untilMs) await pause(LOOK_EVERY_MS, new AbortController().signal);
@@ -74,11 +72,10 @@ async function watch({ settings, pairing }: App, name: string, code: string, sig
     const isOpen = pairing.open().some((invitation) => invitation.code === code);
     settings.reload();
     if (!settings.ownerless.includes(name)) break;
-    if (!isOpen) return "The code has run out or was used elsewhere. `limpet setup` makes another.";
+    if (!isOpen) return say.codeExpired();
     const status = await askGateway<Status>(settings.home, "status");
     const channel = status?.channels.find((each) => each.name === name);
-    if (!channel)
-      return "The Limpet that runs on this home serves no chat apps. Close it, and run `limpet setup` again.";
+    if (!channel) return say.servesNoChannels();
     if (channel.state === "failed") return channel.problem;
   }
   return undefined;

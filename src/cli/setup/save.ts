@@ -1,9 +1,11 @@
 // What setup writes, whether it asked or was given flags.
+
 import type { Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import type { Change, Settings } from "../../config/settings.ts";
 import { warn } from "../../console/output.ts";
 import { type Entry, providerOf, toEndpoint } from "../../models/endpoint.ts";
+import { say } from "../messages.ts";
 
 /** Settings that would be wrong for another server, and for another model. */
 const OF_THE_SERVER = ["api", "api_key", "extra_body"];
@@ -58,6 +60,5 @@ export function saveChannel(settings: Settings, channel: string, values: Record<
 function save(settings: Settings, changes: Change[], variables: Record<string, string>): void {
   settings.change(changes, variables);
   for (const [name, value] of Object.entries(variables))
-    if (settings.variable(name)?.trim() !== value)
-      warn(`This shell sets ${name} to another value, which wins over the one just saved. Run: unset ${name}`);
+    if (settings.variable(name)?.trim() !== value) warn(say.shellOverrides({ name }));
 }

@@ -4,6 +4,7 @@ import { CODE_LIFE_MS } from "../../access/pairing.ts";
 import type { App, Cli } from "../../app/feature.ts";
 import { formatDuration } from "../../base/duration.ts";
 import { ConfigError, UsageError, UserError } from "../../base/errors.ts";
+import type { Text } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import { allOk, printFinding } from "../../console/findings.ts";
 import { print } from "../../console/output.ts";
@@ -12,6 +13,7 @@ import { connectionProblem, type Entry, providerOf, toEndpoint } from "../../mod
 import { listModels } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
 import { checkCredentials, checkModel, checksOf } from "../doctor/checks.ts";
+import { say } from "../messages.ts";
 import { connectionTo, credentialsOf, saveChannel, saveModel } from "./save.ts";
 import { installService } from "./service.ts";
 
@@ -44,7 +46,7 @@ export async function setUpFromFlags(cli: Cli, app: App, flags: Flags): Promise<
   const entry = await modelOf(settings, flags);
   if (flags.check) await requireKeyAccepted(settings, entry);
   saveModel(settings, entry);
-  const failed = flags.check && !show("model", await checkModel(app)) ? ["the model"] : [];
+  const failed: Text[] = flags.check && !show("model", await checkModel(app)) ? [say.theModel()] : [];
 
   for (const name of settings.channelsOn)
     if (flags.check && !show(name, await checkCredentials(app, name))) failed.push(name);
@@ -52,26 +54,25 @@ export async function setUpFromFlags(cli: Cli, app: App, flags: Flags): Promise<
   for (const { channel, id } of owners) settings.append(["channels", channel, "owners"], id);
   // Limpet works without a sandbox, by asking before each command.
   if (flags.check) show("sandbox", (await checksOf(app).sandbox?.()) ?? []);
-  if (failed.length > 0) throw new UserError(`Setup is not finished: the check of ${failed.join(" and ")} failed.`);
+  if (failed.length > 0) throw new UserError(say.setupUnfinished({ failed: failed.join(" and ") }));
 
   const life = formatDuration(CODE_LIFE_MS);
-  for (const name of settings.ownerless)
-    print(`To own the ${name} bot, send it ${pairing.invite("owner").code} within ${life}, while Limpet runs.`);
+  for (const name of settings.ownerless) print(say.howToOwn({ name, code: pairing.invite("owner").code, life }));
   if (flags.service && !show("service", [await installService(cli, settings)]))
-    throw new UserError("Limpet is set up, but the service is not running.");
+    throw new UserError(say.serviceNotRunning());
 }
 
 function parseOwner(account: string): { channel: string; id: string } {
   const [, channel = "", id = ""] = /^(\w+):(\S+)$/.exec(account) ?? [];
   if (Object.hasOwn(manifests, channel)) return { channel, id };
-  throw new UsageError(`--owner takes CHANNEL:ID, such as telegram:1001, not "${account}".`);
+  throw new UsageError(say.badOwner({ account }));
 }
 
 function requireCredentials(settings: Settings, name: string): void {
   const { title, credentials } = manifests[name] as Manifest;
   const values = credentialsOf(settings, name);
   const missing = credentials.filter(({ key }) => !values[key]).map(({ variable }) => variable);
-  if (missing.length > 0) throw new ConfigError(`${title} needs ${missing.join(", ")} in the environment or in .env.`);
+  if (missing.length > 0) throw new ConfigError(say.needsVariables({ title, missing: missing.join(", ") }));
 }
 
 /** The flags, over what is set already, over what is at hand. */
@@ -80,21 +81,18 @@ async function modelOf(settings: Settings, flags: Flags): Promise<Entry> {
   const named = flags.provider ?? providerOf(model) ?? (flags.baseUrl && "custom");
   const found = named ? undefined : await detectModel(settings, signal);
   const provider = named ?? found?.provider;
-  if (!provider)
-    throw new ConfigError(
-      "No model is set or at hand. Set a key such as OPENROUTER_API_KEY, or give --provider, or run this in a terminal.",
-    );
+  if (!provider) throw new ConfigError(say.noModel());
   const entry = connectionTo(settings, provider, flags.baseUrl ?? found?.base_url);
   entry.model = flags.model ?? (provider === providerOf(model) ? model.default : found?.default);
   if (flags.keyEnv) {
     entry.api_key = settings.variable(flags.keyEnv);
     // Not named: it may be a key that was given by mistake.
-    if (!entry.api_key) throw new ConfigError("--key-env takes the name of a variable, and that one is not set.");
+    if (!entry.api_key) throw new ConfigError(say.keyEnvUnset());
   }
   const endpoint = toEndpoint(settings, entry, "model");
   const problem = connectionProblem(endpoint);
-  if (problem) throw new ConfigError(endpoint.baseUrl ? problem.message : `${provider} needs --base-url.`);
-  if (!endpoint.id) throw new ConfigError(`${provider} has no default model. Name one with --model.`);
+  if (problem) throw new ConfigError(endpoint.baseUrl ? problem.message : say.needsBaseUrl({ provider }));
+  if (!endpoint.id) throw new ConfigError(say.noDefaultModel({ provider }));
   return entry;
 }
 

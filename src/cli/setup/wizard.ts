@@ -2,6 +2,7 @@ import { intro, outro } from "@clack/prompts";
 import type { App, Cli } from "../../app/feature.ts";
 import { tell } from "../../console/dialog.ts";
 import { checksOf } from "../doctor/checks.ts";
+import { say } from "../messages.ts";
 import { chooseChannels } from "./channels.ts";
 import { chooseModel } from "./model.ts";
 import { pairOwners } from "./pairing.ts";
@@ -9,7 +10,7 @@ import { offerService } from "./service.ts";
 
 /** Each step saves as it ends, and offers what is set already, so setup can be stopped and run again. */
 export async function setUp(cli: Cli, app: App): Promise<void> {
-  intro(`Setting up Limpet in ${cli.home.root}`);
+  intro(String(say.setupIntro({ root: cli.home.root })));
   for (const each of app.extensions.all) await each.setUp?.(cli);
   await chooseModel(app);
   await chooseChannels(app);
@@ -17,11 +18,11 @@ export async function setUp(cli: Cli, app: App): Promise<void> {
   tell(app.settings, (await checksOf(app).sandbox?.()) ?? []);
   await cli.refreshGateway();
   await offerService(cli, app.settings);
-  outro("Set up. `limpet setup` changes any of this, and `limpet doctor` checks it.");
+  outro(String(say.setupOutro()));
 }
 
 export async function setUpModel(app: App): Promise<void> {
-  intro("Limpet needs a model");
+  intro(String(say.modelIntro()));
   await chooseModel(app);
-  outro("`limpet setup` adds chat apps.");
+  outro(String(say.modelOutro()));
 }

@@ -1,14 +1,16 @@
 import { randomUUID } from "node:crypto";
 import type { Button } from "../../../channels/contract.ts";
-import { messageOf } from "../../base/errors.ts";
+import { textOf } from "../../base/errors.ts";
+import type { Text } from "../../base/messages.ts";
 import type { ChatEvent } from "../../gateway/local.ts";
-import type { Link } from "../terminal-link.ts";
+import { say } from "../messages.ts";
 import { saveReceived } from "./files.ts";
 import { addToHistory, readHistory } from "./history.ts";
+import type { Link } from "./link.ts";
 import { aside, renderMarkdown, styled } from "./markdown.ts";
 import { Screen } from "./screen.ts";
 
-type Message = Extract<ChatEvent, { type: "message" }>;
+type MessageEvent = Extract<ChatEvent, { type: "message" }>;
 
 /** An approval's buttons are once, perhaps always, and no. */
 function answersOf(buttons: Button[]): (Button & { word: string })[] {
@@ -63,16 +65,16 @@ export class TerminalChat {
       return;
     }
     const answer = this.answers().find(({ word }) => typed === word || typed === word[0]);
-    this.say(answer?.command ?? text);
+    this.send(answer?.command ?? text);
     this.screen.print("");
     try {
       if (!answer) addToHistory(this.link.settings, text);
     } catch (error) {
-      this.screen.print(aside(`Could not save the history: ${messageOf(error)}`));
+      this.screen.print(aside(say.historyNotSaved({ error: textOf(error) })));
     }
   }
 
-  private say(text: string): void {
+  private send(text: string): void {
     const id = randomUUID();
     this.unanswered.add(id);
     this.isWorking = true;
@@ -82,7 +84,7 @@ export class TerminalChat {
 
   private interrupt(): void {
     if (this.wasInterrupted) this.screen.close();
-    else if (this.isWorking) this.say("/stop");
+    else if (this.isWorking) this.send("/stop");
     else if (this.screen.clearInput()) return;
     this.setInterrupted(true);
   }
@@ -103,11 +105,11 @@ export class TerminalChat {
     } else {
       const { activity } = event;
       this.isWorking = true;
-      this.print(aside(`• ${activity.kind === "tool" ? `${activity.name} ${activity.detail}` : "summarising"}`));
+      this.print(aside(`• ${activity.kind === "tool" ? `${activity.name} ${activity.detail}` : say.summarising()}`));
     }
   }
 
-  private takeMessage({ id, kind, markdown, draft, buttons }: Message): void {
+  private takeMessage({ id, kind, markdown, draft, buttons }: MessageEvent): void {
     if (draft) {
       this.draft = { id, markdown, text: renderMarkdown(markdown) };
       this.isWorking = true;
@@ -146,9 +148,12 @@ export class TerminalChat {
 
   private refresh(): void {
     const choices = this.answers().map(({ word }) => `[${word[0]}]${word.slice(1)}`);
-    let status = this.isWorking && choices.length === 0 ? "Working… Ctrl-C stops it." : "";
-    if (this.wasInterrupted) status = "Ctrl-C again, or Ctrl-D, leaves.";
-    const prompt = choices.length > 0 ? styled("yellow")(`Allow? ${choices.join(", ")} > `) : styled("green")("> ");
+    let status: Text = this.isWorking && choices.length === 0 ? say.working() : "";
+    if (this.wasInterrupted) status = say.pressAgain();
+    const prompt =
+      choices.length > 0
+        ? styled("yellow")(String(say.askAllow({ choices: choices.join(", ") })))
+        : styled("green")("> ");
     this.screen.show([this.draft?.text, aside(status)].filter(Boolean).join("\n"), prompt);
   }
 }

@@ -1,4 +1,5 @@
 import { harmless } from "../../console/output.ts";
+import { say } from "../messages.ts";
 
 export const LINE_BREAK = "↵";
 const LONGEST_UNFOLDED_CHARS = 300;
@@ -12,7 +13,7 @@ export class Folds {
     if (text.length <= LONGEST_UNFOLDED_CHARS && !/[\p{Cc}↵]/u.test(text)) return text;
     const preview = harmless(text.trim().slice(0, PREVIEW_CHARS).toWellFormed()).replace(/[\s[\]↵]+/g, " ");
     const lines = text.trimEnd().split("\n").length;
-    const label = `[#${this.texts.size} ${preview}… ${lines > 1 ? `${lines} lines` : `${text.length} characters`}]`;
+    const label = `[#${this.texts.size} ${preview}… ${lines > 1 ? say.pastedLines({ count: lines }) : say.pastedCharacters({ count: text.length })}]`;
     this.texts.set(label, text);
     return label;
   }

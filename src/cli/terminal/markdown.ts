@@ -1,5 +1,6 @@
 import { styleText } from "node:util";
 import { type Dialect, plainDialect, prefixLines, renderChunks } from "../../../channels/markdown/index.ts";
+import type { Text } from "../../base/messages.ts";
 import { harmless } from "../../console/output.ts";
 
 /**
@@ -12,7 +13,7 @@ export const styled =
     text.replace(/.+/g, (line) => styleText(style, line));
 
 /** Limpet's own words, as against the conversation's. */
-export const aside = (text: string): string => styled("dim")(harmless(text));
+export const aside = (text: Text): string => styled("dim")(harmless(text));
 
 const cyan = styled("cyan");
 

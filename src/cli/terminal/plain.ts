@@ -5,8 +5,9 @@ import { createInterface } from "node:readline";
 import { UserError } from "../../base/errors.ts";
 import { unescaped } from "../../base/text.ts";
 import { harmless, print } from "../../console/output.ts";
-import type { Link } from "../terminal-link.ts";
+import { say } from "../messages.ts";
 import { saveReceived } from "./files.ts";
+import type { Link } from "./link.ts";
 
 /** A model's Markdown is printed as it is. Elsewhere the escapes are Limpet's own. */
 const textOf = ({ kind, markdown }: { kind: string; markdown: string }): string =>
@@ -22,13 +23,13 @@ export async function askOnce(link: Link, text: string): Promise<void> {
     const event = next.value;
     if (event.type === "message" && event.replyTo === id) answer = textOf(event);
     else if (event.type === "message" && !event.replyTo) console.error(harmless(textOf(event)));
-    else if (event.type === "file") console.error(saveReceived(link.settings.home, event));
+    else if (event.type === "file") console.error(harmless(saveReceived(link.settings.home, event)));
     else if (event.type === "done" && event.id === id) {
       if (event.end !== "answered") throw new UserError(harmless(answer));
       return print(answer);
     }
   }
-  throw new UserError("Limpet stopped before it answered. It takes the question up again when it next runs.");
+  throw new UserError(say.stoppedBeforeAnswer());
 }
 
 /** Hands each line of standard input that is not blank to `ask`, until the input ends or `until` resolves. */

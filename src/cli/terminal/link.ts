@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Answer, callGateway, linesOf, sendLine } from "../app/control.ts";
-import type { Cli } from "../app/feature.ts";
-import { AlreadyRunning, type Serving, serve, untilSignalled } from "../app/serve.ts";
-import { UserError } from "../base/errors.ts";
-import type { Settings } from "../config/settings.ts";
-import type { LocalMessage } from "../gateway/gateway.ts";
-import type { ChatEvent } from "../gateway/local.ts";
-import { requireModel } from "./first-run.ts";
+import { type Answer, callGateway, linesOf, sendLine } from "../../app/control.ts";
+import type { Cli } from "../../app/feature.ts";
+import { AlreadyRunning, type Serving, serve, untilSignalled } from "../../app/serve.ts";
+import { UserError } from "../../base/errors.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { LocalMessage } from "../../gateway/gateway.ts";
+import type { ChatEvent } from "../../gateway/local.ts";
+import { requireModel } from "../first-run.ts";
+import { say } from "../messages.ts";
 
 const JOIN_TRIES = 100;
 const JOIN_RETRY_MS = 100;
@@ -66,7 +67,7 @@ export async function openLink(cli: Cli, options: LinkOptions): Promise<Link> {
       await sleep(JOIN_RETRY_MS);
     }
   }
-  throw new UserError("A gateway holds this home, but does not answer. Restart it.");
+  throw new UserError(say.gatewaySilent());
 }
 
 async function* eventsOf(lines: AsyncIterable<ChatEvent | Answer>): AsyncGenerator<ChatEvent> {

@@ -1,0 +1,216 @@
+import { defineMessages } from "../base/messages.ts";
+
+export const say = defineMessages("cli", {
+  modelAnswers: "{name} answers. Its context is taken to be {tokens} tokens.",
+  smallContext: "That is little. Raise model.context_length, or the length that the server loads the model with.",
+  chooseAnotherModel: "`limpet setup` chooses another model.",
+  checkSetting: "Check {setting} in config.yaml.",
+  serverAnswers: "The server of {setting} ({model}) answers.",
+  serverHasNoList: "The server of {setting} answers, but has no list of models to try the key on.",
+  checkChannel: "Check the network and the {title} settings; see docs/channels/{name}.md.",
+  channelOff: "{title} is off: {missing} is not set.",
+  runSetup: "Run `limpet setup`.",
+  noOwner: "It has no owner, so it answers nobody.",
+  setupPairs: "`limpet setup` pairs you.",
+  gatewayReports: "The gateway reports: {problem}",
+  fixAndRestart: "Mend that, then restart Limpet.",
+
+  fixDatabase: "{fix} Mend that, {again}",
+  fixSettings: "Correct the file, {again}",
+  thenAgain: "then run `limpet doctor` again: the model, channels, sandbox and MCP were not checked.",
+  checksFailed: "{failed} of {total} checks failed.",
+  allIsWell: "All is well.",
+  settingsLoad: "{file} loads.",
+  restartIt: "Restart it.",
+  terminalOnly: "Running only for a terminal.",
+  needsGateway: "Channels and schedules need `limpet gateway`.",
+  runningAs: "Running as process {pid}.",
+  notRunning: "Not running.",
+  howToRun: "Run `limpet`, or `limpet service install` to keep it running.",
+  noChatApp: "No chat app is set up.",
+  setupAddsOne: "`limpet setup` adds one.",
+  noTaskTried: "No task was tried.",
+  modelFirst: "Get the model to answer first.",
+
+  restoreCopy: "Stop Limpet and restore a copy; see docs/data.md.",
+  secretsExposed: "{path} holds secrets, and is open to other users.",
+  homeExposed: "Other users may be able to read your conversations: chmod 700 {root}",
+  secretsPrivate: "Only you can read the files that hold secrets.",
+  databaseDamaged: "{file} is damaged: {verdict}",
+  databaseSound: "{file} is sound.",
+
+  tryLargerModel: "Try a larger model, or one trained to call tools. A local server may need tool calling turned on.",
+  abilityTool: "call a tool",
+  abilityMemory: "save a memory",
+  abilityJob: "schedule a job",
+  abilitySkill: "load a skill",
+  abilityToolCall: "use tool_call",
+  liveCost: "That took {seconds} s, {calls} calls, {input} tokens in and {output} out. Cost: {cost}.",
+  setPrice: "Set model.price to see the cost.",
+  taskDone: "It can {ability}.",
+  noTool: "no tool",
+  taskFailed: "It did not {ability}. It called {called}, and ended with: {words}",
+
+  throughProxy: "Through {proxy}",
+  direct: "Direct",
+  noProxy: "None is set, so every connection was direct.",
+  proxyUnused: "One is set, but no connection was made.",
+
+  channelIsSetUp: "{title} (set up)",
+  askAnotherChannel: "Add or change a chat app?",
+  goOn: "No, go on",
+  askChannel: "Where do you want to talk to Limpet?",
+  onlyTerminal: "Only in this terminal for now",
+  byScanning: "Make a new bot by scanning a QR code with {title}",
+  byTyping: "Type in the keys of a bot",
+  askHowToConnect: "How do you want to connect {title}?",
+  scanOrOpen: "{code}\nScan this, or open {url}",
+  checkingChannel: "Checking with {title}…",
+  whatNow: "What now?",
+  typeAgain: "Type it again",
+  checkAgain: "Check again",
+  saveAnyway: "Save it as it is",
+  leaveChannel: "Leave {title} as it was",
+
+  askKeepModel: "Keep the model {model}?",
+  askingModel: "Asking {model} a short question…",
+  askChooseAgain: "Choose again?",
+  addressExample: "An address looks like http://localhost:8000/v1",
+  serverAddress: "The server's address",
+  tryAgain: "Try again",
+  anotherProvider: "Choose another provider",
+  typeModel: "Type a model's id",
+  modelId: "The model's id",
+  keyIsSet: "{variable} is set",
+  localProvider: "on your own machine",
+  askProvider: "Who provides the model?",
+  noModelsListed: "The server lists no models. Download or load one there first.",
+  serverKey: "Its API key",
+  providerKey: "Your {provider} API key",
+  suggested: "suggested",
+  enterGoesBack: "{label} (Enter alone goes back)",
+  noModelMatches: "No model matches that.",
+  askModel: "Which model?",
+
+  askPair: "Limpet has no owner on {titles}, so it would answer nobody there. Pair now?",
+  sendCode: "Send {code} to the bot on {title}, in a direct message.\nWaiting… Ctrl-C skips this.",
+  codeStillWorks: "The code works for {time} while Limpet runs, and `limpet pair` makes another.",
+  notPaired: "Not paired. {problem}",
+  paired: "Paired: {name}:{owner} is the owner.",
+  codeExpired: "The code has run out or was used elsewhere. `limpet setup` makes another.",
+  servesNoChannels: "The Limpet that runs on this home serves no chat apps. Close it, and run `limpet setup` again.",
+
+  shellOverrides: "This shell sets {name} to another value, which wins over the one just saved. Run: unset {name}",
+
+  theModel: "the model",
+  setupUnfinished: "Setup is not finished: the check of {failed} failed.",
+  howToOwn: "To own the {name} bot, send it {code} within {life}, while Limpet runs.",
+  serviceNotRunning: "Limpet is set up, but the service is not running.",
+  badOwner: '--owner takes CHANNEL:ID, such as telegram:1001, not "{account}".',
+  needsVariables: "{title} needs {missing} in the environment or in .env.",
+  noModel:
+    "No model is set or at hand. Set a key such as OPENROUTER_API_KEY, or give --provider, or run this in a terminal.",
+  keyEnvUnset: "--key-env takes the name of a variable, and that one is not set.",
+  needsBaseUrl: "{provider} needs --base-url.",
+  noDefaultModel: "{provider} has no default model. Name one with --model.",
+
+  serviceFileInstalled: "Installed {file}.",
+  fixAndInstall: "Mend that, then run `limpet service install`.",
+  askService: "Keep Limpet running in the background, as a service?",
+
+  setupIntro: "Setting up Limpet in {root}",
+  setupOutro: "Set up. `limpet setup` changes any of this, and `limpet doctor` checks it.",
+  modelIntro: "Limpet needs a model",
+  modelOutro: "`limpet setup` adds chat apps.",
+
+  commandFailed: "`{command}` failed: {cause}",
+  programMissing: "{program} is not installed",
+
+  noServiceManager: "A service needs systemd or launchd. Supervise `limpet gateway` another way.",
+  serviceOfOtherHome: "{file} runs another home. Uninstall that service first, or give this one a profile.",
+  saveVariablesFirst: "A service does not see this shell's variables. Save them first:\n{commands}",
+  runningOutsideService: "Limpet is running outside the service. Stop it, then run: {command} service start",
+  serviceDidNotStart: "The service is installed, but Limpet did not start. See why: {outputCommand}",
+  noService: "No service is installed. Run: {command} service install",
+
+  noSystemd:
+    "{cause}\nNo systemd runs for this user. Log in as this user directly, not by su or sudo. Without systemd, supervise `limpet gateway` another way.",
+  noLingering: "Limpet will run only while you are logged in. To change that: sudo loginctl enable-linger {username}",
+
+  historyNotSaved: "Could not save the history: {error}",
+  summarising: "summarising",
+  working: "Working… Ctrl-C stops it.",
+  pressAgain: "Ctrl-C again, or Ctrl-D, leaves.",
+  askAllow: "Allow? {choices} > ",
+
+  fileSaved: "Saved {path}",
+  fileNotSaved: "Could not save {name}{ext}: {error}",
+
+  pastedLines: "{count} lines",
+  pastedCharacters: "{count} characters",
+
+  stoppedBeforeAnswer: "Limpet stopped before it answered. It takes the question up again when it next runs.",
+
+  adoptedModel: "Using {model} from {provider}. `limpet setup` chooses another model.",
+
+  gatewaySilent: "A gateway holds this home, but does not answer. Restart it.",
+
+  noSuchProfile: 'There is no profile "{profile}". Make it with: limpet profile create {profile}',
+
+  emptyQuery: "-q needs some text.",
+  banner:
+    "Limpet with {model} on {places}.\n/help lists the commands, Alt-Enter starts a new line, and {isHost, select, true {Ctrl-D stops Limpet} other {Ctrl-D leaves the gateway running}}.",
+  thisTerminal: "this terminal",
+  joinedChatOnly:
+    "This joined a `limpet chat`, which starts no channels and no schedules. End both, and run `limpet` again.",
+  gatewayStopped: "The gateway has stopped.",
+
+  waitingForHome: "Waiting up to {time} for another `limpet` to end.",
+
+  limpetNotRunning: "Limpet is not running.",
+
+  extraInstalled: "Installed {name} {version}.",
+  extraNeedsNode: "Its makers ask for Node {node} or later, and this is {version}. Upgrade Node before you use it.",
+
+  noChanges: "No changes to show.",
+  changeReason: "Reason: {reason}",
+  changeSession: "Session: {id}",
+  nothingToUndo: "There is nothing to undo.",
+  approved: "Approved {id}: {summary}",
+  rejected: "Rejected {id}: {summary}",
+  undone: "Undone {id}: {summary}",
+
+  emptyLog: "Nothing has been logged yet.",
+
+  pairingCode: "Send this code to the bot in a direct message within {life}, while Limpet runs. It works once.",
+
+  profileMade: "Made {root}. Next: limpet --profile {name} setup",
+  profileRunning: '"{name}" is running. Stop it first, and uninstall its service if it has one.',
+  askDeleteProfile: "Delete {root} and everything in it?",
+  profileDeleted: 'Deleted the profile "{name}".',
+
+  serviceRemoved: "The service is removed.",
+  limpetRunning: "Limpet is running.",
+  serviceStopped: "The service is stopped.",
+  serviceInstalled: "Installed {file}. Limpet is running, and `{command} logs -f` follows it.",
+  serviceFailed: "The service has failed. See why: {outputCommand}",
+  serviceState: "The service is {state} ({file}).",
+
+  setUpIn: "Limpet is set up in {root}.",
+  badAddress: '"{text}" is not an address such as http://localhost:8000/v1.',
+  sayHello: "Limpet is running. Say hello to the bot, or run `limpet chat`.",
+  askStart: "Start Limpet now?",
+  howToStart: "`limpet` starts it.",
+
+  statusGateway: "Gateway",
+  statusRunning:
+    "running for {time}, process {pid}{chatOnly, select, true {, only for a terminal: no channels and no schedules} other {}}",
+  statusNotRunning: "not running. `limpet gateway` starts it",
+  statusModel: "Model",
+  statusQueues: "Queues",
+  queues: "{running} running, {unanswered} unanswered, {unsent} unsent, {approvals} awaiting approval",
+  statusToday: "Today",
+  spentToday: "{tokens} of {mostTokens} tokens; cost {cost}, limit ${mostUsd}",
+
+  noUsage: "No model calls to show.",
+});
