@@ -6,7 +6,6 @@ import { readableDiff } from "../../../store/journey-edits.ts";
 import { TARGETS } from "../../memory/files.ts";
 import type { Request } from "../../memory/memory.ts";
 import { manifestText } from "../../skills/loader.ts";
-import { marksOf } from "../../skills/skills.ts";
 import type { DashboardContext } from "../context.ts";
 import { audience, id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";
 
@@ -66,7 +65,7 @@ export function learningApi({ settings, store: { journey }, memory, skills, exte
       const found = skills
         .list("private")
         .filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(text.toLowerCase()));
-      const rows = found.slice(cursor, cursor + PAGE_ROWS).map((skill) => ({ ...skill, marks: marksOf(skill) }));
+      const rows = found.slice(cursor, cursor + PAGE_ROWS);
       return { ...pageOf(rows, () => cursor + PAGE_ROWS), count: found.length, broken: skills.loader.broken() };
     }),
     skillText: procedure({ name: z.string() }, ({ name }) =>

@@ -2,6 +2,7 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import type { Message } from "../../../base/messages.ts";
 import type { Api } from "../api/index.ts";
 import type { PageEvent } from "../chat.ts";
+import { say } from "./messages.ts";
 import { Shared } from "./shared.ts";
 
 export type Name = keyof Api;
@@ -10,7 +11,7 @@ export type Output<Called extends Name> = AsJson<Awaited<ReturnType<Api[Called]>
 type AsJson<Value> = Value extends Message ? string : { [Key in keyof Value]: AsJson<Value[Key]> };
 
 const RECONNECT_MS = 2000;
-export const UNREACHABLE = "Limpet cannot be reached. Is the gateway running?";
+export const UNREACHABLE = say.unreachable();
 
 /** Storage belongs to one port, where a cookie would go to every program on the host. */
 export const token = new Shared(localStorage.getItem("token"));
@@ -34,7 +35,7 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   });
   if (response.ok) return response;
   if (response.status === 401 && token.value === sent) setToken(null, true);
-  const { error } = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
+  const { error } = await response.json().catch(() => ({ error: say.serverAnswered({ status: response.status }) }));
   throw new Error(error);
 }
 

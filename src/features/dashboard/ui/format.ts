@@ -1,4 +1,5 @@
-import { formatCost } from "../../../store/usage.ts";
+import { formatCost, type UsageTotal } from "../../../store/usage.ts";
+import { say } from "./messages.ts";
 
 const UNITS = [
   ["day", 86_400_000],
@@ -16,6 +17,10 @@ export const whole = (count: number): string => count.toLocaleString("en");
 export const percent = (part: number, all: number): string => `${Math.round((100 * part) / (all || 1))}%`;
 export const dollars = (usd: number): string => formatCost({ usd, calls: 1, unpricedCalls: 0 });
 
+/** With a `+` if some calls have no price, where there is no room to say so. */
+export const shortCost = (total: Pick<UsageTotal, "usd" | "calls" | "unpricedCalls">): string =>
+  total.unpricedCalls > 0 && total.unpricedCalls < total.calls ? `${dollars(total.usd)}+` : String(formatCost(total));
+
 export const fullTime = (atMs: number, timeZone?: string): string =>
   new Date(atMs).toLocaleString([], { dateStyle: "medium", timeStyle: "short", timeZone });
 
@@ -24,7 +29,7 @@ export function fromNow(atMs: number): string {
   const deltaMs = atMs - Date.now();
   if (Math.abs(deltaMs) > RELATIVE_UP_TO_MS) return new Date(atMs).toLocaleDateString([], { dateStyle: "medium" });
   const unit = UNITS.find(([, ms]) => Math.abs(deltaMs) >= ms);
-  return unit ? relative.format(Math.round(deltaMs / unit[1]), unit[0]) : "now";
+  return unit ? relative.format(Math.round(deltaMs / unit[1]), unit[0]) : say.now();
 }
 
 /** A link to a place in the dashboard. */

@@ -1,10 +1,12 @@
 // The pieces that every page is made of.
+
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { UNREACHABLE } from "./api.ts";
 import { type Query, useQuery } from "./data.ts";
 import { fromNow, fullTime, percent } from "./format.ts";
 import { Icon, type IconName } from "./icons.tsx";
+import { say } from "./messages.ts";
 
 type Children = { children?: ComponentChildren };
 
@@ -53,9 +55,13 @@ export function Row(props: Children & { title: ComponentChildren; note?: Compone
 
 export const Empty = ({ children }: Children) => <p class="empty">{children}</p>;
 
+/** A sentence with commands in backticks. */
+export const withCode = (text: string): ComponentChildren =>
+  text.split("`").map((part, index) => (index % 2 ? <code>{part}</code> : part));
+
 export function Badge({ word }: { word: string }) {
   const [tone = ""] = Object.entries(TONES).find(([, words]) => words.split(" ").includes(word)) ?? [];
-  return <span class={`badge ${tone}`}>{word}</span>;
+  return <span class={`badge ${tone}`}>{say.badge({ word })}</span>;
 }
 
 export const When = ({ atMs }: { atMs: number | null }) =>
@@ -72,10 +78,16 @@ export function Gauge(props: { label: string; value: number; max: number; isLimi
   );
 }
 
-export const Stat = ({ label, value, note, children }: Children & { label: string; value: string; note?: string }) => (
+export const Stat = ({
+  label,
+  value,
+  title = value,
+  note,
+  children,
+}: Children & { label: string; value: string; title?: string; note?: string }) => (
   <section class="card stat" aria-label={label}>
     <h2>{label}</h2>
-    <strong title={value}>{value.replace(" + unknown", "+")}</strong>
+    <strong title={title}>{value}</strong>
     <span class="note">{note}</span>
     {children}
   </section>
@@ -146,7 +158,7 @@ export const Problem = ({ children }: Children) => (
 /** What was loaded stays when loading it again fails. */
 export function Loaded<Data>({ query, children }: { query: Query<Data>; children(data: Data): ComponentChildren }) {
   const { data, error } = query;
-  if (data === undefined) return error ? <Problem>{error}</Problem> : <p class="empty loading">Loading…</p>;
+  if (data === undefined) return error ? <Problem>{error}</Problem> : <p class="empty loading">{say.loading()}</p>;
   return (
     <>
       {error && error !== UNREACHABLE && <Problem>{error}</Problem>}
@@ -155,7 +167,7 @@ export function Loaded<Data>({ query, children }: { query: Query<Data>; children
   );
 }
 
-export const More = ({ more, label = "Show more" }: { more?(): void; label?: string }) =>
+export const More = ({ more, label = say.showMore() }: { more?(): void; label?: string }) =>
   more ? (
     <div class="more">
       <Button label={label} onPress={more} />
@@ -190,7 +202,7 @@ export const SearchForm = (props: Children & { label: string; text: string; onSe
       onInput={({ currentTarget }) => currentTarget.value || props.onSearch("")}
     />
     {props.children}
-    <button type="submit">Search</button>
+    <button type="submit">{say.search()}</button>
   </form>
 );
 
@@ -199,9 +211,9 @@ export function AudiencePicker({ value, onChoose }: { value: string; onChoose(au
   const { data = [] } = useQuery("audiences", {});
   if (data.length < 2) return null;
   return (
-    <select aria-label="Whose" value={value} onChange={({ currentTarget }) => onChoose(currentTarget.value)}>
+    <select aria-label={say.whose()} value={value} onChange={({ currentTarget }) => onChoose(currentTarget.value)}>
       {data.map((name) => (
-        <option value={name}>{name === "private" ? "Owners" : name}</option>
+        <option value={name}>{name === "private" ? say.owners() : name}</option>
       ))}
     </select>
   );

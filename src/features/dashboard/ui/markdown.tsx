@@ -1,8 +1,10 @@
 // Markdown becomes elements and never HTML, so no text can bring markup of its own.
+
 import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChildren, h } from "preact";
 import { useMemo } from "preact/hooks";
 import { lex } from "../../../../channels/markdown/lex.ts";
+import { say } from "./messages.ts";
 
 export function Markdown({ text }: { text: string }) {
   return useMemo(() => {
@@ -53,7 +55,7 @@ function toElement(token: MarkedToken): ComponentChildren {
       return toLink(token.href, render(token.tokens));
     // Loading it would tell its server whatever the address holds.
     case "image":
-      return toLink(token.href, `Image: ${token.text || token.href}`);
+      return toLink(token.href, say.image({ text: token.text || token.href }));
     case "text":
       return token.tokens ? render(token.tokens) : token.text;
     case "escape":

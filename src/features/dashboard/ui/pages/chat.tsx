@@ -7,17 +7,18 @@ import { link, short } from "../format.ts";
 import { Icon } from "../icons.tsx";
 import { Badge, Button, Header, Loaded, More, When } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
+import { say } from "../messages.ts";
 import { Shared, useShared } from "../shared.ts";
 
 const STEPS_SHOWN = 4;
 const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
-const OPENERS = ["What can you do?", "Remind me to stretch in 20 minutes", "/help"];
+const OPENERS = [say.openerAbilities(), say.openerReminder(), "/help"];
 
 export const chatEvents = new Shared<PageEvent>({ type: "changed" });
 /** It outlives the page, so that a look at another one loses nothing. */
 const draft = new Shared({ text: "", files: [] as File[] });
 
-function say(text: string, files: File[] = []): Promise<boolean> {
+function post(text: string, files: File[] = []): Promise<boolean> {
   const body = new FormData();
   body.set("text", text);
   for (const file of files) body.append("files", file);
@@ -41,8 +42,7 @@ export function Chat() {
         if (event.type === "message") setGrowing((old) => ({ ...old, [event.id]: event.markdown }));
         else {
           const { activity } = event;
-          const line =
-            activity.kind === "tool" ? `${activity.name} ${activity.detail}` : "Summarising the conversation";
+          const line = activity.kind === "tool" ? `${activity.name} ${activity.detail}` : say.summarising();
           setSteps((old) => [...old, line].slice(-STEPS_SHOWN));
         }
         if (event.type === "activity" || !shownIds.current.includes(event.id)) refresh();
@@ -54,13 +54,13 @@ export function Chat() {
 
   return (
     <>
-      <Header title="Chat">
-        {sessionId && <a href={link("sessions", sessionId)}>Transcript</a>}
-        <Button label="New session" onPress={() => say("/new")} />
+      <Header title={say.chat()}>
+        {sessionId && <a href={link("sessions", sessionId)}>{say.transcript()}</a>}
+        <Button label={say.newSession()} onPress={() => post("/new")} />
       </Header>
       <div class="scroller">
         <div class="messages" role="log" aria-busy={isBusy}>
-          <More more={pages.more} label="Show earlier" />
+          <More more={pages.more} label={say.showEarlier()} />
           <Loaded query={pages}>
             {() =>
               items.length > 0 ? (
@@ -75,7 +75,7 @@ export function Chat() {
               {steps.map((step) => (
                 <code>{step}</code>
               ))}
-              <span class="working">Working</span>
+              <span class="working">{say.working()}</span>
             </div>
           )}
         </div>
@@ -88,11 +88,11 @@ export function Chat() {
 const Welcome = () => (
   <div class="welcome">
     <img src="icon.svg" alt="" />
-    <h2>Ask for anything</h2>
-    <p class="muted">Limpet has its memory, skills and tools here, as in any chat app.</p>
+    <h2>{say.askForAnything()}</h2>
+    <p class="muted">{say.welcome()}</p>
     <div class="actions">
       {OPENERS.map((text) => (
-        <Button label={text} onPress={() => say(text)} />
+        <Button label={text} onPress={() => post(text)} />
       ))}
     </div>
   </div>
@@ -100,7 +100,7 @@ const Welcome = () => (
 
 function Message({ item, growing }: { item: ChatItem; growing: Record<string, string> }) {
   if (item.kind === "said") return <div class="said">{item.text}</div>;
-  if (item.kind === "file") return <Enclosure {...item.file} />;
+  if (item.kind === "file") return <Attachment {...item.file} />;
   const { kind, markdown, buttons = [], shownAs = "", atMs } = item;
   return (
     <div class={`message ${kind}`}>
@@ -113,7 +113,7 @@ function Message({ item, growing }: { item: ChatItem; growing: Record<string, st
       {buttons.length > 0 && (
         <div class="actions">
           {buttons.map(({ label, command }, index) => (
-            <Button label={label} look={index === 0 ? "primary" : undefined} onPress={() => say(command)} />
+            <Button label={label} look={index === 0 ? "primary" : undefined} onPress={() => post(command)} />
           ))}
         </div>
       )}
@@ -122,7 +122,7 @@ function Message({ item, growing }: { item: ChatItem; growing: Record<string, st
 }
 
 /** A plain link could not carry the token. The blob has no type that a browser would run. */
-function Enclosure({ id, name, from, bytes }: ChatFile) {
+function Attachment({ id, name, from, bytes }: ChatFile) {
   const [preview, setPreview] = useState<string>();
   const load = async (): Promise<string> =>
     URL.createObjectURL(await (await request(`files/${encodeURIComponent(id)}`)).blob());
@@ -137,7 +137,7 @@ function Enclosure({ id, name, from, bytes }: ChatFile) {
     <div class={`enclosure ${from}`}>
       {preview && <img src={preview} alt={name} />}
       <button type="button" onClick={() => act(download())}>
-        <Icon name="file" /> {name} <span class="note">{short(bytes)}B</span>
+        <Icon name="file" /> {name} <span class="note">{say.bytes({ size: short(bytes) })}</span>
       </button>
     </div>
   );
@@ -158,7 +158,7 @@ function Composer({ isBusy }: { isBusy?: boolean }) {
     if (!sent.text.trim() && sent.files.length === 0) return;
     draft.set({ text: "", files: [] });
     document.querySelector(".scroller")?.scrollTo(0, 0);
-    if (!(await say(sent.text, sent.files))) draft.set({ ...sent, text: sent.text + draft.value.text });
+    if (!(await post(sent.text, sent.files))) draft.set({ ...sent, text: sent.text + draft.value.text });
   }
 
   return (
@@ -180,12 +180,12 @@ function Composer({ isBusy }: { isBusy?: boolean }) {
           currentTarget.value = "";
         }}
       />
-      <Button label="Attach files" icon="attach" onPress={() => picker.current?.click()} />
+      <Button label={say.attachFiles()} icon="attach" onPress={() => picker.current?.click()} />
       <textarea
         ref={field}
         rows={1}
-        aria-label="Message"
-        placeholder="Message Limpet"
+        aria-label={say.message()}
+        placeholder={say.messageLimpet()}
         value={text}
         onInput={({ currentTarget }) => change({ text: currentTarget.value })}
         onPaste={({ clipboardData }) => attach(clipboardData?.files)}
@@ -194,8 +194,8 @@ function Composer({ isBusy }: { isBusy?: boolean }) {
           event.key === "Enter" && hasKeyboard && !event.shiftKey && !event.isComposing && send(event)
         }
       />
-      {isBusy && <Button label="Stop" onPress={() => say("/stop")} />}
-      <button type="submit" class="primary square" aria-label="Send">
+      {isBusy && <Button label={say.stop()} onPress={() => post("/stop")} />}
+      <button type="submit" class="primary square" aria-label={say.send()}>
         <Icon name="send" />
       </button>
     </form>

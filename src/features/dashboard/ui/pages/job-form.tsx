@@ -4,8 +4,9 @@ import { call, type Output } from "../api.ts";
 import { act } from "../data.ts";
 import { link } from "../format.ts";
 import { Choice, Header, submitted } from "../kit.tsx";
+import { say } from "../messages.ts";
 
-const KINDS = { Task: false, Reminder: true };
+const KINDS = { [say.task()]: false, [say.reminder()]: true };
 
 export function JobForm({ job }: { job?: Output<"job"> }) {
   const [isReminder, setReminder] = useState(!!job?.reminder);
@@ -25,46 +26,37 @@ export function JobForm({ job }: { job?: Output<"job"> }) {
   });
   return (
     <>
-      <Header title={job ? `Edit ${job.name}` : "New job"} />
+      <Header title={job ? say.editJob({ name: job.name }) : say.newJob()} />
       <form class="card form" onSubmit={save}>
-        <Choice label="Kind" options={KINDS} value={isReminder} onChoose={setReminder} />
-        <Field
-          label="What"
-          hint={isReminder ? "Sent as it is, without a model." : "Limpet does this, and sends you a report."}
-        >
+        <Choice label={say.kind()} options={KINDS} value={isReminder} onChoose={setReminder} />
+        <Field label={say.what()} hint={isReminder ? say.reminderHint() : say.taskHint()}>
           <textarea name="task" rows={3} defaultValue={job?.prompt ?? job?.reminder} />
         </Field>
-        <Field label="When" hint="Such as every 2h, in 20m, 0 8 * * 1-5, or weekdays at eight.">
+        <Field label={say.when()} hint={say.scheduleHint()}>
           <input name="schedule" defaultValue={job?.schedule} required />
         </Field>
         <div class="columns">
-          <Field label="Name" hint={job ? "A job keeps its name." : "By default, from its first words."}>
+          <Field label={say.name()} hint={job ? say.nameIsKept() : say.nameHint()}>
             <input name="name" defaultValue={job?.name} readOnly={!!job} autocomplete="off" />
           </Field>
-          <Field label="Time zone" hint="By default, Limpet's own.">
+          <Field label={say.timeZone()} hint={say.zoneHint()}>
             <input name="timezone" defaultValue={job?.timezone} />
           </Field>
         </div>
-        <Field
-          label="Report to"
-          hint="Addresses such as telegram:1001 or dashboard:local. By default, the first owner."
-        >
+        <Field label={say.reportTo()} hint={say.deliverHint()}>
           <input name="deliver" defaultValue={job?.addresses.join(", ")} />
         </Field>
         {!isReminder && (
-          <Field
-            label="Script"
-            hint="Optional. Its output is sent; with a task, the model runs only when that output is new."
-          >
+          <Field label={say.script()} hint={say.scriptHint()}>
             <textarea name="script" rows={1} defaultValue={job?.script} spellcheck={false} />
           </Field>
         )}
         <div class="actions">
           <button type="submit" class="primary" disabled={isSaving}>
-            {job ? "Save" : "Create job"}
+            {job ? say.save() : say.createJob()}
           </button>
           <a class="button" href={job ? link("jobs", "show", job.name) : link("jobs")}>
-            Cancel
+            {say.cancel()}
           </a>
         </div>
       </form>

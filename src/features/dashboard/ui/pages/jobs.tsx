@@ -3,10 +3,11 @@ import { act, usePages, useQuery } from "../data.ts";
 import { fullTime, link } from "../format.ts";
 import { Badge, Button, Card, Fold, Header, List, Loaded, Row, When } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
+import { say } from "../messages.ts";
 import { JobForm } from "./job-form.tsx";
 
 const REFRESH_MS = 2000;
-const DONE = { runNow: "Started.", pause: "Paused.", resume: "Resumed.", remove: "Removed." };
+const DONE = { runNow: say.started(), pause: say.paused(), resume: say.resumed(), remove: say.removed() };
 
 type Job = Output<"job">;
 
@@ -19,13 +20,13 @@ export function Jobs({ path: [view, name = ""] }: { path: string[] }) {
 
 const AllJobs = () => (
   <>
-    <Header title="Jobs" note="What Limpet does on a schedule">
+    <Header title={say.jobs()} note={say.jobsNote()}>
       <a class="button primary" href={link("jobs", "new")}>
-        New job
+        {say.newJob()}
       </a>
     </Header>
-    <Card title="Scheduled">
-      <List pages={usePages("jobs", {}, REFRESH_MS)} empty="No jobs yet. Create one, or ask for one in any chat.">
+    <Card title={say.scheduled()}>
+      <List pages={usePages("jobs", {}, REFRESH_MS)} empty={say.noJobs()}>
         {(job) => (
           <Row
             key={job.name}
@@ -49,8 +50,8 @@ const AllJobs = () => (
 
 const Controls = ({ name, paused }: Job) => (
   <>
-    <Button label="Run now" onPress={() => control(name, "runNow")} />
-    <Button label={paused ? "Resume" : "Pause"} onPress={() => control(name, paused ? "resume" : "pause")} />
+    <Button label={say.runNow()} onPress={() => control(name, "runNow")} />
+    <Button label={paused ? say.resume() : say.pause()} onPress={() => control(name, paused ? "resume" : "pause")} />
   </>
 );
 
@@ -63,22 +64,22 @@ const OneJob = ({ name, isEditing }: { name: string; isEditing: boolean }) => (
 function Details(job: Job) {
   const { name, next_run, pause_reason, isHeartbeat } = job;
   const remove = async (): Promise<void> => {
-    if (confirm(`Remove the job "${name}"?`) && (await control(name, "remove"))) location.hash = link("jobs");
+    if (confirm(say.askRemoveJob({ name })) && (await control(name, "remove"))) location.hash = link("jobs");
   };
   const facts = {
-    "Next run": next_run
+    [say.nextRun()]: next_run
       ? fullTime(Date.parse(next_run), job.timezone)
       : pause_reason
-        ? `Paused (${pause_reason})`
-        : "None",
-    "Reports to": job.deliver.replace("terminal:local", "the chat here and in the terminal"),
-    Prompt: isHeartbeat ? "The checks in workspace/HEARTBEAT.md" : job.prompt,
-    Reminder: job.reminder,
-    Script: job.script,
-    Model: job.model,
-    Skills: job.skills.join(", "),
-    "May run": job.commands.join("\n"),
-    Secrets: job.secrets.join(", "),
+        ? say.pausedFor({ reason: pause_reason })
+        : say.none(),
+    [say.reportsTo()]: job.deliver.replace("terminal:local", say.localChats()),
+    [say.prompt()]: isHeartbeat ? say.heartbeatPrompt() : job.prompt,
+    [say.reminder()]: job.reminder,
+    [say.script()]: job.script,
+    [say.model()]: job.model,
+    [say.skills()]: job.skills.join(", "),
+    [say.mayRun()]: job.commands.join("\n"),
+    [say.secrets()]: job.secrets.join(", "),
   };
   return (
     <>
@@ -87,9 +88,9 @@ function Details(job: Job) {
         {!isHeartbeat && (
           <>
             <a class="button" href={link("jobs", "edit", name)}>
-              Edit
+              {say.edit()}
             </a>
-            <Button label="Remove" onPress={remove} />
+            <Button label={say.remove()} onPress={remove} />
           </>
         )}
       </Header>
@@ -100,10 +101,10 @@ function Details(job: Job) {
 }
 
 const Runs = ({ name, timezone }: { name?: string; timezone?: string }) => (
-  <Card title="Past runs">
-    <List pages={usePages("runs", { name }, REFRESH_MS)} empty="Nothing has run yet. Run now tries a job at once.">
+  <Card title={say.pastRuns()}>
+    <List pages={usePages("runs", { name }, REFRESH_MS)} empty={say.noRuns()}>
       {({ id, job, status, late, cause, report, problem, deliveries, sessionId, startedMs, claimedMs }) => {
-        const unsent = deliveries.flatMap(({ to, error }) => (error ? `Not delivered to ${to}: ${error}` : []));
+        const unsent = deliveries.flatMap(({ to, error }) => (error ? say.notDelivered({ to, error }) : []));
         return (
           <article key={id}>
             <Row
@@ -112,15 +113,15 @@ const Runs = ({ name, timezone }: { name?: string; timezone?: string }) => (
                 <Badge word={status} />,
                 late === 1 && <Badge word="late" />,
               ]}
-              note={[cause === "manual" && "On request", problem, ...unsent].filter(Boolean).join(" · ")}
+              note={[cause === "manual" && say.onRequest(), problem, ...unsent].filter(Boolean).join(" · ")}
             >
               <div class="actions">
-                {sessionId && <a href={link("sessions", sessionId)}>Session</a>}
+                {sessionId && <a href={link("sessions", sessionId)}>{say.session()}</a>}
                 <When atMs={startedMs ?? claimedMs} />
               </div>
             </Row>
             {report && (
-              <Fold summary="Report" startsOpen={!!name}>
+              <Fold summary={say.report()} startsOpen={!!name}>
                 <Markdown text={report} />
               </Fold>
             )}

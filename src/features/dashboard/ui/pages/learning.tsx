@@ -1,26 +1,29 @@
 import { useState } from "preact/hooks";
-import { call, type Output } from "../api.ts";
+import { call, type Input, type Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
 import { link } from "../format.ts";
 import { Badge, Button, Choice, Fold, Header, List, Loaded, Row, When } from "../kit.tsx";
 import { Diff } from "../markdown.tsx";
+import { say } from "../messages.ts";
 import { Memory } from "./memory.tsx";
 import { Skills } from "./skills.tsx";
 
-const TABS = { journey: "Journey", memory: "Memory", skills: "Skills" };
+const TABS = { journey: say.journey(), memory: say.memory(), skills: say.skills() };
+const ALL: Input<"journey"> = {};
+const WAITING: Input<"journey"> = { status: "pending" };
 const FILTERS = {
-  All: {},
-  Waiting: { status: "pending" },
-  Memory: { kind: "memory" },
-  Skills: { kind: "skill" },
-  Jobs: { kind: "job" },
-  Settings: { kind: "settings" },
-} as const;
-const DONE = { approve: "Approved.", reject: "Rejected.", undo: "Undone." };
+  [say.all()]: ALL,
+  [say.waiting()]: WAITING,
+  [say.memory()]: { kind: "memory" },
+  [say.skills()]: { kind: "skill" },
+  [say.jobs()]: { kind: "job" },
+  [say.settings()]: { kind: "settings" },
+};
+const DONE = { approve: say.approved(), reject: say.rejected(), undo: say.undone() };
 
 export const Learning = ({ path: [tab = "journey", filter] }: { path: string[] }) => (
   <>
-    <Header title="Learning" note="What Limpet has taught itself. Every change can be undone." />
+    <Header title={say.learning()} note={say.learningNote()} />
     <div class="tabs">
       {Object.entries(TABS).map(([name, label]) => (
         <a href={link("learning", name)} aria-current={name === tab ? "page" : undefined}>
@@ -33,21 +36,12 @@ export const Learning = ({ path: [tab = "journey", filter] }: { path: string[] }
 );
 
 function Journey({ onlyPending }: { onlyPending: boolean }) {
-  const [filter, setFilter] = useState<(typeof FILTERS)[keyof typeof FILTERS]>(
-    onlyPending ? FILTERS.Waiting : FILTERS.All,
-  );
+  const [filter, setFilter] = useState(onlyPending ? WAITING : ALL);
   return (
     <>
-      <Choice label="Show" options={FILTERS} value={filter} onChoose={setFilter} />
+      <Choice label={say.show()} options={FILTERS} value={filter} onChoose={setFilter} />
       <div class="timeline">
-        <List
-          pages={usePages("journey", filter)}
-          empty={
-            filter === FILTERS.Waiting
-              ? "Nothing waits for your approval."
-              : "No such changes yet. Ask Limpet to remember something, and it appears here."
-          }
-        >
+        <List pages={usePages("journey", filter)} empty={filter === WAITING ? say.noneWaiting() : say.noChanges()}>
           {(change) => <Change key={change.id} {...change} />}
         </List>
       </div>
@@ -66,13 +60,13 @@ function Change(change: Output<"journey">["items"][0]) {
         note={[<When atMs={atMs} />, ` · ${about}`]}
       >
         <div class="actions">
-          {sessionId && <a href={link("sessions", sessionId, atMs)}>Session</a>}
-          {status === "applied" && <Button label="Undo" onPress={decide("undo")} />}
-          {status === "pending" && <Button label="Approve" look="primary" onPress={decide("approve")} />}
-          {status === "pending" && <Button label="Reject" onPress={decide("reject")} />}
+          {sessionId && <a href={link("sessions", sessionId, atMs)}>{say.session()}</a>}
+          {status === "applied" && <Button label={say.undo()} onPress={decide("undo")} />}
+          {status === "pending" && <Button label={say.approve()} look="primary" onPress={decide("approve")} />}
+          {status === "pending" && <Button label={say.reject()} onPress={decide("reject")} />}
         </div>
       </Row>
-      <Fold summary="Diff" startsOpen={status === "pending"}>
+      <Fold summary={say.diff()} startsOpen={status === "pending"}>
         <Edits id={id} />
       </Fold>
     </article>

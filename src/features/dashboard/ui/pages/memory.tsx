@@ -3,11 +3,12 @@ import { call, type Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
 import { whole } from "../format.ts";
 import { AudiencePicker, Badge, Button, Card, Empty, Gauge, List, Loaded, Row, submitted, When } from "../kit.tsx";
+import { say } from "../messages.ts";
 
 type MemoryFile = Output<"memory">[0];
 type Place = Pick<MemoryFile, "audience" | "target">;
 
-const TITLES = { memory: "Notes", user: "About you" };
+const TITLES = { memory: say.notes(), user: say.aboutYou() };
 
 export function Memory() {
   const [audience, setAudience] = useState("private");
@@ -23,11 +24,8 @@ export function Memory() {
           </div>
         )}
       </Loaded>
-      <Card title="Archive">
-        <List
-          pages={usePages("archive", { audience })}
-          empty="When a file is full, older entries move here. Searches still find them."
-        >
+      <Card title={say.archive()}>
+        <List pages={usePages("archive", { audience })} empty={say.emptyArchive()}>
           {({ text, source, atMs }) => (
             <Row title={<span class="excerpt">{text}</span>} note={source}>
               <When atMs={atMs} />
@@ -51,10 +49,10 @@ function FileCard({ audience, target, source, chars, limitChars, entries }: Memo
   return (
     <Card
       title={TITLES[target]}
-      aside={<span class="note">{`${source} · ${whole(chars)} of ${whole(limitChars)} characters`}</span>}
+      aside={<span class="note">{say.fileSize({ file: source, chars: whole(chars), most: whole(limitChars) })}</span>}
     >
       <div class="block">
-        <Gauge isLimit label={`How full ${source} is`} value={chars} max={limitChars} />
+        <Gauge isLimit label={say.howFull({ file: source })} value={chars} max={limitChars} />
       </div>
       {rows.map((entry) =>
         entry.text === editing ? (
@@ -63,16 +61,16 @@ function FileCard({ audience, target, source, chars, limitChars, entries }: Memo
           <Entry key={entry.text} place={place} {...entry} onEdit={() => setEditing(entry.text)} />
         ),
       )}
-      {rows.length === 0 && <Empty>Nothing yet. What you add here is in every prompt.</Empty>}
+      {rows.length === 0 && <Empty>{say.emptyMemory()}</Empty>}
       <form class="inline block" onSubmit={add}>
         <input
           name="text"
-          aria-label={`New entry in ${source}`}
-          placeholder="Something to remember"
+          aria-label={say.newEntry({ file: source })}
+          placeholder={say.somethingToRemember()}
           autocomplete="off"
           required
         />
-        <button type="submit">Add</button>
+        <button type="submit">{say.add()}</button>
       </form>
     </Card>
   );
@@ -91,13 +89,13 @@ function Editor({ place, old, isGone, onEnd }: { place: Place; old: string; isGo
       onSubmit={save}
       onKeyDown={({ key, isComposing }) => key === "Escape" && !isComposing && onEnd()}
     >
-      <textarea ref={field} name="text" aria-label="Entry" defaultValue={old} required />
+      <textarea ref={field} name="text" aria-label={say.entry()} defaultValue={old} required />
       <div class="actions">
         <button type="submit" class="primary">
-          {isGone ? "Add as a new entry" : "Save"}
+          {isGone ? say.addAsNew() : say.save()}
         </button>
-        <Button label="Cancel" onPress={onEnd} />
-        {isGone && <span class="note">The entry has changed meanwhile.</span>}
+        <Button label={say.cancel()} onPress={onEnd} />
+        {isGone && <span class="note">{say.entryChanged()}</span>}
       </div>
     </form>
   );
@@ -107,12 +105,12 @@ const Entry = ({ place, text, pinned, onEdit }: MemoryFile["entries"][0] & { pla
   <Row title={<span class="entry">{[text, pinned && <Badge word="pinned" />]}</span>}>
     <div class="tools">
       <Button
-        label={pinned ? "Unpin" : "Pin, so that it is never archived"}
+        label={pinned ? say.unpin() : say.pin()}
         icon="pin"
         onPress={() => act(call("remember", { ...place, old: text, text, pin: !pinned }))}
       />
-      <Button label="Edit" icon="edit" onPress={onEdit} />
-      <Button label="Remove" icon="remove" onPress={() => act(call("forget", { ...place, text }))} />
+      <Button label={say.edit()} icon="edit" onPress={onEdit} />
+      <Button label={say.remove()} icon="remove" onPress={() => act(call("forget", { ...place, text }))} />
     </div>
   </Row>
 );

@@ -1,10 +1,10 @@
-import { counted } from "../../../../base/text.ts";
 import { formatCost } from "../../../../store/usage.ts";
 import { call, type Output, setToken } from "../api.ts";
 import { act, useQuery } from "../data.ts";
-import { dollars, fromNow, link, percent, short, whole } from "../format.ts";
-import { Badge, Button, Card, Empty, Gauge, Header, Loaded, Row, Stat, When } from "../kit.tsx";
+import { dollars, fromNow, link, percent, short, shortCost, whole } from "../format.ts";
+import { Badge, Button, Card, Empty, Gauge, Header, Loaded, Row, Stat, When, withCode } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
+import { say } from "../messages.ts";
 
 const REFRESH_MS = 2000;
 
@@ -14,8 +14,8 @@ export function Overview() {
   const query = useQuery("overview", {}, REFRESH_MS);
   return (
     <>
-      <Header title="Overview" note={query.data && `Running on ${query.data.model}`}>
-        <Button label="Sign out" look="quiet" onPress={() => setToken(null)} />
+      <Header title={say.overview()} note={query.data && say.runningOn({ model: query.data.model })}>
+        <Button label={say.signOut()} look="quiet" onPress={() => setToken(null)} />
       </Header>
       <Loaded query={query}>
         {(status) => (
@@ -42,38 +42,47 @@ export function Overview() {
 
 const Today = (today: Status["today"]) => (
   <div class="stats">
-    <Stat label="Spent today" value={formatCost(today)} note={`of ${dollars(today.usd_per_day)}`}>
-      <Gauge isLimit label="Share of today's cap on cost" value={today.usd} max={today.usd_per_day} />
+    <Stat
+      label={say.spentToday()}
+      value={shortCost(today)}
+      title={String(formatCost(today))}
+      note={say.ofLimit({ limit: dollars(today.usd_per_day) })}
+    >
+      <Gauge isLimit label={say.costShare()} value={today.usd} max={today.usd_per_day} />
     </Stat>
-    <Stat label="Tokens today" value={short(today.tokens)} note={`of ${short(today.tokens_per_day)}`}>
-      <Gauge isLimit label="Share of today's cap on tokens" value={today.tokens} max={today.tokens_per_day} />
+    <Stat
+      label={say.tokensToday()}
+      value={short(today.tokens)}
+      note={say.ofLimit({ limit: short(today.tokens_per_day) })}
+    >
+      <Gauge isLimit label={say.tokenShare()} value={today.tokens} max={today.tokens_per_day} />
     </Stat>
-    <Stat label="Cache hits" value={percent(today.cachedTokens, today.inputTokens)} note="of input tokens" />
-    <Stat label="Model calls" value={whole(today.calls)} note="today" />
+    <Stat label={say.cacheHits()} value={percent(today.cachedTokens, today.inputTokens)} note={say.ofInputTokens()} />
+    <Stat label={say.modelCalls()} value={whole(today.calls)} note={say.today()} />
   </div>
 );
 
 function Approvals({ approvals, pendingChanges }: Status) {
   if (approvals.length + pendingChanges === 0) return null;
   return (
-    <Card title="Waiting for you" aside={<Badge word="waiting" />}>
+    <Card title={say.waitingForYou()} aside={<Badge word="waiting" />}>
       {approvals.map(({ id, chat, markdown, offersAlways, expiresMs }) => {
         const give = (answer: "once" | "always" | "no") => () => act(call("answerApproval", { id, answer }));
         return (
           <div class="block" key={id}>
             <Markdown text={markdown} />
             <div class="actions">
-              <Button label="Approve once" look="primary" onPress={give("once")} />
-              {offersAlways && <Button label="Always" onPress={give("always")} />}
-              <Button label="Deny" onPress={give("no")} />
-              <span class="note">{`Asked in ${chat}, lapses ${fromNow(expiresMs)}`}</span>
+              <Button label={say.approveOnce()} look="primary" onPress={give("once")} />
+              {offersAlways && <Button label={say.always()} onPress={give("always")} />}
+              <Button label={say.deny()} onPress={give("no")} />
+              <span class="note">{say.askedIn({ chat, when: fromNow(expiresMs) })}</span>
             </div>
           </div>
         );
       })}
       {pendingChanges > 0 && (
-        <Row title={`${counted(pendingChanges, "change")} to review`} href={link("learning", "journey", "pending")}>
-          <span class="go">Review</span>
+        <Row title={say.toReview({ count: pendingChanges })} href={link("learning", "journey", "pending")}>
+          <span class="go">{say.review()}</span>
         </Row>
       )}
     </Card>
@@ -81,27 +90,27 @@ function Approvals({ approvals, pendingChanges }: Status) {
 }
 
 const Running = ({ turns, runs }: Status) => (
-  <Card title="Running now">
+  <Card title={say.runningNow()}>
     {turns.map(({ id, chat, text, startedMs }) => (
-      <Row key={`turn ${id}`} title={text || "A file"} note={`${chat} · started ${fromNow(startedMs)}`}>
-        <Button label="Stop" onPress={() => act(call("stopTurn", { id }), "Stopped.")} />
+      <Row key={`turn ${id}`} title={text || say.aFile()} note={say.turnStarted({ chat, when: fromNow(startedMs) })}>
+        <Button label={say.stop()} onPress={() => act(call("stopTurn", { id }), say.stopped())} />
       </Row>
     ))}
     {runs.map(({ id, job, startedMs }) => (
-      <Row key={`run ${id}`} title={job} note={`Job · started ${fromNow(startedMs ?? Date.now())}`}>
-        <Button label="Stop" onPress={() => act(call("stopJob", { name: job }), "Stopped.")} />
+      <Row key={`run ${id}`} title={job} note={say.jobStarted({ when: fromNow(startedMs ?? Date.now()) })}>
+        <Button label={say.stop()} onPress={() => act(call("stopJob", { name: job }), say.stopped())} />
       </Row>
     ))}
     {turns.length + runs.length === 0 && (
       <Empty>
-        Nothing is running. <a href={link("chat")}>Start a chat</a>.
+        {say.nothingIsRunning()} <a href={link("chat")}>{say.startAChat()}</a>.
       </Empty>
     )}
   </Card>
 );
 
 const Health = ({ channels, mcp }: Status) => (
-  <Card title="Channels">
+  <Card title={say.channels()}>
     {[...channels, ...mcp.map((server) => ({ ...server, name: `MCP: ${server.name}` }))].map(
       ({ name, state, problem }) => (
         <Row title={name} note={problem}>
@@ -109,27 +118,23 @@ const Health = ({ channels, mcp }: Status) => (
         </Row>
       ),
     )}
-    {channels.length === 0 && (
-      <Empty>
-        No chat app is connected, so reports come to the chat here. <code>limpet setup</code> adds one.
-      </Empty>
-    )}
+    {channels.length === 0 && <Empty>{withCode(say.noChannels())}</Empty>}
   </Card>
 );
 
 const Undelivered = ({ undelivered }: Status) => (
-  <Card title="Undelivered">
+  <Card title={say.undelivered()}>
     {undelivered.map(({ chat, text, error, isGivenUp, createdMs }) => (
-      <Row title={text || "A file"} note={`${chat} · ${fromNow(createdMs)} · ${error}`}>
+      <Row title={text || say.aFile()} note={`${chat} · ${fromNow(createdMs)} · ${error}`}>
         <Badge word={isGivenUp ? "failed" : "retrying"} />
       </Row>
     ))}
-    {undelivered.length === 0 && <Empty>Every message has arrived.</Empty>}
+    {undelivered.length === 0 && <Empty>{say.allDelivered()}</Empty>}
   </Card>
 );
 
 const NextJobs = ({ jobs }: Status) => (
-  <Card title="Next jobs" aside={<a href={link("jobs")}>All jobs</a>}>
+  <Card title={say.nextJobs()} aside={<a href={link("jobs")}>{say.allJobs()}</a>}>
     {jobs.map(({ name, nextRunMs }) => (
       <Row title={name} href={link("jobs", "show", name)}>
         <When atMs={nextRunMs} />
@@ -137,19 +142,19 @@ const NextJobs = ({ jobs }: Status) => (
     ))}
     {jobs.length === 0 && (
       <Empty>
-        Nothing is scheduled. <a href={link("jobs", "new")}>Create a job</a>.
+        {say.nothingIsScheduled()} <a href={link("jobs", "new")}>{say.createAJob()}</a>.
       </Empty>
     )}
   </Card>
 );
 
 const Learned = ({ learned }: Status) => (
-  <Card title="Learned lately" aside={<a href={link("learning")}>Journey</a>}>
+  <Card title={say.learnedLately()} aside={<a href={link("learning")}>{say.journey()}</a>}>
     {learned.map(({ summary, kind, status, atMs }) => (
       <Row title={summary} note={`${kind} · ${fromNow(atMs)}`}>
         {status !== "applied" && <Badge word={status} />}
       </Row>
     ))}
-    {learned.length === 0 && <Empty>Nothing yet. Tell Limpet about yourself, and it will remember.</Empty>}
+    {learned.length === 0 && <Empty>{say.nothingLearned()}</Empty>}
   </Card>
 );

@@ -2,10 +2,16 @@ import { useState } from "preact/hooks";
 import { usePages, useQuery } from "../data.ts";
 import { link } from "../format.ts";
 import { AudiencePicker, Badge, Card, Choice, Empty, Header, List, Loaded, Row, SearchForm, When } from "../kit.tsx";
+import { say } from "../messages.ts";
 import { Shared, useShared } from "../shared.ts";
 import { Transcript } from "./transcript.tsx";
 
-const KINDS = { All: undefined, Chats: ["chat", "import"], Jobs: ["job"], Background: ["subagent", "review", "flush"] };
+const KINDS = {
+  [say.all()]: undefined,
+  [say.chats()]: ["chat", "import"],
+  [say.jobs()]: ["job"],
+  [say.background()]: ["subagent", "review", "flush"],
+};
 
 /** It outlives the page, so that Back returns to the results. */
 const lastSearch = new Shared({ text: "", audience: "private" });
@@ -18,11 +24,11 @@ function Finder() {
   const [kinds, setKinds] = useState<string[]>();
   return (
     <>
-      <Header title="Sessions" note="Every conversation and run, with what was sent to the model">
-        {!search.text && <Choice label="Kind" options={KINDS} value={kinds} onChoose={setKinds} />}
+      <Header title={say.sessions()} note={say.sessionsNote()}>
+        {!search.text && <Choice label={say.kind()} options={KINDS} value={kinds} onChoose={setKinds} />}
       </Header>
       <SearchForm
-        label="Search history and memory"
+        label={say.searchHistoryAndMemory()}
         text={search.text}
         onSearch={(text) => lastSearch.set({ ...search, text })}
       >
@@ -38,13 +44,13 @@ const Recent = ({ kinds }: { kinds?: string[] }) => (
     pages={usePages("sessions", { kinds })}
     empty={
       <>
-        No sessions of this kind yet. <a href={link("chat")}>Start a chat</a>.
+        {say.noSessions()} <a href={link("chat")}>{say.startAChat()}</a>.
       </>
     }
   >
     {({ id, title, opening, chat, kind, rating, updatedMs }) => (
       <Row
-        title={[title || opening || "Untitled", kind !== "chat" && <Badge word={kind} />]}
+        title={[title || opening || say.untitled(), kind !== "chat" && <Badge word={kind} />]}
         note={[chat, rating && ` · ★ ${rating}`, " · ", <When atMs={updatedMs} />]}
         href={link("sessions", id)}
       />
@@ -67,8 +73,8 @@ const Hits = (search: { text: string; audience: string }) => (
             <When atMs={atMs} />
           </Row>
         ))}
-        {hits.length === 0 && <Empty>Nothing found. Try fewer or other words.</Empty>}
-        {!complete && <Empty>Some history is still being indexed. Search again in a moment for more.</Empty>}
+        {hits.length === 0 && <Empty>{say.nothingFound()}</Empty>}
+        {!complete && <Empty>{say.stillIndexing()}</Empty>}
       </>
     )}
   </Loaded>

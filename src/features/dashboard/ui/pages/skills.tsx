@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
-import { counted } from "../../../../base/text.ts";
 import { call, type Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
 import { fromNow } from "../format.ts";
-import { Badge, Button, Card, Fold, List, Loaded, Row, SearchForm } from "../kit.tsx";
+import { Badge, Button, Card, Fold, List, Loaded, Row, SearchForm, withCode } from "../kit.tsx";
+import { say } from "../messages.ts";
 
 export function Skills() {
   const [text, setText] = useState("");
@@ -11,36 +11,40 @@ export function Skills() {
   const { count, broken = [] } = pages.data?.[0] ?? {};
   return (
     <>
-      <SearchForm label="Search skills" text={text} onSearch={setText} />
+      <SearchForm label={say.searchSkills()} text={text} onSearch={setText} />
       <Card
-        title={count === undefined ? "Skills" : counted(count, "skill")}
-        aside={<span class="note">Changes to a locked skill wait for your approval</span>}
+        title={count === undefined ? say.skills() : say.skillCount({ count })}
+        aside={<span class="note">{say.lockNote()}</span>}
       >
         {broken.map(({ folder, problem }) => (
           <Row title={folder} note={problem}>
             <Badge word="failed" />
           </Row>
         ))}
-        <List pages={pages} empty="No skill matches. Try part of one word.">
+        <List pages={pages} empty={say.noSkills()}>
           {(skill) => <Skill key={skill.name} {...skill} />}
         </List>
       </Card>
-      <p class="note">
-        Limpet writes a skill when it has worked out a procedure. <code>limpet skills install</code> adds others.
-      </p>
+      <p class="note">{withCode(say.skillsNote())}</p>
     </>
   );
 }
 
-function Skill({ name, description, marks, locked, uses, rating, lastUsedMs }: Output<"skills">["items"][0]) {
-  const use = lastUsedMs ? `${counted(uses, "use")}, last ${fromNow(lastUsedMs)}` : "Not used yet";
-  const toggle = () => act(call("lockSkill", { name, locked: !locked }), locked ? "Unlocked." : "Locked.");
+function Skill(skill: Output<"skills">["items"][0]) {
+  const { name, description, source, learned, locked, needs, uses, rating, lastUsedMs } = skill;
+  const marks = [
+    learned ? "learned" : source,
+    ...(locked ? ["locked"] : []),
+    ...needs.map((need) => say.needs({ need })),
+  ];
+  const use = lastUsedMs ? say.uses({ count: uses, when: fromNow(lastUsedMs) }) : say.notUsedYet();
+  const toggle = () => act(call("lockSkill", { name, locked: !locked }), locked ? say.unlocked() : say.locked());
   return (
     <article>
-      <Row title={[name, ...marks.split(", ").map((word) => <Badge word={word} />)]} note={description}>
+      <Row title={[name, ...marks.map((word) => <Badge word={word} />)]} note={description}>
         <div class="actions">
           <span class="note">{rating === null ? use : `★ ${rating.toFixed(1)} · ${use}`}</span>
-          <Button label={locked ? "Unlock" : "Lock"} onPress={toggle} />
+          <Button label={locked ? say.unlock() : say.lock()} onPress={toggle} />
         </div>
       </Row>
       <Fold summary="SKILL.md">

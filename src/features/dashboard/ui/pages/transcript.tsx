@@ -3,6 +3,7 @@ import { usePages, useQuery } from "../data.ts";
 import { dollars, fullTime, link, percent, short, whole } from "../format.ts";
 import { Badge, Fold, Header, Loaded, More, When } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
+import { say } from "../messages.ts";
 
 export function Transcript({ session, atMs }: { session: string; atMs?: number }) {
   const pages = usePages("transcript", { session, atMs });
@@ -11,10 +12,13 @@ export function Transcript({ session, atMs }: { session: string; atMs?: number }
     <Loaded query={pages}>
       {([{ session: about }]) => (
         <>
-          <Header title={about.title ?? "Session"} note={`${about.chat} · ${fullTime(about.startedMs)} · ${about.id}`}>
+          <Header
+            title={about.title ?? say.session()}
+            note={`${about.chat} · ${fullTime(about.startedMs)} · ${about.id}`}
+          >
             {about.outside && <Badge word="holds outside text" />}
-            {atMs && <a href={link("sessions", session)}>From the start</a>}
-            <a href={link("sessions")}>All sessions</a>
+            {atMs && <a href={link("sessions", session)}>{say.fromTheStart()}</a>}
+            <a href={link("sessions")}>{say.allSessions()}</a>
           </Header>
           {about.summary && <p class="muted">{about.summary}</p>}
           <div class="messages">
@@ -34,7 +38,7 @@ function Entry({ session, entry, later }: { session: string; entry: Logged; late
     case "user":
       return (
         <div class="said">
-          {entry.said || "(a file)"}
+          {entry.said || say.onlyFile()}
           <div class="note">
             {entry.speaker} <When atMs={entry.atMs} />
           </div>
@@ -44,18 +48,18 @@ function Entry({ session, entry, later }: { session: string; entry: Logged; late
       return <Step session={session} step={entry} results={later.filter((each) => each.type === "result")} />;
     case "compaction":
       return (
-        <Fold summary="Earlier messages were summarised">
+        <Fold summary={say.summarised()}>
           <pre>{entry.summary}</pre>
         </Fold>
       );
     case "prefix":
-      return entry.reason === "start" ? null : <p class="divider">New prompt, after a change of {entry.reason}</p>;
+      return entry.reason === "start" ? null : <p class="divider">{say.newPrompt({ cause: entry.reason })}</p>;
     case "rewind":
-      return <p class="divider">The last exchange was taken back</p>;
+      return <p class="divider">{say.takenBack()}</p>;
     case "fork":
       return (
         <p class="divider">
-          Begins as a copy of <a href={link("sessions", entry.sessionId)}>another session</a>
+          <a href={link("sessions", entry.sessionId)}>{say.forked()}</a>
         </p>
       );
     default:
@@ -66,9 +70,9 @@ function Entry({ session, entry, later }: { session: string; entry: Logged; late
 function Step({ session, step, results }: { session: string; step: Logged<AssistantEntry>; results: ResultEntry[] }) {
   const { text, calls, usage, id } = step;
   const figures = usage && [
-    `${short(usage.inputTokens)} in (${percent(usage.cachedTokens, usage.inputTokens)} cached)`,
-    `${short(usage.outputTokens)} out`,
-    usage.usd === undefined ? "cost unknown" : dollars(usage.usd),
+    say.tokensIn({ count: short(usage.inputTokens), share: percent(usage.cachedTokens, usage.inputTokens) }),
+    say.tokensOut({ count: short(usage.outputTokens) }),
+    usage.usd === undefined ? say.costUnknown() : dollars(usage.usd),
   ];
   return (
     <div class="message">
@@ -85,13 +89,13 @@ function Step({ session, step, results }: { session: string; step: Logged<Assist
           <div class="call">
             <Fold summary={summary}>
               <pre>{call.arguments}</pre>
-              <pre>{result?.text ?? "No result so far."}</pre>
+              <pre>{result?.text ?? say.noResult()}</pre>
             </Fold>
           </div>
         );
       })}
       {figures && (
-        <Fold summary={`Request · ${figures.join(" · ")}`}>
+        <Fold summary={say.request({ figures: figures.join(" · ") })}>
           <Request session={session} id={id} />
         </Fold>
       )}
@@ -109,7 +113,7 @@ const Request = (step: { session: string; id: number }) => (
               <>
                 <strong>{label}</strong> <span class="grow">{text.slice(0, 120)}</span>
                 {cachedTokens > 0 && <Badge word={cachedTokens === tokens ? "cached" : "part cached"} />}
-                <span class="figure">{whole(tokens)} tok</span>
+                <span class="figure">{say.tokenCount({ count: whole(tokens) })}</span>
                 {usd !== undefined && <span class="figure">${usd.toFixed(5)}</span>}
               </>
             }
@@ -117,10 +121,7 @@ const Request = (step: { session: string; id: number }) => (
             <pre>{text}</pre>
           </Fold>
         ))}
-        <p class="note">
-          Sent to {model}. The text is exact. Each part's figures are its estimated share of the step's totals
-          {hasPrice ? "." : ", with all tokens at one price."}
-        </p>
+        <p class="note">{say.sentTo({ model, hasPrice })}</p>
       </div>
     )}
   </Loaded>

@@ -1,11 +1,11 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import Plot from "uplot";
-import { counted } from "../../../../base/text.ts";
 import { formatCost } from "../../../../store/usage.ts";
 import type { Output } from "../api.ts";
 import { useQuery } from "../data.ts";
-import { dollars, link, percent, short, whole } from "../format.ts";
+import { dollars, link, percent, short, shortCost, whole } from "../format.ts";
 import { Card, Choice, Empty, Gauge, Header, Loaded, Stat } from "../kit.tsx";
+import { say } from "../messages.ts";
 
 type Total = Output<"usage">["total"];
 
@@ -18,67 +18,80 @@ interface Measure {
 }
 
 const CHART_HEIGHT_PX = 260;
-const RANGES = { "7 days": 7, "30 days": 30, "90 days": 90, Year: 365 };
+const RANGES = { ...Object.fromEntries([7, 30, 90].map((count) => [say.days({ count }), count])), [say.year()]: 365 };
 const MEASURES = {
-  Cost: { name: "Cost", of: ({ usd }) => usd, format: dollars },
-  Tokens: { name: "Tokens", of: ({ inputTokens, outputTokens }) => inputTokens + outputTokens, format: short },
-  "Cache hits": {
-    name: "Cache hits",
+  cost: { name: say.cost(), of: ({ usd }) => usd, format: dollars },
+  tokens: { name: say.tokens(), of: ({ inputTokens, outputTokens }) => inputTokens + outputTokens, format: short },
+  cacheHits: {
+    name: say.cacheHits(),
     of: (total) => total.cachedTokens / (total.inputTokens || 1),
     format: (share) => percent(share, 1),
     most: 1,
   },
 } satisfies Record<string, Measure>;
+const MEASURES_BY_NAME = Object.fromEntries(Object.values<Measure>(MEASURES).map((measure) => [measure.name, measure]));
 
 export function Usage() {
   const [days, setDays] = useState(30);
   const [chosen, setMeasure] = useState<Measure>();
   const query = useQuery("usage", { days });
   // A local model costs nothing, and its chart of cost would be empty.
-  const measure = chosen ?? (query.data?.total.usd === 0 ? MEASURES.Tokens : MEASURES.Cost);
+  const measure = chosen ?? (query.data?.total.usd === 0 ? MEASURES.tokens : MEASURES.cost);
   return (
     <>
-      <Header title="Usage" note="Every model call, from chats, jobs and background work">
-        <Choice label="Period" options={RANGES} value={days} onChoose={setDays} />
+      <Header title={say.usage()} note={say.usageNote()}>
+        <Choice label={say.period()} options={RANGES} value={days} onChoose={setDays} />
       </Header>
       <Loaded query={query}>
         {({ total, day, model, chat, job }) =>
           total.calls === 0 ? (
             <Card>
               <Empty>
-                No model was called in this period. <a href={link("chat")}>Start a chat</a>, and its cost appears here.
+                {say.noUsage()} <a href={link("chat")}>{say.chatToSeeCost()}</a>
               </Empty>
             </Card>
           ) : (
             <>
               <div class="stats">
-                <Stat label="Cost" value={formatCost(total)} note={`in ${days} days`} />
                 <Stat
-                  label="Tokens"
-                  value={short(MEASURES.Tokens.of(total))}
-                  note={`${short(total.outputTokens)} of them output`}
+                  label={say.cost()}
+                  value={shortCost(total)}
+                  title={String(formatCost(total))}
+                  note={say.inDays({ days })}
                 />
                 <Stat
-                  label="Cache hits"
+                  label={say.tokens()}
+                  value={short(MEASURES.tokens.of(total))}
+                  note={say.outputShare({ count: short(total.outputTokens) })}
+                />
+                <Stat
+                  label={say.cacheHits()}
                   value={percent(total.cachedTokens, total.inputTokens)}
-                  note="of input tokens"
+                  note={say.ofInputTokens()}
                 />
                 <Stat
-                  label="Model calls"
+                  label={say.modelCalls()}
                   value={whole(total.calls)}
-                  note={`${short(Math.round(total.calls / days))} a day`}
+                  note={say.perDay({ count: short(Math.round(total.calls / days)) })}
                 />
               </div>
               <Card
-                title="By day"
-                aside={<Choice<Measure> label="Measure" options={MEASURES} value={measure} onChoose={setMeasure} />}
+                title={say.byDay()}
+                aside={
+                  <Choice<Measure>
+                    label={say.measure()}
+                    options={MEASURES_BY_NAME}
+                    value={measure}
+                    onChoose={setMeasure}
+                  />
+                }
               >
                 <Chart days={day} measure={measure} />
               </Card>
               <div class="columns">
-                <Bars title="By model" totals={model} measure={measure} />
-                <Bars title="By chat" totals={chat} measure={measure} />
-                <Bars title="By job" totals={job} measure={measure} />
+                <Bars title={say.byModel()} totals={model} measure={measure} />
+                <Bars title={say.byChat()} totals={chat} measure={measure} />
+                <Bars title={say.byJob()} totals={job} measure={measure} />
               </div>
             </>
           )
@@ -96,15 +109,18 @@ function Bars({ title, totals, measure }: { title: string; totals: Total[]; meas
       {sorted.map((total) => (
         <div class="block bar">
           <span class="title">{total.name}</span>
-          <strong>{measure === MEASURES.Cost ? formatCost(total) : measure.format(measure.of(total))}</strong>
+          <strong>{measure === MEASURES.cost ? formatCost(total) : measure.format(measure.of(total))}</strong>
           <Gauge label={total.name} value={measure.of(total)} max={most} />
           <span class="note">
-            {counted(total.calls, "call")} · {short(MEASURES.Tokens.of(total))} tokens ·{" "}
-            {percent(total.cachedTokens, total.inputTokens)} cached
+            {say.totals({
+              calls: total.calls,
+              tokens: short(MEASURES.tokens.of(total)),
+              share: percent(total.cachedTokens, total.inputTokens),
+            })}
           </span>
         </div>
       ))}
-      {totals.length === 0 && <Empty>None in this period.</Empty>}
+      {totals.length === 0 && <Empty>{say.noneInPeriod()}</Empty>}
     </Card>
   );
 }
@@ -152,7 +168,7 @@ function Chart({ days, measure }: { days: Total[]; measure: Measure }) {
         },
       ],
       series: [
-        { label: "Day", value: (_, index) => dayAt(index) || "–" },
+        { label: say.day(), value: (_, index) => dayAt(index) || "–" },
         {
           label: measure.name,
           fill: colour("--accent"),
