@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { UserError } from "../../base/errors.ts";
-import type { Message } from "../../base/messages.ts";
+import type { Text } from "../../base/messages.ts";
 import { say } from "../messages.ts";
 
 const PROGRAM_TIMEOUT_MS = 60_000;
@@ -26,7 +26,7 @@ export interface Manager {
   /** A command that shows what the gateway printed as it failed. */
   outputCommand: string;
   /** Takes up `file`, and has it started from now on. Resolves to warnings. */
-  enable(): Promise<Message[]>;
+  enable(): Promise<Text[]>;
   /** Stops it, and no longer has it started. */
   disable(): Promise<void>;
   start(): Promise<void>;

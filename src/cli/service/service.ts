@@ -5,7 +5,7 @@ import { parse as parseEnv } from "dotenv";
 import { askGateway } from "../../app/control.ts";
 import { UserError } from "../../base/errors.ts";
 import { packageRoot, readText, writeWhole } from "../../base/files.ts";
-import type { Message } from "../../base/messages.ts";
+import type { Text } from "../../base/messages.ts";
 import { findHome, type Home } from "../../config/home.ts";
 import { proxiesOf } from "../../config/proxy.ts";
 import { looksSecret, PROXY_VARIABLE } from "../../config/secrets.ts";
@@ -54,7 +54,7 @@ export class Service {
   }
 
   /** Installs or updates it, and starts it afresh. Resolves to warnings. */
-  async install(settings: Settings): Promise<Message[]> {
+  async install(settings: Settings): Promise<Text[]> {
     const { file, content } = this.manager;
     if (!this.isInstalled && readText(file) !== undefined) throw new UserError(say.serviceOfOtherHome({ file }));
     const unshared = shellOnlyVariables(settings).map(

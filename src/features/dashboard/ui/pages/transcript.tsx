@@ -121,7 +121,7 @@ const Request = (step: { session: string; id: number }) => (
             <pre>{text}</pre>
           </Fold>
         ))}
-        <p class="note">{say.sentTo({ model, hasPrice })}</p>
+        <p class="note">{say.sentTo({ model: model ?? "", hasPrice })}</p>
       </div>
     )}
   </Loaded>
