@@ -7,7 +7,7 @@ export const listenerFor = (app: Hono): RequestListener =>
   getRequestListener(
     // The adapter's own request cannot be copied, which `bodyLimit` does to one with a chunked body.
     ({ url, method, headers, body, signal }) =>
-      app.fetch(new Request(url, { method, headers, body, signal, duplex: "half" })),
+      app.fetch(new Request(url, { method, headers, body, signal, duplex: "half" } as RequestInit)),
     // By default it replaces the global Request and Response, which the channels and models use.
     { overrideGlobalObjects: false },
   );

@@ -213,4 +213,8 @@ export const say = defineMessages("cli", {
   spentToday: "{tokens} of {mostTokens} tokens; cost {cost}, limit ${mostUsd}",
 
   noUsage: "No model calls to show.",
+
+  variableUnset: "{key} is not set.",
+  variableHidden: "(set, and not shown)",
+  settingsFine: "{file} is fine.",
 });

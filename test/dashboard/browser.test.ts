@@ -68,7 +68,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
       .toMatch(/boiler due\?.*due in March.*And then\?.*Stopped/s);
     const [download] = await Promise.all([
       page.waitForEvent("download"),
-      page.locator(".enclosure.limpet button").click(),
+      page.locator(".attachment.limpet button").click(),
     ]);
     expect(readFileSync(await download.path(), "utf8")).toBe("serviced");
 

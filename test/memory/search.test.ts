@@ -118,7 +118,7 @@ test("a search says so while history is still being indexed", async () => {
   const { converse, search } = setUp();
   converse(Array.from({ length: 1000 }, (_, n) => `message ${n}`));
   const query = { text: "999", audience: "private", signal };
-  expect(await search.find({ ...query, patienceMs: -1 })).toEqual({ hits: [], complete: false });
+  expect(await search.find({ ...query, indexTimeoutMs: -1 })).toEqual({ hits: [], complete: false });
   expect(await search.find(query)).toMatchObject({ hits: [{ text: "message 999" }], complete: true });
 });
 

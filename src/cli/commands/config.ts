@@ -9,6 +9,7 @@ import { type Change, editSources, readSources, type Variables, writeSources } f
 import { showSetting } from "../../config/show.ts";
 import { valueAt, YamlFile } from "../../config/yaml.ts";
 import { examples, print } from "../../console/output.ts";
+import { say } from "../messages.ts";
 
 const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
 
@@ -39,8 +40,8 @@ export function register(program: Command, cli: Cli): void {
       const settings = cli.settings();
       const path = key === undefined ? [] : parseKey(key);
       if (key && VARIABLE.test(key)) {
-        if (settings.variable(key) === undefined) throw new UserError(`${key} is not set.`);
-        return print("(set, and not shown)");
+        if (settings.variable(key) === undefined) throw new UserError(say.variableUnset({ key }));
+        return print(say.variableHidden());
       }
       print(showSetting(settings, path));
     });
@@ -74,6 +75,6 @@ export function register(program: Command, cli: Cli): void {
     .action((key?: string) => {
       const { home } = cli.settings();
       if (key) requireKnownKey(cli.rules, parseKey(key));
-      print(`${home.config} is fine.`);
+      print(say.settingsFine({ file: home.config }));
     });
 }

@@ -32,7 +32,7 @@ export async function examine(cli: Cli, live: boolean, report: Report): Promise<
       findings.map(({ ok, text, fix }) => ({ ok, text: mask(String(text)), fix: fix && mask(String(fix)) })),
     );
   const app = cli.openApp(settings);
-  await examineParts(cli, app, live, masked).finally(app.close);
+  await examineApp(cli, app, live, masked).finally(app.close);
 }
 
 function loadSettings({ home, rules }: Cli, report: Report): Settings | undefined {
@@ -49,7 +49,7 @@ function loadSettings({ home, rules }: Cli, report: Report): Settings | undefine
   }
 }
 
-async function examineParts(cli: Cli, app: App, live: boolean, report: Report): Promise<void> {
+async function examineApp(cli: Cli, app: App, live: boolean, report: Report): Promise<void> {
   let gateway: Status | undefined;
   const gatewayFindings = await attempt(say.restartIt(), async () => {
     gateway = await askGateway<Status>(app.settings.home, "status");

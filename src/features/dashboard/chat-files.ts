@@ -5,6 +5,7 @@ import { KEEP_MS } from "../../app/tidy.ts";
 import { UserError } from "../../base/errors.ts";
 import { writeWhole } from "../../base/files.ts";
 import { safeName } from "../../gateway/attachments.ts";
+import { say } from "./messages.ts";
 
 export interface ChatFile {
   id: string;
@@ -37,7 +38,7 @@ export class ChatFiles {
   }
 
   async read(id: string): Promise<Uint8Array<ArrayBuffer>> {
-    if (!readdirSync(this.folder).includes(id)) throw new UserError("That file is no longer kept.");
+    if (!readdirSync(this.folder).includes(id)) throw new UserError(say.fileGone());
     return new Uint8Array(await readFile(join(this.folder, id)));
   }
 }

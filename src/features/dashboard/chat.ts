@@ -58,7 +58,7 @@ export class Chat {
 
   /** The message is stored when this resolves. */
   async say(text: string, files: File[]): Promise<void> {
-    if (!text.trim() && files.length === 0) throw new UserError("Write a message, or attach a file.");
+    if (!text.trim() && files.length === 0) throw new UserError(say.emptyMessage());
     const attachments = await Promise.all(
       files.map(async (file) => ({
         kind: kindOf(file.type),

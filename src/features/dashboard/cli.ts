@@ -5,6 +5,7 @@ import type { Cli } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import { examples, print } from "../../console/output.ts";
 import type { Access } from "./listen.ts";
+import { say } from "./messages.ts";
 
 export function register(program: Command, cli: Cli): void {
   program
@@ -15,10 +16,7 @@ export function register(program: Command, cli: Cli): void {
     .addHelpText("after", examples("dashboard", "dashboard --no-open", "dashboard --trigger"))
     .action(async ({ open, trigger }: { open: boolean; trigger?: boolean }) => {
       const access = await askGateway<Access>(cli.home, "dashboard", trigger ? "trigger" : "dashboard");
-      if (!access)
-        throw new UserError(
-          "No gateway is running, and the gateway serves the dashboard. Start it with `limpet gateway`, then run this again.",
-        );
+      if (!access) throw new UserError(say.noGateway());
       const { url, token, code } = access;
       if (trigger) return print(`curl -H "Authorization: Bearer ${token}" -d "PAYLOAD" ${url}api/trigger/JOB`);
       print(`${url}#token=${encodeURIComponent(token)}`);

@@ -3,8 +3,14 @@ import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { Message } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
+import { say } from "./messages.ts";
 import { bearsToken, type TokenKind } from "./tokens.ts";
+
+export const httpError = (status: ContentfulStatusCode, text: Message): HTTPException =>
+  new HTTPException(status, { message: String(text) });
 
 export const strictHeaders = secureHeaders({
   contentSecurityPolicy: {
@@ -31,12 +37,12 @@ export const ownSiteOnly =
     const { hostname, host } = new URL(context.req.url);
     // Nobody can point an IP address elsewhere, so any is safe.
     if (hostname !== "localhost" && !isIP(hostname.replace(/^\[|\]$/g, "")) && !allowed_hosts.includes(hostname))
-      throw new HTTPException(403, { message: `To use the name ${hostname}, list it in dashboard.allowed_hosts.` });
+      throw httpError(403, say.unlistedHost({ hostname }));
     const origin = context.req.header("origin");
     const from = URL.parse(origin ?? "");
     // A proxy may replace the Host header, and leaves Origin as it is.
     if (origin && from?.host !== host && !allowed_hosts.includes(from?.hostname ?? ""))
-      throw new HTTPException(403, { message: `${origin} is another site, and is not in dashboard.allowed_hosts.` });
+      throw httpError(403, say.otherSite({ origin }));
     return next();
   };
 
@@ -46,9 +52,7 @@ export const needsToken =
     for (const kind of kinds) if (await bearsToken(settings, kind, context.req.header("authorization"))) return next();
     context.header("www-authenticate", "Bearer");
     const command = kinds.includes("trigger") ? "limpet dashboard --trigger" : "limpet dashboard";
-    throw new HTTPException(401, {
-      message: `This needs "Authorization: Bearer TOKEN". \`${command}\` prints the token.`,
-    });
+    throw httpError(401, say.needsToken({ command }));
   };
 
 export const bodyUpTo =
@@ -57,6 +61,6 @@ export const bodyUpTo =
     bodyLimit({
       maxSize: limitMb() * 1024 * 1024,
       onError() {
-        throw new HTTPException(413, { message: `That is too large. The limit is ${limitMb()} MB.` });
+        throw httpError(413, say.tooLarge({ megabytes: limitMb() }));
       },
     })(context, next);

@@ -1,13 +1,15 @@
 import { toMessage } from "../../agent/conversation.ts";
+import type { Text } from "../../base/messages.ts";
 import type { Config } from "../../config/schema/index.ts";
 import { estimateMessage, estimateText } from "../../models/tokens.ts";
 import type { ModelRequest } from "../../models/types.ts";
 import type { AssistantEntry, Logged } from "../../store/entries.ts";
 import type { Message } from "../../store/transcript.ts";
+import { say } from "./messages.ts";
 
 /** One part of a call to a model. */
 export interface Part {
-  label: string;
+  label: Text;
   text: string;
   tokens: number;
   cachedTokens: number;
@@ -21,15 +23,15 @@ export interface Part {
 export function itemise(request: ModelRequest, step: Logged<AssistantEntry>, price: Config["model"]["price"]): Part[] {
   const { system, tools, messages } = request;
   const sent = [
-    { label: "System prompt", text: system, tokens: estimateText(system) },
+    { label: say.systemPrompt(), text: system, tokens: estimateText(system) },
     {
-      label: `Tools (${tools.length})`,
+      label: say.tools({ count: tools.length }),
       text: JSON.stringify(tools, null, 2),
       tokens: estimateText(JSON.stringify(tools)),
     },
     ...messages.map(describe),
   ];
-  const reply = { ...describe(toMessage(step)), label: "Reply", cachedTokens: 0 };
+  const reply = { ...describe(toMessage(step)), label: say.reply(), cachedTokens: 0 };
   const estimated = sent.reduce((sum, { tokens }) => sum + tokens, 0);
   const { inputTokens = estimated, cachedTokens = 0, outputTokens = reply.tokens, usd } = step.usage ?? {};
 
@@ -50,7 +52,12 @@ export function itemise(request: ModelRequest, step: Logged<AssistantEntry>, pri
 }
 
 function describe(message: Message): Pick<Part, "label" | "text" | "tokens"> {
-  const label = message.role === "tool" ? `Result of ${message.name}` : message.role === "user" ? "User" : "Assistant";
+  const label =
+    message.role === "tool"
+      ? say.resultOf({ name: message.name })
+      : message.role === "user"
+        ? say.user()
+        : say.assistant();
   const extras =
     message.role === "assistant"
       ? [

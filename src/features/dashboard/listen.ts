@@ -1,10 +1,13 @@
 // All that an unopened dashboard costs: a listening socket. The rest is imported at the first request for it.
+
 import { once } from "node:events";
 import { createServer, type RequestListener, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
+import type { Message } from "../../base/messages.ts";
 import type { DashboardContext } from "./context.ts";
+import { say } from "./messages.ts";
 import { SignInCodes, type TokenKind, tokenOf } from "./tokens.ts";
 
 const EVERY_INTERFACE: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "[::1]" };
@@ -20,8 +23,7 @@ export interface Access {
 export async function listenForDashboard(context: DashboardContext): Promise<(kind: TokenKind) => Access> {
   const { settings, gateway, log } = context;
   const { enabled, host, port } = settings.config.dashboard;
-  if (!enabled)
-    return closed("The dashboard is off. Run `limpet config set dashboard.enabled true`, and restart Limpet.");
+  if (!enabled) return closed(say.off());
 
   const codes = new SignInCodes();
   let routes: Promise<RequestListener> | undefined;
@@ -32,15 +34,15 @@ export async function listenForDashboard(context: DashboardContext): Promise<(ki
       .then((handle) => handle(request, response))
       .catch((err: unknown) => {
         log.error({ err }, "The dashboard could not be loaded");
-        response.writeHead(500).end("The dashboard could not be loaded. Restart Limpet.");
+        response.writeHead(500).end(String(say.notLoaded()));
       });
   });
   try {
     await once(server.listen({ port, host, signal: gateway.signal }), "listening");
   } catch (error) {
-    const cause = codeOf(error) === "EADDRINUSE" ? `port ${port} is taken by another program` : messageOf(error);
-    const problem = `The dashboard is off: ${cause}. Change dashboard.port (0 takes a free one) or dashboard.host, and restart Limpet.`;
-    log.warn(problem);
+    const cause = codeOf(error) === "EADDRINUSE" ? say.portTaken({ port }) : messageOf(error);
+    const problem = say.cannotListen({ cause });
+    log.warn(String(problem));
     return closed(problem);
   }
   gateway.signal.addEventListener("abort", () => server.closeAllConnections());
@@ -63,6 +65,6 @@ async function answerHealth({ health, channels }: Gateway, response: ServerRespo
   response.end(JSON.stringify(failing.length > 0 ? { status: "failing", failing } : { status }));
 }
 
-export const closed = (reason: string) => (): never => {
+export const closed = (reason: Message) => (): never => {
   throw new UserError(reason);
 };

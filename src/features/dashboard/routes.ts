@@ -4,14 +4,15 @@ import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { streamSSE } from "hono/streaming";
 import { builtFile } from "../../base/build.ts";
-import { messageOf, UserError } from "../../base/errors.ts";
+import { textOf, UserError } from "../../base/errors.ts";
 import { listenerFor } from "../../base/listener.ts";
 import { explainFailure } from "../../store/database.ts";
 import { openApi } from "./api/index.ts";
 import type { Procedure } from "./api/procedure.ts";
 import { Chat } from "./chat.ts";
 import type { DashboardContext } from "./context.ts";
-import { bodyUpTo, needsToken, ownSiteOnly, strictHeaders } from "./guards.ts";
+import { bodyUpTo, httpError, needsToken, ownSiteOnly, strictHeaders } from "./guards.ts";
+import { say } from "./messages.ts";
 import { currentToken, type SignInCodes } from "./tokens.ts";
 
 const BODY_MB = 1;
@@ -24,10 +25,10 @@ const ASSETS = {
   "/icon.svg": ["icon.svg", "image/svg+xml"],
 } as const;
 
-export function openRoutes(parts: DashboardContext, codes: SignInCodes): RequestListener {
-  const { settings, jobs, log } = parts;
-  const chat = new Chat(parts);
-  const procedures = new Map<string, Procedure>(Object.entries(openApi(parts, chat)));
+export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): RequestListener {
+  const { settings, jobs, log } = dashboard;
+  const chat = new Chat(dashboard);
+  const procedures = new Map<string, Procedure>(Object.entries(openApi(dashboard, chat)));
   const smallBody = bodyUpTo(() => BODY_MB);
   const bodyWithFiles = bodyUpTo(() => BODY_MB + settings.config.limits.attachment_mb);
   const app = new Hono().use(strictHeaders, ownSiteOnly(settings), async (context, next) => {
@@ -43,7 +44,7 @@ export function openRoutes(parts: DashboardContext, codes: SignInCodes): Request
   app.post("/api/trigger/:job", needsToken(settings, "trigger", "dashboard"), smallBody, async (context) => {
     const job = context.req.param("job");
     // `Jobs.require` suggests other jobs' names, which this token may not learn.
-    if (!jobs.live(job)) throw new HTTPException(404, { message: `There is no job "${job}".` });
+    if (!jobs.live(job)) throw httpError(404, say.noSuchJob({ job }));
     return context.json({ job, run: jobs.runNow(job, (await context.req.text()) || undefined) }, 202);
   });
 
@@ -54,7 +55,7 @@ export function openRoutes(parts: DashboardContext, codes: SignInCodes): Request
   );
 
   app.use("/api/*", needsToken(settings, "dashboard"));
-  app.get("/api/events", (context) => streamEvents(context, chat, parts));
+  app.get("/api/events", (context) => streamEvents(context, chat, dashboard));
   app.get("/api/files/:id", async (context) =>
     context.body(await chat.files.read(context.req.param("id")), 200, { "content-type": "application/octet-stream" }),
   );
@@ -73,7 +74,7 @@ export function openRoutes(parts: DashboardContext, codes: SignInCodes): Request
     });
   });
 
-  app.notFound((context) => context.json({ error: "There is no such route." }, 404));
+  app.notFound((context) => context.json({ error: say.noSuchRoute() }, 404));
   app.onError((error, context) => {
     const status = error instanceof HTTPException ? error.status : error instanceof UserError ? 400 : 500;
     if (status === 500) log.error({ err: error }, `The dashboard failed at ${context.req.path}`);
@@ -83,7 +84,7 @@ export function openRoutes(parts: DashboardContext, codes: SignInCodes): Request
 }
 
 function unreadable(error: unknown): never {
-  throw new UserError(`The request's body cannot be read: ${messageOf(error)}`);
+  throw new UserError(say.unreadableBody({ error: textOf(error) }));
 }
 
 /** Server-sent events, for as long as the page is in view and its token holds. */

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { timingSafeEqual } from "hono/utils/buffer";
 import { UserError } from "../../base/errors.ts";
 import type { Settings } from "../../config/settings.ts";
+import { say } from "./messages.ts";
 
 const SHORTEST_TOKEN = 16;
 const CODE_LIFE_MS = 120_000;
@@ -15,8 +16,7 @@ export type TokenKind = keyof typeof VARIABLES;
 export function tokenOf(settings: Settings, kind: TokenKind): string {
   const name = VARIABLES[kind];
   const token = settings.variable(name) ?? randomBytes(24).toString("base64url");
-  if (token.length < SHORTEST_TOKEN)
-    throw new UserError(`${name} needs at least ${SHORTEST_TOKEN} characters. Remove it, and Limpet makes one.`);
+  if (token.length < SHORTEST_TOKEN) throw new UserError(say.shortToken({ name, least: SHORTEST_TOKEN }));
   if (!settings.variable(name)) settings.change([], { [name]: token });
   return token;
 }

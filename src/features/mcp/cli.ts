@@ -9,6 +9,7 @@ import { valueAt, YamlFile } from "../../config/yaml.ts";
 import { collect } from "../../console/options.ts";
 import { examples, print, printList } from "../../console/output.ts";
 import { entryFor, type Given } from "./entry.ts";
+import { say } from "./messages.ts";
 import { McpServer } from "./server.ts";
 import type { McpServerSettings } from "./settings.ts";
 import { mcpTools } from "./tools.ts";
@@ -20,7 +21,7 @@ type AddOptions = Omit<Given, "target"> & {
   alwaysOffered?: boolean;
 };
 
-const unknownServer = (name: string) => new UserError(`There is no MCP server "${name}". See: limpet mcp list`);
+const unknownServer = (name: string) => new UserError(say.noSuchServer({ name }));
 
 function serverNamed({ config }: Settings, name: string): McpServerSettings {
   const [, server] = Object.entries(config.mcp_servers).find(([each]) => each === name) ?? [];
@@ -52,20 +53,16 @@ export function register(program: Command, cli: Cli): void {
     .option("--always-offered", "describe its tools in full in every request")
     .action(async (name: string, target: string[], options: AddOptions) => {
       const { cwd, transport, trusted, alwaysOffered, ...given } = options;
-      if (!/^[a-z0-9][\w-]{0,31}$/i.test(name))
-        throw new UsageError(`A server's name comes first, and has up to 32 letters, digits, "-" and "_".`);
+      if (!/^[a-z0-9][\w-]{0,31}$/i.test(name)) throw new UsageError(say.badName());
       const settings = cli.settings();
-      if (settings.written(["mcp_servers", name]))
-        throw new UserError(
-          `There is already an MCP server "${name}". To replace it, first: limpet mcp remove ${name}`,
-        );
+      if (settings.written(["mcp_servers", name])) throw new UserError(say.exists({ name }));
       const { entry, variables } = entryFor(name, { target, ...given });
-      if (transport && "command" in entry) throw new UsageError("Only a server with an address takes --transport.");
+      if (transport && "command" in entry) throw new UsageError(say.transportNeedsUrl());
       const server = { ...entry, cwd, transport, trusted, always_offered: alwaysOffered };
       settings.change([[["mcp_servers", name], server]], variables);
       await cli.refreshGateway();
-      for (const variable of Object.keys(variables)) print(`Stored ${variable} in ${settings.home.env}.`);
-      print(`Added ${name}. Try it with: limpet mcp test ${name}`);
+      for (const variable of Object.keys(variables)) print(say.stored({ variable, file: settings.home.env }));
+      print(say.added({ name }));
     });
 
   mcp
@@ -77,7 +74,7 @@ export function register(program: Command, cli: Cli): void {
       const rows = Object.entries(config.mcp_servers).map(([name, { url, command, args, enabled, trusted }]) => {
         return { name, target: secrets.mask(url ?? [command, ...args].join(" ")), enabled, trusted };
       });
-      printList(rows, options, "No MCP servers. See: limpet mcp add --help", {
+      printList(rows, options, say.noServers(), {
         name: (row) => row.name,
         enabled: (row) => (row.enabled ? "yes" : "no"),
         trusted: (row) => (row.trusted ? "yes" : "no"),
@@ -94,7 +91,7 @@ export function register(program: Command, cli: Cli): void {
       const server = new McpServer(name, serverNamed(settings, name), settings, pino({ enabled: false }));
       await server.connect().finally(() => server.close());
       const rows = mcpTools({ all: [server] }).map(({ name, description }) => ({ name, description }));
-      printList(rows, options, `${name} answers, but offers no tools.`, {
+      printList(rows, options, say.noTools({ name }), {
         tool: (row) => row.name,
         description: (row) => shorten(row.description, 80),
       });
@@ -106,15 +103,12 @@ export function register(program: Command, cli: Cli): void {
     .action(async (name: string) => {
       const settings = cli.settings();
       const server = serverNamed(settings, name);
-      if (!server.url) throw new UserError(`${name} is a command. Only a server with a url has a login.`);
+      if (!server.url) throw new UserError(say.noLogin({ name }));
       const { logIn } = await import("./login.ts");
-      const show = (page: URL): void =>
-        print(
-          `Open this page:\n\n${page}\n\nIf the browser ends on a page that does not load, paste its address here.`,
-        );
+      const show = (page: URL): void => print(say.openPage({ page }));
       await logIn(settings.home, name, server, { show, input: process.stdin });
       await cli.refreshGateway();
-      print(`Logged in to ${name}.`);
+      print(say.loggedIn({ name }));
     });
 
   mcp
@@ -128,6 +122,6 @@ export function register(program: Command, cli: Cli): void {
       writeSources(home, editSources(home, cli.rules, [[path, undefined]], {}));
       rmSync((await import("./http.ts")).loginFile(home, name), { force: true });
       await cli.refreshGateway();
-      print(`Removed ${name}.`);
+      print(say.removed({ name }));
     });
 }

@@ -1,5 +1,6 @@
 import { UsageError } from "../../base/errors.ts";
 import { holdsSecret } from "../../config/secrets.ts";
+import { say } from "./messages.ts";
 
 /** A server as given on the command line. */
 export interface Given {
@@ -43,18 +44,17 @@ export function entryFor(server: string, { target: [first = "", ...args], header
   }
 
   if (/^https?:\/\//i.test(first)) {
-    if (args.length > 0 || env)
-      throw new UsageError("A server with an address takes --header, not arguments or --env.");
-    if (holdsSecret("", first)) throw new UsageError("Give the password with --header, not in the address.");
+    if (args.length > 0 || env) throw new UsageError(say.urlTakesHeaders());
+    if (holdsSecret("", first)) throw new UsageError(say.passwordInUrl());
     const url = first.replace(/(?<=[?&]([\w-]+)=)[^&#]+/g, (value, label) => hide(label, value));
-    const headers = mappingOf(header, /^([\w-]+) *[:=] *(.*)$/, 'Write a header as --header "Name: value".');
+    const headers = mappingOf(header, /^([\w-]+) *[:=] *(.*)$/, say.badHeader());
     return { entry: { url, headers }, variables };
   }
-  if (header) throw new UsageError("A server with a command takes --env, not --header.");
+  if (header) throw new UsageError(say.commandTakesEnv());
   const entry = {
     command: first,
     args: args.length > 0 ? args.map(hideArgument) : undefined,
-    env: mappingOf(env, /^(\w+)=(.*)$/s, "Write a variable as --env NAME=value."),
+    env: mappingOf(env, /^(\w+)=(.*)$/s, say.badVariable()),
   };
   return { entry, variables };
 }

@@ -10,9 +10,10 @@ import {
   OAuthError,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { messageOf, rootCause, UserError } from "../../base/errors.ts";
+import { rootCause, textOf, UserError } from "../../base/errors.ts";
 import type { Home } from "../../config/home.ts";
 import { httpTransport, type Login, oauthProvider, saveLogin } from "./http.ts";
+import { say } from "./messages.ts";
 import { negotiate, newClient, type Opening } from "./negotiate.ts";
 import type { McpServerSettings } from "./settings.ts";
 
@@ -35,7 +36,7 @@ export async function logIn(home: Home, name: string, config: McpServerSettings,
   };
   const listener = createServer((request, response) => {
     response.statusCode = accept(request.url ?? "") ? 200 : 400;
-    response.end(response.statusCode === 200 ? "You can go back to the terminal." : "This is not the awaited login.");
+    response.end(response.statusCode === 200 ? say.backToTerminal() : say.otherLogin());
   });
   const pasted = createInterface(person.input).on("line", accept);
   let transport: ReturnType<typeof httpTransport> | undefined;
@@ -76,7 +77,7 @@ export async function logIn(home: Home, name: string, config: McpServerSettings,
     saveLogin(home, name, login);
   } catch (error) {
     const code = error instanceof OAuthError && error.code !== error.message ? `${error.code} ` : "";
-    throw new UserError(`Could not log in to ${name}: ${code}${messageOf(rootCause(error))}`);
+    throw new UserError(say.loginFailed({ name, code, error: textOf(rootCause(error)) }));
   } finally {
     pasted.close();
     listener.close().closeAllConnections();

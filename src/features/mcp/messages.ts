@@ -3,4 +3,32 @@ import { defineMessages } from "../../base/messages.ts";
 export const say = defineMessages("mcp", {
   mayWrite:
     "This session has read outside text, and now wants to use a tool of `{server}` that may change or send something. A yes holds for that server in this session.",
+
+  noSuchServer: 'There is no MCP server "{name}". See: limpet mcp list',
+  badName: 'A server\'s name comes first, and has up to 32 letters, digits, "-" and "_".',
+  exists: 'There is already an MCP server "{name}". To replace it, first: limpet mcp remove {name}',
+  transportNeedsUrl: "Only a server with an address takes --transport.",
+  stored: "Stored {variable} in {file}.",
+  added: "Added {name}. Try it with: limpet mcp test {name}",
+  noServers: "No MCP servers. See: limpet mcp add --help",
+  noTools: "{name} answers, but offers no tools.",
+  noLogin: "{name} is a command. Only a server with a url has a login.",
+  openPage: "Open this page:\n\n{page}\n\nIf the browser ends on a page that does not load, paste its address here.",
+  loggedIn: "Logged in to {name}.",
+  removed: "Removed {name}.",
+
+  urlTakesHeaders: "A server with an address takes --header, not arguments or --env.",
+  passwordInUrl: "Give the password with --header, not in the address.",
+  badHeader: 'Write a header as --header "Name: value".',
+  commandTakesEnv: "A server with a command takes --env, not --header.",
+  badVariable: "Write a variable as --env NAME=value.",
+
+  answers: "{name} answers, with {tools} tools.",
+  checkServer: "Check mcp_servers.{name} in config.yaml, then run `limpet mcp test {name}`.",
+
+  backToTerminal: "You can go back to the terminal.",
+  otherLogin: "This is not the awaited login.",
+  loginFailed: "Could not log in to {name}: {code}{error}",
+
+  failed: "MCP server {name}: {problem}",
 });

@@ -4,6 +4,7 @@ import { messageOf, UserError } from "../../base/errors.ts";
 import { backoffMs } from "../../base/retry.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Connection, Send } from "./connection.ts";
+import { say } from "./messages.ts";
 import type { McpServerSettings } from "./settings.ts";
 
 const FIRST_RETRY_MS = 1000;
@@ -101,6 +102,6 @@ export class McpServer {
   }
 
   private failure(problem: string): UserError {
-    return new UserError(`MCP server ${this.name}: ${this.settings.secrets.mask(problem)}`);
+    return new UserError(say.failed({ name: this.name, problem: this.settings.secrets.mask(problem) }));
   }
 }

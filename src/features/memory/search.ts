@@ -32,7 +32,7 @@ export interface Query {
   /** The session that asks. Its turn in progress, which holds the question, is left out. */
   sessionId?: string;
   /** How long to wait for history that is not indexed yet. By default, until it is. */
-  patienceMs?: number;
+  indexTimeoutMs?: number;
 }
 
 export interface Hit {
@@ -68,7 +68,7 @@ export class Search {
     if (text.length > LONGEST_QUERY) throw new UserError(say.queryTooLong({ most: LONGEST_QUERY }));
     if (!text) return { hits: [], complete: true };
     this.memory.noticeEdits([audience]);
-    const complete = await this.indexer.catchUp(signal, query.patienceMs);
+    const complete = await this.indexer.catchUp(signal, query.indexTimeoutMs);
     const terms = termsOf(text);
     const rankings = await Promise.all([
       this.byWords(text, terms, audience),

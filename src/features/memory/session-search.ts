@@ -6,7 +6,7 @@ import { formatHit, type Search } from "./search.ts";
 import instructions from "./session-search.md";
 
 const SUMMARISE_OVER_CHARS = 5000;
-const PATIENCE_MS = 3000;
+const INDEX_TIMEOUT_MS = 3000;
 
 export function sessionSearchTool({ settings, agent }: App, search: Search) {
   async function summarise(excerpts: string, query: string, run: Run): Promise<string> {
@@ -33,7 +33,7 @@ export function sessionSearchTool({ settings, agent }: App, search: Search) {
         audience,
         signal,
         sessionId,
-        patienceMs: PATIENCE_MS,
+        indexTimeoutMs: INDEX_TIMEOUT_MS,
       });
       const excerpts = hits.map((hit) => formatHit(hit, settings.config.timezone)).join("\n\n");
       const found = excerpts.length > SUMMARISE_OVER_CHARS ? await summarise(excerpts, query, run) : excerpts;

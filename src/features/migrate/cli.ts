@@ -5,12 +5,13 @@ import { log } from "@clack/prompts";
 import { Argument, type Command, Option } from "commander";
 import type { App, Cli } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
-import { counted } from "../../base/text.ts";
+import type { Message } from "../../base/messages.ts";
 import { completeHome, homeAt } from "../../config/home.ts";
 import { Settings } from "../../config/settings.ts";
 import { confirm } from "../../console/confirm.ts";
 import { agrees } from "../../console/dialog.ts";
 import { examples, harmless, print } from "../../console/output.ts";
+import { say } from "./messages.ts";
 import { applyPlan, findHomes, type RivalName, refuseOverlap, requireHome, rivals, withPlan } from "./migrate.ts";
 import type { LeftBehind } from "./old-home.ts";
 import type { Plan } from "./plan/plan.ts";
@@ -57,36 +58,36 @@ async function runImport(cli: Cli, rival: RivalName, options: ImportOptions = {}
   refuseOverlap(found, cli.home.root);
   const work = (app: App): Promise<void> =>
     withPlan(app, { ...found, agent: options.agent }, async (plan) => {
-      print(`From ${found.title} at ${found.folder}, into ${cli.home.root}:`);
+      print(say.source({ title: found.title, folder: found.folder, root: cli.home.root }));
       await carryOut(plan, options);
     });
-  await (options.dryRun && !existsSync(cli.home.database) ? rehearse(cli, work) : cli.withApp(work));
+  await (options.dryRun && !existsSync(cli.home.database) ? inCopyOfHome(cli, work) : cli.withApp(work));
 }
 
 async function carryOut(plan: Plan, { dryRun, yes }: ImportOptions): Promise<void> {
-  const say = (text: string): void => print(plan.app.settings.secrets.mask(text));
-  const list = (title: string, items: LeftBehind[]): void => {
-    if (items.length > 0) say([`\n${title}:`, ...items.map(({ what, why }) => `  ${what}: ${why}`)].join("\n"));
+  const show = (text: string): void => print(plan.app.settings.secrets.mask(text));
+  const list = (title: Message, items: LeftBehind[]): void => {
+    if (items.length > 0) show([`\n${title}:`, ...items.map(({ what, why }) => `  ${what}: ${why}`)].join("\n"));
   };
   list(
-    "To bring over",
+    say.toBring(),
     plan.steps.map(({ what, detail }) => ({ what, why: detail })),
   );
-  list("Left behind", plan.left);
-  if (plan.steps.length === 0) return say("\nThere is nothing new to bring over.");
-  if (dryRun) return say("\nThis was a dry run, and nothing was changed.");
-  say("");
-  await confirm("Bring these over?", yes);
+  list(say.leftBehind(), plan.left);
+  if (plan.steps.length === 0) return show(`\n${say.nothingNew()}`);
+  if (dryRun) return show(`\n${say.dryRun()}`);
+  show("");
+  await confirm(say.askImport(), yes);
 
   const shown = plan.left.length;
-  const failures = await applyPlan(plan, say, new AbortController().signal);
-  list("Also left behind", plan.left.slice(shown));
-  if (failures > 0) throw new UserError(`${counted(failures, "step")} failed. Running this again tries only those.`);
-  say(`\nDone. Stop ${plan.title} before you start Limpet, since a bot's token serves one program at a time.`);
+  const failures = await applyPlan(plan, show, new AbortController().signal);
+  list(say.alsoLeft(), plan.left.slice(shown));
+  if (failures > 0) throw new UserError(say.stepsFailed({ count: failures }));
+  show(`\n${say.done({ title: plan.title })}`);
 }
 
 /** Opening a home that has never been used would complete it, so a dry run opens a copy. */
-async function rehearse(cli: Cli, work: (app: App) => Promise<void>): Promise<void> {
+async function inCopyOfHome(cli: Cli, work: (app: App) => Promise<void>): Promise<void> {
   const copy = homeAt(mkdtempSync(join(tmpdir(), "limpet-dry-run-")));
   try {
     for (const part of ["config", "env", "workspace", "installedSkills"] as const)
@@ -102,7 +103,7 @@ async function rehearse(cli: Cli, work: (app: App) => Promise<void>): Promise<vo
 export async function offerImports(cli: Cli, { settings, models }: App): Promise<void> {
   for (const { rival, title, folder } of findHomes()) {
     const isNew = models.problem() !== undefined;
-    if (!(await agrees(`Import from ${title} at ${folder}? You see the plan first.`, isNew))) continue;
+    if (!(await agrees(say.offer({ title, folder }), isNew))) continue;
     await runImport(cli, rival).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
       log.warn(harmless(error.message));

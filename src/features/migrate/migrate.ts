@@ -6,6 +6,7 @@ import type { App } from "../../app/feature.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { looksSecret } from "../../config/secrets.ts";
 import { hermes } from "./hermes/home.ts";
+import { say } from "./messages.ts";
 import { openclaw } from "./openclaw/home.ts";
 import { planChannels } from "./plan/channels.ts";
 import { planConversations } from "./plan/conversations.ts";
@@ -47,15 +48,12 @@ export function requireHome(name: RivalName, from: string | undefined): FoundHom
   const places = from ? [from] : rival.places();
   const folder = places.find((place) => isHome(rival, place));
   if (folder) return { rival: name, title: rival.title, folder: resolve(folder) };
-  throw new UserError(
-    `There is no ${rival.title} home at ${places[0]}. Name the folder that holds ${rival.signs[0]} with --from.`,
-  );
+  throw new UserError(say.noHome({ title: rival.title, folder: places[0], marker: rival.signs[0] }));
 }
 
 export function refuseOverlap(found: FoundHome, limpetRoot: string): void {
   const real = (path: string): string => `${existsSync(path) ? realpathSync(path) : path}/`;
-  if (real(limpetRoot).startsWith(real(found.folder)))
-    throw new UserError(`Limpet's home lies in ${found.folder}, which is never written to. Set LIMPET_HOME elsewhere.`);
+  if (real(limpetRoot).startsWith(real(found.folder))) throw new UserError(say.homeInside({ folder: found.folder }));
 }
 
 /** Changes nothing itself. The plan can be applied until `use` ends. */

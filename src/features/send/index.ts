@@ -9,6 +9,7 @@ import type { App, Feature } from "../../app/feature.ts";
 import { imageType } from "../../documents/documents.ts";
 import type { Enclosure } from "../../store/outbox.ts";
 import { openShell } from "../shell/open.ts";
+import { say } from "./messages.ts";
 
 type Enclose = (path: string, run: Run) => Promise<Enclosure>;
 
@@ -47,7 +48,7 @@ function sendMessageTool({ settings, people, outbox, agent, models }: App, enclo
       const isOwnChat = address.channel === run.origin.channel && address.chat === run.origin.chat;
       if (isOwnChat || isPrivate(audience) || !run.holdsOutsideText()) return undefined;
       return {
-        reason: "This session has read outside text, and now wants to write to another chat.",
+        reason: say.askToWrite(),
         action: [`To: ${formatAddress(address)}`, ...files.map((path) => `File: ${path}`), text].join("\n"),
       };
     },

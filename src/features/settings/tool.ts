@@ -3,6 +3,7 @@ import * as z from "zod";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { readText } from "../../base/files.ts";
+import type { Message } from "../../base/messages.ts";
 import { parseKey, parseValue } from "../../config/edit.ts";
 import { requireKnownKey } from "../../config/keys.ts";
 import { isSecretKey } from "../../config/known-secrets.ts";
@@ -12,6 +13,7 @@ import { showSetting } from "../../config/show.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
 import { type Applier, diffOf, type Edit } from "../../store/journey.ts";
 import { editFiles, reversed } from "../../store/journey-edits.ts";
+import { say } from "./messages.ts";
 import description from "./tool.md";
 import { type Trial, trialOf } from "./trial.ts";
 
@@ -31,7 +33,7 @@ type Input = z.output<typeof input>;
 
 /** A change that has been checked and not yet made. */
 interface Plan {
-  summary: string;
+  summary: Message;
   shown: string;
   trial?: Trial;
   make(run: Run): string;
@@ -68,13 +70,11 @@ export function settingsTool(app: App) {
   const { home } = settings;
   const read = (path: string): string | null => readText(join(home.root, path)) ?? null;
 
-  function planEdit(kind: string, subject: string, summary: string, edit: Edit, saveSecret?: () => void): Plan {
+  function planEdit(kind: string, subject: string, summary: Message, edit: Edit, saveSecret?: () => void): Plan {
     if (edit.before === edit.after && !saveSecret) throw new Error(`${subject} is like that already.`);
     return {
       summary,
-      shown:
-        diffOf([edit]) +
-        (saveSecret ? `Save a new secret for ${subject} in .env. Undo does not bring the old one back.` : ""),
+      shown: diffOf([edit]) + (saveSecret ? say.newSecret({ subject }) : ""),
       make({ sessionId }) {
         saveSecret?.();
         const { id } = journey.apply({ audience: "private", kind, subject, summary, edits: [edit], sessionId });
@@ -92,7 +92,7 @@ export function settingsTool(app: App) {
     // A secret goes to .env, which the journey never records.
     const saveSecret = next.env === now.env ? undefined : () => writeSources(home, { ...now, env: next.env });
     const edit = { path: "config.yaml", before: now.yaml, after: next.yaml };
-    const summary = `${given === undefined ? "Reset" : "Set"} ${key}`;
+    const summary = given === undefined ? say.reset({ key }) : say.set({ key });
     return { ...planEdit("settings", key, summary, edit, saveSecret), trial: trialOf(app, next) };
   }
 
@@ -100,14 +100,14 @@ export function settingsTool(app: App) {
     const isHook = HOOK_FILE.test(path);
     const after = isHook && !content.trim() ? null : content;
     if (isHook && after) await (await import("../hooks/check.ts")).checkHook(after);
-    const summary = `${after === null ? "Remove" : "Write"} ${path}${isHook && after ? ", which runs outside the sandbox" : ""}`;
+    const summary = after === null ? say.remove({ path }) : say.write({ path, isHook });
     return planEdit(isHook ? "hook" : "settings", path, summary, { path, before: read(path), after });
   }
 
   function planProfile(name: string, soul?: string): Plan {
     const { root } = freeProfile(name);
     return {
-      summary: `Make a second assistant, "${name}", with this one's model and key and nothing else of it`,
+      summary: say.makeProfile({ name }),
       shown: [`Create ${root}`, ...(soul ? [`SOUL.md: ${soul}`] : [])].join("\n"),
       make() {
         createProfile(name, settings.rules, { modelFrom: { settings, key: mainEndpoint(settings).key }, soul });
@@ -121,7 +121,7 @@ export function settingsTool(app: App) {
     const change = id === undefined ? own.sort((a, b) => b.id - a.id)[0] : journey.require(id);
     if (!change) throw new Error("There is no change to undo.");
     return {
-      summary: `Undo change ${change.id}: ${change.summary}`,
+      summary: say.undo({ id: change.id, summary: change.summary }),
       shown: diffOf(reversed(change.edits)),
       make: () => `Undid change ${journey.undo(change.id).id}.`,
     };
@@ -149,7 +149,7 @@ export function settingsTool(app: App) {
       const planned = await plan(given);
       if (planned?.trial && !planned.trial.needsApproval) await planned.trial.run(run);
       if (planned) approved.set(given, planned);
-      return planned && { reason: `${planned.summary}.`, action: planned.shown };
+      return planned && { reason: say.ask({ summary: planned.summary }), action: planned.shown };
     },
     async run(given, run) {
       const { action, key, file } = given;

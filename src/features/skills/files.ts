@@ -1,10 +1,10 @@
 // A skill's folder as a value, which can be scanned, hashed, compared and kept in the journey.
 
-import { isUtf8 } from "node:buffer";
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { readText, sha256, writeWhole } from "../../base/files.ts";
+import { isText } from "../../documents/documents.ts";
 import { BINARY, type Edit, editFiles, isBinary, removeFile } from "../../store/journey-edits.ts";
 import { say } from "./messages.ts";
 
@@ -38,7 +38,7 @@ export function readFile(path: string): string {
   if (!stats.isFile()) throw new UserError(say.specialFile({ path }));
   if (stats.size > LARGEST_SKILL_BYTES) throw tooLarge(path);
   const data = readFileSync(path);
-  return isUtf8(data) && !data.includes(0) ? (readText(path) ?? "") : BINARY + data.toString("base64");
+  return isText(data) ? (readText(path) ?? "") : BINARY + data.toString("base64");
 }
 
 export function readFiles(folder: string): SkillFiles {

@@ -1,5 +1,6 @@
 import { lookup } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
+import { getStreamAsBuffer, MaxBufferError } from "get-stream";
 import { Agent, type Dispatcher, fetch, type Response } from "undici";
 import { mayReach, mayReachByName } from "../../access/addresses.ts";
 import type { Reach } from "../../access/reach.ts";
@@ -87,12 +88,11 @@ async function guardedDispatcher(url: URL, allowed: readonly string[]): Promise<
 
 /** Counts bytes after decompression, and stops at the limit. */
 async function readBody(response: Response, megabytes: number): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > megabytes * 2 ** 20) throw new UserError(`The page is larger than ${megabytes} MB (web.page_mb).`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  return getStreamAsBuffer(response.body ?? new Blob().stream(), { maxBuffer: megabytes * 2 ** 20 }).catch(
+    (error: unknown) => {
+      throw error instanceof MaxBufferError
+        ? new UserError(`The page is larger than ${megabytes} MB (web.page_mb).`)
+        : error;
+    },
+  );
 }

@@ -5,6 +5,7 @@ import { confirmation, jobJson } from "../../jobs/describe.ts";
 import { HEARTBEAT, type Job, scheduleOf } from "../../jobs/job.ts";
 import { createFromWords, inWords } from "../../jobs/words.ts";
 import type { DashboardContext } from "../context.ts";
+import { say } from "../messages.ts";
 import { id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";
 
 const name = z.string();
@@ -43,11 +44,9 @@ export function jobsApi({ settings, jobs, agent, gateway }: DashboardContext) {
     saveJob: procedure(form, async ({ isNew, schedule, timezone = settings.config.timezone, ...rest }) => {
       const input = { ...rest, timezone };
       const old = jobs.live(input.name);
-      if (isNew && old)
-        throw new UserError(`There is a job "${old.spec.name}" already. Edit it, or choose another name.`);
+      if (isNew && old) throw new UserError(say.jobExists({ name: old.spec.name }));
       const mask = settings.secrets.findMask(JSON.stringify(input));
-      if (mask)
-        throw new UserError(`Saving would put ${mask} in place of the secret. Edit this job with \`limpet cron\`.`);
+      if (mask) throw new UserError(say.maskInJob({ mask }));
       // Given again, a schedule such as `in 20m` would count from now.
       const { job } =
         schedule === old?.spec.schedule

@@ -7,10 +7,11 @@ import { TARGETS } from "../../memory/files.ts";
 import type { Request } from "../../memory/memory.ts";
 import { manifestText } from "../../skills/loader.ts";
 import type { DashboardContext } from "../context.ts";
+import { say } from "../messages.ts";
 import { audience, id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";
 
 const memoryFile = { audience, target: z.enum(TARGETS) };
-const reason = "From the dashboard.";
+const reason = say.fromDashboard();
 
 export function learningApi({ settings, store: { journey }, memory, skills, extensions }: DashboardContext) {
   function noticeEdits(): void {
@@ -21,7 +22,7 @@ export function learningApi({ settings, store: { journey }, memory, skills, exte
   function entryShownAs(shown: string, { audience, target }: Request): string {
     const entries = memory.view(audience).find((file) => file.target === target)?.entries;
     const entry = entries?.find(({ text }) => settings.secrets.mask(text) === shown);
-    if (!entry) throw new UserError("That entry has been changed or removed meanwhile, so nothing was done.");
+    if (!entry) throw new UserError(say.entryChanged());
     return entry.text;
   }
 

@@ -5,6 +5,7 @@ import { UserError } from "../../../base/errors.ts";
 import type { Logged } from "../../../store/entries.ts";
 import type { DashboardContext } from "../context.ts";
 import { itemise } from "../itemise.ts";
+import { say } from "../messages.ts";
 import { audience, id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";
 
 const WAIT_FOR_INDEX_MS = 2000;
@@ -31,7 +32,7 @@ export function sessionsApi({ settings, store, models, history, search, gateway 
 
   function step(sessionId: string, entryId: number) {
     const [entry] = store.sessions.entries(sessionId, entryId, entryId);
-    if (entry?.type !== "assistant") throw new UserError(`Entry ${entryId} is not a model's step in this session.`);
+    if (entry?.type !== "assistant") throw new UserError(say.notAStep({ entryId }));
     const request = new Conversation(store.sessions, sessionId, entryId - 1).request();
     const price = entry.model === models.nameOf({}) ? settings.config.model.price : undefined;
     return { model: entry.model, usage: entry.usage, hasPrice: !!price, parts: itemise(request, entry, price) };
@@ -49,7 +50,7 @@ export function sessionsApi({ settings, store, models, history, search, gateway 
         ),
     ),
     search: procedure({ text: z.string(), audience }, (query) =>
-      search.find({ ...query, limit: PAGE_ROWS, signal: gateway.signal, patienceMs: WAIT_FOR_INDEX_MS }),
+      search.find({ ...query, limit: PAGE_ROWS, signal: gateway.signal, indexTimeoutMs: WAIT_FOR_INDEX_MS }),
     ),
     transcript: procedure(
       { session: z.string(), cursor: id.optional(), atMs: z.number().optional() },

@@ -4,7 +4,8 @@ import { follow, isOffline, setToken, token, wasRefused } from "./api.ts";
 import { refresh, toast } from "./data.ts";
 import { link } from "./format.ts";
 import { Icon } from "./icons.tsx";
-import { Button, Problem, submitted } from "./kit.tsx";
+import { Button, Problem, submitted, withCode } from "./kit.tsx";
+import { say } from "./messages.ts";
 import { Chat, chatEvents } from "./pages/chat.tsx";
 import { Jobs } from "./pages/jobs.tsx";
 import { Learning } from "./pages/learning.tsx";
@@ -16,12 +17,12 @@ import { Shared, useShared } from "./shared.ts";
 const TOAST_MS = 7000;
 
 const PAGES = [
-  ["overview", "Overview", Overview],
-  ["chat", "Chat", Chat],
-  ["sessions", "Sessions", Sessions],
-  ["learning", "Learning", Learning],
-  ["jobs", "Jobs", Jobs],
-  ["usage", "Usage", Usage],
+  ["overview", say.overview(), Overview],
+  ["chat", say.chat(), Chat],
+  ["sessions", say.sessions(), Sessions],
+  ["learning", say.learning(), Learning],
+  ["jobs", say.jobs(), Jobs],
+  ["usage", say.usage(), Usage],
 ] as const satisfies [string, string, ComponentType<{ path: string[] }>][];
 
 const tokenIn = (address: string): string | null => new URLSearchParams(address.split("#")[1]).get("token");
@@ -77,14 +78,14 @@ function Shell() {
 
   return (
     <div class="shell">
-      <nav aria-label="Pages">
+      <nav aria-label={say.pages()}>
         <div class="brand">
           <img src="icon.svg" alt="" /> Limpet
         </div>
         {PAGES.map(([each, label]) => (
           <a href={link(each)} aria-current={each === current ? "page" : undefined}>
             <Icon name={each} /> {label}
-            {each === "chat" && hasUnread && <span class="dot" role="img" aria-label="new messages" />}
+            {each === "chat" && hasUnread && <span class="dot" role="img" aria-label={say.newMessages()} />}
           </a>
         ))}
       </nav>
@@ -104,11 +105,11 @@ function Notices() {
   }, [shown]);
   return (
     <div class="notices" role="status">
-      {useShared(isOffline) && <div class="toast failed">Limpet cannot be reached. Trying again…</div>}
+      {useShared(isOffline) && <div class="toast failed">{say.reconnecting()}</div>}
       {shown && (
         <div class={shown.isError ? "toast failed" : "toast"}>
           <span class="grow">{shown.text}</span>
-          <Button label="Dismiss" icon="remove" onPress={() => toast.set(undefined)} />
+          <Button label={say.dismiss()} icon="remove" onPress={() => toast.set(undefined)} />
         </div>
       )}
     </div>
@@ -118,14 +119,12 @@ function Notices() {
 const SignIn = () => (
   <form class="sign-in" onSubmit={submitted(({ given = "" }) => setToken(tokenIn(given) ?? given))}>
     <img src="icon.svg" alt="" />
-    <h1>Sign in to Limpet</h1>
-    <p class="muted">
-      Run <code>limpet dashboard</code> where Limpet runs. Open the address that it prints, or paste it here.
-    </p>
-    {useShared(wasRefused) && <Problem>That token is wrong, or has been replaced.</Problem>}
-    <input name="given" type="password" aria-label="Address or token" placeholder="Address or token" required />
+    <h1>{say.signInTitle()}</h1>
+    <p class="muted">{withCode(say.signInHint())}</p>
+    {useShared(wasRefused) && <Problem>{say.wrongToken()}</Problem>}
+    <input name="given" type="password" aria-label={say.addressOrToken()} placeholder={say.addressOrToken()} required />
     <button type="submit" class="primary">
-      Sign in
+      {say.signIn()}
     </button>
   </form>
 );

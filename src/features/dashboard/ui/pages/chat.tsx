@@ -134,7 +134,7 @@ function Attachment({ id, name, from, bytes }: ChatFile) {
     return () => void loading?.then(URL.revokeObjectURL);
   }, [id]);
   return (
-    <div class={`enclosure ${from}`}>
+    <div class={`attachment ${from}`}>
       {preview && <img src={preview} alt={name} />}
       <button type="button" onClick={() => act(download())}>
         <Icon name="file" /> {name} <span class="note">{say.bytes({ size: short(bytes) })}</span>

@@ -1,0 +1,44 @@
+import { defineMessages } from "../../base/messages.ts";
+
+export const say = defineMessages("dashboard", {
+  fileGone: "That file is no longer kept.",
+
+  emptyMessage: "Write a message, or attach a file.",
+
+  noGateway:
+    "No gateway is running, and the gateway serves the dashboard. Start it with `limpet gateway`, then run this again.",
+
+  unlistedHost: "To use the name {hostname}, list it in dashboard.allowed_hosts.",
+  otherSite: "{origin} is another site, and is not in dashboard.allowed_hosts.",
+  needsToken: 'This needs "Authorization: Bearer TOKEN". `{command}` prints the token.',
+  tooLarge: "That is too large. The limit is {megabytes} MB.",
+
+  chatOnly: "Only a terminal's chat is running, which serves no dashboard. End it, and run `limpet gateway`.",
+
+  systemPrompt: "System prompt",
+  tools: "Tools ({count})",
+  reply: "Reply",
+  resultOf: "Result of {name}",
+  user: "User",
+  assistant: "Assistant",
+
+  off: "The dashboard is off. Run `limpet config set dashboard.enabled true`, and restart Limpet.",
+  notLoaded: "The dashboard could not be loaded. Restart Limpet.",
+  portTaken: "port {port} is taken by another program",
+  cannotListen:
+    "The dashboard is off: {cause}. Change dashboard.port (0 takes a free one) or dashboard.host, and restart Limpet.",
+
+  noSuchJob: 'There is no job "{job}".',
+  noSuchRoute: "There is no such route.",
+  unreadableBody: "The request's body cannot be read: {error}",
+
+  shortToken: "{name} needs at least {least} characters. Remove it, and Limpet makes one.",
+
+  jobExists: 'There is a job "{name}" already. Edit it, or choose another name.',
+  maskInJob: "Saving would put {mask} in place of the secret. Edit this job with `limpet cron`.",
+
+  fromDashboard: "From the dashboard.",
+  entryChanged: "That entry has been changed or removed meanwhile, so nothing was done.",
+
+  notAStep: "Entry {entryId} is not a model's step in this session.",
+});

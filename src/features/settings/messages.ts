@@ -1,0 +1,12 @@
+import { defineMessages } from "../../base/messages.ts";
+
+export const say = defineMessages("settings", {
+  newSecret: "Save a new secret for {subject} in .env. Undo does not bring the old one back.",
+  set: "Set {key}",
+  reset: "Reset {key}",
+  remove: "Remove {path}",
+  write: "Write {path}{isHook, select, true {, which runs outside the sandbox} other {}}",
+  ask: "{summary}.",
+  makeProfile: 'Make a second assistant, "{name}", with this one\'s model and key and nothing else of it',
+  undo: "Undo change {id}: {summary}",
+});
