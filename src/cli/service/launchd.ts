@@ -6,7 +6,7 @@ import { type Definition, type Manager, runTool } from "./manager.ts";
 
 const STOP_WITHIN_SECONDS = 10;
 
-/** launchd tells only success from failure. So wrong settings, which no restart mends, are reported as success. */
+/** launchd tells only success from failure. So wrong settings, which no restart fixes, are reported as success. */
 const WRAPPER = `node "$@" & trap 'kill $!; wait $!; exit 0' TERM; wait $!; s=$?; [ $s = 78 ] || exit $s`;
 
 const text = (value: string): string =>

@@ -1,10 +1,12 @@
 import { homedir, userInfo } from "node:os";
 import { join } from "node:path";
-import { messageOf, UserError } from "../../base/errors.ts";
+import { codeOf, messageOf, rootCause, textOf, UserError } from "../../base/errors.ts";
+import type { Message } from "../../base/messages.ts";
+import { say } from "../messages.ts";
 import { type Definition, type Manager, runTool, type ServiceState } from "./manager.ts";
 
 const STATES: Record<string, ServiceState> = { active: "running", activating: "starting", failed: "failed" };
-const NO_MANAGER = /not installed|connect to .*bus|not been booted/i;
+const NO_MANAGER = /connect to .*bus|not been booted/i;
 
 /** Quotes take C escapes, but do not keep `%` from being a specifier. */
 const quote = (word: string): string => JSON.stringify(word).replaceAll("%", "%%");
@@ -15,7 +17,7 @@ function unitFor({ name, args, env }: Definition): string {
   return `# Written by \`limpet service install\`. Keep changes of your own in a drop-in: systemctl --user edit ${name}
 [Unit]
 Description=Limpet personal assistant (${name})
-# Never give up: a full disk or a busy database may mend.
+# Never give up: a full disk or a busy database may recover.
 StartLimitIntervalSec=0
 
 [Service]
@@ -24,7 +26,7 @@ ${assign("LIMPET_HOME", env.LIMPET_HOME)}
 ${assign("PATH", env.PATH)}
 Restart=always
 RestartSec=5
-# Wrong settings, which no restart mends.
+# Wrong settings, which no restart fixes.
 RestartPreventExitStatus=78
 # Limpet ends its own children, and tells their chats.
 KillMode=mixed
@@ -41,22 +43,20 @@ async function systemctl(...args: string[]): Promise<string> {
   try {
     return await runTool("systemctl", "--user", ...args);
   } catch (error) {
-    if (!NO_MANAGER.test(messageOf(error))) throw error;
-    const fix =
-      "Log in as this user directly, not by su or sudo. Without systemd, supervise `limpet gateway` another way.";
-    throw new UserError(`${messageOf(error)}\nNo systemd runs for this user. ${fix}`);
+    if (codeOf(rootCause(error)) !== "ENOENT" && !NO_MANAGER.test(messageOf(rootCause(error)))) throw error;
+    throw new UserError(say.noSystemd({ cause: textOf(error) }));
   }
 }
 
 /** Without lingering, a user's units start at login and end at logout. */
-async function linger(): Promise<string[]> {
+async function linger(): Promise<Message[]> {
   const { username } = userInfo();
   try {
     if ((await runTool("loginctl", "show-user", username, "--property=Linger")).trim() !== "Linger=yes")
       await runTool("loginctl", "--no-ask-password", "enable-linger", username);
     return [];
   } catch {
-    return [`Limpet will run only while you are logged in. To change that: sudo loginctl enable-linger ${username}`];
+    return [say.noLingering({ username })];
   }
 }
 

@@ -9,6 +9,7 @@ import type { ChatEvent } from "../../gateway/local.ts";
 import type { OutboxRow } from "../../store/outbox.ts";
 import { type ChatFile, ChatFiles } from "./chat-files.ts";
 import type { DashboardContext } from "./context.ts";
+import { say } from "./messages.ts";
 
 const HERE = { channel: "dashboard", chat: "local" };
 const LANE = formatAddress(HERE);
@@ -67,10 +68,10 @@ export class Chat {
         ref: this.files.save("owner", randomUUID(), file.name, Buffer.from(await file.arrayBuffer())),
       })),
     );
-    const { say, leave } = this.context.gateway.join(HERE.channel, () => undefined);
+    const { say: send, leave } = this.context.gateway.join(HERE.channel, () => undefined);
     leave();
     // A form's encoding turns each line break into CRLF.
-    say({ text: text.replaceAll("\r\n", "\n"), attachments });
+    send({ text: text.replaceAll("\r\n", "\n"), attachments });
   }
 
   /** A page of Limpet's messages, with what the owner said in the same stretch of time. Oldest first. */

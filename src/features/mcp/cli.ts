@@ -105,7 +105,7 @@ export function register(program: Command, cli: Cli): void {
       const server = serverNamed(settings, name);
       if (!server.url) throw new UserError(say.noLogin({ name }));
       const { logIn } = await import("./login.ts");
-      const show = (page: URL): void => print(say.openPage({ page }));
+      const show = (page: URL): void => print(say.openPage({ page: page.href }));
       await logIn(settings.home, name, server, { show, input: process.stdin });
       await cli.refreshGateway();
       print(say.loggedIn({ name }));

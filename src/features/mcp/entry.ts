@@ -1,4 +1,5 @@
 import { UsageError } from "../../base/errors.ts";
+import type { Message } from "../../base/messages.ts";
 import { holdsSecret } from "../../config/secrets.ts";
 import { say } from "./messages.ts";
 
@@ -26,7 +27,7 @@ export function entryFor(server: string, { target: [first = "", ...args], header
     return `${scheme}\${${name}}`;
   }
 
-  function mappingOf(items: string[] | undefined, form: RegExp, usage: string): Record<string, string> | undefined {
+  function mappingOf(items: string[] | undefined, form: RegExp, usage: Message): Record<string, string> | undefined {
     const pairs = items?.map((item) => {
       const [, label, value = ""] = form.exec(item) ?? [];
       if (!label) throw new UsageError(usage);

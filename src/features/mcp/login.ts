@@ -36,7 +36,7 @@ export async function logIn(home: Home, name: string, config: McpServerSettings,
   };
   const listener = createServer((request, response) => {
     response.statusCode = accept(request.url ?? "") ? 200 : 400;
-    response.end(response.statusCode === 200 ? say.backToTerminal() : say.otherLogin());
+    response.end(String(response.statusCode === 200 ? say.backToTerminal() : say.otherLogin()));
   });
   const pasted = createInterface(person.input).on("line", accept);
   let transport: ReturnType<typeof httpTransport> | undefined;

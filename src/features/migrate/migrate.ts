@@ -48,7 +48,7 @@ export function requireHome(name: RivalName, from: string | undefined): FoundHom
   const places = from ? [from] : rival.places();
   const folder = places.find((place) => isHome(rival, place));
   if (folder) return { rival: name, title: rival.title, folder: resolve(folder) };
-  throw new UserError(say.noHome({ title: rival.title, folder: places[0], marker: rival.signs[0] }));
+  throw new UserError(say.noHome({ title: rival.title, folder: places[0] ?? "", marker: rival.signs[0] ?? "" }));
 }
 
 export function refuseOverlap(found: FoundHome, limpetRoot: string): void {

@@ -88,11 +88,10 @@ async function guardedDispatcher(url: URL, allowed: readonly string[]): Promise<
 
 /** Counts bytes after decompression, and stops at the limit. */
 async function readBody(response: Response, megabytes: number): Promise<Uint8Array> {
-  return getStreamAsBuffer(response.body ?? new Blob().stream(), { maxBuffer: megabytes * 2 ** 20 }).catch(
-    (error: unknown) => {
-      throw error instanceof MaxBufferError
-        ? new UserError(`The page is larger than ${megabytes} MB (web.page_mb).`)
-        : error;
-    },
-  );
+  if (!response.body) return Buffer.alloc(0);
+  return getStreamAsBuffer(response.body, { maxBuffer: megabytes * 2 ** 20 }).catch((error: unknown) => {
+    throw error instanceof MaxBufferError
+      ? new UserError(`The page is larger than ${megabytes} MB (web.page_mb).`)
+      : error;
+  });
 }
