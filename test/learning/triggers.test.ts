@@ -20,7 +20,7 @@ test.each([
   [{ said: "No, use rsync", before: "work" }, "correction"],
   [{ said: "Use tar instead", before: "work" }, "correction"],
 ])("turn %# is reviewed", (facts, expected) => {
-  expect(reason(facts)).toContain(expected);
+  expect(String(reason(facts))).toContain(expected);
 });
 
 test.each([

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { stringify } from "yaml";
 import { Reach } from "../../src/access/reach.ts";
 import { openApp, rulesOf } from "../../src/app/app.ts";
+import { toMarkdown } from "../../src/base/messages.ts";
 import { completeHome, homeAt } from "../../src/config/home.ts";
 import { Settings } from "../../src/config/settings.ts";
 import { FEATURES } from "../../src/features/index.ts";
@@ -59,7 +60,7 @@ export function makeRun({ settings = { config: {} }, read = [], ...overrides } =
     ask: async ({ action }) => {
       throw new Error(`Asked for ${action}`);
     },
-    announce: (line) => announced.push(line),
+    announce: (line) => announced.push(toMarkdown(line)),
     announced,
     ...overrides,
   };
