@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { workingFolderOf } from "../../src/access/audiences.ts";
 import { handOutGroupFiles } from "../../src/features/shell/saved-files.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
-import { uniqueSleep } from "../sandbox/support.ts";
+import { uniqueSleep } from "../shell/support.ts";
 import { call, lastText, waitForMessage } from "../support/limpet.ts";
 import { openTestApp } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { DAY_MS } from "../../src/base/duration.ts";
 import { latch } from "../faults/support.ts";
-import { uniqueSleep } from "../sandbox/support.ts";
+import { uniqueSleep } from "../shell/support.ts";
 import { call, lastText } from "../support/limpet.ts";
 import { startWorld, until, waitingFor } from "./support.ts";
 

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { workingFolderOf } from "../../src/access/audiences.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
 import { latch } from "../faults/support.ts";
-import { uniqueSleep } from "../sandbox/support.ts";
+import { uniqueSleep } from "../shell/support.ts";
 import { call, lastText } from "../support/limpet.ts";
 import { startWorld, until, waitingFor } from "./support.ts";
 

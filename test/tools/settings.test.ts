@@ -5,7 +5,7 @@ import { readText } from "../../src/base/files.ts";
 import { homeAt } from "../../src/config/home.ts";
 import { requireKnownKey } from "../../src/config/keys.ts";
 import { settingsTool } from "../../src/features/settings/tool.ts";
-import { startPodman } from "../sandbox/machines.ts";
+import { startPodman } from "../shell/machines.ts";
 import { call, lastText, launch, limpet, startLimpet } from "../support/limpet.ts";
 import { MODEL_KEY } from "../support/model.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";

@@ -77,7 +77,9 @@ describe.skipIf(missing("bwrap"))("in the sandbox", () => {
     const { execPath } = process;
     process.execPath = node;
     onTestFinished(() => void Object.assign(process, { execPath }));
-    const { output } = await open({ mounts: [users] }, {}, user).exec(`${node} -p "'node runs'"; cd ${users}; find . -type f | sort`);
+    const { output } = await open({ mounts: [users] }, {}, user).exec(
+      `${node} -p "'node runs'"; cd ${users}; find . -type f | sort`,
+    );
     expect(output).toBe("node runs\n./ann/.local/bin/node\n./shared\n");
   });
 
