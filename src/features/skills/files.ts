@@ -3,8 +3,7 @@
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
-import { readText, sha256, writeWhole } from "../../base/files.ts";
-import { isText } from "../../documents/documents.ts";
+import { isText, readText, sha256, writeWhole } from "../../base/files.ts";
 import { BINARY, type Edit, editFiles, isBinary, removeFile } from "../../store/journey-edits.ts";
 import { say } from "./messages.ts";
 
