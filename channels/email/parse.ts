@@ -45,7 +45,7 @@ const AS_TEXT: HtmlToTextOptions = {
 };
 
 /** The parser converts no HTML that stands beside an attachment, and runs a table's cells together. */
-function bodyOf({ text, html, headerLines }: ParsedMail): string {
+export function bodyOf({ text, html, headerLines }: ParsedMail): string {
   const isHtml = headerLines.some(({ line }) => /^content-type:\s*text\/html/i.test(line));
   return (!isHtml && text?.trim()) || convert((html || "").slice(0, MAX_HTML_CHARS), AS_TEXT);
 }

@@ -3,10 +3,13 @@
 import { once } from "node:events";
 import { parentPort, Worker } from "node:worker_threads";
 import { builtFile } from "./build.ts";
-import { messageOf, UserError } from "./errors.ts";
+import { codeOf, messageOf, UserError } from "./errors.ts";
 
 const MOST_AT_ONCE = 3;
 const HEAP_MB = 512;
+/** Buffers and WebAssembly lie outside the heap, and show only in the growth of the whole process. */
+const GROWTH_MB = 1024;
+const TOO_LARGE = { problem: "It takes more memory than one file may use." };
 
 type Reading = { text: string } | { problem: string };
 
@@ -34,10 +37,16 @@ async function runWorker(entry: string, workerData: unknown, signal: AbortSignal
   signal.throwIfAborted();
   const resourceLimits = { maxOldGenerationSizeMb: HEAP_MB };
   const worker = new Worker(builtFile(`${entry}.js`), { workerData, resourceLimits });
+  const mostBytes = process.memoryUsage.rss() + GROWTH_MB * 2 ** 20;
+  const watch = setInterval(() => process.memoryUsage.rss() > mostBytes && worker.emit("message", TOO_LARGE), 100);
   try {
     const [reading] = await once(worker, "message", { signal });
     return reading;
+  } catch (error) {
+    if (codeOf(error) === "ERR_WORKER_OUT_OF_MEMORY") return TOO_LARGE;
+    throw error;
   } finally {
+    clearInterval(watch);
     void worker.on("error", () => {}).terminate();
   }
 }

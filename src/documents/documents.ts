@@ -1,60 +1,57 @@
 import { createHash } from "node:crypto";
 import { unlessAborted, withDeadline } from "../base/abort.ts";
-import { UserError } from "../base/errors.ts";
+import { textOf, UserError } from "../base/errors.ts";
 import { isText } from "../base/files.ts";
 import { readInWorker } from "../base/workers.ts";
+import { type Format, formatOf } from "./formats.ts";
 import { say } from "./messages.ts";
+import { scansIn } from "./scans.ts";
+import { decodeText } from "./text.ts";
 
-const PDF_SECONDS = 60;
-const PDFS_KEPT = 3;
-/** By a digest of the file, oldest first, since a long PDF is read a page at a time. */
-const pdfTexts = new Map<string, string>();
+export { imageType } from "./formats.ts";
 
-/** The text of a PDF or of a text file. Anything else is a `UserError` that mentions `name`. */
+const SECONDS = 60;
+const KEPT = 3;
+/** By a digest of the file, oldest first, since a long document is read a page at a time. */
+const texts = new Map<string, string>();
+
+/** What the worker is asked for: a document's text, or a picture of one page of a PDF. */
+export type Job = { data: Uint8Array } & ({ format: Format } | { page: number });
+
+/** The text of a PDF, an Office file, a mail or a text file. Anything else is a `UserError` that mentions `name`. */
 export async function documentText(
   data: Buffer,
   name: string,
   signal = new AbortController().signal,
   encoding?: string,
 ): Promise<string> {
-  if (!isPdf(data)) return decode(data, name, encoding || "UTF-8").replace(/\r\n?/g, "\n");
+  const format = formatOf(data, name);
+  if (!format) return decodeText(data, name, encoding || undefined);
   const digest = createHash("sha256").update(data).digest("base64");
-  const text = pdfTexts.get(digest) ?? (await pdfTextApart(data, name, signal));
-  pdfTexts.set(digest, text);
-  for (const old of [...pdfTexts.keys()].slice(0, -PDFS_KEPT)) pdfTexts.delete(old);
+  const text = texts.get(digest) ?? (await apart({ data, format }, name, signal));
+  texts.set(digest, text);
+  for (const old of [...texts.keys()].slice(0, -KEPT)) texts.delete(old);
   return text;
 }
 
-function decode(data: Buffer, name: string, encoding: string): string {
-  try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(data);
-    if (!text.includes("\0")) return text;
-  } catch (error) {
-    if (error instanceof RangeError) throw new UserError(say.unknownEncoding({ encoding }));
-  }
-  throw new UserError(say.notText({ name, encoding, bytes: data.length }));
+/** Pictures of the first scanned pages that `part` of a document's text marks. */
+export async function scannedPages(data: Buffer, name: string, part: string, signal: AbortSignal) {
+  const images: { data: Buffer; mime: string }[] = [];
+  for (const page of formatOf(data, name) === "pdf" ? scansIn(part) : [])
+    images.push({ data: Buffer.from(await apart({ data, page }, name, signal), "base64"), mime: "image/jpeg" });
+  return images;
 }
-
-export const isPdf = (data: Buffer): boolean => data.toString("latin1", 0, 5) === "%PDF-";
 
 export function assertText(data: Buffer, name: string): void {
   if (!isText(data)) throw new UserError(say.notUtf8({ name, bytes: data.length }));
 }
 
-function pdfTextApart(data: Buffer, name: string, parent: AbortSignal): Promise<string> {
-  const overdue = () => new UserError(say.pdfTooSlow({ name, seconds: PDF_SECONDS }));
-  return withDeadline(parent, PDF_SECONDS * 1000, overdue, (signal) =>
-    unlessAborted(readInWorker("pdf-worker", { data, name }, signal), signal),
+function apart(job: Job, name: string, parent: AbortSignal): Promise<string> {
+  const overdue = () => new UserError(say.tooSlow({ name, seconds: SECONDS }));
+  return withDeadline(parent, SECONDS * 1000, overdue, (signal) =>
+    unlessAborted(readInWorker("document-worker", job, signal), signal).catch((error: unknown) => {
+      signal.throwIfAborted();
+      throw new UserError(say.unreadable({ name, cause: textOf(error) }));
+    }),
   );
 }
-
-const IMAGE_SIGNATURES = {
-  "image/png": /^\x89PNG\r\n/,
-  "image/jpeg": /^\xff\xd8\xff/,
-  "image/gif": /^GIF8[79]a/,
-  "image/webp": /^RIFF.{4}WEBP/s,
-};
-
-/** The type of an image that models accept, by its first bytes. */
-export const imageType = (data: Buffer): string | undefined =>
-  Object.entries(IMAGE_SIGNATURES).find(([, signature]) => signature.test(data.toString("latin1", 0, 12)))?.[0];

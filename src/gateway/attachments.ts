@@ -7,7 +7,7 @@ import type { Run } from "../agent/tool.ts";
 import { unlessAborted } from "../base/abort.ts";
 import { messageOf, textOf, UserError } from "../base/errors.ts";
 import type { Message } from "../base/messages.ts";
-import { documentText, imageType } from "../documents/documents.ts";
+import { documentText, imageType, scannedPages } from "../documents/documents.ts";
 import { DESCRIBE_IMAGE } from "../models/models.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Image } from "../store/transcript.ts";
@@ -62,8 +62,10 @@ export class Attachments {
       try {
         const data = await unlessAborted(this.download(attachment, channel, run.signal), run.signal);
         if (attachment.kind === "voice") pieces.push(await this.transcribe(data, name, isOwn, run));
-        else
-          pieces.push(await this.present(data, `inbox/${item.id}${index > 0 ? `.${index}` : ""}-${name}`, run, model));
+        else {
+          const path = `inbox/${item.id}${index > 0 ? `.${index}` : ""}-${name}`;
+          pieces.push(...(await this.present(data, path, run, model)));
+        }
       } catch (error) {
         run.signal.throwIfAborted();
         const refusal = say.attachmentRefused({ name, problem: textOf(error) });
@@ -91,20 +93,33 @@ export class Attachments {
     return { note: "[A voice note, transcribed:]", said: words };
   }
 
-  private async present(data: Buffer, path: string, run: Run, model: string | undefined): Promise<Piece> {
-    const { models, store, agent, settings, extensions } = this.core;
+  private async present(data: Buffer, path: string, run: Run, model: string | undefined): Promise<Piece[]> {
+    const { settings, extensions } = this.core;
     // A guest has no file tools, and no place among the owner's files.
     const isSaved = may.useFiles(run.origin);
     if (isSaved) await extensions.saveFile(path, data, run);
     const label = `[Attached: ${path}, ${data.length} bytes${isSaved ? ", saved in your working folder" : ""}]`;
     const mime = imageType(data);
-    if (!mime) {
-      const text = await documentText(data, path).catch(
-        (error: unknown) => `(Its text cannot be read: ${messageOf(error)})`,
-      );
-      const start = clip(settings.secrets.mask(text), INLINE_TOKENS);
-      return { note: text ? `${label}\n${outsideText(path, start)}` : label, outside: true };
-    }
+    if (mime) return [await this.show({ data, mime }, label, path, run, model)];
+    const text = await documentText(data, path, run.signal).catch((error: unknown) => {
+      run.signal.throwIfAborted();
+      return `(Its text cannot be read: ${messageOf(error)})`;
+    });
+    const start = clip(settings.secrets.mask(text), INLINE_TOKENS);
+    const pieces: Piece[] = [{ note: text ? `${label}\n${outsideText(path, start)}` : label, outside: true }];
+    for (const [at, scan] of (await scannedPages(data, path, start, run.signal)).entries())
+      pieces.push(await this.show(scan, `[Scan ${at + 1} of those marked in ${path}]`, path, run, model));
+    return pieces;
+  }
+
+  private async show(
+    { data, mime }: { data: Buffer; mime: string },
+    label: string,
+    path: string,
+    run: Run,
+    model: string | undefined,
+  ): Promise<Piece> {
+    const { models, store, agent } = this.core;
     const image = store.media.save(data, mime);
     const { seesImages } = await models.describe({ model }, run.signal);
     if (seesImages || !models.hasOwn("vision")) return { note: label, image, outside: true };

@@ -1,24 +1,13 @@
 // Makes a picture upright and small enough for every provider, as a JPEG in base64.
 import { workerData } from "node:worker_threads";
 import jpegDecoder from "@jsquash/jpeg/codec/dec/mozjpeg_dec.wasm";
-import jpegEncoder from "@jsquash/jpeg/codec/enc/mozjpeg_enc.wasm";
 import decodeJpeg, { init as initJpegDecoder } from "@jsquash/jpeg/decode.js";
-import encodeJpeg, { init as initJpegEncoder } from "@jsquash/jpeg/encode.js";
 import pngDecoder from "@jsquash/png/codec/pkg/squoosh_png_bg.wasm";
 import { decode as decodePng, init as initPngDecoder } from "@jsquash/png/decode.js";
 import webpDecoder from "@jsquash/webp/codec/dec/webp_dec.wasm";
 import decodeWebp, { init as initWebpDecoder } from "@jsquash/webp/decode.js";
 import { answerWith } from "../base/workers.ts";
-
-/** Four bytes for each: red, green, blue and opacity. */
-interface Pixels {
-  data: Uint8ClampedArray;
-  width: number;
-  height: number;
-}
-
-/** The codecs would print their warnings into a reply in the terminal. */
-const quietly = (wasmBinary: Uint8Array) => ({ wasmBinary, printErr() {} });
+import { type Pixels, quietly, toJpeg } from "../documents/jpeg.ts";
 
 async function decode(data: ArrayBuffer, type: string): Promise<Pixels> {
   if (type === "png") return initPngDecoder(pngDecoder).then(() => decodePng(data));
@@ -49,9 +38,7 @@ function scaled(source: Pixels, longestSide: number): Pixels {
 }
 
 async function shrink({ data, type, longestSide }: { data: ArrayBuffer; type: string; longestSide: number }) {
-  const pixels = scaled(await decode(data, type), longestSide);
-  await initJpegEncoder(quietly(jpegEncoder));
-  return Buffer.from(await encodeJpeg(pixels, { quality: 80, progressive: false })).toString("base64");
+  return toJpeg(scaled(await decode(data, type), longestSide));
 }
 
 await answerWith(shrink(workerData));

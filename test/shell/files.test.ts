@@ -64,7 +64,7 @@ test("says what is wrong with a file that cannot be read", async () => {
   await expect(read("none")).rejects.toThrow("none does not exist");
   await expect(read(".")).rejects.toThrow("is a folder");
   await expect(read("data")).rejects.toThrow("not UTF-8 text");
-  await expect(read("broken.pdf")).rejects.toThrow("broken.pdf cannot be read as a PDF");
+  await expect(read("broken.pdf")).rejects.toThrow("broken.pdf cannot be read: It is damaged");
   await expect(read("huge")).rejects.toThrow("larger than 50 MB");
 });
 
@@ -82,13 +82,13 @@ trailer<</Root 1 0 R>>`;
   const png = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
   writeFileSync(file("bill"), pdf);
   writeFileSync(file("picture"), png);
-  expect(await read("bill")).toBe("Invoice 42");
+  expect(await read("bill")).toBe("[Page 1 of 1]\nInvoice 42");
   const startsWorker = vi.fn();
   process.once("worker", startsWorker);
-  expect(await read("bill", 8)).toBe("42");
+  expect(await read("bill", 22)).toBe("42");
   expect(startsWorker).not.toHaveBeenCalled();
   writeFileSync(file("bill"), pdf.replace("Invoice 42", "Invoice 43"));
-  expect(await read("bill", 8)).toBe("43");
+  expect(await read("bill", 22)).toBe("43");
   expect(startsWorker).toHaveBeenCalled();
   expect((await read("picture")).images).toEqual([{ data: png, mime: "image/png" }]);
 });

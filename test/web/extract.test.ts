@@ -79,7 +79,7 @@ trailer<</Root 1 0 R>>`;
     "/table": [pdf],
     "/zip": [gzipSync("x"), { "content-type": "application/octet-stream" }],
   });
-  expect(await read("/table")).toBe("High water");
+  expect(await read("/table")).toBe("[Page 1 of 1]\nHigh water");
   await expect(read("/zip")).rejects.toThrow("is not UTF-8 text");
 });
 

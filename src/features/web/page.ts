@@ -2,8 +2,15 @@ import { unescape as decode } from "node:querystring";
 import type { ApprovalRequest, Run } from "../../agent/tool.ts";
 import { readInWorker } from "../../base/workers.ts";
 import type { Config } from "../../config/schema/index.ts";
+import { documentText } from "../../documents/documents.ts";
+import { formatOf } from "../../documents/formats.ts";
 import { withinTimeout } from "./deadline.ts";
-import { download, refusePrivateLiteral, webUrl } from "./download.ts";
+import { type Download, download, refusePrivateLiteral, webUrl } from "./download.ts";
+
+interface Page {
+  text: string;
+  data: Buffer;
+}
 
 /** Throws for an address that no yes would open. */
 export function approvalToRead(address: string, { reach }: Run): ApprovalRequest | undefined {
@@ -13,21 +20,28 @@ export function approvalToRead(address: string, { reach }: Run): ApprovalRequest
 }
 
 /** A page or document as plain text. The wait for a yes to a redirect does not count against `web.timeout`. */
-export async function readPage(address: string, web: Config["web"], run: Run): Promise<string> {
+export async function readPage(address: string, web: Config["web"], run: Run): Promise<Page> {
   const { reach } = run;
   const start = webUrl(address);
   const written = reach.isHarmless(start) ? "" : decode(start.pathname + start.search);
   for (let url = start; ; ) {
     const page = await withinTimeout("Reading the page", web.timeout, run.signal, async (signal) => {
       const found = await download(url, { reach, megabytes: web.page_mb, signal });
-      return found instanceof URL ? found : readInWorker("page-worker", found, signal);
+      return found instanceof URL ? found : read(found, signal);
     });
-    if (typeof page === "string") {
-      reach.noteAddresses(page, written);
+    if (!(page instanceof URL)) {
+      reach.noteAddresses(page.text, written);
       return page;
     }
     url = page;
     const request = reach.approvalToOpen(url);
     if (request) await run.ask(request);
   }
+}
+
+async function read(found: Download, signal: AbortSignal): Promise<Page> {
+  const data = Buffer.from(found.bytes);
+  const name = /^message\/rfc822/i.test(found.contentType) ? "message.eml" : "The page";
+  const text = formatOf(data, name) ? documentText(data, name, signal) : readInWorker("page-worker", found, signal);
+  return { text: await text, data };
 }

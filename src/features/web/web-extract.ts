@@ -1,7 +1,10 @@
 import * as z from "zod";
+import { pageFor } from "../../agent/pages.ts";
 import { defineTool, type Run, WORKING_RUNS } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { messageOf } from "../../base/errors.ts";
+import { scannedPages } from "../../documents/documents.ts";
+import { lengthWithScans } from "../../documents/scans.ts";
 import instructions from "./web-extract.md";
 
 /** About 25,000 tokens of English, which bounds what one page can cost. */
@@ -25,17 +28,21 @@ export function webExtractTool({ settings, agent }: App) {
 
   return defineTool({
     name: "web_extract",
-    description: "Read a web page or PDF. A long one is summarised, with `question` in mind.",
-    input: z.object({ url: z.string(), question: z.string().optional() }),
+    description: "Read a web page or document. A long one is summarised for `question`, or read from `offset`.",
+    input: z.object({ url: z.string(), question: z.string().optional(), offset: z.number().min(0).optional() }),
     longResults: true,
     runs: WORKING_RUNS,
     guests: true,
     approval: async ({ url }, run) => (await import("./page.ts")).approvalToRead(url, run),
-    async run({ url, question }, run) {
+    async run({ url, question, offset }, run) {
       const { web } = settings.config;
       const page = await (await import("./page.ts")).readPage(url, web, run);
-      const text = page.length > web.page_chars ? await shorten(settings.secrets.mask(page), question, run) : page;
-      return text || "The page holds no text. It may need a browser to run its scripts.";
+      const whole = settings.secrets.mask(page.text);
+      if (!whole) return "The page holds no text. It may need a browser to run its scripts.";
+      if (offset === undefined && whole.length > web.page_chars) return shorten(whole, question, run);
+      const text = pageFor(run, whole, { offset, length: lengthWithScans(whole, offset) });
+      const images = await scannedPages(page.data, "The page", text, run.signal);
+      return images.length > 0 ? { text, images } : text;
     },
   });
 }

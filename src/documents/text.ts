@@ -1,0 +1,13 @@
+import { UserError } from "../base/errors.ts";
+import { say } from "./messages.ts";
+
+/** Never guesses, since a wrong guess misreads in silence. */
+export function decodeText(data: Buffer, name: string, encoding = "UTF-8"): string {
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(data);
+    if (!text.includes("\0")) return text.replace(/\r\n?/g, "\n");
+  } catch (error) {
+    if (error instanceof RangeError) throw new UserError(say.unknownEncoding({ encoding }));
+  }
+  throw new UserError(say.notText({ name, encoding, bytes: data.length }));
+}
