@@ -1,7 +1,11 @@
+import { lookup as lookupWith } from "node:dns";
 import { lookup } from "node:dns/promises";
+import { isIP, type LookupFunction } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import ipaddr from "ipaddr.js";
-import { portOf } from "../base/proxy-address.ts";
+import { UserError } from "../base/errors.ts";
+import { proxyFor } from "../base/proxy.ts";
+import { hostOf, portOf } from "../base/proxy-address.ts";
 
 /** The old way to write an IPv4 address inside an IPv6 one, which ipaddr.js counts as unicast. */
 const IPV4_COMPATIBLE = "::/96";
@@ -14,6 +18,30 @@ const ADDRESS_IN_NAME = /(?<=^|[.-])(?=((?:\d{1,3}[.-]){3}\d{1,3})[.-])/g;
 /** Where a proxy is needed, local DNS may never answer. */
 const LOOKUP_MS = 5000;
 
+const notPublic = ({ hostname }: URL): UserError =>
+  new UserError(`${hostname} is not a public address. An owner can list it under web.allow_private, for owners' use.`);
+
+/** A socket looks up only names. Those are checked after any question, since a look-up can itself carry data out. */
+export function refusePrivateLiteral(url: URL, allowed: readonly string[]): void {
+  if (isIP(hostOf(url)) && !mayReach(url, hostOf(url), allowed)) throw notPublic(url);
+}
+
+/** The way to `url` if it is public or allowed: through the owner's proxy, or by a socket that uses `lookup`. */
+export async function routeTo(url: URL, allowed: readonly string[]): Promise<{ proxy?: URL; lookup?: LookupFunction }> {
+  refusePrivateLiteral(url, allowed);
+  const proxy = proxyFor(url);
+  if (proxy && !isIP(hostOf(url)) && !(await mayReachByName(url, allowed))) throw notPublic(url);
+  if (proxy) return { proxy };
+  return {
+    // Checks the very addresses that the socket is given, so a name cannot resolve one way now and another later.
+    lookup: (hostname, options, done) =>
+      lookupWith(hostname, { ...options, all: true }, (error, found) => {
+        const reachable = found?.filter(({ address }) => mayReach(url, address, allowed)) ?? [];
+        done(error ?? (reachable.length === 0 ? notPublic(url) : null), reachable);
+      }),
+  };
+}
+
 /** Whether `address`, to which the host of `url` resolves, is public or matches an entry of `allowed`. */
 export function mayReach(url: URL, address: string, allowed: readonly string[]): boolean {
   const isPublic = ipaddr.process(address).range() === "unicast" && !isWithin(address, IPV4_COMPATIBLE);
@@ -24,7 +52,7 @@ export function mayReach(url: URL, address: string, allowed: readonly string[]):
  * For a name that a proxy will resolve. The proxy may pick any of its addresses, so all that local DNS knows must pass.
  * That may fail or lie, so the name itself must pass too.
  */
-export async function mayReachByName(url: URL, allowed: readonly string[]): Promise<boolean> {
+async function mayReachByName(url: URL, allowed: readonly string[]): Promise<boolean> {
   if (isListed(url, allowed)) return true;
   const answers = await Promise.race([
     lookup(url.hostname, { all: true }).catch(() => []),
@@ -41,7 +69,8 @@ export async function mayReachByName(url: URL, allowed: readonly string[]): Prom
   return [...known, ...written].every((address) => !ipaddr.isValid(address) || mayReach(url, address, allowed));
 }
 
-const isListed = (url: URL, allowed: readonly string[]): boolean =>
+/** Whether an entry is its host, with its port or with none. */
+export const isListed = (url: URL, allowed: readonly string[]): boolean =>
   allowed.some((entry) => [url.hostname, `${url.hostname}:${portOf(url)}`].includes(entry.toLowerCase()));
 
 function isWithin(address: string, addressOrRange: string): boolean {

@@ -52,12 +52,12 @@ async function withTls(url: URL, socket: Socket, signal: AbortSignal): Promise<S
   return secured;
 }
 
-const dialProxy = (proxy: URL, signal: AbortSignal): Promise<Socket> =>
+export const dialProxy = (proxy: URL, signal: AbortSignal): Promise<Socket> =>
   dial(proxy, signal)
     .then((socket) => withTls(proxy, socket, signal))
     .catch((error) => Promise.reject(failureOf(proxy, `cannot be reached: ${codeOf(error) ?? error}`, error)));
 
-function loginHeader(proxy: URL): Record<string, string> {
+export function loginHeader(proxy: URL): Record<string, string> {
   const { user, password } = loginOf(proxy);
   return user || password
     ? { "proxy-authorization": `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}` }

@@ -9,6 +9,7 @@ import { learning } from "./learning/index.ts";
 import { mcp } from "./mcp/index.ts";
 import { memory } from "./memory/index.ts";
 import { migrate } from "./migrate/index.ts";
+import { network } from "./network/index.ts";
 import { send } from "./send/index.ts";
 import { settings } from "./settings/index.ts";
 import { shell } from "./shell/index.ts";
@@ -20,6 +21,7 @@ import { web } from "./web/index.ts";
 /** Their order is that of the tools and sections in the prompt. A feature may use only those above it. */
 export const FEATURES: Feature[] = [
   tasks,
+  network,
   shell,
   memory,
   skills,

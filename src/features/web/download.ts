@@ -1,12 +1,8 @@
-import { lookup } from "node:dns";
-import { isIP, type LookupFunction } from "node:net";
 import { getStreamAsBuffer, MaxBufferError } from "get-stream";
 import { Agent, type Dispatcher, fetch, type Response } from "undici";
-import { mayReach, mayReachByName } from "../../access/addresses.ts";
+import { refusePrivateLiteral, routeTo } from "../../access/addresses.ts";
 import type { Reach } from "../../access/reach.ts";
 import { UserError } from "../../base/errors.ts";
-import { proxyFor } from "../../base/proxy.ts";
-import { hostOf } from "../../base/proxy-address.ts";
 
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -60,30 +56,11 @@ export function webUrl(address: string, base?: URL): URL {
   throw new UserError("Only a full http:// or https:// address can be read.");
 }
 
-const notPublic = ({ hostname }: URL): UserError =>
-  new UserError(`${hostname} is not a public address. An owner can list it under web.allow_private, for owners' use.`);
-
-/** A socket looks up only names. Those are checked after any question, since a look-up can itself carry data out. */
-export function refusePrivateLiteral(url: URL, allowed: readonly string[]): void {
-  if (isIP(hostOf(url)) && !mayReach(url, hostOf(url), allowed)) throw notPublic(url);
-}
-
 /** A way to `url` alone, if its name is public or allowed. */
 async function guardedDispatcher(url: URL, allowed: readonly string[]): Promise<Dispatcher> {
-  const refusal = notPublic(url);
-  const proxy = proxyFor(url);
-  if (proxy) {
-    if (!isIP(hostOf(url)) && !(await mayReachByName(url, allowed))) throw refusal;
-    return (await import("../../base/tunnel.ts")).routingDispatcher(() => proxy);
-  }
-
-  // Checks the very addresses that the socket is given, so a name cannot resolve one way now and another later.
-  const guardedLookup: LookupFunction = (hostname, options, done) =>
-    lookup(hostname, { ...options, all: true }, (error, found) => {
-      const reachable = found?.filter(({ address }) => mayReach(url, address, allowed)) ?? [];
-      done(error ?? (reachable.length === 0 ? refusal : null), reachable);
-    });
-  return new Agent({ connect: { lookup: guardedLookup, autoSelectFamily: true } });
+  const { proxy, lookup } = await routeTo(url, allowed);
+  if (proxy) return (await import("../../base/tunnel.ts")).routingDispatcher(() => proxy);
+  return new Agent({ connect: { lookup, autoSelectFamily: true } });
 }
 
 /** Counts bytes after decompression, and stops at the limit. */

@@ -1,11 +1,12 @@
 import { unescape as decode } from "node:querystring";
+import { refusePrivateLiteral } from "../../access/addresses.ts";
 import type { ApprovalRequest, Run } from "../../agent/tool.ts";
 import { readInWorker } from "../../base/workers.ts";
 import type { Config } from "../../config/schema/index.ts";
 import { documentText } from "../../documents/documents.ts";
 import { formatOf } from "../../documents/formats.ts";
 import { withinTimeout } from "./deadline.ts";
-import { type Download, download, refusePrivateLiteral, webUrl } from "./download.ts";
+import { type Download, download, webUrl } from "./download.ts";
 
 interface Page {
   text: string;
