@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { applyFile, exportFile } from "../../src/features/jobs/file.ts";
-import { GUEST, openScheduler } from "./support.ts";
+import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
+import { makeRun } from "../support/settings.ts";
+import { GUEST, OWNER, openScheduler } from "./support.ts";
 
 const FILE = `jobs:
   - name: digest
@@ -93,12 +95,46 @@ test("a key that jobs do not have is a mistake, since the job would run otherwis
   expect(world.jobs.table.list()).toEqual([]);
 });
 
-test("a text that a # cuts short is a warning, and a time that has passed is left out", async () => {
+test.each([
+  ["Pay invoice #42 by Friday", /^jobs.yaml:15: .*would lose "#42 by Friday".*quotes/],
+  ["#42 is due", /^jobs.yaml:15: .*would lose "#42 is due"/],
+  ["!Pills now", /^jobs.yaml:15: .*would lose "!Pills"/],
+  ["&more tea", /^jobs.yaml:15: .*would lose "&more"/],
+])("the reminder %s is refused with its line", async (text, message) => {
   const world = await openScheduler();
-  const warnings = [];
-  const source = FILE.replace("reminder: Tea", "reminder: Tea in room #42")
-    .replace("name: tea", "name: tea # green")
-    .replace("in 20m", "2026-01-01T09:00");
-  expect(apply(world, source, { warn: (warning) => warnings.push(warning) })).toContain("tea past");
-  expect(warnings).toEqual([expect.stringContaining('jobs.2.reminder ends before "#42"')]);
+  expect(() => apply(world, FILE.replace("reminder: Tea", `reminder: ${text}`))).toThrow(message);
+  apply(world, FILE.replace("reminder: Tea", `reminder: "${text}" # quoted`));
+  expect(world.jobs.require("tea").spec.reminder).toBe(text);
+});
+
+test("a comment is no mistake, and a time that has passed is left out", async () => {
+  const source = FILE.replace("name: tea", "name: tea # green").replace("in 20m", "2026-01-01T09:00");
+  expect(apply(await openScheduler(), source)).toContain("tea past");
+});
+
+test("a prune spares reminders made in any chat, and one undo takes back all that the file did", async () => {
+  const world = await openScheduler();
+  const remind = (name, origin) =>
+    world.requests.perform({ action: "create", name, schedule: "in 9h", reminder: "Go" }, makeRun({ origin }));
+  await remind("dentist", OWNER);
+  await remind("vet", TERMINAL_ORIGIN);
+  world.add({ name: "old", schedule: "in 5h", reminder: "Old" });
+  world.add({ name: "disk", schedule: "every 1h", script: "df" });
+  const before = exportFile(world.jobs);
+  const changes = ["digest created", "disk updated", "tea created", "old removed", "dentist spared", "vet spared"];
+  expect(apply(world, FILE, { prune: true, dryRun: true })).toEqual(changes);
+  expect([exportFile(world.jobs), world.store.journey.list().length]).toEqual([before, 2]);
+  expect(apply(world, FILE, { prune: true })).toEqual(changes);
+  apply(world, FILE, { prune: true });
+  world.store.journey.undo(world.store.journey.list()[0].id);
+  expect(exportFile(world.jobs)).toBe(before);
+});
+
+test("case and the encoding of accents make no second name, in any script", async () => {
+  const world = await openScheduler();
+  for (const name of ["Übung", "übung", "U\u0308BUNG"]) world.add({ name, schedule: "every 1h", reminder: name });
+  expect(apply(world, exportFile(world.jobs))).toEqual(["Übung unchanged"]);
+  expect(() => apply(world, FILE.replace("digest", "Чай").replace("name: tea", "name: чай"))).toThrow("earlier job");
+  world.jobs.remove("übung");
+  expect(world.jobs.table.list()).toEqual([]);
 });

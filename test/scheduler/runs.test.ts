@@ -1,6 +1,7 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { readText } from "../../src/base/files.ts";
 import { call, lastText } from "../support/limpet.ts";
 import { GUEST, OWNER_IN_GROUP, openScheduler } from "./support.ts";
 
@@ -308,4 +309,31 @@ test("a script's long output loses its middle, for the chat and for the model", 
   for (const text of [sent, read]) expect(text).toMatch(/```\n1\n2\n.*middle is left out.*\n50000\n```/s);
   expect(sent.length).toBeLessThanOrEqual(12_100);
   expect(read.length).toBeLessThan(82_000);
+});
+
+test.each([
+  ["edited", (world) => world.add({ script: "true" })],
+  ["removed", (world) => world.jobs.remove("job")],
+])("a job that is %s loses its running command, but not for a new schedule", async (_, change) => {
+  const world = await openScheduler();
+  world.add({ schedule: "every 1h", script: "echo $$ > pid; exec sleep 600" });
+  world.jobs.runNow("job");
+  const pid = () => Number(readText(join(world.home.files, "pid")));
+  await expect.poll(pid).toBeGreaterThan(0);
+  world.add({ schedule: "every 2h" });
+  expect(world.statuses("job")).toEqual(["running"]);
+  change(world);
+  await world.scheduler.idle();
+  expect(world.statuses("job")).toEqual(["cancelled"]);
+  await expect.poll(() => existsSync(`/proc/${pid()}`)).toBe(false);
+});
+
+test("removing a job stops what it left in the background", async () => {
+  const start = call("tool_call", { name: "process", arguments: { action: "start", command: "sleep 600" } });
+  const world = await openScheduler({ script: [start, "Started"] });
+  world.add({ schedule: "every 1h", prompt: "Serve", commands: ["sleep 600"] });
+  await world.pass("1h");
+  expect(world.tasks.table.running()).toHaveLength(1);
+  world.jobs.remove("job");
+  expect(world.tasks.table.running()).toEqual([]);
 });

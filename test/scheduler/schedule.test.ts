@@ -89,19 +89,18 @@ test.each([
   expect(toReport(answer)).toBe(report);
 });
 
-test("the real clock rings within a minute of waking from sleep, long before its timer would", async () => {
-  await import("node-cron");
-  vi.useFakeTimers({ now: Date.parse("2027-01-04T08:00:10Z"), toFake: ["Date", "setTimeout", "clearTimeout"] });
-  onTestFinished(() => void vi.useRealTimers());
-  const clock = systemClock();
-  const ring = vi.fn();
-  clock.setAlarm(Date.parse("2027-01-04T16:00Z"), ring);
-  await vi.advanceTimersByTimeAsync(5000);
-  await vi.dynamicImportSettled();
-  vi.setSystemTime(Date.parse("2027-01-04T17:00:30Z"));
-  await vi.advanceTimersByTimeAsync(60_000);
-  expect(ring).toHaveBeenCalled();
-  clock.setAlarm(null, ring);
-  await vi.dynamicImportSettled();
-  expect(vi.getTimerCount()).toBe(0);
-});
+test.each(["2028-01-04T17:00Z", "2026-01-04T08:00Z"])(
+  "the real clock rings within a minute of being set to %s",
+  (time) => {
+    vi.useFakeTimers({ now: Date.parse("2027-01-04T08:00:10Z") });
+    onTestFinished(() => void vi.useRealTimers());
+    const [clock, ring] = [systemClock(), vi.fn()];
+    clock.setAlarm(Date.parse("2027-01-04T16:00Z"), ring);
+    vi.setSystemTime(time);
+    vi.advanceTimersByTime(60_000);
+    expect(ring).toHaveBeenCalled();
+    clock.setAlarm(Date.now() + 1000, ring);
+    clock.setAlarm(null, ring);
+    expect(vi.getTimerCount()).toBe(0);
+  },
+);

@@ -170,3 +170,14 @@ test("an update keeps the job's name, however it was spelt", async () => {
   await use({ action: "update", name: '"my job"', schedule: "every 2h" });
   expect(world.jobs.table.list().map(({ spec }) => [spec.name, spec.schedule])).toEqual([["My Job", "every 2h"]]);
 });
+
+test("a second reminder of one name leaves the first, and the same request twice makes one", async () => {
+  const { world, use } = await open();
+  const first = { name: "dentist", schedule: "2027-01-05T09:00", reminder: "Dentist" };
+  await use(first);
+  await use(first);
+  expect(await use({ ...first, schedule: "2027-01-07T09:00" })).toMatch(/Created job "dentist-2".*"dentist" .*stays/s);
+  await use({ ...first, name: "Dentist", reminder: "Call them" });
+  await world.pass("7d");
+  expect(world.reports().sort()).toEqual(["Call them", "Dentist", "Dentist"]);
+});

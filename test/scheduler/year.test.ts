@@ -54,11 +54,17 @@ test.each(ZONES)(
       gapMs: minutes(3 * 1440),
       kind: fc.constantFrom("restart", "off", "sleep", "set back"),
     });
+    let floorMs = START;
     for (const { upMs, gapMs, kind } of fc.sample(event, { seed: hour * 60 + minute, numRuns: 200 })) {
       if (world.now() + upMs + gapMs >= END) break;
       await world.pass(world.now() + upMs);
+      const reachedMs = world.now();
       if (kind === "restart" || kind === "off") await world.restartAfter(world.now() + (kind === "off" ? gapMs : 0));
-      else world.jump(world.now() + (kind === "sleep" ? gapMs : -gapMs));
+      else if (kind === "sleep") world.jump(world.now() + gapMs);
+      else world.jump(Math.max(world.now() - gapMs, floorMs, reachedMs - 3 * DAY));
+      // Only slots that ran on time in the last three days are safe from a second run.
+      floorMs = Math.max(floorMs, kind === "sleep" || kind === "off" ? world.now() : reachedMs - 3 * DAY);
+      await world.scheduler.idle();
       collect();
     }
     await world.pass(END);

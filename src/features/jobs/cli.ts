@@ -144,7 +144,7 @@ export function register(program: Command, cli: Cli): void {
     .option("--json", "print JSON, with each report")
     .action((job: string | undefined, { limit, json }: { limit: number; json?: boolean }) =>
       withHeartbeat(({ jobs, settings }) => {
-        const runs = jobs.runs.history({ job, limit });
+        const runs = jobs.runs.history({ job: job && (jobs.table.get(job)?.spec.name ?? job), limit });
         if (job && runs.length === 0) jobs.require(job);
         if (json) printJson(runs.map(runJson));
         else print(runs.length > 0 ? joined(runs.map((run) => runLine(run, settings.config.timezone))) : say.noRuns());
@@ -155,13 +155,13 @@ export function register(program: Command, cli: Cli): void {
     .command("apply <file>")
     .description("make the jobs agree with a YAML file, by name")
     .option("--dry-run", "show what would change")
-    .option("--prune", "also remove the jobs that the file does not name")
+    .option("--prune", "also remove the jobs that the file does not name, but for reminders made in chat")
     .action((file: string, options: { dryRun?: boolean; prune?: boolean }) =>
       cli.withFeature(openJobs, ({ jobs }) => {
         const source = statSync(file, { throwIfNoEntry: false })?.isDirectory() ? undefined : readText(file);
         if (source === undefined) throw new UserError(say.noFile({ file }));
         for (const { name, change } of applyFile(jobs, file, source, { ...options, warn }))
-          print(change === "past" ? say.leftOut({ name }) : `${name}: ${change}`);
+          print(say.applied({ name, change }));
         if (options.dryRun) print(say.dryRun());
       }),
     );

@@ -1,24 +1,26 @@
 // jobs.yaml
 
 import { isDeepStrictEqual } from "node:util";
-import { isScalar, stringify } from "yaml";
+import { isScalar, stringify, visit } from "yaml";
 import * as z from "zod";
 import { isOwner } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import { mapping } from "../../config/schema/values.ts";
 import { type Problem, valueAt, YamlFile } from "../../config/yaml.ts";
-import { type Job, scheduleOf } from "./job.ts";
+import type { Edit } from "../../store/journey.ts";
+import { foldName, type Job, scheduleOf } from "./job.ts";
 import { hasSameSlots, type Jobs, TimePassed } from "./jobs.ts";
 import { say } from "./messages.ts";
 import { type JobInput, type JobSpec, jobSchema } from "./settings.ts";
+import { editOf, isMadeInChat, JOB_CHANGE } from "./undo.ts";
 
 const LONGEST_FILE = 2_000_000;
 const fileSchema = mapping({ jobs: z.array(jobSchema) });
 
 export interface Applied {
   name: string;
-  /** `past`: a one-off whose time is over, which is left out. */
-  change: "created" | "updated" | "unchanged" | "removed" | "past";
+  /** `past`: a one-off whose time is over, which is left out. `spared`: a reminder made in chat, which is not pruned. */
+  change: "created" | "updated" | "unchanged" | "removed" | "past" | "spared";
 }
 
 export interface ApplyOptions {
@@ -38,21 +40,31 @@ export function applyFile(jobs: Jobs, name: string, source: string, options: App
   if (source.length > LONGEST_FILE) throw new UserError(say.fileTooLong({ file: name, most: LONGEST_FILE }));
   const file = new YamlFile(name, source);
   const data = file.read();
-  file.refuse(unknownKeys(data));
+  file.refuse([...unknownKeys(data), ...cutTexts(file, data)]);
   const inputs = file.check(fileSchema, data, options.warn).jobs;
-  for (const problem of cutByComments(file, inputs)) options.warn(file.describe(problem));
-  const names = inputs.map((input) => input.name.toLowerCase());
+  // An older home may hold two spellings of a name, and each of those is its own job.
+  const names = inputs.map(({ name }) => jobs.table.get(name)?.spec.name ?? foldName(name));
   const problems: Problem[] = [];
+  const edits: Edit[] = [];
+  const noting = <Result>(name: string, work: () => Result): Result => {
+    const [old, result] = [jobs.table.get(name), work()];
+    const edit = editOf(old?.spec.name ?? name, old, jobs.table.get(name));
+    if (edit.before !== edit.after) edits.push(edit);
+    return result;
+  };
   try {
     return jobs.app.store.db.transaction(() => {
-      const unnamed = options.prune
-        ? ownersJobs(jobs).filter(({ spec }) => !names.includes(spec.name.toLowerCase()))
-        : [];
-      for (const { spec } of unnamed) jobs.remove(spec.name);
+      const unnamed = options.prune ? ownersJobs(jobs).filter(({ spec }) => !names.includes(spec.name)) : [];
+      const pruned = unnamed.map((job): Applied => {
+        const { name, reminder } = job.spec;
+        if (reminder && isMadeInChat(jobs, job)) return { name, change: "spared" };
+        noting(name, () => jobs.remove(name));
+        return { name, change: "removed" };
+      });
       const applied = inputs.flatMap((input, index): Applied[] => {
         try {
-          if (names.indexOf(input.name.toLowerCase()) < index) throw new UserError(say.nameTwice());
-          return [{ name: input.name, change: applyOne(jobs, input) }];
+          if (names.indexOf(names[index] ?? "") < index) throw new UserError(say.nameTwice());
+          return [{ name: input.name, change: noting(input.name, () => applyOne(jobs, input)) }];
         } catch (error) {
           if (error instanceof TimePassed) return [{ name: input.name, change: "past" }];
           if (!(error instanceof UserError)) throw error;
@@ -61,8 +73,11 @@ export function applyFile(jobs: Jobs, name: string, source: string, options: App
         }
       });
       file.refuse(problems);
-      applied.push(...unnamed.map(({ spec }): Applied => ({ name: spec.name, change: "removed" })));
+      applied.push(...pruned);
       if (options.dryRun) throw new DryRun(applied);
+      const summary = say.appliedFile({ file: name, count: edits.length });
+      if (edits.length > 0)
+        jobs.app.store.journey.record({ kind: JOB_CHANGE, subject: name, summary, audience: "private", edits });
       return applied;
     });
   } catch (thrown) {
@@ -71,30 +86,40 @@ export function applyFile(jobs: Jobs, name: string, source: string, options: App
   }
 }
 
+function jobsIn(data: unknown): unknown[] {
+  const jobs = valueAt(data, ["jobs"]);
+  return Array.isArray(jobs) ? jobs : [];
+}
+
 /** Without its `tz` or `enabled`, a job would run when it was not meant to. */
 function unknownKeys(data: unknown): Problem[] {
   const known = Object.keys(jobSchema.shape);
   const message = `is not a key of a job. They are: ${known.join(", ")}`;
-  const jobs = valueAt(data, ["jobs"]);
-  return (Array.isArray(jobs) ? jobs : []).flatMap((job, index) =>
+  return jobsIn(data).flatMap((job, index) =>
     Object.keys(typeof job === "object" ? { ...job } : {})
       .filter((key) => !known.includes(key))
       .map((key) => ({ path: ["jobs", index, key], message })),
   );
 }
 
-/** To YAML, `prompt: Check issue #42` ends before the `#`. */
-const cutByComments = (file: YamlFile, inputs: JobInput[]): Problem[] =>
-  inputs.flatMap((_, index) =>
+/** To YAML, `prompt: Check issue #42` ends before the `#`, and `reminder: !Pills now` begins after the first word. */
+function cutTexts({ document }: YamlFile, data: unknown): Problem[] {
+  const aliases = new Set<string>();
+  visit(document, { Alias: (_, { source }) => void aliases.add(source) });
+  const lostOf = (node: unknown): string | undefined => {
+    if (!isScalar(node) || node.type !== "PLAIN") return undefined;
+    if (/^\S/.test(node.comment ?? "")) return `#${node.comment}`;
+    if (node.tag?.startsWith("!")) return node.tag;
+    return node.anchor && !aliases.has(node.anchor) ? `&${node.anchor}` : undefined;
+  };
+  return jobsIn(data).flatMap((_, index) =>
     ["name", "prompt", "reminder", "script"].flatMap((key) => {
       const path = ["jobs", index, key];
-      const node = file.document.getIn(path, true);
-      const comment = isScalar(node) && node.type === "PLAIN" && /^\S+/.exec(node.comment ?? "")?.[0];
-      return comment
-        ? { path, message: `ends before "#${comment}", which starts a comment. Put quotes around it.` }
-        : [];
+      const lost = lostOf(document.getIn(path, true));
+      return lost ? { path, message: say.cutByYaml({ lost }) } : [];
     }),
   );
+}
 
 function applyOne(jobs: Jobs, input: JobInput & { name: string }): Applied["change"] {
   const old = jobs.table.get(input.name);

@@ -48,6 +48,7 @@ export function syncHeartbeat(jobs: Jobs): void {
     outside: false,
     paused: null,
     state: {},
+    plannedMs: nowMs,
     ...old,
     spec,
     anchorMs,

@@ -6,6 +6,7 @@ import type { Audience, Origin } from "../../store/origin.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import type { Sandbox } from "../shell/sandbox.ts";
 import type { Skills } from "../skills/skills.ts";
+import type { Tasks } from "../tasks/tasks.ts";
 import type { Clock } from "./clock.ts";
 import { parseSchedule, type Schedule } from "./schedule.ts";
 import type { JobSpec } from "./settings.ts";
@@ -35,13 +36,22 @@ export interface JobState {
   seenOutput?: string;
   /** The heartbeat's alerts of the last day. */
   alerts?: { digest: string; atMs: number }[];
+  /** From before the clock was set back. The next slot that is claimed ends it. */
+  formerPlan?: Plan;
 }
 
 export interface Job extends Definition {
   /** Null once it has no slot left. */
   nextRunMs: number | null;
+  /** What the clock said when that slot was worked out. */
+  plannedMs: number;
   state: JobState;
 }
+
+export type Plan = Pick<Job, "nextRunMs" | "anchorMs" | "plannedMs">;
+
+/** Names that differ only in case, or in how an accent is encoded, are one name. */
+export const foldName = (name: string): string => name.normalize().toLowerCase();
 
 export interface Destination {
   address: Address;
@@ -53,6 +63,7 @@ export interface JobContext extends App {
   clock: Clock;
   skills: Skills;
   sandbox: Sandbox;
+  tasks: Tasks;
 }
 
 export const scheduleOf = ({ spec, anchorMs }: Pick<Definition, "spec" | "anchorMs">): Schedule =>

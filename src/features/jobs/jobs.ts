@@ -46,6 +46,7 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
   draft(input: JobInput, origin: Origin = TERMINAL_ORIGIN, anchorMs = this.app.clock.now()): Definition {
     const { paused, ...spec } = this.read({ ...input, name: input.name ?? this.freeName(input) });
     const old = this.table.get(spec.name);
+    spec.name = old?.spec.name ?? spec.name;
     const wasPaused = old?.nextRunMs ? old.paused : null;
     const draft: Definition = {
       spec,
@@ -95,8 +96,10 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
       const isResumed = old?.paused && !paused;
       const keepsSlot = old && hasSameSlots(old, definition) && !(isResumed && isRecurring(old));
       const hasSameTask = old && old.spec.prompt === spec.prompt && old.spec.script === spec.script;
-      const state = hasSameTask ? { ...old.state, failures: 0, told: undefined } : {};
-      const job = { ...definition, nextRunMs: keepsSlot ? old.nextRunMs : this.firstSlot(definition), state };
+      const state = hasSameTask ? { ...old.state, failures: 0, told: undefined, formerPlan: undefined } : {};
+      const nextRunMs = keepsSlot ? old.nextRunMs : this.firstSlot(definition);
+      const job = { ...definition, nextRunMs, plannedMs: keepsSlot ? old.plannedMs : this.app.clock.now(), state };
+      if (old && !isDeepStrictEqual(workOf(old), workOf(job))) this.stopWork(spec.name);
       if (paused && !old?.paused) this.withdrawQueued(job);
       this.table.put(job);
       return job;
@@ -113,10 +116,11 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
   }
 
   /** Also stops a run in progress. */
-  remove(name: string): void {
-    if (name.toLowerCase() === HEARTBEAT) throw new UserError(say.heartbeatStays());
+  remove(given: string): void {
+    if (given.toLowerCase() === HEARTBEAT) throw new UserError(say.heartbeatStays());
     this.change(() => {
-      this.require(name);
+      const { name } = this.require(given).spec;
+      this.stopWork(name);
       this.cancelRuns(name);
       this.table.delete(name);
     });
@@ -155,13 +159,24 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
     return audienceOf(job.spec.name, destinations);
   }
 
-  /** From the first words of its task. */
-  freeName({ prompt, reminder, script }: JobInput, isTaken = (name: string) => !!this.table.get(name)): string {
+  /** Its own or the first words of its task, with a number if that is taken. */
+  freeName(
+    { name: wanted, prompt, reminder, script }: JobInput,
+    isTaken = (name: string) => !!this.table.get(name),
+  ): string {
     const words = (prompt ?? reminder ?? script ?? "").toLowerCase().match(/[\p{L}\p{N}\p{M}]{1,12}/gu) ?? ["job"];
-    const stem = words.slice(0, 3).join("-");
+    const stem = wanted || words.slice(0, 3).join("-");
     let name = stem;
     for (let number = 2; isTaken(name) || name === HEARTBEAT; number++) name = `${stem}-${number}`;
     return name;
+  }
+
+  /** Ends its run in progress, and what its runs have left working in the background. */
+  private stopWork(name: string): void {
+    const { tasks, clock } = this.app;
+    for (const run of this.runs.open(name))
+      if (run.status === "running") this.runs.end(run, { status: "cancelled" }, clock.now());
+    for (const { id, start } of tasks.table.running()) if (start.job === name) tasks.cancel(id);
   }
 
   /** A one-off gets its slot back, so that it runs when it is resumed. */
@@ -213,6 +228,9 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
     return this.runs.hasClaimed(definition.spec.name, schedule.atMs) ? null : schedule.atMs;
   }
 }
+
+/** What a job does, and may use for it. */
+const workOf = ({ spec }: Definition) => [spec.prompt, spec.script, spec.commands, spec.secrets];
 
 const isRecurring = (job: Definition): boolean => scheduleOf(job).kind !== "once";
 

@@ -57,6 +57,7 @@ export const say = defineMessages("jobs", {
   needsName: "Give the job's name.",
   thereAre: "There are: {names}.",
   nameTaken: 'The name "{name}" is taken. Choose another.',
+  namesakeStays: 'Job "{name}" was there already, and stays. If this one replaces it, remove it.',
   nameOfHeartbeat: 'The name "heartbeat" is taken by the job that reads HEARTBEAT.md. Choose another.',
   heartbeatOff: "The heartbeat is off, since heartbeat.every is 0s.",
   heartbeatStays: "The heartbeat cannot be removed. Pause it, or empty HEARTBEAT.md.",
@@ -93,7 +94,10 @@ export const say = defineMessages("jobs", {
   noFile: "There is no file {file}. `limpet cron export` writes one.",
   fileTooLong: "{file} is too long: it may have {most} characters.",
   nameTwice: "An earlier job has that name.",
-  leftOut: "{name}: left out, since its time has passed",
+  applied:
+    "{name}: {change, select, created {created} updated {updated} removed {removed} past {left out, since its time has passed} spared {kept, since it is a reminder made in chat} other {unchanged}}",
+  appliedFile: "Applied {file} to {count, plural, one {# job} other {# jobs}}",
+  cutByYaml: 'would lose "{lost}", which YAML does not read as text. Put quotes around the whole text.',
   dryRun: "This was a dry run, and nothing was changed.",
 
   // What went wrong in a run

@@ -2,6 +2,7 @@ import type { App, OpenFeature } from "../../app/feature.ts";
 import { toMs } from "../../base/duration.ts";
 import { openShell } from "../shell/open.ts";
 import { openSkills } from "../skills/open.ts";
+import { openTasks } from "../tasks/open.ts";
 import { cronCommand } from "./chat.ts";
 import { systemClock } from "./clock.ts";
 import { nextRunOf } from "./describe.ts";
@@ -14,7 +15,13 @@ const JOBS_IN_STATUS = 3;
 const KEPT_MS = toMs("30d");
 
 export function openJobs(app: App, clock = systemClock()) {
-  const context = { ...app, clock, skills: app.use(openSkills).skills, sandbox: app.use(openShell).sandbox };
+  const context = {
+    ...app,
+    clock,
+    skills: app.use(openSkills).skills,
+    sandbox: app.use(openShell).sandbox,
+    tasks: app.use(openTasks).tasks,
+  };
   const jobs = new Jobs(context);
   const scheduler = new Scheduler(jobs, context);
   const requests = new Requests(jobs, scheduler);

@@ -74,10 +74,16 @@ export class Requests {
       const subject = this.find(name, run.origin).spec.name;
       return recordChange(this.jobs, subject, run, () => String(this.act(action, name, run.origin)));
     }
-    const { old, draft } = this.plan(request, run);
+    const { old, draft, namesake } = this.plan(request, run);
     const job = recordChange(this.jobs, draft.spec.name, run, () => this.jobs.save(draft));
     const confirmed = await confirmation(!old, job, this.jobs);
-    return String(joined([confirmed, !this.scheduler.keepsTime && say.noGateway()]));
+    return String(
+      joined([
+        confirmed,
+        namesake && say.namesakeStays({ name: namesake.spec.name }),
+        !this.scheduler.keepsTime && say.noGateway(),
+      ]),
+    );
   }
 
   visible(origin: Origin): Job[] {
@@ -117,12 +123,17 @@ export class Requests {
     }
   }
 
-  private plan({ action, deliver, ...request }: JobRequest, run: Run): { old?: Job; draft: Definition } {
+  private plan(
+    { action, deliver, ...request }: JobRequest,
+    run: Run,
+  ): { old?: Job; draft: Definition; namesake?: Job } {
     const { jobs } = this;
     const { origin } = run;
     const input = may.scheduleWork(origin) ? request : asReminder(request);
     const isTaken = (name: string): boolean => !!jobs.table.get(storedName(name, origin));
-    const name = storedName(input.name || jobs.freeName(input, isTaken), origin);
+    const named = action === "create" && input.name ? jobs.live(storedName(input.name, origin)) : undefined;
+    const namesake = named && may.seeJobOf(origin, named.origin) && isAnother(input, named) ? named : undefined;
+    const name = storedName(input.name && !namesake ? input.name : jobs.freeName(input, isTaken), origin);
     const old = action === "update" ? this.find(input.name, origin) : jobs.live(name);
     if (old && (!may.seeJobOf(origin, old.origin) || old.spec.name === HEARTBEAT))
       throw new UserError(say.nameTaken({ name }));
@@ -138,7 +149,7 @@ export class Requests {
     );
     if (input.schedule) this.checkInterval(draft);
     const isOutside = input.reminder ? run.holdsOutsideText() : old?.outside;
-    return { old, draft: { ...draft, outside: draft.outside || Boolean(draft.spec.reminder && isOutside) } };
+    return { old, namesake, draft: { ...draft, outside: draft.outside || Boolean(draft.spec.reminder && isOutside) } };
   }
 
   private checkInterval(draft: Definition): void {
@@ -165,6 +176,12 @@ export class Requests {
     };
     return deliver.some(isElsewhere) ? say.askOutsideReminder() : undefined;
   }
+}
+
+/** Whether a whole new job only happens to have the name of one that exists: people have many a "dentist". */
+function isAnother({ schedule, reminder, prompt, script }: Partial<JobRequest>, { spec }: Job): boolean {
+  if (!schedule || !(reminder || prompt || script) || spec.name === HEARTBEAT) return false;
+  return schedule !== spec.schedule || reminder !== spec.reminder || prompt !== spec.prompt || script !== spec.script;
 }
 
 /** A guest's prompt is taken as the text to send. */

@@ -148,7 +148,7 @@ export class JobRunner {
   /** One kind of problem is told once, until a run goes well or most of a day has passed. */
   private alertOnce({ state }: Job, status: string, alert: Message): void {
     const atMs = this.app.clock.now();
-    if (state.told?.status === status && atMs - state.told.atMs < TELL_AGAIN_MS) return;
+    if (state.told?.status === status && Math.abs(atMs - state.told.atMs) < TELL_AGAIN_MS) return;
     state.told = { status, atMs };
     this.app.outbox.notifyOwner(alert);
   }

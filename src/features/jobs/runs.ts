@@ -2,6 +2,7 @@ import { fromStored, type Message, type Text, toStored } from "../../base/messag
 import type { Store } from "../../store/store.ts";
 
 const RUNS_KEPT = 100;
+export const LATE_AFTER_MS = 60_000;
 
 /** docs/jobs.md says what each means. */
 export type RunStatus =
@@ -130,6 +131,11 @@ export class Runs {
 
   hasClaimed(job: string, slotMs: number): boolean {
     return !!this.store.db.get("SELECT 1 FROM job_runs WHERE job = ? AND slotMs = ?", job, slotMs);
+  }
+
+  wasOnTime(job: string, slotMs: number): boolean {
+    const sql = "SELECT 1 FROM job_runs WHERE job = ? AND slotMs IS NOT NULL AND claimedMs BETWEEN ? AND ?";
+    return !!this.store.db.get(sql, job, slotMs, slotMs + LATE_AFTER_MS);
   }
 
   private withDeliveries({ posts, problem, ...run }: JobRun): PastRun {

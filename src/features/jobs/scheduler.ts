@@ -1,4 +1,5 @@
 import { Halt } from "../../agent/run.ts";
+import { DAY_MS } from "../../base/duration.ts";
 import { asDuration, asTime, type Message } from "../../base/messages.ts";
 import { explainFailure, failureText } from "../../store/database.ts";
 import { readChecks, restsUntilMs, syncHeartbeat } from "./heartbeat.ts";
@@ -6,10 +7,10 @@ import { HEARTBEAT, type Job, type JobContext, scheduleOf } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
 import { say } from "./messages.ts";
 import { JobRunner } from "./runner.ts";
-import type { JobRun } from "./runs.ts";
+import { type JobRun, LATE_AFTER_MS } from "./runs.ts";
 import { nextSlot } from "./schedule.ts";
+import { planToReturnTo, replanned } from "./set-back.ts";
 
-const LATE_AFTER_MS = 60_000;
 const STALLED_AFTER_MS = 150_000;
 const RETRY_STORE_MS = 60_000;
 /** Slots claimed in one tick, so that a backlog does not block chats. */
@@ -109,13 +110,14 @@ export class Scheduler {
     try {
       const started = store.db.transaction(() => {
         this.recover();
-        if (this.keepsTime) for (const job of this.jobs.table.due(clock.now(), BATCH)) this.claim(job, clock.now());
+        if (this.keepsTime) this.keepTime(clock.now());
         return this.startQueued();
       });
       for (const { run, isLight } of started) this.launch(run, isLight);
       const slotMs = this.keepsTime ? this.jobs.table.earliestSlotMs() : null;
       if (slotMs !== null && slotMs <= clock.now()) this.wakeSoon();
-      clock.setAlarm(slotMs, this.wakeSoon);
+      // With no slot in sight, a clock that is put right may still bring one back.
+      clock.setAlarm(this.keepsTime ? (slotMs ?? clock.now() + DAY_MS) : null, this.wakeSoon);
       this.problem = undefined;
     } catch (error) {
       this.problem = failureText(error);
@@ -129,7 +131,21 @@ export class Scheduler {
     const running = this.jobs.runs.running();
     for (const run of running) if (!this.active.has(run.id)) this.runner.recover(run);
     for (const [id, { controller }] of this.active)
-      if (!running.some((run) => run.id === id)) controller.abort(new Halt("stopped", "The job was removed."));
+      if (!running.some((run) => run.id === id))
+        controller.abort(new Halt("stopped", "The job was changed or removed."));
+  }
+
+  private keepTime(nowMs: number): void {
+    const { table, runs } = this.jobs;
+    const ahead = table.plannedAfter(nowMs + LATE_AFTER_MS, BATCH);
+    for (const job of ahead) table.put(replanned(job, runs, nowMs));
+    if (ahead.length === BATCH) this.wakeSoon();
+    for (const job of table.due(nowMs, BATCH)) {
+      const plan = planToReturnTo(job, nowMs);
+      job.state.formerPlan = undefined;
+      if (plan) table.put({ ...job, ...plan });
+      else this.claim(job, nowMs);
+    }
   }
 
   /** One run takes all the slots that have passed. */
@@ -138,7 +154,7 @@ export class Scheduler {
     const { name, missed, timezone } = job.spec;
     const schedule = scheduleOf(job);
     const restMs = name === HEARTBEAT ? restsUntilMs(this.app.settings.config, nowMs) : undefined;
-    table.put({ ...job, nextRunMs: restMs ?? nextSlot(schedule, nowMs) });
+    table.put({ ...job, nextRunMs: restMs ?? nextSlot(schedule, nowMs), plannedMs: nowMs });
     if (name === HEARTBEAT && (restMs !== undefined || !this.hasChecks())) return;
 
     const id = runs.add({ job: name, cause: "slot", slotMs: job.nextRunMs, claimedMs: nowMs });

@@ -1,5 +1,5 @@
 import type { Database } from "../../store/database.ts";
-import { HEARTBEAT, type Job } from "./job.ts";
+import { foldName, HEARTBEAT, type Job } from "./job.ts";
 
 type Row = Pick<Job, "nextRunMs" | "paused"> & { body: string };
 
@@ -14,7 +14,9 @@ export class JobTable {
   constructor(private readonly db: Database) {}
 
   get(name: string): Job | undefined {
-    const row = this.db.get<Row>("SELECT * FROM jobs WHERE name = ?", name);
+    const named = (stored?: string) => this.db.get<Row>("SELECT * FROM jobs WHERE name = ?", stored);
+    // SQLite knows the case of ASCII letters only.
+    const row = named(name) ?? (/[^ -~]/.test(name) ? named(this.spellingOf(name)) : undefined);
     return row && toJob(row);
   }
 
@@ -45,6 +47,10 @@ export class JobTable {
     return this.db.all<Row>(sql, nowMs, limit).map(toJob) as (Job & { nextRunMs: number })[];
   }
 
+  plannedAfter(atMs: number, limit: number): Job[] {
+    return this.db.all<Row>("SELECT * FROM jobs WHERE body ->> '$.plannedMs' > ? LIMIT ?", atMs, limit).map(toJob);
+  }
+
   earliestSlotMs(): number | null {
     const sql = `SELECT nextRunMs FROM jobs WHERE ${WAITING} ORDER BY nextRunMs LIMIT 1`;
     return this.db.get<Row>(sql)?.nextRunMs ?? null;
@@ -55,5 +61,10 @@ export class JobTable {
     const isRecent = "SELECT 1 FROM job_runs WHERE job = name AND coalesce(endedMs >= ?, true)";
     this.db.run(`DELETE FROM jobs WHERE nextRunMs IS NULL AND NOT EXISTS (${isRecent})`, beforeMs);
     this.db.run("DELETE FROM job_runs WHERE endedMs < ? AND job NOT IN (SELECT name FROM jobs)", beforeMs);
+  }
+
+  private spellingOf(given: string): string | undefined {
+    const folded = foldName(given);
+    return this.db.all<{ name: string }>("SELECT name FROM jobs").find(({ name }) => foldName(name) === folded)?.name;
   }
 }

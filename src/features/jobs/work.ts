@@ -51,7 +51,7 @@ const digestOf = (text: string): string => createHash("sha256").update(text).dig
 
 export class Work {
   private readonly timeMs: number;
-  private readonly startedMs = Date.now();
+  private readonly startedMs = performance.now();
 
   constructor(
     private readonly app: JobContext,
@@ -109,7 +109,7 @@ export class Work {
     if (!result.state?.previous) return result;
     const { report, atMs } = result.state.previous;
     const digest = digestOf(report.toLowerCase().replace(/\s+/g, " "));
-    const alerts = (this.job.state.alerts ?? []).filter((alert) => atMs - alert.atMs < DAY_MS);
+    const alerts = (this.job.state.alerts ?? []).filter((alert) => Math.abs(atMs - alert.atMs) < DAY_MS);
     if (alerts.some((alert) => alert.digest === digest)) return { status: "unchanged", sessionId: result.sessionId };
     return { ...result, state: { ...result.state, alerts: [...alerts, { digest, atMs }] } };
   }
@@ -129,7 +129,11 @@ export class Work {
       signal,
       choice: { model },
       job: { name, commands, secrets },
-      limits: { timeMs: Math.max(1, this.timeMs - (Date.now() - this.startedMs)), usd: max_usd, tokens: max_tokens },
+      limits: {
+        timeMs: Math.max(1, this.timeMs - Math.floor(performance.now() - this.startedMs)),
+        usd: max_usd,
+        tokens: max_tokens,
+      },
       outside: payload !== null || previous?.outside,
       read: script ? ["command"] : [],
       typed: [prompt, script, ...commands].join("\n"),

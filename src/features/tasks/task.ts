@@ -24,6 +24,8 @@ export interface Start {
   headless?: boolean;
   /** A job has no conversation to wake, so its chat just gets the account. */
   byJob?: boolean;
+  /** That job's name. */
+  job?: string;
 }
 
 export interface Task<State = unknown> extends Spend {

@@ -195,7 +195,7 @@ export class Tasks extends EventEmitter<{ changed: []; woke: [lane: string] }> {
     const { store, settings } = this.core;
     const { sessionId, origin } = from;
     const own = { sessionId, sources: sessionId ? store.sessions.sources(sessionId) : [] };
-    if ("job" in from && from.job) return { ...own, purpose: "", chain: 0, byJob: true };
+    if ("job" in from && from.job) return { ...own, purpose: "", chain: 0, byJob: true, job: from.job.name };
     const requests = this.requestsTo(from);
     const [request] = requests;
     if (request) {

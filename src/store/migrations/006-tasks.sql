@@ -83,3 +83,7 @@ CREATE INDEX background_tasks_running ON background_tasks (id) WHERE status = 'r
 -- Undoing a hand edit of memory goes by this reason's key, in the form of `toStored`.
 UPDATE changes SET reason = char(30) || json_object('key', 'memory.editedByHand', 'template', reason, 'params', json('{}'))
 WHERE kind = 'memory' AND reason = 'The file was edited outside Limpet.';
+
+-- A job that was planned later than now has met a clock that was set back.
+UPDATE jobs SET body = json_set(body, '$.plannedMs', coalesce((SELECT max(claimedMs) FROM job_runs WHERE job = name), 0));
+CREATE INDEX jobs_planned ON jobs (body ->> '$.plannedMs');
