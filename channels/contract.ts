@@ -102,6 +102,8 @@ export interface Host {
   warn(problem: Text): void;
   /** The platform gave a chat a new id. */
   chatMoved(from: string, to: string): void;
+  /** What a group or channel is called, so that an address can name it. */
+  chatNamed(chat: string, name: string): void;
   deliveries: Deliveries;
   /** A folder of the channel's own, created on first use. */
   folder(): string;

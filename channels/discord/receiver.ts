@@ -130,6 +130,19 @@ export function receive(client: Client, connection: Connection, parts: Parts, pe
     lanes.push(guild_id || !user ? chat : laneOf(user.id), { store });
   }
 
+  function noteName(chat: Channel): void {
+    if (chat.isTextBased() && !chat.isDMBased() && !chat.isThread())
+      host.chatNamed(chat.id, isClosed(chat) ? "" : chat.name);
+  }
+  /** In its lane, where a failure to store is dealt with. */
+  const soon = (chat: Channel, store = () => noteName(chat)): void => lanes.push(chat.id, { store });
+
+  client.on(Events.ChannelCreate, (chat) => soon(chat));
+  client.on(Events.ChannelUpdate, (_, chat) => soon(chat));
+  client.on(Events.ChannelDelete, (chat) => soon(chat, () => host.chatNamed(chat.id, "")));
+  client.on(Events.GuildCreate, ({ channels }) => {
+    for (const chat of channels.cache.values()) soon(chat);
+  });
   // The raw events also fire for a direct chat that is not cached.
   client.ws.on(GatewayDispatchEvents.MessageCreate, onMessage);
   client.ws.on(GatewayDispatchEvents.MessageUpdate, onEdit);
@@ -137,6 +150,7 @@ export function receive(client: Client, connection: Connection, parts: Parts, pe
   ready
     .then(() => {
       const used = client.channels.cache.filter((chat) => chat.isTextBased() && !chat.isDMBased());
+      for (const chat of used.values()) noteName(chat);
       lanes.catchUp([...people.map(laneOf), ...recent.all(), ...used.keys()]);
       lanes.allListed();
     })

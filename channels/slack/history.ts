@@ -95,14 +95,14 @@ export async function* readMissed(
 }
 
 /** The channels and group chats that the bot is in. */
-export async function listChats(api: Api, signal: AbortSignal): Promise<string[]> {
-  const chats: string[] = [];
+export async function listChats(api: Api, signal: AbortSignal): Promise<{ id: string; name?: string }[]> {
+  const chats: { id: string; name?: string }[] = [];
   const query = { types: "public_channel,private_channel,mpim", exclude_archived: true, limit: 200 };
   let cursor: string | undefined;
   do {
     const page = await retrying(signal, () => api(signal, (web) => web.users.conversations({ ...query, cursor })));
     if (!page.channels) throw new ChannelError("permanent", say.noChannels());
-    chats.push(...page.channels.flatMap(({ id }) => id ?? []));
+    chats.push(...page.channels.flatMap(({ id, name }) => (id ? { id, name } : [])));
     cursor = page.response_metadata?.next_cursor;
   } while (cursor);
   return chats;

@@ -26,6 +26,8 @@ import type { SlashReplies } from "./slash-replies.ts";
 
 const REMEMBERED_CHATS = 30;
 const REMEMBERED_THREADS = 500;
+const RENAMED = /^(channel|group)_name$/;
+const JOINED = /^(channel|group)_join$/;
 
 export type Envelope = { ack(): Promise<void> } & (
   | { type: "events_api"; body: { event?: MessageEvent } }
@@ -79,6 +81,17 @@ export function createReceiver(connection: Connection, cursors: Cursors, parts: 
       yield arrivalOf(chat, message);
   }
 
+  /** The ids of the bot's channels. Events do not carry their names. */
+  async function learnChats(): Promise<string[] | undefined> {
+    try {
+      const chats = await listChats(api, signal);
+      for (const { id, name } of chats) if (name) host.chatNamed(id, name);
+      return chats.map(({ id }) => id);
+    } catch (err) {
+      return void host.log.debug({ err }, "Could not list channels");
+    }
+  }
+
   /** Queues what the envelope holds, if anything, to be stored and then acknowledged. */
   function queue(envelope: Envelope, acknowledge: () => void): true | undefined {
     if (envelope.type === "slash_commands")
@@ -86,6 +99,8 @@ export function createReceiver(connection: Connection, cursors: Cursors, parts: 
     if (envelope.type === "interactive")
       return queueRequest(parsePress(envelope.body, context), envelope.body.response_url, acknowledge);
     const event = envelope.body?.event;
+    const subtype = event?.subtype ?? "";
+    if (RENAMED.test(subtype) || (JOINED.test(subtype) && event?.user === context.botId)) void learnChats();
     if (event?.subtype === "message_changed") return queueInbound(parseEdit(event, context), acknowledge);
     // A mention comes as both kinds of event, with one `ts`, and comes again when it is edited.
     if (!event?.user || !(event.type === "message" || (event.type === "app_mention" && !event.edited))) return;
@@ -137,7 +152,7 @@ export function createReceiver(connection: Connection, cursors: Cursors, parts: 
 
     async catchUp(people: string[]): Promise<void> {
       lanes.catchUp([...people.map(laneOf), ...recent.all()]);
-      const chats = await listChats(api, signal).catch((err) => host.log.debug({ err }, "Could not list channels"));
+      const chats = await learnChats();
       if (!chats) return;
       lanes.catchUp(chats);
       lanes.allListed();

@@ -72,6 +72,9 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
       if (message?.migrate_to_chat_id) host.chatMoved(String(message.chat.id), String(message.migrate_to_chat_id));
       const inbound = unlessUnreadable(host, () => parse(update));
       if (inbound) host.receive(inbound);
+      // A stranger could add the bot to a group of any name.
+      if (message?.chat.title && host.knows(String(message.from?.id)) && !message.migrate_to_chat_id)
+        host.chatNamed(String(message.chat.id), message.chat.title);
       // This only stops the button's spinner, and is refused for an old press.
       if (press)
         api(signal)

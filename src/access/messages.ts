@@ -11,5 +11,9 @@ export const say = defineMessages("access", {
   channelNotSetUp: "the {channel} channel is not set up",
   noChannel: 'there is no channel "{channel}"',
   cannotSend: 'Cannot send to "{text}": {problem}. Addresses look like {examples}.',
+  noSuchChat:
+    'No chat is known as "{name}". Speak to the bot there first, or use the address that /status shows there.',
+  knownChats: "Known chats include {names}.",
+  nameFitsSeveral: '"{name}" fits more than one chat: {ids}. Use one of those addresses.',
   badAddress: '"{text}" is not a {platform} address. One looks like {example}.',
 });

@@ -6,6 +6,7 @@ import type { ChatSettings } from "../config/schema/channels.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Audience, Origin, Role } from "../store/origin.ts";
 import type { State } from "../store/state.ts";
+import { ChatNames } from "./chat-names.ts";
 import { say } from "./messages.ts";
 import { isPrivate, may } from "./policy.ts";
 
@@ -17,10 +18,14 @@ const isListed = (ids: string[] | undefined, id: string): boolean =>
 
 /** Who someone is, what they may see, and where they can be reached. */
 export class People {
+  readonly names: ChatNames;
+
   constructor(
     private readonly settings: Settings,
     private readonly state: State,
-  ) {}
+  ) {
+    this.names = new ChatNames(state);
+  }
 
   roleOf(channel: string, sender: string): Role | undefined {
     const listed = this.settings.config.channels[channel];
@@ -85,13 +90,25 @@ export class People {
 
   /** A group keeps its audience under a new id, and with it all that is filed by audience, here or at a service. */
   rememberMove(channel: string, from: string, to: string): void {
+    this.names.move(channel, from, to);
     this.state.set(`moved ${channel}:${from}`, to);
     this.state.set(`first ${channel}:${to}`, this.state.get(`first ${channel}:${from}`) ?? from);
   }
 
+  /** An address by its id, if it names a chat as `slack:#blog` and `#blog` do. Any other stays as it is. */
+  byId(text: string, origin: Origin): string {
+    const [, channel, name, thread] = /^(?:(\w+):)?(#[^:]+)(?::([^:]+))?$/.exec(text.trim()) ?? [];
+    if (!name) return text;
+    if (!may.writeToOtherChats(origin)) throw new UserError(say.guestSendsElsewhere());
+    const channels = this.settings.channelsOn.filter((each) => each === (channel ?? each));
+    // On some platforms an id may start so.
+    if (channel && (channels.length === 0 || manifests[channel]?.address.pattern.test(name))) return text;
+    return formatAddress({ ...this.names.find(name, channels, origin.audience), thread });
+  }
+
   /** Checks an address that `origin` wants to write to, and says who reads there now. */
   resolve(text: string, origin: Origin): { address: Address; audience: Audience } {
-    const address = parseAddress(text.trim());
+    const address = parseAddress(this.byId(text, origin).trim());
     const { channel, chat } = address;
     if (channel === origin.channel && chat === origin.chat) return { address, audience: this.audienceAt(address) };
     if (!may.writeToOtherChats(origin)) throw new UserError(say.guestSendsElsewhere());

@@ -35,6 +35,25 @@ function convertParts(value: unknown, { items, properties, additionalProperties 
   );
 }
 
+/** What models write for an argument that they mean to leave out. */
+export const isBlank = (value: unknown): boolean =>
+  value === null || value === "" || (Array.isArray(value) && value.length === 0);
+
+/** The paths of the fields in `value` that a JSON Schema has no place for. */
+export function strayFields(value: unknown, schema: Schema, root: unknown = schema): string[] {
+  if (typeof value !== "object" || value === null) return [];
+  const choices = choicesOf(schema, root).filter((choice) => admits(choice, value));
+  if (choices.length === 0 || choices.some((each) => each.additionalProperties || !(each.properties ?? each.items)))
+    return [];
+  return Object.entries(value).flatMap(([key, field]) => {
+    const anyOf = choices.flatMap(
+      ({ items, properties = {} }) => items ?? (Object.hasOwn(properties, key) ? properties[key] : undefined) ?? [],
+    );
+    if (anyOf.length === 0) return isBlank(field) ? [] : key;
+    return strayFields(field, { anyOf }, root).map((path) => `${key}.${path}`);
+  });
+}
+
 /** `path` is the way here, since a reference may lead back to where it stands. */
 function choicesOf(schema: Schema, root: unknown, path: Schema[] = []): Schema[] {
   if (path.includes(schema)) return [];

@@ -6,7 +6,7 @@ import { isBug, messageOf } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { isStorageFailure } from "../store/database.ts";
 import type { ToolCall } from "../store/transcript.ts";
-import { convert } from "./arguments.ts";
+import { convert, isBlank, strayFields } from "./arguments.ts";
 import { noteShown, specOf, TOOL_CALL, toolCallInput } from "./catalog.ts";
 import { type Conversation, OUTCOME_UNKNOWN } from "./conversation.ts";
 import { meansTool } from "./other-names.ts";
@@ -94,8 +94,15 @@ export class ToolCaller {
       failed: result.failed ?? false,
       durationMs,
     });
-    return { ...result, text };
+    return { ...result, text: text + noteOnUnused(tool, args) };
   }
+}
+
+function noteOnUnused({ uses }: Tool, args: unknown): string {
+  const { action, ...given } = Object(args);
+  const used = uses?.[action];
+  const unused = Object.keys(given).filter((key) => used && !used.includes(key) && !isBlank(given[key]));
+  return unused.length > 0 ? `\n[${action} does not use ${unused.join(", ")}, so that had no effect.]` : "";
 }
 
 async function runTool(tool: Tool, input: unknown, run: ActiveRun, services: Services): Promise<ToolResult> {
@@ -118,11 +125,16 @@ function unwrap(call: ToolCall): { name: string; arguments: Record<string, unkno
   const args = JSON.parse(call.arguments) as Record<string, unknown>;
   if (call.name !== TOOL_CALL.name) return { name: call.name, arguments: args };
   const inner = toolCallInput.safeParse(args);
-  if (!inner.success) throw new Error('tool_call takes {"name": "the tool", "arguments": {...}}.');
+  if (!inner.success || strayFields(args, TOOL_CALL.parameters).length > 0)
+    throw new Error('tool_call takes {"name": "the tool", "arguments": {...}}.');
   return inner.data;
 }
 
 function parseInput(tool: Tool, args: unknown, run: ActiveRun): unknown {
+  // A tool with a schema of its own is given every field.
+  const stray = tool.parameters ? [] : strayFields(args, specOf(tool).parameters);
+  if (stray.length > 0)
+    throw new Error(`Nothing was done: ${tool.name} has no argument ${stray.join(", ")}.\n${usageOf(tool, run)}`);
   const asGiven = tool.input.safeParse(args);
   if (asGiven.success) return asGiven.data;
   // Many models write null for an argument that they mean to leave out.

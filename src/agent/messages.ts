@@ -4,8 +4,10 @@ export const say = defineMessages("agent", {
   stopped: "Stopped.",
   timeLimit: "Stopped at the time limit of {time} (limits.turn_time).",
   ownTimeLimit: "Stopped at the time limit of {time}.",
-  stepLimit:
-    "Stopped at the limit of {steps} steps without finishing (limits.steps_per_turn). Ask me to go on if you want more.",
+  stepLimit: "Stopped at the limit of {steps} steps without finishing (limits.steps_per_turn).",
+  lastCalls: "The last things that were tried:",
+  pastCall: "{end, select, done {Done} failed {Failed} other {Cut off}}: `{call}`",
+  howToGoOn: "Ask me to go on if you want more.",
   repeating: "Stopped, because the model kept repeating the same {tool} call with the same result.",
   callsAsText: [
     "{model} keeps writing its tool calls as text, so they did not run.",

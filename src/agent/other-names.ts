@@ -10,6 +10,7 @@ const OTHER_NAMES: Record<string, string[]> = {
   delegate_task: ["sessionsspawn", "subagents", "spawn", "task"],
   session_search: ["memorysearch", "memoryget", "sessionshistory", "sessionslist"],
   skill_view: ["skill", "skillslist"],
+  status: ["sessionstatus"],
   vision: ["image", "visionanalyze"],
 };
 

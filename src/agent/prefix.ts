@@ -50,7 +50,8 @@ export class Prefixes {
       run,
     );
     const briefed = this.sectionLines(run);
-    const opening = `${clip(persona, model.contextLength * SOUL_SHARE)}\n\n${instructions.trim()}`.trim();
+    const opening =
+      `${clip(persona, model.contextLength * SOUL_SHARE)}\n\n${instructionsFor(this.toolsOf(run))}`.trim();
     let room = model.contextLength * PREFIX_SHARE - estimateTokens({ system: opening, tools, messages: [] });
     const sections = Object.entries(briefed).map(([title, lines]) => {
       const kept = lines.filter((line) => {
@@ -109,6 +110,13 @@ export class Prefixes {
   private toolsOf(run: ActiveRun): Tool[] {
     return this.services.extensions.tools().filter((tool) => may.callTool(tool, run.kind, viewerOf(run)));
   }
+}
+
+/** Without the lines on tools that the run lacks. Only tools' names stand in backticks there. */
+function instructionsFor(tools: Tool[]): string {
+  const isUsable = (line: string): boolean =>
+    [...line.matchAll(/`(\w+)`/g)].every(([, named]) => tools.some(({ name }) => name === named));
+  return instructions.trim().split("\n").filter(isUsable).join("\n");
 }
 
 /** Owners and guests may share a group's session, so its prefix cannot depend on who speaks. Calls are still checked. */

@@ -11,7 +11,7 @@ import type { Choice } from "../models/types.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Enclosure } from "../store/outbox.ts";
-import type { Source } from "../store/sessions.ts";
+import type { Source, TurnUse } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 import type { Image } from "../store/transcript.ts";
 import type { Spend } from "../store/usage.ts";
@@ -82,6 +82,10 @@ export interface RunSpec extends Caller {
   /** In place of, or besides, the `limits` in the settings. */
   limits?: { steps?: number; timeMs?: number; tokens?: number; usd?: number };
   purse?: Purse;
+  /** For a turn that may outlive the process, whose steps and time are stored. A resumed one has only what is left. */
+  lasting?: "new" | "resumed";
+  /** Whether nobody would read how it ended, so that a limit is worth no last call. */
+  isUnread?(): boolean;
   /** The session that left it to work in the background, and whose hosts and approvals it shares. */
   startedBy?: string;
   /** What the model must not lose sight of. It follows each summary word for word. */
@@ -177,7 +181,9 @@ export class ActiveRun implements Run {
   /** Names the current call, in the same way after a restart. */
   callKey = "";
 
-  private steps = 0;
+  private steps: number;
+  /** When it would have begun, had Limpet never been down. */
+  private readonly startedMs: number;
   /** By what they cover, so that subagents wait for one answer, and a no is not asked again. */
   private readonly questions = new Map<string, Promise<boolean>>();
 
@@ -186,7 +192,10 @@ export class ActiveRun implements Run {
     readonly spec: RunSpec,
     readonly signal: AbortSignal,
     readonly abort: (reason: Halt) => void,
+    used: TurnUse,
   ) {
+    this.steps = used.steps;
+    this.startedMs = performance.now() - used.ms;
     this.kind = spec.kind;
     this.origin = spec.origin;
     this.sessionId = spec.sessionId;
@@ -228,7 +237,15 @@ export class ActiveRun implements Run {
     const payers = this.kind === "subagent" ? this.lineage : [this];
     if (payers.some((run) => run.steps + reserved(run) >= (run.spec.limits?.steps ?? allowed)))
       throw new Halt("steps", say.stepLimit({ steps: allowed }));
-    for (const run of payers) run.steps++;
+    for (const run of payers) {
+      run.steps++;
+      run.saveUse();
+    }
+  }
+
+  saveUse(): void {
+    const used = { steps: this.steps, ms: Math.round(performance.now() - this.startedMs) };
+    if (this.spec.lasting) this.services.store.sessions.setTurnUse(this.sessionId, used);
   }
 
   fitsResult(text: string): boolean {

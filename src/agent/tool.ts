@@ -63,6 +63,8 @@ export interface Tool<Input = unknown> extends ToolAccess {
   /** It gives a text that was asked for whole, so its result may take much of the context. */
   longResults?: boolean;
   input: z.ZodType<Input>;
+  /** The other arguments that an `action` reads. The model is told of any more that it gives. */
+  uses?: Record<string, string[]>;
   /** The JSON Schema, where it does not come from `input`. */
   parameters?: ToolSpec["parameters"];
   /** What the owner must agree to before this call runs. It changes nothing, and may throw to refuse. */

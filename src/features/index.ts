@@ -14,6 +14,7 @@ import { send } from "./send/index.ts";
 import { settings } from "./settings/index.ts";
 import { shell } from "./shell/index.ts";
 import { skills } from "./skills/index.ts";
+import { status } from "./status/index.ts";
 import { tasks } from "./tasks/index.ts";
 import { update } from "./update/index.ts";
 import { web } from "./web/index.ts";
@@ -32,6 +33,7 @@ export const FEATURES: Feature[] = [
   settings,
   delegate,
   goals,
+  status,
   images,
   mcp,
   learning,

@@ -252,6 +252,7 @@ export function passiveHost(name: string, { settings, store, log, people, outbox
     importExtra: (extra) => importExtra(settings.home, extra),
     connected: () => undefined,
     chatMoved: () => undefined,
+    chatNamed: (chat, title) => store.db.withoutSync(() => people.names.remember({ channel: name, chat }, title)),
     warn: (problem) => log.warn(`${name}: ${problem}`),
   };
 }

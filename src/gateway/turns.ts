@@ -131,6 +131,8 @@ export class Turns {
         persona: people.chatSettings(origin.channel, message).persona,
         purse,
         recap,
+        lasting: isResumed ? "resumed" : "new",
+        isUnread: () => !!isQuiet && !isAwaited(items),
         nextInput,
         onEvent: live.show,
         sendEarly: message.headless ? undefined : sendEarly,

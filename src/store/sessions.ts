@@ -27,6 +27,12 @@ export interface Session {
  */
 export type Source = "outside" | "members" | "command" | `mcp:${string}`;
 
+/** How much of its limits a session's latest turn has used. */
+export interface TurnUse {
+  steps: number;
+  ms: number;
+}
+
 type Fact = "read" | "host" | "address" | "approved";
 
 export type SessionRow = Omit<Session, "origin" | "outside"> & { origin: string; outside: number };
@@ -96,6 +102,15 @@ export class Sessions {
 
   hasFact(id: string, kind: Fact, value: string): boolean {
     return !!this.db.get("SELECT 1 FROM session_facts WHERE sessionId = ? AND kind = ? AND value = ?", id, kind, value);
+  }
+
+  turnUse(id: string): TurnUse | undefined {
+    return this.db.get("SELECT steps, ms FROM turn_use WHERE sessionId = ?", id);
+  }
+
+  setTurnUse(id: string, { steps, ms }: TurnUse): void {
+    const sql = "INSERT OR REPLACE INTO turn_use SELECT id, ?, ? FROM sessions WHERE id = ?";
+    this.db.withoutSync(() => this.db.run(sql, steps, ms, id));
   }
 
   end(id: string, atMs = Date.now()): void {

@@ -11,6 +11,13 @@ export class State {
     return this.db.get<{ value: string }>("SELECT value FROM state WHERE key = ?", key)?.value;
   }
 
+  /** The values whose keys start so, by the rest of their keys. */
+  under(prefix: string): { key: string; value: string }[] {
+    const sql = `SELECT substr(key, length(:prefix) + 1) AS key, value FROM state
+      WHERE key > :prefix AND key < :prefix || char(0x10ffff) ORDER BY 1`;
+    return this.db.all(sql, { prefix });
+  }
+
   /** Returns whether this changed anything, so that a notice can be given once per value. */
   set(key: string, value: string | undefined): boolean {
     if (this.get(key) === value) return false;

@@ -34,6 +34,7 @@ export const toolRows = ({ home, mount, lan }) => [
   ["settings", { action: "read", file: "AGENTS.md" }, "sees refused refused refused"],
   ["delegate_task", { tasks: [{ goal: "Say what you know" }] }, "sees refused runs runs"],
   ["goal", { action: "note", text: "Anything" }, "refused refused refused refused"],
+  ["status", {}, "runs runs runs runs"],
   ["mixture_of_agents", { question: "What do you know?" }, "runs refused runs runs"],
   ["vision", { path: `${home.files}/scan.png` }, "runs refused refused refused"],
   ["image_generate", { prompt: "A limpet" }, "runs refused runs runs"],

@@ -31,18 +31,19 @@ async function start(config) {
 
 test("the step limit ends a turn, a job, and a turn together with its subagents", async () => {
   const { telegram, bot, model, runJob } = await start({ limits: { steps_per_turn: 6 } });
-  model.respondWith(wander);
-  await bot.ask(telegram, "go", "limit of 6 steps");
-  expect(model.requests).toHaveLength(6);
+  const work = (request) => (request.tools ? wander(request) : "Half is done.");
+  model.respondWith(work);
+  await bot.ask(telegram, "go", /limit of 6 steps.*Half is done.*go on/s);
+  expect(model.requests).toHaveLength(6 + 1);
 
   await runJob("rounds");
-  await waitForMessage(telegram, /rounds.*failed.*limit of 6 steps/);
-  expect(model.requests).toHaveLength(12);
+  await waitForMessage(telegram, /rounds.*failed.*limit of 6 steps.*Half is done/s);
+  expect(model.requests).toHaveLength(2 * (6 + 1));
 
   model.script(delegate("a", "b", "c"));
-  model.respondWith((request) => (lastText(request).startsWith("Task 1") ? lastText(request) : wander(request)));
+  model.respondWith((request) => (lastText(request).startsWith("Task 1") ? lastText(request) : work(request)));
   await bot.ask(telegram, "delegate", /Task 1 failed.*limit of 6 steps/s);
-  expect(model.requests).toHaveLength(18);
+  expect(model.requests.filter(({ tools }) => tools)).toHaveLength(18);
   expect(model.refused).toEqual([]);
 });
 
@@ -81,13 +82,14 @@ test("the time limit ends a hanging model, a subagent's hanging command and a jo
   const { telegram, bot, model, runJob } = await start({ ...LOCAL, limits: { turn_time: "4s" } });
   const tool = hangingTool(bot);
   model.respondWith((request) => {
+    if (!request.tools) return "It never ended.";
     const said = lastText(request).split("\n").at(-1);
     return { delegate: delegate("wait"), "Task: wait": tool.step, quick: "ok" }[said] ?? { hang: true };
   });
   const group = { chat: telegram.group, mention: true };
   await Promise.all([
     bot.ask(telegram, "ponder", /^Stopped at the time limit of 4s/),
-    bot.ask(telegram, { text: "delegate", ...group }, /^Stopped at the time limit of 4s/),
+    bot.ask(telegram, { text: "delegate", ...group }, /^Stopped at the time limit of 4s.*It never ended/s),
     bot.ask(telegram, { text: "quick", from: telegram.guest }, "ok"),
     runJob("rounds"),
     tool.started(),

@@ -24,6 +24,7 @@ export function recordingHost(known = [], { dropsRepeats = false } = {}) {
     state: { get: (key) => values.get(key), set: (key, value) => void values.set(key, value) },
     connected: () => void host.connections++,
     warn: (problem) => void host.warnings.push(String(problem)),
+    chatNamed: () => {},
     chatMoved: (from, to) => void host.moves.push([from, to]),
     deliveries: { failed() {}, arrived() {}, release() {}, held: () => [] },
     folder: () => (folder ??= scratch()),

@@ -8,6 +8,8 @@ import { TASK_KINDS, tasksIn } from "./tasks.ts";
 // `npm run chaos` takes the full form, and CHAOS_SEED repeats a plan.
 const isFull = import.meta.env.MODE === "chaos";
 const size = isFull ? { messages: 1000, tasks: 200, kills: 50 } : { messages: 100, tasks: 20, kills: 5 };
+/** A kill may cut off the call that would have started one. */
+const ASKED_PER_TASK = 1.15;
 const seed = Number(process.env.CHAOS_SEED ?? (isFull ? randomInt(1_000_000) : 1));
 
 test(`${size.messages} messages and ${size.tasks} tasks survive ${size.kills} kills (seed ${seed})`, {
@@ -15,7 +17,7 @@ test(`${size.messages} messages and ${size.tasks} tasks survive ${size.kills} ki
 }, async () => {
   expect(seed, "CHAOS_SEED must be a whole number").toSatisfy(Number.isInteger);
   console.log(`CHAOS_SEED=${seed}`);
-  const record = await storm({ seed, ...size });
+  const record = await storm({ seed, ...size, tasks: Math.ceil(size.tasks * ASKED_PER_TASK) });
   // What is still missing after the wait is counted as lost.
   await expect
     .poll(() => lostIn(record).length + tasksIn(record).filter(({ hasEnded }) => !hasEnded).length, {
@@ -32,8 +34,7 @@ test(`${size.messages} messages and ${size.tasks} tasks survive ${size.kills} ki
   console.log([...Object.entries(counted), ...failures].map(([name, n]) => `${`${n}`.padStart(5)} ${name}`).join("\n"));
   expect(mustBeNone).toEqual(Object.fromEntries(failures.map(([name]) => [name, []])));
   expect(counted).toMatchObject({ messages: size.messages, kills: size.kills });
-  // A kill may cut off the call that would have started one.
-  expect(counted.tasks).toBeGreaterThanOrEqual(size.tasks * 0.9);
+  expect(counted.tasks).toBeGreaterThanOrEqual(size.tasks);
   for (const kind of TASK_KINDS) expect(counted[`${kind}s done`]).toBeGreaterThan(0);
   expect(counted["tool calls run"]).toBeGreaterThan(size.messages / 10);
 });

@@ -28,12 +28,12 @@ test("creating answers with the schedule in words, the zone, three runs and the 
       "Schedule: At 13:00, Monday through Friday (0 13 * * 1-5), time zone Pacific/Auckland",
       "Next: 2027-01-05 13:00 Tue, 2027-01-06 13:00 Wed, 2027-01-07 13:00 Thu",
       "Delivers to: telegram:-100500:7",
-      "Others can read its reports, so it runs without private memory and history.",
+      "Others can read its reports, so it runs without private memory and history. /trust in a group lifts that there.",
     ].join("\n"),
   );
   await world.pass("2027-01-05T00:00Z");
   expect(world.posts).toMatchObject([{ to: { chat: "-100500", thread: "7" }, kind: "report" }]);
-  expect(Buffer.byteLength(JSON.stringify(specOf(tool)))).toBeLessThan(950);
+  expect(Buffer.byteLength(JSON.stringify(specOf(tool)))).toBeLessThan(1300);
 });
 
 test.each([

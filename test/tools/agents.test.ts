@@ -42,7 +42,7 @@ test("subagents share their parent's steps, and stop with it", async () => {
   let count = 0;
   bot.model.script(delegate({ goal: "a" }, { goal: "b" }));
   bot.model.respondWith((request) =>
-    goalOf(request) ? call("tool_search", { query: `q${count++}` }) : `Report: ${lastText(request)}`,
+    goalOf(request) && request.tools ? call("tool_search", { query: `q${count++}` }) : `Report: ${lastText(request)}`,
   );
   await bot.ask(telegram, "go", /Report.*limit of 6 steps/s);
   expect(count).toBe(4);

@@ -1,17 +1,15 @@
 import { randomBytes } from "node:crypto";
+import { accountFromLog } from "../../agent/account.ts";
 import { Conversation } from "../../agent/conversation.ts";
 import { ActiveRun } from "../../agent/run.ts";
 import type { Run } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { DAY_MS } from "../../base/duration.ts";
 import { defineMessages } from "../../base/messages.ts";
-import { shorten } from "../../base/text.ts";
 import { openTasks } from "../tasks/open.ts";
 
 const BRIEF =
   "You are a subagent with one task, and cannot ask anyone anything. Do it with your tools, then reply with a short summary of what you did and found, and of anything that failed.";
-const CALLS_IN_ACCOUNT = 10;
-const CALL_CHARS = 150;
 
 const say = defineMessages("subagents", {
   label: "Subagent {id}",
@@ -47,15 +45,14 @@ export function backgroundSubagents(app: App): (run: Run, assignments: Assignmen
         choice: { model: state.model },
       });
       if (end === "answered") return { status: "done", how: say.finished(), output: text };
-      return { status: end === "failed" ? "failed" : "cut-off", how: say.unfinished({ problem: notice ?? text }) };
+      const how = say.unfinished({ problem: notice ?? text });
+      // The notice of a limit has the account in it.
+      return end === "failed" ? { status: "failed", how } : { status: "cut-off", how, output: "" };
     },
     /** Without an answer, its last calls tell how far it came. */
     result({ state: { sessionId } }) {
-      const calls = new Conversation(store.sessions, sessionId).spoken
-        .flatMap((entry) => (entry.type === "assistant" ? entry.calls : []))
-        .slice(-CALLS_IN_ACCOUNT)
-        .map((call) => shorten(`${call.name} ${call.arguments}`, CALL_CHARS));
-      return { output: calls.join("\n"), sources: store.sessions.sources(sessionId) };
+      const calls = accountFromLog(new Conversation(store.sessions, sessionId));
+      return { output: String(calls ?? ""), sources: store.sessions.sources(sessionId) };
     },
   });
 

@@ -41,7 +41,7 @@ export async function runJob(cli: Cli, name: string): Promise<void> {
 }
 
 /** Sends what is due without listening, so that no chat message is taken by a process that is about to end. */
-async function deliver(app: App): Promise<void> {
+export async function deliver(app: App): Promise<void> {
   const { settings, store } = app;
   const opened = new Map<string, Promise<Channel> | undefined>();
   const get = async (name: string): Promise<Channel | undefined> => {

@@ -45,6 +45,7 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
   /** Checks a whole job and changes nothing. `in` and `every` count from `anchorMs`. */
   draft(input: JobInput, origin: Origin = TERMINAL_ORIGIN, anchorMs = this.app.clock.now()): Definition {
     const { paused, ...spec } = this.read({ ...input, name: input.name ?? this.freeName(input) });
+    spec.deliver = [...new Set(spec.deliver.map((to) => this.app.people.byId(to, origin)))];
     const old = this.table.get(spec.name);
     spec.name = old?.spec.name ?? spec.name;
     const wasPaused = old?.nextRunMs ? old.paused : null;

@@ -32,7 +32,8 @@ export const say = defineMessages("jobs", {
   mayRun: "May run without asking: {commands}",
   secrets: "Secrets: {names}",
   privateAudience: "Its audience is the owners, so it may use their private memory.",
-  sharedAudience: "Others can read its reports, so it runs without private memory and history.",
+  sharedAudience:
+    "Others can read its reports, so it runs without private memory and history. /trust in a group lifts that there.",
   statePaused: "paused ({reason})",
   stateDone: "done",
   stateNext: "next {time} {timezone}",

@@ -11,7 +11,7 @@ import { asDuration, joined, type Message } from "../../base/messages.ts";
 import type { Origin } from "../../store/origin.ts";
 import { confirmation, jobLine, nextRunOf } from "./describe.ts";
 import { toYaml } from "./file.ts";
-import { type Definition, HEARTBEAT, type Job, scheduleOf } from "./job.ts";
+import { type Definition, HEARTBEAT, type Job, kindOf, scheduleOf } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
 import { say } from "./messages.ts";
 import { shortestGapMs } from "./schedule.ts";
@@ -33,13 +33,21 @@ const jobRequest = z.object({
   schedule: optional('once: "in 20m" or local time "2030-03-14T09:30"; repeating: "every 2h" or cron "0 9 * * 1-5"'),
   reminder: optional("text to send as is"),
   prompt: optional("or: a self-contained task to do then"),
-  script: optional("or: a command whose output is sent; with prompt, that runs on new output"),
-  deliver: optional("address; default this chat"),
+  script: optional("or: a command whose output is sent, with no model"),
+  deliver: optional("address such as slack:#blog; default this chat"),
   timezone: optional(),
   commands: z.array(z.string()).optional().describe("to approve in advance"),
+  model: optional(),
+  skills: z.array(z.string()).optional(),
+  secrets: z.array(z.string()).optional().describe("variables for its commands"),
 });
 
 type JobRequest = z.output<typeof jobRequest>;
+
+const UNUSED_BY: Record<string, ("model" | "skills" | "secrets" | "commands")[]> = {
+  reminder: ["model", "skills", "secrets", "commands"],
+  script: ["model", "skills"],
+};
 
 /** Guests have names of their own, so that none can take or guess another's. */
 function storedName(name: string, origin: Origin): string {
@@ -147,6 +155,8 @@ export class Requests {
       { ...input, name: old?.spec.name ?? name, deliver: given ?? (old ? undefined : [here]) },
       origin,
     );
+    const unused = UNUSED_BY[kindOf(draft.spec)]?.filter((key) => input[key]?.length) ?? [];
+    if (unused.length > 0) throw new Error(`A ${kindOf(draft.spec)} job has no use for ${unused.join(", ")}.`);
     if (input.schedule) this.checkInterval(draft);
     const isOutside = input.reminder ? run.holdsOutsideText() : old?.outside;
     return { old, namesake, draft: { ...draft, outside: draft.outside || Boolean(draft.spec.reminder && isOutside) } };
@@ -164,7 +174,15 @@ export class Requests {
     const { script, commands, secrets, reminder, deliver } = spec;
     // An approval covers the task and its destinations, so only a change of schedule or name needs no new one.
     const [before, after] = [old?.spec, spec].map((each) =>
-      JSON.stringify([each?.prompt, each?.script, each?.commands, each?.deliver]),
+      JSON.stringify([
+        each?.prompt,
+        each?.script,
+        each?.commands,
+        each?.deliver,
+        each?.secrets,
+        each?.model,
+        each?.skills,
+      ]),
     );
     if (!reminder && before !== after && (script || commands.length > 0 || secrets.length > 0))
       return script || commands.length > 0 ? say.askCommands() : say.askSecrets();
@@ -186,15 +204,21 @@ function isAnother({ schedule, reminder, prompt, script }: Partial<JobRequest>, 
 
 /** A guest's prompt is taken as the text to send. */
 function asReminder({ prompt, ...request }: Omit<JobRequest, "action" | "deliver">): typeof request {
-  if (request.script || request.commands?.length) throw new UserError(say.guestRemindersOnly());
-  return { ...request, reminder: request.reminder ?? prompt };
+  const { script, commands, secrets, skills, model, reminder = prompt } = request;
+  if ([script, commands, secrets, skills, model].some((each) => each?.length) || (prompt && prompt !== reminder))
+    throw new UserError(say.guestRemindersOnly());
+  return { ...request, reminder };
 }
 
 export const cronjobTool = (requests: Requests) =>
   defineTool({
     name: "cronjob",
-    description: "Reminders and scheduled tasks. Tell the user the schedule, time zone and next runs that it returns.",
+    description:
+      "Reminders and scheduled tasks. To watch something, such as a price, give a script that prints just that, " +
+      "and a prompt on when to tell the user: it runs only when the output changes. " +
+      "Tell the user the schedule, time zone and next runs that it returns.",
     input: jobRequest,
+    uses: { list: [], pause: ["name"], resume: ["name"], run: ["name"], remove: ["name"] },
     runs: ["chat"],
     guests: true,
     approval: (request, run) => requests.approval(request, run),

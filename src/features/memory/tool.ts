@@ -55,6 +55,7 @@ export function memoryTool(memory: Memory) {
       "replace and remove act on the whole entry that contains old_text. " +
       "When full, old entries are archived: pin lasting ones, such as a name.",
     input,
+    uses: { add: ["target", "content", "pin"], remove: ["target", "old_text", "content"] },
     runs: ["chat", "job", "review", "flush"],
     guests: true,
     run(args, run) {

@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import * as z from "zod";
 import { formatAddress } from "../../../channels/address.ts";
 import { isPrivate } from "../../access/policy.ts";
@@ -6,22 +5,18 @@ import { FILES_PER_MESSAGE } from "../../agent/reply-files.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import { withoutSilence } from "../../agent/wording.ts";
 import type { App, Feature } from "../../app/feature.ts";
-import { imageType } from "../../documents/documents.ts";
 import type { Enclosure } from "../../store/outbox.ts";
 import { openShell } from "../shell/open.ts";
+import { enclosureOf } from "./enclosure.ts";
 import { say } from "./messages.ts";
 
 type Enclose = (path: string, run: Run) => Promise<Enclosure>;
 
 export const send: Feature = {
+  shellCommands: [[["send"], () => import("./cli.ts")]],
   open(app) {
     const { sandbox } = app.use(openShell);
-    const enclose: Enclose = async (path, run) => {
-      const data = await sandbox.readFile(path, run);
-      const text = data.toString("utf8");
-      if (app.settings.secrets.mask(text) !== text) throw new Error(`${path} holds a secret, so it cannot be sent.`);
-      return { name: basename(path), kind: imageType(data) ? "image" : "file", data };
-    };
+    const enclose: Enclose = async (path, run) => enclosureOf(path, await sandbox.readFile(path, run), app.settings);
     return { tools: [sendMessageTool(app, enclose)], enclose };
   },
 };
@@ -37,7 +32,7 @@ function sendMessageTool({ settings, people, outbox, agent, models }: App, enclo
     description:
       "Send a message now. Your final answer reaches this chat anyway, so use this only for files, speech or other chats.",
     input: z.object({
-      to: z.string().optional().describe("An address such as telegram:1001 or slack:C0123. Default: this chat"),
+      to: z.string().optional().describe("An address such as telegram:1001 or slack:#blog. Default: this chat"),
       text: z.string().default(""),
       files: z.array(z.string()).max(FILES_PER_MESSAGE).optional().describe("Paths of files or images"),
       voice: z.boolean().optional().describe("Speak the text as a voice note"),

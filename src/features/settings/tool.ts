@@ -143,6 +143,10 @@ export function settingsTool(app: App) {
     summary: "change Limpet's settings, persona, heartbeat list, hooks and profiles",
     description: description.trim(),
     input,
+    uses: {
+      ...{ get: ["key"], set: ["key", "value"], unset: ["key"], read: ["file"], write: ["file", "content"] },
+      ...{ create_profile: ["name", "content"], undo: ["id"] },
+    },
     runs: ["chat"],
     privateOnly: true,
     async approval(given, run) {

@@ -57,6 +57,7 @@ export const skillManageTool = (skills: Skills) =>
       new_text: z.string().optional(),
       reason: z.string().optional().describe("One line on why, for the skill's history"),
     }),
+    uses: { create: ["name", "path", "content", "reason"], delete: ["name", "path", "reason"] },
     runs: ["chat", "job", "review", "flush"],
     run({ reason, ...proposal }, run) {
       const { change, waits } = propose(skills, proposal, {

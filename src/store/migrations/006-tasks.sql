@@ -87,3 +87,10 @@ WHERE kind = 'memory' AND reason = 'The file was edited outside Limpet.';
 -- A job that was planned later than now has met a clock that was set back.
 UPDATE jobs SET body = json_set(body, '$.plannedMs', coalesce((SELECT max(claimedMs) FROM job_runs WHERE job = name), 0));
 CREATE INDEX jobs_planned ON jobs (body ->> '$.plannedMs');
+
+-- How much of its limits a session's latest turn has used, so that a restart refills neither.
+CREATE TABLE turn_use (
+  sessionId TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+  steps INTEGER NOT NULL,
+  ms INTEGER NOT NULL
+) WITHOUT ROWID;

@@ -167,7 +167,7 @@ export async function startSlack() {
     "apps.connections.open": () => ({ url: url.replace("http", "ws") }),
     "auth.test": () => ({ user_id: BOT, user: "limpet", team: "Home", bot_id: "B0LIMPET" }),
     "users.info": ({ user }) => ({ user: { id: user, real_name: people.find(({ id }) => id === user)?.name } }),
-    "users.conversations": () => ({ channels: [{ id: group }] }),
+    "users.conversations": () => ({ channels: [{ id: group, name: "general" }] }),
     "conversations.open": ({ users }) => {
       if (!people.some(({ id }) => id === users)) throw new Refusal("user_not_found");
       return { channel: { id: directChat({ id: users }) } };

@@ -82,7 +82,10 @@ function readPayload(body, type = "") {
 /** Message ids appear as the channel names them. */
 const idOf = (messageId) => `${messageId}@${BOT.id}`;
 const userOf = ({ id, name }, is_bot = false) => ({ id: Number(id), is_bot, first_name: name });
-const chatOf = (id) => ({ id: Number(id), type: id.startsWith("-") ? "supergroup" : "private" });
+const chatOf = (id) => ({
+  id: Number(id),
+  ...(id.startsWith("-") ? { type: "supergroup", title: "Book Club" } : { type: "private" }),
+});
 const now = () => Math.floor(Date.now() / 1000);
 
 /** See README.md. `longPoll: false` answers empty polls at once, as some other Bot API servers do. */

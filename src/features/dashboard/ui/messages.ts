@@ -153,6 +153,7 @@ const messages = defineMessages("page", {
   turnStarted: "{chat} · started {when}",
   stopped: "Stopped.",
   jobStarted: "Job · started {when}",
+  taskStarted: "{label} · {chat} · started {when}",
   nothingIsRunning: "Nothing is running.",
   startAChat: "Start a chat",
   channels: "Channels",

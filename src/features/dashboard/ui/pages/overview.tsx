@@ -89,7 +89,7 @@ function Approvals({ approvals, pendingChanges }: Status) {
   );
 }
 
-const Running = ({ turns, runs }: Status) => (
+const Running = ({ turns, runs, tasks }: Status) => (
   <Card title={say.runningNow()}>
     {turns.map(({ id, chat, text, startedMs }) => (
       <Row key={`turn ${id}`} title={text || say.aFile()} note={say.turnStarted({ chat, when: fromNow(startedMs) })}>
@@ -101,7 +101,12 @@ const Running = ({ turns, runs }: Status) => (
         <Button label={say.stop()} onPress={() => act(call("stopJob", { name: job }), say.stopped())} />
       </Row>
     ))}
-    {turns.length + runs.length === 0 && (
+    {tasks.map(({ id, label, title, chat, startedMs }) => (
+      <Row key={`task ${id}`} title={title} note={say.taskStarted({ label, chat, when: fromNow(startedMs) })}>
+        <Button label={say.stop()} onPress={() => act(call("stopTask", { id }), say.stopped())} />
+      </Row>
+    ))}
+    {turns.length + runs.length + tasks.length === 0 && (
       <Empty>
         {say.nothingIsRunning()} <a href={link("chat")}>{say.startAChat()}</a>.
       </Empty>
