@@ -42,6 +42,18 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     return { bot, page, go, press, sees, say, isTold };
   }
 
+  test("a running task shows with its age, and can be stopped", async () => {
+    const { bot, go, press, sees, say } = await open();
+    bot.model.script(call("process", { action: "start", command: "sleep 600" }), "Started.");
+    await go("Chat");
+    await say("wait");
+    await sees("Started.");
+    await go("Overview");
+    await sees("Process 1 · dashboard:");
+    await press("Stop");
+    await sees("Nothing is running.");
+  });
+
   test("a chat carries files, streams, can be stopped, survives a reload and is found by a search", async () => {
     const { bot, page, go, press, sees, say } = await open({
       script: [call("send_message", { text: "Your copy", files: ["inbox/1-note.txt"] }), "The boiler is due in March."],

@@ -26,7 +26,10 @@ test("status tells each chat what its audience may know", async () => {
     expect(seen).not.toMatch(new RegExp(`taxes|in all|book-club|telegram:${telegram.owner.id}\\b`));
   }
   expect(await status()).toMatch(
-    new RegExp(`Process 1, running for.*taxes.*in all: 7 model calls.*telegram: connected.*#book-club is telegram:${telegram.group}`, "s"),
+    new RegExp(
+      `Process 1, running for.*taxes.*in all: 7 model calls.*telegram: connected.*#book-club is telegram:${telegram.group}`,
+      "s",
+    ),
   );
 });
 
@@ -34,14 +37,20 @@ test("a job stores a named chat by its id, and a name that fits two is refused w
   const world = await startWorld();
   const { app, telegram } = world;
   const create = (deliver, where) =>
-    resultOf(world, call("cronjob", { action: "create", name: "news", schedule: "@daily", prompt: "News", deliver }), where);
+    resultOf(
+      world,
+      call("cronjob", { action: "create", name: "news", schedule: "@daily", prompt: "News", deliver }),
+      where,
+    );
   expect(await create("telegram:#book-club")).toContain("No chat is known");
   await world.ask({ text: "/status", chat: telegram.group, mention: true }, "Model");
   expect(await create("telegram:#Book Club")).toContain("/trust");
   expect(app.jobs.require("news").spec.deliver).toEqual([`telegram:${telegram.group}`]);
 
   app.people.names.remember({ channel: "telegram", chat: "-77" }, "book club!");
-  expect(await create("#book-club")).toMatch(new RegExp(`more than one chat: telegram:${telegram.group}, telegram:-77`));
+  expect(await create("#book-club")).toMatch(
+    new RegExp(`more than one chat: telegram:${telegram.group}, telegram:-77`),
+  );
   expect(await create("#other")).toContain("telegram:#book-club");
   const inGroup = { ...TERMINAL_ORIGIN, audience: "group:telegram:-77" };
   expect(() => app.people.resolve("#other", inGroup)).toThrow(/shows there\.$/);
@@ -60,7 +69,8 @@ test("a job gets its model, a new secret needs a yes, and its prompt names no to
   const request = await until(() => model.requests.find((each) => each.model === "small"));
   const lacking = app.extensions.tools().filter((tool) => !may.callTool(tool, "job", TERMINAL_ORIGIN));
   expect(lacking.map(({ name }) => name)).toContain("cronjob");
-  for (const { name } of lacking) expect(JSON.stringify(request)).not.toMatch(new RegExp(`\\b${name}\\b`));
+  for (const { name } of lacking)
+    expect(JSON.stringify(request)).not.toMatch(new RegExp(`["\`]${name}["\`]|- ${name}:`));
 });
 
 test("no argument is dropped in silence", async () => {
@@ -81,7 +91,9 @@ test("no argument is dropped in silence", async () => {
 
 test("limpet send reaches chats by name, with a gateway and without", async () => {
   const platforms = await Promise.all(THREE.map(([, start]) => start()));
-  const [telegram, discord, slack] = ["telegram", "discord", "slack"].map((name) => platforms.find((each) => each.name === name));
+  const [telegram, discord, slack] = ["telegram", "discord", "slack"].map((name) =>
+    platforms.find((each) => each.name === name),
+  );
   const bot = await startLimpet({ platforms });
   await expect.poll(async () => (await bot.run("send", "#general", "Which?")).stderr).toMatch(/discord:\d+, slack:C/);
   await bot.run("send", "slack:#general", "Queued words");

@@ -5,14 +5,15 @@ import type { Command } from "commander";
 import getStream, { MaxBufferError } from "get-stream";
 import { formatAddress } from "../../../channels/address.ts";
 import { FILES_PER_MESSAGE } from "../../agent/reply-files.ts";
-import type { App, Cli } from "../../app/feature.ts";
 import { askGateway } from "../../app/control.ts";
-import { tryLock } from "../../store/lock.ts";
+import type { App, Cli } from "../../app/feature.ts";
+import type { Status } from "../../app/status.ts";
 import { UsageError, UserError } from "../../base/errors.ts";
 import { joined } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import { collect } from "../../console/options.ts";
 import { examples, print, warn } from "../../console/output.ts";
+import { tryLock } from "../../store/lock.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import type { Enclosure, OutboxRow } from "../../store/outbox.ts";
 import { deliver } from "../jobs/cli-run.ts";
@@ -62,8 +63,11 @@ async function send(cli: Cli, address: string, markdown: string, paths: string[]
 async function isLeftToGateway(app: App, cli: Cli): Promise<boolean> {
   for (let tries = 0; tries < LOCK_TRIES; tries++) {
     const unlock = tryLock(join(cli.home.root, "gateway.lock"));
-    if (unlock) return deliver(app).then(() => false).finally(unlock);
-    const status = await askGateway(cli.home, "status");
+    if (unlock)
+      return deliver(app)
+        .then(() => false)
+        .finally(unlock);
+    const status = await askGateway<Status>(cli.home, "status");
     if (status) return cli.refreshGateway().then(() => !status.chatOnly);
     await sleep(LOCK_RETRY_MS);
   }
