@@ -51,10 +51,25 @@ describe("settings", () => {
     expect(left).toHaveProperty("Allowed command npm*");
   });
 
-  test("approvals stay on though they were off, and a ban is named", async () => {
-    const { config, left } = await take({ "config.yaml": 'approvals: { mode: off, deny: ["rm *"] }' });
-    expect(config.terminal.approval).toBe("auto");
-    expect(left).toHaveProperty("The ban on rm *");
+  test("approvals stay on though they were off", async () => {
+    expect((await take({ "config.yaml": "approvals: { mode: off }" })).config.terminal.approval).toBe("auto");
+  });
+
+  test.each([
+    ['approvals: { mode: off, deny: ["Git push --force*"] }', ["git fetch", "ls"]],
+    ['approvals: { deny: ["*--force*"] }', []],
+    ["agent: { disabled_toolsets: [terminal] }", []],
+  ])("what %j forbade is asked", async (ban, allow) => {
+    const { config } = await take({ "config.yaml": `${ban}\ncommand_allowlist: [git *, git fetch *, ls *]` });
+    expect(config.terminal).toMatchObject({ approval: "always", allow });
+  });
+
+  test("what PyYAML reads as text stays as it is written", async () => {
+    const texts = ["N", "y", "n", "Y", "08", "1e3", "1.5e3", ".", "e5", "0:30", "2026-01-02"];
+    const { config } = await take({
+      "config.yaml": `mcp_servers: { s: { command: s, args: [${texts}, 010, 1_000, 1.50, 1:30], enabled: No } }`,
+    });
+    expect(config.mcp_servers.s).toMatchObject({ args: [...texts, "8", "1000", "1.5", "90"], enabled: false });
   });
 
   test("an MCP server keeps its time-out and its filter, with its token in .env", async () => {
@@ -94,7 +109,7 @@ test("memory's entries become a list, and its limit is kept", async () => {
   expect(config.memory.user_char_limit).toBe(3000);
 });
 
-test("a skill is installed unless it is stock, off or in quarantine", async () => {
+test("a skill comes over unless it is stock, off or in quarantine", async () => {
   const hashOf = (text) => createHash("md5").update(`SKILL.md${text}`).digest("hex");
   const { skills, left } = await take({
     "config.yaml": "skills: { disabled: [off-one] }",
@@ -102,9 +117,14 @@ test("a skill is installed unless it is stock, off or in quarantine", async () =
     "skills/fun/stock/SKILL.md": skill("stock"),
     "skills/fun/edited/SKILL.md": skill("edited", "My way."),
     "skills/off-one/SKILL.md": skill("off-one"),
+    "skills/fun/public/SKILL.md": skill("public"),
+    "skills/.hub/lock.json": { installed: { public: { install_path: "fun/public" } } },
     "skills/.hub/quarantine/bad/SKILL.md": skill("bad"),
   });
-  expect(skills.list("private").filter(({ source }) => source === "installed")).toMatchObject([{ name: "edited" }]);
+  expect(skills.list("private").filter(({ source }) => source !== "bundled")).toMatchObject([
+    { name: "edited", source: "workspace" },
+    { name: "public", source: "installed" },
+  ]);
   expect(left).toHaveProperty("1 stock skill");
   expect(left).toHaveProperty("Skill off-one");
 });
@@ -119,6 +139,42 @@ describe("jobs", () => {
   test("one keeps its zone and its skills", async () => {
     const { job } = await takeJob({ skills: ["days"] }, { "skills/days/SKILL.md": skill("days") });
     expect(job).toMatchObject({ paused: null, spec: { timezone: "Asia/Tokyo", skills: ["days"] } });
+  });
+
+  test.each([
+    ["Run python3 /home/gone/.hermes/scripts/disk.py.", "Run python3 ./scripts/disk.py."],
+    ['Read "$HOME/.hermes/workspace/my notes.txt"', 'Read "./my notes.txt"'],
+    ["cd ~/.hermes/scripts && make", "cd ./scripts && make"],
+    ["Run /opt/gone/backup.sh", "Run /opt/gone/backup.sh"],
+  ])("one that says %j is paused with the reason", async (prompt, expected) => {
+    const { job, details } = await takeJob({ prompt }, { "scripts/disk.py": "", "workspace/my notes.txt": "" });
+    expect(job).toMatchObject({ paused: expect.any(String), spec: { prompt: expected } });
+    expect(details["Job bins"]).toMatch(/paused\. It names .*commands see only/);
+  });
+
+  test("what only looks like a path holds up no job", async () => {
+    const prompt =
+      "Read https://example.com/home/a/.b and/or GET /api/v1/scripts with /usr/bin/curl, 24/7. Say /status";
+    expect((await takeJob({ prompt }, { "scripts/disk.py": "" })).job).toMatchObject({
+      paused: null,
+      spec: { prompt },
+    });
+  });
+
+  test.each([
+    ["telegram:42", "", /next/],
+    ["telegram:-5", "", /paused.*It uses days, which only owners/],
+    ["telegram:42", "approvals: { deny: [rm *] }", /paused.*cannot ask/],
+  ])("one that uses a private skill and reports to %s, under %j, is %s", async (deliver, yaml, expected) => {
+    const { job, details } = await takeJob(
+      { deliver, skills: ["days"] },
+      {
+        "config.yaml": yaml,
+        "skills/days/SKILL.md": skill("days"),
+        ".env": "TELEGRAM_BOT_TOKEN=77:bot-secret\nTELEGRAM_ALLOWED_USERS=42",
+      },
+    );
+    expect([job.spec.deliver, details["Job bins"]]).toEqual([[deliver], expect.stringMatching(expected)]);
   });
 
   test("one reports to where it was made, and to the home channel", async () => {
@@ -193,6 +249,22 @@ test.each([
     "model: {provider: anthropic, default: anthropic/claude-4.6, base_url: 'https://openrouter.ai/api/v1'}",
     "ANTHROPIC_API_KEY=k",
     { provider: "anthropic", default: "claude-4-6" },
+  ],
+  ...["anthropic", "anthropic/v1/"].map((path) => [
+    `model: {provider: custom, default: m, base_url: "http://127.0.0.1:1/${path}", api_key: k}`,
+    "",
+    { provider: "custom", default: "m", base_url: "http://127.0.0.1:1/anthropic/v1", api: "anthropic" },
+  ]),
+  [
+    "model: {provider: kimi-coding, default: m, base_url: 'https://api.kimi.com/coding'}\nagent: {reasoning_effort: off}",
+    "KIMI_API_KEY=k",
+    {
+      provider: "moonshot",
+      default: "m",
+      base_url: "https://api.kimi.com/coding/v1",
+      api: "anthropic",
+      reasoning_effort: "none",
+    },
   ],
   ["model: gemini-pro", "GOOGLE_API_KEY=k", { provider: "gemini", default: "gemini-pro" }],
   [

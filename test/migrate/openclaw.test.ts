@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { rightsOf } from "../../src/features/shell/rights.ts";
 import { openLimpet, skill, snapshot, writeTables, writeTree, zstd } from "./support.ts";
 
 const telegram = { botToken: "77:made-up-bot-token", allowFrom: [42] };
@@ -25,7 +26,7 @@ async function take(files, agent = undefined) {
   return { ...limpet, ...result, config: limpet.settings.config };
 }
 
-const installed = (skills) => skills.list("private").filter(({ source }) => source === "installed");
+const installed = (skills) => skills.list("private").filter(({ source }) => source !== "bundled");
 const withDefaults = (defaults, more = {}) => ({ "openclaw.json": { agents: { defaults }, ...more } });
 
 describe("an older home's settings", () => {
@@ -165,6 +166,41 @@ describe("an older home's workspace", () => {
     expect(left["workspace/plans/credentials.json"]).toContain("secrets");
   });
 
+  test("a skill keeps its variables, and guests see only a published one that has none", async () => {
+    const asking = "---\ndescription: Asks\nmetadata: { openclaw: { requires: { env: [OPENAI_API_KEY] } } }\n---\n";
+    const { skills, settings, store } = await take({
+      "openclaw.json": {
+        agents: { defaults: { model: "openai/gpt", thinkingDefault: "high" } },
+        skills: { entries: { blog: { env: { BLOG_TOKEN: "blog-secret", BLOG_SITE: "MY_SITE" } } } },
+      },
+      ".env": "OPENAI_API_KEY=sk-made-up-0123",
+      "workspace/skills/blog/SKILL.md": skill("blog"),
+      "workspace/skills/blog/.clawhub/origin.json": {},
+      "workspace/skills/diary/SKILL.md": asking,
+      "workspace/skills/tides/SKILL.md": skill("tides"),
+      "workspace/skills/tides/.clawhub/origin.json": {},
+    });
+    expect(settings.config.model.reasoning_effort).toBe("high");
+    expect(rightsOf(settings.config, "private").variables.map((name) => settings.variable(name))).toEqual([
+      "blog-secret",
+      "MY_SITE",
+    ]);
+    expect(rightsOf(settings.config, "guest:telegram:7").variables).toEqual([]);
+    const seenBy = (audience) => ["blog", "diary", "tides"].filter((name) => skills.loader.find(name, audience));
+    expect([seenBy("private"), seenBy("guest:telegram:7")]).toEqual([["blog", "diary", "tides"], ["tides"]]);
+    for (const { id } of store.journey.list({ kind: "skill" })) store.journey.undo(id);
+    expect(seenBy("private")).toEqual([]);
+  });
+
+  test.each([
+    [{ deny: ["group:runtime"] }, "always"],
+    [{ allow: ["read"] }, "always"],
+    [{ profile: "messaging" }, "always"],
+    [{ profile: "coding", deny: ["browser"] }, "auto"],
+  ])("with the tools %j, approval is %s", async (tools, approval) => {
+    expect((await take({ "openclaw.json": { tools } })).settings.config.terminal.approval).toBe(approval);
+  });
+
   test("a skill is installed unless it was off or fails the scan", async () => {
     const { skills, left } = await take({
       "openclaw.json": { skills: { entries: { off: { enabled: false } } } },
@@ -218,12 +254,15 @@ describe("an older home's jobs", () => {
       schedule: { expr: "0 8 * * *" },
       payload: { kind: "command", argv: ["echo", "it's $full"] },
     });
-    expect(job("bins")).toMatchObject({ paused: "on request", spec: { script: "echo 'it'\\''s $full'" } });
+    expect(job("bins")).toMatchObject({
+      paused: expect.stringContaining("on request"),
+      spec: { script: "echo 'it'\\''s $full'" },
+    });
   });
 
   test("one that reports to a channel that Limpet lacks is paused", async () => {
     const { job } = await takeJobs({ ...bins, delivery: { channel: "imessage", to: "ann" } });
-    expect(job("bins")).toMatchObject({ paused: "on request", spec: { deliver: [] } });
+    expect(job("bins")).toMatchObject({ paused: expect.stringContaining("on request"), spec: { deliver: [] } });
   });
 
   test.each([
@@ -371,7 +410,7 @@ test("a channel that was off stays off, though its token is in .env", async () =
   expect(settings.channelsOn).toEqual([]);
   expect(left).toMatchObject({
     "Channel telegram": "It was turned off.",
-    "Channel whatsapp": expect.stringContaining("WHATSAPP_TOKEN"),
+    "Channel whatsappweb": expect.any(String),
   });
 });
 

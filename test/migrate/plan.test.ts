@@ -40,7 +40,7 @@ test("a second run changes nothing, and brings back nothing that was changed or 
   jobs.remove("bins");
   history.delete(history.list()[0].id);
   memory.remove({ audience: "private", target: "memory" }, "tea");
-  for (const path of ["workspace/SOUL.md", "workspace/files/list.txt", "skills/tides"])
+  for (const path of ["workspace/SOUL.md", "workspace/files/list.txt", "workspace/skills/tides"])
     rmSync(join(settings.home.root, path), { recursive: true });
   before = snapshot(settings.home.workspace);
   expect((await take("openclaw", root)).steps).toEqual([]);

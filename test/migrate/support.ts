@@ -65,10 +65,11 @@ export function openLimpet(config = { timezone: "UTC" }, env = {}) {
     find: async (text, audience = "private") => (await app.search.find({ text, audience, signal })).hits,
     /** Resolves to the steps that were taken, what was left behind with why, and the progress that was shown. */
     async take(rival, folder, agent = undefined) {
-      const result = { steps: [], left: {}, said: [] };
+      const result = { steps: [], details: {}, left: {}, said: [] };
       await withPlan(app, { ...requireHome(rival, folder), agent }, async (plan) => {
         await applyPlan(plan, (line) => result.said.push(line), signal);
         result.steps = plan.steps.map(({ what }) => what);
+        result.details = Object.fromEntries(plan.steps.map(({ what, detail }) => [what, detail]));
         result.left = Object.fromEntries(plan.left.map(({ what, why }) => [what, why]));
       });
       return result;

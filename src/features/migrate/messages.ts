@@ -12,6 +12,20 @@ export const say = defineMessages("migrate", {
   alsoLeft: "Also left behind",
   offer: "Import from {title} at {folder}? You see the plan first.",
 
+  forOwners: "only owners and trusted groups see it",
+  forAll: "it is a published one, which guests see too",
+  givenToCommands: "commands get it, for the skill {skill}; a guest's or an untrusted group's do not",
+  importedSkill: "Imported the skill {name} from {title}",
+  channelOff: "It stays off until you add {names} to .env. `limpet setup` says where to find what is missing.",
+  unseenPaths:
+    "It names {paths}, and commands see only workspace/files and terminal.mounts. What was copied is now named by its new path. Try it with `limpet cron run`.",
+  unshared:
+    "It uses {names}, which only owners and trusted groups see, and reports to {addresses}. Trust that chat or choose another, and check the job's skills.",
+  cannotAsk: "Commands now need a yes, which a job cannot ask for. List those that it runs under its `commands`.",
+  banAsked: "Limpet has no such list. With `terminal.approval: always`, every command asks instead.",
+  mayBeBanned: "It may cover a command that was banned.",
+
+  alreadyImporting: "Another `limpet migrate` is running on this home. Let it finish first.",
   noHome: "There is no {title} home at {folder}. Name the folder that holds {marker} with --from.",
   homeInside: "Limpet's home lies in {folder}, which is never written to. Set LIMPET_HOME elsewhere.",
 });

@@ -18,6 +18,7 @@ import { Plan, targetOf } from "./plan/plan.ts";
 import { planServers } from "./plan/servers.ts";
 import { planSettings, planVariables } from "./plan/settings.ts";
 import { planSkills } from "./plan/skills.ts";
+import { beginImport } from "./plan/whole.ts";
 import { planFiles, planText } from "./plan/workspace.ts";
 import { type Rival, Source } from "./source.ts";
 
@@ -62,8 +63,11 @@ export async function withPlan(
   { rival, title, folder, agent }: FoundHome & { agent?: string },
   use: (plan: Plan) => Promise<void>,
 ): Promise<void> {
-  const source = new Source(folder);
+  const { scratch, end } = beginImport(app.settings.home);
+  const source = new Source(folder, scratch);
   try {
+    // Another import may have only just ended.
+    app.settings.reload();
     const old = rivals[rival].read(source, agent);
     // Old conversations and notes may quote secrets that are not brought over.
     for (const [name, value] of Object.entries(old.variables))
@@ -78,13 +82,14 @@ export async function withPlan(
     planVariables(plan, old);
     planText(plan, "SOUL.md", old.texts["SOUL.md"]);
     planText(plan, "AGENTS.md", old.texts["AGENTS.md"]);
-    planText(plan, "HEARTBEAT.md", planJobs(plan, old.jobs, heartbeat, skills));
+    planText(plan, "HEARTBEAT.md", planJobs(plan, old, heartbeat, skills));
     planMemory(plan, old);
     planFiles(plan, old.files);
     planConversations(plan, old);
     await use(plan);
   } finally {
     source.close();
+    end();
   }
 }
 

@@ -21,8 +21,8 @@ export interface OldHome {
   notes: { source: string; text: string; atMs: number }[];
   /** `name` is the path under `workspace/files`. */
   files: { path: string; name: string }[];
-  /** Folders. Of two skills with one name, the first wins. */
-  skills: string[];
+  /** Of two with one name, the first wins. */
+  skills: OldSkill[];
   jobs: OldJob[];
   conversations: OldConversation[];
 }
@@ -36,13 +36,25 @@ export interface OldModel {
   api?: string;
   key?: string;
   contextLength?: number;
+  /** As `reasoning_effort`. */
+  effort?: string;
+}
+
+export interface OldSkill {
+  folder: string;
+  /** The variables that the settings gave it. */
+  given: string[];
+  /** It was installed from a public registry. */
+  isPublished: boolean;
 }
 
 export interface OldChannel {
+  /** Limpet's, if it has this channel. */
   name: string;
   /** By their keys in Limpet's settings. */
-  credentials: Record<string, string | undefined>;
-  apiUrl?: string;
+  settings: Record<string, string | undefined>;
+  /** Those that the settings may have come from. */
+  variables: string[];
   /** Whom it named as owners or admins. Absent if it had no such list. */
   admins?: string[];
   /** Who else could write to it directly: by a list that someone wrote, or by pairing. */

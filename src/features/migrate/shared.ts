@@ -42,6 +42,12 @@ export function allowEntry(words: string, takesMore: boolean): string | undefine
   return exact && others.length === 0 ? (takesMore ? words : exact) : undefined;
 }
 
+/** A level of thinking as Limpet writes it. None for those that leave it to the model. */
+export const effortOf = (level: unknown): string | undefined =>
+  /^(off|false|disabled)$/i.test(String(level))
+    ? "none"
+    : /^(none|minimal|low|medium|x?high|max)$/.exec(String(level).toLowerCase())?.[0];
+
 export function leaveOtherSettings(source: Source, config: Fields, read: string[], prefix = ""): void {
   const others = Object.keys(config).flatMap((key) => (read.includes(key) ? [] : prefix + key));
   if (others.length > 0)

@@ -1,5 +1,5 @@
-import { constants, copyFileSync, existsSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { constants, copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import Sqlite from "better-sqlite3";
 import { messageOf } from "../../base/errors.ts";
@@ -24,9 +24,12 @@ export interface Rival {
 export class Source {
   readonly left: LeftBehind[] = [];
   private readonly copies: Sqlite.Database[] = [];
-  private scratch?: string;
 
-  constructor(readonly root: string) {}
+  /** `scratch` takes the copies of its databases. The caller removes it. */
+  constructor(
+    readonly root: string,
+    private readonly scratch: string,
+  ) {}
 
   leave(what: string, why: string): undefined {
     if (!this.left.some((other) => other.what === what && other.why === why)) this.left.push({ what, why });
@@ -96,7 +99,7 @@ export class Source {
   /** Opens a copy: even reading a database in WAL mode writes files beside it. */
   database(path: string): OldDatabase {
     const open = (): Sqlite.Database => {
-      this.scratch ??= mkdtempSync(join(tmpdir(), "limpet-migrate-"));
+      mkdirSync(this.scratch, { recursive: true, mode: 0o700 });
       const copy = join(mkdtempSync(`${this.scratch}/`), "copy.db");
       for (const ending of ["", "-wal"].filter((each) => existsSync(this.path(path) + each)))
         copyFileSync(this.path(path) + ending, copy + ending, constants.COPYFILE_FICLONE);
@@ -125,7 +128,6 @@ export class Source {
 
   close(): void {
     for (const sqlite of this.copies) sqlite.close();
-    if (this.scratch) rmSync(this.scratch, { recursive: true, force: true });
   }
 
   /** A path as people are shown it. */

@@ -1,9 +1,10 @@
-import { manifests } from "../../../../channels/table.ts";
+import { bareId, channelNamed, channelsSetUpBy, isVariable, settingsOf } from "../channels.ts";
 import { at, entriesAt, type Fields, fieldsOf, textAt, textsAt } from "../loose.ts";
 import type { OldChannel } from "../old-home.ts";
 import { type Hermes, isOff, isOn } from "./config.ts";
 
-const SIGN_OF_PLATFORM = /^(?!GATEWAY_)([A-Z]+)_(BOT_TOKEN|ALLOWED_USERS|HOME_CHANNEL)$|^(MATRIX)_ACCESS_TOKEN$/;
+const SIGN_OF_PLATFORM =
+  /^(?!GATEWAY_)([A-Z_]+?)(?:_GROUP)?_(BOT_TOKEN|ALLOWED_USERS|HOME_(CHANNEL|ROOM))$|^(MATRIX)_ACCESS_TOKEN$/;
 
 const idsIn = (...lists: (string | undefined)[]): string[] =>
   lists.flatMap((list) => list?.split(",") ?? []).flatMap((id) => id.trim() || []);
@@ -15,26 +16,33 @@ function sectionOf({ config }: Hermes, name: string): Fields {
 }
 
 export const homeChatOf = (hermes: Hermes, name: string): string | undefined =>
-  hermes.variables[`${name.toUpperCase()}_HOME_CHANNEL`] ??
+  textAt(hermes.variables, ...["CHANNEL", "ADDRESS", "ROOM"].map((kind) => `${name.toUpperCase()}_HOME_${kind}`)) ??
   textAt(hermes.config, `${name.toUpperCase()}_HOME_CHANNEL`) ??
   textAt(sectionOf(hermes, name), "home_channel.chat_id");
 
-export function readChannels(hermes: Hermes): OldChannel[] {
-  const { source, config, variables } = hermes;
-  const names = new Set([
+/** By Hermes's names. */
+export const platformsOf = ({ config, variables }: Hermes): string[] => [
+  ...new Set([
     ...[...entriesAt(config, "platforms"), ...entriesAt(config, "gateway.platforms")].map(([name]) => name),
-    ...Object.keys(variables).flatMap((name) => SIGN_OF_PLATFORM.exec(name)?.[0].split("_")[0]?.toLowerCase() ?? []),
-  ]);
-  return [...names].flatMap((name) => {
+    ...Object.keys(variables).flatMap((name) => {
+      const sign = SIGN_OF_PLATFORM.exec(name);
+      return (sign?.[1] ?? sign?.[4])?.toLowerCase() ?? [];
+    }),
+    ...channelsSetUpBy("hermes", variables),
+  ]),
+];
+
+export function readChannels(hermes: Hermes): OldChannel[] {
+  const { source, variables } = hermes;
+  return platformsOf(hermes).flatMap((name) => {
     const section = sectionOf(hermes, name);
     if (isOff(section)) return source.leave(`Channel ${name}`, "It was turned off.") ?? [];
     const own = (suffix: string): string | undefined => variables[`${name.toUpperCase()}_${suffix}`];
-    const credentials = (manifests[name]?.credentials ?? []).map(({ key, variable }) => [
-      key,
-      variables[variable] ?? textAt(section, key),
-    ]);
     const isOpen = isOn(own("ALLOW_ALL_USERS")) || isOn(variables.GATEWAY_ALLOW_ALL_USERS);
-    const allowed = idsIn(own("ALLOWED_USERS"), variables.GATEWAY_ALLOWED_USERS, ...textsAt(section, "allow_from"));
+    const listed = textsAt(section, "allow_from", "allowFrom", "allowed_users");
+    const allowed = idsIn(own("ALLOWED_USERS"), own("ALLOW_FROM"), variables.GATEWAY_ALLOWED_USERS, ...listed).map(
+      (id) => bareId(id, name),
+    );
     const paired = ["pairing", "platforms/pairing"].flatMap((folder) =>
       Object.keys(fieldsOf(source.json(`${folder}/${name}-approved.json`))),
     );
@@ -52,9 +60,8 @@ export function readChannels(hermes: Hermes): OldChannel[] {
     // Among people who were only paired, the one who gets the reports is the owner.
     const atHome = allowed.length === 0 ? paired.filter((id) => id === homeChatOf(hermes, name)) : [];
     return {
-      name,
-      credentials: Object.fromEntries(credentials),
-      apiUrl: name === "telegram" ? textAt(section, "base_url")?.replace(/\/bot$/, "") : undefined,
+      name: channelNamed("hermes", name),
+      ...settingsOf("hermes", name, (key) => (isVariable(key) ? variables[key] : textAt(section, key))),
       admins: [admins, atHome].find((ids) => ids.length > 0),
       allowed: isOpen ? [...allowed, "*"] : allowed,
       paired,

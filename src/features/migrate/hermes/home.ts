@@ -8,10 +8,11 @@ import { toItem } from "../../memory/page.ts";
 import { listFiles } from "../../skills/files.ts";
 import { MANIFEST, nameOf, toName } from "../../skills/manifest.ts";
 import { at, entriesAt, listAt, numberAt, textAt, textsAt } from "../loose.ts";
-import type { OldHome, OldServer } from "../old-home.ts";
+import { say } from "../messages.ts";
+import type { OldHome, OldServer, OldSkill } from "../old-home.ts";
 import { allowEntry, leaveOtherSettings, sha256, textsByName } from "../shared.ts";
 import type { Rival, Source } from "../source.ts";
-import { readChannels } from "./channels.ts";
+import { platformsOf, readChannels } from "./channels.ts";
 import { type Hermes, isOff, readConfig } from "./config.ts";
 import { readJobs, zoneOf } from "./jobs.ts";
 import { readKeys, readModels } from "./models.ts";
@@ -25,7 +26,8 @@ const READ = [
 const DANGER_CLASS =
   /^(recursive|delete|disk|fork|force|format|in-place|kill [a-z]|overwrite|pipe|execute|script|shell|write|world|copy|stop|start|[A-Z])|\b(with|followed|force delete)\b|^find -(delete|exec\/)/;
 
-const READ_AS_SETTING = /_(ALLOWED_USERS|ALLOW_ALL_USERS|HOME_CHANNEL|FREE_RESPONSE_CHANNELS)$|^HERMES_TIMEZONE$/;
+const READ_AS_SETTING =
+  /_(ALLOWED_USERS|ALLOW_FROM|ALLOW_ALL_USERS|HOME_(CHANNEL|ADDRESS|ROOM)|FREE_RESPONSE_CHANNELS)$|^HERMES_TIMEZONE$/;
 /** The start of the SHA-256 of version 0.19's SOUL.md. */
 const STOCK_SOUL = "2765a846e1bb371d";
 
@@ -54,6 +56,7 @@ function read(source: Source, agent?: string): OldHome {
     variables: Object.fromEntries(Object.entries(home.variables).filter(([name]) => !READ_AS_SETTING.test(name))),
     settings: [
       [["timezone"], zoneOf(home)],
+      [["terminal", "approval"], bansOf(home).length > 0 ? "always" : undefined],
       [["memory", "memory_char_limit"], numberAt(config, "memory.memory_char_limit")],
       [["memory", "user_char_limit"], numberAt(config, "memory.user_char_limit")],
     ],
@@ -70,15 +73,23 @@ function read(source: Source, agent?: string): OldHome {
     notes: [],
     files: [...source.files(source.path("workspace")), ...source.files(source.path("scripts"), undefined, "scripts/")],
     skills: readSkills(home),
-    jobs: readJobs(
-      home,
-      channels.map(({ name }) => name),
-    ),
+    jobs: readJobs(home, platformsOf(home)),
     conversations: source.attempt("Its conversations", () => readConversations(source)) ?? [],
   };
 }
 
-function leaveTheRest({ source, config }: Hermes): void {
+/** As globs. Without its terminal, it could run nothing. */
+const bansOf = ({ config }: Hermes): string[] =>
+  textsAt(config, "agent.disabled_toolsets").includes("terminal") ? ["*"] : textsAt(config, "approvals.deny");
+
+/** Errs on the side of asking: only the text before a glob's first wildcard is compared. */
+function mayCover(entry: string, ban: string): boolean {
+  const [words, start] = [entry.replace(/ \$$/, "").toLowerCase(), ban.replace(/[*?[].*/s, "").toLowerCase()];
+  return words.startsWith(start) || start.startsWith(words);
+}
+
+function leaveTheRest(home: Hermes): void {
+  const { source, config } = home;
   leaveOtherSettings(source, config, READ);
   const active = source.text("active_profile")?.trim();
   for (const name of source.list("profiles"))
@@ -92,24 +103,18 @@ function leaveTheRest({ source, config }: Hermes): void {
   if (backend !== "local")
     source.leave(`The ${backend} back end`, "Commands run in Limpet's sandbox until you set terminal.backend.");
   if (provider) source.leave(`What ${provider} remembers`, "It is kept at that service.");
-  const denied = textsAt(config, "approvals.deny");
-  if (denied.length > 0)
-    source.leave(
-      `The ban on ${denied.join(", ")}`,
-      "Limpet has no such list. `terminal.approval: always` makes every command ask.",
-    );
+  const bans = bansOf(home);
+  if (bans.length > 0) source.leave(`The ban on ${bans.join(", ")}`, String(say.banAsked()));
 }
 
-const readCommands = ({ source, config }: Hermes): string[] =>
-  textsAt(config, "command_allowlist").flatMap((pattern) => {
+const readCommands = (home: Hermes): string[] =>
+  textsAt(home.config, "command_allowlist").flatMap((pattern) => {
+    const leave = (why: string) => home.source.leave(`Allowed command ${pattern}`, why) ?? [];
     const entry = DANGER_CLASS.test(pattern)
       ? undefined
       : allowEntry(pattern.replace(/ \*$/, ""), pattern.endsWith(" *"));
-    return (
-      entry ??
-      source.leave(`Allowed command ${pattern}`, "It stands for a class of commands, which Limpet cannot allow.") ??
-      []
-    );
+    if (!entry) return leave("It stands for a class of commands, which Limpet cannot allow.");
+    return bansOf(home).some((ban) => mayCover(entry, ban)) ? leave(String(say.mayBeBanned())) : entry;
   });
 
 function readServer(name: string, server: unknown): OldServer {
@@ -131,7 +136,7 @@ function readServer(name: string, server: unknown): OldServer {
 }
 
 /** Less those that came with Hermes and have not been changed. */
-function readSkills({ source, config }: Hermes): string[] {
+function readSkills({ source, config }: Hermes): OldSkill[] {
   const lines = (source.text("skills/.bundled_manifest") ?? "").split("\n").map((line) => line.trim().split(":"));
   const stock = new Map(lines.map(([name = "", hash]) => [toName(name), hash]));
   const disabled = textsAt(config, "skills.disabled").map(toName);
@@ -151,7 +156,10 @@ function readSkills({ source, config }: Hermes): string[] {
       counted(unchanged, "stock skill"),
       "They came with Hermes Agent. `limpet skills install FOLDER` takes one.",
     );
-  return folders;
+  const published = entriesAt(source.json("skills/.hub/lock.json"), "installed").map(([, entry]) =>
+    source.path("skills", textAt(entry, "install_path") ?? ""),
+  );
+  return folders.map((folder) => ({ folder, given: [], isPublished: published.includes(folder) }));
 }
 
 /** As Hermes computes it: Python sorts paths part by part. */

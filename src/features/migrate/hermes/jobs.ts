@@ -1,5 +1,5 @@
 import { basename, relative } from "node:path";
-import { formatAddress } from "../../../../channels/address.ts";
+import { addressIn } from "../channels.ts";
 import { at, fieldsOf, numberAt, textAt, textsAt } from "../loose.ts";
 import type { OldJob } from "../old-home.ts";
 import { everyOf, FEWER_TOOLS, hostZone, onEitherDay, quoted, SANDBOXED, unknownKind } from "../shared.ts";
@@ -76,13 +76,15 @@ function commandFor({ source }: Hermes, script: string): string {
 
 function destinationsOf(hermes: Hermes, job: unknown, channels: string[]): string[] {
   const [channel, chat, thread] = ["platform", "chat_id", "thread_id"].map((key) => textAt(job, `origin.${key}`));
-  const homeOf = (name: string): string[] => [homeChatOf(hermes, name) ?? []].flat().map((home) => `${name}:${home}`);
+  const homeOf = (name: string): string[] =>
+    [homeChatOf(hermes, name) ?? []].flat().map((home) => addressIn("hermes", name, home));
   const targets = (textsAt(job, "deliver").join() || "local").split(",").map((target) => target.trim());
   const addresses = targets.flatMap((target) => {
     if (target === "local") return targets.length === 1 ? "terminal:local" : [];
-    if (target === "origin") return channel && chat ? formatAddress({ channel, chat, thread }) : [];
+    if (target === "origin") return channel && chat ? addressIn("hermes", channel, chat, thread) : [];
     if (target === "all") return channels.flatMap(homeOf);
-    return target.includes(":") ? target : (homeOf(target)[0] ?? target);
+    const [name = "", to] = target.split(/:(.*)/);
+    return to ? addressIn("hermes", name, to) : (homeOf(name)[0] ?? target);
   });
   return [...new Set(addresses)];
 }

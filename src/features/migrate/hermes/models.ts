@@ -1,7 +1,7 @@
 import { at, entriesAt, listAt, numberAt, textAt, textOf } from "../loose.ts";
 import type { OldModel } from "../old-home.ts";
 import { keyVariableOf, limpetName } from "../plan/models.ts";
-import { isLogin, LOGIN, UNUSED_PROVIDER } from "../shared.ts";
+import { effortOf, isLogin, LOGIN, UNUSED_PROVIDER } from "../shared.ts";
 import type { Hermes } from "./config.ts";
 
 const APIS: Record<string, string> = {
@@ -37,6 +37,16 @@ const serversIn = (config: unknown): (readonly [name: string, server: unknown])[
 ];
 const urlOf = (server: unknown): string | undefined => textAt(server, "base_url", "api", "url");
 
+/** The protocol that Hermes infers from an address. */
+function apiAt(address: string | undefined): string | undefined {
+  const { hostname = "", pathname = "" } = URL.parse(address?.toLowerCase() ?? "") ?? {};
+  if (["api.openai.com", "api.x.ai"].includes(hostname)) return "responses";
+  const isKimiCode = hostname === "api.kimi.com" && pathname.includes("/coding");
+  return hostname === "api.anthropic.com" || isKimiCode || /\/anthropic(\/v1)?\/*$/.test(pathname)
+    ? "anthropic"
+    : undefined;
+}
+
 /** `entry` is `model`, a fallback, or a job. */
 export function toModel({ source, config, variables }: Hermes, entry: unknown, written: string): OldModel {
   const url = textAt(entry, "base_url");
@@ -68,12 +78,13 @@ export function toModel({ source, config, variables }: Hermes, entry: unknown, w
       ? !!byPrefix
       : rest.length > 0 && provider !== "custom" && limpetName(prefix) === limpetName(provider);
   const id = isPrefixed ? rest.join("/") : written;
+  const baseUrl = ownUrl ?? urlOf(server) ?? (isInVariables ? variables.OPENAI_BASE_URL : undefined);
   return {
     provider,
     // Hermes takes OpenRouter's spelling of a Claude model, and turns its dots into hyphens.
     id: provider === "anthropic" ? id.replaceAll(".", "-") : id,
-    baseUrl: ownUrl ?? urlOf(server) ?? (isInVariables ? variables.OPENAI_BASE_URL : undefined),
-    api: api && (APIS[api] ?? api),
+    baseUrl,
+    api: api ? (APIS[api] ?? api) : apiAt(baseUrl),
     key: key && isLogin(key) ? source.leave(`Login ${provider}`, LOGIN) : key,
     contextLength: numberAt(entry, "context_length"),
   };
@@ -84,6 +95,7 @@ export function readModels(hermes: Hermes): OldModel[] {
     const id = textOf(entry) ?? textAt(entry, "default", "model");
     return id ? toModel(hermes, entry, id) : [];
   });
+  if (models[0]) models[0].effort = effortOf(at(hermes.config, "agent.reasoning_effort"));
   for (const [name, server] of serversIn(hermes.config))
     if (!models.some(({ baseUrl }) => baseUrl === urlOf(server)))
       hermes.source.leave(`Provider ${name}`, UNUSED_PROVIDER);

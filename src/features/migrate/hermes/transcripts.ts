@@ -1,4 +1,5 @@
 import { counted } from "../../../base/text.ts";
+import { placeIn } from "../channels.ts";
 import { at, type Fields, jsonOf, textAt, wordsIn } from "../loose.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
 import type { Source } from "../source.ts";
@@ -36,7 +37,11 @@ export function readConversations(source: Source): OldConversation[] {
       place:
         isLocal || !chat
           ? undefined
-          : { channel, chat, thread: field("thread_id"), sender, direct: (type ?? "dm") === "dm" },
+          : {
+              ...placeIn("hermes", { channel, chat, thread: field("thread_id") }),
+              sender,
+              direct: (type ?? "dm") === "dm",
+            },
       isMixed: !isLocal && !type,
       read: () =>
         toMessages(

@@ -1,25 +1,15 @@
+import { manifests } from "../../../../channels/table.ts";
+import { bareId, channelNamed, channelsSetUpBy, isVariable, settingsOf } from "../channels.ts";
 import { at, entriesAt, fieldsOf, listAt, textAt, textsAt } from "../loose.ts";
 import type { OldChannel } from "../old-home.ts";
 import type { Claw } from "./config.ts";
 
-/** Limpet's key, with OpenClaw's key and variable. */
-const CREDENTIALS: Record<string, Record<string, [key: string, variable: string]>> = {
-  telegram: { token: ["botToken", "TELEGRAM_BOT_TOKEN"] },
-  discord: { token: ["token", "DISCORD_BOT_TOKEN"] },
-  slack: { token: ["botToken", "SLACK_BOT_TOKEN"], app_token: ["appToken", "SLACK_APP_TOKEN"] },
-};
-
-/** Ids come as `42`, `tg:42`, `telegram:group:-42`, `user:U1` or `<@42>`. */
-export const bareId = (id: string, channel: string): string =>
-  id
-    .replace(new RegExp(`^((${channel.replace(/\W/g, "")}|tg|user|channel|group):)+`, "i"), "")
-    .replace(/^<@!?(\w+)>$/, "$1");
-
 export function readChannels(claw: Claw): OldChannel[] {
   const { source, config } = claw;
   const sections = { ...fieldsOf(config.channels) };
-  for (const [name, keys] of Object.entries(CREDENTIALS))
-    if (Object.values(keys).every(([, variable]) => claw.variables[variable])) sections[name] ??= {};
+  const known = Object.keys(sections).map((name) => channelNamed("openclaw", name));
+  for (const name of channelsSetUpBy("openclaw", claw.variables))
+    if (!known.includes(channelNamed("openclaw", name))) sections[name] = {};
   return Object.entries(sections).flatMap(([name, section]) => {
     if (["defaults", "modelByChannel"].includes(name)) return [];
     const accounts = entriesAt(section, "accounts");
@@ -42,7 +32,9 @@ function accountOf(claw: Claw, name: string, section: unknown): string | undefin
   );
   if (!binding && claw.agentId !== claw.defaultAgentId) return undefined;
   const ids = entriesAt(section, "accounts").map(([id]) => id);
-  const hasOwn = ids.includes("default") || ["botToken", "token", "tokenFile"].some((key) => at(section, key));
+  const own = settingsOf("openclaw", name, (key) => (at(section, key) ? key : undefined)).settings;
+  const hasToken = manifests[channelNamed("openclaw", name)]?.credentials.some(({ key }) => own[key]);
+  const hasOwn = ids.includes("default") || hasToken || at(section, "tokenFile");
   const named = [textAt(binding, "match.accountId"), textAt(section, "defaultAccount")].find((id) => id && id !== "*");
   return named ?? (hasOwn ? undefined : ids[0]) ?? "default";
 }
@@ -50,11 +42,11 @@ function accountOf(claw: Claw, name: string, section: unknown): string | undefin
 function readChannel(claw: Claw, name: string, account: string, settings: unknown): OldChannel {
   const { source, config } = claw;
   const tokenFile = textAt(settings, "tokenFile");
-  const credentials = Object.entries(CREDENTIALS[name] ?? {}).map(([key, [theirs, variable]]) => [
-    key,
-    (tokenFile && source.text(source.locate(tokenFile))?.trim()) ||
-      (claw.secret(at(settings, theirs), `The token of ${name}`) ?? claw.variables[variable]),
-  ]);
+  const lookUp = (key: string): string | undefined =>
+    isVariable(key)
+      ? claw.variables[key]
+      : (key === "botToken" && tokenFile && source.text(source.locate(tokenFile))?.trim()) ||
+        claw.secret(at(settings, key), `The token of ${name}`);
   const idsOf = (ids: string[]): string[] => ids.map((id) => bareId(id, name));
   const policy = textAt(settings, "dmPolicy", "dm.policy") ?? "pairing";
   const listed = idsOf(textsAt(settings, "allowFrom", "dm.allowFrom"));
@@ -93,14 +85,13 @@ function readChannel(claw: Claw, name: string, account: string, settings: unknow
     );
   const chats = [...groups, ...groups.flatMap(([, guild]) => entriesAt(guild, "channels"))];
   return {
-    name,
-    credentials: Object.fromEntries(credentials),
-    apiUrl: textAt(settings, "apiRoot"),
+    name: channelNamed("openclaw", name),
+    ...settingsOf("openclaw", name, lookUp),
     admins: owners.some((id) => id !== "*") ? admins : undefined,
     allowed: isClosed ? [] : [...listed, ...(policy === "open" ? ["*"] : [])],
     paired: policy === "pairing" && !isClosed ? idsOf(paired) : [],
     unprompted: chats
-      .filter(([id, chat]) => /^(-?\d+|[CG][A-Z\d]+)$/.test(id) && at(chat, "requireMention") === false)
+      .filter(([id, chat]) => /^(-?\d+|[CG][A-Z\d]+|oc_\w+)$/.test(id) && at(chat, "requireMention") === false)
       .map(([id]) => id),
   };
 }

@@ -1,10 +1,11 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { toMs } from "../../../base/duration.ts";
 import { valueAt } from "../../../config/yaml.ts";
-import { MANIFEST, readManifest } from "../../skills/manifest.ts";
+import { MANIFEST, nameOf, readManifest, toName } from "../../skills/manifest.ts";
 import { at, entriesAt, jsonOf, listAt, numberAt, textAt, textOf, textsAt } from "../loose.ts";
-import type { OldHome, OldServer } from "../old-home.ts";
+import type { OldHome, OldServer, OldSkill } from "../old-home.ts";
 import { rolesOf } from "../plan/channels.ts";
 import { allowEntry, leaveOtherSettings, textsByName } from "../shared.ts";
 import type { Rival, Source } from "../source.ts";
@@ -16,7 +17,9 @@ import { readConversations } from "./transcripts.ts";
 import { readWorkspace } from "./workspace.ts";
 
 const READ = "agents auth bindings channels commands env mcp meta models secrets skills wizard".split(" ");
-const READ_OF_AGENT = "agentDir default heartbeat id model models name userTimezone workspace".split(" ");
+const READ_OF_AGENT = "agentDir default heartbeat id model models name thinkingDefault userTimezone workspace".split(
+  " ",
+);
 
 export const openclaw: Rival = {
   title: "OpenClaw",
@@ -39,7 +42,7 @@ function read(source: Source, agent?: string): OldHome {
   leaveOtherSettings(source, claw.agent, READ_OF_AGENT, "agents.*.");
   source.attempt("Its keys", () => readKeys(claw));
   const { checks, ...workspace } = readWorkspace(claw);
-  readSkillSecrets(claw, workspace.skills);
+  const skills = withSecrets(claw, workspace.skills);
   const channels = source.attempt("Its channels", () => readChannels(claw)) ?? [];
   const hasOthers = channels.some((each) => rolesOf(each).guests.length > 0 || each.allowed.includes("*"));
   const beat = at(claw.agent, "heartbeat");
@@ -54,16 +57,18 @@ function read(source: Source, agent?: string): OldHome {
     source.leave("Setting heartbeat.target", "Limpet's heartbeat reports to the first owner.");
   const exec = at(claw.entry, "tools.exec") ?? at(claw.config, "tools.exec");
   const wasGuarded = (textAt(exec, "mode", "security") ?? "full") !== "full" || at(exec, "ask") === "always";
+  const hadCommands = [claw.config, claw.entry].every((scope) => allowsExec(at(scope, "tools")));
   if (["deny", "allow"].some((key) => at(claw.config, `tools.${key}`) ?? at(claw.entry, `tools.${key}`)))
     source.leave("The list of tools that it could use", "An owner's turn in Limpet may use every tool.");
   return {
     ...workspace,
+    skills,
     settings: [
       [["timezone"], textAt(claw.agent, "userTimezone")],
       [["heartbeat", "every"], every],
       [["heartbeat", "active_hours"], hours],
       [["heartbeat", "deliver"], channels.some(({ name }) => deliver?.startsWith(`${name}:`)) ? deliver : undefined],
-      [["terminal", "approval"], wasGuarded ? "always" : undefined],
+      [["terminal", "approval"], wasGuarded || !hadCommands ? "always" : undefined],
     ],
     models: readModels(claw),
     channels,
@@ -74,6 +79,14 @@ function read(source: Source, agent?: string): OldHome {
     conversations: source.attempt("Its conversations", () => readConversations(claw, hasOthers)) ?? [],
     variables: claw.variables,
   };
+}
+
+function allowsExec(tools: unknown): boolean {
+  const names = (key: string): boolean =>
+    textsAt(tools, key).some((name) => /^(\*|exec\*?|bash|group:runtime)$/i.test(name));
+  const isInProfile = !["minimal", "messaging"].includes(textAt(tools, "profile") ?? "");
+  const isListed = textsAt(tools, "allow").length > 0 ? names("allow") : isInProfile;
+  return !names("deny") && (isListed || names("alsoAllow"));
 }
 
 function readCommands({ source, stateDb, agentId }: Claw): string[] {
@@ -115,19 +128,33 @@ function readServer(claw: Claw, name: string, server: unknown): OldServer {
 }
 
 /** OpenClaw keeps a skill's variables, and the search key, in its settings. */
-function readSkillSecrets(claw: Claw, folders: string[]): void {
-  const keep = (name: string | undefined, value: unknown): void => {
-    const secret = name && claw.secret(value, `Variable ${name}`);
-    if (name && secret) claw.variables[name] ??= secret;
+function withSecrets(claw: Claw, folders: string[]): OldSkill[] {
+  /** Returns the name, unless it stands for another value already. */
+  const keep = (name: string, value: unknown): string[] => {
+    const secret = claw.secret(value, `Variable ${name}`) ?? textOf(value)?.replace(/^\$.*/, "");
+    if (secret) claw.variables[name] ??= secret;
+    return secret && claw.variables[name] === secret ? [name] : [];
   };
+  const textIn = (folder: string): string => claw.source.text(join(folder, MANIFEST)) ?? "";
+  const skills = folders.map((folder) => ({
+    folder,
+    given: [] as string[],
+    isPublished: [".clawhub", ".clawdhub"].some((mark) => existsSync(join(folder, mark, "origin.json"))),
+  }));
   for (const [name, entry] of entriesAt(claw.config, "skills.entries")) {
-    for (const [variable, value] of entriesAt(entry, "env")) keep(variable, value);
-    if (!at(entry, "apiKey")) continue;
-    const folder = folders.find((each) => basename(each) === name);
-    const text = folder && claw.source.text(join(folder, MANIFEST));
-    const variable = text && claw.source.attempt(`Skill ${name}`, () => readManifest(text).variables.at(-1));
-    keep(variable || `${name.toUpperCase().replace(/\W/g, "_")}_API_KEY`, at(entry, "apiKey"));
+    const skill = skills.find(({ folder }) =>
+      [toName(basename(folder)), nameOf(textIn(folder), "")].includes(toName(name)),
+    );
+    const given = entriesAt(entry, "env").flatMap(([variable, value]) => keep(variable, value));
+    if (at(entry, "apiKey")) {
+      const read = () => skill && readManifest(textIn(skill.folder)).variables.at(-1);
+      const variable =
+        claw.source.attempt(`Skill ${name}`, read) || `${name.toUpperCase().replace(/\W/g, "_")}_API_KEY`;
+      given.push(...keep(variable, at(entry, "apiKey")));
+    }
+    skill?.given.push(...given);
   }
   if ((textAt(claw.config, "tools.web.search.provider") ?? "brave") === "brave")
     keep("BRAVE_API_KEY", at(claw.config, "tools.web.search.apiKey"));
+  return skills;
 }

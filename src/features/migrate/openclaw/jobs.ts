@@ -1,8 +1,7 @@
-import { formatAddress } from "../../../../channels/address.ts";
+import { addressIn, counterparts } from "../channels.ts";
 import { at, fieldsOf, jsonOf, listAt, numberAt, textAt, textsAt } from "../loose.ts";
 import type { OldJob } from "../old-home.ts";
 import { everyOf, FEWER_TOOLS, hostZone, onEitherDay, quoted, SANDBOXED, unknownKind } from "../shared.ts";
-import { bareId } from "./channels.ts";
 import type { Claw } from "./config.ts";
 import { modelNamed } from "./models.ts";
 
@@ -20,10 +19,9 @@ function storedJobs({ source, stateDb, config }: Claw): unknown[] {
 
 /** Undefined if the place is left to be found out later. */
 export function addressOf(channel: string | undefined, to: string | undefined, thread?: string): string | undefined {
-  const name = channel && channel !== "last" ? channel : /^(telegram|discord|slack):/.exec(to ?? "")?.[1];
-  if (!name || !to) return undefined;
-  const [chat = "", topic] = bareId(to, name).split(/:(?:topic:)?/);
-  return formatAddress({ channel: name, chat, thread: thread ?? topic });
+  const name =
+    channel && channel !== "last" ? channel : Object.keys(counterparts).find((each) => to?.startsWith(`${each}:`));
+  return name && to ? addressIn("openclaw", name, to, thread) : undefined;
 }
 
 /** The heartbeat's checklist, where the database has it. */

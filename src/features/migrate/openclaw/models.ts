@@ -2,7 +2,7 @@ import { valueAt } from "../../../config/yaml.ts";
 import { at, entriesAt, jsonOf, listAt, numberAt, textAt, textsAt } from "../loose.ts";
 import type { OldModel } from "../old-home.ts";
 import { keyVariableOf } from "../plan/models.ts";
-import { isLogin, LOGIN, UNUSED_PROVIDER } from "../shared.ts";
+import { effortOf, isLogin, LOGIN, UNUSED_PROVIDER } from "../shared.ts";
 import type { Claw } from "./config.ts";
 
 const APIS: Record<string, string> = {
@@ -57,6 +57,7 @@ export function modelNamed(claw: Claw, name: string): OldModel {
 
 export function readModels(claw: Claw): OldModel[] {
   const models = textsAt(claw.agent, "model", "model.primary", "model.fallbacks").map((name) => modelNamed(claw, name));
+  if (models[0]) models[0].effort = effortOf(claw.agent.thinkingDefault);
   for (const [name] of entriesAt(claw.config, "models.providers"))
     if (!models.some(({ provider }) => provider === name)) claw.source.leave(`Provider ${name}`, UNUSED_PROVIDER);
   return models;

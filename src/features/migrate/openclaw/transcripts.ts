@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { decompress } from "fzstd";
 import { counted } from "../../../base/text.ts";
+import { channelNamed } from "../channels.ts";
 import { at, type Fields, jsonOf, listAt, textAt, textsAt, wordsIn } from "../loose.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
 import { dated, timeOf } from "../times.ts";
@@ -74,7 +75,7 @@ function placeOf(key: string, window: Fields | undefined): OldConversation["plac
   if (!channel || !id) return undefined;
   // OpenClaw writes its keys in lower case.
   return {
-    channel,
+    channel: channelNamed("openclaw", channel),
     chat: channel === "slack" ? id.toUpperCase() : id,
     thread,
     direct: kind === "direct" || kind === "dm",

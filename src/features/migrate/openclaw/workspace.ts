@@ -20,7 +20,9 @@ function folderOf({ source, config, entry, agentId, defaultAgentId }: Claw): str
   return inner && source.list(inner).length > 0 ? inner : source.path(`workspace-${agentId}`);
 }
 
-export function readWorkspace(claw: Claw): Pick<OldHome, "texts" | "notes" | "files" | "skills"> & { checks?: string } {
+export function readWorkspace(
+  claw: Claw,
+): Pick<OldHome, "texts" | "notes" | "files"> & { skills: string[]; checks?: string } {
   const { source } = claw;
   const folder = folderOf(claw);
   if (source.list(folder).length === 0) source.leave("The workspace", `${folder} is missing or empty.`);

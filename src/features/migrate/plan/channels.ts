@@ -1,10 +1,10 @@
+import type { Manifest } from "../../../../channels/contract.ts";
 import { manifests } from "../../../../channels/table.ts";
 import type { Change } from "../../../config/settings.ts";
+import { counterparts } from "../channels.ts";
+import { say } from "../messages.ts";
 import type { OldChannel } from "../old-home.ts";
 import type { Plan } from "./plan.ts";
-
-/** An account's id, by channel. Names can be changed, and then taken by someone else. */
-const ACCOUNT_IDS: Record<string, RegExp> = { telegram: /^\d+$/, discord: /^\d+$/, slack: /^[UW][A-Z\d]+$/ };
 
 /** Nobody becomes an owner beside those who were named as such, or among several who were only paired. */
 export function rolesOf({ admins, allowed, paired }: OldChannel): { owners: string[]; guests: string[] } {
@@ -16,27 +16,37 @@ export function rolesOf({ admins, allowed, paired }: OldChannel): { owners: stri
 
 export function planChannels(plan: Plan, channels: OldChannel[]): void {
   for (const channel of channels) {
-    const manifest = Object.hasOwn(manifests, channel.name) ? manifests[channel.name] : undefined;
-    const what = `Channel ${channel.name}`;
-    const missing = manifest?.credentials.filter(({ key }) => !channel.credentials[key]) ?? [];
-    if (!manifest) plan.leave(what, "Limpet has no such channel.");
-    else if (missing.length > 0) {
-      const names = missing.map(({ variable }) => variable).join(", ");
+    const { name, settings } = channel;
+    const what = `Channel ${name}`;
+    const credentials = Object.hasOwn(manifests, name) ? manifests[name]?.credentials : undefined;
+    const missing = credentials?.filter(({ key }) => !settings[key]) ?? [];
+    const names = missing.map(({ variable }) => variable).join(", ");
+    for (const variable of channel.variables) plan.handled.add(variable);
+    if (!credentials) plan.leave(what, "Limpet has no such channel.");
+    else if (names && missing.length === credentials.length)
       plan.leave(what, `Limpet needs ${names} for it, which was not found. \`limpet setup\` adds a channel.`);
-    } else {
-      const { credentials } = manifest;
-      const changes = credentials.map(
-        ({ key, variable }): Change => [["channels", channel.name, key], `\${${variable}}`],
-      );
-      const variables = credentials.map(({ key, variable }) => [variable, channel.credentials[key]]);
-      // Limpet's own address for the service, such as a proxy's, stays.
-      const apiPath = ["channels", channel.name, "api_url"];
-      changes.push([apiPath, plan.app.settings.written(apiPath) ?? channel.apiUrl]);
-      const detail = `${credentials.map(({ variable }) => variable).join(" and ")} to .env`;
-      if (plan.set(what, detail, changes, Object.fromEntries(variables))) planPeople(plan, channel);
-      else plan.leave(`People on ${channel.name}`, "They were allowed on another bot.");
+    else if (!planSettings(plan, what, channel, credentials))
+      plan.leave(`People on ${name}`, "They were allowed on another bot.");
+    else {
+      planPeople(plan, channel);
+      if (missing.some(({ key }) => !plan.config.channels[name]?.[key]))
+        plan.leave(`The connection to ${name}`, String(say.channelOff({ names })));
     }
   }
+}
+
+function planSettings(plan: Plan, what: string, { name, settings }: OldChannel, credentials: Manifest["credentials"]) {
+  const variables: Record<string, string> = {};
+  const changes = Object.entries({ ...settings, api_url: settings.api_url }).map(([key, value]): Change => {
+    const [path, credential] = [["channels", name, key], credentials.find((each) => each.key === key)];
+    // Limpet's own address for the service, such as a proxy's, stays.
+    if (!credential) return [path, plan.app.settings.written(path) ?? value];
+    if (!value || !(credential.secret || plan.variables[credential.variable])) return [path, value];
+    variables[credential.variable] = value;
+    return [path, `\${${credential.variable}}`];
+  });
+  const secrets = Object.keys(variables).join(" and ");
+  return plan.set(what, secrets ? `${secrets} to .env` : "to config.yaml", changes, variables);
 }
 
 function planPeople(plan: Plan, channel: OldChannel): void {
@@ -45,7 +55,8 @@ function planPeople(plan: Plan, channel: OldChannel): void {
   if ([...admins, ...allowed].includes("*"))
     plan.leave(`Access for everyone on ${name}`, `Limpet answers only people it knows. ${invite}`);
   const isId = (id: string): boolean =>
-    (ACCOUNT_IDS[name]?.test(id) ?? true) || !!plan.leave(`${id} on ${name}`, `It is not an account's id. ${invite}`);
+    (counterparts[name]?.account?.test(id) ?? true) ||
+    !!plan.leave(`${id} on ${name}`, `It is not an account's id. ${invite}`);
   const roles = rolesOf(channel);
   const [owners, guests] = [roles.owners.filter(isId), roles.guests.filter(isId)];
   plan.set(`Owners on ${name}`, `${owners.join(", ")}, who may use every tool and see private memory`, [

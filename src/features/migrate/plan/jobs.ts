@@ -7,16 +7,24 @@ import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
 import { HEARTBEAT, scheduleOf } from "../../jobs/job.ts";
 import { nextSlot } from "../../jobs/schedule.ts";
 import { toName } from "../../skills/manifest.ts";
-import type { OldJob } from "../old-home.ts";
+import { say } from "../messages.ts";
+import type { OldHome, OldJob } from "../old-home.ts";
 import type { Heartbeat } from "./heartbeat.ts";
 import { entryOf } from "./models.ts";
+import { relocate } from "./paths.ts";
 import { keyOf, type Plan } from "./plan.ts";
+import type { NewSkills } from "./skills.ts";
 
 /** Leaves room in a job's name for a number. */
 const LONGEST_STEM_CHARS = 110;
 
 /** Returns what is left of the heartbeat's list. */
-export function planJobs(plan: Plan, jobs: OldJob[], heartbeat: Heartbeat, newSkills: string[]): string | undefined {
+export function planJobs(
+  plan: Plan,
+  { jobs, files }: OldHome,
+  heartbeat: Heartbeat,
+  newSkills: NewSkills,
+): string | undefined {
   const names = new Set([HEARTBEAT]);
   const moved = [...jobs, ...heartbeat.jobs].filter((old) => {
     const stem = old.name
@@ -28,13 +36,13 @@ export function planJobs(plan: Plan, jobs: OldJob[], heartbeat: Heartbeat, newSk
     for (let number = 2; names.has(name.toLowerCase()); number++) name = `${stem}-${number}`;
     names.add(name.toLowerCase());
     const what = `Job ${name}${heartbeat.jobs.includes(old) ? ", from the heartbeat's list" : ""}`;
-    return plan.checked(what, () => planJob(plan, what, { ...old, name }, newSkills));
+    return plan.checked(what, () => planJob(plan, what, { ...old, name }, newSkills, files));
   });
   return heartbeat.without((job) => moved.includes(job));
 }
 
-function planJob(plan: Plan, what: string, old: OldJob, newSkills: string[]): true {
-  const { jobs, skills, settings } = plan.app;
+function planJob(plan: Plan, what: string, old: OldJob, newSkills: NewSkills, files: OldHome["files"]): true {
+  const { jobs, skills, settings, store } = plan.app;
   const { anchorMs, doubts: known, model: _, deliver = [], skills: oldSkills = [], ...given } = old;
   const key = keyOf(old.name, old.schedule, old.prompt, old.script);
   if (plan.isDone(key)) return true;
@@ -42,7 +50,7 @@ function planJob(plan: Plan, what: string, old: OldJob, newSkills: string[]): tr
 
   const doubts = [...known];
   const wanted = oldSkills.map(toName);
-  const missing = wanted.filter((name) => !newSkills.includes(name) && !skills.loader.find(name, "private"));
+  const missing = wanted.filter((name) => !newSkills.has(name) && !skills.loader.find(name, "private"));
   if (missing.length > 0) doubts.push(`It used the skill ${missing.join(", ")}, which was not brought over.`);
   const unreachable = deliver.filter((address) => !isReachable(plan, address));
   const reachable = deliver.filter((address) => !unreachable.includes(address));
@@ -51,14 +59,30 @@ function planJob(plan: Plan, what: string, old: OldJob, newSkills: string[]): tr
   else if (unreachable.length > 0)
     plan.leave(`${what}: delivery to ${unreachable.join(", ")}`, "Limpet cannot send there.");
 
-  const script = old.script && settings.secrets.mask(old.script);
-  if (script !== old.script)
+  const [task, command] = [relocate(plan, files, old.prompt), relocate(plan, files, old.script)];
+  const paths = [...new Set([...task.unseen, ...command.unseen])];
+  if (paths.length > 0) doubts.push(String(say.unseenPaths({ paths: paths.join(", ") })));
+  const script = command.text && settings.secrets.mask(command.text);
+  if (script !== command.text)
     doubts.push("A secret was taken out of its command. Write it as a variable, and name that with --secret.");
+
+  const found = wanted.filter((name) => !missing.includes(name));
+  const named = files
+    .map(({ name }) => name)
+    .filter((name) => /[./]/.test(name) && `${task.text} ${script}`.includes(name));
+  const others = reachable.filter((address) => !isPrivateAt(plan, address));
+  const hidden = found.filter(
+    (name) => others.length > 0 && (newSkills.get(name) ?? !skills.loader.find(name, "guest:")),
+  );
+  if (others.length > 0 && hidden.length + named.length > 0)
+    doubts.push(String(say.unshared({ names: [...hidden, ...named].join(", "), addresses: others.join(", ") })));
+  if (plan.config.terminal.approval === "always" && !script && found.length + named.length > 0)
+    doubts.push(String(say.cannotAsk()));
 
   const input = {
     ...given,
     script,
-    prompt: old.prompt && settings.secrets.mask(old.prompt),
+    prompt: task.text && settings.secrets.mask(task.text),
     timezone: old.timezone ?? plan.config.timezone,
     model: modelOf(plan, what, old),
     paused: old.paused || doubts.length > 0,
@@ -67,12 +91,16 @@ function planJob(plan: Plan, what: string, old: OldJob, newSkills: string[]): tr
   const draft = jobs.draft(input, TERMINAL_ORIGIN, anchorMs);
   const nextMs = nextSlot(scheduleOf(draft), Date.now()) ?? Date.now();
   const when = input.paused ? ["paused.", ...doubts].join(" ") : `next ${formatTime(nextMs, input.timezone)}`;
-  const whole = { ...input, deliver: reachable, skills: wanted.filter((name) => !missing.includes(name)) };
+  const whole = { ...input, deliver: reachable, skills: found.filter((name) => !hidden.includes(name)) };
   plan.add({
     what,
     detail: `${old.schedule} (${input.timezone}) to ${reachable.join(", ") || "the first owner"}; ${when}`,
     key,
-    apply: () => jobs.save(jobs.draft(whole, TERMINAL_ORIGIN, draft.anchorMs)),
+    apply: () =>
+      store.db.transaction(() => {
+        jobs.save(jobs.draft(whole, TERMINAL_ORIGIN, draft.anchorMs));
+        plan.markDone(key);
+      }),
   });
   return true;
 }
@@ -83,6 +111,12 @@ function isReachable({ config }: Plan, address: string): boolean {
   if (!manifest) return LOCAL_CHANNELS.includes(channel);
   const isOn = manifest.credentials.every(({ key }) => config.channels[channel]?.[key]);
   return isOn && manifest.address.pattern.test(address.slice(channel.length + 1));
+}
+
+/** Once the planned owners are there. */
+function isPrivateAt({ config, app }: Plan, address: string): boolean {
+  const place = parseAddress(address);
+  return !!config.channels[place.channel]?.owners.includes(place.chat) || app.people.isPrivateAt(place);
 }
 
 /** A job names its model as `provider:id`, so a server of the owner's has to be among the configured ones. */

@@ -21,7 +21,7 @@ export function planMemory(plan: Plan, { texts, notes }: OldHome): void {
     const detail = merge(memory.files.onDisk(file), original, file.limitChars).isWhole
       ? counted(countChars(original), "character")
       : `summarised to fit ${file.limitChars} characters; the whole original goes to the searchable archive`;
-    const apply = (progress: Progress) => importMemory(plan, file, settings.secrets.mask(original), progress);
+    const apply = (progress: Progress) => importMemory(plan, file, settings.secrets.mask(original), key, progress);
     plan.add({ what: file.source, detail, key, apply });
   }
 
@@ -42,15 +42,21 @@ export function planMemory(plan: Plan, { texts, notes }: OldHome): void {
   });
 }
 
-async function importMemory(plan: Plan, file: MemoryFile, original: string, progress: Progress): Promise<void> {
+async function importMemory(
+  plan: Plan,
+  file: MemoryFile,
+  original: string,
+  key: string,
+  progress: Progress,
+): Promise<void> {
   const { memory, store } = plan.app;
   const current = memory.files.read(file);
-  let text = original;
-  if (!merge(current, original, file.limitChars).isWhole) {
-    memory.archive({ audience: "private", source: `${file.source} from ${plan.title}`, text: original });
-    text = await summaryOf(plan, file, original, file.limitChars - countChars(current), progress);
-  }
+  const fits = merge(current, original, file.limitChars).isWhole;
+  const text = fits ? original : await summaryOf(plan, file, original, file.limitChars - countChars(current), progress);
+  // Together, so that a run that is stopped while a model summarises has archived nothing.
   store.db.transaction(() => {
+    plan.markDone(key);
+    if (!fits) memory.archive({ audience: "private", source: `${file.source} from ${plan.title}`, text: original });
     const before = memory.files.read(file);
     const after = merge(before, text, file.limitChars).text;
     if (after === before) return;

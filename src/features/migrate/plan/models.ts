@@ -45,6 +45,7 @@ export function entryOf(old: OldModel): ModelEntry | string {
     // Only through its own API can Ollama be told a context length.
     api: name === "ollama" || api === (known?.api ?? "chat") ? undefined : api,
     context_length: old.contextLength,
+    reasoning_effort: old.effort,
   };
 }
 

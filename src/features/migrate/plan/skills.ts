@@ -1,41 +1,88 @@
-import { basename } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { counted } from "../../../base/text.ts";
-import { inspectFolder, install } from "../../skills/install.ts";
+import { applyEdits, editsBetween, hashOf, readFiles } from "../../skills/files.ts";
+import { type Candidate, inspectFolder } from "../../skills/install.ts";
 import { MANIFEST, readManifest } from "../../skills/manifest.ts";
+import { pinEdits } from "../../skills/pins.ts";
 import { describeDanger } from "../../skills/scan.ts";
+import { SKILL } from "../../skills/versions.ts";
+import { say } from "../messages.ts";
 import type { OldHome } from "../old-home.ts";
 import { keyOf, type Plan } from "./plan.ts";
 import { isCredential } from "./settings.ts";
+import { placeWhole } from "./whole.ts";
 
-/** Each gets the check of `limpet skills install`. Returns the names of those that will be installed. */
-export function planSkills(plan: Plan, old: OldHome): string[] {
+/** By name: whether only owners see it. */
+export type NewSkills = Map<string, boolean>;
+
+/** Each gets the check of `limpet skills install`. */
+export function planSkills(plan: Plan, old: OldHome): NewSkills {
   const { skills } = plan.app;
-  const seen = new Set<string>();
-  return old.skills.flatMap((folder) => {
+  const [seen, taken] = [new Set<string>(), new Map<string, boolean>()];
+  // A skill does not get the key of a model, a channel or a server just by asking for it.
+  const inUse = new Set(plan.handled);
+  const mayAskFor = (name: string): boolean => !inUse.has(name) && !isCredential(name);
+
+  for (const { folder, given, isPublished } of old.skills) {
     const candidate = plan.checked(`Skill ${basename(folder)}`, () => inspectFolder(skills, folder));
-    if (!candidate) return [];
-    const { name, sha256, dangers, diff, files } = candidate;
-    const what = `Skill ${name}`;
-    const leave = (why: string) => plan.leave(what, why) ?? [];
-    if (seen.has(name)) return leave(`${plan.source.nameOf(folder)} was hidden by another of that name.`);
+    if (!candidate) continue;
+    const { name, sha256, dangers, files } = candidate;
+    const [what, key] = [`Skill ${name}`, keyOf(name, sha256)];
+    if (seen.has(name)) {
+      plan.leave(what, `${plan.source.nameOf(folder)} was hidden by another of that name.`);
+      continue;
+    }
     seen.add(name);
     const { variables } = readManifest(files[MANIFEST] ?? "");
-    for (const [variable, value] of Object.entries(old.variables))
-      if (variables.includes(variable) && !plan.handled.has(variable) && !isCredential(variable))
-        plan.set(`Variable ${variable}`, "to .env", [], { [variable]: value });
-    const key = keyOf(name, sha256);
-    if (plan.isDone(key) || diff === "") return [];
-    if (diff || skills.loader.folderOf(name, "workspace"))
-      return leave("Limpet has its own of that name, which stays.");
-    if (dangers.length > 0) {
-      const lines = dangers.slice(0, 3).map(describeDanger).join("; ");
-      return leave(`It is held for review (${lines}). To read it and decide: limpet skills install ${folder}`);
+    const granted = [...new Set([...given, ...variables.filter(mayAskFor)])].filter((variable) => {
+      const value = old.variables[variable];
+      return value && !isCredential(variable) && plan.set(`Variable ${variable}`, "to .env", [], { [variable]: value });
+    });
+
+    const present = skills.loader.folderOf(name, "workspace") ?? skills.loader.folderOf(name, "installed");
+    const isHere = plan.isDone(key) || (present && plan.checked(what, () => hashOf(readFiles(present))) === sha256);
+    const lines = dangers.slice(0, 3).map(describeDanger).join("; ");
+    if (!isHere && present) plan.leave(what, "Limpet has its own of that name, which stays.");
+    else if (!isHere && lines)
+      plan.leave(what, `It is held for review (${lines}). To read it and decide: limpet skills install ${folder}`);
+    else {
+      if (present || !isHere) planAccess(plan, name, granted, variables);
+      if (isHere) continue;
+      // What the owner or the old assistant wrote may hold private facts.
+      const isPrivate = !isPublished || granted.length > 0;
+      const detail = [
+        `${counted(Object.keys(files).length, "file")}; no line matches a known danger`,
+        isPrivate ? say.forOwners() : say.forAll(),
+      ].join("; ");
+      plan.add({ what, detail, key, apply: () => place(plan, candidate, isPrivate) });
+      taken.set(name, isPrivate);
     }
-    const unseen = variables.filter((variable) => !plan.config.terminal.env.includes(variable));
-    if (unseen.length > 0)
-      plan.leave(`Access to ${unseen.join(", ")} for the skill ${name}`, "Commands see only what terminal.env lists.");
-    const detail = `${counted(Object.keys(files).length, "file")}; no line matches a known danger`;
-    plan.add({ what, detail, key, apply: () => install(skills, candidate) });
-    return name;
+  }
+  return taken;
+}
+
+function planAccess(plan: Plan, skill: string, granted: string[], wanted: string[]): void {
+  const unseen = (names: string[]): string[] => names.filter((name) => !plan.config.terminal.env.includes(name));
+  for (const variable of unseen(granted)) {
+    const [what, key] = [`Access to ${variable}`, keyOf("terminal.env", variable)];
+    if (plan.isDone(key) || plan.steps.some((step) => step.key === key)) continue;
+    const apply = () => plan.app.settings.append(["terminal", "env"], variable);
+    plan.add({ what, detail: String(say.givenToCommands({ skill })), key, apply });
+  }
+  const lacking = unseen(wanted).filter((name) => !granted.includes(name));
+  if (lacking.length > 0)
+    plan.leave(`Access to ${lacking.join(", ")} for the skill ${skill}`, "Commands see only what terminal.env lists.");
+}
+
+function place({ app, title }: Plan, { name, origin, sha256, files }: Candidate, isPrivate: boolean): void {
+  const { home } = app.settings;
+  const shelf = isPrivate ? home.ownSkills : home.installedSkills;
+  const pin = isPrivate ? [] : pinEdits(home, name, { origin, sha256 });
+  const edits = [...editsBetween(relative(home.root, join(shelf, name)), {}, files), ...pin];
+  app.store.db.transaction(() => {
+    const summary = say.importedSkill({ name, title });
+    app.store.journey.record({ audience: "private", kind: SKILL, subject: name, summary, edits });
+    applyEdits(home.root, pin);
+    placeWhole(shelf, name, (path) => applyEdits(dirname(path), editsBetween(basename(path), {}, files)));
   });
 }

@@ -1,11 +1,12 @@
-import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { closeSync, constants, copyFileSync, existsSync, fsyncSync, openSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { packageRoot, readText } from "../../../base/files.ts";
 import { counted, firstFew } from "../../../base/text.ts";
 import { countChars } from "../../memory/page.ts";
 import type { OldHome } from "../old-home.ts";
 import { keyOf, type Plan } from "./plan.ts";
+import { placeWhole } from "./whole.ts";
 
 const LARGEST_FILE_MB = 100;
 const HOLDS_SECRETS =
@@ -27,6 +28,23 @@ export function planText(plan: Plan, name: string, text: string | undefined): un
   plan.add({ what: name, detail: counted(countChars(after), "character"), key, apply });
 }
 
+/** The same, or a copy that was cut short. Replacing it loses nothing. */
+function isStartOf(part: string, whole: string): boolean {
+  const stats = statSync(part);
+  const fits = stats.isFile() && stats.size <= statSync(whole).size;
+  return fits && readFileSync(part).equals(readFileSync(whole).subarray(0, stats.size));
+}
+
+function copyToDisk(from: string, to: string): void {
+  copyFileSync(from, to, constants.COPYFILE_EXCL);
+  const file = openSync(to, "r");
+  try {
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
 export function planFiles(plan: Plan, files: OldHome["files"]): void {
   const { settings, store } = plan.app;
   const wanted = files.flatMap(({ path, name }) => {
@@ -36,20 +54,22 @@ export function planFiles(plan: Plan, files: OldHome["files"]): void {
     if (HOLDS_SECRETS.test(name)) return leave("It seems to hold secrets, and the model can read workspace/files.");
     if (size > LARGEST_FILE_MB * 1e6) return leave(`It is over ${LARGEST_FILE_MB} MB. terminal.mounts can reach it.`);
     if (plan.isDone(key)) return [];
-    if (!existsSync(target)) return { path, name, target, key };
-    const isSame = statSync(target).isFile() && readFileSync(target).equals(readFileSync(path));
-    return isSame ? [] : leave(`Limpet has its own workspace/files/${name}, which stays.`);
+    const own = `Limpet has its own workspace/files/${name}, which stays.`;
+    if (existsSync(target) && !isStartOf(target, path)) return leave(own);
+    return existsSync(target) && statSync(target).size === size ? [] : { path, name, target, key, own };
   });
   if (wanted.length === 0) return;
   plan.add({
     what: `${counted(wanted.length, "file")} to workspace/files`,
     detail: firstFew(wanted.map(({ name }) => name)),
     async apply() {
-      for (const { path, target, key } of wanted) {
-        plan.source.attempt(plan.source.nameOf(path), () => {
-          mkdirSync(dirname(target), { recursive: true });
-          copyFileSync(path, target, constants.COPYFILE_EXCL);
-          store.db.withoutSync(() => plan.markDone(key));
+      for (const { path, name, target, key, own } of wanted) {
+        const what = plan.source.nameOf(path);
+        plan.source.attempt(what, () => {
+          // It may have come while the plan was being read.
+          if (existsSync(target) && !isStartOf(target, path)) return plan.leave(what, own);
+          placeWhole(settings.home.files, name, (copy) => copyToDisk(path, copy));
+          return store.db.withoutSync(() => plan.markDone(key));
         });
         await breathe();
       }
