@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import { codeOf, messageOf, textOf, UserError } from "../base/errors.ts";
@@ -92,7 +93,7 @@ export async function restore(
       incoming.push(...names.map(inFolder));
     }
 
-    const aside = `replaced/${timestamp()}-${process.pid}-${fs.statSync(stage.root).ino}`;
+    const aside = `replaced/${timestamp()}-${randomBytes(4).toString("hex")}`;
     if (outgoing.length > 0) {
       const names = folders.slice(1).map((folder) => basename(folder));
       const question = { home: home.root, created: archive?.created ?? "", names: names.join(", ") };

@@ -2,9 +2,10 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { Header } from "tar";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { completeHome, homeAt } from "../../src/config/home.ts";
 import { liftSecrets } from "../../src/config/literal-secrets.ts";
+import { holdOverdue } from "../../src/features/jobs/restored.ts";
 import { settingsApplier } from "../../src/features/settings/tool.ts";
 import { backUp } from "../../src/store/backup.ts";
 import { restore } from "../../src/store/backup-restore.ts";
@@ -12,9 +13,23 @@ import { copiesOf, keepCopy } from "../../src/store/copies.ts";
 import { openStore } from "../../src/store/store.ts";
 import { lastText, limpet, startLimpet } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
-import { settingsOf, writeHome } from "../support/settings.ts";
+import { openTestApp, settingsOf, writeHome } from "../support/settings.ts";
 import { scratch } from "../support/system.ts";
 import { column, contentOf, damageTable, onDatabase, writeFiles } from "./support.ts";
+
+/** The disk's failures: root can read any file, and a real kill cannot be aimed at one rename. */
+const faults = vi.hoisted(() => ({}));
+vi.mock("node:fs", async (original) => {
+  const real = await original();
+  const fail = (code) => {
+    throw Object.assign(new Error(code), { code });
+  };
+  return {
+    ...real,
+    renameSync: (from, to) => (faults.when?.(from) ? fail("EIO") : real.renameSync(from, to)),
+    copyFileSync: (from, ...rest) => (from === faults.unreadable ? fail("EACCES") : real.copyFileSync(from, ...rest)),
+  };
+});
 
 const agree = async () => {};
 const newHome = () => homeAt(join(scratch(), "home"));
@@ -213,6 +228,62 @@ test("a home with a broken database and broken settings is restored, and kept as
   expect(fs.existsSync(join(home.workspace, "extra.md"))).toBe(false);
   const [aside] = fs.readdirSync(join(home.root, "replaced"));
   expect(contentOf(join(home.root, "replaced", aside))).toMatchObject(broken);
+});
+
+test("profiles move along, paths into the old home are mended or named, and overdue jobs wait", async () => {
+  const home = usedHome("a", {}, { "profiles/work/config.yaml": "timezone: UTC\n", "profiles/work/.env": "A=1\n" });
+  writeFiles(home.root, { "config.yaml": `terminal: { mounts: [${home.root}/notes] }\n`, "hooks/x.txt": home.root });
+  const app = openTestApp(settingsOf(home));
+  for (const [name, schedule] of Object.entries({ pay: "in 1h", water: "every 1h" }))
+    app.jobs.table.put({ ...app.jobs.create({ name, schedule, script: `${home.files}/run` }).job, nextRunMs: 1 });
+  await app.close();
+  const { archive, profiles, local } = await archiveOf(home, { secrets: true });
+  expect([profiles, local]).toEqual([["work"], ["logs"]]);
+
+  const moved = newHome();
+  expect(await restore(moved, archive, agree)).toMatchObject({
+    updated: ["config.yaml", "state.db (jobs)"],
+    unchanged: ["hooks/x.txt"],
+  });
+  expect(contentOf(moved.root)).toMatchObject({ "profiles/work/.env": "A=1\n" });
+  const after = openTestApp(settingsOf(moved));
+  holdOverdue(after.jobs);
+  expect(after.jobs.require("pay").spec.script).toBe(`${moved.files}/run`);
+  expect(after.jobs.table.due(Date.now(), 9)).toEqual([]);
+  expect(after.notices.join()).toMatch(/cron resume pay.*cron run water/s);
+  expect(after.jobs.resume("pay").nextRunMs).not.toBeNull();
+  await after.close();
+});
+
+test("a restore that is cut off at any rename loses nothing, and nothing starts on half of it", async () => {
+  const config = { model: { api_key: "SECRET-written" } };
+  const { archive } = await archiveOf(usedHome("good", config));
+  for (let cutAt = 0, isCut = true; isCut; cutAt++) {
+    const home = usedHome("bad", config);
+    let renames = 0;
+    faults.when = (from) => from.startsWith(home.root) && renames++ >= cutAt;
+    isCut = await restore(home, archive, agree).then(
+      () => false,
+      () => true,
+    );
+    faults.when = undefined;
+    if (isCut) {
+      expect(() => completeHome(home)).toThrow("has not finished");
+      await restore(home, archive, agree);
+    } else expect(cutAt).toBeGreaterThan(8);
+    expect(fs.readFileSync(home.env, "utf8")).toBe("SOME_TOKEN=SECRET-bad\nMODEL_API_KEY=SECRET-written\n");
+    expect(column(home.database, "SELECT value FROM state WHERE key = 'mark'")).toEqual(["good"]);
+    expect(Object.values(contentOf(join(home.root, "replaced")))).toContain("bad");
+  }
+});
+
+test("a file that cannot be read is listed, and a killed backup's leftovers are cleared", async () => {
+  const leftover = join(scratch(), "old.tar.gz.unfinished");
+  const home = usedHome("a", {}, { ".backup/unfinished": leftover, ".backup/home/state.db": "half", "hooks/shut": "" });
+  fs.writeFileSync(leftover, "half");
+  faults.unreadable = join(home.hooks, "shut");
+  expect((await archiveOf(home)).skipped).toEqual(["hooks/shut"]);
+  expect([leftover, join(home.root, ".backup")].filter(fs.existsSync)).toEqual([]);
 });
 
 test("a daily copy replaces only the database", async () => {

@@ -8,6 +8,7 @@ import { systemClock } from "./clock.ts";
 import { nextRunOf } from "./describe.ts";
 import { Jobs } from "./jobs.ts";
 import { cronjobTool, Requests } from "./requests.ts";
+import { holdOverdue } from "./restored.ts";
 import { Scheduler } from "./scheduler.ts";
 import { JOB_CHANGE, jobApplier } from "./undo.ts";
 
@@ -31,7 +32,10 @@ export function openJobs(app: App, clock = systemClock()) {
   const feature: OpenFeature = {
     tools: [cronjobTool(requests)],
     commands: [cronCommand(jobs, requests)],
-    start: ({ chatOnly }) => scheduler.start({ onRequestOnly: chatOnly }),
+    start({ chatOnly }) {
+      holdOverdue(jobs);
+      scheduler.start({ onRequestOnly: chatOnly });
+    },
     stop: () => scheduler.stop(),
     refresh: scheduler.wakeSoon,
     health: () => scheduler.stall().map((text) => ({ area: "jobs", text })),
