@@ -249,6 +249,8 @@ export interface Manifest<Shape extends z.ZodRawShape = z.ZodRawShape> {
   settings: Shape;
   /** What follows `name:` in an address. */
   address: { pattern: RegExp; example: string };
+  /** The form of an account's or chat's id in the settings, where that is not the form of an address. */
+  idPattern?: RegExp;
   hasButtons: boolean;
   /** Gets the credentials from someone who scans the address given to `show` as a QR code. It ends when that expires. */
   scan?(settings: { api_url?: string }, show: (url: string) => void, signal: AbortSignal): Promise<Scanned>;

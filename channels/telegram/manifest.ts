@@ -8,6 +8,7 @@ export const telegram = defineChannel({
   credentials: [{ key: "token", variable: "TELEGRAM_BOT_TOKEN", label: say.tokenLabel(), secret: true }],
   settings: { token: z.string() },
   address: { pattern: /^(-?\d+|@\w+)(:\d+)?$/, example: "telegram:1001" },
+  idPattern: /^-?\d+(:\d+)?$/,
   hasButtons: true,
   open: async (settings, host) => (await import("./channel.ts")).openTelegram(settings, host),
 });

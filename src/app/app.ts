@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { idProblems } from "../access/ids.ts";
 import { Pairing } from "../access/pairing.ts";
 import { People } from "../access/people.ts";
 import { Agent } from "../agent/agent.ts";
@@ -17,7 +18,7 @@ import type { App, Feature, OpenFeature } from "./feature.ts";
 export function rulesOf(features: Feature[]): Rules {
   const shape = Object.assign({}, coreSettings, ...features.map(({ settings }) => settings));
   // `Config` is put together from the same shapes, by each feature's declaration.
-  return { schema: mapping(shape) as unknown as Rules["schema"], checks: [modelProblems] };
+  return { schema: mapping(shape) as unknown as Rules["schema"], checks: [modelProblems, idProblems] };
 }
 
 /** Builds the core and opens the features. It starts nothing: a command uses it as it is, and `serve` sets it running. */

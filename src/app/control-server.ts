@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { ExplainedError } from "../base/errors.ts";
 import type { Home } from "../config/home.ts";
@@ -7,6 +7,8 @@ import type { Gateway, LocalMessage } from "../gateway/gateway.ts";
 import { explainFailure } from "../store/database.ts";
 import { linesOf, sendLine, socketPath } from "./control.ts";
 import { say } from "./messages.ts";
+
+const RENEW_EVERY_MS = 1000;
 
 export type Methods = Record<string, (params: never) => unknown>;
 
@@ -46,12 +48,25 @@ export async function listenForControl(home: Home, gateway: Gateway, methods: Me
       .finally(() => socket.end());
   });
   const path = socketPath(home);
-  rmSync(path, { force: true });
-  await once(server.listen(path), "listening");
-  chmodSync(path, 0o600);
+  const listen = async (): Promise<void> => {
+    rmSync(path, { force: true });
+    await once(server.listen(path), "listening");
+    chmodSync(path, 0o600);
+  };
+  await listen();
+  // A sync may delete it. Callers who are connected stay so.
+  const renewal = setInterval(() => {
+    if (existsSync(path)) return;
+    server.close();
+    listen().catch(() => undefined);
+  }, RENEW_EVERY_MS).unref();
   return {
-    drain: () => new Promise((resolve) => server.close(() => resolve())),
+    drain() {
+      clearInterval(renewal);
+      return new Promise((resolve) => server.close(() => resolve()));
+    },
     close() {
+      clearInterval(renewal);
       server.close();
       for (const socket of sockets) socket.destroy();
     },

@@ -1,12 +1,11 @@
 // The command line's side of the local socket: one JSON value a line, each way.
 
-import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { lstatSync, mkdirSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { codeOf, UserError } from "../base/errors.ts";
+import { pathOutside } from "../base/files.ts";
 import type { Home } from "../config/home.ts";
 import { say } from "./messages.ts";
 
@@ -22,11 +21,7 @@ export interface Answer {
 /** Whoever can open it is an owner, so it lies where only this user can, and where no sandbox sees it. */
 export function socketPath(home: Home): string {
   const inHome = join(home.root, "gateway.sock");
-  if (Buffer.byteLength(inHome) <= LONGEST_SOCKET_PATH) return inHome;
-  const folder = `/tmp/limpet-${process.getuid?.()}`;
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  if (lstatSync(folder).uid !== process.getuid?.()) throw new UserError(say.foreignFolder({ folder }));
-  return join(folder, createHash("sha256").update(home.root).digest("hex").slice(0, 16));
+  return Buffer.byteLength(inHome) <= LONGEST_SOCKET_PATH ? inHome : pathOutside(home.root);
 }
 
 export const sendLine = (socket: Socket, value: unknown): void => void socket.write(`${JSON.stringify(value)}\n`);

@@ -1,5 +1,6 @@
-import { statSync, unwatchFile, watchFile } from "node:fs";
+import { existsSync, statSync, unwatchFile, watchFile } from "node:fs";
 import { messageOf, textOf } from "../base/errors.ts";
+import { mendFolders } from "../config/home.ts";
 import type { Core } from "../gateway/core.ts";
 import { say } from "./messages.ts";
 
@@ -38,4 +39,25 @@ export function followFiles({ settings, outbox, log }: Core, signal: AbortSignal
     signal.addEventListener("abort", () => unwatchFile(file, reload));
   }
   return reload;
+}
+
+/** Makes again what a sync has deleted of the running home. It looks a last time as the gateway stops. */
+export function keepHomeWhole({ settings: { home }, store, outbox, log }: Core, signal: AbortSignal): void {
+  let lastProblem: string | undefined;
+  const mend = (): void => {
+    // A home that is gone as a whole was moved or deleted on purpose.
+    if (!existsSync(home.root)) return;
+    try {
+      if (store.db.putBack()) outbox.notifyOwner(say.databasePutBack());
+      mendFolders(home);
+    } catch (err) {
+      if (messageOf(err) !== lastProblem) log.error({ err }, "Could not mend the home");
+      lastProblem = messageOf(err);
+    }
+  };
+  const timer = setInterval(mend, LOOK_EVERY_MS).unref();
+  signal.addEventListener("abort", () => {
+    clearInterval(timer);
+    mend();
+  });
 }

@@ -8,7 +8,7 @@ import { Gateway } from "../gateway/gateway.ts";
 import { tryLock } from "../store/lock.ts";
 import { type ControlServer, listenForControl } from "./control-server.ts";
 import type { App } from "./feature.ts";
-import { followFiles } from "./follow.ts";
+import { followFiles, keepHomeWhole } from "./follow.ts";
 import { keepFootprintSmall } from "./footprint.ts";
 import { say } from "./messages.ts";
 import { statusOf } from "./status.ts";
@@ -41,6 +41,7 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   const gateway = new Gateway(app, chatCommands, chatOnly);
   const features = app.extensions.all;
   const { signal } = gateway;
+  keepHomeWhole(app, signal);
   const reloadSettings = followFiles(app, signal);
   const refresh = (): void => {
     reloadSettings();

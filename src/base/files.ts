@@ -1,13 +1,16 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import writeFileAtomic from "write-file-atomic";
 import { codeOf, UserError } from "./errors.ts";
 import { defineMessages } from "./messages.ts";
 
-const say = defineMessages("files", { notUtf8: ["{path} is not UTF-8 text.", "Save it again as UTF-8."] });
+const say = defineMessages("files", {
+  notUtf8: ["{path} is not UTF-8 text.", "Save it again as UTF-8."],
+  foreignFolder: ["{folder} belongs to another user.", "Remove it."],
+});
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -38,3 +41,15 @@ function findPackageRoot(folder: string): string {
 export const packageRoot = findPackageRoot(dirname(fileURLToPath(import.meta.url)));
 
 export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
+
+/** Changes when a file that is held open is deleted or replaced. */
+export const inodeOf = (path: string): bigint | undefined =>
+  statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
+
+/** A short path that stands for `path`, outside every home, in a folder that only this user can open. */
+export function pathOutside(path: string): string {
+  const folder = `/tmp/limpet-${process.getuid?.()}`;
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (lstatSync(folder).uid !== process.getuid?.()) throw new UserError(say.foreignFolder({ folder }));
+  return join(folder, sha256(path).slice(0, 16));
+}

@@ -216,5 +216,6 @@ export const say = defineMessages("cli", {
 
   variableUnset: "{key} is not set.",
   variableHidden: "(set, and not shown)",
+  noFileToCheck: "There is no file {file}.",
   settingsFine: "{file} is fine.",
 });

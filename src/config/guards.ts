@@ -1,4 +1,5 @@
 // A guard is a setting that limits who may speak, what may be done or what may be spent. A typo must not lift one.
+import { isDeepStrictEqual } from "node:util";
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { coreOf } from "./keys.ts";
@@ -13,7 +14,7 @@ export function guard<Schema extends z.ZodType>(schema: Schema): Schema {
 }
 
 /** Stands in a path for every name of a record and every item of a list. */
-export const ANY = "*";
+const ANY = "*";
 
 export function guardsOf(schema: z.core.$ZodType, path: string[] = [], isInGuard = false): string[][] {
   const [core, isGuard] = [coreOf(schema), isInGuard || marked.has(schema)];
@@ -48,4 +49,21 @@ export function guardMeant(guards: string[][], parent: readonly PropertyKey[], k
     .flatMap((path) => path.map((_, depth) => path.slice(0, depth + 1)))
     .find((path) => path.slice(0, -1).every(agrees) && bare(path.at(-1) ?? "") === last)
     ?.join(".");
+}
+
+export interface GuardChange {
+  key: string;
+  before: unknown;
+  after: unknown;
+}
+
+export function changedGuards(schema: z.core.$ZodType, before: unknown, after: unknown): GuardChange[] {
+  const compare = (was: unknown, is: unknown, [next, ...rest]: string[], path: string[]): GuardChange[] => {
+    if (isDeepStrictEqual(was, is)) return [];
+    if (next === undefined) return [{ key: path.join("."), before: was, after: is }];
+    const [from, to] = [Object(was), Object(is)];
+    const keys = next === ANY ? Object.keys({ ...from, ...to }) : [next];
+    return keys.flatMap((key) => compare(from[key], to[key], rest, [...path, key]));
+  };
+  return guardsOf(schema).flatMap((path) => compare(before, after, path, []));
 }

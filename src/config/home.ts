@@ -56,15 +56,36 @@ export function requireWhole(home: Home): void {
   if (torn) throw new UserError(say.halfRestored({ home: torn.root }));
 }
 
-/** Adds what is missing, and shuts out other users. The workspace's Markdown is laid only in a home not yet used, so a deleted file stays deleted. */
+/** A list of what may be in git, so that nothing which Limpet comes to keep here gets in unasked. */
+const GITIGNORE = `# Only settings, jobs, hooks, skills, persona and memory belong in git. Keys, the database and logs stay out.
+/*
+!/.gitignore
+!/config.yaml
+!/jobs.yaml
+!/hooks/
+!/skills/
+!/workspace/
+/workspace/files/
+/workspace/groups/
+.env*
+`;
+
+/** Files are laid only in a home not yet used, so one that was deleted, or is away for a moment, stays so. */
 export function completeHome(home: Home): void {
   requireWhole(home);
-  for (const folder of [home.root, home.logs, home.hooks, home.installedSkills, home.ownSkills, home.files])
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  mendFolders(home);
+  if (existsSync(home.database)) return;
+  const gitignore = join(home.root, ".gitignore");
+  if (!existsSync(gitignore)) writeFileSync(gitignore, GITIGNORE);
   if (!existsSync(home.config)) cpSync(join(packageRoot, "config.yaml"), home.config);
   if (!existsSync(home.env)) writeFileSync(home.env, "", { mode: 0o600 });
-  if (!existsSync(home.database))
-    cpSync(join(packageRoot, "workspace"), home.workspace, { recursive: true, force: false });
+  cpSync(join(packageRoot, "workspace"), home.workspace, { recursive: true, force: false });
+}
+
+/** Makes the folders that are missing, and shuts out other users. */
+export function mendFolders(home: Home): void {
+  for (const folder of [home.root, home.logs, home.hooks, home.installedSkills, home.ownSkills, home.files])
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
   closeToOthers(home.env);
   if (!closeToOthers(home.root)) for (const path of [home.database, home.workspace, home.logs]) closeToOthers(path);
 }

@@ -5,7 +5,8 @@ import { writeWhole } from "../base/files.ts";
 import { completeHome, findHome, type Home } from "./home.ts";
 import type { Rules } from "./load.ts";
 import { say } from "./messages.ts";
-import { type Change, editSources, type Settings, writeSources } from "./settings.ts";
+import type { Settings } from "./settings.ts";
+import { type Change, changeSources } from "./sources.ts";
 
 export function listProfiles(): string[] {
   const { profiles } = findHome();
@@ -43,7 +44,7 @@ export function createProfile(name: string, rules: Rules, { modelFrom, soul }: P
       changes.push([["model", key], value]);
     if (modelFrom.settings.written(["timezone"])) changes.push([["timezone"], timezone]);
   }
-  writeSources(home, editSources(home, { ...rules, checks: [] }, changes, {}));
+  changeSources(home, { ...rules, checks: [] }, changes);
   if (soul) writeWhole(join(home.workspace, "SOUL.md"), `${soul.trim()}\n`);
   return home;
 }

@@ -1,26 +1,30 @@
+import { existsSync } from "node:fs";
 import { manifests } from "../../channels/table.ts";
-import { ConfigError, messageOf } from "../base/errors.ts";
-import { readText, writeWhole } from "../base/files.ts";
-import { withSetting, withVariable } from "./edit.ts";
+import { ConfigError } from "../base/errors.ts";
 import type { Home } from "./home.ts";
-import { isSecretKey, variableFor } from "./known-secrets.ts";
 import { type Loaded, loadSettings, type Rules, type Sources } from "./load.ts";
+import { say } from "./messages.ts";
 import type { Config } from "./schema/index.ts";
-import { Secrets, secretsInProxy } from "./secrets.ts";
+import { Secrets } from "./secrets.ts";
+import { type Change, editSources, isOwnEdit, readSources, updateSources } from "./sources.ts";
 import { type Path, type Problem, valueAt, YamlFile } from "./yaml.ts";
 
-/** A setting's new value, or undefined to remove it. */
-export type Change = [path: Path, value: unknown];
+const channelsOn = ({ channels }: Config): string[] =>
+  Object.entries(manifests)
+    .filter(([name, { credentials }]) => credentials.every(({ key }) => channels[name]?.[key]))
+    .map(([name]) => name);
 
-/** New values for `.env`, or undefined to remove one. */
-export type Variables = Record<string, string | undefined>;
+const ownedChannel = (config: Config): string | undefined =>
+  channelsOn(config).find((name) => config.channels[name]?.owners.length);
 
 /** The settings in force. Read `config` at each use: it is replaced when the files change. */
 export class Settings {
   readonly secrets = new Secrets();
   private loaded: Loaded;
-  private sources: Sources;
+  /** The text of the files that are in force. */
+  sources: Sources;
   private readonly listeners = new Set<() => void>();
+  private readonly waiting: (() => void)[] = [];
 
   constructor(
     readonly home: Home,
@@ -42,9 +46,7 @@ export class Settings {
 
   /** The channels that have their credentials. */
   get channelsOn(): string[] {
-    return Object.entries(manifests)
-      .filter(([name, { credentials }]) => credentials.every(({ key }) => this.config.channels[name]?.[key]))
-      .map(([name]) => name);
+    return channelsOn(this.config);
   }
 
   /** Those of them that would answer nobody. */
@@ -75,28 +77,79 @@ export class Settings {
 
   /** Takes up the files if they have changed. After a `ConfigError`, the last good settings stay in force. */
   reload(): void {
-    const sources = readSources(this.home);
-    if (sources.yaml === this.sources.yaml && sources.env === this.sources.env) return;
-    this.loaded = this.load(sources);
-    this.sources = sources;
-    for (const listener of this.listeners) listener();
+    const sources = this.read();
+    if (!this.isInForce(sources)) {
+      const loaded = this.load(sources);
+      const loss = this.lossOfLastOwner(loaded);
+      if (loss && !isOwnEdit(this.home, sources)) throw loss;
+      this.adopt(sources, loaded);
+    }
+    for (const work of this.waiting.splice(0)) this.whenSound(work);
   }
 
   /** The files as they would be after `changes`. Throws if they would not load. */
   preview(changes: Change[], variables: Record<string, string> = {}): Sources {
-    return editSources(this.home, this.rules, changes, variables);
+    const isEditedOutside = !this.isInForce(this.read());
+    const next = editSources(this.home, changes, variables);
+    const loss = this.lossOfLastOwner(loadSettings(this.home, next, this.rules));
+    if (loss && isEditedOutside) throw loss;
+    return next;
   }
 
   /** Validates, writes and takes up changes to settings and to `.env`. */
   change(changes: Change[], variables: Record<string, string> = {}): void {
-    writeSources(this.home, this.preview(changes, variables));
-    this.reload();
+    this.write(() => this.preview(changes, variables));
   }
 
   /** Adds to a list setting, keeping the references among its items. */
   append(path: Path, item: string): void {
-    const items = [this.written(path) ?? []].flat();
-    if (!items.map(String).includes(item)) this.change([[path, [...items, item]]]);
+    this.write(() => {
+      const items = [this.written(path) ?? []].flat();
+      return this.preview(items.map(String).includes(item) ? [] : [[path, [...items, item]]]);
+    });
+  }
+
+  /** Runs `work`, which changes settings. While the files have a mistake, it waits until they are mended. */
+  whenSound(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      this.waiting.push(work);
+    }
+  }
+
+  /** The mistake that `next` would be, as when an older file is synced over the one that has the paired owner. */
+  lossOfLastOwner(next: Loaded): ConfigError | undefined {
+    const channel = ownedChannel(this.config);
+    if (!channel || ownedChannel(next.config)) return undefined;
+    return new ConfigError(next.file.explain({ path: ["channels", channel], message: say.lastOwner() }));
+  }
+
+  /** A file that is away is not one that was emptied. */
+  private read(): Sources {
+    const sources = readSources(this.home);
+    for (const [part, file] of [
+      ["yaml", this.home.config],
+      ["env", this.home.env],
+    ] as const)
+      if (this.sources[part] && !sources[part] && !existsSync(file)) throw new ConfigError(say.missing({ file }));
+    return sources;
+  }
+
+  private isInForce({ yaml, env }: Sources): boolean {
+    return yaml === this.sources.yaml && env === this.sources.env;
+  }
+
+  private write(edit: () => Sources): void {
+    const sources = updateSources(this.home, edit);
+    if (!this.isInForce(sources)) this.adopt(sources, this.load(sources));
+  }
+
+  private adopt(sources: Sources, loaded: Loaded): void {
+    this.loaded = loaded;
+    this.sources = sources;
+    for (const listener of this.listeners) listener();
   }
 
   private load(sources: Sources): Loaded {
@@ -104,35 +157,4 @@ export class Settings {
     for (const secret of loaded.secrets) this.secrets.add(...secret);
     return loaded;
   }
-}
-
-export function readSources(home: Home): Sources {
-  try {
-    return { yaml: readText(home.config) ?? "", env: readText(home.env) ?? "" };
-  } catch (error) {
-    throw new ConfigError(messageOf(error));
-  }
-}
-
-/** Works on settings that do not load yet, so that a change can mend them. A secret goes to `.env`. */
-export function editSources(home: Home, rules: Rules, changes: Change[], variables: Variables): Sources {
-  let { yaml, env } = readSources(home);
-  for (const [name, value] of Object.entries(variables)) env = withVariable(env, name, value);
-  for (const [path, value] of changes) {
-    const isSecret = isSecretKey(path) || (path.join() === "proxy" && secretsInProxy(String(value)).length > 0);
-    if (typeof value === "string" && isSecret && !value.includes("${")) {
-      const name = variableFor(path);
-      env = withVariable(env, name, value);
-      yaml = withSetting(yaml, path, `\${${name}}`);
-    } else yaml = withSetting(yaml, path, value);
-  }
-  loadSettings(home, { yaml, env }, rules);
-  return { yaml, env };
-}
-
-export function writeSources(home: Home, next: Sources): void {
-  const current = readSources(home);
-  // Variables first, so that the settings never refer to one that is not there yet.
-  if (next.env !== current.env) writeWhole(home.env, next.env, 0o600);
-  if (next.yaml !== current.yaml) writeWhole(home.config, next.yaml);
 }

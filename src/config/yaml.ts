@@ -1,10 +1,23 @@
 import { closest } from "fastest-levenshtein";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from "yaml";
 import type { z } from "zod";
-import { ConfigError } from "../base/errors.ts";
+import { ConfigError, messageOf } from "../base/errors.ts";
 import { joined, type Message, type Text } from "../base/messages.ts";
 import { guardMeant, guardsOf } from "./guards.ts";
 import { say } from "./messages.ts";
+import { refuseHugeYaml } from "./yaml-limits.ts";
 
 export type Path = readonly PropertyKey[];
 
@@ -30,12 +43,39 @@ export class YamlFile {
     private readonly name: string,
     source: string,
   ) {
-    this.document = parseDocument(source, { lineCounter: this.lines, intAsBigInt: true, prettyErrors: false });
+    refuseHugeYaml(name, source);
+    // The library compares each key with every other, which is slow in a long mapping.
+    const options = { lineCounter: this.lines, intAsBigInt: true, prettyErrors: false, uniqueKeys: false };
+    this.document = parseDocument(source, options);
     const [error] = this.document.errors;
-    if (!error) return;
+    if (error) this.refuseSyntax(error, source);
+    this.refuseBadNodes();
+  }
+
+  private refuseBadNodes(): void {
+    const place = (node: Node) => ({ file: this.name, line: String(this.lines.linePos(node.range?.[0] ?? 0).line) });
+    const anchored = new Map<string, Node>();
+    visit(this.document, {
+      Node(_, node, ancestors) {
+        if (isAlias(node)) {
+          const target = anchored.get(node.source);
+          if (!target || ancestors.includes(target))
+            throw new ConfigError(say.badAlias({ ...place(node), text: `*${node.source}` }));
+        } else if (node.anchor) anchored.set(node.anchor, node);
+        if (!isMap(node)) return;
+        const keys = new Set<string>();
+        for (const key of node.items.map((pair) => pair.key).filter(isScalar)) {
+          if (keys.has(String(key))) throw new ConfigError(say.keyTwice({ ...place(key), key: String(key) }));
+          keys.add(String(key));
+        }
+      },
+    });
+  }
+
+  private refuseSyntax(error: YAMLError, source: string): never {
     const { line } = this.lines.linePos(error.pos[0]);
     const hint = HINTS.find(([sign]) => sign.test(source.split("\n")[line - 1] ?? ""))?.[1] ?? say.checkIndentation;
-    throw new ConfigError(say.notYaml({ file: name, line: String(line), cause: error.message, hint: hint() }));
+    throw new ConfigError(say.notYaml({ file: this.name, line: String(line), cause: error.message, hint: hint() }));
   }
 
   /** Plain data. A key with no value counts as absent, and a number that would lose a digit or a sign stays text. */
@@ -50,7 +90,11 @@ export class YamlFile {
         node.value = String(Number(node.value)) === written && written.length < 16 ? Number(node.value) : written;
       },
     });
-    return copy.toJS() ?? {};
+    try {
+      return copy.toJS() ?? {};
+    } catch (error) {
+      throw new ConfigError(say.yamlExpands({ file: this.name, cause: messageOf(error) }));
+    }
   }
 
   /** Checks `data`, which came from `read`. Unknown keys are dropped from it and reported to `warn`, unless a guard was meant. */

@@ -1,5 +1,6 @@
 import { formatAddress } from "../../channels/address.ts";
 import { isOwner } from "../access/policy.ts";
+import { ConfigError } from "../base/errors.ts";
 import type { Message } from "../base/messages.ts";
 import type { Received } from "../store/inbox.ts";
 import type { Origin } from "../store/origin.ts";
@@ -52,9 +53,16 @@ export class Admission {
   }
 
   private pair(channel: string, message: Received): boolean {
-    const { pairing, people, store, log } = this.core;
-    const invitation = message.direct ? pairing.redeem(channel, message.sender.id, message.text) : undefined;
-    const origin = invitation && people.originOf(channel, message);
+    const { pairing, people, store, outbox, log } = this.core;
+    try {
+      if (!message.direct || !pairing.redeem(channel, message.sender.id, message.text)) return false;
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      log.warn(`Could not pair ${channel}:${message.sender.id}. ${error.message}`);
+      outbox.post({ to: { channel, chat: message.chat }, kind: "notice", markdown: say.pairLater() });
+      return true;
+    }
+    const origin = people.originOf(channel, message);
     if (!origin) return false;
     log.info(`Paired ${channel}:${origin.sender} as ${origin.role}`);
     const welcome = say.paired({ role: origin.role });

@@ -221,10 +221,12 @@ export class Gateway {
     const [old, current] = [formatAddress({ channel, chat: from }), formatAddress({ channel, chat: to })];
     // A move that is learnt of late must not hide what the new chat has gathered since.
     const isNew = !store.lanes.existsAt(current);
-    const listed = settings.config.channels[channel];
-    if (isNew && listed?.trusted_chats.includes(from)) settings.append(["channels", channel, "trusted_chats"], to);
-    if (isNew && listed?.chats[from])
-      settings.change([[["channels", channel, "chats", to], settings.written(["channels", channel, "chats", from])]]);
+    settings.whenSound(() => {
+      const listed = settings.config.channels[channel];
+      if (isNew && listed?.trusted_chats.includes(from)) settings.append(["channels", channel, "trusted_chats"], to);
+      if (isNew && listed?.chats[from])
+        settings.change([[["channels", channel, "chats", to], settings.written(["channels", channel, "chats", from])]]);
+    });
     store.db.transaction(() => {
       if (isNew) people.rememberMove(channel, from, to);
       if (isNew) this.chats.moveModel(old, current);

@@ -1,9 +1,10 @@
 import type { Logger } from "pino";
+import { UserError } from "../base/errors.ts";
 import { joined, type Message } from "../base/messages.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Image } from "../store/transcript.ts";
 import { Catalog } from "./catalog.ts";
-import { chainFor, type Endpoint, identityOf, mainEndpoint, problemOf } from "./endpoint.ts";
+import { chainFor, connectionProblem, type Endpoint, identityOf, mainEndpoint, problemOf } from "./endpoint.ts";
 import { embed, generateImage, type MediaFile, speak, transcribe } from "./media.ts";
 import { say } from "./messages.ts";
 import { listModels } from "./query.ts";
@@ -108,6 +109,12 @@ export class Models {
   /** What to set before the main model can be asked. */
   problem(): Message | undefined {
     return problemOf(mainEndpoint(this.settings))?.text;
+  }
+
+  /** Throws, saying what to set, if this model's provider lacks its key or address. */
+  requireConnection(model: string): void {
+    const problem = connectionProblem(chainFor(this.settings, { model })[0]);
+    if (problem) throw new UserError(problem.text);
   }
 
   /** The main provider's model ids. */

@@ -1,16 +1,26 @@
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { codeOf, messageOf, textOf, UserError } from "../base/errors.ts";
+import { inodeOf } from "../base/files.ts";
 import type { Message } from "../base/messages.ts";
 import { keepCopy } from "./copies.ts";
 import { say } from "./messages.ts";
 import { migrations } from "./migrations/index.ts";
 
 export class Database {
-  readonly sqlite: Sqlite.Database;
+  /** Read it at each use: `putBack` replaces it. */
+  sqlite!: Sqlite.Database;
+  private inodes = "";
   private wrapper?: Sqlite.Transaction<(work: () => unknown) => unknown>;
   private readonly statements = new Map<string, Sqlite.Statement>();
 
-  constructor(path: string) {
+  constructor(private readonly path: string) {
+    this.open();
+  }
+
+  private open(): void {
+    const { path } = this;
     try {
       this.sqlite = new Sqlite(path);
       refuseNewerFormat(this.sqlite, path);
@@ -19,6 +29,7 @@ export class Database {
       this.sqlite.pragma("synchronous = FULL");
       this.sqlite.pragma("cache_size = -2000");
       this.migrate(path);
+      this.inodes = this.files.map(inodeOf).join();
     } catch (error) {
       throw isStorageFailure(error) ? new UserError(say.inFile({ path, problem: failureText(error) })) : error;
     }
@@ -63,6 +74,32 @@ export class Database {
 
   close(): void {
     this.sqlite.close();
+  }
+
+  /**
+   * If its files were deleted or replaced, as by a sync, only this connection still has the data. It writes them anew,
+   * moves what stood in their place to `replaced/`, and returns true.
+   */
+  putBack(): boolean {
+    if (this.files.map(inodeOf).join() === this.inodes) return false;
+    const whole = `${this.path}.rescued`;
+    rmSync(whole, { force: true });
+    this.sqlite.prepare("VACUUM INTO ?").run(whole);
+    const aside = join(dirname(this.path), "replaced", `database-${Date.now()}`);
+    for (const file of this.files.filter(existsSync)) {
+      mkdirSync(aside, { recursive: true, mode: 0o700 });
+      renameSync(file, join(aside, basename(file)));
+    }
+    this.close();
+    renameSync(whole, this.path);
+    this.statements.clear();
+    this.wrapper = undefined;
+    this.open();
+    return true;
+  }
+
+  private get files(): string[] {
+    return ["", "-wal", "-shm"].map((ending) => this.path + ending);
   }
 
   private prepare(sql: string): Sqlite.Statement {

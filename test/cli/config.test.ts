@@ -46,6 +46,16 @@ describe("config set", () => {
     expect((await limpet(home, ["config", "unset", "terminal.alow"])).status).toBe(78);
   });
 
+  test("twelve at once are all kept", async () => {
+    const home = writeHome("");
+    const names = [..."ABCDEFGHIJKL"];
+    const set = (name, at) => (at % 2 ? [name, "1"] : [`people.${name}`, `telegram:${at}`]);
+    const results = await Promise.all(names.map((name, at) => limpet(home, ["config", "set", ...set(name, at)])));
+    expect(results.map(({ stderr }) => stderr).join("")).toBe("");
+    const written = readFileSync(home.config, "utf8") + readFileSync(home.env, "utf8");
+    expect(written.match(/[A-L]/g).sort()).toEqual(names);
+  });
+
   test("refuses what would not load, and leaves the file as it was", async () => {
     const home = writeHome(WRITTEN);
     expect(await limpet(home, ["config", "set", "limits.turn_time", "soon"])).toMatchObject({ status: 78 });
@@ -72,6 +82,20 @@ test.each([
     status: 78,
     stderr: expect.stringMatching(message),
   });
+});
+
+test("a file is checked before it replaces the settings", async () => {
+  const home = writeHome("channels: { telegram: { owners: [1001] } }", { TELEGRAM_BOT_TOKEN: "1:made-up", CAP: 2 });
+  const file = `${home.root}/next.yaml`;
+  const check = (yaml) => writeFileSync(file, yaml) ?? limpet(home, ["config", "check", file]);
+  const good = `channels: { telegram: { owners: [1002] } }\nlimits:\n  usd_per_day: \${CAP}\n`;
+  expect(await check(good)).toMatchObject({ status: 0, stderr: "" });
+  expect(await check(`${good}timezone: BST`)).toMatchObject({
+    status: 78,
+    stderr: expect.stringContaining("next.yaml:4"),
+  });
+  expect((await check("{}")).stderr).toContain("nobody as an owner");
+  expect(JSON.parse((await limpet(home, ["config", "schema"])).stdout).$schema).toContain("draft-07");
 });
 
 test("settings read the same however they were saved", () => {

@@ -82,6 +82,8 @@ test("“make me a second assistant for work”", async () => {
   await bot.run("-p", "work", "config", "set", "channels.telegram", JSON.stringify(telegram.settings));
   const sameBot = await limpet(bot.home, ["-p", "work", "gateway"], { env: telegram.env });
   expect(sameBot).toMatchObject({ status: 78, stderr: expect.stringContaining("another running profile") });
+  const doctor = await limpet(bot.home, ["-p", "work", "doctor"], { env: telegram.env });
+  expect(doctor).toMatchObject({ status: 1, stdout: expect.stringContaining("another running profile") });
   expect(await bot.run("profile", "delete", "work")).toMatchObject({ status: 1 });
   await bot.run("profile", "delete", "work", "--yes");
   expect(existsSync(work.root)).toBe(false);

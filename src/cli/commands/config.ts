@@ -1,14 +1,19 @@
+import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import type { Cli } from "../../app/feature.ts";
-import { UserError } from "../../base/errors.ts";
+import { ConfigError, UserError } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
 import { parseKey, parseValue } from "../../config/edit.ts";
 import { completeHome } from "../../config/home.ts";
+import { jsonSchemaOf } from "../../config/json-schema.ts";
 import { requireKnownKey } from "../../config/keys.ts";
 import { isSecretKey, variableFor } from "../../config/known-secrets.ts";
-import { type Change, editSources, readSources, type Variables, writeSources } from "../../config/settings.ts";
+import { loadSettings } from "../../config/load.ts";
+import { Settings } from "../../config/settings.ts";
 import { showSetting } from "../../config/show.ts";
+import { type Change, changeSources, readSources, type Variables } from "../../config/sources.ts";
 import { valueAt, YamlFile } from "../../config/yaml.ts";
-import { examples, print } from "../../console/output.ts";
+import { examples, print, warn } from "../../console/output.ts";
 import { say } from "../messages.ts";
 
 const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
@@ -16,7 +21,7 @@ const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
 export function register(program: Command, cli: Cli): void {
   async function save(changes: Change[], variables: Variables = {}): Promise<void> {
     completeHome(cli.home);
-    writeSources(cli.home, editSources(cli.home, cli.rules, changes, variables));
+    changeSources(cli.home, cli.rules, changes, variables);
     await cli.refreshGateway();
   }
 
@@ -30,6 +35,7 @@ export function register(program: Command, cli: Cli): void {
         "config set model.default gpt-5-mini",
         'config set channels.telegram.owners "[1001]"',
         "config set OPENAI_API_KEY sk-...",
+        "config check new.yaml",
       ),
     );
 
@@ -70,11 +76,33 @@ export function register(program: Command, cli: Cli): void {
     });
 
   config
-    .command("check [key]")
-    .description("report mistakes, with exit status 78 if there are any")
-    .action((key?: string) => {
-      const { home } = cli.settings();
-      if (key) requireKnownKey(cli.rules, parseKey(key));
-      print(say.settingsFine({ file: home.config }));
+    .command("check [file]")
+    .description(
+      "report mistakes, with exit status 78, in the settings or in a file that is to replace them (- reads one in)",
+    )
+    .action(async (file?: string) => {
+      if (file === undefined) return print(say.settingsFine({ file: cli.settings().home.config }));
+      const [name, yaml] = file === "-" ? ["config.yaml", await text(process.stdin)] : [file, readText(file)];
+      if (yaml === undefined) throw new UserError(say.noFileToCheck({ file }));
+      const next = loadSettings({ ...cli.home, config: name }, { yaml, env: readText(cli.home.env) ?? "" }, cli.rules);
+      for (const warning of next.warnings) warn(warning);
+      const loss = presentSettings(cli)?.lossOfLastOwner(next);
+      if (loss) throw loss;
+      print(say.settingsFine({ file: name }));
     });
+
+  config
+    .command("schema")
+    .description("print the JSON Schema of config.yaml, for an editor")
+    .action(() => print(JSON.stringify(jsonSchemaOf(cli.rules), null, 2)));
+}
+
+/** The file that is checked may be the one that mends them. */
+function presentSettings({ home, rules }: Cli): Settings | undefined {
+  try {
+    return new Settings(home, rules);
+  } catch (error) {
+    if (error instanceof ConfigError) return undefined;
+    throw error;
+  }
 }

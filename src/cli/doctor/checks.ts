@@ -8,6 +8,7 @@ import { joined } from "../../base/messages.ts";
 import { isProxySet, routes } from "../../base/proxy.ts";
 import { withoutLogin } from "../../base/proxy-address.ts";
 import { attempt } from "../../console/findings.ts";
+import { claimBot } from "../../gateway/bots.ts";
 import { passiveHost } from "../../gateway/channels.ts";
 import { type Entry, withConnection } from "../../models/endpoint.ts";
 import { listModels } from "../../models/query.ts";
@@ -76,6 +77,13 @@ export async function checkChannel(app: App, name: string, gateway?: Status): Pr
   const findings = await checkCredentials(app, name);
   if (own?.owners.length === 0) findings.push({ ok: false, text: say.noOwner(), fix: say.setupPairs() });
   const running = gateway?.channels.find((channel) => channel.name === name);
+  if (!running)
+    findings.push(
+      ...(await attempt(say.runSetup(), async () => {
+        claimBot(app.settings, name)();
+        return [];
+      })),
+    );
   if (running?.problem)
     findings.push({
       ok: running.state === "connected",

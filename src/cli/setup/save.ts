@@ -2,7 +2,8 @@
 
 import type { Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
-import type { Change, Settings } from "../../config/settings.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Change } from "../../config/sources.ts";
 import { warn } from "../../console/output.ts";
 import { type Entry, providerOf, toEndpoint } from "../../models/endpoint.ts";
 import { say } from "../messages.ts";

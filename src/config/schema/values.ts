@@ -47,7 +47,11 @@ export const url = z.url({
 
 export const address = z.string().regex(/^[a-z]+:.+$/, "must be an address, such as telegram:1001 or slack:C0123");
 
+/** Node takes BST for Bangladesh, and EST for a zone with no summer time. Europe's own abbreviations do keep it. */
+const ABBREVIATION = /^(?!GMT|UCT|[CEMW]ET)[a-z]{2}t$/i;
+
 export function isTimeZone(name: string): boolean {
+  if (ABBREVIATION.test(name)) return false;
   try {
     return Boolean(new Intl.DateTimeFormat("en", { timeZone: name }));
   } catch {
@@ -55,4 +59,6 @@ export function isTimeZone(name: string): boolean {
   }
 }
 
-export const timeZone = z.string().refine(isTimeZone, "must be a time zone, such as Europe/Berlin or UTC");
+export const timeZone = z
+  .string()
+  .refine(isTimeZone, "must be a time zone, such as Europe/Berlin or UTC, and not an abbreviation such as BST or EST");

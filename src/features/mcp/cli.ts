@@ -4,7 +4,8 @@ import { pino } from "pino";
 import type { Cli } from "../../app/feature.ts";
 import { UsageError, UserError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
-import { editSources, readSources, type Settings, writeSources } from "../../config/settings.ts";
+import type { Settings } from "../../config/settings.ts";
+import { changeSources, readSources } from "../../config/sources.ts";
 import { valueAt, YamlFile } from "../../config/yaml.ts";
 import { collect } from "../../console/options.ts";
 import { examples, print, printList } from "../../console/output.ts";
@@ -119,7 +120,7 @@ export function register(program: Command, cli: Cli): void {
       const { home } = cli;
       const path = ["mcp_servers", name];
       if (!valueAt(new YamlFile(home.config, readSources(home).yaml).read(), path)) throw unknownServer(name);
-      writeSources(home, editSources(home, cli.rules, [[path, undefined]], {}));
+      changeSources(home, cli.rules, [[path, undefined]]);
       rmSync((await import("./http.ts")).loginFile(home, name), { force: true });
       await cli.refreshGateway();
       print(say.removed({ name }));

@@ -8,8 +8,9 @@ import { parseKey, parseValue } from "../../config/edit.ts";
 import { requireKnownKey } from "../../config/keys.ts";
 import { isSecretKey } from "../../config/known-secrets.ts";
 import { createProfile, freeProfile } from "../../config/profiles.ts";
-import { readSources, type Settings, writeSources } from "../../config/settings.ts";
+import type { Settings } from "../../config/settings.ts";
 import { showSetting } from "../../config/show.ts";
+import { asOwnEdit, readSources, updateSources } from "../../config/sources.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
 import { type Applier, diffOf, type Edit } from "../../store/journey.ts";
 import { editFiles, reversed } from "../../store/journey-edits.ts";
@@ -55,11 +56,12 @@ function pathOf(file: string): string {
 export const settingsApplier =
   (settings: Settings): Applier =>
   (edits) => {
-    editFiles(settings.home.root, edits);
+    const { home } = settings;
+    asOwnEdit(home, () => editFiles(home.root, edits));
     try {
       if (edits.some(({ path }) => path === "config.yaml")) settings.reload();
     } catch (error) {
-      editFiles(settings.home.root, reversed(edits));
+      asOwnEdit(home, () => editFiles(home.root, reversed(edits)));
       throw error;
     }
   };
@@ -90,7 +92,8 @@ export function settingsTool(app: App) {
     const value = typeof given === "string" && !isSecretKey(path) ? parseValue(given) : given;
     const [now, next] = [readSources(home), settings.preview([[path, value]])];
     // A secret goes to .env, which the journey never records.
-    const saveSecret = next.env === now.env ? undefined : () => writeSources(home, { ...now, env: next.env });
+    const withSecret = () => ({ ...readSources(home), env: settings.preview([[path, value]]).env });
+    const saveSecret = next.env === now.env ? undefined : () => updateSources(home, withSecret);
     const edit = { path: "config.yaml", before: now.yaml, after: next.yaml };
     const summary = given === undefined ? say.reset({ key }) : say.set({ key });
     return { ...planEdit("settings", key, summary, edit, saveSecret), trial: trialOf(app, next) };

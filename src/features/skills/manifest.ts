@@ -3,6 +3,7 @@
 import JSON5 from "json5";
 import { parse } from "yaml";
 import { UserError } from "../../base/errors.ts";
+import { refuseHugeYaml } from "../../config/yaml-limits.ts";
 import { say } from "./messages.ts";
 
 export const MANIFEST = "SKILL.md";
@@ -94,7 +95,13 @@ export function readManifest(text: string): Manifest {
 
 /** Published skills are often not quite YAML, so each key is read on its own: as JSON5, as YAML, or as plain text. */
 function readFields(source: string): Fields {
-  const asYaml = (text: string): Fields => fieldsOf(attempt(() => parse(text, { logLevel: "error" })));
+  const asYaml = (text: string): Fields =>
+    fieldsOf(
+      attempt(() => {
+        refuseHugeYaml("SKILL.md", text);
+        return parse(text, { logLevel: "error" });
+      }),
+    );
   const entries = source.split(/^(?=[\w-]+[ \t]*:)/m).map((block) => {
     const [, key = "", value = ""] = /^([\w-]+)[ \t]*:([\s\S]*)/.exec(block) ?? [];
     // Most values are one line of words, and hundreds of skills are searched far sooner without a parser.

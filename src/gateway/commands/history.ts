@@ -86,7 +86,9 @@ export function historyCommands({ core, chats, turns }: Gateway): ChatCommand[] 
       queued: true,
       run({ args, item }) {
         if (/\s/.test(args)) throw new UserError(say.nameOneModel());
-        if (args) chats.setModel(item, /^(default|reset)$/.test(args) ? undefined : args);
+        const model = /^(default|reset)$/.test(args) ? undefined : args;
+        if (model) models.requireConnection(model);
+        if (args) chats.setModel(item, model);
         return (args ? say.modelSet : say.modelShown)({ model: models.nameOf({ model: chats.modelOf(item) }) });
       },
     },

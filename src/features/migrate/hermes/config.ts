@@ -1,6 +1,7 @@
 import { parse, type Tags } from "yaml";
 import { messageOf, UserError } from "../../../base/errors.ts";
 import { readText } from "../../../base/files.ts";
+import { refuseHugeYaml } from "../../../config/yaml-limits.ts";
 import { at, type Fields, fieldsOf } from "../loose.ts";
 import { expand, readEnv } from "../shared.ts";
 import type { Source } from "../source.ts";
@@ -31,6 +32,7 @@ const customTags = (tags: Tags): Tags =>
 export function readConfig(source: Source): Hermes {
   const path = source.path("config.yaml");
   const text = (readText(path) ?? "").replaceAll("${env:", "${");
+  refuseHugeYaml(path, text);
   let written: Fields;
   try {
     // As PyYAML reads it. A Discord id would lose digits as a number.

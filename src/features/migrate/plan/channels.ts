@@ -1,6 +1,6 @@
 import type { Manifest } from "../../../../channels/contract.ts";
 import { manifests } from "../../../../channels/table.ts";
-import type { Change } from "../../../config/settings.ts";
+import type { Change } from "../../../config/sources.ts";
 import { counterparts } from "../channels.ts";
 import { say } from "../messages.ts";
 import type { OldChannel } from "../old-home.ts";

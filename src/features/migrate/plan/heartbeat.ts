@@ -1,5 +1,7 @@
 // A heartbeat task with its own time window costs a model call on every beat, and is missed if none falls inside it.
+
 import { parse } from "yaml";
+import { refuseHugeYaml } from "../../../config/yaml-limits.ts";
 import { type Block, Page, wordsOf } from "../../memory/page.ts";
 import { listAt, textAt } from "../loose.ts";
 import type { OldHome, OldJob } from "../old-home.ts";
@@ -110,7 +112,9 @@ export function splitHeartbeat(heartbeat: OldHome["heartbeat"]): Heartbeat {
 /** OpenClaw's older checklists may hold YAML. */
 function readTaskList(checks: string): unknown[] {
   try {
-    return listAt(parse(TASK_LIST.exec(checks)?.[0] ?? ""), "tasks").filter((task) => textAt(task, "prompt"));
+    const list = TASK_LIST.exec(checks)?.[0] ?? "";
+    refuseHugeYaml("HEARTBEAT.md", list);
+    return listAt(parse(list, { uniqueKeys: false }), "tasks").filter((task) => textAt(task, "prompt"));
   } catch {
     return [];
   }

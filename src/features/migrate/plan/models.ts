@@ -1,5 +1,5 @@
 import type { ModelEntry } from "../../../config/schema/models.ts";
-import type { Change } from "../../../config/settings.ts";
+import type { Change } from "../../../config/sources.ts";
 import { providerNamed, type providers } from "../../../models/providers.ts";
 import type { OldModel } from "../old-home.ts";
 import type { Plan } from "./plan.ts";

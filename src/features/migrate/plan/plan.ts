@@ -4,7 +4,7 @@ import type { App } from "../../../app/feature.ts";
 import { UserError } from "../../../base/errors.ts";
 import { loadSettings } from "../../../config/load.ts";
 import type { Config } from "../../../config/schema/index.ts";
-import { type Change, readSources } from "../../../config/settings.ts";
+import { type Change, readSources } from "../../../config/sources.ts";
 import { openJobs } from "../../jobs/open.ts";
 import { openMemory } from "../../memory/open.ts";
 import { openSkills } from "../../skills/open.ts";
