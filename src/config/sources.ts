@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { ConfigError, textOf } from "../base/errors.ts";
 import { readText, sha256, writeWhole } from "../base/files.ts";
-import { withLock } from "../store/lock.ts";
+import { withLock } from "../base/lock.ts";
 import { withSetting, withVariable } from "./edit.ts";
 import type { Home } from "./home.ts";
 import { isSecretKey, variableFor } from "./known-secrets.ts";

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { manifests } from "../../channels/table.ts";
+import { tryLock } from "../base/lock.ts";
 import { findHome } from "../config/home.ts";
 import type { Settings } from "../config/settings.ts";
-import { tryLock } from "../store/lock.ts";
 import { say } from "./messages.ts";
 
 /** Two gateways on one bot would steal each other's messages, so each holds a lock that all profiles see. Returns its release. */

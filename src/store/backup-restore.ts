@@ -3,6 +3,7 @@ import * as fs from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import { codeOf, messageOf, textOf, UserError } from "../base/errors.ts";
 import { readText, writeWhole } from "../base/files.ts";
+import { tryLock } from "../base/lock.ts";
 import type { Message } from "../base/messages.ts";
 import { type Home, homeAt, isProfile } from "../config/home.ts";
 import { checkArchive, checkDatabase, unpack } from "./backup-check.ts";
@@ -20,7 +21,6 @@ import { say } from "./backup-messages.ts";
 import { carrySecrets, putSecretsBack } from "./backup-secrets.ts";
 import { filesHolding, rewriteDatabase, rewriteFile } from "./backup-text.ts";
 import { withSqlite } from "./copies.ts";
-import { tryLock } from "./lock.ts";
 import { RESTORED } from "./state.ts";
 
 export interface RestoreReport {

@@ -5,6 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { create as createTar } from "tar";
 import { codeOf, textOf, UserError } from "../base/errors.ts";
 import { writeWhole } from "../base/files.ts";
+import { tryLock } from "../base/lock.ts";
 import { type Home, homeAt, requireWhole } from "../config/home.ts";
 import { checkArchive } from "./backup-check.ts";
 import * as layout from "./backup-layout.ts";
@@ -12,7 +13,6 @@ import { say } from "./backup-messages.ts";
 import { takeSecretsOut } from "./backup-secrets.ts";
 import { snapshot, withSqlite } from "./copies.ts";
 import { refuseNewerFormat } from "./database.ts";
-import { tryLock } from "./lock.ts";
 
 const EARLIER_BACKUP = /^limpet-backup-.*\.tar\.gz$/;
 const UNREADABLE = ["ENOENT", "EACCES", "EPERM", "ELOOP"];

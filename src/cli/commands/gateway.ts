@@ -5,10 +5,10 @@ import { askGateway } from "../../app/control.ts";
 import type { Cli } from "../../app/feature.ts";
 import { serve, untilSignalled } from "../../app/serve.ts";
 import type { Status } from "../../app/status.ts";
+import { tryLock } from "../../base/lock.ts";
 import { asDuration } from "../../base/messages.ts";
 import type { Home } from "../../config/home.ts";
 import { examples } from "../../console/output.ts";
-import { tryLock } from "../../store/lock.ts";
 import { requireModel } from "../first-run.ts";
 import { say } from "../messages.ts";
 

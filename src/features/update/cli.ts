@@ -7,13 +7,13 @@ import type { Cli } from "../../app/feature.ts";
 import type { Status } from "../../app/status.ts";
 import { UserError } from "../../base/errors.ts";
 import { packageRoot } from "../../base/files.ts";
+import { tryLock } from "../../base/lock.ts";
 import { findHome, type Home } from "../../config/home.ts";
 import { listProfiles } from "../../config/profiles.ts";
 import { examples, print, warn } from "../../console/output.ts";
 import { backUp } from "../../store/backup.ts";
 import { copiesOf } from "../../store/copies.ts";
 import { failureText } from "../../store/database.ts";
-import { tryLock } from "../../store/lock.ts";
 import { Clone, type Plan } from "./clone.ts";
 import { say } from "./messages.ts";
 

@@ -2,9 +2,9 @@
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../../../base/errors.ts";
+import { tryLock } from "../../../base/lock.ts";
 import type { Home } from "../../../config/home.ts";
 import { copiesOf } from "../../../store/copies.ts";
-import { tryLock } from "../../../store/lock.ts";
 import { say } from "../messages.ts";
 
 /** One in each folder that is written to, since each may be on a disk of its own. */

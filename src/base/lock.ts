@@ -1,8 +1,8 @@
 import { realpathSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { codeOf } from "../base/errors.ts";
-import { inodeOf, pathOutside } from "../base/files.ts";
+import { codeOf } from "./errors.ts";
+import { inodeOf, pathOutside } from "./files.ts";
 
 const RENEW_EVERY_MS = 1000;
 const WAIT_MS = 20_000;
