@@ -19,7 +19,8 @@ RUN npm run build \
 FROM ${BASE}
 # tini reaps what commands leave behind. bubblewrap confines them, where the engine lets it: see docs/running.md.
 RUN apt-get update \
- && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git openssh-client python3 tini \
+ && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git openssh-client tini \
+    python3 python3-pip python3-venv \
  && rm -rf /var/lib/apt/lists/* \
  && install -d -o node -g node -m 700 /data \
  && ln -s /opt/limpet/dist/limpet.js /usr/local/bin/limpet

@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { Keyboard } from "../../src/features/shell/keyboard.ts";
 import { serve } from "../support/http.ts";
 import { makeRun } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
@@ -71,6 +72,13 @@ for (const { name, needs, confined, start } of BACKENDS)
       expect(output).toMatch(/^first\n.*bytes left out.*last\n$/s);
       expect(output.length).toBeLessThan(1_000_000);
       expect((await exec("head -c 9000 /dev/urandom")).output).toContain("9000 bytes of binary output");
+    });
+
+    test.skipIf(name.includes("stand-in"))("takes what is typed, to its end", async () => {
+      const keyboard = new Keyboard(false);
+      const running = open().exec("cat; echo end", { keyboard });
+      for (const text of [" it's $a\\n\t%s 日本\x017", "", "two\nlines\n", "last\x04"]) keyboard.type(text);
+      expect((await running).output).toBe(" it's $a\\n\t%s 日本\x017\n\ntwo\nlines\nlastend\n");
     });
 
     test("times out", async () => {

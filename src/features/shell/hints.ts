@@ -45,7 +45,7 @@ export function hintsFor(command: string, output: string, failed: boolean, where
 }
 
 const mountHint = (mounts: string[]): string =>
-  "Hint: commands see only the working folder (which is also ~), a /tmp that is emptied each time, and what the owner " +
+  "Hint: commands see only the working folder (which is also ~), a /tmp of their own, and what the owner " +
   `lists in terminal.mounts, read-only without ":rw" (now: ${mounts.map(expandHome).join(", ") || "nothing"}).`;
 
 const variablesIn = (command: string): string[] =>

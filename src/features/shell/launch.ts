@@ -1,4 +1,5 @@
 import type { Countdown } from "./countdown.ts";
+import type { Keyboard } from "./keyboard.ts";
 import type { Tenant } from "./tenant.ts";
 
 /** One shell command, to be run in the working folder. */
@@ -9,8 +10,9 @@ export interface Launch {
   prepare?: string;
   /** What has let go of its output is left running when it ends by itself. */
   sparesDetached?: boolean;
-  /** Standard input. Without it, the command reads nothing. */
+  /** All of standard input at once. Without it or a keyboard, the command reads nothing. */
   input?: Buffer;
+  keyboard?: Keyboard;
   /** When `signal` aborts at the latest, for a service that wants to be told. */
   timeoutMs: number;
   signal: AbortSignal;

@@ -2,6 +2,7 @@ import type { App, OpenFeature } from "../../app/feature.ts";
 import { messageOf } from "../../base/errors.ts";
 import { skillFoldersOf } from "../../config/home.ts";
 import { attempt } from "../../console/findings.ts";
+import { machineSection } from "./machine.ts";
 import { Sandbox } from "./sandbox.ts";
 import { filesSavedBy, handOutGroupFiles } from "./saved-files.ts";
 import { editFileTool } from "./tools/edit-file.ts";
@@ -35,6 +36,7 @@ export function openShell(app: App) {
       ...[terminalTool, readFileTool, writeFileTool, editFileTool].map((tool) => tool(sandbox, settings)),
       processTool(sandbox, app),
     ],
+    promptSections: [machineSection(settings)],
     saveFile: (path, data, run) => sandbox.writeFile(path, data, run),
     async forgetSession({ id, audience }, signal) {
       // What an older home saved for a group may still lie in the private folder.

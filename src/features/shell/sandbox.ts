@@ -5,7 +5,8 @@ import { whileAllowed } from "../../access/revocation.ts";
 import { askToShare } from "../../access/sharing.ts";
 import type { ApprovalRequest, JobGrant, Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
-import { joined } from "../../base/messages.ts";
+import { joined, type Message } from "../../base/messages.ts";
+import { quote } from "../../base/text.ts";
 import { isTooShortToMask } from "../../config/secrets.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
@@ -14,6 +15,7 @@ import { checkSettings, isSecret } from "./check.ts";
 import { Executor, TimedOut } from "./executor.ts";
 import { fileError, LARGEST_FILE_BYTES, readScript, removeScript, TOO_LARGE, writeScript } from "./files.ts";
 import { gitConfigFor, ownersGitConfig, toolsScript } from "./home.ts";
+import type { Keyboard } from "./keyboard.ts";
 import { say } from "./messages.ts";
 import { Output } from "./output.ts";
 import { covers, rightsOf, wantedBy } from "./rights.ts";
@@ -36,6 +38,7 @@ export interface ExecOptions extends Tenant {
   isApproved?: boolean;
   /** To read the output while the command runs. */
   output?: Output;
+  keyboard?: Keyboard;
 }
 
 export interface ExecResult {
@@ -78,18 +81,33 @@ export class Sandbox {
     return toRun ? { reason: joined([toRun.reason, toShare.reason], " "), action: command } : toShare;
   }
 
+  /** Input can make a program do anything, so no entry of `terminal.allow` covers it, and no yes to `command` does. */
+  async approvalToType(input: string, command: string, audience: Audience): Promise<ApprovalRequest | undefined> {
+    await refuseUnfit(input, this.settings);
+    const action = `${command} <<< ${quote(input)}`;
+    const wanted = wantedBy(command, this.settings.config, audience);
+    const toShare = wanted.length > 0 ? askToShare(this.settings, audience, wanted, action).reason : undefined;
+    const reasons = [await this.reasonToAsk(), toShare].filter((reason) => reason !== undefined);
+    return reasons.length > 0 ? { reason: joined(reasons, " "), action } : undefined;
+  }
+
+  private async reasonToAsk(): Promise<Message | undefined> {
+    const { exposes } = await this.executor.kind();
+    const { approval } = this.settings.config.terminal;
+    if (approval === "never" || (approval === "auto" && !exposes)) return undefined;
+    return exposes?.question ?? say.askAlways();
+  }
+
   /** `granted` adds to `terminal.allow`. */
   private async approvalToRun(command: string, granted: string[]): Promise<ApprovalRequest | undefined> {
-    const { exposes } = await this.executor.kind();
-    const { approval, allow } = this.settings.config.terminal;
-    if (approval === "never" || (approval === "auto" && !exposes)) return undefined;
+    const reason = await this.reasonToAsk();
+    if (!reason) return undefined;
     const { entriesFor, isAllowed } = await import("./shell.ts");
-    if (isAllowed(command, [...allow, ...granted])) return undefined;
+    if (isAllowed(command, [...this.settings.config.terminal.allow, ...granted])) return undefined;
     const entries = entriesFor(command);
     const always = () => {
       for (const entry of entries ?? []) this.settings.append(["terminal", "allow"], entry);
     };
-    const reason = exposes?.question ?? say.askAlways();
     return { reason, action: command, ...(entries && { always }) };
   }
 
@@ -114,7 +132,8 @@ export class Sandbox {
     };
     const folder = this.executor.folderOf(audience);
     const prepare = isConfined(kind) ? toolsScript(folder, await this.gitConfigOf(audience)) : "";
-    const order = { command, env, prepare, timeoutMs, tenant: options, hints: [], onOutput: output.add };
+    const keyboard = kind.lacksInput ? undefined : options.keyboard;
+    const order = { command, env, prepare, keyboard, timeoutMs, tenant: options, hints: [], onOutput: output.add };
     const status = await whileAllowed(this.settings, isAllowed, signal, (signal) =>
       this.executor.run(kind, { ...order, signal }, rights),
     ).catch((error) => {

@@ -73,6 +73,7 @@ export async function converse(shell: Shell, launch: Launch, prepare: string): P
   shell.stdin.on("error", () => {});
   if (!launch.signal.aborted) shell.stdin.write(bootLine(launch, `${prepare}\n${REPORT_STATUS}`));
   if (launch.input) shell.stdin.end(launch.input);
+  launch.keyboard?.lines.pipe(shell.stdin);
 
   let killer: NodeJS.Timeout | undefined;
   const cancelling = addAbortListener(launch.signal, () => {

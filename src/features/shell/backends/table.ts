@@ -10,6 +10,8 @@ export interface BackendKind {
   remote?: boolean;
   /** Its `/tmp` and detached servers outlast a command. */
   lasts?: boolean;
+  /** Its commands cannot be typed to. */
+  lacksInput?: boolean;
   /** What to try when it cannot start. */
   fix: Message;
   load(): Promise<(context: BackendContext) => Backend>;
@@ -49,11 +51,13 @@ export const BACKENDS: Record<Config["terminal"]["backend"], BackendKind> = {
   },
   daytona: {
     remote: true,
+    lacksInput: true,
     fix: say.fixDaytona(),
     load: async () => (await import("./daytona.ts")).daytonaBackend,
   },
   modal: {
     remote: true,
+    lacksInput: true,
     fix: say.fixModal(),
     load: async () => (await import("./modal.ts")).modalBackend,
   },

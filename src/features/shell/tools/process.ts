@@ -1,10 +1,14 @@
 import * as z from "zod";
-import { defineTool, WORKING_RUNS } from "../../../agent/tool.ts";
+import { defineTool, type Run, WORKING_RUNS } from "../../../agent/tool.ts";
 import type { App } from "../../../app/feature.ts";
 import { DAY_MS, LONGEST_TIMER_MS } from "../../../base/duration.ts";
 import { defineMessages, fromStored } from "../../../base/messages.ts";
+import type { Origin } from "../../../store/origin.ts";
+import type { Source } from "../../../store/sessions.ts";
 import { openTasks } from "../../tasks/open.ts";
 import type { Task } from "../../tasks/task.ts";
+import { BACKENDS } from "../backends/table.ts";
+import { Keyboard } from "../keyboard.ts";
 import { Output, sourceOf } from "../output.ts";
 import type { Sandbox } from "../sandbox.ts";
 
@@ -20,77 +24,128 @@ const say = defineMessages("process", {
 
 interface Command {
   command: string;
+  pty?: boolean;
   job?: string;
   /** What its job was granted. */
   secrets?: string[];
+  /** What was written to it may hold outside text. */
+  tookOutsideText?: boolean;
+}
+
+/** What a command has while it runs. The rest is in the store. */
+interface Live {
+  output: Output;
+  keyboard: Keyboard;
 }
 
 const describe = ({ id, title, how }: Task): string =>
   `Process ${id} (${title}) ${how === null ? "is running." : `has ended. ${fromStored(how)}`}`;
 
+const sourcesOf = ({ state }: Task<Command>): Source[] => [state.tookOutsideText ? "outside" : sourceOf(state.command)];
+
 export function processTool(sandbox: Sandbox, app: App) {
   const { tasks } = app.use(openTasks);
-  /** Of the commands that are running. The rest is in the store. */
-  const outputs = new Map<number, Output>();
-  const outputOf = ({ id, output }: Task): string => outputs.get(id)?.text() ?? output;
+  const running = new Map<number, Live>();
+  const outputOf = ({ id, output }: Task): string => running.get(id)?.output.text() ?? output;
+
+  /** Input may come before the worker has taken the task up. */
+  function liveOf({ id, state }: Task<Command>): Live {
+    const live = running.get(id) ?? {
+      output: new Output(app.settings.secrets),
+      keyboard: new Keyboard(state.pty === true),
+    };
+    running.set(id, live);
+    return live;
+  }
 
   const start = tasks.register<Command>({
     name: KIND,
     label: say.label,
     tailChars: TAIL_CHARS,
     async run(task, { signal, approve }) {
-      const {
-        id,
-        origin,
-        state: { command, job, secrets },
-      } = task;
-      const output = new Output(app.settings.secrets);
-      outputs.set(id, output);
+      const { origin } = task;
+      const { command, job, secrets } = task.state;
+      const { output, keyboard } = liveOf(task);
       const tenant = { audience: origin.audience, origin, job, secrets, task: { ...task, approve } };
       // The task has the deadline.
-      const options = { ...tenant, signal, timeoutMs: LONGEST_TIMER_MS, isApproved: true, output };
+      const options = { ...tenant, signal, timeoutMs: LONGEST_TIMER_MS, isApproved: true, output, keyboard };
       const { exitCode } = await sandbox.exec(command, options);
       if (exitCode === 0) return { status: "done", how: say.finished() };
       return { status: "failed", how: say.failed({ status: String(exitCode) }) };
     },
-    result: (task) => ({ output: outputOf(task), sources: [sourceOf(task.state.command)] }),
-    onEnd: ({ id }) => void outputs.delete(id),
+    result: (task) => ({ output: outputOf(task), sources: sourcesOf(task) }),
+    onEnd: ({ id }) => void running.delete(id),
   });
+
+  const listAt = (origin: Origin): Task<Command>[] =>
+    tasks.table.latestAt<Command>(origin, LISTED, KIND).filter((task) => task.origin.audience === origin.audience);
+  const listing = (origin: Origin): string =>
+    listAt(origin).map(describe).reverse().join("\n") || "This chat has no background commands.";
+
+  function find(id: number | undefined, { origin }: Run): Task<Command> {
+    const found = listAt(origin).find((task) => task.id === id);
+    if (!found) throw new Error(`Give the id of one of this chat's processes.\n${listing(origin)}`);
+    return found;
+  }
+
+  function findWritable(id: number | undefined, run: Run): Task<Command> {
+    const task = find(id, run);
+    if (task.status !== "running") throw new Error(describe(task));
+    // It may hold secrets that were granted to that job alone.
+    if (task.state.job !== run.job?.name) throw new Error("Only the job or chat that started it can write to it.");
+    refuseIfNoInput();
+    return task;
+  }
+
+  function refuseIfNoInput(): void {
+    const { backend } = app.settings.config.terminal;
+    if (BACKENDS[backend].lacksInput) throw new Error(`Commands on ${backend} have no input and no terminal.`);
+  }
 
   return defineTool({
     name: "process",
-    summary: "background commands",
+    summary: "background and interactive commands",
     description:
-      "Run a long command in the background: start (command), list, output (id) or stop (id). " +
-      "Its end gives you a new turn in this chat, so do not wait for it.",
+      "Run a long or interactive command in the background: start (command), list, output (id), write (id, input) " +
+      "or stop (id). Its end gives you a new turn in this chat, so do not wait for it. " +
+      "Its input stays open: add </dev/null to a command that would read it to the end.",
     input: z
       .object({
-        action: z.enum(["start", "list", "output", "stop"]),
+        action: z.enum(["start", "list", "output", "write", "stop"]),
         command: z.string().optional(),
+        pty: z.boolean().optional().describe("start it in a terminal"),
         id: z.coerce.number().optional(),
+        input: z.string().optional().describe("\\u0004 ends the input; in a terminal, \\u0003 is Ctrl-C"),
+        enter: z.boolean().optional().describe("false: press no Enter after the input"),
         timeout_seconds: z.number().positive().optional().describe("default one day"),
       })
-      .refine(({ action, command }) => action !== "start" || command, "start needs a command"),
+      .refine(({ action, command }) => action !== "start" || command, "start needs a command")
+      .refine(({ action, input }) => action !== "write" || input !== undefined, "write needs an input"),
     runs: WORKING_RUNS,
-    approval: ({ action, command = "" }, { job, origin }) =>
-      action === "start" ? sandbox.approvalFor(command, origin.audience, job) : undefined,
-    run({ action, command = "", id, timeout_seconds }, run) {
+    approval({ action, command = "", id, input = "" }, run) {
+      const { audience } = run.origin;
+      if (action === "write") return sandbox.approvalToType(input, findWritable(id, run).state.command, audience);
+      return action === "start" ? sandbox.approvalFor(command, audience, run.job) : undefined;
+    },
+    run({ action, command = "", pty, id, input = "", enter, timeout_seconds }, run) {
       const { origin, job, reach } = run;
+      if (action === "list") return listing(origin);
       if (action === "start") {
+        if (pty) refuseIfNoInput();
         const timeMs = timeout_seconds ? timeout_seconds * 1000 : DAY_MS;
-        return describe(
-          start(run, { title: command, state: { command, job: job?.name, secrets: job?.secrets }, timeMs }),
-        );
+        const state = { command, pty, job: job?.name, secrets: job?.secrets };
+        return describe(start(run, { title: command, state, timeMs }));
       }
-      const own = tasks.table
-        .latestAt<Command>(origin, LISTED, KIND)
-        .filter((task) => task.origin.audience === origin.audience);
-      const listing = own.map(describe).reverse().join("\n") || "This chat has no background commands.";
-      if (action === "list") return listing;
-      const found = own.find((task) => task.id === id);
-      if (!found) throw new Error(`Give the id of one of this chat's processes.\n${listing}`);
+      if (action === "write") {
+        const task = findWritable(id, run);
+        if (run.holdsOutsideText() || sourceOf(input) === "outside")
+          tasks.table.save(task.id, { ...task.state, tookOutsideText: true });
+        liveOf(task).keyboard.type(input, enter);
+        return `Written. Read what process ${id} answers with output.`;
+      }
+      const found = find(id, run);
       if (action === "output") {
-        for (const source of [...found.start.sources, sourceOf(found.state.command)]) reach.noteRead(source);
+        for (const source of [...found.start.sources, ...sourcesOf(found)]) reach.noteRead(source);
         return `${describe(found)}\n${outputOf(found) || "(no output)"}`;
       }
       tasks.cancel(found.id);
