@@ -121,6 +121,13 @@ export function processTool(sandbox: Sandbox, app: App) {
       })
       .refine(({ action, command }) => action !== "start" || command, "start needs a command")
       .refine(({ action, input }) => action !== "write" || input !== undefined, "write needs an input"),
+    uses: {
+      start: ["command", "pty", "timeout_seconds"],
+      list: [],
+      output: ["id"],
+      write: ["id", "input", "enter"],
+      stop: ["id"],
+    },
     runs: WORKING_RUNS,
     approval({ action, command = "", id, input = "" }, run) {
       const { audience } = run.origin;
