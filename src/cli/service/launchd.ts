@@ -28,6 +28,7 @@ const plistFor = ({ name, args, env }: Definition, label: string, output: string
   <dict>
     ${entry("LIMPET_HOME", env.LIMPET_HOME)}
     ${entry("PATH", env.PATH)}
+    ${entry("LIMPET_SUPERVISED", "1")}
   </dict>
   ${entry("StandardErrorPath", output)}
   <key>RunAtLoad</key><true/>

@@ -24,6 +24,7 @@ StartLimitIntervalSec=0
 ExecStart=/usr/bin/env node ${command}
 ${assign("LIMPET_HOME", env.LIMPET_HOME)}
 ${assign("PATH", env.PATH)}
+${assign("LIMPET_SUPERVISED", "1")}
 Restart=always
 RestartSec=5
 # Wrong settings, which no restart fixes.

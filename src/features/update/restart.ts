@@ -31,8 +31,8 @@ export function openRestart({ store, outbox, log }: App): OpenFeature {
     name: "restart",
     description: say.restart(),
     run({ origin: { channel, chat, thread } }) {
-      store.state.set(ASKED_FROM, JSON.stringify({ channel, chat, thread }));
       if (!restart({ channel, chat })) throw new UserError(say.unsupervised());
+      store.state.set(ASKED_FROM, JSON.stringify({ channel, chat, thread }));
       return say.restarting();
     },
   };
