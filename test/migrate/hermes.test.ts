@@ -152,6 +152,13 @@ describe("jobs", () => {
     expect(details["Job bins"]).toMatch(/paused\. It names .*commands see only/);
   });
 
+  test("one whose skill names a path in the old home is paused", async () => {
+    const files = { "skills/days/SKILL.md": skill("days", "Run `~/.hermes/skills/days/count.sh`") };
+    const { details, left } = await takeJob({ skills: ["days"] }, files);
+    expect(details["Job bins"]).toContain("paused. It names ~/.hermes/skills/days/count.sh");
+    expect(left["Paths in the skill days"]).toContain("write {baseDir} for the skill's own");
+  });
+
   test("what only looks like a path holds up no job", async () => {
     const prompt =
       "Read https://example.com/home/a/.b and/or GET /api/v1/scripts with /usr/bin/curl, 24/7. Say /status";

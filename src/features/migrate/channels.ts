@@ -12,7 +12,7 @@ interface Spelling {
 }
 
 interface Counterpart {
-  /** An account's id, where lists may also hold names. A name can be changed, and then taken by someone else. */
+  /** An account's id, where a name could pass for an address. A name can be changed, and then taken by someone else. */
   account?: RegExp;
   openclaw?: Spelling;
   hermes?: Spelling;
@@ -42,7 +42,6 @@ export const counterparts: Record<string, Counterpart> = {
     hermes: { keys: { token: ["SLACK_BOT_TOKEN", "token"], app_token: ["SLACK_APP_TOKEN", "app_token"] } },
   },
   email: {
-    account: /^[^\s@]+@[^\s@]+$/,
     hermes: {
       keys: {
         address: ["EMAIL_ADDRESS", "address"],
@@ -54,7 +53,6 @@ export const counterparts: Record<string, Counterpart> = {
     },
   },
   whatsapp: {
-    account: /^\+?\d{5,15}$/,
     hermes: {
       names: ["whatsapp_cloud"],
       keys: {
@@ -70,12 +68,10 @@ export const counterparts: Record<string, Counterpart> = {
   whatsappweb: { openclaw: { names: ["whatsapp"], keys: {} }, hermes: { names: ["whatsapp"], keys: {} } },
   // Both reach signal-cli by HTTP, so neither has a socket.
   signal: {
-    account: /^(\+\d{5,15}|[\da-f-]{36})$/,
     openclaw: { keys: { account: ["account"] } },
     hermes: { keys: { account: ["SIGNAL_ACCOUNT", "account"] } },
   },
   dingtalk: {
-    account: /^[^\s:]+$/,
     openclaw: {
       names: ["dingtalk", "dingtalk-connector"],
       keys: {

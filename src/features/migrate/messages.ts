@@ -18,7 +18,8 @@ export const say = defineMessages("migrate", {
   importedSkill: "Imported the skill {name} from {title}",
   channelOff: "It stays off until you add {names} to .env. `limpet setup` says where to find what is missing.",
   unseenPaths:
-    "It names {paths}, and commands see only workspace/files and terminal.mounts. What was copied is now named by its new path. Try it with `limpet cron run`.",
+    "It names {paths}, itself or in a skill, and commands see only workspace/files and terminal.mounts. The job's own text now has the new path of what was copied. Try it with `limpet cron run`.",
+  oldPaths: "Commands cannot see {paths}. In its SKILL.md, write {folder} for the skill's own folder.",
   unshared:
     "It uses {names}, which only owners and trusted groups see, and reports to {addresses}. Trust that chat or choose another, and check the job's skills.",
   cannotAsk: "Commands now need a yes, which a job cannot ask for. List those that it runs under its `commands`.",

@@ -10,6 +10,8 @@ import type { LeftBehind, OldHome } from "./old-home.ts";
 
 const DEEPEST_SKILL = 4;
 const REBUILT = ["node_modules", "__pycache__", "venv"];
+/** Captures the part of a path that lies inside a home in its usual place. */
+export const IN_OLD_HOME = /[\\/]\.(?:openclaw|clawdbot|mol[td]bot|hermes)(?:-[\w-]+)?[\\/](.+)/;
 
 export interface Rival {
   title: string;
@@ -50,7 +52,7 @@ export class Source {
 
   /** Where a path that the rival stored is now, since its home may have been copied or moved. */
   locate(stored: string): string {
-    const inside = /[\\/]\.(?:openclaw|clawdbot|mol[td]bot|hermes)(?:-[\w-]+)?[\\/](.+)/.exec(stored)?.[1];
+    const inside = IN_OLD_HOME.exec(stored)?.[1];
     const written = this.path(stored.replace(/^~(?=$|\/)/, homedir()));
     if (written.startsWith(`${this.root}/`)) return written;
     const moved = this.path(inside?.replaceAll("\\", "/") ?? basename(stored));

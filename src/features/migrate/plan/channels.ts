@@ -54,9 +54,9 @@ function planPeople(plan: Plan, channel: OldChannel): void {
   const invite = "`limpet pair` invites a person.";
   if ([...admins, ...allowed].includes("*"))
     plan.leave(`Access for everyone on ${name}`, `Limpet answers only people it knows. ${invite}`);
+  const pattern = counterparts[name]?.account ?? manifests[name]?.idPattern ?? manifests[name]?.address.pattern;
   const isId = (id: string): boolean =>
-    (counterparts[name]?.account?.test(id) ?? true) ||
-    !!plan.leave(`${id} on ${name}`, `It is not an account's id. ${invite}`);
+    pattern?.test(id) || !!plan.leave(`${id} on ${name}`, `It is not an account's id. ${invite}`);
   const roles = rolesOf(channel);
   const [owners, guests] = [roles.owners.filter(isId), roles.guests.filter(isId)];
   plan.set(`Owners on ${name}`, `${owners.join(", ")}, who may use every tool and see private memory`, [

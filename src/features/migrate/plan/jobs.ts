@@ -60,7 +60,8 @@ function planJob(plan: Plan, what: string, old: OldJob, newSkills: NewSkills, fi
     plan.leave(`${what}: delivery to ${unreachable.join(", ")}`, "Limpet cannot send there.");
 
   const [task, command] = [relocate(plan, files, old.prompt), relocate(plan, files, old.script)];
-  const paths = [...new Set([...task.unseen, ...command.unseen])];
+  const inSkills = wanted.flatMap((name) => newSkills.get(name)?.oldPaths ?? []);
+  const paths = [...new Set([...task.unseen, ...command.unseen, ...inSkills])];
   if (paths.length > 0) doubts.push(String(say.unseenPaths({ paths: paths.join(", ") })));
   const script = command.text && settings.secrets.mask(command.text);
   if (script !== command.text)
@@ -72,7 +73,7 @@ function planJob(plan: Plan, what: string, old: OldJob, newSkills: NewSkills, fi
     .filter((name) => /[./]/.test(name) && `${task.text} ${script}`.includes(name));
   const others = reachable.filter((address) => !isPrivateAt(plan, address));
   const hidden = found.filter(
-    (name) => others.length > 0 && (newSkills.get(name) ?? !skills.loader.find(name, "guest:")),
+    (name) => others.length > 0 && (newSkills.get(name)?.isPrivate ?? !skills.loader.find(name, "guest:")),
   );
   if (others.length > 0 && hidden.length + named.length > 0)
     doubts.push(String(say.unshared({ names: [...hidden, ...named].join(", "), addresses: others.join(", ") })));

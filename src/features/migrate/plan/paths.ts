@@ -2,6 +2,7 @@
 import { homedir } from "node:os";
 import { contains, parseMount } from "../../shell/view.ts";
 import type { OldHome } from "../old-home.ts";
+import { IN_OLD_HOME } from "../source.ts";
 import type { Plan } from "./plan.ts";
 
 /** One in quotes may hold spaces. A full stop after one ends the sentence. */
@@ -9,6 +10,12 @@ const PATH =
   /(?<=(["'`]))(?:~|\$HOME|\$\{HOME\})?\/[^"'`\n]+(?=\1)|(?<![\w:/.~*<-])(?:~|\$HOME|\$\{HOME\})?\/[^\s"'`<>(),;|&]*[^\s"'`<>(),;|&.:!?]/g;
 /** Not `/usr`, which commands see, nor what only looks like a path, such as `/status` or `/api/v1`. */
 const OF_THE_HOST = /^(~|\/(home|Users|root|opt|srv|mnt|media|data|var|Volumes))\/|\/\.\w/;
+
+/** Those of a text's paths that lead into the old home. */
+export const oldPathsIn = (plan: Plan, text: string): string[] =>
+  [...new Set(relocate(plan, [], text).unseen)].filter(
+    (path) => IN_OLD_HOME.test(path) || contains(plan.source.root, path),
+  );
 
 /** The text with each path that was copied as it is written here, and all of its paths that commands cannot see. */
 export function relocate({ source, config }: Plan, files: OldHome["files"], text: string | undefined) {

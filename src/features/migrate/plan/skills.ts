@@ -8,17 +8,19 @@ import { describeDanger } from "../../skills/scan.ts";
 import { SKILL } from "../../skills/versions.ts";
 import { say } from "../messages.ts";
 import type { OldHome } from "../old-home.ts";
+import { oldPathsIn } from "./paths.ts";
 import { keyOf, type Plan } from "./plan.ts";
 import { isCredential } from "./settings.ts";
 import { placeWhole } from "./whole.ts";
 
-/** By name: whether only owners see it. */
-export type NewSkills = Map<string, boolean>;
+/** By name. */
+export type NewSkills = Map<string, { isPrivate: boolean; oldPaths: string[] }>;
 
 /** Each gets the check of `limpet skills install`. */
 export function planSkills(plan: Plan, old: OldHome): NewSkills {
   const { skills } = plan.app;
-  const [seen, taken] = [new Set<string>(), new Map<string, boolean>()];
+  const seen = new Set<string>();
+  const taken: NewSkills = new Map();
   // A skill does not get the key of a model, a channel or a server just by asking for it.
   const inUse = new Set(plan.handled);
   const mayAskFor = (name: string): boolean => !inUse.has(name) && !isCredential(name);
@@ -55,7 +57,13 @@ export function planSkills(plan: Plan, old: OldHome): NewSkills {
         isPrivate ? say.forOwners() : say.forAll(),
       ].join("; ");
       plan.add({ what, detail, key, apply: () => place(plan, candidate, isPrivate) });
-      taken.set(name, isPrivate);
+      const oldPaths = oldPathsIn(plan, files[MANIFEST] ?? "");
+      if (oldPaths.length > 0)
+        plan.leave(
+          `Paths in the skill ${name}`,
+          String(say.oldPaths({ paths: oldPaths.join(", "), folder: "{baseDir}" })),
+        );
+      taken.set(name, { isPrivate, oldPaths });
     }
   }
   return taken;
