@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { call, lastText, startLimpet } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 
-const goalOf = ({ messages }) => /Task: (.*)/.exec(messages[1].content)?.[1];
+const goalOf = ({ messages }) => /Task: (.*)/.exec(messages[1]?.content)?.[1];
 const delegate = (...tasks) => call("delegate_task", { tasks });
 
 test("three isolated subagents run at once, on their own models, and one's failure sinks no other", async () => {
@@ -42,7 +42,7 @@ test("subagents share their parent's steps, and stop with it", async () => {
   let count = 0;
   bot.model.script(delegate({ goal: "a" }, { goal: "b" }));
   bot.model.respondWith((request) =>
-    goalOf(request) && request.tools ? call("tool_search", { query: `q${count++}` }) : `Report: ${lastText(request)}`,
+    goalOf(request) ? call("tool_search", { query: `q${count++}` }) : `Report: ${lastText(request)}`,
   );
   await bot.ask(telegram, "go", /Report.*limit of 6 steps/s);
   expect(count).toBe(4);

@@ -116,7 +116,7 @@ function settingsIn(folder: string, real: Settings): Settings {
 async function judge({ ability, prompt, isDone }: Task, app: App): Promise<Finding> {
   const code = String(randomInt(100, 1000));
   const { signal } = new AbortController();
-  const spec = { kind: "chat", origin: TERMINAL_ORIGIN, signal, limits: TASK_LIMITS } as const;
+  const spec = { kind: "chat", origin: TERMINAL_ORIGIN, signal, limits: TASK_LIMITS, isUnread: () => true } as const;
   const outcome = await app.agent.runIsolated(prompt(code, app), spec);
   if (isDone(code, app, outcome)) return { ok: true, text: say.taskDone({ ability }) };
   const called = outcome.calls.map(({ name, status }) => `${name} (${status})`).join(", ") || say.noTool();
