@@ -88,8 +88,8 @@ test("the time limit ends a hanging model, a subagent's hanging command and a jo
   });
   const group = { chat: telegram.group, mention: true };
   await Promise.all([
-    bot.ask(telegram, "ponder", /^Stopped at the time limit of 4s/),
-    bot.ask(telegram, { text: "delegate", ...group }, /^Stopped at the time limit of 4s.*It never ended/s),
+    bot.ask(telegram, { text: "ponder", ...group }, /^Stopped at the time limit of 4s/),
+    bot.ask(telegram, "delegate", /^Stopped at the time limit of 4s.*It never ended/s),
     bot.ask(telegram, { text: "quick", from: telegram.guest }, "ok"),
     runJob("rounds"),
     tool.started(),
