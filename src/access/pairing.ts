@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+import { isAhead } from "../base/time.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Role } from "../store/origin.ts";
 import type { State } from "../store/state.ts";
@@ -29,7 +30,7 @@ export class Pairing {
 
   open(): Invitation[] {
     const stored = JSON.parse(this.state.get("pairing") ?? "[]") as Invitation[];
-    return stored.filter(({ expiresMs }) => expiresMs > Date.now());
+    return stored.filter(({ expiresMs }) => isAhead(expiresMs, CODE_LIFE_MS));
   }
 
   invite(role: Role, person?: string): Invitation {

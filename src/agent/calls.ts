@@ -5,6 +5,7 @@ import { unlessAborted } from "../base/abort.ts";
 import { isBug, messageOf } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { isStorageFailure } from "../store/database.ts";
+import type { CallOutcome } from "../store/entries.ts";
 import type { ToolCall } from "../store/transcript.ts";
 import { convert, isBlank, strayFields } from "./arguments.ts";
 import { noteShown, specOf, TOOL_CALL, toolCallInput } from "./catalog.ts";
@@ -15,6 +16,17 @@ import type { Tool, ToolResult } from "./tool.ts";
 
 const DETAIL_CHARS = 80;
 
+/** A call, as far as it has been made out and has come. */
+interface Attempt {
+  tool: string;
+  arguments: unknown;
+  startedMs?: number;
+}
+
+type Ended = ToolResult & { outcome: CallOutcome };
+
+export const outcomeOf = (error: unknown): CallOutcome => (error instanceof Refusal ? error.outcome : "failed");
+
 /** Takes one tool call through rights, validation, hooks and approval. Whatever goes wrong becomes its result. */
 export class ToolCaller {
   constructor(
@@ -23,23 +35,44 @@ export class ToolCaller {
     private readonly conversation: Conversation,
   ) {}
 
-  async call(call: ToolCall, step: number): Promise<ToolResult> {
+  /** However it ends, the `after_tool_call` hooks hear of it. */
+  async call(call: ToolCall, step: number): Promise<Ended> {
+    const { run, services } = this;
     const record: CallRecord = { name: call.name, detail: "", status: "failed" };
-    this.run.calls.push(record);
-    if (this.conversation.hasStarted(call)) return { text: OUTCOME_UNKNOWN, failed: true };
+    run.calls.push(record);
+    const attempt: Attempt = { tool: call.name, arguments: call.arguments };
+    let ended: Ended = { text: OUTCOME_UNKNOWN, failed: true, outcome: "stopped" };
     try {
       const { name, arguments: args } = unwrap(call);
+      Object.assign(attempt, { tool: name, arguments: args });
       Object.assign(record, { name, detail: detailOf(args) });
-      this.run.spec.onEvent?.({ kind: "tool", step, name, detail: record.detail });
-      const result = await unlessAborted(this.execute(call, await this.find(name), args), this.run.signal);
+      if (this.conversation.hasStarted(call)) return ended;
+      run.spec.onEvent?.({ kind: "tool", step, name, detail: record.detail });
+      const result = await unlessAborted(this.execute(call, await this.find(name), attempt), run.signal);
       record.status = result.failed ? "failed" : "ok";
-      return result;
+      ended = { ...result, outcome: record.status };
     } catch (error) {
-      this.run.signal.throwIfAborted();
+      run.signal.throwIfAborted();
       if (error instanceof Halt || isStorageFailure(error)) throw error;
+      if (this.conversation.hasStarted(call) && attempt.startedMs === undefined) return ended;
       if (error instanceof Refusal) record.status = "refused";
-      return failedResult(error, record.name, this.services);
+      ended = { ...failedResult(error, record.name, services), outcome: outcomeOf(error) };
+    } finally {
+      const { text: result, failed = false, outcome } = ended;
+      const durationMs = Math.round(performance.now() - (attempt.startedMs ?? performance.now()));
+      void services.extensions.fireHook("after_tool_call", {
+        ...this.eventOf(attempt),
+        outcome,
+        result,
+        failed,
+        durationMs,
+      });
     }
+    return ended;
+  }
+
+  private eventOf({ tool, arguments: args }: Attempt) {
+    return { ...this.run.hookContext, ...this.run.asker, tool, arguments: args };
   }
 
   private async find(name: string): Promise<Tool> {
@@ -71,30 +104,21 @@ export class ToolCaller {
     return tool;
   }
 
-  private async execute(call: ToolCall, tool: Tool, written: unknown): Promise<ToolResult> {
+  private async execute(call: ToolCall, tool: Tool, attempt: Attempt): Promise<ToolResult> {
     const { run, services } = this;
-    const args = convert(written, specOf(tool).parameters);
-    const input = parseInput(tool, args, run);
-    const event = { ...run.hookContext, tool: tool.name, arguments: args };
-    const blocked = await services.extensions.fireHook("before_tool_call", event);
-    if (blocked !== undefined) throw new Refusal(`A hook blocked this call: ${blocked}`);
+    attempt.arguments = convert(attempt.arguments, specOf(tool).parameters);
+    const input = parseInput(tool, attempt.arguments, run);
+    const blocked = await services.extensions.fireHook("before_tool_call", this.eventOf(attempt));
+    if (blocked !== undefined) throw new Refusal(`A hook blocked this call: ${blocked}`, "blocked");
     const request = await tool.approval?.(input, run);
     run.callKey = `${this.conversation.lastId} ${call.id}`;
     if (request) await run.ask(request);
 
     run.signal.throwIfAborted();
     this.conversation.append({ type: "started", callId: call.id });
-    const startedMs = Date.now();
+    attempt.startedMs = performance.now();
     const result = await runTool(tool, input, run, this.services);
-    const text = services.settings.secrets.mask(result.text);
-    const durationMs = Date.now() - startedMs;
-    await services.extensions.fireHook("after_tool_call", {
-      ...event,
-      result: text,
-      failed: result.failed ?? false,
-      durationMs,
-    });
-    return { ...result, text: text + noteOnUnused(tool, args) };
+    return { ...result, text: services.settings.secrets.mask(result.text) + noteOnUnused(tool, attempt.arguments) };
   }
 }
 
@@ -120,7 +144,7 @@ function failedResult(error: unknown, tool: string, { log }: Services): ToolResu
   return { text: `Error: ${messageOf(error)}`, failed: true };
 }
 
-function unwrap(call: ToolCall): { name: string; arguments: Record<string, unknown> } {
+export function unwrap(call: ToolCall): { name: string; arguments: Record<string, unknown> } {
   if (call.broken) throw new Error(call.broken);
   const args = JSON.parse(call.arguments) as Record<string, unknown>;
   if (call.name !== TOOL_CALL.name) return { name: call.name, arguments: args };

@@ -112,6 +112,8 @@ export class Conversation {
       case "started":
         this.started.add(entry.callId);
         break;
+      case "attached":
+        break;
       case "compaction":
         this.summary = entry.summary;
         this.spoken = this.spoken.filter(({ id }) => id >= entry.keepFrom).map(outdate);

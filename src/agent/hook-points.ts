@@ -1,3 +1,5 @@
+import type { Asker, CallOutcome } from "../store/entries.ts";
+
 /** What every hook is told. */
 export interface HookContext {
   /** Absent for a message that belongs to no session yet. */
@@ -8,10 +10,16 @@ export interface HookContext {
   time: string;
 }
 
+/** An attempt to use a tool. A job's script counts as one of `terminal`. */
+interface Attempt extends Pick<Asker, "person" | "role" | "job"> {
+  tool: string;
+  arguments: unknown;
+}
+
 /** The points at which hooks run, and what each adds to the context. Secrets are masked in all of it. */
 export interface HookEvents {
-  before_tool_call: { tool: string; arguments: unknown };
-  after_tool_call: { tool: string; arguments: unknown; result: string; failed: boolean; durationMs: number };
+  before_tool_call: Attempt;
+  after_tool_call: Attempt & { outcome: CallOutcome; result: string; failed: boolean; durationMs: number };
   before_model_call: { step: number };
   after_model_call: { step: number; model: string; text: string; inputTokens: number; outputTokens: number };
   session_start: { kind: string };

@@ -107,7 +107,7 @@ export class Loop {
 
   private async finish(closing: string): Promise<Answer> {
     const { run, cutOff } = this;
-    const { text, files } = await withFiles(this.whole(closing), run, this.services.extensions);
+    const { text, files } = await withFiles(this.whole(closing), run, this.services);
     return { text: cutOff && run.kind !== "chat" ? markedCutOff(text) : text, files, cutOff };
   }
 
@@ -182,6 +182,7 @@ export class Loop {
           text: shown + warning,
           images,
           failed: result.failed,
+          outcome: result.outcome,
         });
       });
       if (repeats >= HALT_AT_REPEATS) throw new Halt("repeats", say.repeating({ tool: call.name }));
@@ -210,9 +211,9 @@ export class Loop {
     this.written = reply.calls;
     const isAside = calls.length > 0 && isWorthSending(text) && !this.asides.includes(text);
     if (isAside) this.asides.push(text);
-    const early = isAside && run.spec.sendEarly && (await withFiles(text, run, extensions));
+    const early = isAside && run.spec.sendEarly && (await withFiles(text, run, this.services));
     store.db.withoutSync(() => {
-      conversation.append({ type: "assistant", text, calls, native, model, usage });
+      conversation.append({ type: "assistant", text, calls, native, model, usage, asker: calls[0] && run.asker });
       if (early) run.spec.sendEarly?.(early);
     });
     if (this.cutOff && run.kind === "chat") run.announce(say.cutOff());

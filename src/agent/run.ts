@@ -9,6 +9,7 @@ import type { Models } from "../models/models.ts";
 import { estimateText } from "../models/tokens.ts";
 import type { Choice } from "../models/types.ts";
 import type { Outbox } from "../outbox/outbox.ts";
+import type { Asker, CallOutcome } from "../store/entries.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Enclosure } from "../store/outbox.ts";
 import type { Source, TurnUse } from "../store/sessions.ts";
@@ -131,7 +132,14 @@ export class Halt extends ExplainedError {
 }
 
 /** A call that the run had no right to, or that got no yes. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly outcome: CallOutcome = "refused",
+  ) {
+    super(message);
+  }
+}
 
 export interface CallRecord {
   name: string;
@@ -229,6 +237,11 @@ export class ActiveRun implements Run {
     return { sessionId: this.sessionId, channel: this.origin.channel, chat: this.origin.chat };
   }
 
+  get asker(): Asker {
+    const { person, role, channel, chat } = this.origin;
+    return { person, role, channel, chat, job: this.job?.name };
+  }
+
   /** Counts a step, against its parent's allowance too if it is a subagent. Throws a `Halt` if none is left. */
   takeStep(): void {
     const allowed = this.spec.limits?.steps ?? this.services.settings.config.limits.steps_per_turn;
@@ -261,12 +274,18 @@ export class ActiveRun implements Run {
     if (covers && this.reach.isApproved(covers)) return;
     const approve = this.lineage.find((run) => run.spec.approve)?.spec.approve;
     if (!approve)
-      throw new Refusal(`Denied: this needs the owner's approval, and nobody can be asked here. ${request.reason}`);
+      throw new Refusal(
+        `Denied: this needs the owner's approval, and nobody can be asked here. ${request.reason}`,
+        "denied",
+      );
     const questions = this.root.questions;
     const answer = (covers && questions.get(covers)) || approve(request, this.callKey, this.signal);
     if (covers) questions.set(covers, answer);
     if (!(await answer))
-      throw new Refusal("Denied: the owner did not approve this. Do not try to reach the same end another way.");
+      throw new Refusal(
+        "Denied: the owner did not approve this. Do not try to reach the same end another way.",
+        "denied",
+      );
     if (covers) this.reach.noteApproved(covers);
   }
 

@@ -34,7 +34,7 @@ export interface OpenFeature extends ChatExtension {
   /** Another process has changed the store or the settings. */
   refresh?(): void;
   /** Deletes what it no longer needs. Called once a day. */
-  prune?(nowMs: number): void;
+  prune?(nowMs: number, signal: AbortSignal): void | Promise<void>;
   /** Deletes what it keeps of a session that is about to be deleted. If it rejects, the session stays. */
   forgetSession?(session: Session, signal: AbortSignal): Promise<void>;
   /** Puts in the journey what people have changed by hand. */

@@ -28,3 +28,10 @@ export const dayOf = (atMs: number, timeZone: string): string => formatTime(atMs
 /** The calendar day `count` days before `day`, and no earlier than 1970. */
 export const daysBefore = (day: string, count: number): string =>
   dayOf(Math.max(0, Date.parse(day) - count * DAY_MS), "UTC");
+
+/** Whether a wait of at most `spanMs` is still on. An end further off was noted by a clock that has since gone back. */
+export const isAhead = (untilMs: number, spanMs: number): boolean =>
+  untilMs > Date.now() && untilMs <= Date.now() + spanMs;
+
+/** Whether less than `spanMs` lies between then and now, whichever way the clock has gone. */
+export const isRecent = (atMs: number, spanMs: number): boolean => Math.abs(Date.now() - atMs) < spanMs;

@@ -37,6 +37,11 @@ export const say = defineMessages("cli", {
   homeExposed: "Other users may be able to read your conversations: chmod 700 {root}",
   secretsPrivate: "Only you can read the files that hold secrets.",
   databaseDamaged: "{file} is damaged: {verdict}",
+  homeTakes: "The home takes {size}: {parts}",
+  tablesTake: "The database's largest tables: {parts}",
+  diskFree: "Its disk has {size} free",
+  diskLow:
+    "That disk is nearly full. Free some room, or set sessions.keep_jobs or sessions.keep_chats: see docs/data.md.",
   databaseSound: "{file} is sound.",
 
   tryLargerModel: "Try a larger model, or one trained to call tools. A local server may need tool calling turned on.",

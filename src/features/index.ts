@@ -1,4 +1,5 @@
 import type { Feature } from "../app/feature.ts";
+import { audit } from "./audit/index.ts";
 import { dashboard } from "./dashboard/index.ts";
 import { delegate } from "./delegate/index.ts";
 import { goals } from "./goals/index.ts";
@@ -30,6 +31,7 @@ export const FEATURES: Feature[] = [
   web,
   send,
   hooks,
+  audit,
   settings,
   delegate,
   goals,

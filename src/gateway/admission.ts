@@ -2,6 +2,7 @@ import { formatAddress } from "../../channels/address.ts";
 import { isOwner } from "../access/policy.ts";
 import { ConfigError } from "../base/errors.ts";
 import type { Message } from "../base/messages.ts";
+import { isRecent } from "../base/time.ts";
 import type { Received } from "../store/inbox.ts";
 import type { Origin } from "../store/origin.ts";
 import type { ChatCommand } from "./commands/command.ts";
@@ -110,7 +111,7 @@ export class Admission {
 
   private countGuestMessage(person: string): number {
     const last = this.guestHours.get(person);
-    const hour = last && Date.now() - last.startedMs < HOUR_MS ? last : { startedMs: Date.now(), messages: 0 };
+    const hour = last && isRecent(last.startedMs, HOUR_MS) ? last : { startedMs: Date.now(), messages: 0 };
     this.guestHours.set(person, hour);
     return ++hour.messages;
   }

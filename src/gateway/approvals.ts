@@ -1,10 +1,13 @@
 import { createHash } from "node:crypto";
 import { manifests } from "../../channels/table.ts";
+import type { RunSpec } from "../agent/run.ts";
 import type { ApprovalRequest, Run } from "../agent/tool.ts";
 import { toTimerMs } from "../base/duration.ts";
 import { UserError } from "../base/errors.ts";
 import { asMarkdown, asProse, joined, type Message, masked, toMarkdown } from "../base/messages.ts";
 import { codeBlock } from "../base/text.ts";
+import { isAhead } from "../base/time.ts";
+import type { InboxItem } from "../store/inbox.ts";
 import type { Core } from "./core.ts";
 import { say } from "./messages.ts";
 
@@ -24,13 +27,16 @@ export interface Approval {
   expiresMs: number;
 }
 
-type Asker = Pick<Run, "origin" | "sessionId">;
+interface Asker extends Pick<Run, "origin" | "sessionId"> {
+  /** The person has written something else instead of an answer. */
+  isOvertaken?(): boolean;
+}
 
 const VERDICTS = { once: say.approved, always: say.approvedAlways, no: say.denied, lapsed: say.lapsed };
 
 /** Asks an owner about one action. The question and its answer are stored, so both survive a restart. */
 export class Approvals {
-  private readonly waiters = new Map<number, () => void>();
+  private readonly waiters = new Map<number, { asker: Asker; finish(): void }>();
 
   constructor(
     private readonly core: Core,
@@ -38,19 +44,42 @@ export class Approvals {
   ) {}
 
   pending(): Approval[] {
-    return this.core.store.db.all(
-      "SELECT * FROM approvals WHERE answer IS NULL AND expiresMs > ? ORDER BY id",
-      Date.now(),
-    );
+    // What is being waited for lapses by its timer, whatever the clock says.
+    return this.core.store.db
+      .all<Approval>("SELECT * FROM approvals WHERE answer IS NULL ORDER BY id")
+      .filter(({ id, expiresMs }) => this.waiters.has(id) || isAhead(expiresMs, this.timeMs));
+  }
+
+  /** For a turn, whose questions would hold up its lane: whatever else the person writes meanwhile counts as a no. */
+  approverFor({ lane, origin }: InboxItem, sessionId: string): RunSpec["approve"] {
+    const waiting = (): number[] =>
+      this.core.store.inbox
+        .open(lane)
+        .filter((item) => !item.sessionId && !item.message.wake && item.origin.sender === origin.sender)
+        .map(({ id }) => id);
+    let [seenId, wasOvertaken] = [0, false];
+    const isOvertaken = (): boolean => waiting().some((id) => id > seenId);
+    return async (...request) => {
+      // The same message answers further questions, until the turn has read it.
+      if (!wasOvertaken) seenId = Math.max(seenId, ...waiting());
+      const isApproved = await this.ask({ origin, sessionId, isOvertaken }, ...request);
+      wasOvertaken = !isApproved && isOvertaken();
+      return isApproved;
+    };
+  }
+
+  /** Called when a message has come. */
+  reconsider(): void {
+    for (const { asker, finish } of this.waiters.values()) if (asker.isOvertaken?.()) finish();
   }
 
   /** Silence means no. */
   async ask(asker: Asker, request: ApprovalRequest, callKey: string, signal: AbortSignal): Promise<boolean> {
     const key = createHash("sha256").update(`${callKey}\n${request.action}`).digest("base64");
     const { id, answer, expiresMs } = this.find("key", key) ?? this.open(asker, request, key);
-    if (!answer && !signal.aborted) await this.wait(id, expiresMs, signal);
+    if (!answer && !signal.aborted && !asker.isOvertaken?.()) await this.wait(id, asker, expiresMs, signal);
     // At shutdown the question stays open for the turn that resumes.
-    if (!this.shutdown.aborted) this.settle(id, "lapsed");
+    if (!this.shutdown.aborted) this.settle(id, asker.isOvertaken?.() ? "no" : "lapsed");
     signal.throwIfAborted();
     const given = this.find("id", id)?.answer;
     if (given === "always") request.always?.();
@@ -63,8 +92,12 @@ export class Approvals {
     if (!approval) throw new UserError(say.notWaiting({ id }));
     const given = answer === "always" && !approval.offersAlways ? "once" : answer;
     this.settle(id, given);
-    this.waiters.get(id)?.();
+    this.waiters.get(id)?.finish();
     return VERDICTS[given]();
+  }
+
+  private get timeMs(): number {
+    return toTimerMs(this.core.settings.config.limits.approval_time);
   }
 
   private find(column: "id" | "key", value: number | string): Approval | undefined {
@@ -75,7 +108,7 @@ export class Approvals {
     const { store, settings, outbox } = this.core;
     const reason = toMarkdown(masked(asProse(request.reason), settings.secrets.mask));
     const action = settings.secrets.mask(request.action);
-    const expiresMs = Date.now() + toTimerMs(settings.config.limits.approval_time);
+    const expiresMs = Date.now() + this.timeMs;
     return store.db.transaction(() => {
       const id = store.db.insert(
         "INSERT INTO approvals (key, channel, chat, thread, reason, action, offersAlways, expiresMs) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -101,7 +134,7 @@ export class Approvals {
     });
   }
 
-  private wait(id: number, expiresMs: number, signal: AbortSignal): Promise<void> {
+  private wait(id: number, asker: Asker, expiresMs: number, signal: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
       const finish = (): void => {
         clearTimeout(timer);
@@ -109,9 +142,9 @@ export class Approvals {
         this.waiters.delete(id);
         resolve();
       };
-      const timer = setTimeout(finish, expiresMs - Date.now());
+      const timer = setTimeout(finish, Math.min(expiresMs - Date.now(), this.timeMs));
       signal.addEventListener("abort", finish);
-      this.waiters.set(id, finish);
+      this.waiters.set(id, { asker, finish });
     });
   }
 

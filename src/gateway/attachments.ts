@@ -13,10 +13,14 @@ import type { InboxItem } from "../store/inbox.ts";
 import type { Image } from "../store/transcript.ts";
 import type { Core } from "./core.ts";
 import { say } from "./messages.ts";
+import { Slots } from "./slots.ts";
 
 /** A file system takes 255, and ids and the suffix of a temporary file are added. */
 const NAME_BYTES = 190;
 const INLINE_TOKENS = 3000;
+/** A file is in memory several times over while it is read, so larger ones take turns. */
+const SMALL_BYTES = 2 ** 21;
+const LARGE_AT_ONCE = 2;
 
 /** Something for the model that goes with a message. */
 export interface Piece {
@@ -45,6 +49,8 @@ export function safeName(name: string): string {
 
 /** Fetches what came with a message, and makes it something that the model can read. */
 export class Attachments {
+  private readonly large = new Slots(() => LARGE_AT_ONCE);
+
   constructor(private readonly core: Core) {}
 
   /** One that cannot be had becomes a refusal. `quoted` are those of other messages. */
@@ -60,12 +66,14 @@ export class Attachments {
       const name = safeName(attachment.name);
       const isOwn = !item.message.forwarded && !quoted.includes(attachment);
       try {
-        const data = await unlessAborted(this.download(attachment, channel, run.signal), run.signal);
-        if (attachment.kind === "voice") pieces.push(await this.transcribe(data, name, isOwn, run));
-        else {
-          const path = `inbox/${item.id}${index > 0 ? `.${index}` : ""}-${name}`;
-          pieces.push(...(await this.present(data, path, run, model)));
-        }
+        const take = async (): Promise<Piece[]> => {
+          run.signal.throwIfAborted();
+          const data = await unlessAborted(this.download(attachment, channel, run.signal), run.signal);
+          if (attachment.kind === "voice") return [await this.transcribe(data, name, isOwn, run)];
+          return this.present(data, `inbox/${item.id}${index > 0 ? `.${index}` : ""}-${name}`, run, model);
+        };
+        const isSmall = (attachment.bytes ?? Infinity) <= SMALL_BYTES;
+        pieces.push(...(await (isSmall ? take() : this.large.with(run.sessionId, run.signal, take))));
       } catch (error) {
         run.signal.throwIfAborted();
         const refusal = say.attachmentRefused({ name, problem: textOf(error) });

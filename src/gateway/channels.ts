@@ -10,6 +10,7 @@ import { DAY_MS } from "../base/duration.ts";
 import { ExplainedError, UserError } from "../base/errors.ts";
 import { asProse, type Message, masked } from "../base/messages.ts";
 import { backoffMs } from "../base/retry.ts";
+import { isRecent } from "../base/time.ts";
 import { importExtra } from "../config/extras.ts";
 import type { Settings } from "../config/settings.ts";
 import { Failures } from "../outbox/failures.ts";
@@ -176,7 +177,7 @@ export class Channels {
     const problem = String(warning);
     const key = `warnings ${name}`;
     const earlier = JSON.parse(this.core.store.state.get(key) ?? "[]") as { problem: string; atMs: number }[];
-    const told = earlier.filter(({ atMs }) => Date.now() - atMs < WARN_AGAIN_MS);
+    const told = earlier.filter(({ atMs }) => isRecent(atMs, WARN_AGAIN_MS));
     if (told.length >= WARNINGS_AT_MOST || told.some((each) => each.problem === problem)) return;
     this.tellOwnerOnce(
       key,

@@ -111,6 +111,7 @@ export class Gateway {
     }
     if (lane === undefined) return false;
     this.health.stored();
+    this.approvals.reconsider();
     this.queue.wake(lane);
     void extensions.fireHook("message_in", {
       channel,

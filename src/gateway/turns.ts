@@ -136,10 +136,7 @@ export class Turns {
         nextInput,
         onEvent: live.show,
         sendEarly: message.headless ? undefined : sendEarly,
-        approve:
-          may.approve(origin) && !message.headless
-            ? (...request) => approvals.ask({ origin, sessionId }, ...request)
-            : undefined,
+        approve: may.approve(origin) && !message.headless ? approvals.approverFor(first, sessionId) : undefined,
       })
       .finally(() => live.close());
     if (outcome.end === "shutdown") store.inbox.countAttempt(first.id, -1);

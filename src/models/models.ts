@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { UserError } from "../base/errors.ts";
 import { joined, type Message } from "../base/messages.ts";
+import { isAhead } from "../base/time.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Image } from "../store/transcript.ts";
 import { Catalog } from "./catalog.ts";
@@ -56,7 +57,7 @@ export class Models {
     const { settings, log, catalog } = this;
     const chain = chainFor(settings, options.choice);
     const [chosen] = chain;
-    const rests = (endpoint: Endpoint): number => Number((this.outageOf(endpoint)?.restsUntilMs ?? 0) > Date.now());
+    const rests = (endpoint: Endpoint): number => Number(isAhead(this.outageOf(endpoint)?.restsUntilMs ?? 0, REST_MS));
     const line = chain.toSorted((a, b) => rests(a) - rests(b));
     const errors = new Map<Endpoint, ModelError>();
     const describe =

@@ -13,6 +13,7 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 60_000;
 const LONGEST_UPLOAD_RETRY_MS = 15 * 60_000;
 const GIVE_UP_AFTER_MS = 3 * DAY_MS;
+const TRIED_AT_LEAST_MS = DAY_MS / 2;
 /** An upload that fails sooner met an outage, and has cost nothing. */
 const SLOW_UPLOAD_MS = 20_000;
 /** For slow uploads, and for messages that the platform takes and then fails. */
@@ -32,9 +33,12 @@ export class Failures {
     const slowUploads = row.slowUploads + Number(isUpload && Date.now() - call.startedMs > SLOW_UPLOAD_MS);
     // A reply can wait for its channel to be fixed, but an alert has other ways to the owner.
     const mayPass = failure === "transient" || (failure === "fatal" && !isForOwner(row));
+    // Its age alone may be the work of a clock that jumped.
+    const triedMs = row.attempts * (retryAfterMs || (isUpload ? LONGEST_UPLOAD_RETRY_MS : LONGEST_RETRY_MS));
+    const isStale = Date.now() - row.createdMs > GIVE_UP_AFTER_MS && triedMs >= TRIED_AT_LEAST_MS;
 
     if (failure === "held") store.outbox.hold(row.id, String(cause));
-    else if (!mayPass || slowUploads >= TRIES_AT_MOST || Date.now() - row.createdMs > GIVE_UP_AFTER_MS)
+    else if (!mayPass || slowUploads >= TRIES_AT_MOST || isStale)
       this.giveUp(row, cause, { avoidsChannel: mayPass && !isUpload });
     else if (retryAfterMs && call?.kind === "edit" && call.hasOwnLimit && isStreamedReply(row))
       store.outbox.startOver(row.id);

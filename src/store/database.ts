@@ -24,7 +24,10 @@ export class Database {
     try {
       this.sqlite = new Sqlite(path);
       refuseNewerFormat(this.sqlite, path);
+      // What is deleted, such as a file that has been sent, gives its room back to the disk.
+      if (this.version === 0) this.sqlite.pragma("auto_vacuum = FULL");
       this.sqlite.pragma("journal_mode = WAL");
+      this.sqlite.pragma("journal_size_limit = 8000000");
       // A platform is acknowledged right after a commit, so the commit must survive a power cut.
       this.sqlite.pragma("synchronous = FULL");
       this.sqlite.pragma("cache_size = -2000");
@@ -70,6 +73,12 @@ export class Database {
     } finally {
       this.sqlite.exec("PRAGMA synchronous = FULL");
     }
+  }
+
+  /** A database from before format 6 keeps its free pages. Once they are a quarter of it, it is rebuilt not to. */
+  shrink(): void {
+    const count = (name: string): number => Number(this.sqlite.pragma(name, { simple: true }));
+    if (count("freelist_count") > count("page_count") / 4) this.sqlite.exec("PRAGMA auto_vacuum = FULL; VACUUM");
   }
 
   close(): void {

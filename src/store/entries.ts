@@ -28,14 +28,29 @@ export interface UserEntry extends Omit<UserMessage, "role"> {
   briefed?: Briefed;
 }
 
+/** For whom a tool is called, and where. */
+export interface Asker {
+  person: string;
+  role: string;
+  channel: string;
+  chat: string;
+  job?: string;
+}
+
+/** `refused`: no right to it. `blocked`: by a hook. `denied`: it got no yes. `stopped`: its run ended first. */
+export type CallOutcome = "ok" | "failed" | "refused" | "blocked" | "denied" | "stopped";
+
 export interface AssistantEntry extends Omit<AssistantMessage, "role"> {
   type: "assistant";
+  /** Present with calls. */
+  asker?: Asker;
   model?: string;
   usage?: { inputTokens: number; cachedTokens: number; outputTokens: number; usd?: number };
 }
 
 export interface ResultEntry extends Omit<ToolMessage, "role"> {
   type: "result";
+  outcome?: CallOutcome;
 }
 
 export type Entry =
@@ -45,6 +60,8 @@ export type Entry =
   | ResultEntry
   /** Committed before a tool runs, so that it never runs twice. */
   | { type: "started"; callId: string }
+  /** A file that a reply named, which counts as a call of the tool that sends files. */
+  | { type: "attached"; tool: string; path: string; asker: Asker; outcome: CallOutcome }
   /** `summary` stands in for the entries before `keepFrom`. */
   | { type: "compaction"; summary: string; keepFrom: number }
   /** The messages from entry `from` on are taken back, by `/undo` or `/retry`. */

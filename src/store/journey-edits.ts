@@ -1,6 +1,6 @@
 import { rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY, structuredPatch } from "diff";
+import { applyPatch, FILE_HEADERS_ONLY, formatPatch, type StructuredPatch, structuredPatch } from "diff";
 import { UserError } from "../base/errors.ts";
 import { readText, sha256, writeWhole } from "../base/files.ts";
 import { printable } from "../base/text.ts";
@@ -24,21 +24,33 @@ export function withoutWrittenSecrets(edit: Edit): Edit {
   return { ...edit, before: lift(edit.before), after: lift(edit.after) };
 }
 
+const NO_NEWLINE = "\\ No newline at end of file";
+/** The work of comparing grows with the square of this. */
+const MOST_CHANGED_LINES = 600;
+
+/** Texts that differ in more lines than are worth comparing have all that lies between their common ends replaced. */
+function patchOf({ path, before, after }: Edit, context: number): StructuredPatch {
+  const [from, to] = [before === null ? "/dev/null" : path, after === null ? "/dev/null" : path];
+  const options = { context, maxEditLength: MOST_CHANGED_LINES };
+  const patch = structuredPatch(from, to, before ?? "", after ?? "", undefined, undefined, options);
+  if (patch) return patch;
+  const [old = [], now = []] = [before, after].map((text) => text?.match(/[^\n]*\n|[^\n]+/g) ?? []);
+  let [head, tail] = [0, 0];
+  while (head < old.length && old[head] === now[head]) head++;
+  while (head + tail < Math.min(old.length, now.length) && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  const [gone, added] = [old.slice(head, old.length - tail), now.slice(head, now.length - tail)];
+  const marked = (mark: string, lines: string[]): string[] =>
+    lines.flatMap((line) => (line.endsWith("\n") ? mark + line.slice(0, -1) : [mark + line, NO_NEWLINE]));
+  const lines = [...marked("-", gone), ...marked("+", added)];
+  const hunk = { oldStart: head + 1, oldLines: gone.length, newStart: head + 1, newLines: added.length, lines };
+  return { oldFileName: from, newFileName: to, oldHeader: undefined, newHeader: undefined, hunks: [hunk] };
+}
+
 export const diffOf = (edits: Edit[]): string =>
   edits
-    .map(({ path, before, after }) =>
-      createTwoFilesPatch(
-        before === null ? "/dev/null" : path,
-        after === null ? "/dev/null" : path,
-        before ?? "",
-        after ?? "",
-        undefined,
-        undefined,
-        { context: 3, headerOptions: FILE_HEADERS_ONLY },
-      ),
-    )
+    .map((edit) => formatPatch(patchOf(edit, 3), FILE_HEADERS_ONLY))
     .join("")
-    .replaceAll("\n\\ No newline at end of file", "");
+    .replaceAll(`\n${NO_NEWLINE}`, "");
 
 /** Makes all the edits or none. Later changes to other lines of a file are kept. */
 export function editFiles(root: string, edits: Edit[]): void {
@@ -58,7 +70,7 @@ function merged({ path, before, after }: Edit, current: string | null): string |
   if (current === before || current === after) return after;
   if (before !== null && after !== null && current !== null)
     for (const context of [3, 1]) {
-      const patched = applyPatch(current, structuredPatch(path, path, before, after, "", "", { context }));
+      const patched = applyPatch(current, patchOf({ path, before, after }, context));
       if (patched !== false) return patched;
     }
   const what = current === null ? "has been removed" : "has been changed in the same place";

@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import type { Database } from "./database.ts";
 import type { Entry, Logged } from "./entries.ts";
+import { pack, unpack } from "./log-parts.ts";
 import type { Audience, Origin } from "./origin.ts";
 
 export interface Session {
   id: string;
-  /** The kind of run that it is for, or `import`. */
+  /** The kind of run that it is for, or `import`, or `script` for a day of one job's script. */
   kind: string;
   /** Of its first message. */
   origin: Origin;
@@ -118,15 +119,15 @@ export class Sessions {
   }
 
   append<Kind extends Entry>(sessionId: string, entry: Kind, atMs = Date.now()): Logged<Kind> {
-    const { type, ...body } = entry;
     return this.db.transaction(() => {
       const liveFrom = entry.type === "compaction" ? entry.keepFrom : null;
-      this.db.run(
-        "UPDATE sessions SET updatedMs = ?, liveFrom = coalesce(?, liveFrom) WHERE id = ?",
+      const session = this.db.get<{ kind: string }>(
+        "UPDATE sessions SET updatedMs = ?, liveFrom = coalesce(?, liveFrom) WHERE id = ? RETURNING kind",
         ...[atMs, liveFrom, sessionId],
       );
-      const sql = "INSERT INTO log (sessionId, type, body, atMs) VALUES (?, ?, ?, ?)";
-      return { ...entry, id: this.db.insert(sql, sessionId, type, JSON.stringify(body), atMs), atMs };
+      const { body, partId } = pack(this.db, entry, session?.kind);
+      const sql = "INSERT INTO log (sessionId, type, body, partId, atMs) VALUES (?, ?, ?, ?, ?)";
+      return { ...entry, id: this.db.insert(sql, sessionId, entry.type, body, partId, atMs), atMs };
     });
   }
 
@@ -137,11 +138,12 @@ export class Sessions {
   /** The entries with ids from `from` to `upTo`, oldest first. */
   entries(sessionId: string, from = 0, upTo = Number.MAX_SAFE_INTEGER, limit = -1): Logged[] {
     return this.db
-      .all<{ id: number; type: string; body: string; atMs: number }>(
-        "SELECT id, type, body, atMs FROM log WHERE sessionId = ? AND id BETWEEN ? AND ? ORDER BY id LIMIT ?",
+      .all<{ id: number; type: string; body: string; part: string | null; atMs: number }>(
+        `SELECT id, type, body, (SELECT body FROM log_parts WHERE id = partId) AS part, atMs FROM log
+         WHERE sessionId = ? AND id BETWEEN ? AND ? ORDER BY id LIMIT ?`,
         ...[sessionId, from, upTo, limit],
       )
-      .map(({ id, type, body, atMs }) => Object.assign(JSON.parse(body), { id, type, atMs }) as Logged);
+      .map(({ id, type, body, part, atMs }) => Object.assign(unpack(body, part), { id, type, atMs }) as Logged);
   }
 
   /** Where the live part of the log began when entry `id` was written. */

@@ -98,6 +98,7 @@ test("a key that jobs do not have is a mistake, since the job would run otherwis
 test.each([
   ["Pay invoice #42 by Friday", /^jobs.yaml:15: .*would lose "#42 by Friday".*quotes/],
   ["#42 is due", /^jobs.yaml:15: .*would lose "#42 is due"/],
+  ["*Pills*", /^jobs.yaml:15: .*Pills/],
   ["!Pills now", /^jobs.yaml:15: .*would lose "!Pills"/],
   ["&more tea", /^jobs.yaml:15: .*would lose "&more"/],
 ])("the reminder %s is refused with its line", async (text, message) => {

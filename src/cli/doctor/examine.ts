@@ -10,6 +10,7 @@ import { allOk, attempt } from "../../console/findings.ts";
 import { say } from "../messages.ts";
 import { checkChannel, checkModel, checkOtherModels, checksOf, watchRoutes } from "./checks.ts";
 import { checkDatabase, checkSecrets } from "./home.ts";
+import { checkRoom } from "./room.ts";
 
 export type Report = (area: string, findings: Finding[]) => void;
 
@@ -23,6 +24,7 @@ export async function examine(cli: Cli, live: boolean, report: Report): Promise<
   report("database", [
     database.ok ? database : { ...database, fix: say.fixDatabase({ fix: database.fix ?? "", again: say.thenAgain() }) },
   ]);
+  if (database.ok) report("room", checkRoom(home));
   if (!settings || !database.ok) return;
 
   const { mask } = settings.secrets;

@@ -35,6 +35,8 @@ export const coreSettings = {
     group_per_user: guard(flag.default(true)),
     thread_per_user: guard(flag.default(false)),
     rollover_after: duration.default("8h"),
+    keep_chats: guard(duration.default("0s")),
+    keep_jobs: guard(duration.default("0s")),
     when_busy: z.enum(["steer", "queue"]).default("steer"),
   }),
   proxy: guard(z.string().refine(parseProxy, `must be ${PROXY_FORMS}`).optional()),

@@ -109,6 +109,7 @@ export const say = defineMessages("jobs", {
   pausedFor: "{reason}, so the job is paused.",
   cannotDeliver: "It cannot deliver to {to}: {cause}",
   scriptTimedOut: "Its script was stopped after {duration}.",
+  scriptBlocked: "A hook blocked its script: {reason}",
   scriptFailed: "Its script ended with status {status}.",
   replyCutOff: "The model's reply was cut off.",
   callsFailed: "{count} of {total} tool calls failed: {calls}",

@@ -14,6 +14,7 @@ import { JOB_CHANGE, jobApplier } from "./undo.ts";
 
 const JOBS_IN_STATUS = 3;
 const KEPT_MS = toMs("30d");
+const SCRIPTS_KEPT_MS = toMs("90d");
 
 export function openJobs(app: App, clock = systemClock()) {
   const context = {
@@ -39,7 +40,10 @@ export function openJobs(app: App, clock = systemClock()) {
     stop: () => scheduler.stop(),
     refresh: scheduler.wakeSoon,
     health: () => scheduler.stall().map((text) => ({ area: "jobs", text })),
-    prune: (nowMs) => jobs.table.prune(nowMs - KEPT_MS),
+    prune(nowMs) {
+      jobs.table.prune(nowMs - KEPT_MS);
+      app.store.db.run("DELETE FROM sessions WHERE kind = 'script' AND updatedMs < ?", nowMs - SCRIPTS_KEPT_MS);
+    },
     controls: { awaitJobRun: (id: number) => scheduler.ended(id) },
     status() {
       const soonest = jobs.table.list(JOBS_IN_STATUS).map((job) => ({ name: job.spec.name, next: nextRunOf(job) }));

@@ -18,6 +18,7 @@ import heartbeatNote from "./prompts/heartbeat.md";
 import jobNote from "./prompts/job.md";
 import { judgeCalls, objectToMixed, toReport } from "./reply.ts";
 import type { Ending } from "./runs.ts";
+import { runScript } from "./script.ts";
 
 const PREVIOUS_CHARS = 4000;
 const ERROR_CHARS = 500;
@@ -68,7 +69,7 @@ export class Work {
     if (reminder) return { status: "ok", report: reminder, outside: this.job.outside };
     if (!script) return this.askModel(prompt ?? "", [jobNote]);
 
-    const { output, warnings } = await this.runScript(script);
+    const { output, warnings } = await this.outputOf(script);
     const clipped = clip(output, prompt ? READ_OUTPUT_TOKENS : SENT_OUTPUT_TOKENS, LEFT_OUT);
     const shown = [codeBlock(clipped || "(no output)"), ...warnings].join("\n\n");
     if (!prompt) return output || warnings.length > 0 ? { status: "ok", report: shown } : { status: "silent" };
@@ -81,18 +82,12 @@ export class Work {
     return result.state ? { ...result, state: { ...result.state, seenOutput } } : result;
   }
 
-  private async runScript(script: string): Promise<{ output: string; warnings: string[] }> {
-    const { signal, beforeActing } = this.context;
+  private async outputOf(script: string): Promise<{ output: string; warnings: string[] }> {
+    const { origin, signal, beforeActing } = this.context;
+    const { name: job, secrets } = this.job.spec;
     beforeActing();
-    const options = {
-      signal,
-      timeoutMs: this.timeMs,
-      job: this.job.spec.name,
-      origin: this.context.origin,
-      secrets: this.job.spec.secrets,
-      audience: this.context.origin.audience,
-    };
-    const { output, exitCode, timedOut, hints } = await this.app.sandbox.exec(script, options);
+    const order = { job, origin, secrets, signal, timeoutMs: this.timeMs };
+    const { output, exitCode, timedOut, hints } = await runScript(this.app, script, order);
     if (exitCode === 0) return { output: output.trim() && output.trimEnd(), warnings: hints };
     const cause = timedOut
       ? say.scriptTimedOut({ duration: asDuration(this.timeMs) })

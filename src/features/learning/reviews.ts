@@ -4,6 +4,7 @@ import { withoutOutsideText } from "../../agent/outside.ts";
 import { clip } from "../../agent/room.ts";
 import type { Outcome } from "../../agent/run.ts";
 import { fromStored, toStored } from "../../base/messages.ts";
+import { isRecent } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
 import { type LearningContext, LIMITS, TASK_SUMMARY } from "./context.ts";
 import { say } from "./messages.ts";
@@ -202,7 +203,7 @@ export class Reviews {
 
   private recentStarts(): number[] {
     const starts = JSON.parse(this.app.store.state.get(STARTS) ?? "[]") as number[];
-    return starts.filter((atMs) => atMs > Date.now() - HOUR_MS);
+    return starts.filter((atMs) => isRecent(atMs, HOUR_MS));
   }
 
   private isUnderHourlyLimit(): boolean {

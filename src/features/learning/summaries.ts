@@ -4,7 +4,7 @@ import { Conversation } from "../../agent/conversation.ts";
 import { clip } from "../../agent/room.ts";
 import { DAY_MS } from "../../base/duration.ts";
 import { shorten } from "../../base/text.ts";
-import { dayOf } from "../../base/time.ts";
+import { dayOf, daysBefore } from "../../base/time.ts";
 import type { Logged } from "../../store/entries.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { DAILY_SUMMARY } from "../memory/passages.ts";
@@ -64,7 +64,9 @@ export function describeSession(app: LearningContext, sessionId: string): (() =>
 export async function summariseDays(app: LearningContext, nowMs: number): Promise<void> {
   const { store, settings, agent, memory, signal } = app;
   const { timezone } = settings.config;
-  const [lastDay = "", today] = [store.state.get(LAST_DAY), dayOf(nowMs, timezone)];
+  const [noted = "", today] = [store.state.get(LAST_DAY), dayOf(nowMs, timezone)];
+  // A day still to come was noted by a clock that has since been put right.
+  const lastDay = noted > today ? daysBefore(today, 2) : noted;
   // A date is read as midnight in UTC, which in every zone comes before the next day starts.
   const sinceMs = Math.max(Date.parse(lastDay) || 0, nowMs - (DAYS_CAUGHT_UP + 1) * DAY_MS);
   const sessions = store.db.all<{ id: string; outside: number; firstId: number | null }>(

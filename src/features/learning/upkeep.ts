@@ -23,7 +23,7 @@ const CURATOR_STEPS = 24;
 /** Does nothing until `skills.curate_every` has passed, counted in a new home from the first call. */
 export async function keepUpSkills(app: LearningContext, nowMs: number): Promise<void> {
   const { store, settings } = app;
-  const sinceMs = Number(store.state.get(LAST_PASS) ?? nowMs);
+  const sinceMs = Math.min(Number(store.state.get(LAST_PASS) ?? nowMs), nowMs);
   const everyMs = toMs(settings.config.skills.curate_every);
   const isDue = everyMs > 0 && nowMs - sinceMs >= everyMs;
   // Noted before, so that a pass that fails is not tried again and again.

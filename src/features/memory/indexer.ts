@@ -15,7 +15,7 @@ const COLLECT = `INSERT INTO passages (audience, kind, sessionId, logId, atMs)
   SELECT s.audience, log.type, s.id, log.id, log.atMs FROM log CROSS JOIN sessions s ON s.id = log.sessionId
   WHERE log.id > ? AND log.id <= ? AND s.kind IN ('chat', 'job', 'import') AND CASE log.type
     WHEN 'user' THEN s.audience = 'private' OR s.kind != 'job'
-    WHEN 'assistant' THEN log.body ->> 'text' NOT IN ('', 'HEARTBEAT_OK')
+    WHEN 'assistant' THEN log.body ->> 'text' NOT IN ('', 'HEARTBEAT_OK', '[SILENT]', 'NO_REPLY')
     WHEN 'result' THEN s.audience = 'private'
       AND log.body ->> 'name' NOT IN ('session_search', 'memory', 'skill_view', 'tool_search')
   END ORDER BY log.id`;

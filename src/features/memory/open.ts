@@ -1,5 +1,6 @@
 import type { App, OpenFeature } from "../../app/feature.ts";
 import { memoryCommand } from "./chat.ts";
+import { deleteOldSessions } from "./deletion.ts";
 import { History } from "./history.ts";
 import { Memory } from "./memory.ts";
 import { Recall } from "./recall/recall.ts";
@@ -14,6 +15,7 @@ export function openMemory(app: App) {
   const recall = new Recall(settings, store, log, (texts, signal) =>
     agent.budget.meterUnowned((onUsage) => models.embed(texts, signal, onUsage)),
   );
+  const history = new History(store, settings);
   const search = new Search(store, memory, recall);
 
   /** Makes a finished turn findable. Nobody needs to wait for it. */
@@ -31,6 +33,7 @@ export function openMemory(app: App) {
       if (outside) reach.noteRead("members");
       return notes;
     },
+    prune: (nowMs, signal) => deleteOldSessions(app, history, nowMs, signal),
     noticeEdits: () => memory.noticeEdits(),
     start({ signal }) {
       const report = (err: unknown): unknown => signal.aborted || log.error({ err }, "Could not index the history");
@@ -40,5 +43,5 @@ export function openMemory(app: App) {
       });
     },
   };
-  return { ...feature, memory, recall, search, takeIn, history: new History(store, settings) };
+  return { ...feature, memory, recall, search, takeIn, history };
 }

@@ -6,6 +6,7 @@ import { audienceOption, wholeNumber } from "../../console/options.ts";
 import { examples, print, printJson, printList } from "../../console/output.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Session } from "../../store/sessions.ts";
+import { deleteSession } from "./deletion.ts";
 import { formatEntry } from "./history.ts";
 import { say } from "./messages.ts";
 import { openMemory } from "./open.ts";
@@ -116,10 +117,7 @@ export function register(program: Command, cli: Cli): void {
     .action((id: string) =>
       cli.withFeature(openMemory, async ({ history, extensions }) => {
         const session = history.require(id);
-        const { signal } = new AbortController();
-        for (const each of history.deletable(session.id))
-          for (const feature of extensions.all) await feature.forgetSession?.(each, signal);
-        history.delete(session.id);
+        await deleteSession({ extensions }, history, session.id, new AbortController().signal);
         print(say.sessionDeleted({ id: session.id }));
       }),
     );

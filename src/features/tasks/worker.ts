@@ -86,7 +86,7 @@ export class Worker {
     tasks.table.countAttempt(id, 1);
     const isAllowed = (): boolean => tasks.isAllowed(task);
     return whileAllowed(settings, isAllowed, parent, (allowed) =>
-      withDeadline(allowed, deadlineMs - Date.now(), overdue, async (signal) => {
+      withDeadline(allowed, deadlineMs - Math.max(startedMs, Date.now()), overdue, async (signal) => {
         const context = { signal, purse: tasks.purseOf(id), approve: this.approverOf(task) };
         return kind.run(task, context).finally(() => signal.throwIfAborted());
       }),

@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { ConfigError, UserError } from "../../base/errors.ts";
 import { asProse, type Message, masked, toMarkdown } from "../../base/messages.ts";
+import { isRecent } from "../../base/time.ts";
 import { ModelError, type ModelFailure } from "../../models/types.ts";
 import { explainFailure, failureText, isDiskFull, isStorageFailure } from "../../store/database.ts";
 import type { Origin } from "../../store/origin.ts";
@@ -97,7 +98,7 @@ export class Health {
     for (const { area, text, channel, isQuiet } of this.troubles()) {
       const key = `trouble ${channel ?? area}`;
       if (!this.seenMs.has(key)) this.tryStore(() => this.seenMs.set(key, Number(store.state.get(key) ?? 0)));
-      const isNews = Date.now() - (this.seenMs.get(key) ?? 0) > NEWS_AFTER_MS;
+      const isNews = !isRecent(this.seenMs.get(key) ?? 0, NEWS_AFTER_MS);
       this.seenMs.set(key, Date.now());
       this.tryStore(() => store.db.withoutSync(() => store.state.set(key, String(Date.now()))));
       if (!isNews || isQuiet) continue;

@@ -94,3 +94,11 @@ CREATE TABLE turn_use (
   steps INTEGER NOT NULL,
   ms INTEGER NOT NULL
 ) WITHOUT ROWID;
+
+-- What many log entries have in common, such as a prompt. It goes with the last of them.
+CREATE TABLE log_parts (id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, body TEXT NOT NULL);
+ALTER TABLE log ADD COLUMN partId INTEGER;
+CREATE INDEX log_by_part ON log (partId) WHERE partId IS NOT NULL;
+CREATE TRIGGER forget_log_part AFTER DELETE ON log WHEN old.partId IS NOT NULL BEGIN
+  DELETE FROM log_parts WHERE id = old.partId AND NOT EXISTS (SELECT 1 FROM log WHERE partId = old.partId);
+END;

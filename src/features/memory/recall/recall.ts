@@ -4,7 +4,7 @@ import { unlessAborted, withDeadline } from "../../../base/abort.ts";
 import { formatDuration, toMs } from "../../../base/duration.ts";
 import { messageOf, rootCause } from "../../../base/errors.ts";
 import { shorten } from "../../../base/text.ts";
-import { dayOf } from "../../../base/time.ts";
+import { dayOf, isAhead } from "../../../base/time.ts";
 import type { Settings } from "../../../config/settings.ts";
 import type { Audience } from "../../../store/origin.ts";
 import type { Store } from "../../../store/store.ts";
@@ -48,7 +48,7 @@ export class Recall {
   /** What to put before a message that is about to be answered. `outside` if that must mark the session. */
   async notes(sessionId: string, said: string, signal: AbortSignal): Promise<{ notes: string[]; outside: boolean }> {
     const session = this.recaller && this.store.sessions.get(sessionId);
-    if (!session || !said.trim() || Date.now() < this.outageUntilMs) return { notes: [], outside: false };
+    if (!session || !said.trim() || isAhead(this.outageUntilMs, OUTAGE_MS)) return { notes: [], outside: false };
     const forOwners = isPrivate(session.audience);
     const isNews = ({ passage }: Recollection): boolean =>
       !passage || (passage.kind !== "memory" && passage.sessionId !== sessionId && !(forOwners && passage.outside));
@@ -103,7 +103,8 @@ export class Recall {
       return await withDeadline(parent, ms, overdue, (signal) => unlessAborted(work(recaller, signal), signal));
     } catch (error) {
       if (parent.aborted) return undefined;
-      if (Date.now() >= this.outageUntilMs) this.log.warn(`Recall by meaning failed: ${messageOf(rootCause(error))}`);
+      if (!isAhead(this.outageUntilMs, OUTAGE_MS))
+        this.log.warn(`Recall by meaning failed: ${messageOf(rootCause(error))}`);
       this.outageUntilMs = Date.now() + OUTAGE_MS;
       return undefined;
     }

@@ -1,0 +1,54 @@
+import type { Command } from "commander";
+import { formatAddress } from "../../../channels/address.ts";
+import type { Cli } from "../../app/feature.ts";
+import { DURATION, toMs } from "../../base/duration.ts";
+import { UsageError, UserError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
+import { formatTime } from "../../base/time.ts";
+import { examples, printList } from "../../console/output.ts";
+import { parseSchedule } from "../jobs/schedule.ts";
+import { attemptsIn } from "./attempts.ts";
+import { say } from "./messages.ts";
+
+const ARGUMENT_CHARS = 100;
+
+export function register(program: Command, cli: Cli): void {
+  program
+    .command("audit")
+    .description("show every attempt to use a tool or run a job's script: who asked, where, and how it ended")
+    .option("--since <time>", "how long ago, such as 7d, or a date with or without a time")
+    .option("--until <time>", "the same; only what came before it")
+    .option("--json", "print JSON, with the whole arguments")
+    .addHelpText("after", examples("audit --since 24h", "audit --since 2030-03-01 --until 2030-04-01 --json"))
+    .action(({ since, until, json }: { since?: string; until?: string; json?: boolean }) =>
+      cli.withApp(({ store, settings: { config, secrets } }) => {
+        const sinceMs = since === undefined ? 0 : readTime(since, config.timezone);
+        const untilMs = until === undefined ? Number.MAX_SAFE_INTEGER : readTime(until, config.timezone);
+        const attempts = Array.from(attemptsIn(store, sinceMs, untilMs), (attempt) => ({
+          ...attempt,
+          // A value may have become a secret since it was logged.
+          arguments: JSON.parse(secrets.maskInJson(JSON.stringify(attempt.arguments))) as unknown,
+        }));
+        printList(attempts, { json }, say.none(), {
+          time: ({ time }) => formatTime(time.getTime(), config.timezone),
+          person: ({ person }) => person,
+          chat: formatAddress,
+          job: ({ job }) => job,
+          tool: ({ tool }) => tool,
+          outcome: ({ outcome }) => outcome,
+          arguments: (attempt) => shorten(JSON.stringify(attempt.arguments), ARGUMENT_CHARS),
+        });
+      }),
+    );
+}
+
+function readTime(text: string, timezone: string): number {
+  if (DURATION.test(text)) return Date.now() - toMs(text);
+  try {
+    const time = parseSchedule(/^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T00:00` : text, timezone, Date.now());
+    if (time.kind === "once") return time.atMs;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+  }
+  throw new UsageError(say.notATime({ text }));
+}
