@@ -92,6 +92,7 @@ test("a finished one-off and a removed job's runs go after 30 days, and a living
   async function keptAfter(duration) {
     world.jump(duration);
     await world.scheduler.idle();
+    world.prune();
     const jobs = ["once", "yearly", "later"].filter((name) => world.jobs.table.get(name));
     return { jobs, runs: ["once", "removed", "yearly"].filter((name) => world.history(name).length > 0) };
   }
