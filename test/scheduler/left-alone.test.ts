@@ -27,7 +27,7 @@ test("a year of chats, jobs, wrong clocks, a full disk and broken settings", { t
   const model = await startModel();
   model.respondWith((request) => {
     model.requests.length = 0;
-    const day = /Day (\d+):/.exec(lastText(request))?.[1];
+    const day = /.*Day (\d+):/s.exec(lastText(request))?.[1];
     return { text: day ? `Answer ${day}. ${wordsOf(day * 2)}` : "[SILENT]", chunkSize: 1000 };
   });
   const quiet = { skills: { learn: false }, dashboard: { enabled: false }, terminal: { backend: "local" } };
@@ -100,6 +100,7 @@ test("a year of chats, jobs, wrong clocks, a full disk and broken settings", { t
     const attachments = day % 7 === 6 ? [{ kind: "document", name: "scan.bin", ref: file }] : [];
     terminal.say({ text: `Day ${day}: ${wordsOf(day * 2 + 1)}`, attachments });
     await gateway.queue.settled();
+    await new Promise(setImmediate);
     await gateway.sender.settled();
     expect([count("Pills"), count(`Answer ${day}.`) > 0], `day ${day}`).toEqual([1, true]);
     expect(count("Appointment"), `day ${day}`).toBe(day % 30 === 15 ? 1 : 0);

@@ -7,8 +7,8 @@ import { say } from "../messages.ts";
 
 const PARTS_NAMED = 5;
 const LOW_BYTES = 1e9;
-const TABLE_SIZES = `SELECT tbl_name AS name, sum(pgsize) AS bytes FROM dbstat JOIN sqlite_schema USING (name)
-  WHERE aggregate GROUP BY tbl_name`;
+const TABLE_SIZES = `SELECT tbl_name AS name, sum(pgsize) AS bytes FROM dbstat('main', 1)
+  JOIN sqlite_schema USING (name) GROUP BY tbl_name`;
 
 interface Part {
   name: string;
