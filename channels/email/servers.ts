@@ -9,6 +9,8 @@ import type { EmailSettings } from "./settings.ts";
 
 type Protocol = "imap" | "smtp";
 
+export type Account = Pick<EmailSettings, "address" | "password" | "user" | Protocol>;
+
 const TLS_PORTS = { imap: 993, smtp: 465 };
 const LOOPBACK = /^(localhost|127\.0\.0\.1|::1)$/;
 const SILENCE_MS = 60_000;
@@ -16,7 +18,7 @@ const SILENCE_MS = 60_000;
 const RENEW_IDLE_MS = 4 * 60_000;
 
 /** Only on this machine may a server do without TLS or have a certificate of its own making. */
-function serverOf(protocol: Protocol, settings: EmailSettings) {
+function serverOf(protocol: Protocol, settings: Account) {
   const written = settings[protocol];
   const url = URL.parse(written.includes("://") ? written : `${protocol}://${written}`);
   if (!url?.hostname || url.username || !url.protocol.startsWith(protocol))
@@ -63,7 +65,7 @@ function transportOver(socket: Socket): ImapTransport {
 }
 
 /** Logs in and opens the inbox for reading only. The connection lasts until `signal` aborts or it is closed. */
-export async function openInbox(settings: EmailSettings, signal: AbortSignal) {
+export async function openInbox(settings: Account, signal: AbortSignal) {
   signal.throwIfAborted();
   const { url, options, mustUpgrade } = serverOf("imap", settings);
   const tunnel =
@@ -90,11 +92,11 @@ export async function openInbox(settings: EmailSettings, signal: AbortSignal) {
 }
 
 /** Runs `work` on a connection of its own, which `signal` cuts. */
-export async function withSmtp(
-  settings: EmailSettings,
+export async function withSmtp<Result>(
+  settings: Account,
   signal: AbortSignal,
-  work: (transport: Transporter) => Promise<unknown>,
-): Promise<void> {
+  work: (transport: Transporter) => Promise<Result>,
+): Promise<Result> {
   signal.throwIfAborted();
   const { url, options, mustUpgrade } = serverOf("smtp", settings);
   const transport = createTransport({
@@ -107,7 +109,7 @@ export async function withSmtp(
       openSocket(url, signal).then((connection) => done(null, { connection }), done);
     },
   });
-  await work(transport).catch((error: unknown) => {
+  return work(transport).catch((error: unknown) => {
     throw failureOf("smtp", error);
   });
 }

@@ -7,7 +7,11 @@ const MOST_CHARS = 300_000;
 const LEAST_CHARS = 200;
 
 /** Mask `text` first, since a page could cut a secret in two. */
-export function pageFor(run: Run, text: string, { offset = 0, length }: { offset?: number; length?: number }): string {
+export function pageFor(
+  run: Pick<Run, "sharesRoom" | "fitsResult">,
+  text: string,
+  { offset = 0, length }: { offset?: number; length?: number },
+): string {
   if (offset > text.length) throw new UserError(`There are only ${text.length} characters.`);
   const start = Math.floor(offset);
   const wanted = Math.min(Math.ceil(length ?? text.length), text.length - start);

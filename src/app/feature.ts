@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import type { z } from "zod";
 import type { Finding } from "../../channels/contract.ts";
 import type { Extensions } from "../agent/extensions.ts";
+import type { Text } from "../base/messages.ts";
 import type { Home } from "../config/home.ts";
 import type { Rules } from "../config/load.ts";
 import type { LogEcho } from "../config/log.ts";
@@ -43,6 +44,8 @@ export interface OpenFeature extends ChatExtension {
   controls?: Record<string, (params: never) => unknown>;
   /** Its questions in `limpet setup`, which come first. */
   setUp?(cli: Cli): Promise<void>;
+  /** An account of the owner's that `limpet setup` offers to connect, after the chat apps. */
+  account?: { title: Text; isSetUp(): boolean; connect(): Promise<void> };
   /** Its part of `limpet status`. */
   status?(): { json: object; lines: [label: string, text: string][] };
   /** Its parts of `limpet doctor`, by their headings. */

@@ -63,6 +63,7 @@ export const say = defineMessages("cli", {
 
   channelIsSetUp: "{title} (set up)",
   askAnotherChannel: "Add or change a chat app?",
+  askAccount: "Connect an account for Limpet to work with?",
   goOn: "No, go on",
   askChannel: "Where do you want to talk to Limpet?",
   onlyTerminal: "Only in this terminal for now",

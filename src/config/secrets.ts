@@ -20,7 +20,7 @@ const isPath = (value: string): boolean =>
 const isPublic = (value: string): boolean => DUMMY.test(value) || isPath(value) || /^-----[A-Z ]+-----$/.test(value);
 
 export const looksSecret = (name: string): boolean =>
-  /(^|[_-])(api_?key|key|token|secret|password|passwd|authorization)$/i.test(name);
+  /(^|[_-])(api_?key|key|token|secret|secret_url|password|passwd|authorization)$/i.test(name);
 
 const ALSO_SECRET = /(^|[_-])(auth|cookie|credentials|pass|passphrase|pat|pin)$|(password|_pwd)$/i;
 const URL_WITH_PASSWORD = /:\/\/[^/:\s]*:([^/\s]*)@/;

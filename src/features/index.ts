@@ -1,5 +1,6 @@
 import type { Feature } from "../app/feature.ts";
 import { audit } from "./audit/index.ts";
+import { calendar } from "./calendar/index.ts";
 import { dashboard } from "./dashboard/index.ts";
 import { delegate } from "./delegate/index.ts";
 import { goals } from "./goals/index.ts";
@@ -7,6 +8,7 @@ import { hooks } from "./hooks/index.ts";
 import { images } from "./images/index.ts";
 import { jobs } from "./jobs/index.ts";
 import { learning } from "./learning/index.ts";
+import { mail } from "./mail/index.ts";
 import { mcp } from "./mcp/index.ts";
 import { memory } from "./memory/index.ts";
 import { migrate } from "./migrate/index.ts";
@@ -30,6 +32,8 @@ export const FEATURES: Feature[] = [
   jobs,
   web,
   send,
+  mail,
+  calendar,
   hooks,
   audit,
   settings,

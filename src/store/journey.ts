@@ -42,6 +42,9 @@ export type ChangeFilter = Partial<Pick<Change, "kind" | "subject" | "sessionId"
  */
 export type Applier = (edits: Edit[], change: Change) => void;
 
+/** The same for what is kept on another server, and so outside any transaction. Doing it twice must do no harm. */
+type RemoteApplier = (edits: Edit[]) => Promise<void>;
+
 type Row = Omit<Change, "edits" | "summary" | "reason"> & { edits: string; summary: string; reason: string | null };
 
 const FILTERS = ["kind", "subject", "sessionId", "audience", "status"] as const;
@@ -55,6 +58,7 @@ const toChange = (row: Row): Change => ({
 /** The timeline of what Limpet learned and changed, each step of which can be taken back. */
 export class Journey {
   private readonly appliers = new Map<string, Applier>();
+  private readonly remoteAppliers = new Map<string, RemoteApplier>();
 
   constructor(
     private readonly db: Database,
@@ -64,6 +68,14 @@ export class Journey {
   /** For a kind whose edits are not just files. */
   register(kind: string, applier: Applier): void {
     this.appliers.set(kind, applier);
+  }
+
+  /** Changes of such a kind are taken back by `undoAnywhere` alone. */
+  registerRemote(kind: string, applier: RemoteApplier): void {
+    this.remoteAppliers.set(kind, applier);
+    this.register(kind, (_, { id }) => {
+      throw new UserError(`Change ${id} is taken back by the ${kind} tool, or by "limpet undo ${id}".`);
+    });
   }
 
   /** Notes a change that has been made, or a pending one. It edits nothing. */
@@ -104,6 +116,14 @@ export class Journey {
 
   undo(id: number): Change {
     return this.move(id, "applied", "undone", reversed);
+  }
+
+  async undoAnywhere(id: number): Promise<Change> {
+    const { kind, status, edits } = this.require(id);
+    const apply = this.remoteAppliers.get(kind);
+    if (!apply || status !== "applied") return this.undo(id);
+    await apply(reversed(edits));
+    return this.move(id, "applied", "undone");
   }
 
   approve(id: number): Change {

@@ -31,6 +31,8 @@ export const toolRows = ({ home, mount, lan }) => [
   ["web_search", { query: "weather" }, "runs runs runs runs"],
   ["web_extract", { url: `${lan}/page` }, "sees refused refused refused"],
   ["send_message", { files: [`${home.files}/tax.txt`] }, "runs refused refused refused"],
+  ["mail", { action: "send", to: ["bob@example.com"], text: "Hello" }, "asks refused refused refused"],
+  ["calendar", { action: "list", start: "2030-01-01" }, "sees refused refused refused"],
   ["settings", { action: "read", file: "AGENTS.md" }, "sees refused refused refused"],
   ["delegate_task", { tasks: [{ goal: "Say what you know" }] }, "sees refused runs runs"],
   ["goal", { action: "note", text: "Anything" }, "refused refused refused refused"],

@@ -9,6 +9,7 @@ import { completeHome } from "../../src/config/home.ts";
 import { chatCommands } from "../../src/gateway/commands/index.ts";
 import { Gateway } from "../../src/gateway/gateway.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
+import { calendarOf } from "../calendar/support.ts";
 import { answerLikeHomeAssistant } from "../mcp/rig.ts";
 import { putSkill, skillText } from "../skills/support.ts";
 import { sendJson, serve } from "../support/http.ts";
@@ -44,6 +45,8 @@ export async function startWorld() {
     const { url, response, body } = call;
     if (url.pathname === "/mcp")
       return answerLikeHomeAssistant({ ...call, body: String(body).replace("lamp", PRIVATE) });
+    if (url.pathname === "/events.ics")
+      return response.end(calendarOf(["DTSTART:20300101T090000Z", `SUMMARY:${PRIVATE}`]));
     if (url.pathname === "/search") return sendJson(response, { results: [] });
     response.writeHead(200, { "content-type": "text/plain" }).end(PRIVATE);
   });
@@ -54,6 +57,8 @@ export async function startWorld() {
     limits: { guest_messages_per_hour: 1000 },
     terminal: { mounts: [`${mount}:rw`], env: ["BANK"] },
     web: { allow_private: [new URL(lan.url).host], searxng_url: lan.url },
+    mail: { address: "ann@example.com", imap: "127.0.0.1:1", smtp: "127.0.0.1:1" },
+    calendar: { links: { own: { secret_url: `${lan.url}/events.ics` } } },
     mcp_servers: { home: { url: `${lan.url}/mcp` } },
     skills: { learn: false },
     dashboard: { port: 0 },

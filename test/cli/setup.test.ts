@@ -82,6 +82,7 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     await terminal.answer("Bot token", token);
     await terminal.pick("Add or change", "No");
     await sendCode(terminal, telegram);
+    await terminal.pick("Connect an account", "No");
     await terminal.asks("as a service");
     terminal.type("n");
     await terminal.ready();
@@ -101,6 +102,7 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     await again.answer("Enter keeps");
     await again.sees(/The Telegram bot is/);
     await again.pick("Add or change", "No");
+    await again.pick("Connect an account", "No");
     await again.sees(/Limpet is running.*\[exit 0\]/s);
     expect(filesOf(home)).toEqual(before);
     terminal.press("C-d");
@@ -116,6 +118,7 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     terminal.type("y");
     await terminal.answer("Keep the model custom:test-model");
     await terminal.pick("Where do you want", "Only in this terminal");
+    await terminal.pick("Connect an account", "No");
     await terminal.asks("as a service");
     terminal.type("n");
     await terminal.answer("Start Limpet now");
@@ -165,6 +168,7 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     await terminal.pick("Add or change", "No");
     await expect.poll(slack.isConnected).toBe(true);
     await sendCode(terminal, slack);
+    await terminal.pick("Connect an account", "No");
     await terminal.sees("[exit 0]");
     await bot.ask(slack, "hello", "ok");
   });

@@ -48,7 +48,7 @@ async function listen(server) {
 }
 
 /** TLS in front of a loopback port. Resolves to its own port. */
-const startTlsFront = (port, certificate) =>
+export const startTlsFront = (port, certificate) =>
   listen(createTlsServer(certificate, (near) => splice(near, connect(port, "127.0.0.1"))));
 
 /** Puts a local platform at https://NAME.far.test, with the WebSocket that it names at wss://NAME-socket.far.test. */

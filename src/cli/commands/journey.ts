@@ -30,10 +30,10 @@ function withoutSecrets(edit: Edit, { secrets }: Settings): Edit {
 }
 
 export function register(program: Command, cli: Cli): void {
-  const withJourney = (work: (app: App) => void): Promise<void> =>
+  const withJourney = (work: (app: App) => void | Promise<void>): Promise<void> =>
     cli.withApp((app) => {
       for (const each of app.extensions.all) each.noticeEdits?.();
-      work(app);
+      return work(app);
     });
   const group = program
     .command("journey")
@@ -96,10 +96,10 @@ export function register(program: Command, cli: Cli): void {
     .argument("[id]", "its number; by default the latest", wholeNumber)
     .addHelpText("after", examples("undo", "undo 12"))
     .action((given?: number) =>
-      withJourney(({ store: { journey } }) => {
+      withJourney(async ({ store: { journey } }) => {
         const id = given ?? journey.list({ status: "applied", limit: 1 })[0]?.id;
         if (id === undefined) throw new UserError(say.nothingToUndo());
-        print(say.undone({ id, summary: journey.undo(id).summary }));
+        print(say.undone({ id, summary: (await journey.undoAnywhere(id)).summary }));
       }),
     );
 }

@@ -1,6 +1,6 @@
 import { intro, outro } from "@clack/prompts";
 import type { App, Cli } from "../../app/feature.ts";
-import { tell } from "../../console/dialog.ts";
+import { choose, tell } from "../../console/dialog.ts";
 import { checksOf } from "../doctor/checks.ts";
 import { say } from "../messages.ts";
 import { chooseChannels } from "./channels.ts";
@@ -15,10 +15,24 @@ export async function setUp(cli: Cli, app: App): Promise<void> {
   await chooseModel(app);
   await chooseChannels(app);
   await pairOwners(cli, app);
+  await connectAccounts(app);
   tell(app.settings, (await checksOf(app).sandbox?.()) ?? []);
   await cli.refreshGateway();
   await offerService(cli, app.settings);
   outro(String(say.setupOutro()));
+}
+
+async function connectAccounts({ extensions }: App): Promise<void> {
+  const accounts = extensions.all.flatMap(({ account }) => account ?? []);
+  while (accounts.length > 0) {
+    const labels = accounts.map(({ title, isSetUp }, at) => [
+      `#${at}`,
+      isSetUp() ? say.channelIsSetUp({ title }) : title,
+    ]);
+    const chosen = await choose<string>(say.askAccount(), { none: say.goOn(), ...Object.fromEntries(labels) });
+    if (chosen === "none") return;
+    await accounts[Number(chosen.slice(1))]?.connect();
+  }
 }
 
 export async function setUpModel(app: App): Promise<void> {

@@ -39,9 +39,9 @@ export function learningApi({ settings, store: { journey }, memory, skills, exte
       },
     ),
     diff: procedure({ id }, ({ id }) => readableDiff(journey.require(id).edits)),
-    decide: procedure({ id, verb: z.enum(["approve", "reject", "undo"]) }, ({ id, verb }) => {
+    decide: procedure({ id, verb: z.enum(["approve", "reject", "undo"]) }, async ({ id, verb }) => {
       noticeEdits();
-      return journey[verb](id).summary;
+      return (verb === "undo" ? await journey.undoAnywhere(id) : journey[verb](id)).summary;
     }),
 
     audiences: procedure({}, () => memory.files.audiences()),
