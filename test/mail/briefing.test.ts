@@ -44,16 +44,20 @@ describe.skipIf(noMailServers() || missing("radicale", "bwrap", "tmux"))("mail a
         mail: { ...mailbox.settings, imap: `imap.far.test:${mailbox.servers.imapPort}` },
         calendar: { ...radicale.settings, url: `https://dav.far.test:${await startTlsFront(radicale.port, certificate)}` },
       },
-      script: [
-        use("cronjob", { action: "create", name: "briefing", schedule: "in 3s", prompt: "Brief me", skills: ["morning-briefing"] }),
-        "Scheduled.",
-        use("calendar", { action: "list", start: "2037-03-23", end: "2037-03-30" }),
-        use("mail", { action: "search", unread: true }),
-        (request) => use("mail", { action: "save", id: found(request, /(?<=^id )\S+/m) }),
-        (request) => call("read_file", { path: found(request, /^inbox\/.*/m) }),
-        use("mail", { action: "send", to: ["bob@example.org"], text: "Agreed" }),
-        (request) => `Briefing\n\`\`\`\n${results(request).join("\n")}\n\`\`\``,
-      ],
+    });
+    const chat = [use("cronjob", { action: "create", name: "briefing", schedule: "in 3s", prompt: "Brief me" }), "Scheduled."];
+    const job = [
+      () => call("skill_view", { name: "morning-briefing" }),
+      () => use("calendar", { action: "list", start: "2037-03-23", end: "2037-03-30" }),
+      () => use("mail", { action: "search", unread: true }),
+      (request) => use("mail", { action: "save", id: found(request, /(?<=^id )\S+/m) }),
+      (request) => call("read_file", { path: found(request, /^inbox\/.*/m) }),
+      () => use("mail", { action: "send", to: ["bob@example.org"], text: "Agreed" }),
+      (request) => `Briefing\n\`\`\`\n${results(request).join("\n")}\n\`\`\``,
+    ];
+    bot.model.respondWith((request) => {
+      const step = results(request).length;
+      return JSON.stringify(request).includes("This is a scheduled job") ? job[step](request) : chat[step];
     });
     await bot.start({ env: { NODE_EXTRA_CA_CERTS: certificate.file, TZ: "Asia/Tokyo" } });
     await telegram.say({ text: "Brief me soon" });
@@ -61,7 +65,7 @@ describe.skipIf(noMailServers() || missing("radicale", "bwrap", "tmux"))("mail a
 
     expect(text).toMatch(/Mon 2037-03-23 14:00-14:30 \| Standup.*Mon 2037-03-30 15:00-15:30 \| Standup/s);
     expect(text).toMatch(/1 mail in INBOX.*The builder's costs.*Roof \| 18450/s);
-    expect(JSON.stringify(bot.model.requests)).toContain("never call that day free");
+    expect(text).toContain("# Morning briefing");
     expect([(await mailbox.mailsIn("INBOX"))[1].flags, mailbox.sent]).toEqual([[], []]);
     expect(new Set(proxy.asked)).toEqual(new Set(["dav.far.test", "imap.far.test"]));
   });

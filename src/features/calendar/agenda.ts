@@ -1,5 +1,6 @@
 // What is on, and when nothing is, over all calendars.
 
+import { withDeadline } from "../../base/abort.ts";
 import { DAY_MS } from "../../base/duration.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { firstFew, shorten } from "../../base/text.ts";
@@ -13,6 +14,7 @@ import { CalDav, fetchLink } from "./server.ts";
 
 const MOST_DAYS = 400;
 const MOST_SHOWN = 200;
+const ANSWER_SECONDS = 30;
 const NOTE_CHARS = 300;
 
 type Entry = Occurrence & { calendar: string; id?: string };
@@ -44,27 +46,30 @@ async function gather(
   signal: AbortSignal,
 ) {
   const problems: string[] = [];
-  const failed = (name: string) => (error: unknown) => {
-    problems.push(`${name} could not be read: ${messageOf(error)}`);
-    return [];
-  };
-  const server = new CalDav(settings, signal);
-  const sources: { name: string; files(): Promise<{ id?: string; text: string }[]> }[] = [
+  const overdue = () => new UserError(`There was no answer within ${ANSWER_SECONDS} seconds.`);
+  const read = <Item>(name: string, work: (signal: AbortSignal) => Promise<Item[]>): Promise<Item[]> =>
+    withDeadline(signal, ANSWER_SECONDS * 1000, overdue, work).catch((error: unknown) => {
+      signal.throwIfAborted();
+      problems.push(shorten(`${name} could not be read: ${messageOf(error)}`, NOTE_CHARS));
+      return [];
+    });
+  const calendars = await read("The CalDAV account", (own) => new CalDav(settings, own).calendars());
+  const sources: { name: string; files(signal: AbortSignal): Promise<{ id?: string; text: string }[]> }[] = [
     // A server judges whole days and times without a zone by a zone of its own.
-    ...(await server.calendars().catch(failed("The CalDAV account"))).map((each) => ({
+    ...calendars.map((each) => ({
       name: each.name,
-      files: () => server.files(each, range.startMs - 2 * DAY_MS, range.endMs + 2 * DAY_MS),
+      files: (own: AbortSignal) => new CalDav(settings, own).files(each, range.startMs - 2 * DAY_MS, range.endMs + 2 * DAY_MS),
     })),
     ...Object.entries(settings.links).map(([name, { secret_url }]) => ({
       name,
-      files: async () => [{ text: await fetchLink(secret_url, signal) }],
+      files: async (own: AbortSignal) => [{ text: await fetchLink(secret_url, own) }],
     })),
   ];
   const names = sources.map(({ name }) => name).join(", ");
   const chosen = sources.filter(({ name }) => !only || name.toLowerCase() === only.toLowerCase());
   if (chosen.length === 0) throw new UserError(problems[0] ?? `There is no calendar "${only}". There are: ${names}.`);
   const fetching = chosen.map(async ({ name, files }) =>
-    (await files().catch(failed(`The calendar ${name}`))).map((file) => ({ ...file, calendar: name })),
+    (await read(`The calendar ${name}`, files)).map((file) => ({ ...file, calendar: name })),
   );
   const files = (await Promise.all(fetching)).flat();
   const question: Question = {
