@@ -21,12 +21,23 @@ async function startAccounts() {
 describe.skipIf(noMailServers() || missing("radicale", "bwrap", "tmux"))("mail and calendar together", () => {
   test("a scheduled briefing, through a proxy, has a mail's spreadsheet and a weekly event across a clock change", async () => {
     const { mailbox, radicale } = await startAccounts();
-    const book = utils.book_new(utils.aoa_to_sheet([["Item", "Euros"], ["Roof", 18450]]), "Costs");
+    const book = utils.book_new(
+      utils.aoa_to_sheet([
+        ["Item", "Euros"],
+        ["Roof", 18450],
+      ]),
+      "Costs",
+    );
     const attachments = [{ filename: "Costs 2037.xlsx", content: write(book, { type: "buffer" }) }];
     await mailbox.receive({ subject: "Old news", text: "Seen" }, { flags: ["\\Seen"] });
     await mailbox.receive({ subject: "The builder's costs", text: "See the sheet.", attachments });
     // New York's clocks change on 8 March 2037, and Berlin's on 29 March.
-    const weekly = ["DTSTART;TZID=America/New_York:20370105T090000", "DURATION:PT30M", "RRULE:FREQ=WEEKLY", "SUMMARY:Standup"];
+    const weekly = [
+      "DTSTART;TZID=America/New_York:20370105T090000",
+      "DURATION:PT30M",
+      "RRULE:FREQ=WEEKLY",
+      "SUMMARY:Standup",
+    ];
     await radicale.put("home/standup.ics", weekly);
 
     const [certificate, proxy, telegram] = [makeCertificate(), await startProxy("socks5"), await startTelegram()];
@@ -42,10 +53,16 @@ describe.skipIf(noMailServers() || missing("radicale", "bwrap", "tmux"))("mail a
         proxy: proxy.url,
         skills: { learn: false },
         mail: { ...mailbox.settings, imap: `imap.far.test:${mailbox.servers.imapPort}` },
-        calendar: { ...radicale.settings, url: `https://dav.far.test:${await startTlsFront(radicale.port, certificate)}` },
+        calendar: {
+          ...radicale.settings,
+          url: `https://dav.far.test:${await startTlsFront(radicale.port, certificate)}`,
+        },
       },
     });
-    const chat = [use("cronjob", { action: "create", name: "briefing", schedule: "in 3s", prompt: "Brief me" }), "Scheduled."];
+    const chat = [
+      use("cronjob", { action: "create", name: "briefing", schedule: "in 3s", prompt: "Brief me" }),
+      "Scheduled.",
+    ];
     const job = [
       () => call("skill_view", { name: "morning-briefing" }),
       () => use("calendar", { action: "list", start: "2037-03-23", end: "2037-03-30" }),
@@ -83,7 +100,8 @@ describe.skipIf(noMailServers() || missing("radicale", "bwrap", "tmux"))("mail a
     const answers = { "mail address": address, "app password": "a-wrong-one", IMAP: imap, SMTP: smtp, Login: "" };
     for (const [question, answer] of Object.entries(answers)) await terminal.answer(question, answer);
     await terminal.pick("What now", "Type it again");
-    for (const question of Object.keys(answers)) await terminal.answer(question, question === "app password" ? password : "");
+    for (const question of Object.keys(answers))
+      await terminal.answer(question, question === "app password" ? password : "");
     await terminal.pick("Connect an account", "Your calendar");
     await terminal.pick("Where is", "Another CalDAV");
     await terminal.answer("server's address", radicale.settings.url);

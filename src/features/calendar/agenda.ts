@@ -58,7 +58,8 @@ async function gather(
     // A server judges whole days and times without a zone by a zone of its own.
     ...calendars.map((each) => ({
       name: each.name,
-      files: (own: AbortSignal) => new CalDav(settings, own).files(each, range.startMs - 2 * DAY_MS, range.endMs + 2 * DAY_MS),
+      files: (own: AbortSignal) =>
+        new CalDav(settings, own).files(each, range.startMs - 2 * DAY_MS, range.endMs + 2 * DAY_MS),
     })),
     ...Object.entries(settings.links).map(([name, { secret_url }]) => ({
       name,
