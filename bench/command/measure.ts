@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { pino } from "pino";
 import { rulesOf } from "../../src/app/app.ts";
-import { completeHome, homeAt } from "../../src/config/home.ts";
+import { completeHome, type Home, homeAt } from "../../src/config/home.ts";
 import { Settings } from "../../src/config/settings.ts";
 import { FEATURES } from "../../src/features/index.ts";
 import { Sandbox } from "../../src/features/shell/sandbox.ts";
@@ -15,24 +15,36 @@ import { Sandbox } from "../../src/features/shell/sandbox.ts";
 const RELEASE = "e9e76ce";
 const ROUNDS = 101;
 
-async function loadRelease(): Promise<{ Sandbox: typeof Sandbox; Settings: typeof Settings }> {
+interface Version {
+  Sandbox: typeof Sandbox;
+  settingsOf(home: Home): Settings;
+}
+
+async function loadRelease(): Promise<Version> {
   const folder = resolve("dist/release");
   execSync(`mkdir -p dist/release && git archive ${RELEASE} | tar -x -C dist/release`);
-  const contents = 'export * from "./src/sandbox/sandbox.ts"; export * from "./src/config/settings.ts";';
+  const contents = `export { Sandbox } from "./src/sandbox/sandbox.ts";
+    import { Settings } from "./src/config/settings.ts";
+    export const settingsOf = (home) => new Settings(home);`;
   const outfile = join(folder, "bundle.mjs");
   await build({
-    ...{ stdin: { contents, resolveDir: folder }, outfile, bundle: true },
-    ...({ format: "esm", platform: "node", packages: "external" } as const),
+    stdin: { contents, resolveDir: folder },
+    outfile,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
     loader: { ".md": "text", ".sql": "text" },
   });
   return import(outfile).finally(() => rmSync(folder, { recursive: true }));
 }
 
-const subjects = Object.entries({ [RELEASE]: await loadRelease(), now: { Sandbox, Settings } }).map(([name, made]) => {
+const now: Version = { Sandbox, settingsOf: (home) => new Settings(home, rulesOf(FEATURES)) };
+const subjects = Object.entries({ [RELEASE]: await loadRelease(), now }).map(([name, made]) => {
   const home = homeAt(mkdtempSync(join(tmpdir(), "limpet-command-")));
   completeHome(home);
   writeFileSync(home.config, "");
-  const sandbox = new made.Sandbox(new made.Settings(home, rulesOf(FEATURES)), pino({ level: "silent" }), () => []);
+  const sandbox = new made.Sandbox(made.settingsOf(home), pino({ level: "silent" }), () => []);
   return { name, home, sandbox, times: [] as number[] };
 });
 

@@ -41,6 +41,14 @@ describe.skipIf(missing("bwrap"))("a lasting sandbox", () => {
     expect(await print("ls /tmp -I 'limpet-*'", { origin: { ...TERMINAL_ORIGIN, thread: "7" } })).toBe("mine\n");
   });
 
+  test("makes room for others if it was used longest ago", async () => {
+    const { print } = open();
+    for (const job of ["kept", "oldest", "kept"]) await print("touch /tmp/note", { job });
+    for (let job = 0; job < 15; job++) await print("true", { job: String(job) });
+    expect(await print("ls /tmp/note", { job: "kept" })).toBe("/tmp/note\n");
+    expect(await print("ls /tmp/note", { job: "oldest" })).toContain("No such file");
+  });
+
   test("stops one command and no other", async () => {
     const { print } = open();
     const [server, stopped] = [uniqueSleep(), uniqueSleep()];
@@ -190,6 +198,6 @@ describe.skipIf(missing("bwrap"))("its home", () => {
     // Chromium refuses its own sandbox to root.
     const flags = `--headless ${process.getuid() === 0 ? "--no-sandbox" : ""}`;
     const page = "data:text/html,<script>document.write(6*7)</script>";
-    expect(await open({ network: false }).print(`chromium ${flags} --dump-dom '${page}'`)).toContain("</script>42");
+    expect(await open({ network: false }).print(`chromium ${flags} --dump-dom '${page}'`)).toContain("<body>42");
   });
 });

@@ -2,6 +2,8 @@ import type { Settings } from "../../config/settings.ts";
 import type { Tenant } from "./tenant.ts";
 import { Workbench, type WorkbenchPlan } from "./workbench.ts";
 
+const MOST_IDLE = 16;
+
 /** Threads share their chat's. A job has its own, wherever it reports. */
 const placeOf = ({ audience, origin, job }: Tenant): string =>
   JSON.stringify(job === undefined ? [audience, origin?.channel, origin?.chat] : [audience, job]);
@@ -22,9 +24,13 @@ export class Workbenches {
   open(tenant: Tenant, plan: () => WorkbenchPlan, termsNow: () => string): Workbench {
     const [place, terms] = [placeOf(tenant), termsNow()];
     const known = this.current.get(place);
-    if (known?.terms === terms && !known.workbench.signal.aborted) return known.workbench;
-    this.retire(place);
-    const workbench = this.start(tenant, plan());
+    const isUsable = known?.terms === terms && !known.workbench.signal.aborted;
+    if (!isUsable) this.retire(place);
+    const workbench = isUsable ? known.workbench : this.start(tenant, plan());
+    // The map's order is that of last use.
+    this.current.delete(place);
+    const idle = [...this.current].filter(([, other]) => other.workbench.commands.size === 0);
+    for (const [oldest] of idle.slice(0, 1 - MOST_IDLE)) this.retire(oldest);
     this.current.set(place, { workbench, terms, termsNow });
     return workbench;
   }
