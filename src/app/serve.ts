@@ -6,6 +6,7 @@ import { tryLock } from "../base/lock.ts";
 import { claimBot } from "../gateway/bots.ts";
 import { chatCommands } from "../gateway/commands/index.ts";
 import { Gateway } from "../gateway/gateway.ts";
+import { RESTORED } from "../store/state.ts";
 import { type ControlServer, listenForControl } from "./control-server.ts";
 import type { App } from "./feature.ts";
 import { followFiles, keepHomeWhole } from "./follow.ts";
@@ -60,6 +61,7 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
 
   refresh();
   await Promise.all(features.map((each) => each.start?.(gateway)));
+  app.store.state.set(RESTORED, undefined);
   if (!chatOnly) gateway.health.watch();
   if (!chatOnly) tidyDaily(app, signal);
 

@@ -1,6 +1,6 @@
 import type { Database } from "./database.ts";
 
-/** When a restore put this database in place. Whatever would repeat work on that account removes it. */
+/** When a restore put this database in place. Features read it as they start, to repeat no work, and it is then removed. */
 export const RESTORED = "restored";
 
 /** Small values that survive a restart. */

@@ -133,7 +133,7 @@ test("secrets that are written out in config.yaml reach neither the model nor th
 test("the bundled skill on settings names only calls and keys that exist", () => {
   const skill = readFileSync("skills/configure-limpet/SKILL.md", "utf8");
   const calls = skill.match(/\{"action".*?\}/g).map((text) => JSON.parse(text));
-  const { input } = settingsTool(makeSettings(), undefined);
+  const { input } = settingsTool({ settings: makeSettings(), store: {} });
   for (const given of calls) expect(input.parse(given)).toEqual(given);
   const keys = [...skill.matchAll(/^\|[^|]*\|([^|]*)/gm)].flatMap(([, cell]) => cell.match(/[\w.]+(?=`)/g) ?? []);
   expect(keys).toContain("limits.usd_per_day");

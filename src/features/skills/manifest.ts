@@ -99,7 +99,7 @@ function readFields(source: string): Fields {
     fieldsOf(
       attempt(() => {
         refuseHugeYaml("SKILL.md", text);
-        return parse(text, { logLevel: "error" });
+        return parse(text, { logLevel: "error", uniqueKeys: false });
       }),
     );
   const entries = source.split(/^(?=[\w-]+[ \t]*:)/m).map((block) => {
