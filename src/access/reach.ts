@@ -18,6 +18,8 @@ export interface ApprovalRequest {
   covers?: string;
   /** Remembers an "always". Without it, the choices are once and no. */
   always?(): void;
+  /** The caller keeps any yes for good, as its reason says. So no button may say "once". */
+  lasts?: boolean;
 }
 
 interface HostLists {

@@ -101,12 +101,20 @@ export class Budget {
     run?.purse?.charge({ tokens: usage.inputTokens + usage.outputTokens, usd: usage.usd ?? 0 });
   }
 
-  /** For speech and images, which are not counted in tokens: held to the caps, and recorded with an unknown price. */
-  async meter<Result>(run: Run, task: string, work: () => Promise<Result>): Promise<Result> {
+  /** For speech, images and searches: held to the caps. Work that reports no usage is recorded with an unknown price. */
+  async meter<Result>(
+    run: Run,
+    task: string,
+    work: (onUsage: CallOptions["onUsage"]) => Promise<Result>,
+  ): Promise<Result> {
     const account = { origin: run.origin, job: run.job?.name, run: run instanceof ActiveRun ? run : undefined };
     this.check(account);
-    const result = await work();
-    this.record(account, `auxiliary.${task}`, { inputTokens: 0, cachedTokens: 0, outputTokens: 0 });
+    let isRecorded = false;
+    const result = await work((model, usage) => {
+      isRecorded = true;
+      this.record(account, model, usage);
+    });
+    if (!isRecorded) this.record(account, `auxiliary.${task}`, { inputTokens: 0, cachedTokens: 0, outputTokens: 0 });
     return result;
   }
 

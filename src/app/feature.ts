@@ -46,6 +46,8 @@ export interface OpenFeature extends ChatExtension {
   setUp?(cli: Cli): Promise<void>;
   /** An account of the owner's that `limpet setup` offers to connect, after the chat apps. */
   account?: { title: Text; isSetUp(): boolean; connect(): Promise<void> };
+  /** Those of its questions that depend on which model was chosen. */
+  afterModelSetup?(): Promise<void>;
   /** Its part of `limpet status`. */
   status?(): { json: object; lines: [label: string, text: string][] };
   /** Its parts of `limpet doctor`, by their headings. */

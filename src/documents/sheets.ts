@@ -64,10 +64,14 @@ function sheetText(sheet: WorkSheet, date1904: boolean): string {
   ].join("\n");
 }
 
-function shown({ t: type, v: value, w: text, z: format = "General", f: formula }: CellObject, date1904: boolean) {
+function shown({ t: type, v: value, w: text, z, f: formula }: CellObject, date1904: boolean) {
   // A program that writes a workbook seldom computes it.
   if (type === "z" || value === undefined) return formula ? `=${formula}` : "";
+  // Some of them store 0 in place of the result.
+  if (formula && value === 0) return `${text ?? 0} [=${formula}]`;
   if (type !== "n" || typeof value !== "number") return text ?? String(value);
+  // SheetJS names no format for the first cell in one of East Asia's built-in dates.
+  const format = z ?? (/^\d+\/\d+\/\d\d$/.test(text ?? "") ? "m/d/yy" : "General");
   const date = LOCAL_DATES[format];
   if (date) return SSF.format(date, value, { date1904 });
   const isPlain = ["General", "@"].includes(String(format));

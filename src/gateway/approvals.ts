@@ -115,7 +115,7 @@ export class Approvals {
         ...[key, origin.channel, origin.chat, origin.thread, reason, action, request.always ? 1 : 0, expiresMs],
       );
       const buttons = [
-        { label: say.onceButton(), command: `/approve ${id}` },
+        { label: request.lasts ? say.alwaysButton() : say.onceButton(), command: `/approve ${id}` },
         ...(request.always ? [{ label: say.alwaysButton(), command: `/approve ${id} always` }] : []),
         { label: say.denyButton(), command: `/deny ${id}` },
       ];

@@ -15,7 +15,7 @@ import { startSlack } from "../support/platforms/slack.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 import { startWeCom } from "../support/platforms/wecom.ts";
 import { startWhatsApp } from "../support/platforms/whatsapp.ts";
-import { settingsOf, writeHome } from "../support/settings.ts";
+import { settingsOf, withoutSearch, writeHome } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
 import { openTerminal } from "./terminal.ts";
 
@@ -28,7 +28,7 @@ async function newHome(platforms = [], config = {}) {
   const model = await startModel();
   onTestFinished(() => Promise.all([model, ...platforms].map((server) => server.close())));
   const channels = Object.fromEntries(platforms.map(({ name, settings }) => [name, { api_url: settings.api_url }]));
-  return { model, home: writeHome({ channels, dashboard: { port: 0 }, ...config }) };
+  return { model, home: writeHome(withoutSearch({ channels, dashboard: { port: 0 }, ...config })) };
 }
 
 /** The tests' HOME is the home's own folder. */
@@ -49,13 +49,16 @@ async function sendCode(terminal, platform) {
 describe.skipIf(missing("tmux"))("in a terminal", () => {
   test("a QR code makes the Feishu app, and tells Lark from Feishu", async () => {
     const feishu = await startFeishu();
-    const { home, model } = await newHome([feishu]);
+    const { home, model } = await newHome([feishu], { web: { search: undefined } });
     const terminal = openTerminal(home);
     await terminal.pick("Who provides", "Another compatible server");
     await terminal.answer("address", model.url);
     await terminal.answer("API key", MODEL_KEY);
     await terminal.answer("Which model");
+    await terminal.asks("free services");
+    terminal.type("n");
     await terminal.pick("Where do you want", "Feishu or Lark");
+    expect(configOf(home).web.keyless).toBe(false);
     await terminal.pick("How do you want", "Make a new bot");
     await terminal.sees(/█.*Scan this/s);
     feishu.scanned = "lark";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { startModel } from "./model.ts";
-import { writeHome } from "./settings.ts";
+import { withoutSearch, writeHome } from "./settings.ts";
 
 export const PROGRAM = resolve("dist/limpet.js");
 
@@ -51,7 +51,7 @@ export async function startLimpet({ platforms = [], script = [], model, config =
   model ??= await startModel(script);
   const channels = Object.fromEntries(platforms.map(({ name, settings }) => [name, settings]));
   const home = writeHome(
-    merge({ model: model.settings, channels, dashboard: { port: 0 } }, config),
+    merge({ model: model.settings, channels, dashboard: { port: 0 } }, withoutSearch(config)),
     Object.assign({}, ...platforms.map((platform) => platform.env), env),
   );
   const bot = {

@@ -21,9 +21,15 @@ export function writeHome(config = {}, env = {}, folder = scratch()) {
 export const RULES = rulesOf(FEATURES);
 export const settingsOf = (home) => new Settings(home, RULES);
 
+/** Search is off unless a test names its own service, so that no default address is ever called. */
+export const withoutSearch = (config) =>
+  typeof config === "string"
+    ? config
+    : { ...config, web: { search: config.web?.searxng_url ? "searxng" : "off", ...config.web } };
+
 /** Real settings on a new, complete home. */
 export function makeSettings(config = {}, env = {}) {
-  const home = writeHome(config, env);
+  const home = writeHome(withoutSearch(config), env);
   completeHome(home);
   return settingsOf(home);
 }

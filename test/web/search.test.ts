@@ -20,8 +20,11 @@ async function searcher(variables, answer, { status = 200, web = {} } = {}) {
     sendJson(response, answer, status);
   });
   onTestFinished(close);
-  const settings = makeSettings({ web: { brave_url: url, tavily_url: url, ...web } }, variables(url));
-  return { seen, search: () => webSearchTool(settings).run({ query: QUERY }, makeRun()) };
+  const settings = makeSettings(
+    { web: { search: undefined, keyless: false, brave_url: url, tavily_url: url, ...web } },
+    variables(url),
+  );
+  return { seen, search: () => webSearchTool({ settings }).run({ query: QUERY }, makeRun()) };
 }
 
 const searxng = (url) => ({ SEARXNG_URL: `${url}/searx/` });
@@ -57,6 +60,7 @@ test("finding nothing is no failure", async () => {
 
 test.each([
   ["No search service is set up", () => ({}), {}, {}],
+  ["Search is turned off", brave, {}, { web: { search: "off" } }],
   ["TAVILY_API_KEY is not set", brave, {}, { web: { search: "tavily" } }],
   ["Add json to search.formats", searxng, {}, { status: 403 }],
   ["engines did not answer: bing,timeout", searxng, { results: [], unresponsive_engines: [["bing", "timeout"]] }, {}],

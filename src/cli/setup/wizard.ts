@@ -13,6 +13,7 @@ export async function setUp(cli: Cli, app: App): Promise<void> {
   intro(String(say.setupIntro({ root: cli.home.root })));
   for (const each of app.extensions.all) await each.setUp?.(cli);
   await chooseModel(app);
+  for (const each of app.extensions.all) await each.afterModelSetup?.();
   await chooseChannels(app);
   await pairOwners(cli, app);
   await connectAccounts(app);

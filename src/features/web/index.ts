@@ -5,5 +5,8 @@ import { webSearchTool } from "./web-search.ts";
 
 export const web: Feature = {
   settings: webSettings,
-  open: (app) => ({ tools: [webSearchTool(app.settings), webExtractTool(app)] }),
+  open: (app) => ({
+    tools: [webSearchTool(app), webExtractTool(app)],
+    afterModelSetup: async () => (await import("./setup.ts")).offerSearch(app.settings),
+  }),
 };

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
-import { amount, count, duration, listOf, section, text, url } from "../../config/schema/values.ts";
+import { amount, count, duration, flag, listOf, section, text, url } from "../../config/schema/values.ts";
 
 const HOST = /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i;
 const host = z.union([z.string().regex(HOST), z.ipv6(), z.cidrv4(), z.cidrv6()], {
@@ -10,12 +10,15 @@ const host = z.union([z.string().regex(HOST), z.ipv6(), z.cidrv4(), z.cidrv6()],
 
 export const webSettings = {
   web: section({
-    search: z.enum(["searxng", "brave", "tavily"]).optional(),
+    search: z.enum(["searxng", "brave", "tavily", "provider", "keyless", "off"]).optional(),
+    keyless: guard(flag.optional()),
     searxng_url: url.optional(),
     brave_api_key: text.optional(),
     brave_url: url.default("https://api.search.brave.com"),
     tavily_api_key: text.optional(),
     tavily_url: url.default("https://api.tavily.com"),
+    parallel_url: url.default("https://search.parallel.ai/mcp"),
+    exa_url: url.default("https://mcp.exa.ai/mcp"),
     allow_private: guard(listOf(host)),
     trusted_hosts: guard(listOf(z.string().regex(HOST, "must be a host, such as example.com or ha.local:8123"))),
     timeout: duration.default("30s"),

@@ -1,0 +1,6 @@
+import { defineMessages } from "../../base/messages.ts";
+
+export const say = defineMessages("web", {
+  mayUseKeyless:
+    "May Limpet search the web with the free services of Parallel, Exa and Tavily, from now on? They see each query and this machine's IP address.",
+});
