@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { CFB, utils, write } from "@e965/xlsx";
 import { expect, test } from "vitest";
 import { documentText } from "../../src/documents/documents.ts";
@@ -155,7 +156,7 @@ function compound(stream) {
 }
 
 function statingSize(bytes) {
-  const file = zip({ "a.xml": "<a/>" });
+  const file = zip({ "a.xml": randomBytes(150_000).toString("hex") });
   file.writeUInt32LE(bytes, file.indexOf("PK\x01\x02") + 24);
   return file;
 }
