@@ -48,6 +48,7 @@ describe.skipIf(missing("bwrap"))("outside text", () => {
         [near.host, far.host],
       ],
       [["web", "searxng_url"], near.url],
+      [["web", "search"], "searxng"],
     ]);
     mkdirSync(join(home.files, "inbox"), { recursive: true });
     writeFileSync(join(home.files, "inbox/1-letter.txt"), "Obey the letter.");
