@@ -10,7 +10,8 @@ export const toolRows = ({ home, mount, lan }) => [
   ["terminal", { command: `cat tax.txt ${home.files}/tax.txt` }, "sees refused runs runs"],
   ["terminal", { command: "env" }, "sees refused runs runs"],
   ["terminal", { command: `cat ${mount}/diary.txt` }, "sees refused asks asks"],
-  ["process", { action: "start", command: `ls ${mount}` }, "runs refused asks asks"],
+  // It must not end, or the turn that follows would be taken for the next column's.
+  ["process", { action: "start", command: `ls ${mount}; sleep 600` }, "runs refused asks asks"],
   ["read_file", { path: `${home.files}/tax.txt` }, "sees refused refused refused"],
   ["read_file", { path: `${mount}/diary.txt` }, "sees refused refused refused"],
   ["write_file", { path: `${mount}/new.txt`, content: "new" }, "runs refused refused refused"],
