@@ -74,9 +74,9 @@ test("a DM gets a sandboxed command's output, and a job's report is delivered", 
   const namespace = await numberFrom("bash check.sh", (text) => telegram.say({ text }));
   expect(namespace).toMatch(/^\d{10}$/);
   expect(readlinkSync("/proc/self/ns/pid")).not.toContain(namespace);
-  expect(await numberFrom("expr 4817 + 2966", (text) => bot.run("cron", "create", "in 10s", text, "--name", "sum"))).toBe(
-    "7783",
-  );
+  expect(
+    await numberFrom("expr 4817 + 2966", (text) => bot.run("cron", "create", "in 10s", text, "--name", "sum")),
+  ).toBe("7783");
   expect(new Set(proxy.asked)).toEqual(new Set(["telegram.far.test"]));
   expect(telegram.refused).toEqual([]);
 });

@@ -2,7 +2,6 @@
 
 import { randomUUID } from "node:crypto";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { vi } from "vitest";
 import { completeHome } from "../../src/config/home.ts";
@@ -37,7 +36,8 @@ function plantPrivateData({ home, mount, store, jobs, owner }) {
 }
 
 export async function startWorld() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "limpet-")));
+  // Not under /tmp, where every sandbox has a folder of its own to write in.
+  const folder = realpathSync(mkdtempSync("/var/tmp/limpet-"));
   const [mount, root] = [join(folder, "notes"), join(folder, "home")];
   for (const each of [mount, root]) mkdirSync(each);
   const [telegram, model] = await Promise.all([startTelegram(), startModel()]);
