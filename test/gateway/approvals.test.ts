@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { workingFolderOf } from "../../src/access/audiences.ts";
 import { column } from "../ops/support.ts";
 import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { THREE } from "../support/platforms/index.ts";
@@ -17,13 +18,14 @@ test.each(THREE)("on %s only an owner's button counts, also after a crash", asyn
   await platform.press(request, "Approve once", platform.stranger);
   await platform.press(request, "Approve once", platform.guest);
   await waitForMessage(platform, "Only an owner");
-  expect(ran(bot)).toBe(false);
+  const file = join(workingFolderOf(bot.home, `group:${platform.name}:${platform.group}`), "ran");
+  expect(existsSync(file)).toBe(false);
 
   await bot.stop("SIGKILL");
   await bot.start();
   await platform.press(request, "Approve once", platform.owner);
   await waitForMessage(platform, "Result:");
-  expect(readFileSync(join(bot.home.files, "ran"), "utf8")).toBe("once\n");
+  expect(readFileSync(file, "utf8")).toBe("once\n");
   expect(platform.messages.filter(({ text }) => text.includes("Approval needed"))).toHaveLength(1);
   await expect.poll(() => request.buttons ?? []).toEqual([]);
   expect(platform.refused).toEqual([]);
