@@ -127,7 +127,9 @@ test("the gateway makes the daily copy", async () => {
   const home = homeOfFormat(migrations.length);
   tidyOnce(home);
   await expect.poll(() => copiesIn(home)).toEqual([expect.stringMatching(/^daily-/)]);
-  expect(column(join(copiesOf(home.database), copiesIn(home)[0]), "SELECT value FROM state WHERE key != 'tidy.last'")).toEqual(["yes"]);
+  expect(
+    column(join(copiesOf(home.database), copiesIn(home)[0]), "SELECT value FROM state WHERE key != 'tidy.last'"),
+  ).toEqual(["yes"]);
 });
 
 test("a damaged database displaces no copy, and the owner is told", async () => {

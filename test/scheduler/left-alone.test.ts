@@ -128,7 +128,7 @@ test("a year of chats, jobs, wrong clocks, a full disk and broken settings", { t
   expect(runs).toBeGreaterThanOrEqual(365 * HOURS.length - 25);
   store.db.sqlite.exec("DELETE FROM sessions WHERE kind = 'job'; VACUUM");
   const [perRun, perDay] = [(whole - bytes()) / runs, bytes() / 365];
-  if (IS_WHOLE) console.log({ database: whole, runs, perRun, perDay });
+  console.log({ database: whole, runs, perRun, perDay });
   expect(perRun).toBeLessThan(2000);
   expect(perDay).toBeLessThan(8000);
 });
