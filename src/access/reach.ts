@@ -27,6 +27,14 @@ interface HostLists {
   trusted_hosts: string[];
 }
 
+type Facts = Pick<Sessions, "noteRead" | "sources" | "passSources" | "addFacts" | "hasFact">;
+
+/** Features declare these settings. Without them, nothing is listed. */
+type Declared = { timezone: string; web?: HostLists; terminal?: { credentials: Record<string, string[]> } };
+
+export const hostListsOf = ({ config }: { config: Declared }): HostLists =>
+  config.web ?? { allow_private: [], trusted_hosts: [] };
+
 const ADDRESS = /https?:\/\/[^\s<>"`]+/gi;
 /** The scripts that put spaces between words. In any other, a name ends where the sentence goes on. */
 const LETTER = String.raw`\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}`;
@@ -57,6 +65,8 @@ export function hostsIn(text: string): string[] {
 /** A host that was named without a port is named on every port. */
 const namesOf = (url: URL): string[] => [url.hostname, `${url.hostname}:${portOf(url)}`].map(plainHost);
 
+const isAmong = (url: URL, hosts: string[]): boolean => hosts.some((host) => namesOf(url).includes(plainHost(host)));
+
 /** The fragment is never sent. */
 const digestOf = ({ href }: URL): string =>
   createHash("sha256").update(href.replace(/#.*/, "")).digest("base64").slice(0, 22);
@@ -65,12 +75,25 @@ const digestOf = ({ href }: URL): string =>
 export class Reach {
   constructor(
     private readonly settings: Settings,
-    private readonly sessions: Sessions,
+    private readonly sessions: Facts,
     private readonly origin: Origin,
     private readonly sessionId: string,
     /** Subagents share hosts, addresses and answers with the session that started them. */
     private readonly rootId = sessionId,
   ) {}
+
+  /** For work that has no session, such as a job's script. What it notes is kept in memory. */
+  static apart(settings: Settings, origin: Origin): Reach {
+    const [read, noted] = [new Set<Source>(), new Set<string>()];
+    const facts: Facts = {
+      noteRead: (_, source) => read.add(source),
+      sources: () => [...read],
+      passSources: () => read.add("outside"),
+      addFacts: (_, kind, values) => values.map((value) => noted.add(`${kind} ${value}`)),
+      hasFact: (_, kind, value) => noted.has(`${kind} ${value}`),
+    };
+    return new Reach(settings, facts, origin, "");
+  }
 
   /** Called by whatever fetches text, before the model can see it. */
   noteRead(source: Source): void {
@@ -100,6 +123,11 @@ export class Reach {
     this.sessions.addFacts(this.rootId, "address", given.map(digestOf));
   }
 
+  /** For the record of where a session's commands went. */
+  noteReached({ host }: URL): void {
+    this.sessions.addFacts(this.sessionId, "reached", [host]);
+  }
+
   noteApproved(subject: string): void {
     this.sessions.addFacts(this.rootId, "approved", [subject]);
   }
@@ -108,12 +136,23 @@ export class Reach {
     return this.sessions.hasFact(this.rootId, "approved", subject);
   }
 
-  /** Whether an owner typed its host, approved it, or lists it in `web.trusted_hosts`. */
+  /** Whether `web.trusted_hosts` lists its host. */
+  isTrusted(url: URL): boolean {
+    return isAmong(url, hostListsOf(this.settings).trusted_hosts);
+  }
+
+  /** Whether an owner typed its host, approved it, trusts it, or has a credential for it that this audience may use. */
   isNamed(url: URL): boolean {
-    const trusted = this.lists.trusted_hosts.map(plainHost);
-    return namesOf(url).some(
-      (host) =>
-        trusted.includes(host) || this.sessions.hasFact(this.rootId, "host", host) || this.isApproved(`host ${host}`),
+    const { config } = this.settings;
+    const { terminal }: Declared = config;
+    return (
+      this.isTrusted(url) ||
+      namesOf(url).some(
+        (host) => this.sessions.hasFact(this.rootId, "host", host) || this.isApproved(`host ${host}`),
+      ) ||
+      Object.entries(terminal?.credentials ?? {}).some(
+        ([name, hosts]) => isAmong(url, hosts) && may.use(this.origin.audience, name, config),
+      )
     );
   }
 
@@ -140,18 +179,12 @@ export class Reach {
 
   /** The hosts and ranges that it may reach although they are not public, as `addresses.ts` takes them. */
   get privateHosts(): string[] {
-    const { allow_private, trusted_hosts } = this.lists;
+    const { allow_private, trusted_hosts } = hostListsOf(this.settings);
     return may.reachPrivateAddresses(this.origin) ? [...allow_private, ...trusted_hosts] : [];
   }
 
   /** A guest's direct chat holds only the guest's own data, so their own words do not count there. */
   private get sources(): Source[] {
     return this.sessions.sources(this.sessionId).filter((source) => source !== "members" || !this.origin.direct);
-  }
-
-  /** The web feature declares these settings. Without it, nothing is listed. */
-  private get lists(): HostLists {
-    const { web }: { timezone: string; web?: HostLists } = this.settings.config;
-    return web ?? { allow_private: [], trusted_hosts: [] };
   }
 }

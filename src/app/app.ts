@@ -18,7 +18,11 @@ import type { App, Feature, OpenFeature } from "./feature.ts";
 export function rulesOf(features: Feature[]): Rules {
   const shape = Object.assign({}, coreSettings, ...features.map(({ settings }) => settings));
   // `Config` is put together from the same shapes, by each feature's declaration.
-  return { schema: mapping(shape) as unknown as Rules["schema"], checks: [modelProblems, idProblems] };
+  return {
+    schema: mapping(shape) as unknown as Rules["schema"],
+    checks: [modelProblems, idProblems],
+    cautions: features.flatMap(({ cautions }) => cautions ?? []),
+  };
 }
 
 /** Builds the core and opens the features. It starts nothing: a command uses it as it is, and `serve` sets it running. */

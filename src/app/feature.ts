@@ -6,7 +6,7 @@ import type { Finding } from "../../channels/contract.ts";
 import type { Extensions } from "../agent/extensions.ts";
 import type { Text } from "../base/messages.ts";
 import type { Home } from "../config/home.ts";
-import type { Rules } from "../config/load.ts";
+import type { Check, Rules } from "../config/load.ts";
 import type { LogEcho } from "../config/log.ts";
 import type { Settings } from "../config/settings.ts";
 import type { ChatExtension, Core } from "../gateway/core.ts";
@@ -17,6 +17,8 @@ import type { Session } from "../store/sessions.ts";
 export interface Feature {
   /** Its keys at the top of `config.yaml`. */
   settings?: z.ZodRawShape;
+  /** What is allowed, but may not do what it seems to, in whole sentences. Whoever changes that section is told. */
+  cautions?: Check;
   shellCommands?: ShellCommands[];
   /** Called once for each app, in any process. It starts nothing. */
   open?(app: App): OpenFeature;

@@ -5,7 +5,7 @@ import type { Home } from "./home.ts";
 import { credentialAt, findSecrets, type NamedSecret, REFERENCE, referencesIn } from "./known-secrets.ts";
 import { say } from "./messages.ts";
 import type { Config } from "./schema/index.ts";
-import { mapStrings, type Problem, valueAt, YamlFile } from "./yaml.ts";
+import { mapStrings, type Path, type Problem, valueAt, YamlFile } from "./yaml.ts";
 
 /** A rule that a part above this one has about the settings, such as which providers exist. */
 export type Check = (config: Config) => Problem[];
@@ -14,6 +14,7 @@ export type Check = (config: Config) => Problem[];
 export interface Rules {
   schema: z.ZodType<Config>;
   checks: Check[];
+  cautions: Check[];
 }
 
 export interface Sources {
@@ -28,6 +29,12 @@ export interface Loaded {
   secrets: NamedSecret[];
   warnings: string[];
   file: YamlFile;
+}
+
+/** What to tell someone whose change at `path` leads to these sources. */
+export function cautionsAbout([section]: Path, home: Home, sources: Sources, rules: Rules): Problem[] {
+  const { config } = loadSettings(home, sources, rules);
+  return rules.cautions.flatMap((check) => check(config)).filter(({ path }) => path[0] === section);
 }
 
 /** Throws a `ConfigError` that names every mistake. */

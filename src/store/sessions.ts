@@ -34,7 +34,7 @@ export interface TurnUse {
   ms: number;
 }
 
-type Fact = "read" | "host" | "address" | "approved";
+type Fact = "read" | "host" | "address" | "approved" | "reached";
 
 export type SessionRow = Omit<Session, "origin" | "outside"> & { origin: string; outside: number };
 

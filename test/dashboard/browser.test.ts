@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { askGateway } from "../../src/app/control.ts";
 import { call, lastText } from "../support/limpet.ts";
 import { freePort } from "../support/ports.ts";
+import { settingsOf } from "../support/settings.ts";
 import { missing } from "../support/system.ts";
 import { launchChromium, startDashboard } from "./support.ts";
 
@@ -144,6 +145,20 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     await expect.poll(async () => (await bot.api("runs")).items[0].deliveries).toMatchObject([{ status: "sent" }]);
     await go("Usage");
     await sees("check-the-tides");
+  });
+
+  test("a secret is added for its hosts, and is shown to nobody", async () => {
+    const { bot, page, go, press, sees } = await open();
+    await go("Secrets");
+    const fields = { name: "GH_TOKEN", value: "ghp_#typed-in-the-dashboard", hosts: "a.far.test, b.far.test:8443" };
+    for (const [name, text] of Object.entries(fields)) await page.locator(`[name=${name}]`).fill(text);
+    await press("Save");
+    await sees("Saved GH_TOKEN.");
+    await sees(fields.hosts);
+    expect(await page.locator("[name=value]").inputValue()).toBe("");
+    expect(settingsOf(bot.home).variable("GH_TOKEN")).toBe(fields.value);
+    expect(JSON.stringify([await bot.api("secrets"), await bot.api("overview")])).not.toContain("typed-in");
+    expect((await bot.post("saveSecret", JSON.stringify({ name: "A", value: "short" }))).status).toBe(400);
   });
 
   test("memory is added to, edited, pinned and removed by keyboard", async () => {

@@ -42,12 +42,12 @@ describe.skipIf(missing("setsid", "stdbuf"))("Daytona", () => {
     const { exec, settings } = makeSandbox(terminal, env);
     expect(machines).toEqual([]);
     await Promise.all([exec("echo kept > a"), exec("true")]);
-    expect(machines).toMatchObject([{ autoStopInterval: 5, autoDeleteInterval: -1, networkBlockAll: false }]);
+    expect(machines).toMatchObject([{ autoStopInterval: 5, autoDeleteInterval: -1, networkBlockAll: true }]);
 
     machines[0].state = "stopped";
-    settings.change([[["terminal", "network"], false]]);
+    settings.change([[["terminal", "network"], true]]);
     expect((await exec("cat a")).output).toBe("kept\n");
-    expect(machines).toMatchObject([{ state: "started", networkBlockAll: true }]);
+    expect(machines).toMatchObject([{ state: "started", networkBlockAll: false }]);
 
     Object.assign(machines[0], { state: "error", errorReason: "Disk full" });
     await expect(exec("true")).rejects.toThrow("Disk full");

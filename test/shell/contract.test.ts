@@ -162,6 +162,9 @@ for (const { name, needs, confined, start } of BACKENDS)
       const { url, close } = await serve(({ response }) => response.end("served"));
       onTestFinished(close);
       const { exec, settings } = open();
+      // By default a container has no network, and bubblewrap reaches no private address.
+      expect((await exec(`busybox wget -qO- ${url}`)).exitCode).toBe(1);
+      settings.change([[["terminal", "network"], true]]);
       expect((await exec(`busybox wget -qO- ${url}`)).output).toBe("served");
       settings.change([[["terminal", "network"], false]]);
       const { exitCode, hints } = await exec(`busybox wget -qO- ${url}`);

@@ -2,7 +2,6 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { tenantOf } from "../../src/features/shell/tenant.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
@@ -98,25 +97,6 @@ describe.skipIf(missing("bwrap"))("a lasting sandbox", () => {
     expect(await print(`echo $KEY | tee /tmp/key; ${detached(sleep)}`, group)).toBe("[secret:KEY]\n");
     expect(await print("ls /tmp -I 'limpet-*'", group)).toBe("");
     await expect.poll(count).toBe(0);
-  });
-
-  test("without a network, has a listener that knows who is calling and can hold their time-out", async () => {
-    const { sandbox, exec } = open({ network: false });
-    const start = vi.spyOn(sandbox.workbenches, "start");
-    const tenant = tenantOf(makeRun({ job: { name: "report", secrets: [] } }));
-    await exec("true", tenant);
-    const workbench = start.mock.results.at(-1).value;
-    expect(workbench.tenant).toMatchObject({ audience: "private", job: "report" });
-    workbench.listener.removeAllListeners("connection").on("connection", async (socket) => {
-      const [command] = workbench.commands;
-      command.hints.push(`Asked by ${command.tenant.run.sessionId}`);
-      await command.countdown.pausedFor(setTimeout(3500));
-      socket.end("hello");
-    });
-    expect(await exec("cat </dev/tcp/127.0.0.1/3128", { ...tenant, timeoutMs: 3000 })).toMatchObject({
-      output: "hello",
-      hints: ["Asked by test"],
-    });
   });
 
   test("has limits", async () => {

@@ -118,7 +118,7 @@ test("missing requirements are marked", () => {
     "- waived (unavailable, needs win32): X",
   ]);
   expect(view({ name: "unmet" })).toContain("needs: absent-1, NO_KEY");
-  expect(view({ name: "met" })).toContain("TEA_KEY only if the owner lists that in terminal.env");
+  expect(view({ name: "met" })).toContain("TEA_KEY only if the owner lists that in terminal.credentials");
 });
 
 test("the body and then the files load on demand, and no path leads out of the skill", () => {

@@ -8,7 +8,7 @@ import { completeHome } from "../../config/home.ts";
 import { jsonSchemaOf } from "../../config/json-schema.ts";
 import { requireKnownKey } from "../../config/keys.ts";
 import { isSecretKey, variableFor } from "../../config/known-secrets.ts";
-import { loadSettings } from "../../config/load.ts";
+import { cautionsAbout, loadSettings } from "../../config/load.ts";
 import { Settings } from "../../config/settings.ts";
 import { showSetting } from "../../config/show.ts";
 import { type Change, changeSources, readSources, type Variables } from "../../config/sources.ts";
@@ -22,6 +22,8 @@ export function register(program: Command, cli: Cli): void {
   async function save(changes: Change[], variables: Variables = {}): Promise<void> {
     completeHome(cli.home);
     changeSources(cli.home, cli.rules, changes, variables);
+    for (const [path] of changes)
+      for (const { message } of cautionsAbout(path, cli.home, readSources(cli.home), cli.rules)) warn(message);
     await cli.refreshGateway();
   }
 

@@ -45,6 +45,9 @@ export const url = z.url({
   error: "must be a full address, such as https://example.com/v1",
 });
 
+export const HOST = /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i;
+export const hostName = z.string().regex(HOST, "must be a host, such as example.com or ha.local:8123");
+
 export const address = z.string().regex(/^[a-z]+:.+$/, "must be an address, such as telegram:1001 or slack:C0123");
 
 /** Node takes BST for Bangladesh, and EST for a zone with no summer time. Europe's own abbreviations do keep it. */

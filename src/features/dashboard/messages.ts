@@ -37,6 +37,9 @@ export const say = defineMessages("dashboard", {
   jobExists: 'There is a job "{name}" already. Edit it, or choose another name.',
   maskInJob: "Saving would put {mask} in place of the secret. Edit this job with `limpet cron`.",
 
+  secretSaved: "Saved {name}.",
+  secretOverridden: "Saved {name}, but the environment that Limpet runs in sets it too, and that value wins.",
+
   fromDashboard: "From the dashboard.",
   entryChanged: "That entry has been changed or removed meanwhile, so nothing was done.",
 

@@ -1,6 +1,7 @@
 // One run of one job, from its script to its report. Nothing here is stored or sent.
 
 import { createHash } from "node:crypto";
+import { Reach } from "../../access/reach.ts";
 import { outsideText } from "../../agent/outside.ts";
 import { clip } from "../../agent/room.ts";
 import { Halt, type Outcome } from "../../agent/run.ts";
@@ -69,26 +70,39 @@ export class Work {
     if (reminder) return { status: "ok", report: reminder, outside: this.job.outside };
     if (!script) return this.askModel(prompt ?? "", [jobNote]);
 
-    const { output, warnings } = await this.outputOf(script);
+    const { output, warnings, outside } = await this.outputOf(script);
     const clipped = clip(output, prompt ? READ_OUTPUT_TOKENS : SENT_OUTPUT_TOKENS, LEFT_OUT);
     const shown = [codeBlock(clipped || "(no output)"), ...warnings].join("\n\n");
-    if (!prompt) return output || warnings.length > 0 ? { status: "ok", report: shown } : { status: "silent" };
+    if (!prompt) return output || warnings.length > 0 ? { status: "ok", report: shown, outside } : { status: "silent" };
 
     const seenOutput = digestOf(output);
     const isNew = (output !== "" || warnings.length > 0) && seenOutput !== this.job.state.seenOutput;
     if (!isNew && !this.context.isManual) return { status: "unchanged", state: { seenOutput } };
-    const result = await this.askModel(prompt, [jobNote, `[The output of this job's script:]\n${shown}`]);
+    const result = await this.askModel(
+      prompt,
+      [jobNote, `[The output of this job's script:]\n${outside ? outsideText("script", shown) : shown}`],
+      outside,
+    );
     // Output that the model never dealt with is still new next time.
     return result.state ? { ...result, state: { ...result.state, seenOutput } } : result;
   }
 
-  private async outputOf(script: string): Promise<{ output: string; warnings: string[] }> {
+  /** What an owner wrote or approved, whose hosts are thereby named. */
+  private typed(prompt = ""): string {
+    const { script, commands } = this.job.spec;
+    return [prompt, script, ...commands].join("\n");
+  }
+
+  private async outputOf(script: string): Promise<{ output: string; warnings: string[]; outside: boolean }> {
     const { origin, signal, beforeActing } = this.context;
-    const { name: job, secrets } = this.job.spec;
+    const { name: job, secrets, prompt } = this.job.spec;
     beforeActing();
-    const order = { job, origin, secrets, signal, timeoutMs: this.timeMs };
+    const reach = Reach.apart(this.app.settings, origin);
+    reach.noteTyped(this.typed(prompt));
+    const order = { job, origin, secrets, reach, signal, timeoutMs: this.timeMs };
     const { output, exitCode, timedOut, hints } = await runScript(this.app, script, order);
-    if (exitCode === 0) return { output: output.trim() && output.trimEnd(), warnings: hints };
+    if (exitCode === 0)
+      return { output: output.trim() && output.trimEnd(), warnings: hints, outside: reach.hasReadOutside() };
     const cause = timedOut
       ? say.scriptTimedOut({ duration: asDuration(this.timeMs) })
       : say.scriptFailed({ status: String(exitCode) });
@@ -109,7 +123,7 @@ export class Work {
     return { ...result, state: { ...result.state, alerts: [...alerts, { digest, atMs }] } };
   }
 
-  private async askModel(prompt: string, notes: string[]): Promise<Result> {
+  private async askModel(prompt: string, notes: string[], areNotesOutside = false): Promise<Result> {
     const { name, model, script, skills, commands, secrets, timezone, max_usd, max_tokens } = this.job.spec;
     const { origin, signal, payload, beforeActing } = this.context;
     const { agent, skills: library } = this.app;
@@ -129,9 +143,9 @@ export class Work {
         usd: max_usd,
         tokens: max_tokens,
       },
-      outside: payload !== null || previous?.outside,
+      outside: areNotesOutside || payload !== null || previous?.outside,
       read: script ? ["command"] : [],
-      typed: [prompt, script, ...commands].join("\n"),
+      typed: this.typed(prompt),
       notes: [
         ...notes,
         ...skills.map(

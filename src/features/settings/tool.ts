@@ -7,6 +7,7 @@ import type { Message } from "../../base/messages.ts";
 import { parseKey, parseValue } from "../../config/edit.ts";
 import { requireKnownKey } from "../../config/keys.ts";
 import { isSecretKey } from "../../config/known-secrets.ts";
+import { cautionsAbout } from "../../config/load.ts";
 import { createProfile, freeProfile } from "../../config/profiles.ts";
 import type { Settings } from "../../config/settings.ts";
 import { showSetting } from "../../config/show.ts";
@@ -96,7 +97,11 @@ export function settingsTool(app: App) {
     const saveSecret = next.env === now.env ? undefined : () => updateSources(home, withSecret);
     const edit = { path: "config.yaml", before: now.yaml, after: next.yaml };
     const summary = given === undefined ? say.reset({ key }) : say.set({ key });
-    return { ...planEdit("settings", key, summary, edit, saveSecret), trial: trialOf(app, next) };
+    const { shown, make } = planEdit("settings", key, summary, edit, saveSecret);
+    const cautions = cautionsAbout(path, home, next, settings.rules)
+      .map(({ message }) => `\n${message}`)
+      .join("");
+    return { summary, shown: shown + cautions, make: (run) => make(run) + cautions, trial: trialOf(app, next) };
   }
 
   async function planFile(path: string, content: string): Promise<Plan> {

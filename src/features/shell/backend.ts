@@ -1,3 +1,4 @@
+import type { Logger } from "pino";
 import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { OpenCommand } from "./launch.ts";
@@ -14,6 +15,7 @@ export interface Backend {
 
 export interface BackendContext {
   settings: Settings;
+  log: Logger;
   /** A remote back end keeps each one's files apart. */
   audience: Audience;
   /** The real path of the audience's working folder on this machine. */

@@ -136,13 +136,13 @@ export class Executor {
   }
 
   private async launch(kind: BackendKind, order: Order, rights: Rights): Promise<number> {
-    const { settings, workbenches } = this;
+    const { settings, log, workbenches } = this;
     const { audience, mounts, isOneOff } = rights;
     if (!kind.remote) mkdirSync(workingFolderOf(settings.home, audience), { recursive: true, mode: 0o700 });
     const folder = this.folderOf(audience);
     const view = () => this.view(rights);
     const variables = [...rights.variables, ...(order.tenant.secrets ?? [])];
-    const backend = (await kind.load())({ settings, audience, folder, view, workbenches, variables, isOneOff });
+    const backend = (await kind.load())({ settings, log, audience, folder, view, workbenches, variables, isOneOff });
     if (this.closed) throw new UserError(say.stopping());
     const prepare = `${isConfined(kind) ? homeScript(folder, mounts, view()) : ""}\n${order.prepare ?? ""}`;
     return withOwnSignal(order.signal, async (signal, abort) => {

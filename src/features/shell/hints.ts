@@ -1,4 +1,6 @@
 import type { Config } from "../../config/schema/index.ts";
+import { networkOf } from "./network/modes.ts";
+import { isFiltered } from "./settings.ts";
 import { nodesOf, usesBackground } from "./shell.ts";
 import { expandHome } from "./view.ts";
 
@@ -35,13 +37,26 @@ export function hintsFor(command: string, output: string, failed: boolean, where
   const unset = [...new Set(variablesIn(command))].filter(withheld);
   const lacksSecret = unset.length > 0 || (failed && NO_LOGIN.test(output));
   const lacksFolder = failed && confined && NO_PATH.test(output) && OUTSIDE_PATH.test(command);
-  if (isPrivate && lacksSecret)
-    hints.push(`Hint: commands get ${unset.join(", ") || "a secret"} only if the owner lists it in terminal.env.`);
+  if (isPrivate && lacksSecret) hints.push(secretHint(unset.join(", ") || "a secret", terminal));
   if (isPrivate && lacksFolder) hints.push(mountHint(terminal.mounts));
   if (!isPrivate && (lacksSecret || lacksFolder)) hints.push(UNTRUSTED_HINT);
-  if (failed && !terminal.network && NO_NETWORK.test(output))
-    hints.push("Hint: commands have no network, since terminal.network is false.");
+  if (failed && networkOf(terminal) !== true && NO_NETWORK.test(output)) hints.push(networkHint(terminal));
   return hints;
+}
+
+function secretHint(names: string, terminal: Config["terminal"]): string {
+  const start = `Hint: commands get ${names} only if the owner lists it in terminal.env`;
+  return isFiltered(networkOf(terminal))
+    ? `${start}, or better in terminal.credentials, whose keys work in authentication headers at their own hosts.`
+    : `${start}. terminal.credentials do not work with this back end and terminal.network.`;
+}
+
+function networkHint(terminal: Config["terminal"]): string {
+  if (terminal.network === false) return "Hint: commands have no network, since terminal.network is false.";
+  return networkOf(terminal)
+    ? "Hint: the only way out is the proxy in $https_proxy: there is no DNS, ping or direct connection. localhost is " +
+        "the sandbox itself, unless the owner lists it in web.trusted_hosts."
+    : "Hint: this back end cannot filter the network, so commands have none until the owner sets terminal.network to true.";
 }
 
 const mountHint = (mounts: string[]): string =>

@@ -7,6 +7,7 @@ import { readText } from "../../base/files.ts";
 import type { Config } from "../../config/schema/index.ts";
 import type { Settings } from "../../config/settings.ts";
 import { BACKENDS, isConfined } from "./backends/table.ts";
+import { networkOf } from "./network/modes.ts";
 import { rightsOf } from "./rights.ts";
 import { parseMount } from "./view.ts";
 
@@ -29,7 +30,12 @@ function placeOf({ backend, docker, singularity, modal }: Terminal, system: stri
   }[backend];
 }
 
-const networkOf = ({ network }: Terminal): string => (network ? "open" : "none");
+const NETWORKS = { ask: "by proxy; new hosts ask", filtered: "by proxy; public hosts", true: "open", false: "none" };
+
+function describeVariable(name: string, { credentials }: Terminal): string {
+  const hosts = credentials[name]?.join(" ");
+  return hosts ? `${name} (a placeholder that works in git and auth headers at ${hosts})` : name;
+}
 
 function describeMount(mount: string): string {
   const { path, access } = parseMount(mount);
@@ -50,8 +56,8 @@ export function machineSection(settings: Settings): PromptSection {
         `System: ${placeOf(terminal, system)}`,
         isConfined(kind) && "No sudo or apt; pip install and npm i -g last",
         !kind.remote && mounts.length > 0 && `Mounts: ${mounts.map(describeMount).join(", ")}`,
-        !kind.exposes && `Network: ${networkOf(terminal)}`,
-        variables.length > 0 && `Variables: ${variables.join(", ")}`,
+        !kind.exposes && `Network: ${NETWORKS[`${networkOf(terminal)}`]}`,
+        variables.length > 0 && `Variables: ${variables.map((name) => describeVariable(name, terminal)).join(", ")}`,
       ].flatMap((line) => (line ? `- ${line}` : []));
     },
   };

@@ -25,6 +25,10 @@ export const say = defineMessages("shell", {
   noSandboxSoAsks: "No sandbox can be made ({cause}), so each command needs your yes and runs unsandboxed on the host",
   noSandboxSoFails: "No sandbox can be made ({cause}), so commands will fail",
   cannotStart: "The {backend} back end cannot start ({cause}), so commands will fail",
+  cannotFilter:
+    "The {backend} back end cannot filter the network here, so commands have none. To give them all of it, set terminal.network to true.",
+  credentialsNeedDoor:
+    "terminal.credentials work only in bubblewrap, with terminal.network set to ask or filtered. Here commands get a placeholder that works nowhere.",
   fixBubblewrap:
     'Install bubblewrap and Bash (apt install bubblewrap). If they are installed, see "No sandbox" in docs/commands.md.',
   fixSeatbelt: "Start Limpet outside any other sandbox, or set terminal.backend to docker.",

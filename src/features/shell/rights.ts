@@ -9,17 +9,21 @@ export interface Rights {
   audience: Audience;
   /** Items of `terminal.mounts`. */
   mounts: string[];
-  /** Names in `terminal.env`. */
+  /** Names in `terminal.env` and `terminal.credentials`. */
   variables: string[];
   /** They are for one command alone. */
   isOneOff: boolean;
 }
 
+export const variablesOf = ({ terminal }: Config): string[] => [
+  ...new Set([...terminal.env, ...Object.keys(terminal.credentials)]),
+];
+
 const withoutMode = (mount: string): string => mount.replace(/\/?(:r[ow])?$/, "") || "/";
 
 /** `agreed` is what an owner has said yes to for this one command. */
 export function rightsOf(config: Config, audience: Audience, agreed: string[] = []): Rights {
-  const { mounts, env } = config.terminal;
+  const { mounts } = config.terminal;
   const folders = [...sharedWith(audience, config), ...agreed].map((name) => parseMount(name).path);
   // A mount inside a shared one comes with it, since it may be what keeps a part read-only.
   const isShared = (mount: string): boolean => folders.some((folder) => contains(folder, parseMount(mount).path));
@@ -27,7 +31,7 @@ export function rightsOf(config: Config, audience: Audience, agreed: string[] = 
     audience,
     isOneOff: agreed.length > 0,
     mounts: mounts.filter((mount) => may.seePrivate(audience) || isShared(mount)),
-    variables: env.filter((name) => may.use(audience, name, config) || agreed.includes(name)),
+    variables: variablesOf(config).filter((name) => may.use(audience, name, config) || agreed.includes(name)),
   };
 }
 
@@ -39,7 +43,7 @@ export function wantedBy(command: string, config: Config, audience: Audience): s
     ...config.terminal.mounts
       .filter((mount) => !mounts.includes(mount) && command.includes(parseMount(mount).path))
       .map(withoutMode),
-    ...config.terminal.env.filter((name) => !variables.includes(name) && words.includes(name)),
+    ...variablesOf(config).filter((name) => !variables.includes(name) && words.includes(name)),
   ];
 }
 

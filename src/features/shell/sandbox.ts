@@ -10,6 +10,7 @@ import { quote } from "../../base/text.ts";
 import { isTooShortToMask } from "../../config/secrets.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
+import { placeholderOf } from "../network/keeper.ts";
 import { BACKENDS, type BackendKind, isConfined } from "./backends/table.ts";
 import { checkSettings, isSecret } from "./check.ts";
 import { Executor, TimedOut } from "./executor.ts";
@@ -17,6 +18,7 @@ import { fileError, LARGEST_FILE_BYTES, readScript, removeScript, TOO_LARGE, wri
 import { gitConfigFor, ownersGitConfig, toolsScript } from "./home.ts";
 import type { Keyboard } from "./keyboard.ts";
 import { say } from "./messages.ts";
+import { isNarrower } from "./network/modes.ts";
 import { Output } from "./output.ts";
 import { covers, rightsOf, wantedBy } from "./rights.ts";
 import { remotePath } from "./skill-copies.ts";
@@ -122,11 +124,12 @@ export class Sandbox {
     const variables = this.valuesOf([...rights.variables, ...secrets]);
     const env = { TZ: config.timezone, ...variables };
     const isAllowed = (): boolean => {
-      const { network, backend } = this.settings.config.terminal;
+      const { network, backend, credentials } = this.settings.config.terminal;
       return (
         covers(rightsOf(this.settings.config, audience, agreed), rights) &&
         Object.keys(variables).every((name) => this.settings.variable(name) !== undefined) &&
-        (network || !config.terminal.network) &&
+        Object.entries(variables).every(([name, value]) => !(name in credentials) || value === placeholderOf(name)) &&
+        !isNarrower(network, config.terminal.network) &&
         (!kind.exposes || backend === config.terminal.backend)
       );
     };
@@ -204,7 +207,8 @@ export class Sandbox {
     const env: Record<string, string> = {};
     for (const name of names) {
       const value = this.settings.variable(name);
-      if (value !== undefined && !isTooShortToMask(name, value)) env[name] = value;
+      if (value === undefined || isTooShortToMask(name, value)) continue;
+      env[name] = name in this.settings.config.terminal.credentials ? placeholderOf(name) : value;
     }
     return env;
   }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
-import { count, duration, flag, listOf, port, section, text, url } from "../../config/schema/values.ts";
+import { count, duration, flag, hostName, listOf, port, section, text, url } from "../../config/schema/values.ts";
 
 /** Has curl, git, Python and Node. */
 const DEFAULT_IMAGE = "node:22-bookworm";
@@ -18,12 +18,16 @@ const size = z.string(SIZE_HINT).regex(/^[1-9]\d{0,5}[mg]$/i, SIZE_HINT);
 export const toBytes = (written: string): number =>
   Number.parseInt(written, 10) * 1024 ** (/g$/i.test(written) ? 3 : 2);
 
+/** Whether this value of `terminal.network` puts commands behind the door. */
+export const isFiltered = (network: string | boolean): boolean => typeof network === "string";
+
 export const shellSettings = {
   terminal: section({
     backend: guard(z.enum(["sandbox", "local", "docker", "ssh", "singularity", "daytona", "modal"]).default("sandbox")),
     approval: guard(z.enum(["auto", "always", "never"]).default("auto")),
     allow: guard(listOf(text)),
-    network: guard(flag.default(true)),
+    network: guard(z.union([z.enum(["ask", "filtered"]), flag], "must be ask, filtered, true or false").default("ask")),
+    credentials: guard(z.record(variableName, listOf(hostName)).default({})),
     env: guard(listOf(variableName)),
     mounts: guard(listOf(mount)),
     limits: guard(section({ memory: size.default("4g"), processes: count.default(1024), tmp: size.default("1g") })),

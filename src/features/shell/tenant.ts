@@ -1,3 +1,4 @@
+import type { Reach } from "../../access/reach.ts";
 import type { Run } from "../../agent/tool.ts";
 import type { Audience, Origin } from "../../store/origin.ts";
 import type { Task, TaskContext } from "../tasks/task.ts";
@@ -13,6 +14,8 @@ export interface Tenant {
   secrets?: string[];
   /** The run that waits for it. A job's script and a background command have none. */
   run?: Run;
+  /** Where it has no run: which hosts are named for it, and what takes the outside mark. */
+  reach?: Reach;
   /** The task of a background command, with its way to get a yes. */
   task?: Task & Pick<TaskContext, "approve">;
 }

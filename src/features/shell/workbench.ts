@@ -53,14 +53,14 @@ export interface WorkbenchPlan {
   env: NodeJS.ProcessEnv;
   /** Bash code whose effects every command inherits. */
   setUp: string;
-  /** It has no network, and so gets a `listener`. */
-  isCutOff: boolean;
+  /** It gets a `listener`, as its only way out. */
+  hasDoor: boolean;
 }
 
 export class Workbench {
   /** The commands that are open in it, each with its run if it has one. With none, only detached servers are left. */
   readonly commands = new Set<OpenCommand>();
-  /** Accepts what commands send to `PROXY_PORT`. It is there once `ready`, unless they share the host's network. */
+  /** Accepts what commands send to `PROXY_PORT`. It is there once `ready`, if the plan `hasDoor`. */
   listener?: Server;
   readonly ready: Promise<Server>;
   /** Never rejects. */
@@ -75,10 +75,10 @@ export class Workbench {
 
   constructor(
     readonly tenant: Pick<Tenant, "audience" | "origin" | "job">,
-    { args, env, setUp, isCutOff }: WorkbenchPlan,
+    { args, env, setUp, hasDoor }: WorkbenchPlan,
   ) {
     setMaxListeners(0, this.signal);
-    const ports = isCutOff ? [0, PROXY_PORT] : [0];
+    const ports = hasDoor ? [0, PROXY_PORT] : [0];
     this.child = spawn("bwrap", [...args, "--as-pid-1", "bash", "--norc", "-c", supervisor(ports, setUp)], {
       env,
       cwd: "/",

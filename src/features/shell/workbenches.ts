@@ -40,8 +40,6 @@ export class Workbenches {
     const workbench = new Workbench({ audience, origin, job }, plan);
     this.all.add(workbench);
     void workbench.ended.then(() => this.all.delete(workbench));
-    // Until something else takes them, connections are turned away.
-    workbench.ready.then(() => workbench.listener?.on("connection", (socket) => socket.destroy())).catch(() => {});
     return workbench;
   }
 

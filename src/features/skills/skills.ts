@@ -6,6 +6,7 @@ import type { Message } from "../../base/messages.ts";
 import { joined } from "../../base/messages.ts";
 import { isBinary } from "../../store/journey-edits.ts";
 import type { Audience } from "../../store/origin.ts";
+import { variablesOf } from "../shell/rights.ts";
 import type { Sandbox } from "../shell/sandbox.ts";
 import { listFiles, readFile } from "./files.ts";
 import { manifestText, type Skill, SkillLoader, type Source } from "./loader.ts";
@@ -118,11 +119,12 @@ export class Skills {
     const files = listFiles(skill.folder).filter((path) => path !== MANIFEST);
     const more = files.length > FILES_NAMED ? ", and more" : "";
     const needs = this.needs(skill);
-    const withheld = skill.variables.filter((name) => !settings.config.terminal.env.includes(name));
+    const withheld = skill.variables.filter((name) => !variablesOf(settings.config).includes(name));
     return [
       `Skill ${skill.name}: ${skill.description}`,
       needs.length > 0 && `[It may not work here, since it needs: ${needs.join(", ")}.]`,
-      withheld.length > 0 && `[Commands see ${withheld.join(", ")} only if the owner lists that in terminal.env.]`,
+      withheld.length > 0 &&
+        `[Commands see ${withheld.join(", ")} only if the owner lists that in terminal.credentials or terminal.env.]`,
       bodyOf(manifestText(skill.folder)).replace(/\{baseDir\}|\$\{HERMES_SKILL_DIR\}/g, () => shownFolder),
       files.length > 0 && `[Its other files, in ${shownFolder}: ${files.slice(0, FILES_NAMED).join(", ")}${more}]`,
     ]

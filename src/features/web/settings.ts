@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
-import { amount, count, duration, flag, listOf, section, text, url } from "../../config/schema/values.ts";
+import { amount, count, duration, flag, HOST, hostName, listOf, section, text, url } from "../../config/schema/values.ts";
 
-const HOST = /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i;
 const host = z.union([z.string().regex(HOST), z.ipv6(), z.cidrv4(), z.cidrv6()], {
   error: "must be a host, an address or a range, such as nas.local, 10.0.0.5:8080 or 192.168.1.0/24",
 });
@@ -20,7 +19,7 @@ export const webSettings = {
     parallel_url: url.default("https://search.parallel.ai/mcp"),
     exa_url: url.default("https://mcp.exa.ai/mcp"),
     allow_private: guard(listOf(host)),
-    trusted_hosts: guard(listOf(z.string().regex(HOST, "must be a host, such as example.com or ha.local:8123"))),
+    trusted_hosts: guard(listOf(hostName)),
     timeout: duration.default("30s"),
     page_mb: amount.default(10),
     page_chars: count.default(12_000),

@@ -4,6 +4,7 @@ import { jobsApi } from "./jobs.ts";
 import { learningApi } from "./learning.ts";
 import { overviewApi } from "./overview.ts";
 import { id, procedure } from "./procedure.ts";
+import { secretsApi } from "./secrets.ts";
 import { sessionsApi } from "./sessions.ts";
 
 export const openApi = (context: DashboardContext, chat: Chat) => ({
@@ -12,6 +13,7 @@ export const openApi = (context: DashboardContext, chat: Chat) => ({
   ...sessionsApi(context),
   ...learningApi(context),
   ...jobsApi(context),
+  ...secretsApi(context),
 });
 
 /** The page takes its types from here, so the two cannot drift apart. */

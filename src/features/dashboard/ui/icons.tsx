@@ -5,6 +5,7 @@ const PATHS = {
   learning: "M12 21v-9M12 15c-5 0-8-3-8-8 5 0 8 3 8 8zM12 12c0-5 3-8 8-8 0 5-3 8-8 8z",
   jobs: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 7v5l3 2",
   usage: "M5 20v-7M12 20V4M19 20V9",
+  secrets: "M5 11h14v10H5zM8 11V7a4 4 0 0 1 8 0v4",
   attach: "M12 5v14M5 12h14",
   send: "M12 19V5M6 11l6-6 6 6",
   file: "M12 4v11M7 11l5 5 5-5M5 20h14",

@@ -230,3 +230,12 @@ export const submitted =
     ]);
     work(Object.fromEntries(fields), event.currentTarget);
   };
+
+export const Field = ({ label, hint, children }: { label: string; hint: string; children: ComponentChildren }) => (
+  // biome-ignore lint/a11y/noLabelWithoutControl: the control is its child
+  <label>
+    <strong>{label}</strong>
+    {children}
+    <span class="note">{hint}</span>
+  </label>
+);

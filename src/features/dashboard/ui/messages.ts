@@ -24,6 +24,16 @@ const messages = defineMessages("page", {
   whose: "Whose",
   owners: "Owners",
 
+  secretsNote: "What you save here goes to .env. The model never sees it, and this page never shows it again.",
+  secretNameHint: "Such as GH_TOKEN.",
+  secretValue: "Value",
+  secretValueHint: "It replaces an older one of that name.",
+  secretHosts: "Hosts",
+  secretHostsHint: "Where commands may use it unseen, such as github.com, api.github.com. Empty changes nothing.",
+  secretIsSeen: "Commands see its value",
+  secretIsUnset: "No value yet",
+  noSecrets: "No secrets yet.",
+
   image: "Image: {text}",
 
   bytes: "{size}B",

@@ -10,6 +10,7 @@ import { Chat, chatEvents } from "./pages/chat.tsx";
 import { Jobs } from "./pages/jobs.tsx";
 import { Learning } from "./pages/learning.tsx";
 import { Overview } from "./pages/overview.tsx";
+import { Secrets } from "./pages/secrets.tsx";
 import { Sessions } from "./pages/sessions.tsx";
 import { Usage } from "./pages/usage.tsx";
 import { Shared, useShared } from "./shared.ts";
@@ -23,6 +24,7 @@ const PAGES = [
   ["learning", say.learning(), Learning],
   ["jobs", say.jobs(), Jobs],
   ["usage", say.usage(), Usage],
+  ["secrets", say.secrets(), Secrets],
 ] as const satisfies [string, string, ComponentType<{ path: string[] }>][];
 
 const tokenIn = (address: string): string | null => new URLSearchParams(address.split("#")[1]).get("token");

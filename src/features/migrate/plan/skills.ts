@@ -1,5 +1,6 @@
 import { basename, dirname, join, relative } from "node:path";
 import { counted } from "../../../base/text.ts";
+import { variablesOf } from "../../shell/rights.ts";
 import { applyEdits, editsBetween, hashOf, readFiles } from "../../skills/files.ts";
 import { type Candidate, inspectFolder } from "../../skills/install.ts";
 import { MANIFEST, readManifest } from "../../skills/manifest.ts";
@@ -70,16 +71,19 @@ export function planSkills(plan: Plan, old: OldHome): NewSkills {
 }
 
 function planAccess(plan: Plan, skill: string, granted: string[], wanted: string[]): void {
-  const unseen = (names: string[]): string[] => names.filter((name) => !plan.config.terminal.env.includes(name));
+  const unseen = (names: string[]): string[] => names.filter((name) => !variablesOf(plan.config).includes(name));
   for (const variable of unseen(granted)) {
     const [what, key] = [`Access to ${variable}`, keyOf("terminal.env", variable)];
     if (plan.isDone(key) || plan.steps.some((step) => step.key === key)) continue;
     const apply = () => plan.app.settings.append(["terminal", "env"], variable);
-    plan.add({ what, detail: String(say.givenToCommands({ skill })), key, apply });
+    plan.add({ what, detail: String(say.givenToCommands({ skill, variable })), key, apply });
   }
   const lacking = unseen(wanted).filter((name) => !granted.includes(name));
   if (lacking.length > 0)
-    plan.leave(`Access to ${lacking.join(", ")} for the skill ${skill}`, "Commands see only what terminal.env lists.");
+    plan.leave(
+      `Access to ${lacking.join(", ")} for the skill ${skill}`,
+      String(say.notGivenToCommands({ variable: lacking[0] ?? "" })),
+    );
 }
 
 function place({ app, title }: Plan, { name, origin, sha256, files }: Candidate, isPrivate: boolean): void {

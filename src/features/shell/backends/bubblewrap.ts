@@ -6,8 +6,10 @@ import { sharedWith } from "../../../access/policy.ts";
 import { quote } from "../../../base/text.ts";
 import type { Config } from "../../../config/schema/index.ts";
 import type { Backend, BackendContext } from "../backend.ts";
+import { clientMounts } from "../network/clients.ts";
+import { doorScript, runBehindDoor } from "../network/doorway.ts";
 import { enter } from "../script.ts";
-import { toBytes } from "../settings.ts";
+import { isFiltered, toBytes } from "../settings.ts";
 import { hostVariables } from "../spawn.ts";
 import { type Area, accessAt, type View } from "../view.ts";
 import type { WorkbenchPlan } from "../workbench.ts";
@@ -78,19 +80,19 @@ function bubblewrapArguments(view: View, sharesNetwork: boolean, limits: Limits)
 export function bubblewrapBackend(context: BackendContext): Backend {
   const { settings, audience, folder, view, workbenches, variables, isOneOff } = context;
 
-  function plan(): WorkbenchPlan {
+  function plan(door: string): WorkbenchPlan {
     const { network, limits } = settings.config.terminal;
-    const sharesNetwork = network === true;
+    const hasDoor = isFiltered(network);
     return {
-      args: bubblewrapArguments(view(), sharesNetwork, limits),
+      args: [...bubblewrapArguments(view(), network === true, limits), ...(hasDoor ? clientMounts() : [])],
       env: { LANG: "C.UTF-8", ...hostVariables(/^PATH$/), HOME: folder },
-      setUp: `PATH=$PATH:${quote(dirname(process.execPath))}\n{ ${limitsScript(limits)}; } 2>/dev/null`,
-      isCutOff: !sharesNetwork,
+      setUp: `PATH=$PATH:${quote(dirname(process.execPath))}\n{ ${limitsScript(limits)}; } 2>/dev/null\n${hasDoor ? door : ""}`,
+      hasDoor,
     };
   }
 
   function terms(): string {
-    const { backend, network, limits, mounts, env } = settings.config.terminal;
+    const { backend, network, limits, mounts, env, credentials } = settings.config.terminal;
     // A folder that was replaced on the host is not the one that is mounted.
     const areas = view().map(({ path, access }) => [path, access, statSync(path, { throwIfNoEntry: false })?.ino]);
     const values = variables.map((name) => [name, settings.variable(name)]);
@@ -100,6 +102,7 @@ export function bubblewrapBackend(context: BackendContext): Backend {
       limits,
       mounts,
       env,
+      credentials,
       sharedWith(audience, settings.config),
       areas,
       values,
@@ -107,10 +110,15 @@ export function bubblewrapBackend(context: BackendContext): Backend {
   }
 
   return {
-    run(launch) {
+    async run(launch) {
       const { tenant } = launch;
-      const workbench = isOneOff ? workbenches.start(tenant, plan()) : workbenches.open(tenant, plan, terms);
-      const status = workbench.run(launch, enter(folder));
+      const door = await doorScript(context);
+      const workbench = isOneOff
+        ? workbenches.start(tenant, plan(door))
+        : workbenches.open(tenant, () => plan(door), terms);
+      const status = isFiltered(settings.config.terminal.network)
+        ? runBehindDoor(workbench, launch, enter(folder), context)
+        : workbench.run(launch, enter(folder));
       if (isOneOff) workbench.retire();
       return status;
     },

@@ -58,7 +58,8 @@ class Daytona {
 
   /** Makes the machine or wakes it. Daytona itself stops it when idle, and keeps its disk. */
   async wake(signal: AbortSignal): Promise<Machine> {
-    const { daytona, network } = this.settings.config.terminal;
+    const { daytona } = this.settings.config.terminal;
+    const network = this.settings.config.terminal.network === true;
     const { name } = this;
     const all = `${daytona.api_url.replace(/\/$/, "")}/sandbox`;
     const wanted = {

@@ -23,7 +23,7 @@ export const dockerBackend = ({ settings, folder, view }: BackendContext): Backe
       ...["run", "--rm", "--interactive", "--name", name, "--log-driver", "none", ...userArguments(program)],
       ...["--cap-drop", "ALL", "--security-opt", "no-new-privileges", "--pids-limit", "1024"],
       ...["--read-only", "--tmpfs", "/tmp:exec,mode=1777", "--env", `HOME=${folder}`],
-      ...(network ? [] : ["--network", "none"]),
+      ...(network === true ? [] : ["--network", "none"]),
       ...bindsOf(view(), settings.home).flatMap((bind) => ["--volume", bind]),
       ...docker.args,
       ...["--entrypoint", "sh", docker.image, "-c", BOOT],

@@ -48,7 +48,8 @@ const unless = (name: string) => (error: unknown) => {
 
 /** Modal ends an idle machine for good, so the working folder is a volume, which the next machine gets. */
 async function wake(client: Client, context: BackendContext): Promise<Machine> {
-  const { modal, network } = context.settings.config.terminal;
+  const { modal } = context.settings.config.terminal;
+  const network = context.settings.config.terminal.network === true;
   const app = machineName(context, modal.name);
   // A running machine cannot change its image, so other settings name another machine.
   const name = createHash("sha256")

@@ -42,7 +42,7 @@ export const seatbeltBackend = ({ settings, folder, view }: BackendContext): Bac
     runThrough(
       {
         program: "/usr/bin/sandbox-exec",
-        args: [...seatbeltArguments(view(), settings.config.terminal.network), "/bin/sh", "-c", BOOT],
+        args: [...seatbeltArguments(view(), settings.config.terminal.network === true), "/bin/sh", "-c", BOOT],
         // macOS cannot give a process a /tmp of its own.
         env: { ...hostVariables(/^(PATH|LANG)$/), HOME: folder, TMPDIR: join(folder, ".tmp") },
         prepare: `${enter(folder)}; mkdir -p "$TMPDIR"`,

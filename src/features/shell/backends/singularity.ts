@@ -12,7 +12,7 @@ export const singularityBackend = ({ settings, folder, view }: BackendContext): 
     const { singularity, network } = settings.config.terminal;
     const args = [
       ...["--silent", "exec", "--containall", "--no-home", "--no-privs", "--pwd", folder],
-      ...(network ? [] : ["--net", "--network", "none"]),
+      ...(network === true ? [] : ["--net", "--network", "none"]),
       ...bindsOf(view(), settings.home).flatMap((bind) => ["--bind", bind]),
       ...singularity.args,
       ...[expandHome(singularity.image), "sh", "-c", BOOT],

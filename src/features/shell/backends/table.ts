@@ -12,6 +12,8 @@ export interface BackendKind {
   lasts?: boolean;
   /** Its commands cannot be typed to. */
   lacksInput?: boolean;
+  /** It can be put behind the door. Any other sandbox has all of the network or none. */
+  filters?: boolean;
   /** What to try when it cannot start. */
   fix: Message;
   load(): Promise<(context: BackendContext) => Backend>;
@@ -19,6 +21,7 @@ export interface BackendKind {
 
 const bubblewrap: BackendKind = {
   lasts: true,
+  filters: true,
   fix: say.fixBubblewrap(),
   load: async () => (await import("./bubblewrap.ts")).bubblewrapBackend,
 };

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Reach } from "../../../access/reach.ts";
 import { defineTool, type Run, WORKING_RUNS } from "../../../agent/tool.ts";
 import type { App } from "../../../app/feature.ts";
 import { DAY_MS, LONGEST_TIMER_MS } from "../../../base/duration.ts";
@@ -41,12 +42,16 @@ interface Live {
 const describe = ({ id, title, how }: Task): string =>
   `Process ${id} (${title}) ${how === null ? "is running." : `has ended. ${fromStored(how)}`}`;
 
-const sourcesOf = ({ state }: Task<Command>): Source[] => [state.tookOutsideText ? "outside" : sourceOf(state.command)];
-
 export function processTool(sandbox: Sandbox, app: App) {
   const { tasks } = app.use(openTasks);
   const running = new Map<number, Live>();
   const outputOf = ({ id, output }: Task): string => running.get(id)?.output.text() ?? output;
+
+  /** What it fetches marks the session that started it, which may be over by the time that it ends. */
+  const sourcesOf = ({ state, start }: Task<Command>): Source[] => [
+    state.tookOutsideText ? "outside" : sourceOf(state.command),
+    ...app.store.sessions.sources(start.sessionId ?? ""),
+  ];
 
   /** Input may come before the worker has taken the task up. */
   function liveOf({ id, state }: Task<Command>): Live {
@@ -66,7 +71,8 @@ export function processTool(sandbox: Sandbox, app: App) {
       const { origin } = task;
       const { command, job, secrets } = task.state;
       const { output, keyboard } = liveOf(task);
-      const tenant = { audience: origin.audience, origin, job, secrets, task: { ...task, approve } };
+      const reach = new Reach(app.settings, app.store.sessions, origin, task.start.sessionId ?? "");
+      const tenant = { audience: origin.audience, origin, job, secrets, reach, task: { ...task, approve } };
       // The task has the deadline.
       const options = { ...tenant, signal, timeoutMs: LONGEST_TIMER_MS, isApproved: true, output, keyboard };
       const { exitCode } = await sandbox.exec(command, options);

@@ -1,9 +1,8 @@
-import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { call, type Output } from "../api.ts";
 import { act } from "../data.ts";
 import { link } from "../format.ts";
-import { Choice, Header, submitted } from "../kit.tsx";
+import { Choice, Field, Header, submitted } from "../kit.tsx";
 import { say } from "../messages.ts";
 
 const KINDS = { [say.task()]: false, [say.reminder()]: true };
@@ -63,12 +62,3 @@ export function JobForm({ job }: { job?: Output<"job"> }) {
     </>
   );
 }
-
-const Field = ({ label, hint, children }: { label: string; hint: string; children: ComponentChildren }) => (
-  // biome-ignore lint/a11y/noLabelWithoutControl: the control is its child
-  <label>
-    <strong>{label}</strong>
-    {children}
-    <span class="note">{hint}</span>
-  </label>
-);

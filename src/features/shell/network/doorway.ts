@@ -1,0 +1,58 @@
+// Puts a lasting sandbox behind the door.
+
+import { hostListsOf } from "../../../access/reach.ts";
+import type { Settings } from "../../../config/settings.ts";
+import { type Door, openDoor } from "../../network/door.ts";
+import type { BackendContext } from "../backend.ts";
+import type { OpenCommand } from "../launch.ts";
+import type { Workbench } from "../workbench.ts";
+import { credentialsScript, loopbackScript, proxyScript } from "./clients.ts";
+import { CommandKeeper } from "./keeper.ts";
+
+const keepers = new WeakMap<Workbench, CommandKeeper>();
+
+/** Shell code for the start of a sandbox. */
+export async function doorScript({ settings, variables }: BackendContext): Promise<string> {
+  const given = () => Object.entries(settings.config.terminal.credentials).filter(([name]) => variables.includes(name));
+  if (given().length === 0) return proxyScript();
+  const authority = await (await import("../../network/authority.ts")).authority;
+  return `${proxyScript()}\n${credentialsScript(authority, given())}`;
+}
+
+export function runBehindDoor(
+  workbench: Workbench,
+  launch: OpenCommand,
+  prepare: string,
+  context: BackendContext,
+): Promise<number> {
+  const keeper = keepers.get(workbench) ?? keep(workbench, context);
+  return keeper.attend(launch, () => workbench.run(launch, `${prepare}\n${loopbackScript(keeper.privateHosts())}`));
+}
+
+function keep(workbench: Workbench, { settings, log, variables }: BackendContext): CommandKeeper {
+  const { tenant, ready, signal } = workbench;
+  const keeper = new CommandKeeper(settings, log, tenant, variables);
+  keepers.set(workbench, keeper);
+  ready
+    .then(() => {
+      if (!workbench.listener || signal.aborted) return;
+      const stopWatching = hangUpOnLoss(openDoor(workbench.listener, keeper, signal), settings);
+      signal.addEventListener("abort", stopWatching);
+    })
+    .catch(() => {});
+  return keeper;
+}
+
+/** A tunnel is judged only when it opens, so all are cut when a host leaves a list. */
+function hangUpOnLoss(door: Door, settings: Settings): () => void {
+  const listed = (): string[] => {
+    const { trusted_hosts, allow_private } = hostListsOf(settings);
+    return [...trusted_hosts.map((host) => `trusted ${host}`), ...allow_private];
+  };
+  let before = listed();
+  return settings.onChange(() => {
+    const now = listed();
+    if (before.some((entry) => !now.includes(entry))) door.hangUp();
+    before = now;
+  });
+}

@@ -1,0 +1,140 @@
+// What the door lets the commands of one lasting sandbox do. It cannot tell them apart, so all that are open count.
+
+import type { Logger } from "pino";
+import { isListed } from "../../../access/addresses.ts";
+import { type ApprovalRequest, Reach } from "../../../access/reach.ts";
+import { messageOf, UserError } from "../../../base/errors.ts";
+import { shorten } from "../../../base/text.ts";
+import { isTooShortToMask } from "../../../config/secrets.ts";
+import type { Settings } from "../../../config/settings.ts";
+import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
+import type { Credential, Keeper } from "../../network/keeper.ts";
+import type { OpenCommand } from "../launch.ts";
+import type { Tenant } from "../tenant.ts";
+import { isPackageIndex } from "./indexes.ts";
+
+const MOST_PROBLEMS = 5;
+const MOST_HOSTS_SHOWN = 20;
+const COMMAND_CHARS = 300;
+
+/** An open command's dealings with the door. */
+interface Visit {
+  command: OpenCommand;
+  reach: Reach;
+  hosts: Set<string>;
+  problems: Set<string>;
+  /** Its questions come one after another, and none follows a no. */
+  questions: Promise<void>;
+  /** The host that it is asking about now. */
+  awaits?: string;
+}
+
+export class CommandKeeper implements Keeper {
+  private readonly visits = new Set<Visit>();
+  /** For what runs on after its command: only the settings name hosts for it. */
+  private readonly ownReach: Reach;
+  /** Hosts that answered while no command was open. The next one may read what they sent. */
+  private readonly unclaimed = new Map<string, URL>();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly log: Logger,
+    { origin, audience }: Tenant,
+    /** The variables that this sandbox was given. */
+    private readonly variables: string[],
+  ) {
+    this.ownReach = Reach.apart(settings, origin ?? { ...TERMINAL_ORIGIN, audience });
+  }
+
+  /** Counts a command as open during `work`. */
+  async attend(command: OpenCommand, work: () => Promise<number>): Promise<number> {
+    const { run, reach = run?.reach ?? this.ownReach } = command.tenant;
+    const visit: Visit = { command, reach, hosts: new Set(), problems: new Set(), questions: Promise.resolve() };
+    for (const url of this.unclaimed.values()) this.record(visit, url);
+    this.unclaimed.clear();
+    this.visits.add(visit);
+    try {
+      return await work();
+    } finally {
+      this.visits.delete(visit);
+      const { awaits, hosts } = visit;
+      if (awaits) this.tell(visit, `The command ended before the owner answered whether it may reach ${awaits}.`);
+      if (run && hosts.size > 0) command.hints.push(`[Reached: ${[...hosts].slice(0, MOST_HOSTS_SHOWN).join(", ")}]`);
+    }
+  }
+
+  privateHosts(): string[] {
+    return this.ownReach.privateHosts;
+  }
+
+  async admit(url: URL): Promise<void> {
+    const { network } = this.settings.config.terminal;
+    if (network === false) throw new UserError("Commands have no network, since terminal.network is false.");
+    if (network !== "ask" || isPackageIndex(url) || this.credentialsFor(url).length > 0) return;
+    const visits = [...this.visits];
+    if (this.ownReach.isNamed(url) || visits.some(({ reach }) => reach.isNamed(url))) return;
+    const asker =
+      visits.findLast(({ command }) => command.tenant.run) ??
+      visits.findLast(({ command }) => command.tenant.task?.approve);
+    const unnamed = "The owner has not named this host, nor listed it in web.trusted_hosts.";
+    if (!asker) throw new UserError(`${unnamed} Nobody can be asked here.`);
+    asker.questions = asker.questions.then(() => this.ask(asker, url));
+    // Any of them may be the one that waits.
+    const paused = visits.reduce((wait, { command }) => command.countdown.pausedFor(wait), asker.questions);
+    await paused.catch((error) => Promise.reject(new UserError(`${unnamed} ${messageOf(error)}`)));
+  }
+
+  credentialsFor(url: URL): Credential[] {
+    return Object.entries(this.settings.config.terminal.credentials).flatMap(([name, hosts]) => {
+      const value = this.variables.includes(name) && isListed(url, hosts) && this.settings.variable(name);
+      return value && !isTooShortToMask(name, value)
+        ? { name, value, isHostTrusted: this.ownReach.isTrusted(url) }
+        : [];
+    });
+  }
+
+  onReceived(url: URL): void {
+    if (this.visits.size === 0) this.unclaimed.set(url.host, url);
+    for (const visit of this.visits) this.record(visit, url);
+  }
+
+  onProblem(url: URL, problem: string): void {
+    for (const visit of this.visits) this.tell(visit, `${url.host} was not reached. ${problem}`);
+  }
+
+  private record({ command, reach, hosts }: Visit, url: URL): void {
+    if (hosts.has(url.host)) return;
+    if (!isPackageIndex(url) && !reach.isTrusted(url)) reach.noteRead("outside");
+    reach.noteReached(url);
+    hosts.add(url.host);
+    const { run, job, task } = command.tenant;
+    this.log.info({ session: run?.sessionId, job, task: task?.id }, `A command reached ${url.host}`);
+  }
+
+  /** A background command has no result but its output. */
+  private tell({ command, problems }: Visit, problem: string): void {
+    if (problems.has(problem) || problems.size >= MOST_PROBLEMS) return;
+    problems.add(problem);
+    if (command.tenant.task) command.onOutput(Buffer.from(`\n[Network: ${problem}]\n`));
+    else command.hints.push(`Network: ${problem}`);
+  }
+
+  private async ask(visit: Visit, url: URL): Promise<void> {
+    const { command, reach } = visit;
+    const request = reach.approvalForHost(url, `${url.host}\n${shorten(command.command, COMMAND_CHARS)}`);
+    if (!request) return;
+    if (!this.visits.has(visit)) throw new UserError("Its command has ended.");
+    visit.awaits = url.host;
+    try {
+      await (command.tenant.run?.ask(request) ?? askForTask(visit, request));
+    } finally {
+      visit.awaits = undefined;
+    }
+  }
+}
+
+async function askForTask({ command: { tenant, signal }, reach }: Visit, request: ApprovalRequest): Promise<void> {
+  if (!(await tenant.task?.approve?.(request, `task ${tenant.task.id}`, signal)))
+    throw new UserError("Denied: the owner did not approve this.");
+  if (request.covers) reach.noteApproved(request.covers);
+}
