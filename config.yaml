@@ -18,5 +18,6 @@ limits:
 
 terminal:
   backend: sandbox # or local, docker, ssh, singularity, daytona, modal
+  # credentials: { GH_TOKEN: [github.com, api.github.com] } # keys that commands use unseen
   env: [] # the only secrets that commands can see
   mounts: [] # more folders for commands and file tools

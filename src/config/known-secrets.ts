@@ -14,8 +14,11 @@ export const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
 
 export const referencesIn = (text: string): string[] => [...text.matchAll(REFERENCE)].map(([, name = ""]) => name);
 
+/** Its keys are the names of secrets, and its values only hosts. */
+export const holdsHosts = ([section, key]: Path): boolean => section === "terminal" && key === "credentials";
+
 export const isSecretKey = (path: Path): boolean =>
-  looksSecret(String(path.at(-1))) || credentialAt(path)?.secret === true;
+  (looksSecret(String(path.at(-1))) && !holdsHosts(path)) || credentialAt(path)?.secret === true;
 
 export function credentialAt([section, channel, key]: Path) {
   return section === "channels" ? manifests[String(channel)]?.credentials.find((each) => each.key === key) : undefined;
@@ -42,7 +45,7 @@ export function findSecrets(written: unknown, stored: Record<string, string>): N
     if (path.join() === "proxy") {
       const read = (_: string, name: string): string => process.env[name] || stored[name] || "";
       add("proxy", secretsInProxy(text.replace(REFERENCE, read)));
-    } else if (references.length === 0) {
+    } else if (references.length === 0 && !holdsHosts(path)) {
       const label = typeof key === "number" ? labelAfter(valueAt(written, path.with(-1, key - 1))) : String(key);
       if (isSecretKey(path)) add(String(key), [text]);
       add(String(path[0] === "mcp_servers" ? path[1] : key), secretsIn(label, text));

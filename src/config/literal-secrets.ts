@@ -1,5 +1,5 @@
 import { isMap, isScalar, isSeq } from "yaml";
-import { isSecretKey, variableFor } from "./known-secrets.ts";
+import { holdsHosts, isSecretKey, variableFor } from "./known-secrets.ts";
 import { holdsSecret, labelAfter, secretsIn } from "./secrets.ts";
 import { type Path, YamlFile } from "./yaml.ts";
 
@@ -16,7 +16,7 @@ export function liftSecrets(file: string, source: string): { yaml: string; varia
     if (isMap(node)) for (const { key, value } of node.items) lift(value, [...path, String(key)], String(key));
     if (isSeq(node))
       for (const [at, item] of node.items.entries()) lift(item, [...path, at], labelAfter(node.items[at - 1]));
-    if (!isScalar(node) || !node.range || node.value === null) return;
+    if (!isScalar(node) || !node.range || node.value === null || holdsHosts(path)) return;
     const value = node.source ?? "";
     const isSecret = isSecretKey(path) || path.includes("headers") || secretsIn(label, value).length > 0;
     if (!isSecret || !value || value.includes("${")) return;

@@ -4,13 +4,14 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { pino } from "pino";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { showSetting } from "../../src/config/show.ts";
 import { CommandKeeper } from "../../src/features/shell/network/keeper.ts";
 import { tenantOf } from "../../src/features/shell/tenant.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { makeSandbox } from "../shell/support.ts";
 import { serve } from "../support/http.ts";
 import { limpet } from "../support/limpet.ts";
-import { makeRun, makeSettings, writeHome } from "../support/settings.ts";
+import { makeRun, makeSettings, settingsOf, writeHome } from "../support/settings.ts";
 import { missing } from "../support/system.ts";
 
 const KEY = "the-real-key-0123456789";
@@ -116,4 +117,13 @@ test("choosing a sandbox that cannot filter says that it has no network", async 
   const home = writeHome();
   expect((await limpet(home, ["config", "set", "terminal.backend", "docker"])).stderr).toContain("commands have none");
   expect((await limpet(home, ["config", "set", "terminal.network", "true"])).stderr).toBe("");
+});
+
+test.each(["api.far.test", "[api.far.test]"])("a credential's hosts, set as %s, are no secret", async (hosts) => {
+  const home = writeHome({}, { GH_TOKEN: KEY });
+  await limpet(home, ["config", "set", "terminal.credentials.GH_TOKEN", hosts]);
+  const settings = settingsOf(home);
+  expect(settings.config.terminal.credentials).toEqual({ GH_TOKEN: ["api.far.test"] });
+  expect(settings.secrets.mask("api.far.test")).toBe("api.far.test");
+  expect(showSetting(settings, ["terminal"])).toContain("api.far.test");
 });

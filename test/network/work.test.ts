@@ -26,8 +26,8 @@ describe.skipIf(missing("bwrap", "git", "gh", "pip", "openssl"))("behind the doo
     const options = "{ headers: { authorization: 'Bearer ' + process.env.GH_TOKEN } }";
     const [work, ...clients] = await turn(world, "Build it and push it", [
       `set -e; git clone -q ${forge.url}/app.git; cd app; git checkout -qb main; echo {} > package.json
-      pip install -q --disable-pip-version-check --cert ../far.pem -i ${index.url}/simple greet
-      npm install --silent --no-audit --no-update-notifier --cafile ../far.pem --registry ${index.url} shout
+      pip install -q --disable-pip-version-check -i ${index.url}/simple greet
+      npm install --silent --no-audit --no-update-notifier --registry ${index.url} shout
       node -p "require('shout')('$(python -c 'import greet; print(greet.WORD)')')" > built
       test "$(cat built)" = HELLO; git add built; git commit -qm Build; git push -q origin main; echo pushed`,
       `curl -sS ${AUTH} ${forge.url}/user`,
@@ -81,7 +81,7 @@ describe.skipIf(missing("bwrap", "git", "gh", "pip", "openssl"))("behind the doo
       "a compressed echo": shown(`curl -s --compressed ${AUTH} ${forge.url}/gzip`, stars),
       "an echo in hex": shown(`curl -s ${AUTH} ${forge.url}/hex`, stars),
       "publishing it": [`curl -s -d $GH_TOKEN -A $GH_TOKEN "${forge.url}/echo?$GH_TOKEN"`, PLACEHOLDER],
-      "another allowed host": [`curl -s --cacert far.pem -w '%{http_code}' ${AUTH} ${index.url}/key`, "404"],
+      "another allowed host": [`curl -s -w '%{http_code}' ${AUTH} ${index.url}/key`, "404"],
       "plain HTTP": [`curl -s ${AUTH} http://${forge.host}/user`, "goes over plain HTTP only"],
       "a false certificate": [`curl -sk ${AUTH} ${impostor.url}`, "self-signed certificate"],
       "a new host": [`curl -sSk -d 'my memory' ${stranger.url}`, "the owner did not approve"],

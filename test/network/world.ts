@@ -1,6 +1,6 @@
 // A small internet on loopback: a package index, a Git host with an API, a stranger, and a private server.
 import { execFileSync, spawnSync } from "node:child_process";
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -107,6 +107,5 @@ export async function startWorld() {
   const bot = await startLimpet({ platforms: [telegram], config, env: { GH_TOKEN: KEY }, start: false });
   bot.model.respondWith(next);
   await bot.start({ env: { NODE_EXTRA_CA_CERTS: certificate.file } });
-  copyFileSync(certificate.file, join(bot.home.files, "far.pem"));
   return { bot, telegram, script, upstream, forge, index, stranger, impostor, hidden, repositories };
 }

@@ -3,6 +3,7 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { mayReach } from "../../../access/addresses.ts";
+import { readText } from "../../../base/files.ts";
 import { quote } from "../../../base/text.ts";
 import { placeholderOf } from "../../network/keeper.ts";
 import { PROXY_PORT } from "../workbench.ts";
@@ -13,6 +14,8 @@ const PROXY = `http://127.0.0.1:${PROXY_PORT}`;
 const SYSTEM_ROOTS = "/etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem";
 const BUNDLE_VARIABLES = `SSL_CERT_FILE GIT_SSL_CAINFO CURL_CA_BUNDLE REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS
   npm_config_cafile CARGO_HTTP_CAINFO`.split(/\s+/);
+/** More are a copy of the system's, and would not fit in an argument. */
+const MOST_EXTRA_ROOTS = 24;
 
 /** Node's `fetch`, `http` and `https` ignore the proxy variables. undici is loaded only by a program that fetches. */
 const NODE_PRELOAD = `let agent;
@@ -55,7 +58,16 @@ export const proxyScript = (): string => `printf %s ${quote(NODE_PRELOAD)} >${FO
 ${exported({ http_proxy: PROXY, https_proxy: PROXY, HTTP_PROXY: PROXY, HTTPS_PROXY: PROXY })}
 ${exported({ NODE_OPTIONS: `--require ${FOLDER}/proxy.cjs`, PIP_TIMEOUT: "300" })}`;
 
-/** The same, for one that has credentials. git asks its helper once a host has answered 401. */
+let extraRoots: string[] | undefined;
+
+/** The private authorities that Limpet trusts, since the variables above override a program's own choice of them. */
+function ownersRoots(): string[] {
+  const file = process.env.NODE_EXTRA_CA_CERTS;
+  extraRoots ??= (file && readText(file)?.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g)) || [];
+  return extraRoots.length <= MOST_EXTRA_ROOTS ? extraRoots : [];
+}
+
+/** The start of a sandbox that has credentials. git asks its helper once a host has answered 401. */
 export function credentialsScript(authority: string, credentials: [name: string, hosts: string[]][]): string {
   const helpers = credentials.flatMap(([name, hosts]) =>
     hosts.map((host) => [
@@ -67,7 +79,7 @@ export function credentialsScript(authority: string, credentials: [name: string,
     [`GIT_CONFIG_KEY_${index}`, key],
     [`GIT_CONFIG_VALUE_${index}`, value],
   ]);
-  return `{ for roots in ${SYSTEM_ROOTS}; do cat $roots && break; done 2>/dev/null; echo; echo ${quote(authority)}; } >${FOLDER}/roots.pem
+  return `{ for roots in ${SYSTEM_ROOTS}; do cat $roots && break; done 2>/dev/null; echo; echo ${quote([authority, ...ownersRoots()].join("\n"))}; } >${FOLDER}/roots.pem
 ${exported(Object.fromEntries(BUNDLE_VARIABLES.map((name) => [name, `${FOLDER}/roots.pem`])))}
 ${exported({ GIT_CONFIG_COUNT: String(helpers.length), ...Object.fromEntries(forGit) })}`;
 }
