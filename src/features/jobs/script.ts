@@ -1,5 +1,6 @@
 // A job's script, which the hooks and the log see as a call of the terminal tool.
 
+import type { Reach } from "../../access/reach.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { sha256 } from "../../base/files.ts";
 import { dayOf } from "../../base/time.ts";
@@ -16,6 +17,7 @@ interface Order {
   job: string;
   origin: Origin;
   secrets: string[];
+  reach: Reach;
   signal: AbortSignal;
   timeoutMs: number;
 }
