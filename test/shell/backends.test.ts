@@ -27,7 +27,7 @@ test.each([
   ["modal", async () => ({}), "Run: limpet install modal"],
 ])("%s that cannot start is an error, and nothing runs on the host", async (backend, settings, cause) => {
   stubVariable("DAYTONA_API_KEY", "");
-  const { sandbox, exec, home } = makeSandbox({ backend, ...(await settings()) });
+  const { sandbox, exec, home } = makeSandbox({ backend, network: true, ...(await settings()) });
   await expect(exec("touch ran")).rejects.toThrow(cause);
   expect(existsSync(join(home.files, "ran"))).toBe(false);
   expect(JSON.parse(JSON.stringify(await sandbox.check(signal)))).toEqual([
