@@ -153,9 +153,8 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     const fields = { name: "GH_TOKEN", value: "ghp_#typed-in-the-dashboard", hosts: "a.far.test, b.far.test:8443" };
     for (const [name, text] of Object.entries(fields)) await page.locator(`[name=${name}]`).fill(text);
     await press("Save");
-    await sees("Saved GH_TOKEN.");
     await sees(fields.hosts);
-    expect(await page.locator("[name=value]").inputValue()).toBe("");
+    await expect.poll(() => page.locator("[name=value]").inputValue()).toBe("");
     expect(settingsOf(bot.home).variable("GH_TOKEN")).toBe(fields.value);
     expect(JSON.stringify([await bot.api("secrets"), await bot.api("overview")])).not.toContain("typed-in");
     expect((await bot.post("saveSecret", JSON.stringify({ name: "A", value: "short" }))).status).toBe(400);

@@ -43,7 +43,7 @@ describe.skipIf(missing("bwrap", "git", "gh", "pip", "openssl"))("behind the doo
     expect(telegram.messages.filter(({ buttons }) => buttons?.length)).toEqual([]);
 
     // A job's script has the key too, and what it fetched is outside text to the job's model.
-    const job = ["--name", "who", "--script", `curl -sS ${AUTH} ${forge.url}/user`, "--deliver", "telegram"];
+    const job = ["--name", "who", "--script", `curl -sS ${AUTH} ${forge.url}/user`];
     expect(await bot.run("cron", "create", "0 9 * * 1", "Say who I am", ...job)).toMatchObject({ status: 0 });
     await bot.run("cron", "run", "who");
     await expect

@@ -1,7 +1,18 @@
 import * as z from "zod";
 import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
-import { amount, count, duration, flag, HOST, hostName, listOf, section, text, url } from "../../config/schema/values.ts";
+import {
+  amount,
+  count,
+  duration,
+  flag,
+  HOST,
+  hostName,
+  listOf,
+  section,
+  text,
+  url,
+} from "../../config/schema/values.ts";
 
 const host = z.union([z.string().regex(HOST), z.ipv6(), z.cidrv4(), z.cidrv6()], {
   error: "must be a host, an address or a range, such as nas.local, 10.0.0.5:8080 or 192.168.1.0/24",
