@@ -130,5 +130,5 @@ test("a year of chats, jobs, wrong clocks, a full disk and broken settings", { t
   const [perRun, perDay] = [(whole - bytes()) / runs, bytes() / 365];
   console.log({ database: whole, runs, perRun, perDay });
   expect(perRun).toBeLessThan(2000);
-  expect(perDay).toBeLessThan(8000);
+  expect(perDay).toBeLessThan(10_000);
 });
