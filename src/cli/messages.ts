@@ -89,6 +89,8 @@ export const say = defineMessages("cli", {
   modelId: "The model's id",
   keyIsSet: "{variable} is set",
   localProvider: "on your own machine",
+  withChatGpt: "Continue with ChatGPT (uses your Plus or Pro plan)",
+  withOpenRouter: "Sign in with OpenRouter (no key to copy)",
   askProvider: "Who provides the model?",
   noModelsListed: "The server lists no models. Download or load one there first.",
   serverKey: "Its API key",

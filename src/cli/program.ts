@@ -10,6 +10,7 @@ export const SHELL_COMMANDS: ShellCommands[] = [
   [["gateway"], () => import("./commands/gateway.ts")],
   [["chat"], () => import("./commands/chat.ts")],
   [["setup"], () => import("./commands/setup.ts")],
+  [["login", "logout"], () => import("./commands/login.ts")],
   [["doctor"], () => import("./commands/doctor.ts")],
   [["pair"], () => import("./commands/pair.ts")],
   [["status", "health"], () => import("./commands/status.ts")],

@@ -7,6 +7,7 @@ import { loginOf, parseProxy } from "../base/proxy-address.ts";
 export const SHORTEST_SECRET = 6;
 /** A shorter value is masked only as a whole word, and only if its name or place says that it is a secret. */
 const SHORTEST_ANYWHERE = 8;
+const ROTATING_KEPT = 16;
 
 /** What servers that need no key, and images that need a password, have people type. */
 const DUMMY =
@@ -88,6 +89,7 @@ const wholeWord = (word: string): RegExp =>
 export class Secrets {
   /** Longest first, so that a secret which contains another is masked whole. */
   readonly known: Spelling[] = [];
+  private readonly rotating = new Map<string, string[]>();
 
   /** Values are never forgotten: a replaced key may still be valid. */
   add(name: string, value: string, isSure = holdsSecret(name, "")): void {
@@ -105,6 +107,16 @@ export class Secrets {
           this.known.push({ name, value: form, pattern: form.length < SHORTEST_ANYWHERE ? wholeWord(form) : form });
     }
     this.known.sort((a, b) => b.value.length - a.value.length);
+  }
+
+  /** For tokens that are replaced every hour. Only the latest are kept, or masking would grow ever slower. */
+  addRotating(name: string, values: string[]): void {
+    const earlier = this.rotating.get(name) ?? [];
+    if (values.every((value) => earlier.includes(value))) return;
+    const kept = [...earlier.filter((value) => !values.includes(value)), ...values].slice(-ROTATING_KEPT);
+    this.rotating.set(name, kept);
+    this.known.splice(0, Infinity, ...this.known.filter((secret) => secret.name !== name));
+    for (const value of kept) this.add(name, value);
   }
 
   /** Also masks what a cut has left of a secret, as in a title that was stored before the key was known. */

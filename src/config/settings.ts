@@ -3,6 +3,7 @@ import { manifests } from "../../channels/table.ts";
 import { ConfigError } from "../base/errors.ts";
 import type { Home } from "./home.ts";
 import { type Loaded, loadSettings, type Rules, type Sources } from "./load.ts";
+import { loginFiles, readLogin } from "./logins.ts";
 import { say } from "./messages.ts";
 import type { Config } from "./schema/index.ts";
 import { Secrets } from "./secrets.ts";
@@ -155,6 +156,7 @@ export class Settings {
   private load(sources: Sources): Loaded {
     const loaded = loadSettings(this.home, sources, this.rules);
     for (const secret of loaded.secrets) this.secrets.add(...secret);
+    for (const file of loginFiles(this.home)) readLogin(file, this.secrets);
     return loaded;
   }
 }

@@ -24,10 +24,17 @@ interface Listed {
   architecture?: { input_modalities?: string[] };
 }
 
+/** As a ChatGPT plan lists its models. */
+type OfPlan = Omit<Listed, "id"> & { slug: string; visibility?: string };
+
 export async function listed(endpoint: Endpoint, signal: AbortSignal): Promise<Listed[]> {
   const url = urlOf(endpoint, endpoint.api === "anthropic" ? "/models?limit=1000" : "/models");
-  const body = await ask<{ data?: Listed[] | null } | Listed[]>(endpoint, url, signal);
-  return (Array.isArray(body) ? body : (body.data ?? [])).filter((model) => typeof model?.id === "string");
+  const body = await ask<{ data?: Listed[] | null; models?: OfPlan[] } | Listed[]>(endpoint, url, signal);
+  const ofPlan = (models: OfPlan[] = []): Listed[] =>
+    models.flatMap((model) => (model.visibility === "list" ? { ...model, id: model.slug } : []));
+  return (Array.isArray(body) ? body : (body.data ?? ofPlan(body.models))).filter(
+    (model) => typeof model?.id === "string",
+  );
 }
 
 const sources: Record<NonNullable<Provider["contextSource"]>, (endpoint: Endpoint) => Promise<Facts>> = {

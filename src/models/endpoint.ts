@@ -1,8 +1,10 @@
 import type { Config } from "../config/schema/index.ts";
 import type { ModelEntry } from "../config/schema/models.ts";
 import type { Settings } from "../config/settings.ts";
+import { Login } from "./login/login.ts";
+import { say as sayOfLogin } from "./login/messages.ts";
 import { say } from "./messages.ts";
-import { type Api, forModel, type Provider, providerNamed, providers } from "./providers.ts";
+import { type Api, forModel, type Provider, providerNamed, providers, SIGN_INS } from "./providers.ts";
 import { type Choice, ModelError } from "./types.ts";
 
 export type Entry = Partial<ModelEntry>;
@@ -17,6 +19,8 @@ export interface Endpoint {
   baseUrl: string;
   api: Api;
   key?: string;
+  /** In place of a key. */
+  login?: Login;
   entry: Entry;
   /** Where config.yaml describes it, such as `auxiliary.vision`. */
   setting: string;
@@ -39,10 +43,11 @@ export function toEndpoint(settings: Settings, entry: Entry, setting: string): E
     ? providers.ollama
     : (providerNamed(providerName) ?? providers.custom);
   const api = entry.api ?? provider.api ?? "chat";
-  const address = (entry.base_url ?? localAddress(settings, providerName) ?? provider.baseUrl ?? "").replace(
-    /\/+$/,
-    "",
-  );
+  const key = (entry.api_key || settings.variable(provider.keyVariable ?? ""))?.trim();
+  const login = !key && SIGN_INS.includes(providerName) ? loginTo(settings, providerName) : undefined;
+  const loginUrl = login?.url;
+  const given = entry.base_url ?? loginUrl ?? localAddress(settings, providerName) ?? provider.baseUrl ?? "";
+  const address = given.replace(/\/+$/, "");
   const id = entry.model ?? provider.defaultModel ?? "";
   return {
     name: `${providerName}:${id}`,
@@ -51,11 +56,15 @@ export function toEndpoint(settings: Settings, entry: Entry, setting: string): E
     // Ollama's address is given in three ways. Its list of models and its embeddings are asked for under /v1.
     baseUrl: api === "ollama" ? address.replace(/(\/v1|\/api)?$/, "/v1") : address,
     api,
-    key: (entry.api_key || settings.variable(provider.keyVariable ?? ""))?.trim(),
+    key,
+    login: address === loginUrl ? login : undefined,
     entry,
     setting,
   };
 }
+
+export const loginTo = (settings: Settings, provider: string): Login =>
+  new Login(settings, provider, providerNamed(provider)?.label ?? provider);
 
 /** Taken for just any compatible server, Ollama would drop most of a long conversation. */
 const isOllamaByAnotherName = (entry: Entry): boolean =>
@@ -115,6 +124,9 @@ export function connectionProblem(endpoint: Endpoint): ModelError | undefined {
   const { entry, provider, baseUrl, key, setting } = endpoint;
   if (!providerOf(entry)) return new ModelError("unset", say.noModel());
   if (!baseUrl) return new ModelError("unset", say.noAddress({ name: endpoint.name, setting }));
+  if (endpoint.login) return undefined;
+  if (provider.plan && !key && !entry.base_url)
+    return new ModelError("auth", sayOfLogin.signedOut({ name: "chatgpt", title: provider.label }));
   // A proxy at an address of the owner's may add the key itself.
   if (!key && !provider.local && !entry.base_url)
     return new ModelError("auth", say.noKey({ provider: provider.label, key: keySetting(endpoint) }));

@@ -3,6 +3,7 @@ import { asDuration, type Message } from "../base/messages.ts";
 import { retryAfterMs } from "../base/retry.ts";
 import { type Endpoint, keySetting, modelSetting } from "./endpoint.ts";
 import { ProviderError } from "./http.ts";
+import { say as sayOfLogin } from "./login/messages.ts";
 import { say } from "./messages.ts";
 import { ModelError, type ModelFailure } from "./types.ts";
 
@@ -34,6 +35,7 @@ const STATED_WAIT = /"retryDelay": ?"([\d.]+)s"|(?:try again|retry) in (?:(\d+)m
 // Gemini and xAI report a bad key as 400; OpenAI reports no credit as 429, and Anthropic and Qwen as 400.
 const BAD_KEY = /api[_ ]key[_ ](not valid|invalid)|(incorrect|invalid|valid)[_ ]api[_ ]key|authentication_error/i;
 const NO_CREDIT = /insufficient[_ ](quota|balance|credits)|credit balance|arrearage|billing_error|any credits/i;
+const PLAN_SPENT = /subscription_sharing_\w*usage_limit_exceeded/;
 const NO_MODEL = /model_not_found|not a valid model|(unknown|invalid) model|model\b.{0,80}\bnot (be )?(found|exist)/i;
 const FILTERED = /content_filter|content_policy|moderation|data_?inspection_?failed|content exists risk/i;
 
@@ -66,6 +68,7 @@ export const endless = ({ name }: Endpoint, tokens: number): Fault =>
 /** Turns whatever a request threw into a sentence for the user. */
 export function explain(error: unknown, endpoint: Endpoint, mask: (text: string) => string): Fault {
   if (error instanceof Fault) return error;
+  if (error instanceof ModelError) return new Fault(error.failure, error.text);
   const { name, setting } = endpoint;
   const quote = (text: string): string => {
     const keyless = endpoint.key ? mask(text).replaceAll(endpoint.key, "[key]") : mask(text);
@@ -81,6 +84,7 @@ export function explain(error: unknown, endpoint: Endpoint, mask: (text: string)
     return new Fault("unavailable", say.unreachable({ name, host, reason, setting }));
   }
   const { body, headers } = error;
+  if (PLAN_SPENT.test(body)) return spentPlan(retryAfterMs(headers?.get("retry-after")));
   const status = THROTTLED.test(body) ? 429 : (error.status ?? statusInside(body));
   const failure = classify(status, body);
   const said = [error.status, quote(wordsOf(body))].filter(Boolean).join(": ");
@@ -92,6 +96,10 @@ export function explain(error: unknown, endpoint: Endpoint, mask: (text: string)
     fault.contextLength = Number(REVEALED_CONTEXT.exec(body)?.slice(1).find(Boolean)) || undefined;
   return fault;
 }
+
+/** OpenAI promises no time of reset, so one is named only if it was sent. */
+const spentPlan = (waitMs?: number): Fault =>
+  new Fault("credit", waitMs ? sayOfLogin.planSpentFor({ time: asDuration(waitMs) }) : sayOfLogin.planSpent());
 
 function classify(status: number, body: string): ModelFailure {
   if (THROTTLED.test(body)) return "unavailable";
@@ -107,10 +115,12 @@ function classify(status: number, body: string): ModelFailure {
 }
 
 function sentence(failure: ModelFailure, status: number, said: string, endpoint: Endpoint): Message {
-  const { name, setting } = endpoint;
+  const { name, setting, login } = endpoint;
   const key = keySetting(endpoint);
   switch (failure) {
     case "auth":
+      if (login && status === 403) return sayOfLogin.denied({ title: login.title, said });
+      if (login) return sayOfLogin.revoked({ name: login.name, title: login.title });
       // What providers say of a bad key quotes a part of it.
       return status === 403 ? say.denied({ name, said, key }) : say.badKey({ name, key });
     case "credit":

@@ -16,9 +16,25 @@ export class ProviderError extends Error {
 const MOST_BYTES = 128 * 2 ** 20;
 
 /** Every request goes through here, and carries no credential but its endpoint's. Throws unless the status is 2xx. */
-export async function send(endpoint: Endpoint, url: string | URL, init: RequestInit): Promise<Response> {
-  const { api, key } = endpoint;
-  const headers: Record<string, string> = { "user-agent": "limpet" };
+export async function send(
+  endpoint: Endpoint,
+  url: string | URL,
+  init: RequestInit,
+  headers: Record<string, string> = {},
+): Promise<Response> {
+  const { login } = endpoint;
+  if (!login) return sendWithKey(endpoint, url, init, headers);
+  const signal = init.signal ?? new AbortController().signal;
+  const key = await login.token(signal);
+  return sendWithKey({ ...endpoint, key }, url, init, headers).catch(async (error: unknown) => {
+    if (!(error instanceof ProviderError && error.status === 401)) throw error;
+    // A token may end early, and our clock may be wrong.
+    return sendWithKey({ ...endpoint, key: await login.token(signal, key) }, url, init, headers);
+  });
+}
+
+async function sendWithKey({ api, key }: Endpoint, url: string | URL, init: RequestInit, more: Record<string, string>) {
+  const headers: Record<string, string> = { "user-agent": "limpet", ...more };
   if (typeof init.body === "string") headers["content-type"] = "application/json";
   if (api === "anthropic") headers["anthropic-version"] = "2023-06-01";
   if (key) Object.assign(headers, api === "anthropic" ? { "x-api-key": key } : { authorization: `Bearer ${key}` });

@@ -33,7 +33,7 @@ export function priced(
   const cachedTokens = partOfInput(reported.cachedTokens);
   const usage = { inputTokens, cachedTokens, outputTokens, usd: usdIn(reported.usd) };
   if (usage.usd !== undefined) return usage;
-  if (!entry.price) return { ...usage, usd: provider.local ? 0 : undefined };
+  if (!entry.price) return { ...usage, usd: provider.local || provider.plan ? 0 : undefined };
   const { input, output, cached_input = input } = entry.price;
   const fresh = inputTokens - cachedTokens + partOfInput(reported.cacheWriteTokens) * (CACHE_WRITE_FACTOR - 1);
   return { ...usage, usd: (fresh * input + cachedTokens * cached_input + outputTokens * output) / 1e6 };

@@ -36,6 +36,8 @@ export interface Provider extends Quirks {
   keyVariable?: string;
   /** Runs on the owner's machine: it needs no key and costs nothing. */
   local?: boolean;
+  /** Paid for by a ChatGPT plan: it costs nothing more, and takes only a part of Responses. */
+  plan?: boolean;
   /** Default: chat. */
   api?: Api;
   defaultModel?: string;
@@ -84,6 +86,15 @@ const QWEN = {
 
 /** A first run takes the first one whose key it finds. */
 export const providers = {
+  chatgpt: {
+    label: "ChatGPT",
+    baseUrl: "https://api.openai.com/v1",
+    plan: true,
+    api: "responses",
+    contextLength: 272_000,
+    contextSource: "models",
+    sessionField: "prompt_cache_key",
+  },
   openrouter: {
     label: "OpenRouter",
     baseUrl: "https://openrouter.ai/api/v1",
@@ -213,6 +224,9 @@ export const providers = {
     media: { ...OPENAI_MEDIA, transcription: "whisper-1", speech: "tts-1" },
   },
 } satisfies Record<string, Provider>;
+
+/** The providers that `limpet login` knows. */
+export const SIGN_INS = ["chatgpt", "openrouter"];
 
 /** A provider's row as it holds for one of its models. */
 export function forModel(provider: Provider, id: string): Provider {

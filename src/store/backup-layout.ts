@@ -27,9 +27,9 @@ export const isLocal = (path: string): boolean =>
     inOwnHome(path),
   );
 
-/** Variables, with the copies that editors leave; MCP servers' OAuth tokens; and what channels keep of their logins. */
+/** Variables, with the copies that editors leave; the logins to MCP servers and providers; and what channels keep of their logins. */
 export const isSecret = (path: string): boolean =>
-  /^(mcp|channels)(\/|$)|(^|\/)[.#]?\.env(?!\.example$)([.~#_ -][^/]*)?$/.test(inOwnHome(path));
+  /^(mcp|logins|channels)(\/|$)|(^|\/)[.#]?\.env(?!\.example$)([.~#_ -][^/]*)?$/.test(inOwnHome(path));
 
 export const isDatabase = (path: string): boolean => /^state\.db(-wal|-shm|-journal)?$/.test(inOwnHome(path));
 

@@ -8,6 +8,7 @@ import { withVariable } from "../config/edit.ts";
 import type { Home } from "../config/home.ts";
 import { findSecrets } from "../config/known-secrets.ts";
 import { liftSecrets } from "../config/literal-secrets.ts";
+import { LOGIN_FOLDERS } from "../config/logins.ts";
 import { holdsSecret, Secrets, type Spelling } from "../config/secrets.ts";
 import { YamlFile } from "../config/yaml.ts";
 import { say } from "./backup-messages.ts";
@@ -20,7 +21,7 @@ function secretsOf(home: Home, stage: Home, variables: Record<string, string>): 
   const secrets = new Secrets();
   const written = new YamlFile(home.config, readText(stage.config) ?? "").read();
   for (const secret of findSecrets(written, variables)) secrets.add(...secret);
-  for (const folder of ["mcp", "channels"].filter((name) => existsSync(join(home.root, name))))
+  for (const folder of [...LOGIN_FOLDERS, "channels"].filter((name) => existsSync(join(home.root, name))))
     for (const name of readdirSync(join(home.root, folder), { recursive: true, encoding: "utf8" })) {
       const path = join(home.root, folder, name);
       if (!name.endsWith(".json") || !statSync(path, { throwIfNoEntry: false })?.isFile()) continue;

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { statSync } from "node:fs";
 import { PassThrough } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
-import { loginFile, saveLogin } from "../../src/features/mcp/http.ts";
+import { loginFile, saveLogin } from "../../src/config/logins.ts";
 import { logIn } from "../../src/features/mcp/login.ts";
 import { sendJson, serve } from "../support/http.ts";
 import { makeSettings } from "../support/settings.ts";
@@ -149,17 +149,21 @@ test("OAuth: a login serves a running client, renews itself, and stays with its 
   const { call } = startServers(settings);
   expect((await call("mcp_home_connect")).text).toContain("limpet mcp login home");
   await login((page) => void fetch(page));
-  expect(statSync(loginFile(settings.home, "home")).mode & 0o777).toBe(0o600);
+  expect(statSync(loginFile(settings.home, "mcp", "home")).mode & 0o777).toBe(0o600);
   await expect.poll(async () => (await call("mcp_home_HassTurnOn", { name: "lamp" })).text).toBe("lamp is on");
 
   grant.token = "expired";
   expect((await call("mcp_home_HassTurnOn", { name: "fan" })).text).toBe("fan is on");
   expect(settings.secrets.mask("access-2 refresh-2")).toBe("[secret:home login] [secret:home login]");
 
+  grant.token = "expired";
+  const answers = await Promise.all(Array.from({ length: 20 }, () => call("mcp_home_HassTurnOn", { name: "fan" })));
+  expect([answers.map(({ text }) => text), grant.serial]).toEqual([Array(20).fill("fan is on"), 3]);
+
   Object.assign(grant, { token: "revoked", serial: 9 });
   expect((await call("mcp_home_HassTurnOn", { name: "fan" })).text).toContain("limpet mcp login home");
 
-  grant.token = "access-2";
+  grant.token = "access-3";
   settings.change([[["mcp_servers", "home", "url"], `${base}/mcp?elsewhere`]]);
   expect((await call("mcp_home_connect")).text).toContain("401");
 });
@@ -190,7 +194,7 @@ test.each([
 ])("OAuth: a login stored by release 0.1 is renewed by an issuer that calls itself %s", async (_, metadata) => {
   const { base, grant, settings } = await protectedServer(metadata);
   const issuer = `${base}/`;
-  saveLogin(settings.home, "home", {
+  saveLogin(loginFile(settings.home, "mcp", "home"), {
     url: `${base}/mcp`,
     redirectUrl: "http://127.0.0.1:1/callback",
     client: { client_id: "c1", issuer },

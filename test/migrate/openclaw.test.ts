@@ -79,6 +79,15 @@ describe("an older home's settings", () => {
     expect(read(".env")).not.toContain("refresh-token");
   });
 
+  test.each(["openai-codex", "openai"])("a model on the login of %s moves to the ChatGPT plan", async (provider) => {
+    const { left, read } = await take({
+      "openclaw.json": { agents: { defaults: { model: `${provider}/gpt-5.4` } } },
+      "agents/main/agent/auth-profiles.json": { profiles: { me: { type: "oauth", provider } } },
+    });
+    expect(read("config.yaml")).toMatch(/provider: chatgpt.*default: gpt-5.4/s);
+    expect(left["Access to chatgpt"]).toBe("Run: limpet login chatgpt");
+  });
+
   test("a fallback named by its alias brings its own provider, with the key in .env", async () => {
     const shed = { baseUrl: "http://127.0.0.1:1", api: "anthropic-messages", apiKey: "${SHED_KEY}" };
     const { config, read } = await take(

@@ -1,9 +1,9 @@
 // Checks of the home's files. They need no settings, so they run even when those are wrong.
 
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, statSync } from "node:fs";
 import type { Finding } from "../../../channels/contract.ts";
 import type { Home } from "../../config/home.ts";
+import { loginFiles } from "../../config/logins.ts";
 import type { Settings } from "../../config/settings.ts";
 import { readSources } from "../../config/sources.ts";
 import { failure } from "../../console/findings.ts";
@@ -13,8 +13,7 @@ import { say } from "../messages.ts";
 const isOpenToOthers = (path: string): boolean => existsSync(path) && (statSync(path).mode & 0o077) !== 0;
 
 export function checkSecrets(home: Home, settings?: Settings): Finding[] {
-  const logins = join(home.root, "mcp");
-  const files = [home.env, ...(existsSync(logins) ? readdirSync(logins).map((name) => join(logins, name)) : [])];
+  const files = [home.env, ...loginFiles(home)];
   const yaml = settings ? readSources(home).yaml : "";
   if (settings && settings.secrets.mask(yaml) !== yaml) files.push(home.config);
   const exposed = files.filter(isOpenToOthers);

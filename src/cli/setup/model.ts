@@ -5,9 +5,10 @@ import type { Settings } from "../../config/settings.ts";
 import { agrees, answerTo, choose, enter, tell } from "../../console/dialog.ts";
 import { failure } from "../../console/findings.ts";
 import { harmless } from "../../console/output.ts";
+import { signInHere } from "../../console/sign-in.ts";
 import { detectModel } from "../../models/detect.ts";
-import { type Entry, providerOf, toEndpoint } from "../../models/endpoint.ts";
-import { type Provider, providers } from "../../models/providers.ts";
+import { type Entry, loginTo, mainEndpoint, providerOf, toEndpoint } from "../../models/endpoint.ts";
+import { type Provider, providerNamed, providers } from "../../models/providers.ts";
 import { listModels } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
 import { checkModel } from "../doctor/checks.ts";
@@ -15,6 +16,8 @@ import { say } from "../messages.ts";
 import { connectionTo, saveModel } from "./save.ts";
 
 const { signal } = new AbortController();
+/** Before a provider's name, among the choices. */
+const SIGN_IN = "sign-in:";
 
 /** Ends with a model that has answered, unless the person settles for one that has not. */
 export async function chooseModel(app: App): Promise<void> {
@@ -31,8 +34,10 @@ export async function chooseModel(app: App): Promise<void> {
 
 /** Undefined if the person wants another provider after all. */
 async function askModel(settings: Settings): Promise<Entry | undefined> {
-  const name = await askProvider(settings);
-  const { local, baseUrl } = providers[name] as Provider;
+  const chosen = await askProvider(settings);
+  const name = chosen.replace(SIGN_IN, "");
+  const { local, baseUrl } = providerNamed(name) as Provider;
+  if (name !== chosen && !(await signInIfNeeded(settings, name))) return undefined;
   let entry = connectionTo(settings, name);
   for (;;) {
     if (local || !baseUrl || entry.base_url) {
@@ -51,15 +56,34 @@ async function askModel(settings: Settings): Promise<Entry | undefined> {
   }
 }
 
-async function askProvider(settings: Settings): Promise<keyof typeof providers> {
-  const initialValue = providerOf(settings.config.model) ?? (await detectModel(settings, signal))?.provider;
-  const options = Object.entries<Provider>(providers).map(([value, { label, keyVariable = "", local }]) => {
+async function askProvider(settings: Settings): Promise<string> {
+  const current = providerOf(settings.config.model) ?? (await detectModel(settings, signal))?.provider;
+  const { provider, login } = mainEndpoint(settings);
+  const initialValue = provider.plan || login ? SIGN_IN + current : current;
+  const signIns = [
+    { value: `${SIGN_IN}chatgpt`, label: String(say.withChatGpt()) },
+    { value: `${SIGN_IN}openrouter`, label: String(say.withOpenRouter()) },
+  ];
+  const withKeys = Object.entries<Provider>(providers).filter(([, { plan }]) => !plan);
+  const options = withKeys.map(([value, { label, keyVariable = "", local }]) => {
     const note = settings.variable(keyVariable)
       ? say.keyIsSet({ variable: keyVariable })
       : local && say.localProvider();
     return { value, label: note ? `${label} (${note})` : label };
   });
-  return (await answerTo(select({ message: String(say.askProvider()), options, initialValue }))) as never;
+  return answerTo(select({ message: String(say.askProvider()), options: [...signIns, ...options], initialValue }));
+}
+
+/** False if that failed, which has been said. */
+async function signInIfNeeded(settings: Settings, name: string): Promise<boolean> {
+  const works =
+    loginTo(settings, name).url && (await listModels(settings, { provider: name }, signal).catch(() => false));
+  try {
+    if (!works) await signInHere(settings, name);
+    return true;
+  } catch (error) {
+    return tell(settings, [{ ok: false, text: failure(error, "").text }]);
+  }
 }
 
 /** Asks for a key, into `entry`, when the server wants one. Says why if there are no models. */
@@ -73,7 +97,7 @@ async function listWithKey(settings: Settings, entry: Entry): Promise<string[]> 
       return ids;
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
-      const wantsKey = error.failure === "auth";
+      const wantsKey = error.failure === "auth" && !provider.plan;
       if (key || !wantsKey) tell(settings, [{ ok: false, text: failure(error, "").text }]);
       if (!wantsKey) return [];
       const label = entry.provider === "custom" ? say.serverKey() : say.providerKey({ provider: provider.label });
@@ -89,7 +113,7 @@ async function listWithKey(settings: Settings, entry: Entry): Promise<string[]> 
 
 async function pickModel(settings: Settings, entry: Entry, ids: string[]): Promise<string> {
   const { default: current } = settings.config.model;
-  const { defaultModel } = toEndpoint(settings, entry, "model").provider;
+  const { plan, defaultModel = plan ? ids[0] : undefined } = toEndpoint(settings, entry, "model").provider;
   const likely = [current, defaultModel].flatMap((id) => (id && ids.includes(id) ? id : []));
   const options = [...new Set([...likely, ...ids.toSorted()])].map((value) => ({
     value,

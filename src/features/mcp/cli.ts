@@ -1,14 +1,14 @@
-import { rmSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { pino } from "pino";
 import type { Cli } from "../../app/feature.ts";
 import { UsageError, UserError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
+import { loginFile, saveLogin, withLoginLocked } from "../../config/logins.ts";
 import type { Settings } from "../../config/settings.ts";
 import { changeSources, readSources } from "../../config/sources.ts";
 import { valueAt, YamlFile } from "../../config/yaml.ts";
 import { collect } from "../../console/options.ts";
-import { examples, print, printList } from "../../console/output.ts";
+import { examples, print, printList, warn } from "../../console/output.ts";
 import { entryFor, type Given } from "./entry.ts";
 import { say } from "./messages.ts";
 import { McpServer } from "./server.ts";
@@ -107,7 +107,7 @@ export function register(program: Command, cli: Cli): void {
       if (!server.url) throw new UserError(say.noLogin({ name }));
       const { logIn } = await import("./login.ts");
       const show = (page: URL): void => print(say.openPage({ page: page.href }));
-      await logIn(settings.home, name, server, { show, input: process.stdin });
+      await logIn(settings.home, name, server, { show, warn, input: process.stdin });
       await cli.refreshGateway();
       print(say.loggedIn({ name }));
     });
@@ -121,7 +121,8 @@ export function register(program: Command, cli: Cli): void {
       const path = ["mcp_servers", name];
       if (!valueAt(new YamlFile(home.config, readSources(home).yaml).read(), path)) throw unknownServer(name);
       changeSources(home, cli.rules, [[path, undefined]]);
-      rmSync((await import("./http.ts")).loginFile(home, name), { force: true });
+      const file = loginFile(home, "mcp", name);
+      await withLoginLocked(file, () => saveLogin(file, undefined));
       await cli.refreshGateway();
       print(say.removed({ name }));
     });

@@ -1,7 +1,7 @@
-import { join } from "node:path";
 import {
   createFetchWithInit,
   discoverAuthorizationServerMetadata,
+  type FetchLike,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
   SSEClientTransport,
@@ -9,8 +9,8 @@ import {
   type StoredOAuthTokens,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
-import { readText, writeWhole } from "../../base/files.ts";
-import type { Home } from "../../config/home.ts";
+import { loginFile, readLogin, saveLogin } from "../../config/logins.ts";
+import { renew } from "../../config/renewal.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Opening } from "./negotiate.ts";
 import type { McpServerSettings } from "./settings.ts";
@@ -23,16 +23,13 @@ export interface Login {
   tokens?: StoredOAuthTokens;
 }
 
-export const loginFile = (home: Home, name: string): string =>
-  join(home.root, "mcp", `${encodeURIComponent(name)}.json`);
-
-export function saveLogin(home: Home, name: string, login: Login): void {
-  writeWhole(loginFile(home, name), JSON.stringify(login), 0o600);
-}
-
-export function httpTransport(config: McpServerSettings, opening: Opening, authProvider?: OAuthClientProvider) {
+export function httpTransport(
+  config: McpServerSettings,
+  opening: Opening,
+  login?: { authProvider: OAuthClientProvider; fetch?: FetchLike },
+) {
   const Transport = opening === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
-  return new Transport(new URL(config.url ?? ""), { authProvider, requestInit: { headers: config.headers } });
+  return new Transport(new URL(config.url ?? ""), { ...login, requestInit: { headers: config.headers } });
 }
 
 /** Lets the SDK use and renew a login. It never opens a browser, so one that cannot be renewed ends in a 401. */
@@ -65,16 +62,22 @@ export function oauthProvider(config: McpServerSettings, read: () => Login, save
 }
 
 export function storedLogin(settings: Settings, name: string, config: McpServerSettings) {
-  // Read at each use, since another process may have renewed the tokens.
-  function read(): Login {
-    const login: Login = JSON.parse(readText(loginFile(settings.home, name)) ?? "{}");
-    for (const secret of [login.tokens?.access_token, login.tokens?.refresh_token, login.client?.client_secret])
-      if (secret) settings.secrets.add(`${name} login`, secret);
-    return login;
-  }
+  const file = loginFile(settings.home, "mcp", name);
+  const read = () => readLogin<Login>(file, settings.secrets) as Login;
   if (read().url !== config.url) return undefined;
-  const provider = oauthProvider(config, read, (login) => saveLogin(settings.home, name, login));
-  return { ...provider, discoveryState: () => issuerOf(read(), config) };
+  // The store has renewed tokens before the SDK does, and may have later ones by now.
+  const save = (login: Login): void => {
+    if (login.tokens?.access_token === read().tokens?.access_token) saveLogin(file, login);
+  };
+  const renewingFetch: FetchLike = async (url, init) => {
+    const form = init?.body instanceof URLSearchParams ? Object.fromEntries(init.body) : {};
+    if (form.grant_type !== "refresh_token") return fetch(url, init);
+    const headers = Object.fromEntries(new Headers(init?.headers));
+    const failure = await renew(settings, { file, url: String(url), headers, form });
+    return failure ? new Response(failure.body, { status: failure.status ?? 503 }) : Response.json(read().tokens ?? {});
+  };
+  const authProvider = { ...oauthProvider(config, read, save), discoveryState: () => issuerOf(read(), config) };
+  return { authProvider, fetch: renewingFetch };
 }
 
 /** A login is renewed only where it was issued, whoever the server now names and whatever the issuer calls itself. */

@@ -26,8 +26,6 @@ export const say = defineMessages("mcp", {
   answers: "{name} answers, with {tools} tools.",
   checkServer: "Check mcp_servers.{name} in config.yaml, then run `limpet mcp test {name}`.",
 
-  backToTerminal: "You can go back to the terminal.",
-  otherLogin: "This is not the awaited login.",
   loginFailed: "Could not log in to {name}: {code}{error}",
 
   failed: "MCP server {name}: {problem}",

@@ -11,6 +11,9 @@ import { Settings } from "../../config/settings.ts";
 import { confirm } from "../../console/confirm.ts";
 import { agrees } from "../../console/dialog.ts";
 import { examples, harmless, print } from "../../console/output.ts";
+import { signInHere } from "../../console/sign-in.ts";
+import { chainFor, connectionProblem, loginTo, providerOf } from "../../models/endpoint.ts";
+import { SIGN_INS } from "../../models/providers.ts";
 import { say } from "./messages.ts";
 import { applyPlan, findHomes, type RivalName, refuseOverlap, requireHome, rivals, withPlan } from "./migrate.ts";
 import type { LeftBehind } from "./old-home.ts";
@@ -60,6 +63,7 @@ async function runImport(cli: Cli, rival: RivalName, options: ImportOptions = {}
     withPlan(app, { ...found, agent: options.agent }, async (plan) => {
       print(say.source({ title: found.title, folder: found.folder, root: cli.home.root }));
       await carryOut(plan, options);
+      if (!options.dryRun && !options.yes && process.stdin.isTTY) await offerSignIns(app.settings);
     });
   await (options.dryRun && !existsSync(cli.home.database) ? inCopyOfHome(cli, work) : cli.withApp(work));
 }
@@ -84,6 +88,14 @@ async function carryOut(plan: Plan, { dryRun, yes }: ImportOptions): Promise<voi
   list(say.alsoLeft(), plan.left.slice(shown));
   if (failures > 0) throw new UserError(say.stepsFailed({ count: failures }));
   show(`\n${say.done({ title: plan.title })}`);
+}
+
+/** For the models that came without access, since the old home used a login. */
+async function offerSignIns(settings: Settings): Promise<void> {
+  settings.reload();
+  const lacking = chainFor(settings, {}).flatMap((each) => (connectionProblem(each) ? providerOf(each.entry) : []));
+  for (const name of SIGN_INS.filter((each) => lacking.includes(each)))
+    if (await agrees(say.askSignIn({ title: loginTo(settings, name).title }))) await signInHere(settings, name);
 }
 
 /** Opening a home that has never been used would complete it, so a dry run opens a copy. */

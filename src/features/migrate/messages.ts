@@ -4,6 +4,7 @@ export const say = defineMessages("migrate", {
   source: "From {title} at {folder}, into {root}:",
   toBring: "To bring over",
   leftBehind: "Left behind",
+  askSignIn: "Sign in to {title} now?",
   askImport: "Bring these over?",
   nothingNew: "There is nothing new to bring over.",
   dryRun: "This was a dry run, and nothing was changed.",

@@ -8,7 +8,7 @@ import { entriesFor } from "../shell/shell.ts";
 import { type Fields, fieldsOf, textOf } from "./loose.ts";
 import type { Source } from "./source.ts";
 
-export const LOGIN = "A login cannot be shared, and Limpet uses API keys.";
+export const LOGIN = "A login cannot be shared. Use an API key, or `limpet login` for ChatGPT and OpenRouter.";
 export const UNUSED_PROVIDER = "Neither the model nor a fallback uses it.";
 export const SANDBOXED = "Its command would now run in Limpet's sandbox. Try it with `limpet cron run`.";
 export const FEWER_TOOLS = "It could use only some tools, and here it may use all that a job may.";

@@ -68,19 +68,23 @@ function addItem(draft: Draft, item: ResponseOutputItem): void {
 
 function toBody({ id, entry, provider }: Endpoint, { system, tools, turns, session }: Prompt): object {
   const effort = entry.reasoning_effort;
+  // Strict schemas cannot have optional fields.
+  const functions = tools.length > 0 ? tools.map((tool) => ({ type: "function", ...tool, strict: false })) : undefined;
+  // A plan takes functions only as an item of the input, and no limit on the output.
+  const declared =
+    provider.plan && functions ? [{ type: "additional_tools", role: "developer", tools: functions }] : [];
   return {
     model: id,
     stream: true,
     store: false,
     include: provider.neverReasons ? undefined : ["reasoning.encrypted_content"],
     reasoning: effort && { effort },
-    max_output_tokens: entry.max_output_tokens,
+    max_output_tokens: provider.plan ? undefined : entry.max_output_tokens,
     ...session,
     ...entry.extra_body,
-    // Strict schemas cannot have optional fields.
-    tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", ...tool, strict: false })) : undefined,
+    tools: provider.plan ? undefined : functions,
     instructions: system || undefined,
-    input: turns.flatMap(toItems),
+    input: [...declared, ...turns.flatMap(toItems)],
   };
 }
 

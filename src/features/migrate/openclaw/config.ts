@@ -24,6 +24,8 @@ export class Claw {
   readonly agentId: string;
   readonly defaultAgentId: string;
   readonly agentIds: string[];
+  /** Then an `openai/` model with no key is paid for by a plan. */
+  hasChatGptLogin = false;
   /** The agent's own settings. */
   readonly entry: Fields;
   /** Those, over the defaults. */

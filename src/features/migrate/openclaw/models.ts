@@ -26,6 +26,7 @@ export function readKeys(claw: Claw): void {
     const provider = textAt(profile, "provider") ?? String(id.split(":")[0]);
     const isKey = at(profile, "type") === "api_key";
     const key = isKey ? claw.secret(at(profile, "keyRef") ?? at(profile, "key"), `Key ${id}`) : undefined;
+    if (!isKey && provider === "openai") claw.hasChatGptLogin = true;
     if (!isKey || isLogin(key ?? "")) source.leave(`Login ${id}`, LOGIN);
     else if (seen.has(provider)) source.leave(`Key ${id}`, "Limpet uses one key for a provider.");
     else if (key) {
@@ -46,7 +47,7 @@ export function modelNamed(claw: Claw, name: string): OldModel {
   const api = textAt(listed, "api") ?? textAt(server, "api");
   const key = claw.secret(at(server, "apiKey"), `The key of ${provider}`) ?? claw.variables[keyVariableOf(provider)];
   return {
-    provider,
+    provider: provider === "openai" && !key && !server && claw.hasChatGptLogin ? "chatgpt" : provider,
     id,
     baseUrl: textAt(server, "baseUrl"),
     api: api && (APIS[api] ?? api),

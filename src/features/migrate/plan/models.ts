@@ -1,5 +1,6 @@
 import type { ModelEntry } from "../../../config/schema/models.ts";
 import type { Change } from "../../../config/sources.ts";
+import { loginTo } from "../../../models/endpoint.ts";
 import { providerNamed, type providers } from "../../../models/providers.ts";
 import type { OldModel } from "../old-home.ts";
 import type { Plan } from "./plan.ts";
@@ -7,6 +8,7 @@ import type { Plan } from "./plan.ts";
 const ALIASES: Record<string, keyof typeof providers> = {
   google: "gemini",
   "openai-api": "openai",
+  "openai-codex": "chatgpt",
   alibaba: "qwen",
   dashscope: "qwen",
   "x-ai": "xai",
@@ -28,6 +30,8 @@ export const keyVariableOf = (provider: string): string =>
 export function entryOf(old: OldModel): ModelEntry | string {
   const name = limpetName(old.provider);
   const known = name === "custom" ? undefined : providerNamed(name);
+  // The rivals reach a ChatGPT plan at Codex's own address, which is not for other apps.
+  if (known?.plan) return { provider: name, model: old.id, reasoning_effort: old.effort };
   const api = APIS.find((each) => each === old.api);
   if (old.api && !api && !(known && NATIVE_APIS.includes(old.api))) return `Limpet does not speak ${old.api}.`;
   if (!known && !old.baseUrl)
@@ -54,11 +58,16 @@ export function planModels(plan: Plan, models: OldModel[]): void {
   const entries = models.flatMap((old): ModelEntry[] => {
     const entry = entryOf(old);
     if (typeof entry === "string") return plan.leave(`Model ${old.provider}/${old.id}`, entry) ?? [];
+    if (entry.provider === "chatgpt") {
+      if (!loginTo(plan.app.settings, "chatgpt").url) plan.leave("Access to chatgpt", "Run: limpet login chatgpt");
+      return [entry];
+    }
     if (!old.key) {
       const variable = keyVariableOf(old.provider);
       const needsKey = !entry.base_url && !providerNamed(entry.provider ?? "")?.local;
+      const orSignIn = entry.provider === "openrouter" ? ", or run `limpet login openrouter`" : "";
       if (needsKey && !plan.app.settings.variable(variable))
-        plan.leave(`Access to ${entry.provider}`, `No API key was found. Add ${variable} to .env.`);
+        plan.leave(`Access to ${entry.provider}`, `No API key was found. Add ${variable} to .env${orSignIn}.`);
       return [entry];
     }
     let name = keyVariableOf(old.provider);
