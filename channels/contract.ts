@@ -94,6 +94,8 @@ export interface Host {
   receive(message: Inbound): void;
   /** Whether this sender is an owner or a guest. For channels that must keep something before `receive`. */
   knows(senderId: string): boolean;
+  /** Whether a pairing code is open. For channels where a stranger cannot write until the bot has made way. */
+  isPairing(): boolean;
   /** Small values that survive a restart, such as cursors. */
   state: { get(key: string): string | undefined; set(key: string, value: string | undefined): void };
   /** Messages are flowing. Call after each successful connection or poll. */
@@ -102,6 +104,8 @@ export interface Host {
   warn(problem: Text): void;
   /** The platform gave a chat a new id. */
   chatMoved(from: string, to: string): void;
+  /** Others can now read what was a direct chat, so nothing private may go there. */
+  chatShared(chat: string): void;
   /** What a group or channel is called, so that an address can name it. */
   chatNamed(chat: string, name: string): void;
   deliveries: Deliveries;
@@ -130,6 +134,8 @@ export interface Outgoing {
   asPlain: boolean;
   /** The same for every try at this chunk, at most 25 characters: the platform's idempotency key, if it has one. */
   key: string;
+  /** Like `key`, but the same while the text changes, so that a preview whose receipt was lost can be found. */
+  slot?: string;
   /** The `Inbound.id` that this answers. It may be gone, or be an edit or a button press. */
   replyTo?: string;
   buttons?: Button[];

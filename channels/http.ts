@@ -19,7 +19,7 @@ export interface Answer<Body> {
 interface Call {
   method?: string;
   headers?: Record<string, string>;
-  /** A form, or a value to send as JSON. */
+  /** A form, a file, or a value to send as JSON. */
   body?: object;
   signal: AbortSignal;
 }
@@ -45,16 +45,20 @@ export const isPassingStatus = (status: number): boolean => status >= 500 || sta
 /** What a call gets on top of its deadline, for the bytes that it sends. */
 export const uploadMs = (bytes: number): number => Math.ceil(bytes / SLOWEST_BYTES_PER_MS);
 
-const bytesOf = (form: FormData): number =>
-  [...form.values()].reduce((sum, value) => sum + (typeof value === "string" ? 0 : value.size), 0);
+const bytesOf = (body: unknown): number =>
+  (body instanceof FormData ? [...body.values()] : [body]).reduce<number>(
+    (sum, part) => sum + (part instanceof Blob ? part.size : 0),
+    0,
+  );
 
 /** Resolves to any answer, a refusal too. A success that is not JSON came from a proxy, and counts as none. */
 export async function requestJson<Body>(platform: string, url: string, call: Call): Promise<Answer<Body>> {
   const { body, method = body ? "POST" : "GET" } = call;
-  const content = body instanceof FormData || body instanceof URLSearchParams ? body : JSON.stringify(body);
+  const content =
+    body instanceof FormData || body instanceof URLSearchParams || body instanceof Blob ? body : JSON.stringify(body);
   const type = typeof content === "string" && { "content-type": "application/json; charset=utf-8" };
   const headers = { accept: "application/json", ...type, ...call.headers };
-  const deadlineMs = ANSWER_DEADLINE_MS + (body instanceof FormData ? uploadMs(bytesOf(body)) : 0);
+  const deadlineMs = ANSWER_DEADLINE_MS + uploadMs(bytesOf(body));
   return withDeadline(call.signal, deadlineMs, tooSlow, async (signal) => {
     const response = await fetch(url, { method, body: content, headers, signal });
     const parsed = await (response.ok ? response.json() : response.json().catch(() => ({})));

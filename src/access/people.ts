@@ -83,6 +83,10 @@ export class People {
     if (chat !== sender) this.state.set(`direct ${channel}:${chat}`, sender);
   }
 
+  forgetDirectChat(channel: string, chat: string): void {
+    this.state.set(`direct ${channel}:${chat}`, undefined);
+  }
+
   /** A thread that is a chat of its own, as on Discord, has the audience of the chat around it. */
   rememberParentChat(channel: string, chat: string, parentChat = chat): void {
     if (parentChat !== chat) this.state.set(`parent ${channel}:${chat}`, parentChat);

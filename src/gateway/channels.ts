@@ -233,13 +233,14 @@ export class Channels {
 }
 
 /** A host for a channel that is only checked, and never listens. */
-export function passiveHost(name: string, { settings, store, log, people, outbox }: Core): Host {
+export function passiveHost(name: string, { settings, store, log, people, pairing, outbox }: Core): Host {
   return {
     log,
     receive: () => {
       throw new Error("This channel was not opened for listening.");
     },
     knows: (sender) => people.roleOf(name, sender) !== undefined,
+    isPairing: () => pairing.open().length > 0,
     state: {
       get: (key) => store.state.get(`channel ${name} ${key}`),
       set: (key, value) => void store.db.withoutSync(() => store.state.set(`channel ${name} ${key}`, value)),
@@ -253,6 +254,7 @@ export function passiveHost(name: string, { settings, store, log, people, outbox
     importExtra: (extra) => importExtra(settings.home, extra),
     connected: () => undefined,
     chatMoved: () => undefined,
+    chatShared: (chat) => people.forgetDirectChat(name, chat),
     chatNamed: (chat, title) => store.db.withoutSync(() => people.names.remember({ channel: name, chat }, title)),
     warn: (problem) => log.warn(`${name}: ${problem}`),
   };

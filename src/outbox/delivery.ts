@@ -103,7 +103,8 @@ export class Delivery {
     if (shown?.digest === digest || (shown && !this.channel.edit)) return;
     const replyTo = position === 0 ? (row.replyTo ?? undefined) : undefined;
     const draft = row.draftOf !== null;
-    const message: Outgoing = { kind: row.kind, chunk, asPlain: false, key: digest, replyTo, buttons, draft };
+    const slot = digestOf(row.id, row.createdMs, position);
+    const message: Outgoing = { kind: row.kind, chunk, asPlain: false, key: digest, slot, replyTo, buttons, draft };
     const messageId = await this.put(message, shown).catch((error: unknown) => {
       if (!failedAs(error, "markup")) throw error;
       return this.put({ ...message, asPlain: true }, shown);

@@ -25,6 +25,8 @@ export function recordingHost(known = [], { dropsRepeats = false } = {}) {
     connected: () => void host.connections++,
     warn: (problem) => void host.warnings.push(String(problem)),
     chatNamed: () => {},
+    chatShared: () => {},
+    isPairing: () => false,
     chatMoved: (from, to) => void host.moves.push([from, to]),
     deliveries: { failed() {}, arrived() {}, release() {}, held: () => [] },
     folder: () => (folder ??= scratch()),
