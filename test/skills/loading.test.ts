@@ -44,12 +44,12 @@ describe("front matter", () => {
   });
 });
 
-test("the bundled skills follow the standard, name real settings and take at most 700 bytes of the prompt", () => {
+test("the bundled skills follow the standard, name real settings and take at most 800 bytes of the prompt", () => {
   const { skills, index, warnings, settings } = makeSkills();
-  expect(skills.list("private")).toHaveLength(5);
+  expect(skills.list("private")).toHaveLength(8);
   for (const { name, folder } of skills.list("private"))
     expect([name, STANDARD_NAME.test(name)]).toEqual([basename(folder), true]);
-  expect(bytes(index())).toBeLessThanOrEqual(700);
+  expect(bytes(index())).toBeLessThanOrEqual(800);
   expect(JSON.stringify(specOf(skillViewTool(skills, settings))).length).toBeLessThanOrEqual(330);
   expect(warnings).toEqual([]);
 
