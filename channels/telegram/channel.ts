@@ -24,13 +24,16 @@ const topicOf = ({ thread }: Place) => ({
   message_thread_id: thread && thread !== GENERAL_TOPIC ? Number(thread) : undefined,
 });
 
+/** Side by side, more than three have their labels cut. */
+const inRows = <Key>(keys: Key[]): Key[][] => (keys.length > 3 ? keys.map((key) => [key]) : [keys]);
+
 const contentOf = ({ chunk, asPlain, buttons }: Outgoing) => ({
   text: asPlain ? chunk.plain : chunk.markup,
   parse_mode: asPlain ? undefined : ("HTML" as const),
   // A preview makes Telegram fetch a URL that the model wrote.
   link_preview_options: { is_disabled: true },
   reply_markup: buttons?.length
-    ? { inline_keyboard: [buttons.map(({ label, command }) => ({ text: label, callback_data: command }))] }
+    ? { inline_keyboard: inRows(buttons.map(({ label, command }) => ({ text: label, callback_data: command }))) }
     : undefined,
 });
 

@@ -103,7 +103,7 @@ export class Budget {
 
   /** For speech, images and searches: held to the caps. Work that reports no usage is recorded with an unknown price. */
   async meter<Result>(
-    run: Run,
+    run: Pick<Run, "origin" | "job">,
     task: string,
     work: (onUsage: CallOptions["onUsage"]) => Promise<Result>,
   ): Promise<Result> {

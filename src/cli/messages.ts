@@ -97,6 +97,7 @@ export const say = defineMessages("cli", {
   providerKey: "Your {provider} API key",
   suggested: "suggested",
   enterGoesBack: "{label} (Enter alone goes back)",
+  notListed: "not listed by the server",
   noModelMatches: "No model matches that.",
   askModel: "Which model?",
 

@@ -96,7 +96,9 @@ export class Attachments {
 
   private async transcribe(data: Buffer, name: string, isOwn: boolean, run: Run): Promise<Piece> {
     const { agent, models } = this.core;
-    const words = await agent.budget.meter(run, "transcription", () => models.transcribe({ data, name }, run.signal));
+    const words = await agent.budget.meter(run, "transcription", (onUsage) =>
+      models.transcribe({ data, name }, run.signal, onUsage),
+    );
     if (!isOwn) return { said: outsideText("forwarded or quoted voice note", words), outside: true };
     return { note: "[A voice note, transcribed:]", said: words };
   }

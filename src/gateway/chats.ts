@@ -8,6 +8,9 @@ import type { Core } from "./core.ts";
 
 const CARRIED_MESSAGES = 6;
 const CARRIED_TOKENS_EACH = 100;
+const PREFERENCES = ["model", "effort", "voice"] as const;
+
+type Preference = (typeof PREFERENCES)[number];
 
 /** Which session, model and persona a chat has. */
 export class Chats {
@@ -40,7 +43,7 @@ export class Chats {
     store.lanes.setSession(item.lane, id);
     const model = new Conversation(store.sessions, id).prefix?.model;
     if (model && model !== models.nameOf({ model: this.modelOf(item) }))
-      this.setModel(item, model === models.nameOf({}) ? undefined : model);
+      this.choose(item, "model", model === models.nameOf({}) ? undefined : model);
   }
 
   /** The session itself ends when its last lane leaves it. */
@@ -57,26 +60,29 @@ export class Chats {
     });
   }
 
-  /** What `/model` chose here or in the surrounding chat, else what the settings give this chat. */
-  modelOf({ origin, message }: InboxItem): string | undefined {
-    const { store, people } = this.core;
+  /** What a command chose here, or in the surrounding chat. */
+  chosen({ origin, message }: InboxItem, what: Preference): string | undefined {
+    const { state } = this.core.store;
     const around = { channel: origin.channel, chat: message.parentChat ?? origin.chat };
-    return (
-      store.state.get(`model ${formatAddress(origin)}`) ??
-      store.state.get(`model ${formatAddress(around)}`) ??
-      people.chatSettings(origin.channel, message).model
-    );
+    return state.get(`${what} ${formatAddress(origin)}`) ?? state.get(`${what} ${formatAddress(around)}`);
   }
 
-  setModel({ origin }: InboxItem, model: string | undefined): void {
-    this.core.store.state.set(`model ${formatAddress(origin)}`, model);
+  choose({ origin }: InboxItem, what: Preference, value: string | undefined): void {
+    this.core.store.state.set(`${what} ${formatAddress(origin)}`, value);
+  }
+
+  /** What `/model` chose, else what the settings give this chat. */
+  modelOf(item: InboxItem): string | undefined {
+    return this.chosen(item, "model") ?? this.core.people.chatSettings(item.origin.channel, item.message).model;
   }
 
   /** `from` and `to` are addresses of whole chats. */
-  moveModel(from: string, to: string): void {
+  moveChoices(from: string, to: string): void {
     const { state } = this.core.store;
-    state.set(`model ${to}`, state.get(`model ${to}`) ?? state.get(`model ${from}`));
-    state.set(`model ${from}`, undefined);
+    for (const what of PREFERENCES) {
+      state.set(`${what} ${to}`, state.get(`${what} ${to}`) ?? state.get(`${what} ${from}`));
+      state.set(`${what} ${from}`, undefined);
+    }
   }
 
   private carryOver(from: Session, to: string): void {

@@ -140,6 +140,10 @@ export class Composer {
     const command = forwarded ? undefined : parseCommand(text);
     const shortcut = command && shortcutsOf(this.core, origin).find(({ name }) => sameName(name, command.name));
     if (shortcut) pieces.push({ note: shortcut.note(sessionId) });
+    else if (command)
+      pieces.push({
+        note: `[/${command.name} did not run as a command. If it was meant as one, say that nothing changed, and point to /help.]`,
+      });
     return [...pieces, forwarded ? { said: outsideText("forwarded message", text), outside: true } : { said: text }];
   }
 

@@ -230,7 +230,7 @@ export class Gateway {
     });
     store.db.transaction(() => {
       if (isNew) people.rememberMove(channel, from, to);
-      if (isNew) this.chats.moveModel(old, current);
+      if (isNew) this.chats.moveChoices(old, current);
       store.lanes.move(old, current);
       store.outbox.redirect({ channel, chat: from }, to);
     });

@@ -23,6 +23,7 @@ export const say = defineMessages("gateway", {
   approvalNeeded: "**Approval needed.** {reason}",
   howToAnswer: "Answer `/approve {id}` or `/deny {id}`.",
   howToAnswerAlways: "Answer `/approve {id}` or `/approve {id} always` or `/deny {id}`.",
+  notSpoken: "This could not be spoken. {problem}",
   onceButton: "Approve once",
   alwaysButton: "Always",
   denyButton: "Deny",

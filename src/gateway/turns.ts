@@ -13,6 +13,7 @@ import type { Core, TurnGuide } from "./core.ts";
 import { LiveView } from "./live.ts";
 import { say } from "./messages.ts";
 import { Slots } from "./slots.ts";
+import { spokenToo } from "./voice.ts";
 
 const CRASHES_AT_MOST = 3;
 const WAIT_FOR_REST_MS = 1000;
@@ -70,7 +71,9 @@ export class Turns {
     const outcome = await (crashes === CRASHES_AT_MOST - 1 ? this.lastTries.with(sessionId, signal, run) : run());
     const { items } = outcome;
     if (outcome.end === "shutdown") return { items: [], end: outcome.end };
-    this.conclude(first, outcome, guide);
+    const speaks = outcome.end === "answered" && items.some(isVoiceNote) && chats.chosen(first, "voice") === "on";
+    const spoken = speaks && (await spokenToo(this.core, outcome, first.origin, signal));
+    this.conclude(first, { ...outcome, ...spoken }, guide);
     this.counted.delete(first.id);
     const said = items.flatMap(({ message }) => (message.wake ? [] : message.text)).join("\n");
     setImmediate(() => events.emit("turnEnded", { outcome, origin: first.origin, said, model: chats.modelOf(first) }));
@@ -127,7 +130,7 @@ export class Turns {
         origin,
         sessionId,
         signal,
-        choice: { model },
+        choice: { model, effort: chats.chosen(first, "effort") },
         persona: people.chatSettings(origin.channel, message).persona,
         purse,
         recap,
@@ -172,6 +175,7 @@ export class Turns {
   }
 }
 
+const isVoiceNote = ({ message }: InboxItem): boolean => !!message.attachments?.some(({ kind }) => kind === "voice");
 const isUnasked = (items: InboxItem[]): boolean => items.every(({ message }) => message.wake);
 const isAwaited = (items: InboxItem[]): boolean => items.some(({ message: { wake } }) => !wake || wake.isAwaited);
 

@@ -3,7 +3,7 @@ import { repairCalls } from "./calls.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { endless, explain, Fault, refusal, silence } from "./faults.ts";
 import { say } from "./messages.ts";
-import { priced } from "./price.ts";
+import { priced, priceOf } from "./price.ts";
 import { type PromptOptions, toPrompt } from "./prompt.ts";
 import { anthropic } from "./protocols/anthropic.ts";
 import { chat } from "./protocols/chat.ts";
@@ -104,10 +104,11 @@ async function toReply(draft: Draft, usage: Usage, request: ModelRequest, endpoi
   return { text, calls, ...(native && { native }), model, usage, cutOff };
 }
 
-function longestReply({ endpoint: { entry }, contextLength }: PromptOptions, { allowance }: CallOptions): number {
+function longestReply({ endpoint, contextLength }: PromptOptions, { allowance }: CallOptions): number {
   const { tokens = Infinity, usd = Infinity } = allowance?.() ?? {};
-  const affordable = Math.min(tokens, entry.price?.output ? (usd / entry.price.output) * 1e6 : Infinity);
-  const allowed = Math.max(REPLY_TOKENS.most, entry.max_output_tokens ?? 0);
+  const price = priceOf(endpoint)?.output;
+  const affordable = Math.min(tokens, price ? (usd / price) * 1e6 : Infinity);
+  const allowed = Math.max(REPLY_TOKENS.most, endpoint.entry.max_output_tokens ?? 0);
   return Math.min(contextLength, allowed, Math.max(affordable, REPLY_TOKENS.least));
 }
 

@@ -2,6 +2,7 @@
 import { unlessAborted } from "../base/abort.ts";
 import { type Endpoint, identityOf, problemOf } from "./endpoint.ts";
 import { ask, urlOf } from "./http.ts";
+import { listingOf } from "./listings.ts";
 import { llamaCppFacts, lmStudioFacts, ollamaFacts } from "./local.ts";
 import type { Verdicts } from "./omissions.ts";
 import { tokensIn } from "./price.ts";
@@ -14,21 +15,23 @@ const ASK_AGAIN_MS = { local: 60_000, remote: 6 * 3_600_000 };
 /** A smaller figure is no context length, and would leave no room for any turn. */
 const LEAST_CONTEXT = 256;
 
-interface Listed {
+export interface Listed {
   id: string;
   context_length?: number;
   context_window?: number;
   max_model_len?: number;
   max_input_tokens?: number;
   meta?: { n_ctx?: number };
-  architecture?: { input_modalities?: string[] };
+  architecture?: { input_modalities?: string[]; output_modalities?: string[] };
+  /** OpenRouter's, in USD per token. */
+  pricing?: { prompt?: unknown; completion?: unknown };
 }
 
 /** As a ChatGPT plan lists its models. */
 type OfPlan = Omit<Listed, "id"> & { slug: string; visibility?: string };
 
-export async function listed(endpoint: Endpoint, signal: AbortSignal): Promise<Listed[]> {
-  const url = urlOf(endpoint, endpoint.api === "anthropic" ? "/models?limit=1000" : "/models");
+export async function listed(endpoint: Endpoint, signal: AbortSignal, query = ""): Promise<Listed[]> {
+  const url = urlOf(endpoint, endpoint.api === "anthropic" ? "/models?limit=1000" : `/models${query}`);
   const body = await ask<{ data?: Listed[] | null; models?: OfPlan[] } | Listed[]>(endpoint, url, signal);
   const ofPlan = (models: OfPlan[] = []): Listed[] =>
     models.flatMap((model) => (model.visibility === "list" ? { ...model, id: model.slug } : []));
@@ -84,8 +87,10 @@ export class Catalog {
     }
     const stated = set ?? known.told.contextLength;
     const learned = lengthIn(known.learned.contextLength);
+    // A plan may allow less than the model has.
+    const inSnapshot = endpoint.provider.plan ? undefined : listingOf(endpoint)?.context;
     const contextLength = Math.min(
-      stated ?? learned ?? assumed,
+      stated ?? learned ?? inSnapshot ?? assumed,
       learned ?? Infinity,
       known.told.mostContext ?? Infinity,
     );
@@ -94,7 +99,8 @@ export class Catalog {
 
   seesImages(endpoint: Endpoint): boolean {
     const { told, learned } = this.about(endpoint);
-    return learned.seesImages ?? endpoint.entry.vision ?? told.seesImages ?? endpoint.provider.seesImages ?? true;
+    const assumed = listingOf(endpoint)?.sees ?? endpoint.provider.seesImages ?? true;
+    return learned.seesImages ?? endpoint.entry.vision ?? told.seesImages ?? assumed;
   }
 
   learn(endpoint: Endpoint, facts: Facts): void {

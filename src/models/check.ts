@@ -15,8 +15,9 @@ export const modelProblems: Check = ({ model, fallback_models, auxiliary }) => {
       const message = String(say.unknownProvider({ nearest, names: names.join(", ") }));
       return [{ path: [...path, "provider"], message }];
     }
-    if (entry.provider !== "custom" || withConnection(entry, model).base_url) return [];
-    return [{ path: [...path, "provider"], message: String(say.customNeedsAddress()) }];
+    if (providerNamed(entry.provider)?.baseUrl || withConnection(entry, model).base_url) return [];
+    const message = String(entry.provider === "azure" ? say.azureNeedsAddress() : say.customNeedsAddress());
+    return [{ path: [...path, "provider"], message }];
   };
   return [
     ...problemsOf(["model"], model),

@@ -42,13 +42,13 @@ export function toEndpoint(settings: Settings, entry: Entry, setting: string): E
   const provider: Provider = isOllamaByAnotherName(entry)
     ? providers.ollama
     : (providerNamed(providerName) ?? providers.custom);
-  const api = entry.api ?? provider.api ?? "chat";
+  const id = entry.model ?? provider.defaultModel ?? "";
+  const api = entry.api ?? forModel(provider, id).api ?? "chat";
   const key = (entry.api_key || settings.variable(provider.keyVariable ?? ""))?.trim();
   const login = !key && SIGN_INS.includes(providerName) ? loginTo(settings, providerName) : undefined;
   const loginUrl = login?.url;
   const given = entry.base_url ?? loginUrl ?? localAddress(settings, providerName) ?? provider.baseUrl ?? "";
   const address = given.replace(/\/+$/, "");
-  const id = entry.model ?? provider.defaultModel ?? "";
   return {
     name: `${providerName}:${id}`,
     id,

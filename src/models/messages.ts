@@ -15,6 +15,7 @@ export const say = defineMessages("models", {
     "Set auxiliary.{task} in config.yaml.",
   ],
   unknownProvider: "is not a known provider. Did you mean {nearest}? The providers are {names}",
+  azureNeedsAddress: "is azure, which needs base_url, such as https://NAME.openai.azure.com/openai/v1",
   customNeedsAddress: "is custom, which needs base_url, such as http://host:8000/v1",
   refused: ["{name} declined to answer that.", "Put it another way, or take it back with /undo."],
   silent: [
@@ -54,6 +55,10 @@ export const say = defineMessages("models", {
   outOfOutput: ["{name} used up its output before it answered.", "Raise {setting}.max_output_tokens, or ask for less."],
   empty: ["{name} sent an empty reply.", "Try again, or choose another model with /model."],
   noMedia: ["{name} sent no {task}.", "Check auxiliary.{task}."],
+  notListed: "The server has no model {name}. The nearest that it lists is {nearest}.",
+  doesNotChat: "{name} is not a chat model.",
+  retires: "{name} {isPast, select, true {was retired} other {retires}} on {date}. Choose another model.",
+  retiresFor: "{name} {isPast, select, true {was retired} other {retires}} on {date}. Its successor is {successor}.",
   fallbackFailed: "Fallback: {problem}",
   usingFallback: "Using the fallback model {name} for now. {cause}",
 });

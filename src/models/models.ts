@@ -5,7 +5,9 @@ import { isAhead } from "../base/time.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Image } from "../store/transcript.ts";
 import { Catalog } from "./catalog.ts";
-import { chainFor, connectionProblem, type Endpoint, identityOf, mainEndpoint, problemOf } from "./endpoint.ts";
+import { objectionTo } from "./choices.ts";
+import { withEffort } from "./effort.ts";
+import { chainFor, type Endpoint, identityOf, mainEndpoint, problemOf } from "./endpoint.ts";
 import { embed, generateImage, type MediaFile, speak, transcribe } from "./media.ts";
 import { say } from "./messages.ts";
 import { listModels } from "./query.ts";
@@ -67,7 +69,8 @@ export class Models {
       const isFallback = endpoint !== chosen;
       if (isFallback && !problemOf(endpoint)) this.announce(chosen, endpoint, options);
       const hasFallback = line.slice(errors.size + 1).some((next) => !problemOf(next));
-      const asking = { settings, log, catalog, endpoint, isFallback, hasFallback, describe };
+      const asked = isFallback || options.choice.task ? endpoint : withEffort(endpoint, options.choice.effort);
+      const asking = { settings, log, catalog, endpoint: asked, isFallback, hasFallback, describe };
       const outcome = await askModel(request, options, asking);
       if (!(outcome instanceof ModelError)) {
         this.outages.delete(identityOf(endpoint));
@@ -112,10 +115,10 @@ export class Models {
     return problemOf(mainEndpoint(this.settings))?.text;
   }
 
-  /** Throws, saying what to set, if this model's provider lacks its key or address. */
-  requireConnection(model: string): void {
-    const problem = connectionProblem(chainFor(this.settings, { model })[0]);
-    if (problem) throw new UserError(problem.text);
+  /** Throws, saying why, if a job should not be given this model. */
+  async requireKnown(model: string | undefined, signal: AbortSignal): Promise<void> {
+    const objection = model && (await objectionTo(this.settings, model, signal));
+    if (objection) throw new UserError(objection);
   }
 
   /** The main provider's model ids. */
@@ -123,16 +126,16 @@ export class Models {
     return listModels(this.settings, this.settings.config.model, signal);
   }
 
-  transcribe(audio: MediaFile, signal: AbortSignal): Promise<string> {
-    return transcribe(this.settings, audio, signal);
+  transcribe(audio: MediaFile, signal: AbortSignal, onUsage?: CallOptions["onUsage"]): Promise<string> {
+    return transcribe(this.settings, audio, signal, onUsage);
   }
 
-  speak(text: string, signal: AbortSignal): Promise<MediaFile> {
-    return speak(this.settings, text, signal);
+  speak(text: string, signal: AbortSignal, onUsage?: CallOptions["onUsage"]): Promise<MediaFile> {
+    return speak(this.settings, text, signal, onUsage);
   }
 
-  generateImage(prompt: string, signal: AbortSignal): Promise<MediaFile> {
-    return generateImage(this.settings, prompt, signal);
+  generateImage(prompt: string, signal: AbortSignal, onUsage?: CallOptions["onUsage"]): Promise<MediaFile> {
+    return generateImage(this.settings, prompt, signal, onUsage);
   }
 
   embed(texts: string[], signal: AbortSignal, onUsage?: CallOptions["onUsage"]): Promise<number[][]> {

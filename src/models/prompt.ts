@@ -22,7 +22,7 @@ const UNANSWERED: Turn = { role: "assistant", text: "[No answer.]", calls: [] };
 export function toPrompt({ system, tools, messages, cacheKey }: ModelRequest, promptOptions: PromptOptions): Prompt {
   const { api, provider } = promptOptions.endpoint;
   const ids = new Map<string, string>();
-  const idFor = provider.numbersCalls && api === "chat" ? numberedIds() : portableId;
+  const idFor = provider.shortensCalls ? shortId : provider.numbersCalls && api === "chat" ? numberedIds() : portableId;
   const turns: Turn[] = [];
   for (const message of messages) {
     const last = turns.at(-1);
@@ -51,6 +51,9 @@ export function toPrompt({ system, tools, messages, cacheKey }: ModelRequest, pr
   const session = provider.sessionField ? { [provider.sessionField]: cacheKey } : undefined;
   return { system: system.toWellFormed(), tools: specs, turns, session };
 }
+
+const shortId = ({ id }: { id: string }): string =>
+  /^[a-z\d]{9}$/i.test(id) ? id : createHash("sha256").update(id).digest("hex").slice(0, 9);
 
 function replayed(native: Native, { endpoint, omitsReasoning }: PromptOptions): unknown {
   const { name, api, provider } = endpoint;

@@ -17,6 +17,14 @@ interface Quirks {
   foreignCallExtra?: object;
   /** Call ids must read `functions.NAME:NUMBER`, or the model soon stops calling tools. */
   numbersCalls?: boolean;
+  /** Call ids must be nine letters or digits. */
+  shortensCalls?: boolean;
+  /** Chat Completions reports usage unasked, and refuses `stream_options`. */
+  refusesStreamOptions?: boolean;
+  /** The field of Chat Completions that turns reasoning on and off. */
+  thinkingSwitch?: "thinking" | "enable_thinking";
+  /** Takes the place of the address's closing `/v1` in requests for a reply. */
+  route?: string;
   /** Only what is marked is cached. */
   needsCacheMarks?: boolean;
   /** Of Chat Completions. Default: `max_tokens`. */
@@ -28,7 +36,7 @@ interface Quirks {
 }
 
 /** For the models whose ids match. */
-type ByModel = [RegExp, Quirks & { contextLength?: number }][];
+type ByModel = [RegExp, Quirks & { api?: Api }][];
 
 export interface Provider extends Quirks {
   label: string;
@@ -41,7 +49,15 @@ export interface Provider extends Quirks {
   /** Default: chat. */
   api?: Api;
   defaultModel?: string;
-  /** Assumed when neither the settings nor the provider give one. */
+  /** Its name in the snapshot. */
+  listedAs?: string;
+  /** Its list of models leaves out `some` that the snapshot knows, or says nothing of the ids that it takes. */
+  listOmits?: "some" | "any";
+  /** An id may end in a variant, such as `:nitro`, that is not listed. */
+  hasVariants?: boolean;
+  /** Makes its list hold the models that do not chat too. */
+  fullListQuery?: string;
+  /** Assumed when neither the settings, the provider nor the snapshot give one. */
   contextLength: number;
   /** Where the provider tells a model's context length. */
   contextSource?: "models" | "ollama" | "llama.cpp" | "lmstudio";
@@ -79,10 +95,13 @@ const OPENAI_MEDIA = {
 
 const QWEN = {
   keyVariable: "DASHSCOPE_API_KEY",
-  defaultModel: "qwen-plus",
+  defaultModel: "qwen3.7-plus",
+  listedAs: "dashscope",
+  listOmits: "some",
+  thinkingSwitch: "enable_thinking",
   contextLength: 128_000,
   media: { embedding: "text-embedding-v4" },
-};
+} as const;
 
 /** A first run takes the first one whose key it finds. */
 export const providers = {
@@ -103,6 +122,8 @@ export const providers = {
     contextLength: 128_000,
     contextSource: "models",
     keyPath: "/key",
+    hasVariants: true,
+    fullListQuery: "?output_modalities=all",
     sessionField: "session_id",
     byModel: [[/anthropic\//, { needsCacheMarks: true }]],
     speechFormat: "mp3",
@@ -117,6 +138,7 @@ export const providers = {
     label: "OpenAI",
     baseUrl: "https://api.openai.com/v1",
     keyVariable: "OPENAI_API_KEY",
+    listedAs: "openai",
     api: "responses",
     defaultModel: "gpt-5.4-mini",
     contextLength: 272_000,
@@ -129,6 +151,7 @@ export const providers = {
     label: "Anthropic",
     baseUrl: "https://api.anthropic.com/v1",
     keyVariable: "ANTHROPIC_API_KEY",
+    listedAs: "anthropic",
     api: "anthropic",
     defaultModel: "claude-sonnet-4-6",
     contextLength: 200_000,
@@ -138,6 +161,7 @@ export const providers = {
     label: "Gemini",
     baseUrl: "https://generativelanguage.googleapis.com/v1beta/openai",
     keyVariable: "GEMINI_API_KEY",
+    listedAs: "gemini",
     defaultModel: "gemini-flash-latest",
     contextLength: 1_000_000,
     listPrefix: "models/",
@@ -150,9 +174,11 @@ export const providers = {
     label: "DeepSeek",
     baseUrl: "https://api.deepseek.com",
     keyVariable: "DEEPSEEK_API_KEY",
+    listedAs: "deepseek",
     defaultModel: "deepseek-flash",
     contextLength: 1_000_000,
     blankReasoning: "",
+    thinkingSwitch: "thinking",
   },
   qwen: { ...QWEN, label: "Qwen", baseUrl: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1" },
   "qwen-cn": { ...QWEN, label: "Qwen (China)", baseUrl: "https://dashscope.aliyuncs.com/compatible-mode/v1" },
@@ -160,6 +186,7 @@ export const providers = {
     label: "Groq",
     baseUrl: "https://api.groq.com/openai/v1",
     keyVariable: "GROQ_API_KEY",
+    listedAs: "groq",
     defaultModel: "openai/gpt-oss-120b",
     contextLength: 128_000,
     contextSource: "models",
@@ -170,17 +197,73 @@ export const providers = {
     label: "xAI",
     baseUrl: "https://api.x.ai/v1",
     keyVariable: "XAI_API_KEY",
+    listedAs: "xai",
     defaultModel: "grok-4.3",
     contextLength: 128_000,
-    byModel: [[/^grok-4\.3/, { contextLength: 1_000_000 }]],
   },
   moonshot: {
     label: "Moonshot",
     baseUrl: "https://api.moonshot.ai/v1",
     keyVariable: "MOONSHOT_API_KEY",
+    listedAs: "moonshot",
     defaultModel: "kimi-k2.6",
     contextLength: 256_000,
     blankReasoning: " ",
+    thinkingSwitch: "thinking",
+  },
+  zai: {
+    label: "Z.AI",
+    baseUrl: "https://api.z.ai/api/paas/v4",
+    keyVariable: "ZAI_API_KEY",
+    listedAs: "zai",
+    listOmits: "some",
+    defaultModel: "glm-5.3",
+    contextLength: 128_000,
+    thinkingSwitch: "thinking",
+  },
+  minimax: {
+    label: "MiniMax",
+    baseUrl: "https://api.minimax.io/anthropic/v1",
+    keyVariable: "MINIMAX_API_KEY",
+    listedAs: "minimax",
+    api: "anthropic",
+    defaultModel: "MiniMax-M3",
+    contextLength: 200_000,
+  },
+  mistral: {
+    label: "Mistral",
+    baseUrl: "https://api.mistral.ai/v1",
+    keyVariable: "MISTRAL_API_KEY",
+    listedAs: "mistral",
+    defaultModel: "mistral-large-latest",
+    contextLength: 128_000,
+    refusesReasoning: true,
+    refusesStreamOptions: true,
+    shortensCalls: true,
+    media: { transcription: "voxtral-mini-transcribe-latest", embedding: "mistral-embed" },
+  },
+  azure: {
+    label: "Azure OpenAI",
+    keyVariable: "AZURE_OPENAI_API_KEY",
+    listedAs: "azure",
+    // A model goes by the name of the owner's deployment.
+    listOmits: "any",
+    api: "responses",
+    contextLength: 128_000,
+    refusesReasoning: true,
+    outputLimitField: "max_completion_tokens",
+  },
+  bedrock: {
+    label: "Amazon Bedrock",
+    baseUrl: "https://bedrock-mantle.us-east-1.api.aws/v1",
+    keyVariable: "AWS_BEARER_TOKEN_BEDROCK",
+    listedAs: "bedrock_mantle",
+    defaultModel: "openai.gpt-oss-120b",
+    contextLength: 128_000,
+    byModel: [
+      [/^anthropic\./, { api: "anthropic", route: "/anthropic/v1" }],
+      [/^(openai\.gpt-(?!oss)|google\.gemma-4|xai\.)/, { api: "responses", route: "/openai/v1" }],
+    ],
   },
   ollama: {
     label: "Ollama",
@@ -199,6 +282,7 @@ export const providers = {
     local: true,
     contextLength: 32_768,
     contextSource: "llama.cpp",
+    listOmits: "any",
   },
   lmstudio: {
     label: "LM Studio",
@@ -220,6 +304,7 @@ export const providers = {
     label: "Another compatible server",
     contextLength: 128_000,
     contextSource: "models",
+    listOmits: "some",
     // Servers of speech keep OpenAI's first names for whatever model they run.
     media: { ...OPENAI_MEDIA, transcription: "whisper-1", speech: "tts-1" },
   },

@@ -1,7 +1,7 @@
 import { pause, withDeadline } from "../base/abort.ts";
 import { toTimerMs } from "../base/duration.ts";
 import type { Settings } from "../config/settings.ts";
-import { listed } from "./catalog.ts";
+import { type Listed, listed } from "./catalog.ts";
 import { connectionProblem, type Endpoint, type Entry, toEndpoint } from "./endpoint.ts";
 import { explain, silence } from "./faults.ts";
 import { send } from "./http.ts";
@@ -33,21 +33,28 @@ export function query<Result>(
   });
 }
 
-/** The ids of a provider's models. The entry need not be saved: a bad key throws a `ModelError` with "auth". */
-export async function listModels(
+/** A provider's models. The entry need not be saved: a bad key throws a `ModelError` with "auth". */
+export async function modelsAt(
   settings: Settings,
   entry: Entry,
   signal: AbortSignal,
   setting = "model",
-): Promise<string[]> {
-  const found = toEndpoint(settings, entry, setting);
+): Promise<Listed[]> {
+  // One model may have a protocol of its own, but the list is the provider's.
+  const found = toEndpoint(settings, { ...entry, model: undefined }, setting);
   const endpoint = { ...found, name: found.entry.base_url ? "the model server" : found.provider.label };
   const problem = connectionProblem(found);
   if (problem) throw problem;
-  const list = async (signal: AbortSignal): Promise<string[]> => {
-    const { keyPath, listPrefix = "" } = found.provider;
+  const list = async (signal: AbortSignal): Promise<Listed[]> => {
+    const { keyPath, listPrefix = "", fullListQuery } = found.provider;
     if (keyPath) await (await send(found, found.baseUrl + keyPath, { signal })).text();
-    return (await listed(found, signal)).map(({ id }) => id.replace(listPrefix, ""));
+    return (await listed(found, signal, setting.startsWith("auxiliary") ? fullListQuery : "")).map((model) => ({
+      ...model,
+      id: model.id.replace(listPrefix, ""),
+    }));
   };
   return query(settings, endpoint, signal, list, LIST_MS);
 }
+
+export const listModels = async (...args: Parameters<typeof modelsAt>): Promise<string[]> =>
+  (await modelsAt(...args)).map(({ id }) => id);

@@ -12,6 +12,8 @@ export interface Choice {
   model?: string;
   /** Wins over `model` when that task has a model of its own. */
   task?: AuxiliaryTask;
+  /** A chat's own `reasoning_effort`. Tasks and fallbacks keep theirs. */
+  effort?: string;
   /** Ask this model alone, with no fallback. */
   only?: boolean;
 }
@@ -46,6 +48,8 @@ export interface Usage {
   outputTokens: number;
   /** Undefined when the price is unknown. */
   usd?: number;
+  /** `usd` is a cautious guess. */
+  isEstimate?: boolean;
 }
 
 /** Has text, calls or both. Reasoning is never in `text`. */

@@ -14,6 +14,7 @@ export interface UsageRecord {
   cachedTokens: number;
   outputTokens: number;
   usd?: number;
+  isEstimate?: boolean;
 }
 
 export const USAGE_GROUPS = ["day", "chat", "job", "model"] as const;
@@ -24,26 +25,36 @@ export interface UsageTotal {
   calls: number;
   /** Calls whose price is unknown, and which `usd` therefore leaves out. */
   unpricedCalls: number;
+  /** Calls that `usd` has at a cautious guess. */
+  estimatedCalls: number;
   inputTokens: number;
   cachedTokens: number;
   outputTokens: number;
   usd: number;
 }
 
-export const UNUSED = { calls: 0, unpricedCalls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, usd: 0 };
+export const UNUSED = {
+  calls: 0,
+  unpricedCalls: 0,
+  estimatedCalls: 0,
+  inputTokens: 0,
+  cachedTokens: 0,
+  outputTokens: 0,
+  usd: 0,
+};
 export const EVERYONE = "";
 
 export class UsageTable {
   constructor(private readonly db: Database) {}
 
-  add(record: UsageRecord, payers: string[]): void {
+  add({ isEstimate, ...record }: UsageRecord, payers: string[]): void {
     const usd = record.usd ?? 0;
     this.db.run(
-      `INSERT INTO usage VALUES (:day, :chat, :job, :model, 1, :unpriced, :inputTokens, :cachedTokens, :outputTokens, :usd)
+      `INSERT INTO usage VALUES (:day, :chat, :job, :model, 1, :unpriced, :inputTokens, :cachedTokens, :outputTokens, :usd, :estimated)
        ON CONFLICT DO UPDATE SET calls = calls + 1, unpricedCalls = unpricedCalls + :unpriced, usd = usd + :usd,
          inputTokens = inputTokens + :inputTokens, cachedTokens = cachedTokens + :cachedTokens,
-         outputTokens = outputTokens + :outputTokens`,
-      { ...record, usd, unpriced: record.usd === undefined ? 1 : 0 },
+         outputTokens = outputTokens + :outputTokens, estimatedCalls = estimatedCalls + :estimated`,
+      { ...record, usd, unpriced: record.usd === undefined ? 1 : 0, estimated: isEstimate ? 1 : 0 },
     );
     for (const payer of payers)
       this.db.run(
@@ -61,7 +72,7 @@ export class UsageTable {
   totals(group: UsageGroup, sinceDay: string, chat?: string): UsageTotal[] {
     return this.db.all(
       `SELECT ${group} AS name, sum(calls) AS calls, sum(unpricedCalls) AS unpricedCalls, sum(inputTokens) AS inputTokens,
-         sum(cachedTokens) AS cachedTokens, sum(outputTokens) AS outputTokens, sum(usd) AS usd
+         sum(cachedTokens) AS cachedTokens, sum(outputTokens) AS outputTokens, sum(usd) AS usd, sum(estimatedCalls) AS estimatedCalls
        FROM usage WHERE day >= ? AND chat = coalesce(?, chat) AND ${group} != '' GROUP BY 1
        ORDER BY ${group === "day" ? "1 DESC" : "7 DESC, 4 DESC"}`,
       ...[sinceDay, chat],
@@ -69,8 +80,10 @@ export class UsageTable {
   }
 }
 
-export function formatCost({ usd, calls, unpricedCalls }: Pick<UsageTotal, "usd" | "calls" | "unpricedCalls">): string {
-  const known = `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+type Cost = Pick<UsageTotal, "usd" | "calls" | "unpricedCalls"> & { estimatedCalls?: number };
+
+export function formatCost({ usd, calls, unpricedCalls, estimatedCalls }: Cost): string {
+  const known = `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}${estimatedCalls ? " (estimate)" : ""}`;
   if (unpricedCalls === 0) return known;
   return unpricedCalls === calls ? "unknown" : `${known} + unknown`;
 }

@@ -70,7 +70,7 @@ describe.skipIf(missing("bwrap"))("an untrusted group", () => {
 
   test("keeps its memory, folder, model, history and jobs as a supergroup", async () => {
     const { use, inGroup, telegram, store, model, posts, jobs } = await start();
-    await inGroup("/model other-model");
+    await inGroup("/model other-model anyway");
     await use("cronjob", { action: "create", name: "bins", schedule: "in 9h", reminder: "Bins" });
     await use("memory", { action: "add", content: "We meet on Fridays." });
     await use("write_file", { path: "plan.txt", content: "A picnic" });

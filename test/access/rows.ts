@@ -52,6 +52,8 @@ export const commandRows = [
   ["/undo", "runs runs runs"],
   ["/compact", "runs runs runs"],
   ["/model", "runs refused runs"],
+  ["/think", "runs refused runs"],
+  ["/voice", "runs refused runs"],
   ["/continue list", "sees runs runs"],
   ["/link", "runs refused runs"],
   ["/stop", "runs runs runs"],

@@ -43,7 +43,7 @@ const other = fc.constantFrom(
   "/retry",
   "/new",
   "/compact",
-  "/model other",
+  "/model other anyway",
   "/model default",
   "restart",
   "MEMORY.md",
@@ -127,7 +127,7 @@ async function play({ api, contextLength, actions }) {
       const { kind } = action;
       script = [];
       since.push(kind);
-      if (kind.startsWith("/model")) chosen = kind.endsWith("other") ? "other" : "test-model";
+      if (kind.startsWith("/model")) chosen = kind.includes("other") ? "other" : "test-model";
       if (kind === "turn") await takeTurn(action);
       else if (kind === "restart") await restart();
       else if (kind.startsWith("/")) limpet.say(kind);
@@ -147,7 +147,7 @@ const NOTHING_KEPT = {
   api: "chat",
   contextLength: 8192,
   actions: [
-    { kind: "/model other" },
+    { kind: "/model other anyway" },
     { kind: "turn", steps: [["large"], ["large"]], ending: "answer" },
     { kind: "turn", steps: [["large", "memory"]], ending: "answer", cut: { during: "model", by: "stop" } },
     { kind: "turn", steps: [], ending: "answer" },

@@ -178,7 +178,7 @@ test("limpet usage gives tokens, cache hits and cost by day, chat, job and model
   model.respondWith(() => ({ text: "ok", usage: { input: 100_000, cached: 60_000, output: 1000 } }));
   await bot.ask(telegram, "hello", "ok");
   await runJob("rounds");
-  await bot.ask(telegram, "/model unpriced", "unpriced");
+  await bot.ask(telegram, "/model unpriced anyway", "unpriced");
   await bot.ask(telegram, "hello", "ok");
 
   const by = async (group) => JSON.parse((await bot.run("usage", "--by", group, "--json")).stdout);

@@ -54,11 +54,12 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     await terminal.pick("Who provides", "Another compatible server");
     await terminal.answer("address", model.url);
     await terminal.answer("API key", MODEL_KEY);
-    await terminal.answer("Which model");
+    await terminal.answer("Which model", "not-in-its-list");
     await terminal.asks("free services");
     terminal.type("n");
     await terminal.pick("Where do you want", "Feishu or Lark");
     expect(configOf(home).web.keyless).toBe(false);
+    expect(configOf(home).model.default).toBe("not-in-its-list");
     await terminal.pick("How do you want", "Make a new bot");
     await terminal.sees(/█.*Scan this/s);
     feishu.scanned = "lark";

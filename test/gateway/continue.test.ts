@@ -12,7 +12,7 @@ async function startBoth() {
 
 test("a conversation follows a linked person with its prefix intact, and each answer goes where it was asked", async () => {
   const { telegram, slack, bot, requestFor } = await startBoth();
-  await bot.ask(telegram, "/model other", "other");
+  await bot.ask(telegram, "/model other anyway", "other");
   await bot.ask(telegram, "begun here", "ok");
   await bot.ask(slack, "/continue", "no other conversation");
 

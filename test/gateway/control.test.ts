@@ -108,7 +108,7 @@ test("/model holds for one chat, across a restart", async () => {
   const bot = await startLimpet({ platforms: [telegram] });
   bot.model.respondWith((request) => `I am ${request.model}`);
   await bot.ask(telegram, "/model anthropic:x", "needs a key");
-  await bot.ask(telegram, "/model other", "custom:other");
+  await bot.ask(telegram, "/model other anyway", "custom:other");
   await bot.stop();
   await bot.start();
   await bot.ask(telegram, "who?", "I am other");

@@ -109,10 +109,10 @@ describe("an older home's settings", () => {
   });
 
   test("a fallback with no provider here, or with no key, is named", async () => {
-    const model = { primary: "openai/gpt", fallbacks: ["bedrock/big", "google/gemini-pro"] };
+    const model = { primary: "openai/gpt", fallbacks: ["cohere/big", "google/gemini-pro"] };
     const { config, left } = await take(withDefaults({ model }));
     expect(config.fallback_models).toEqual([{ provider: "gemini", model: "gemini-pro" }]);
-    expect(left["Model bedrock/big"]).toContain('no provider "bedrock"');
+    expect(left["Model cohere/big"]).toContain('no provider "cohere"');
     expect(left["Access to gemini"]).toContain("GEMINI_API_KEY");
   });
 

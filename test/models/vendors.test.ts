@@ -54,7 +54,8 @@ test.each([
     { upstream_inference_cost: null, upstream_inference_prompt_cost: 9, upstream_inference_completions_cost: 0.5 },
     9.75,
   ],
-  [{}, undefined],
+  // The cautious price, since the fee alone would be too little.
+  [{}, 0.00007],
 ])("OpenRouter: with the owner's own key, %j costs %s", async (cost_details, usd) => {
   const usage = { prompt_tokens: 9, completion_tokens: 1, cost: 0.25, is_byok: true, cost_details };
   expect((await exchange("openrouter", [{ ...chunk({ content: "Hi" }), usage }])).reply.usage.usd).toBe(usd);

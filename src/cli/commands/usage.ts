@@ -46,4 +46,5 @@ const toJson = (group: UsageGroup, total: UsageTotal) => ({
   output_tokens: total.outputTokens,
   usd: total.unpricedCalls === total.calls ? null : total.usd,
   unpriced_calls: total.unpricedCalls,
+  estimated_calls: total.estimatedCalls,
 });

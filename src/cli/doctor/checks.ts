@@ -10,8 +10,9 @@ import { withoutLogin } from "../../base/proxy-address.ts";
 import { attempt } from "../../console/findings.ts";
 import { claimBot } from "../../gateway/bots.ts";
 import { passiveHost } from "../../gateway/channels.ts";
-import { type Entry, withConnection } from "../../models/endpoint.ts";
-import { listModels } from "../../models/query.ts";
+import { absenceOf, retirementOf } from "../../models/choices.ts";
+import { type Entry, endpointAt, mainEndpoint } from "../../models/endpoint.ts";
+import { modelsAt } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { say } from "../messages.ts";
@@ -22,29 +23,32 @@ const MODEL_WITHIN_MS = 120_000;
 const ROOMY_CONTEXT_TOKENS = 16_000;
 
 /** Asks a question, since a provider lists its models for an account that has no credit too. */
-export function checkModel({ models, agent }: App): Promise<Finding[]> {
+export function checkModel({ models, agent, settings }: App): Promise<Finding[]> {
   const check = async (signal: AbortSignal): Promise<Finding[]> => {
     const choice = { only: true };
     await agent.ask("Reply with the word OK.", { origin: TERMINAL_ORIGIN, signal, choice });
     const { name, contextLength } = await models.describe(choice, signal);
     const text = say.modelAnswers({ name, tokens: contextLength.toLocaleString("en-US") });
-    const fix = say.smallContext();
-    return [{ ok: true, text, fix: contextLength < ROOMY_CONTEXT_TOKENS ? fix : undefined }];
+    const fix = contextLength < ROOMY_CONTEXT_TOKENS ? say.smallContext() : undefined;
+    return [{ ok: true, text, fix: retirementOf(mainEndpoint(settings)) ?? fix }];
   };
   return attempt(say.chooseAnotherModel(), check, MODEL_WITHIN_MS);
 }
 
-/** Fallbacks and auxiliary models may speak or draw, so only their address and key are tried. */
+/** Fallbacks and auxiliary models may speak or draw, so their address and key are tried, and their ids looked up. */
 export async function checkOtherModels({ settings }: App): Promise<Finding[]> {
-  const { model, fallback_models, auxiliary } = settings.config;
+  const { fallback_models, auxiliary } = settings.config;
   const check = (setting: string, entry: Entry): Promise<Finding[]> =>
     attempt(say.checkSetting({ setting }), async (signal) => {
+      const endpoint = endpointAt(settings, entry, setting);
+      const fix = retirementOf(endpoint);
       try {
-        await listModels(settings, withConnection(entry, model), signal, setting);
-        return [{ ok: true, text: say.serverAnswers({ setting, model: entry.model ?? "" }) }];
+        const absence = absenceOf(endpoint, await modelsAt(settings, endpoint.entry, signal, setting));
+        if (absence) return [{ ok: false, text: absence, fix: joined([fix, say.checkSetting({ setting })], " ") }];
+        return [{ ok: true, text: say.serverAnswers({ setting, model: endpoint.id }), fix }];
       } catch (error) {
         if (!(error instanceof ModelError && error.failure === "unknown-model")) throw error;
-        return [{ ok: true, text: say.serverHasNoList({ setting }) }];
+        return [{ ok: true, text: say.serverHasNoList({ setting }), fix }];
       }
     });
   const checks = [

@@ -87,12 +87,21 @@ export async function* tryModel(cli: Cli, real: App): AsyncGenerator<Finding> {
       );
       const seconds = Math.round((Date.now() - startedMs) / 1000);
       const text = say.liveCost({ seconds, calls: total.calls, input, output, cost: formatCost(total) });
-      yield { ok: true, text, fix: total.unpricedCalls > 0 ? say.setPrice() : undefined };
+      yield { ok: true, text, fix: total.unpricedCalls + total.estimatedCalls > 0 ? say.setPrice() : undefined };
     }
   } finally {
-    for (const { name, inputTokens, cachedTokens, outputTokens, usd, calls, unpricedCalls } of totals()) {
+    for (const {
+      name,
+      inputTokens,
+      cachedTokens,
+      outputTokens,
+      usd,
+      calls,
+      unpricedCalls,
+      estimatedCalls,
+    } of totals()) {
       const usage = { inputTokens, cachedTokens, outputTokens, usd: unpricedCalls < calls ? usd : undefined };
-      real.agent.budget.record({ origin: TERMINAL_ORIGIN }, name, usage);
+      real.agent.budget.record({ origin: TERMINAL_ORIGIN }, name, { ...usage, isEstimate: estimatedCalls > 0 });
     }
     await app.close();
   }

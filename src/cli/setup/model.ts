@@ -120,6 +120,12 @@ async function pickModel(settings: Settings, entry: Entry, ids: string[]): Promi
     label: harmless(value),
     hint: value === defaultModel ? String(say.suggested()) : undefined,
   }));
+  // What is typed is the last choice, since a server may have more than it lists.
+  function withTyped(this: { userInput: string }): typeof options {
+    const typed = this.userInput.trim();
+    const isNew = /^\S+$/.test(typed) && !ids.includes(typed);
+    return isNew ? [...options, { value: typed, label: harmless(typed), hint: String(say.notListed()) }] : options;
+  }
   const validate = (chosen: unknown): string | undefined => (chosen ? undefined : String(say.noModelMatches()));
-  return answerTo(autocomplete({ message: String(say.askModel()), options, maxItems: 10, validate }));
+  return answerTo(autocomplete({ message: String(say.askModel()), options: withTyped, maxItems: 10, validate }));
 }

@@ -1,9 +1,11 @@
 import * as z from "zod";
-import { defineTool } from "../../agent/tool.ts";
+import { ActiveRun } from "../../agent/run.ts";
+import { defineTool, type Run } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { listOf, section } from "../../config/schema/values.ts";
+import { chainFor, problemOf } from "../../models/endpoint.ts";
 
 const REFERENCES = 4;
 const COMBINE =
@@ -13,28 +15,27 @@ export const mixtureSettings = {
   mixture: section({ reference_models: listOf(z.string()), aggregator: z.string().optional() }),
 };
 
-export function mixtureOfAgentsTool({ settings, agent }: App) {
-  /** With none set, the main model and its fallbacks take turns. */
-  function referenceModels(): (string | undefined)[] {
-    const { mixture, fallback_models } = settings.config;
-    if (mixture.reference_models.length > 0) return mixture.reference_models;
-    const known = [
-      undefined,
-      ...fallback_models.map(({ provider, model }) => (provider ? `${provider}:${model}` : model)),
-    ];
-    return Array.from({ length: REFERENCES }, (_, index) => known[index % known.length]);
+export function mixtureOfAgentsTool({ settings, agent, models }: App) {
+  /** With none set, the run's model, the main one and its fallbacks take turns. */
+  function referenceModels(run: Run): string[] {
+    const { reference_models } = settings.config.mixture;
+    if (reference_models.length > 0) return reference_models;
+    const chain = chainFor(settings, { model: run instanceof ActiveRun ? run.choice.model : undefined });
+    const names = [...new Set(chain.filter((each) => !problemOf(each)).map(({ name }) => name))];
+    return Array.from({ length: REFERENCES }, (_, index) => names[index % names.length] ?? chain[0].name);
   }
 
   return defineTool({
     name: "mixture_of_agents",
     summary: "ask several models a hard question",
     description:
-      "Ask four models and have a fifth combine their answers. It costs five calls, so keep it for hard questions.",
+      "Get four answers, from different models if several are set up, and have them combined. It costs five calls, so keep it for hard questions.",
     input: z.object({ question: z.string().min(1).describe("With all that is needed to answer it") }),
     runs: ["chat", "job"],
     async run({ question }, run) {
+      const asked = referenceModels(run);
       const results = await Promise.allSettled(
-        referenceModels().map((model) => agent.askWithin(run, question, { model, only: true })),
+        asked.map((model) => agent.askWithin(run, question, { model, only: true })),
       );
       run.signal.throwIfAborted();
       const answers = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
@@ -46,9 +47,14 @@ export function mixtureOfAgentsTool({ settings, agent }: App) {
         ...answers.map((answer, index) => `Answer ${index + 1}:\n${answer}`),
       ];
       const combined = await agent.askWithin(run, prompt.join("\n\n"), { model: settings.config.mixture.aggregator });
-      return failures.length > 0
-        ? `${combined}\n\n[${failures.length} of ${results.length} models failed: ${failures[0]}]`
-        : combined;
+      const heard = asked.filter((_, index) => results[index]?.status === "fulfilled");
+      const [only, ...others] = new Set(heard.map((model) => models.nameOf({ model })));
+      const notes = [
+        failures.length > 0 && `[${failures.length} of ${results.length} models failed: ${failures[0]}]`,
+        others.length === 0 &&
+          `[Only one model, ${only}, answered, so this is no second opinion: say so. mixture.reference_models can name several.]`,
+      ];
+      return [combined, ...notes].filter(Boolean).join("\n\n");
     },
   });
 }

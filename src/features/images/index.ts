@@ -32,7 +32,9 @@ const imageGenerateTool = ({ agent, models }: App, sandbox: Sandbox) =>
     input: z.object({ prompt: z.string().min(1) }),
     runs: WORKING_RUNS,
     async run({ prompt }, run) {
-      const { data, name } = await agent.budget.meter(run, "image", () => models.generateImage(prompt, run.signal));
+      const { data, name } = await agent.budget.meter(run, "image", (onUsage) =>
+        models.generateImage(prompt, run.signal, onUsage),
+      );
       const path = `images/${Date.now()}-${name}`;
       await sandbox.writeFile(path, data, run);
       return `Saved as ${path}. The user has not seen it: show it with send_message ${JSON.stringify({ files: [path] })}.`;

@@ -197,7 +197,9 @@ async function create(
     max_usd: options.maxUsd,
     max_tokens: options.maxTokens,
   };
-  const { job, isNew } = await createFromWords(jobs, agent, input, new AbortController().signal);
+  const { signal } = new AbortController();
+  await jobs.app.models.requireKnown(model, signal);
+  const { job, isNew } = await createFromWords(jobs, agent, input, signal);
   print(await confirmation(isNew, job, jobs));
   const status = await askGateway<Status>(settings.home, "status");
   if (!status || status.chatOnly) print(say.noGateway());

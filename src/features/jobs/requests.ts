@@ -82,6 +82,7 @@ export class Requests {
       const subject = this.find(name, run.origin).spec.name;
       return recordChange(this.jobs, subject, run, () => String(this.act(action, name, run.origin)));
     }
+    if (may.scheduleWork(run.origin)) await this.jobs.app.models.requireKnown(request.model, run.signal);
     const { old, draft, namesake } = this.plan(request, run);
     const job = recordChange(this.jobs, draft.spec.name, run, () => this.jobs.save(draft));
     const confirmed = await confirmation(!old, job, this.jobs);

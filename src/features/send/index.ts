@@ -23,7 +23,8 @@ export const send: Feature = {
 
 function sendMessageTool({ settings, people, outbox, agent, models }: App, enclose: Enclose) {
   const { mask } = settings.secrets;
-  const speak = (text: string, run: Run) => agent.budget.meter(run, "speech", () => models.speak(text, run.signal));
+  const speak = (text: string, run: Run) =>
+    agent.budget.meter(run, "speech", (onUsage) => models.speak(text, run.signal, onUsage));
   const destination = (to: string | undefined, { origin }: Run) => people.resolve(to || formatAddress(origin), origin);
 
   return defineTool({

@@ -8,6 +8,19 @@ import { say } from "./messages.ts";
 
 /** How much of a name may be wrong, for it to count as a typo. */
 const TYPO_SHARE = 0.4;
+/** Other assistants' commands, with the nearest of ours. With arguments they would pass for a sentence. */
+const FOREIGN: [RegExp, string?][] = [
+  [/^(reasoning|reason|thinking|effort|fast|t)$/, "/think"],
+  [/^(models|provider)$/, "/model list"],
+  [/^(tts|speak)$/, "/voice"],
+  [/^(reset|clear)$/, "/new"],
+  [/^(compress|summari[sz]e)$/, "/compact"],
+  [/^(resume|sessions?)$/, "/continue list"],
+  [/^(abort|cancel|kill)$/, "/stop"],
+  [/^(cost|insights)$/, "/usage"],
+  [/^(subagents|agents|background)$/, "/tasks"],
+  [/^(verbose|elevated|yolo|exec|bash|activation|queue|personality|config|debug|allowlist|sethome|rollback|title)$/],
+];
 
 export interface CommandCall {
   /** What follows the name. */
@@ -59,6 +72,8 @@ export function refuseUnknownCommand(text: string, known: () => { name: string }
   if (!name) return;
   const names = known().map((command) => command.name);
   if (names.some((each) => sameName(each, name))) return;
+  const [foreign, instead] = FOREIGN.find(([names]) => names.test(name)) ?? [];
+  if (foreign) throw new UserError(instead ? say.lacking({ name, instead }) : say.lackingAltogether({ name }));
   const nearest = closest(name, names);
   const isTypo = distance(name, nearest) <= name.length * TYPO_SHARE;
   if (isTypo || !args) throw new UserError(isTypo ? say.misspelt({ name, nearest }) : say.unknown({ name }));

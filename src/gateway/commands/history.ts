@@ -10,7 +10,7 @@ const QUOTE_CHARS = 60;
 
 /** Commands that change what the model sees of a chat. */
 export function historyCommands({ core, chats, turns }: Gateway): ChatCommand[] {
-  const { store, agent, models, people } = core;
+  const { store, agent, people } = core;
 
   function conversationOf({ sessionId }: CommandCall, ifEmpty: Message): Conversation {
     const conversation = sessionId ? new Conversation(store.sessions, sessionId) : undefined;
@@ -78,18 +78,6 @@ export function historyCommands({ core, chats, turns }: Gateway): ChatCommand[] 
         } as const;
         const { end, text, notice = text } = await turns.slots.with(sessionId, signal, () => agent.compact(spec));
         return end === "failed" ? say.notCompacted({ problem: notice }) : notice;
-      },
-    },
-    {
-      name: "model",
-      description: say.model(),
-      queued: true,
-      run({ args, item }) {
-        if (/\s/.test(args)) throw new UserError(say.nameOneModel());
-        const model = /^(default|reset)$/.test(args) ? undefined : args;
-        if (model) models.requireConnection(model);
-        if (args) chats.setModel(item, model);
-        return (args ? say.modelSet : say.modelShown)({ model: models.nameOf({ model: chats.modelOf(item) }) });
       },
     },
   ];

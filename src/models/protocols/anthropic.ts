@@ -1,13 +1,17 @@
 // Anthropic's Messages. Its endpoint for Chat Completions caches nothing.
 import type { ToolCall } from "../../store/transcript.ts";
+import { effortFor } from "../effort.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { ProviderError, unstreamed } from "../http.ts";
+import { listingOf } from "../listings.ts";
 import { tokensIn } from "../price.ts";
 import type { Draft, Picture, Prompt, Protocol, Turn } from "./protocol.ts";
 import { DONE, endOf, eventsOf, jsonOf, post, textOf } from "./stream.ts";
 
-/** The protocol demands a limit. */
-const OUTPUT_TOKENS = 16_384;
+/** The protocol demands a limit, and counts thoughts towards it. */
+const OUTPUT_TOKENS = { plain: 16_384, thinking: 32_000 };
+/** Each effort as tokens of thought, for the models that take only that. The least allowed is 1,024. */
+const BUDGETS: Record<string, number> = { low: 1024, medium: 4096, high: 16_000, xhigh: 16_000, max: 16_000 };
 const CACHED = { cache_control: { type: "ephemeral" } };
 
 type Block = { type: string; input?: object; length?: number } & Partial<
@@ -72,7 +76,21 @@ function toUsage(counts: Counts): Draft["usage"] {
   return { inputTokens, cachedTokens, cacheWriteTokens, outputTokens: counts.output_tokens };
 }
 
-function toBody({ id, entry }: Endpoint, { system, tools, turns }: Prompt): object {
+function thinkingFields(endpoint: Endpoint): object {
+  const { reasoning_effort: wanted, max_output_tokens: limit } = endpoint.entry;
+  const effort = wanted && effortFor(endpoint, wanted === "minimal" ? "low" : wanted);
+  if (!effort || effort === "none")
+    return { max_tokens: limit ?? OUTPUT_TOKENS.plain, thinking: effort ? { type: "disabled" } : undefined };
+  const max_tokens = limit ?? OUTPUT_TOKENS.thinking;
+  const listing = listingOf(endpoint);
+  if (!listing || listing.adaptive)
+    return { max_tokens, thinking: { type: "adaptive" }, output_config: effort in BUDGETS ? { effort } : undefined };
+  const budget_tokens = Math.min(BUDGETS[effort] ?? 0, Math.floor(max_tokens / 2));
+  return { max_tokens, thinking: budget_tokens >= 1024 ? { type: "enabled", budget_tokens } : undefined };
+}
+
+function toBody(endpoint: Endpoint, { system, tools, turns }: Prompt): object {
+  const { id, entry } = endpoint;
   const messages = turns.map(toMessage);
   // The cache is searched only 20 blocks back from a marker, so the end of the request before this one is marked too.
   const previousEnd = turns.findLastIndex(({ role }) => role === "assistant") - 1;
@@ -82,7 +100,7 @@ function toBody({ id, entry }: Endpoint, { system, tools, turns }: Prompt): obje
   return {
     model: id,
     stream: true,
-    max_tokens: entry.max_output_tokens ?? OUTPUT_TOKENS,
+    ...thinkingFields(endpoint),
     ...entry.extra_body,
     tools: specs.length > 0 ? specs : undefined,
     system: system ? [{ type: "text", text: system, ...CACHED }] : undefined,

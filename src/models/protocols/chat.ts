@@ -128,6 +128,7 @@ function toUsage(usage: VendorUsage): Draft["usage"] {
     inputTokens: prompt_tokens,
     cachedTokens: details?.cached_tokens ?? usage.prompt_cache_hit_tokens,
     cacheWriteTokens: details?.cache_write_tokens,
+    reasoningTokens: usage.completion_tokens_details?.reasoning_tokens,
     outputTokens: beyondInput > (tokensIn(completion_tokens) ?? 0) ? beyondInput : completion_tokens,
     usd: costOf(usage),
   };
@@ -148,16 +149,27 @@ function toBody(endpoint: Endpoint, { system, tools, turns, session }: Prompt): 
   return {
     model: id,
     stream: true,
-    stream_options: { include_usage: true },
+    stream_options: provider.refusesStreamOptions ? undefined : { include_usage: true },
     [provider.outputLimitField ?? "max_tokens"]: entry.max_output_tokens,
-    reasoning_effort:
+    ...reasoningFields(
+      endpoint,
       entry.reasoning_effort ?? (tools.length > 0 && provider.toolsWithoutReasoning ? "none" : undefined),
+    ),
     // The marker at the top level moves along with the conversation.
     ...(marked && CACHED),
     ...session,
     ...entry.extra_body,
     tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
     messages: [...(system ? [opening] : []), ...turns.flatMap((turn) => toMessages(turn, endpoint))],
+  };
+}
+
+function reasoningFields({ provider: { thinkingSwitch } }: Endpoint, effort: string | undefined): object {
+  if (!effort || !thinkingSwitch) return { reasoning_effort: effort };
+  const isOn = effort !== "none";
+  return {
+    [thinkingSwitch]: thinkingSwitch === "thinking" ? { type: isOn ? "enabled" : "disabled" } : isOn,
+    reasoning_effort: isOn ? effort : undefined,
   };
 }
 

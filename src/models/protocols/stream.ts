@@ -11,8 +11,15 @@ const BLOCKED = /refus|content_filter|safety|prohibited|blocklist|recitation|spi
 const BROKEN = /error|fail|abort|cancel|timeout|insufficient|malformed|unexpected|\bother/i;
 const FINISHED = /stop|end|eos|tool|function|\bcomplete|finish|success|normal|done/i;
 
-export const post = (endpoint: Endpoint, path: string, body: object, signal: AbortSignal): Promise<Response> =>
-  send(endpoint, urlOf(endpoint, path), { method: "POST", body: JSON.stringify(body), signal });
+export const post = (endpoint: Endpoint, path: string, body: object, signal: AbortSignal): Promise<Response> => {
+  const { baseUrl, provider } = endpoint;
+  const routed = provider.route ? baseUrl.replace(/(\/openai|\/anthropic)?(\/v1)?$/, provider.route) : baseUrl;
+  return send(endpoint, urlOf({ ...endpoint, baseUrl: routed }, path), {
+    method: "POST",
+    body: JSON.stringify(body),
+    signal,
+  });
+};
 
 /** The JSON of each server-sent event, up to `DONE`. Throws an error that one of them reports. */
 export async function* eventsOf<Event>(response: Response): AsyncIterable<Event | typeof DONE> {

@@ -102,3 +102,5 @@ CREATE INDEX log_by_part ON log (partId) WHERE partId IS NOT NULL;
 CREATE TRIGGER forget_log_part AFTER DELETE ON log WHEN old.partId IS NOT NULL BEGIN
   DELETE FROM log_parts WHERE id = old.partId AND NOT EXISTS (SELECT 1 FROM log WHERE partId = old.partId);
 END;
+
+ALTER TABLE usage ADD COLUMN estimatedCalls INTEGER NOT NULL DEFAULT 0;

@@ -11,9 +11,16 @@ const APIS: Record<string, string> = {
   anthropic_messages: "anthropic",
 };
 /** Hermes's variables that go by other names in Limpet. */
-const RENAMED = { GOOGLE_API_KEY: "GEMINI_API_KEY", KIMI_API_KEY: "MOONSHOT_API_KEY", LM_API_KEY: "LM_API_TOKEN" };
+const RENAMED = {
+  GOOGLE_API_KEY: "GEMINI_API_KEY",
+  KIMI_API_KEY: "MOONSHOT_API_KEY",
+  LM_API_KEY: "LM_API_TOKEN",
+  GLM_API_KEY: "ZAI_API_KEY",
+  Z_AI_API_KEY: "ZAI_API_KEY",
+  AZURE_FOUNDRY_API_KEY: "AZURE_OPENAI_API_KEY",
+};
 /** Whose key `provider: auto` looks for, in order. */
-const AUTOMATIC = ["openrouter", "gemini", "kimi-coding", "anthropic", "alibaba", "deepseek", "xai"];
+const AUTOMATIC = ["openrouter", "gemini", "zai", "kimi-coding", "minimax", "anthropic", "alibaba", "deepseek", "xai"];
 
 /** Adds the keys of `auth.json` to the variables, where `toModel` finds them. */
 export function readKeys({ source, variables }: Hermes): void {

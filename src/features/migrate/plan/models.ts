@@ -14,10 +14,18 @@ const ALIASES: Record<string, keyof typeof providers> = {
   "x-ai": "xai",
   "kimi-coding": "moonshot",
   "llama-cpp": "llama.cpp",
+  "z-ai": "zai",
+  "z.ai": "zai",
+  glm: "zai",
+  "azure-foundry": "azure",
+  "azure-openai": "azure",
+  "azure-openai-responses": "azure",
+  "amazon-bedrock": "bedrock",
+  "amazon-bedrock-mantle": "bedrock",
 };
 const APIS = ["chat", "responses", "anthropic"] as const;
 /** Limpet reaches these by their OpenAI-compatible routes. */
-const NATIVE_APIS = ["ollama", "google-generative-ai"];
+const NATIVE_APIS = ["ollama", "google-generative-ai", "azure-openai-responses", "mistral-conversations"];
 
 export const limpetName = (provider: string): string =>
   Object.hasOwn(ALIASES, provider) ? String(ALIASES[provider]) : provider;
@@ -26,6 +34,18 @@ export const limpetName = (provider: string): string =>
 export const keyVariableOf = (provider: string): string =>
   providerNamed(limpetName(provider))?.keyVariable ?? `${provider.toUpperCase().replace(/\W+/g, "_")}_API_KEY`;
 
+/** The rivals use Bedrock's older API, whose ids have a region before them and a version after. */
+function bedrockEntryOf({ id, baseUrl, contextLength, effort }: OldModel): ModelEntry {
+  const region = /\/\/bedrock[\w-]*\.([a-z\d-]+)\./.exec(baseUrl ?? "")?.[1];
+  return {
+    provider: "bedrock",
+    model: id.replace(/^(us|eu|apac|au|jp|global)\./, "").replace(/(-\d{8})?(-v\d+(:\d+)?|-\d+:\d+)$/, ""),
+    base_url: region ? `https://bedrock-mantle.${region}.api.aws/v1` : baseUrl,
+    context_length: contextLength,
+    reasoning_effort: effort,
+  };
+}
+
 /** Without its key. Text is the reason why Limpet cannot reach it. */
 export function entryOf(old: OldModel): ModelEntry | string {
   const name = limpetName(old.provider);
@@ -33,10 +53,14 @@ export function entryOf(old: OldModel): ModelEntry | string {
   // The rivals reach a ChatGPT plan at Codex's own address, which is not for other apps.
   if (known?.plan) return { provider: name, model: old.id, reasoning_effort: old.effort };
   const api = APIS.find((each) => each === old.api);
+  if (name === "bedrock") return bedrockEntryOf(old);
+  if (name === "azure" && !old.baseUrl) return "Its address was not found. Set it up as azure, with base_url.";
   if (old.api && !api && !(known && NATIVE_APIS.includes(old.api))) return `Limpet does not speak ${old.api}.`;
   if (!known && !old.baseUrl)
     return `Limpet has no provider "${old.provider}". If it has a compatible API and a key, set it up as custom.`;
   let url = old.baseUrl?.replace(/\/+$/, "");
+  if (name === "azure" && /^https:\/\/[^/]+(\/openai)?$/.test(url ?? ""))
+    url = url?.replace(/(\/openai)?$/, "/openai/v1");
   // The rivals' clients for these two add the version themselves.
   if (url && (api === "anthropic" || name === "ollama") && !url.endsWith("/v1")) url += "/v1";
   if (url && known?.baseUrl && [known.baseUrl, `${known.baseUrl}/v1`].some((usual) => usual.startsWith(url ?? "")))
