@@ -1,4 +1,5 @@
 import { DAY_MS } from "../base/duration.ts";
+import { keepLoginsAlive } from "../models/endpoint.ts";
 import { copyDaily } from "../store/copies.ts";
 import { explainFailure, failureText } from "../store/database.ts";
 import type { State } from "../store/state.ts";
@@ -32,7 +33,7 @@ function isBelieved(state: State, nowMs: number): boolean {
   return !isDoubted;
 }
 
-/** Prunes, and copies the database. */
+/** Prunes, copies the database, and keeps logins alive. */
 export function tidyDaily(app: App, signal: AbortSignal): void {
   const { settings, outbox, log } = app;
   let timer = setTimeout(tidy, FIRST_AFTER_MS);
@@ -43,6 +44,7 @@ export function tidyDaily(app: App, signal: AbortSignal): void {
     prune(app, signal).catch(
       (error) => signal.aborted || log.error(`Could not tidy the store: ${explainFailure(error)}`),
     );
+    void keepLoginsAlive(settings, signal);
     copyDaily(settings.home.database, signal)
       .catch(report)
       .catch((err: unknown) => log.error({ err }, "Could not tell the owner"));

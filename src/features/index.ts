@@ -20,6 +20,7 @@ import { skills } from "./skills/index.ts";
 import { status } from "./status/index.ts";
 import { tasks } from "./tasks/index.ts";
 import { update } from "./update/index.ts";
+import { video } from "./video/index.ts";
 import { web } from "./web/index.ts";
 
 /** Their order is that of the tools and sections in the prompt. A feature may use only those above it. */
@@ -41,6 +42,7 @@ export const FEATURES: Feature[] = [
   goals,
   status,
   images,
+  video,
   mcp,
   learning,
   dashboard,

@@ -66,6 +66,10 @@ export function toEndpoint(settings: Settings, entry: Entry, setting: string): E
 export const loginTo = (settings: Settings, provider: string): Login =>
   new Login(settings, provider, providerNamed(provider)?.label ?? provider);
 
+/** A login that is never renewed lapses, as a fallback's would. A failure is told when the login is next needed. */
+export const keepLoginsAlive = (settings: Settings, signal: AbortSignal): Promise<unknown> =>
+  Promise.allSettled(SIGN_INS.map((provider) => loginTo(settings, provider).token(signal)));
+
 /** Taken for just any compatible server, Ollama would drop most of a long conversation. */
 const isOllamaByAnotherName = (entry: Entry): boolean =>
   providerOf(entry) === "custom" && (entry.api === "ollama" || /:11434(\/|$)/.test(entry.base_url ?? ""));

@@ -41,6 +41,7 @@ export const toolRows = ({ home, mount, lan }) => [
   ["mixture_of_agents", { question: "What do you know?" }, "runs refused runs runs"],
   ["vision", { path: `${home.files}/scan.png` }, "runs refused refused refused"],
   ["image_generate", { prompt: "A limpet" }, "runs refused runs runs"],
+  ["video_generate", { prompt: "A limpet" }, "asks refused asks asks"],
   ["mcp_home_HassTurnOn", { name: "lamp" }, "sees refused asks asks"],
   ["tool_search", { query: "send_message" }, "runs runs runs runs"],
 ];

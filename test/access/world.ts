@@ -59,6 +59,7 @@ export async function startWorld() {
     web: { allow_private: [new URL(lan.url).host], searxng_url: lan.url },
     mail: { address: "ann@example.com", imap: "127.0.0.1:1", smtp: "127.0.0.1:1" },
     calendar: { links: { own: { secret_url: `${lan.url}/events.ics` } } },
+    video: { base_url: lan.url },
     mcp_servers: { home: { url: `${lan.url}/mcp` } },
     skills: { learn: false },
     dashboard: { port: 0 },

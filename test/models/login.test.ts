@@ -5,7 +5,7 @@ import { PassThrough } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readLogin, saveLogin } from "../../src/config/logins.ts";
 import { Secrets } from "../../src/config/secrets.ts";
-import { loginTo, toEndpoint } from "../../src/models/endpoint.ts";
+import { keepLoginsAlive, loginTo, toEndpoint } from "../../src/models/endpoint.ts";
 import { signIn, signOut } from "../../src/models/login/flows.ts";
 import { openTerminal } from "../cli/terminal.ts";
 import { call, launch, limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
@@ -145,7 +145,7 @@ test("a spent plan says so, with the time if one is sent, and falls back without
 });
 
 test("an issuer that is down costs no login, and a token that has minutes left is still used", async () => {
-  const { issuer, login, ask } = await signedIn();
+  const { issuer, login, ask, settings } = await signedIn();
   issuer.isDown = true;
   saveLogin(login.file, { ...login.read(), issuedMs: Date.now() - 3_440_000 });
   const { signal } = new AbortController();
@@ -153,6 +153,8 @@ test("an issuer that is down costs no login, and a token that has minutes left i
   expire(login.file);
   await expect(login.token(signal)).rejects.toThrow("could not be renewed (503)");
   issuer.isDown = false;
+  await keepLoginsAlive(settings, signal);
+  expect(issuer.renewals).toBe(1);
   expect((await ask()).text).toBe("ok");
 });
 
