@@ -73,7 +73,7 @@ export class Prefixes {
     if (run.kind !== "chat") return { notes: [] };
     const [before, now] = [conversation.briefed(), this.sectionLines(run)];
     const notes = Object.keys({ ...before, ...now }).flatMap((title) => {
-      const [old, current] = [new Set(before[title]), new Set(now[title])];
+      const [old, current] = [underHeadings(before[title]), underHeadings(now[title])];
       const added = [...current].filter((line) => !old.has(line));
       const removed = [...old].filter((line) => !current.has(line));
       return [
@@ -110,6 +110,19 @@ export class Prefixes {
   private toolsOf(run: ActiveRun): Tool[] {
     return this.services.extensions.tools().filter((tool) => may.callTool(tool, run.kind, viewerOf(run)));
   }
+}
+
+/** Each line with the headings above it, since the same words under another heading say something else. */
+function underHeadings(lines: string[] = []): Set<string> {
+  const above: string[] = [];
+  const labelled = lines.map((line) => {
+    const [, marks, title] = /^(#+) (.*)$/.exec(line) ?? /^()(.*)\n={3,}$/.exec(line) ?? [];
+    if (title === undefined) return above.length > 0 ? `${line} (under ${above.filter(Boolean).join(" › ")})` : line;
+    above.length = (marks?.length || 1) - 1;
+    above.push(title);
+    return line;
+  });
+  return new Set(labelled);
 }
 
 /** Without the lines on tools that the run lacks. Only tools' names stand in backticks there. */

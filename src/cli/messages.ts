@@ -182,6 +182,8 @@ export const say = defineMessages("cli", {
   extraNeedsNode: "Its makers ask for Node {node} or later, and this is {version}. Upgrade Node before you use it.",
 
   noChanges: "No changes to show.",
+  redone: "Made change {id} again: {summary}",
+  changeHeld: "Held for approval because {cause}.",
   changeReason: "Reason: {reason}",
   changeSession: "Session: {id}",
   nothingToUndo: "There is nothing to undo.",

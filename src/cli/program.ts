@@ -19,7 +19,7 @@ export const SHELL_COMMANDS: ShellCommands[] = [
   [["backup", "restore"], () => import("./commands/backup.ts")],
   [["usage"], () => import("./commands/usage.ts")],
   ...FEATURES.flatMap(({ shellCommands = [] }) => shellCommands),
-  [["journey", "undo"], () => import("./commands/journey.ts")],
+  [["journey", "undo", "redo"], () => import("./commands/journey.ts")],
   [["config"], () => import("./commands/config.ts")],
   [["profile"], () => import("./commands/profile.ts")],
   [["install"], () => import("./commands/install.ts")],

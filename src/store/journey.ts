@@ -20,6 +20,8 @@ export interface Change {
   /** One line. */
   summary: Message;
   reason: Message | null;
+  /** Why it had to wait for a yes, where its reason does not say. */
+  heldFor: Message | null;
   sessionId: string | null;
   audience: Audience;
   status: ChangeStatus;
@@ -28,7 +30,7 @@ export interface Change {
 
 /** By default it is applied. */
 export type NewChange = Pick<Change, "kind" | "subject" | "audience" | "edits"> &
-  Partial<Pick<Change, "sessionId" | "status">> & { summary: Text; reason?: Text | null };
+  Partial<Pick<Change, "sessionId" | "status" | "heldFor">> & { summary: Text; reason?: Text | null };
 
 export type ChangeFilter = Partial<Pick<Change, "kind" | "subject" | "sessionId" | "audience" | "status">> & {
   /** The last id of the page before. */
@@ -38,20 +40,25 @@ export type ChangeFilter = Partial<Pick<Change, "kind" | "subject" | "sessionId"
 
 /**
  * Takes each edit from its `before` to its `after`, or throws having changed nothing. An undo hands it the edits reversed.
- * It runs inside a transaction, which keeps other Limpet processes out.
+ * It runs inside a transaction, which keeps other Limpet processes out. If what it did may differ from what it was
+ * handed, it returns that, and the next undo or redo is handed that reversed.
  */
-export type Applier = (edits: Edit[], change: Change) => void;
+// biome-ignore lint/suspicious/noConfusingVoidType: most return nothing
+export type Applier = (edits: Edit[], change: Change) => Edit[] | void;
 
 /** The same for what is kept on another server, and so outside any transaction. Doing it twice must do no harm. */
 type RemoteApplier = (edits: Edit[]) => Promise<void>;
 
-type Row = Omit<Change, "edits" | "summary" | "reason"> & { edits: string; summary: string; reason: string | null };
+type Row = Omit<Change, "edits" | "summary" | "reason" | "heldFor"> &
+  Record<"edits" | "summary", string> &
+  Record<"reason" | "heldFor", string | null> & { made?: string | null };
 
 const FILTERS = ["kind", "subject", "sessionId", "audience", "status"] as const;
-const toChange = (row: Row): Change => ({
+const toChange = ({ made: _, ...row }: Row): Change => ({
   ...row,
   summary: fromStored(row.summary),
   reason: row.reason ? fromStored(row.reason) : null,
+  heldFor: row.heldFor ? fromStored(row.heldFor) : null,
   edits: JSON.parse(row.edits) as Edit[],
 });
 
@@ -79,13 +86,22 @@ export class Journey {
   }
 
   /** Notes a change that has been made, or a pending one. It edits nothing. */
-  record({ reason = null, sessionId = null, status = "applied", ...rest }: NewChange): Change {
+  record({ reason = null, heldFor = null, sessionId = null, status = "applied", ...rest }: NewChange): Change {
     const summary = toStored(rest.summary, (text) => text.replace(/\s+/g, " "));
     const edits = JSON.stringify(rest.edits);
-    const row = { ...rest, atMs: Date.now(), summary, reason: reason && toStored(reason), sessionId, status, edits };
+    const row = {
+      ...rest,
+      atMs: Date.now(),
+      summary,
+      reason: reason && toStored(reason),
+      heldFor: heldFor && toStored(heldFor),
+      sessionId,
+      status,
+      edits,
+    };
     const id = this.db.insert(
-      `INSERT INTO changes (atMs, kind, subject, summary, reason, sessionId, audience, status, edits)
-       VALUES (:atMs, :kind, :subject, :summary, :reason, :sessionId, :audience, :status, :edits)`,
+      `INSERT INTO changes (atMs, kind, subject, summary, reason, heldFor, sessionId, audience, status, edits)
+       VALUES (:atMs, :kind, :subject, :summary, :reason, :heldFor, :sessionId, :audience, :status, :edits)`,
       row,
     );
     return toChange({ id, ...row });
@@ -118,12 +134,17 @@ export class Journey {
     return this.move(id, "applied", "undone", reversed);
   }
 
-  async undoAnywhere(id: number): Promise<Change> {
-    const { kind, status, edits } = this.require(id);
-    const apply = this.remoteAppliers.get(kind);
-    if (!apply || status !== "applied") return this.undo(id);
-    await apply(reversed(edits));
-    return this.move(id, "applied", "undone");
+  /** Takes back an undo. */
+  redo(id: number): Change {
+    return this.move(id, "undone", "applied", (edits) => edits);
+  }
+
+  undoAnywhere(id: number): Promise<Change> {
+    return this.moveAnywhere(id, "applied", "undone", reversed);
+  }
+
+  redoAnywhere(id: number): Promise<Change> {
+    return this.moveAnywhere(id, "undone", "applied", (edits) => edits);
   }
 
   approve(id: number): Change {
@@ -134,13 +155,27 @@ export class Journey {
     return this.move(id, "pending", "rejected");
   }
 
+  private async moveAnywhere(
+    id: number,
+    from: ChangeStatus,
+    to: ChangeStatus,
+    toMake: (edits: Edit[]) => Edit[],
+  ): Promise<Change> {
+    const { kind, status, edits } = this.require(id);
+    const apply = this.remoteAppliers.get(kind);
+    if (!apply || status !== from) return this.move(id, from, to, toMake);
+    await apply(toMake(edits));
+    return this.move(id, from, to);
+  }
+
   private move(id: number, from: ChangeStatus, to: ChangeStatus, toMake?: (edits: Edit[]) => Edit[]): Change {
     return this.db.transaction(() => {
       const change = this.require(id);
       if (change.status !== from) throw new UserError(`Change ${id} is ${change.status}, not ${from}.`);
-      const apply = this.appliers.get(change.kind) ?? ((edits) => editFiles(this.root, edits));
-      if (toMake) apply(toMake(change.edits), change);
-      this.db.run("UPDATE changes SET status = ? WHERE id = ?", to, id);
+      const apply: Applier = this.appliers.get(change.kind) ?? ((edits) => editFiles(this.root, edits));
+      const last = this.db.get<Pick<Row, "made">>("SELECT made FROM changes WHERE id = ?", id)?.made;
+      const made = toMake && apply(last ? reversed(JSON.parse(last) as Edit[]) : toMake(change.edits), change);
+      this.db.run("UPDATE changes SET status = ?, made = ? WHERE id = ?", to, made ? JSON.stringify(made) : null, id);
       return { ...change, status: to };
     });
   }

@@ -212,7 +212,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     await press("Save");
     await isTold("changed or removed meanwhile");
     await sees("bergamot");
-    expect((await bot.api("forget", { target: "memory", text: "Likes tea" })).error).toContain("meanwhile");
+    expect((await bot.api("forget", { target: "memory", id: "gone-1" })).error).toContain("meanwhile");
     await press("Add as a new entry");
     await isTold("Saved: Likes coffee");
     expect(readFileSync(join(bot.home.workspace, "MEMORY.md"), "utf8")).toContain(

@@ -119,9 +119,8 @@ test("a memory that keeps overflowing is consolidated", async () => {
   learning.turnEnded({ outcome, origin: TERMINAL_ORIGIN, said: "Hi" }, async () => {});
   await expect.poll(() => model.requests.length).toBe(2);
   expect(lastText(model.requests[0])).toContain("Allergic to nuts");
-  expect(memory.view("private").flatMap(({ entries }) => entries)).toContainEqual({
-    text: "Allergic to nuts",
-    pinned: true,
-  });
+  expect(memory.view("private").flatMap(({ entries }) => entries)).toContainEqual(
+    expect.objectContaining({ text: "Allergic to nuts", pinned: true }),
+  );
   expect(String(store.journey.list()[0].reason)).toBe("Memory was consolidated");
 });

@@ -36,7 +36,7 @@ describe("entries", () => {
         page.append("- fresh");
         expect(page.text.replace(/\s+/g, "")).toBe(`${text}-fresh`.replace(/\s+/g, ""));
         const again = new Page(page.text);
-        again.remove(again.find("fresh"));
+        again.remove(again.twins({ markdown: "fresh" })[0]);
         expect(again.text.trim()).toBe(text.trim());
       }),
       { seed: 6, numRuns: 1000 },
@@ -152,7 +152,7 @@ describe("changes", () => {
     store.journey.undo(2);
     expect(() => store.journey.undo(1)).toThrow(/"alpha" has been changed or removed since/);
     store.journey.undo(4);
-    expect(read()).toBe("- gamma\n- alpha\n");
+    expect(read()).toBe("- alpha\n- gamma\n");
     expect(await find("beta delta")).toEqual([]);
   });
 
@@ -179,7 +179,7 @@ describe("changes", () => {
   });
 
   test("the tool's description and schema stay small", () => {
-    expect(JSON.stringify(specOf(memoryTool(setUp().memory))).length).toBeLessThan(600);
+    expect(JSON.stringify(specOf(memoryTool(setUp().memory))).length).toBeLessThan(700);
   });
 });
 
@@ -211,7 +211,7 @@ describe("edits by a person", () => {
     ]);
     expect(await find("beta gamma")).toEqual(["gamma"]);
     store.journey.undo(3);
-    expect(read()).toBe("- alpha\n- gamma\n- beta\n");
+    expect(read()).toBe("\uFEFF- alpha\r\n- beta\r\n- gamma\r\n");
   });
 
   test("a deleted file comes back as it was, over its limit or not", () => {

@@ -74,6 +74,7 @@ export function register(program: Command, cli: Cli): void {
         if (json) return printJson({ ...toJson(change), edits });
         print(`${change.summary}\n${formatTime(change.atMs, settings.config.timezone)}, ${change.status}`);
         if (change.reason) print(say.changeReason({ reason: change.reason }));
+        if (change.heldFor) print(say.changeHeld({ cause: change.heldFor }));
         if (change.sessionId) print(say.changeSession({ id: change.sessionId }));
         print(`\n${readableDiff(edits)}`);
       }),
@@ -87,7 +88,10 @@ export function register(program: Command, cli: Cli): void {
       .description(`${verb} a pending change`)
       .argument("<id>", "its number", wholeNumber)
       .action((id: number) =>
-        withJourney(({ store }) => print(done({ id, summary: store.journey[verb](id).summary }))),
+        withJourney(async ({ store: { journey } }) => {
+          const isRedo = verb === "approve" && journey.require(id).status === "undone";
+          print(done({ id, summary: (isRedo ? await journey.redoAnywhere(id) : journey[verb](id)).summary }));
+        }),
       );
 
   program
@@ -101,5 +105,15 @@ export function register(program: Command, cli: Cli): void {
         if (id === undefined) throw new UserError(say.nothingToUndo());
         print(say.undone({ id, summary: (await journey.undoAnywhere(id)).summary }));
       }),
+    );
+  program
+    .command("redo")
+    .description("take back an undo")
+    .argument("<id>", "the number of the change that was undone", wholeNumber)
+    .addHelpText("after", examples("redo 12"))
+    .action((id: number) =>
+      withJourney(async ({ store }) =>
+        print(say.redone({ id, summary: (await store.journey.redoAnywhere(id)).summary })),
+      ),
     );
 }

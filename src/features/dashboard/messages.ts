@@ -41,7 +41,6 @@ export const say = defineMessages("dashboard", {
   secretOverridden: "Saved {name}, but the environment that Limpet runs in sets it too, and that value wins.",
 
   fromDashboard: "From the dashboard.",
-  entryChanged: "That entry has been changed or removed meanwhile, so nothing was done.",
 
   notAStep: "Entry {entryId} is not a model's step in this session.",
 });

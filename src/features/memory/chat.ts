@@ -1,15 +1,18 @@
-import { may } from "../../access/policy.ts";
+import { isPrivate, may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Message, Text } from "../../base/messages.ts";
 import { bulleted, joined, toMessage } from "../../base/messages.ts";
 import type { ChatCommand } from "../../gateway/commands/command.ts";
 import type { Journey } from "../../store/journey.ts";
 import type { Audience } from "../../store/origin.ts";
+import { fromArchived, labelOf } from "./entries.ts";
+import { TARGETS } from "./files.ts";
 import type { Memory, MemoryView } from "./memory.ts";
 import { say } from "./messages.ts";
+import { keyOf } from "./page.ts";
 import { describeWaiting } from "./unconfirmed.ts";
 
-const WAITING_LISTED = 20;
+const LISTED = 20;
 
 const asWritten = (line: string): Text => (line.startsWith("- ") ? bulleted([line.slice(2)]) : line);
 
@@ -21,10 +24,25 @@ export function memoryCommand(memory: Memory, journey: Journey): ChatCommand {
   };
 
   const describeAllWaiting = (audience: Audience): Message | false => {
-    const changes = memory.unconfirmed.list(audience).slice(0, WAITING_LISTED);
+    const changes = memory.unconfirmed.list(audience).slice(0, LISTED);
     const lines = changes.map((change) => say.waitingChange({ id: change.id, change: describeWaiting(change) }));
     return lines.length > 0 && joined([say.waiting(), bulleted(lines)]);
   };
+
+  /** Newest first. */
+  const archived = (audience: Audience) =>
+    TARGETS.flatMap((target) =>
+      memory.passages
+        .list("archive", memory.files.of(audience, target))
+        .map(({ id, text }) => ({ id, target, label: labelOf(fromArchived(text)) })),
+    ).sort((a, b) => b.id - a.id);
+
+  function changeArchive(audience: Audience, verb: string, words: string): Text {
+    const { target = "memory" } = archived(audience).find(({ label }) => keyOf(label).includes(keyOf(words))) ?? {};
+    const request = { audience, target, archived: true, reason: say.fromChat() };
+    const { change, report } = verb === "restore" ? memory.restore(request, words) : memory.remove(request, words);
+    return change ? joined([report, `/memory undo ${change.id}`]) : report;
+  }
 
   return {
     name: "memory",
@@ -33,11 +51,24 @@ export function memoryCommand(memory: Memory, journey: Journey): ChatCommand {
     run({ args, origin }) {
       const { audience } = origin;
       if (!args) return joined([...memory.view(audience).map(describe), describeAllWaiting(audience)], "\n\n");
-      const [, verb = "", id] = /^(undo|confirm)\s+(\d{1,15})$/.exec(args.toLowerCase()) ?? [];
+      if (args.toLowerCase() === "archive") {
+        const labels = archived(audience).map(({ label }) => label);
+        return labels.length > 0 ? bulleted(labels.slice(0, LISTED)) : say.emptyArchive();
+      }
+      const [, action, words] = /^(restore|forget)\s+(.+)/is.exec(args) ?? [];
+      if (action && words) {
+        if (isPrivate(audience) && !may.approve(origin)) throw new UserError(say.ownersConfirm());
+        return changeArchive(audience, action.toLowerCase(), words);
+      }
+      const [, verb = "", id] = /^(undo|redo|confirm)\s+(\d{1,15})$/.exec(args.toLowerCase()) ?? [];
       if (!id) return say.usage();
       const change = journey.get(Number(id));
       if (change?.kind !== "memory" || !may.see(audience, change.audience))
         throw new UserError(say.noSuchChange({ id }));
+      if (verb === "redo") {
+        if (isPrivate(audience) && !may.approve(origin)) throw new UserError(say.ownersConfirm());
+        return say.redone({ summary: journey.redo(change.id).summary });
+      }
       if (verb === "confirm") {
         if (!may.approve(origin)) throw new UserError(say.ownersConfirm());
         journey.approve(change.id);

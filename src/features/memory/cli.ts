@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Cli } from "../../app/feature.ts";
+import { UserError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import { audienceOption, wholeNumber } from "../../console/options.ts";
@@ -14,6 +15,8 @@ interface Options {
   audience: Audience;
   user?: boolean;
   pin?: boolean;
+  heading?: string;
+  archived?: boolean;
   json?: boolean;
   limit: number;
   before?: number;
@@ -28,10 +31,21 @@ export function register(program: Command, cli: Cli): void {
       examples("memory", 'memory add "Name is Ann" --user --pin', 'memory remove "old address"', "memory archive"),
     );
   const editing = (usage: string, description: string): Command =>
-    group.command(usage).description(description).addOption(audienceOption()).option("--user", "in USER.md");
-  const edit = ({ audience, user, pin }: Options, work: (memory: Memory, request: Request) => Saved): Promise<void> =>
+    group
+      .command(usage)
+      .description(description)
+      .addOption(audienceOption())
+      .option("--user", "in USER.md")
+      .option("--heading <title>", "under this heading");
+  const edit = (
+    { audience, user, pin, heading, archived }: Options,
+    work: (memory: Memory, request: Request) => Saved,
+  ): Promise<void> =>
     cli.withFeature(openMemory, ({ memory }) =>
-      print(work(memory, { audience, target: user ? "user" : "memory", pin, reason: say.fromShell() }).report),
+      print(
+        work(memory, { audience, target: user ? "user" : "memory", pin, heading, archived, reason: say.fromShell() })
+          .report,
+      ),
     );
 
   group
@@ -42,12 +56,22 @@ export function register(program: Command, cli: Cli): void {
     .action(({ audience, json }: Options) =>
       cli.withFeature(openMemory, ({ memory }) => {
         const files = memory.view(audience);
-        if (json) return printJson(files.flatMap(({ target, entries }) => entries.map((one) => ({ target, ...one }))));
-        for (const { path, chars, limitChars, entries } of files) {
+        const unreadable = files.find(({ problem }) => problem)?.problem;
+        if (json && unreadable) throw new UserError(unreadable);
+        if (json)
+          return printJson(
+            files.flatMap(({ target, entries }) =>
+              entries.map(({ heading, text, pinned }) => ({ target, heading: heading || undefined, text, pinned })),
+            ),
+          );
+        for (const { path, chars, limitChars, entries } of files.filter(({ problem }) => !problem)) {
           print(say.headingInShell({ file: path, chars, most: limitChars, isOver: chars > limitChars }));
-          for (const { text, pinned } of entries)
+          for (const [index, { heading, text, pinned }] of entries.entries()) {
+            if (heading !== (entries[index - 1]?.heading ?? "")) print(`# ${heading}`);
             print(pinned ? say.pinnedEntry({ entry: itemOf(text) }) : itemOf(text));
+          }
         }
+        if (unreadable) throw new UserError(unreadable);
       }),
     );
   editing("add <text>", "add an entry")
@@ -59,8 +83,11 @@ export function register(program: Command, cli: Cli): void {
     .action((old: string, text: string, options: Options) =>
       edit(options, (memory, request) => memory.replace(request, old, text)),
     );
-  editing("remove <old>", "remove the entry that contains some text").action((old: string, options: Options) =>
-    edit(options, (memory, request) => memory.remove(request, old)),
+  editing("remove <old>", "remove the entry that contains some text")
+    .option("--archived", "from the archive, whatever the file holds")
+    .action((old: string, options: Options) => edit(options, (memory, request) => memory.remove(request, old)));
+  editing("restore <old>", "bring back the archived entry that contains some text").action(
+    (old: string, options: Options) => edit(options, (memory, request) => memory.restore(request, old)),
   );
   group
     .command("archive")

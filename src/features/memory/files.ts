@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { slugOf } from "../../access/audiences.ts";
 import { isPrivate } from "../../access/policy.ts";
@@ -5,6 +6,7 @@ import { readText, writeWhole } from "../../base/files.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Store } from "../../store/store.ts";
+import { toArchived } from "./entries.ts";
 import { say } from "./messages.ts";
 import { Page, wordsOf } from "./page.ts";
 import type { Collection, Passages } from "./passages.ts";
@@ -49,7 +51,11 @@ export class MemoryFiles {
   write(file: MemoryFile, text: string): void {
     if (text === this.lastSeen(file)) return;
     this.see(file, text);
-    writeWhole(join(this.settings.home.root, file.path), text);
+    const path = join(this.settings.home.root, file.path);
+    // The mark and the line ends that an editor gave it stay.
+    const old = existsSync(path) ? readFileSync(path, "utf8") : "";
+    const mark = old.startsWith("\uFEFF") ? "\uFEFF" : "";
+    writeWhole(path, mark + (old.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text));
   }
 
   lastSeen({ audience, target }: MemoryFile): string {
@@ -80,12 +86,11 @@ export class MemoryFiles {
 
   private see(file: MemoryFile, text: string): void {
     const [old, current] = [new Page(this.lastSeen(file)), new Page(text)];
-    for (const { markdown } of old.missingFrom(current, wordsOf))
-      this.passages.remove("memory", file, wordsOf(markdown));
-    for (const { markdown } of current.missingFrom(old, wordsOf)) {
-      this.passages.remove("archive", file, wordsOf(markdown));
-      this.passages.add("memory", { ...file, text: wordsOf(markdown) });
-    }
+    const words = new Set(current.entries.map(({ markdown }) => wordsOf(markdown)));
+    const known = new Set(this.passages.list("memory", file).map((passage) => passage.text));
+    for (const each of known) if (!words.has(each)) this.passages.remove("memory", file, each);
+    for (const each of words) this.passages.add("memory", { ...file, text: each });
+    for (const entry of current.missingFrom(old)) this.passages.remove("archive", file, toArchived(entry));
     this.store.db.run("INSERT OR REPLACE INTO memory_files VALUES (?, ?, ?)", file.audience, file.target, text);
   }
 }

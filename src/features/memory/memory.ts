@@ -1,20 +1,20 @@
-import { UserError } from "../../base/errors.ts";
+import { textOf, UserError } from "../../base/errors.ts";
 import type { Message, Text } from "../../base/messages.ts";
 import { bulleted, joined } from "../../base/messages.ts";
-import { shorten } from "../../base/text.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Change, NewChange } from "../../store/journey.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Store } from "../../store/store.ts";
+import { identified } from "./entries.ts";
 import { type MemoryFile, MemoryFiles, TARGETS, type Target } from "./files.ts";
 import { say } from "./messages.ts";
-import { countChars, givesName, isPinned, keyOf, Page, toItem, wordsOf } from "./page.ts";
+import { countChars, isPinned, keyOf, Page, withPin, wordsOf } from "./page.ts";
 import { type Document, type Passage, Passages } from "./passages.ts";
-import { Revision } from "./revision.ts";
+import { type EntryName, pick } from "./pick.ts";
+import { type Place, Revision } from "./revision.ts";
 import { Unconfirmed } from "./unconfirmed.ts";
 import { memoryApplier } from "./undo.ts";
 
-const SUMMARY_CHARS = 120;
 const CONSOLIDATE_AT_ENTRIES = 20;
 
 /** Whose file a change is to, and where the change comes from. */
@@ -22,6 +22,10 @@ export interface Request extends Pick<NewChange, "sessionId" | "reason"> {
   audience: Audience;
   target: Target;
   pin?: boolean;
+  /** The heading that the entry stands under, or is to. */
+  heading?: string;
+  /** The entry that is meant is in the archive, whatever the file holds. */
+  archived?: boolean;
 }
 
 export interface Saved {
@@ -33,11 +37,11 @@ export interface Saved {
 
 export interface MemoryView extends MemoryFile {
   chars: number;
-  entries: { text: string; pinned: boolean }[];
+  headings: string[];
+  entries: { id: string; heading: string; text: string; pinned: boolean }[];
+  /** Why the file cannot be read. The rest is then of its last readable text. */
+  problem?: Message;
 }
-
-/** The text that names an entry fits none, or several. */
-export class NoSuchEntry extends UserError {}
 
 /** Each audience's MEMORY.md and USER.md, and the archive behind them. */
 export class Memory {
@@ -52,45 +56,60 @@ export class Memory {
     this.passages = new Passages(store.db);
     this.files = new MemoryFiles(settings, store, this.passages);
     this.unconfirmed = new Unconfirmed(store, this.passages);
-    store.journey.register("memory", memoryApplier(this.files, this.passages));
+    store.journey.register(
+      "memory",
+      memoryApplier((audience, target) => this.begin({ audience, target })),
+    );
   }
 
   add(request: Request, content: string): Saved {
     return this.revise(request, (revision) => {
-      const same = revision.page.find(toItem(content, false));
-      const needsPin = same && request.pin && !isPinned(same.markdown);
-      if (!same) return this.put(revision, "save", content, request.pin);
-      return needsPin ? this.put(revision, "pin", wordsOf(same.markdown), true, same.markdown) : undefined;
+      const heading = revision.headingNamed(request.heading);
+      const [same] = revision.page.twins({ markdown: revision.itemFor(content), heading });
+      if (!same) return this.put(revision, "save", content, { heading }, request.pin);
+      if (!request.pin) return say.alreadySaved({ heading: same.heading || "none" });
+      const entry = pick(revision, wordsOf(same.markdown), request);
+      return this.put(revision, "pin", wordsOf(entry.markdown), entry, true);
     });
   }
 
-  /** `oldText` is any part of one entry, in the file or else in its archive. The whole entry is replaced. */
-  replace(request: Request, oldText: string, content: string): Saved {
-    return this.revise(request, (revision) => {
-      const old = pick(revision, oldText);
-      return this.put(revision, "update", content, request.pin ?? (isPinned(old) || undefined), old);
-    });
+  /** The whole entry is replaced, in the file or else in its archive. */
+  replace(request: Request, name: EntryName, content: string): Saved {
+    return this.revise(request, (revision) =>
+      this.put(revision, "update", content, pick(revision, name, request), request.pin),
+    );
   }
 
-  remove(request: Request, oldText: string): Saved {
+  remove(request: Request, name: EntryName): Saved {
     return this.revise(request, (revision) => {
-      const old = pick(revision, oldText);
+      const old = pick(revision, name, request);
       revision.remove(old);
-      return say.removed({ entry: shorten(wordsOf(old), SUMMARY_CHARS) });
+      return say.removed({ entry: revision.brief(old) });
+    });
+  }
+
+  /** Brings an archived entry back into the file, under its heading. */
+  restore(request: Request, name: EntryName): Saved {
+    return this.revise(request, (revision) => {
+      const old = pick(revision, name, { ...request, archived: true });
+      if (!revision.put(wordsOf(old.markdown), old).fits) throw revision.noRoom();
+      return say.stored({ verb: "restore", fits: true, entry: revision.brief(old) });
     });
   }
 
   /** As `add`, `replace` or `remove`, but the file stays as it is until an owner confirms the change. */
   propose(request: Request, oldText: string | undefined, content: string | undefined): Saved {
-    const file = this.files.of(request.audience, request.target);
-    const revision = new Revision(file, this.files, this.passages);
+    const revision = this.begin(request);
     return this.store.db.transaction(() => {
-      const before = oldText === undefined || this.withdraw(revision, oldText) ? null : pick(revision, oldText);
-      const item = content === undefined ? null : this.toEntry(content);
-      if (!before && !item) return { report: "Removed." };
-      if (!before && item && !request.pin && revision.page.find(item)) return { report: say.alreadySaved() };
-      const after = item && toItem(item, request.pin ?? isPinned(before ?? ""));
-      const change = this.unconfirmed.hold(file, { before, after }, request);
+      const old = oldText === undefined || this.withdraw(revision, oldText) ? null : pick(revision, oldText, request);
+      const item = content === undefined ? null : revision.itemFor(content);
+      if (!old && !item) return { report: "Removed." };
+      const heading = old?.heading ?? revision.headingNamed(request.heading);
+      const [same] = !old && item && !request.pin ? revision.page.twins({ markdown: item, heading }) : [];
+      if (same) return { report: say.alreadySaved({ heading: same.heading || "none" }) };
+      const before = old && this.settings.secrets.mask(old.markdown);
+      const after = item && withPin(item, request.pin ?? isPinned(before ?? ""));
+      const change = this.unconfirmed.hold(revision.file, { heading, before, after }, request);
       return {
         change,
         report: "This session has read outside text, so the owner has been asked to confirm the change.",
@@ -101,25 +120,24 @@ export class Memory {
   view(audience: Audience): MemoryView[] {
     return TARGETS.map((target) => {
       const file = this.files.of(audience, target);
-      const text = this.files.read(file);
-      const entries = new Page(text).entries.map(({ markdown }) => ({
+      const { text, problem } = this.readable(file);
+      const page = new Page(text);
+      const entries = identified(page, this.settings.secrets).map(({ id, heading, markdown }) => ({
+        id,
+        heading,
         text: wordsOf(markdown),
         pinned: isPinned(markdown),
       }));
-      return { ...file, chars: countChars(text), entries };
+      return { ...file, chars: countChars(text), headings: page.headings, entries, problem };
     });
   }
 
   /** What a prompt holds of a file. While the file cannot be read, that is its last readable text. */
   lines(audience: Audience, target: Target): string[] {
     const file = this.files.of(audience, target);
-    try {
-      return new Page(this.files.read(file)).shown(file.limitChars);
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      const warning = `(${file.source} is not UTF-8 text, so this may be out of date. Tell the user.)`;
-      return [...new Page(this.files.lastSeen(file)).shown(file.limitChars), warning];
-    }
+    const { text, problem } = this.readable(file);
+    const warning = `(${file.source} is not UTF-8 text, so this may be out of date. Tell the user.)`;
+    return [...new Page(text).shown(file.limitChars), ...(problem ? [warning] : [])];
   }
 
   /** Takes up edits that were made to the files from outside. */
@@ -147,45 +165,48 @@ export class Memory {
     return entries;
   }
 
-  private toEntry(content: string): string {
-    const item = toItem(this.settings.secrets.mask(content).replace(/\r\n?/g, "\n").toWellFormed(), false);
-    if (!wordsOf(item)) throw new UserError(say.emptyEntry());
-    return item;
+  private readable(file: MemoryFile): { text: string; problem?: Message } {
+    try {
+      return { text: this.files.read(file) };
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return { text: this.files.lastSeen(file), problem: textOf(error) };
+    }
+  }
+
+  private begin({ audience, target }: Request): Revision {
+    return new Revision(this.files.of(audience, target), this.files, this.passages, this.settings.secrets);
   }
 
   /** Drops the one waiting entry that holds `part`, unless the file has such an entry. Returns whether it did. */
   private withdraw({ file, page }: Revision, part: string): boolean {
-    const [only, another] = this.unconfirmed.saving(file, (key) => key.includes(keyOf(part)));
-    if (!only || another || page.matching(part).length > 0) return false;
+    const holdsPart = (markdown: string): boolean => keyOf(markdown).includes(keyOf(part));
+    const [only, another] = this.unconfirmed.saving(file, ({ markdown }) => holdsPart(markdown));
+    if (!only || another || page.entries.some(({ markdown }) => holdsPart(markdown))) return false;
     this.store.journey.reject(only.id);
     return true;
   }
 
-  /** Puts in an entry, in the place of `old` if there is one. Returns the change's summary. */
-  private put(revision: Revision, verb: string, content: string, pin?: boolean, old?: string): Message {
-    const { page, file } = revision;
-    const item = this.toEntry(content);
-    const words = wordsOf(item);
-    for (const same of this.unconfirmed.saving(file, (key) => key === keyOf(item))) this.store.journey.reject(same.id);
-    const [place, twin] = [old === undefined ? undefined : page.find(old), page.find(item)];
-    const pinned = pin ?? (isPinned(twin?.markdown ?? content) || (file.target === "user" && givesName(item)));
-    if (old !== undefined && !place) revision.remove(old);
-    if (twin && twin !== place) page.remove(twin);
-    const markdown = toItem(item, pinned);
-    const fits = revision.fit(place ? Object.assign(place, { markdown }) : page.append(markdown));
-    return say.stored({ verb, fits, entry: shorten(words, SUMMARY_CHARS) });
+  /** Returns the change's summary. What waited to save the same has no more to do. */
+  private put(revision: Revision, verb: string, content: string, place: Place, pin?: boolean): Message {
+    const { entry, fits } = revision.put(content, place, pin);
+    const isSame = ({ markdown, heading = entry.heading }: { markdown: string; heading?: string }): boolean =>
+      heading === entry.heading && keyOf(markdown) === keyOf(entry.markdown);
+    for (const same of this.unconfirmed.saving(revision.file, isSame)) this.store.journey.reject(same.id);
+    return say.stored({ verb, fits, entry: revision.brief(entry) });
   }
 
-  private revise(request: Request, edit: (revision: Revision) => Message | undefined): Saved {
+  private revise(request: Request, edit: (revision: Revision) => Message): Saved {
     const { audience, target, sessionId, reason } = request;
     const file = this.files.of(audience, target);
     // An edit from outside stays on record even if this change fails.
     this.files.read(file);
     return this.store.db.transaction(() => {
-      const revision = new Revision(file, this.files, this.passages);
+      const revision = this.begin(request);
       const summary = edit(revision);
       const { edits, evicted, page } = revision;
-      if (!summary || edits.length === 0) return { report: say.alreadySaved() };
+      const unchanged = say.alreadySaved({ heading: "none" });
+      if (edits.length === 0) return { report: summary.key === unchanged.key ? summary : unchanged };
       const subject = file.source;
       const change = this.store.journey.record({
         kind: "memory",
@@ -197,29 +218,9 @@ export class Memory {
         edits,
       });
       revision.save();
-      const moved = evicted.map((text) => shorten(text, SUMMARY_CHARS));
+      const moved = evicted.map((entry) => revision.brief(entry));
       const size = say.size({ file: subject, chars: countChars(page.text), most: file.limitChars });
       return { change, report: joined([summary, size, ...(moved.length > 0 ? [say.evicted(), bulleted(moved)] : [])]) };
     });
   }
-}
-
-function pick(revision: Revision, oldText: string): string {
-  const { page, file } = revision;
-  const matching = (part: string): string[] => {
-    const inFile = page.matching(part).map(({ markdown }) => markdown);
-    return inFile.length > 0 ? inFile : revision.archivedMatching(part);
-  };
-  // A number at its start may be one of the entry's words, or its place in a list.
-  const asWords = matching(toItem(oldText, false));
-  const [first, ...others] = asWords.length > 0 ? asWords : matching(oldText);
-  if (first !== undefined && others.length === 0) return first;
-  if (first === undefined) {
-    const entries = page.shown(file.limitChars).join("\n");
-    throw new NoSuchEntry(
-      entries ? say.noSuchEntry({ file: file.source, entries }) : say.noEntries({ file: file.source }),
-    );
-  }
-  const some = [first, ...others].slice(0, 10).map((entry) => shorten(wordsOf(entry), SUMMARY_CHARS));
-  throw new NoSuchEntry(say.severalEntries({ count: others.length + 1, entries: bulleted(some) }));
 }

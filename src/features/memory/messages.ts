@@ -2,7 +2,8 @@ import { defineMessages } from "../../base/messages.ts";
 
 export const say = defineMessages("memory", {
   command: "Show what I remember",
-  usage: "`/memory` shows what I remember here, and `/memory undo NUMBER` takes back a change to it.",
+  usage:
+    "`/memory` shows what I remember here, `/memory undo NUMBER` takes back a change to it, and `/memory redo NUMBER` makes it again. `/memory archive` shows what no longer fits, for `/memory restore WORDS` or `/memory forget WORDS`.",
   heading: "**{file}** ({chars} of {most} characters)",
   headingInShell:
     "{file} ({chars} of {most} characters{isOver, select, true {; what is over is left out of the prompt, and can be searched} other {}})",
@@ -11,12 +12,13 @@ export const say = defineMessages("memory", {
   emptyArchive: "The archive is empty.",
   noSuchChange: "There is no change {id} to this chat's memory.",
   undone: "Undone: {summary}",
+  redone: "Done again: {summary}",
   changedSince: '"{entry}" has been changed or removed since. Nothing was changed. Undo the later change first.',
   changed: "Memory: {summary} (/memory undo {id})",
 
   // A change, and its reason
   stored:
-    "{verb, select, pin {Pinned} update {Updated} other {Saved}}{fits, select, true {} other { in the archive, as it cannot fit in the file}}: {entry}",
+    "{verb, select, pin {Pinned} update {Updated} restore {Restored} other {Saved}}{fits, select, true {} other { in the archive, as it cannot fit in the file}}: {entry}",
   removed: "Removed: {entry}",
   lostByEdit: "An edit removed or reworded {count, plural, one {# entry} other {# entries}}",
   editedByHand: "The file was edited outside Limpet.",
@@ -26,13 +28,20 @@ export const say = defineMessages("memory", {
   fromShell: "From the command line.",
 
   // What came of a request
-  alreadySaved: "That is already saved.",
+  alreadySaved: "That is already saved{heading, select, none {} other { under the heading {heading}}}.",
   size: "{file} holds {chars} of {most} characters.",
   evicted: "To make room, these moved to the archive, where a search finds them:",
+  noRoom:
+    "{file} has no room for that within its {most} characters, and a pinned entry is never archived. Nothing was changed. Shorten, unpin or remove an entry first.",
+  secretAtRisk: "That would put {mask} in place of the secret. Nothing was changed. Edit {file} by hand.",
+  entryChanged: "That entry has been changed or removed meanwhile, so nothing was done.",
+  noneArchived: "No archived entry of {file} holds that text.",
+  severalHeadings: "Several headings have that title. Give one of:\n{headings}",
+  fromChat: "By a command in a chat.",
   emptyEntry: "An entry cannot be empty.",
   noSuchEntry: "No entry of {file} holds that text. It has:\n{entries}",
   noEntries: "No entry of {file} holds that text. It is empty.",
-  severalEntries: "{count} entries hold that text. Give more of the one you mean:\n{entries}",
+  severalEntries: "{count} entries hold that text. Give more of the one you mean, as it is written here:\n{entries}",
 
   // Sessions and search
   noSessions: "No sessions to show.",

@@ -5,8 +5,9 @@ import { defineTool, type Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Message } from "../../base/messages.ts";
 import { TARGETS } from "./files.ts";
-import { type Memory, NoSuchEntry, type Saved } from "./memory.ts";
+import type { Memory, Saved } from "./memory.ts";
 import { say } from "./messages.ts";
+import { NoSuchEntry } from "./pick.ts";
 import { describeWaiting } from "./unconfirmed.ts";
 
 const MISSES_PER_RUN = 3;
@@ -17,6 +18,7 @@ const input = z.object({
   target: z.enum(TARGETS).default("memory"),
   content: z.string().optional(),
   old_text: z.string().optional(),
+  heading: z.string().optional(),
   pin: z.boolean().optional(),
 });
 
@@ -26,13 +28,17 @@ const needsConfirming = ({ origin, reach }: Run): boolean => may.approve(origin)
 export function memoryTool(memory: Memory) {
   const misses = new WeakMap<Run, number>();
 
-  function change({ action, target, content, old_text: oldText, pin }: z.output<typeof input>, run: Run): Saved {
+  function change(
+    { action, target, content, old_text: oldText, heading, pin }: z.output<typeof input>,
+    run: Run,
+  ): Saved {
     const reason =
       run.about?.reason ?? REASONS[run.kind] ?? (run.holdsOutsideText() ? say.withOutsideText() : undefined);
     const request = {
       audience: run.origin.audience,
       target,
       pin,
+      heading: heading?.trim() || undefined,
       sessionId: run.about?.sessionId ?? run.sessionId,
       reason,
     };
@@ -51,11 +57,11 @@ export function memoryTool(memory: Memory) {
   return defineTool({
     name: "memory",
     description:
-      "Keep one short fact for later chats. target: user (about them) or memory (the rest). " +
-      "replace and remove act on the whole entry that contains old_text. " +
+      "Keep one short fact for later chats, never steps: those belong in a skill. target: user (about them) or memory (the rest). " +
+      "replace and remove act on the whole entry that contains old_text. heading: the one it is under, if any. " +
       "When full, old entries are archived: pin lasting ones, such as a name.",
     input,
-    uses: { add: ["target", "content", "pin"], remove: ["target", "old_text", "content"] },
+    uses: { add: ["target", "content", "heading", "pin"], remove: ["target", "old_text", "content", "heading"] },
     runs: ["chat", "job", "review", "flush"],
     guests: true,
     run(args, run) {

@@ -56,7 +56,7 @@ export function propose(skills: Skills, proposal: Proposal, author: Author): { c
   const change = { kind: SKILL, subject: name, summary, reason, sessionId, edits, audience: "private" } as const;
   const waits = whyItWaits(skills, skill, edits, author);
   return waits
-    ? { change: journey.record({ ...change, status: "pending" }), waits }
+    ? { change: journey.record({ ...change, status: "pending", heldFor: waits }), waits }
     : { change: journey.apply(change) };
 }
 

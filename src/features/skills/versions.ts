@@ -100,10 +100,14 @@ export class Versions {
     return isRemoval ? [change] : [];
   }
 
-  private apply(edits: Edit[], change: Change): void {
+  private apply(asked: Edit[], change: Change): Edit[] | undefined {
     const { db } = this.store;
     const name = change.subject;
     const folder = relative(this.home.root, join(this.home.ownSkills, name));
+    // A skill that goes takes along the files that it gained since, and brings them when it comes back.
+    const isGone = asked.some(({ path, after }) => path === join(folder, MANIFEST) && after === null);
+    const files = isGone ? editsBetween(folder, readFiles(join(this.home.root, folder)), {}) : [];
+    const edits = [...asked, ...files.filter(({ path }) => !asked.some((edit) => edit.path === path))];
     const isNew = edits.some(({ path, before }) => path === join(folder, MANIFEST) && before === null);
     const overrides = this.loader.folderOf(name, "installed") ?? this.loader.folderOf(name, "bundled");
     applyEdits(this.home.root, edits);
@@ -112,6 +116,7 @@ export class Versions {
     const copy = db.get<{ folder: string }>("SELECT folder FROM learned_skills WHERE name = ?", name);
     // No file has this time, so the next look compares the files once and notes the real one.
     if (copy) this.keepCopy(name, copy.folder, -1);
+    return edits.length > asked.length ? edits : undefined;
   }
 
   /** Undefined if the folder has grown too large to copy, which must not stop a turn. */

@@ -104,3 +104,7 @@ CREATE TRIGGER forget_log_part AFTER DELETE ON log WHEN old.partId IS NOT NULL B
 END;
 
 ALTER TABLE usage ADD COLUMN estimatedCalls INTEGER NOT NULL DEFAULT 0;
+
+ALTER TABLE changes ADD COLUMN heldFor TEXT;
+-- JSON: the edits that its latest approval, undo or redo really made, if they may differ from its own.
+ALTER TABLE changes ADD COLUMN made TEXT;

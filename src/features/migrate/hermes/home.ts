@@ -48,7 +48,7 @@ function read(source: Source, agent?: string): OldHome {
   const entriesOf = (name: string): string =>
     (source.text(`memories/${name}`) ?? "")
       .split(/^§[ \t]*$/m)
-      .flatMap((entry) => (entry.trim() ? toItem(entry.trim(), false) : []))
+      .flatMap((entry) => (entry.trim() ? toItem(entry.trim()) : []))
       .join("\n");
   const soul = source.text("SOUL.md")?.trim() ?? "";
   const isStock = sha256(soul).startsWith(STOCK_SOUL);

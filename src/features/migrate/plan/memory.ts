@@ -97,10 +97,11 @@ function merge(current: string, addition: string, limitChars: number): { text: s
   const whole = `${addition.trim()}\n`;
   if (!current.trim() && countChars(whole) <= limitChars) return { text: whole, isWhole: true };
   let [text, heading, isWhole] = [current, "", true];
-  for (const { kind, markdown } of new Page(addition).blocks) {
+  for (const block of new Page(addition).blocks) {
+    const { kind, markdown } = block;
     if (kind === "heading") heading = markdown;
     const page = new Page(text);
-    if (kind !== "entry" || page.find(markdown)) continue;
+    if (kind !== "entry" || page.twins({ markdown, heading: block.heading || undefined }).length > 0) continue;
     if (heading) page.append(heading);
     page.append(markdown);
     if (countChars(page.text) > limitChars) isWhole = false;

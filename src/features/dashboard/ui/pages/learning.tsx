@@ -1,5 +1,4 @@
-import { useState } from "preact/hooks";
-import { call, type Input, type Output } from "../api.ts";
+import { call, type Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
 import { link } from "../format.ts";
 import { Badge, Button, Choice, Fold, Header, List, Loaded, Row, When } from "../kit.tsx";
@@ -9,17 +8,16 @@ import { Memory } from "./memory.tsx";
 import { Skills } from "./skills.tsx";
 
 const TABS = { journey: say.journey(), memory: say.memory(), skills: say.skills() };
-const ALL: Input<"journey"> = {};
-const WAITING: Input<"journey"> = { status: "pending" };
+/** By their labels, as they stand in the address. */
 const FILTERS = {
-  [say.all()]: ALL,
-  [say.waiting()]: WAITING,
-  [say.memory()]: { kind: "memory" },
-  [say.skills()]: { kind: "skill" },
-  [say.jobs()]: { kind: "job" },
-  [say.settings()]: { kind: "settings" },
+  [say.all()]: "all",
+  [say.waiting()]: "pending",
+  [say.memory()]: "memory",
+  [say.skills()]: "skill",
+  [say.jobs()]: "job",
+  [say.settings()]: "settings",
 };
-const DONE = { approve: say.approved(), reject: say.rejected(), undo: say.undone() };
+const DONE = { approve: say.approved(), reject: say.rejected(), undo: say.undone(), redo: say.redone() };
 
 export const Learning = ({ path: [tab = "journey", filter] }: { path: string[] }) => (
   <>
@@ -31,17 +29,23 @@ export const Learning = ({ path: [tab = "journey", filter] }: { path: string[] }
         </a>
       ))}
     </div>
-    {tab === "memory" ? <Memory /> : tab === "skills" ? <Skills /> : <Journey onlyPending={filter === "pending"} />}
+    {tab === "memory" ? <Memory audience={filter} /> : tab === "skills" ? <Skills /> : <Journey filter={filter} />}
   </>
 );
 
-function Journey({ onlyPending }: { onlyPending: boolean }) {
-  const [filter, setFilter] = useState(onlyPending ? WAITING : ALL);
+function Journey({ filter = "all" }: { filter?: string }) {
+  const isWaiting = filter === "pending";
+  const pages = usePages("journey", isWaiting ? { status: filter } : filter === "all" ? {} : { kind: filter });
   return (
     <>
-      <Choice label={say.show()} options={FILTERS} value={filter} onChoose={setFilter} />
+      <Choice
+        label={say.show()}
+        options={FILTERS}
+        value={filter}
+        onChoose={(chosen) => location.replace(link("learning", "journey", chosen))}
+      />
       <div class="timeline">
-        <List pages={usePages("journey", filter)} empty={filter === WAITING ? say.noneWaiting() : say.noChanges()}>
+        <List pages={pages} empty={isWaiting ? say.noneWaiting() : say.noChanges()}>
           {(change) => <Change key={change.id} {...change} />}
         </List>
       </div>
@@ -50,18 +54,23 @@ function Journey({ onlyPending }: { onlyPending: boolean }) {
 }
 
 function Change(change: Output<"journey">["items"][0]) {
-  const { id, kind, subject, summary, reason, status, audience, sessionId, atMs } = change;
+  const { id, kind, subject, summary, reason, heldFor, status, audience, sessionId, atMs } = change;
   const decide = (verb: keyof typeof DONE) => () => act(call("decide", { id, verb }), DONE[verb]);
   const about = [kind, subject, audience !== "private" && audience, reason].filter(Boolean).join(" · ");
   return (
     <article class={status}>
       <Row
         title={[summary, status !== "applied" && <Badge word={status} />]}
-        note={[<When atMs={atMs} />, ` · ${about}`]}
+        note={[
+          <When atMs={atMs} />,
+          ` · ${about}`,
+          status === "pending" && heldFor && <strong>{` · ${say.heldFor({ cause: heldFor })}`}</strong>,
+        ]}
       >
         <div class="actions">
           {sessionId && <a href={link("sessions", sessionId, atMs)}>{say.session()}</a>}
           {status === "applied" && <Button label={say.undo()} onPress={decide("undo")} />}
+          {status === "undone" && <Button label={say.redo()} onPress={decide("redo")} />}
           {status === "pending" && <Button label={say.approve()} look="primary" onPress={decide("approve")} />}
           {status === "pending" && <Button label={say.reject()} onPress={decide("reject")} />}
         </div>

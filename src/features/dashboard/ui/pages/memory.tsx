@@ -1,20 +1,33 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { call, type Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
-import { whole } from "../format.ts";
-import { AudiencePicker, Badge, Button, Card, Empty, Gauge, List, Loaded, Row, submitted, When } from "../kit.tsx";
+import { link, whole } from "../format.ts";
+import {
+  AudiencePicker,
+  Badge,
+  Button,
+  Card,
+  Empty,
+  Gauge,
+  List,
+  Loaded,
+  Problem,
+  Row,
+  submitted,
+  When,
+} from "../kit.tsx";
 import { say } from "../messages.ts";
 
 type MemoryFile = Output<"memory">[0];
+type Shown = MemoryFile["entries"][0];
 type Place = Pick<MemoryFile, "audience" | "target">;
 
 const TITLES = { memory: say.notes(), user: say.aboutYou() };
 
-export function Memory() {
-  const [audience, setAudience] = useState("private");
+export function Memory({ audience = "private" }: { audience?: string }) {
   return (
     <>
-      <AudiencePicker value={audience} onChoose={setAudience} />
+      <AudiencePicker value={audience} onChoose={(chosen) => location.replace(link("learning", "memory", chosen))} />
       <Loaded query={useQuery("memory", { audience })}>
         {(files) => (
           <div class="columns">
@@ -26,9 +39,19 @@ export function Memory() {
       </Loaded>
       <Card title={say.archive()}>
         <List pages={usePages("archive", { audience })} empty={say.emptyArchive()}>
-          {({ text, source, atMs }) => (
-            <Row title={<span class="excerpt">{text}</span>} note={source}>
+          {({ id, target, text, source, atMs }) => (
+            <Row key={id} title={<span class="excerpt">{text}</span>} note={source}>
               <When atMs={atMs} />
+              {target && (
+                <div class="actions">
+                  <Button label={say.restore()} onPress={() => act(call("restore", { audience, target, id }))} />
+                  <Button
+                    label={say.remove()}
+                    icon="remove"
+                    onPress={() => act(call("forget", { audience, target, id }))}
+                  />
+                </div>
+              )}
             </Row>
           )}
         </List>
@@ -37,15 +60,39 @@ export function Memory() {
   );
 }
 
-function FileCard({ audience, target, source, chars, limitChars, entries }: MemoryFile) {
+function FileCard({ audience, target, source, chars, limitChars, headings, entries, problem }: MemoryFile) {
   const place = { audience, target };
-  const [editing, setEditing] = useState<string>();
+  const [editing, setEditing] = useState<Shown[]>([]);
   // What is being typed outlives its entry, which Limpet may change at any time.
-  const isGone = editing !== undefined && !entries.some(({ text }) => text === editing);
-  const rows = isGone ? [...entries, { text: editing, pinned: false }] : entries;
+  const gone = editing.filter(({ id }) => !entries.some((entry) => entry.id === id));
   const add = submitted(
-    async ({ text = "" }, form) => (await act(call("remember", { ...place, text }))) && form.reset(),
+    async ({ text = "", heading = "" }, form) =>
+      (await act(call("remember", { ...place, text, heading }))) && form.reset(),
   );
+  const rows = [...entries, ...gone].flatMap((entry, index, all) => [
+    entry.heading !== (all[index - 1]?.heading ?? "") && (
+      <h3 key={`above ${entry.id}`} class="block note">
+        {entry.heading || say.noHeading()}
+      </h3>
+    ),
+    editing.some(({ id }) => id === entry.id) ? (
+      <Editor
+        key={entry.id}
+        place={place}
+        old={entry}
+        isGone={gone.includes(entry)}
+        onEnd={() => setEditing((open) => open.filter(({ id }) => id !== entry.id))}
+      />
+    ) : (
+      <Entry key={entry.id} place={place} {...entry} onEdit={() => setEditing((open) => [...open, entry])} />
+    ),
+  ]);
+  if (problem)
+    return (
+      <Card title={TITLES[target]}>
+        <Problem>{problem}</Problem>
+      </Card>
+    );
   return (
     <Card
       title={TITLES[target]}
@@ -54,13 +101,7 @@ function FileCard({ audience, target, source, chars, limitChars, entries }: Memo
       <div class="block">
         <Gauge isLimit label={say.howFull({ file: source })} value={chars} max={limitChars} />
       </div>
-      {rows.map((entry) =>
-        entry.text === editing ? (
-          <Editor key={entry.text} place={place} old={editing} isGone={isGone} onEnd={() => setEditing(undefined)} />
-        ) : (
-          <Entry key={entry.text} place={place} {...entry} onEdit={() => setEditing(entry.text)} />
-        ),
-      )}
+      {rows}
       {rows.length === 0 && <Empty>{say.emptyMemory()}</Empty>}
       <form class="inline block" onSubmit={add}>
         <input
@@ -70,18 +111,27 @@ function FileCard({ audience, target, source, chars, limitChars, entries }: Memo
           autocomplete="off"
           required
         />
+        {headings.length > 0 && (
+          <select name="heading" aria-label={say.underHeading({ file: source })}>
+            <option value="">{say.noHeading()}</option>
+            {headings.map((heading) => (
+              <option value={heading}>{heading}</option>
+            ))}
+          </select>
+        )}
         <button type="submit">{say.add()}</button>
       </form>
     </Card>
   );
 }
 
-function Editor({ place, old, isGone, onEnd }: { place: Place; old: string; isGone: boolean; onEnd(): void }) {
+function Editor({ place, old, isGone, onEnd }: { place: Place; old: Shown; isGone: boolean; onEnd(): void }) {
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => field.current?.focus(), []);
   const save = submitted(
     async ({ text = "" }) =>
-      (await act(call("remember", { ...place, text, old: isGone ? undefined : old }))) && onEnd(),
+      (await act(call("remember", { ...place, text, ...(isGone ? { heading: old.heading } : { id: old.id }) }))) &&
+      onEnd(),
   );
   return (
     <form
@@ -89,7 +139,7 @@ function Editor({ place, old, isGone, onEnd }: { place: Place; old: string; isGo
       onSubmit={save}
       onKeyDown={({ key, isComposing }) => key === "Escape" && !isComposing && onEnd()}
     >
-      <textarea ref={field} name="text" aria-label={say.entry()} defaultValue={old} required />
+      <textarea ref={field} name="text" aria-label={say.entry()} defaultValue={old.text} required />
       <div class="actions">
         <button type="submit" class="primary">
           {isGone ? say.addAsNew() : say.save()}
@@ -101,16 +151,16 @@ function Editor({ place, old, isGone, onEnd }: { place: Place; old: string; isGo
   );
 }
 
-const Entry = ({ place, text, pinned, onEdit }: MemoryFile["entries"][0] & { place: Place; onEdit(): void }) => (
+const Entry = ({ place, id, text, pinned, onEdit }: Shown & { place: Place; onEdit(): void }) => (
   <Row title={<span class="entry">{[text, pinned && <Badge word="pinned" />]}</span>}>
     <div class="tools">
       <Button
         label={pinned ? say.unpin() : say.pin()}
         icon="pin"
-        onPress={() => act(call("remember", { ...place, old: text, text, pin: !pinned }))}
+        onPress={() => act(call("remember", { ...place, id, text, pin: !pinned }))}
       />
       <Button label={say.edit()} icon="edit" onPress={onEdit} />
-      <Button label={say.remove()} icon="remove" onPress={() => act(call("forget", { ...place, text }))} />
+      <Button label={say.remove()} icon="remove" onPress={() => act(call("forget", { ...place, id }))} />
     </div>
   </Row>
 );

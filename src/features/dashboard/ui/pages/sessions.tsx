@@ -67,7 +67,9 @@ const Hits = (search: { text: string; audience: string }) => (
             title={<Marked text={text} words={search.text} />}
             note={[kind, title, source].filter(Boolean).join(" · ")}
             href={
-              sessionId ? link("sessions", sessionId, kind === "summary" ? 0 : (atMs ?? 0)) : link("learning", "memory")
+              sessionId
+                ? link("sessions", sessionId, kind === "summary" ? 0 : (atMs ?? 0))
+                : link("learning", "memory", search.audience)
             }
           >
             <When atMs={atMs} />

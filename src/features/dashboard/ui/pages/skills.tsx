@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { call, type Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
-import { fromNow } from "../format.ts";
+import { fromNow, link } from "../format.ts";
 import { Badge, Button, Card, Fold, List, Loaded, Row, SearchForm, withCode } from "../kit.tsx";
 import { say } from "../messages.ts";
 
@@ -25,6 +25,10 @@ export function Skills() {
           {(skill) => <Skill key={skill.name} {...skill} />}
         </List>
       </Card>
+      <p class="actions">
+        <a href={link("learning", "journey", "pending")}>{say.waiting()}</a>
+        <a href={link("learning", "journey", "skill")}>{say.skillHistory()}</a>
+      </p>
       <p class="note">{withCode(say.skillsNote())}</p>
     </>
   );
