@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { release } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { sharedWith } from "../../../access/policy.ts";
 import { quote } from "../../../base/text.ts";
 import type { Config } from "../../../config/schema/index.ts";
@@ -31,7 +31,15 @@ function nodeArguments(view: View, node: string): string[] {
   if (accessAt([...programs, ...view], node) !== "none") return [];
   const npm = join(node, "../../lib/node_modules/npm");
   const links = ["npm", "npx"].flatMap((name) => ["--symlink", `${npm}/bin/${name}-cli.js`, join(dirname(node), name)]);
-  return ["--ro-bind", node, node, ...(existsSync(npm) ? ["--ro-bind", npm, npm, ...links] : [])];
+  const files = [node, ...ownLibraries(node)].flatMap((path) => ["--ro-bind-try", path, path]);
+  return [...files, ...(existsSync(npm) ? ["--ro-bind", npm, npm, ...links] : [])];
+}
+
+/** A Node from conda is linked against libraries that were installed beside it. */
+function ownLibraries(node: string): string[] {
+  // A report would otherwise look up the name of every open connection's peer.
+  const report = Object.assign(process.report, { excludeNetwork: true }).getReport() as { sharedObjects: string[] };
+  return report.sharedObjects.map((path) => resolve(path)).filter((path) => dirname(path) === join(node, "../../lib"));
 }
 
 type Limits = Config["terminal"]["limits"];
