@@ -1,7 +1,8 @@
-// Runs bench/NAME/measure.ts. The source imports Markdown and SQL as text, so it is bundled first.
+// Runs bench/NAME/measure.ts, by default the gateway's. The source imports Markdown and SQL as text, so it is bundled first.
+import { existsSync } from "node:fs";
 import { build } from "esbuild";
 
-const [name] = process.argv.splice(2, 1);
+const [name] = existsSync(`bench/${process.argv[2]}/measure.ts`) ? process.argv.splice(2, 1) : ["gateway"];
 await build({
   entryPoints: [`bench/${name}/measure.ts`],
   outfile: `dist/bench-${name}.js`,

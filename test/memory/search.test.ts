@@ -3,9 +3,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { dayOf } from "../../src/base/time.ts";
-import { sessionSearchTool } from "../../src/features/memory/session-search.ts";
+import { formatHit } from "../../src/features/memory/search.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
-import { makeRun } from "../support/settings.ts";
 import { GUEST, setUp, signal } from "./support.ts";
 
 const CASES = [
@@ -47,13 +46,16 @@ test("any query is plain text, in any script", async () => {
 });
 
 test("a hit has its date, chat, title and the turns around it", async () => {
-  const { converse, store, settings, search } = setUp();
+  const { converse, store, ask, hits } = setUp();
   const id = converse(["Who fixes boilers?", "Try Okafor Heating", "Thanks"], { atMs: Date.UTC(2026, 2, 14, 9, 30) });
   store.db.run("UPDATE sessions SET title = 'Repairs' WHERE id = ?", id);
-  const { text, outside } = await sessionSearchTool({ settings }, search).run({ query: "okafor" }, makeRun());
+  const { text, outside } = await ask("okafor");
   expect(text).toBe(
-    `[2026-03-14 09:30 Sat · terminal:local · session ${id} · Repairs]\n  user: Who fixes boilers?\n> assistant: Try Okafor Heating\n  user: Thanks`,
+    `[2026-03-14 09:30 Sat · terminal:local · ${id} · Repairs]\nuser: Who fixes boilers?\nassistant: Try Okafor Heating\nuser: Thanks`,
   );
+  expect((await hits("okafor")).map((hit) => formatHit(hit, "UTC"))).toEqual([
+    `[2026-03-14 09:30 Sat · terminal:local · session ${id} · Repairs]\n  user: Who fixes boilers?\n> assistant: Try Okafor Heating\n  user: Thanks`,
+  ]);
   expect(outside).toBe(false);
 });
 
@@ -97,21 +99,6 @@ test("an audience finds only what was said to it", async () => {
   expect(await find("code", GUEST.audience)).toEqual(["Code of the guest"]);
   expect((await find("code", group.audience)).sort()).toEqual(["Code in its report", "Code of the group"]);
   expect(await find("'", GUEST.audience)).toEqual([]);
-});
-
-test("the tool leaves out its own question, summarises long results, and passes on the mark", async () => {
-  const { converse, store, settings, search } = setUp();
-  const ask = (askWithin, query, sessionId = "test") =>
-    sessionSearchTool({ settings, agent: { askWithin } }, search).run({ query }, makeRun({ sessionId }));
-  const own = converse(["What about walnuts?"]);
-  expect((await ask(undefined, "walnuts", own)).text).toMatch(/^Nothing found/);
-  store.sessions.noteRead(
-    converse(Array.from({ length: 10 }, (_, n) => `Almond ${n} ${"filler ".repeat(90)}`)),
-    "outside",
-  );
-  const summarised = await ask(async (_, prompt, { task }) => `${task} saw ${prompt.match(/^> /gm).length}`, "almond");
-  expect(summarised).toEqual({ text: "[A summary of what was found]\nsession_search saw 8", outside: true });
-  expect((await ask(() => Promise.reject(new Error("down")), "almond")).text).toContain("> user: Almond");
 });
 
 test("a search says so while history is still being indexed", async () => {

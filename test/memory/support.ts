@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { sessionSearchTool } from "../../src/features/memory/session-search.ts";
 import { memoryTool } from "../../src/features/memory/tool.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
@@ -29,6 +30,9 @@ export function setUp(config = {}, { env = {}, embed = undefined } = {}) {
     ...parts,
     call,
     hits,
+    /** Calls `session_search`, with `askWithin` as the model. */
+    ask: (query, { askWithin = undefined, ...run } = {}) =>
+      sessionSearchTool({ settings, store, agent: { askWithin } }, parts.search).run({ query }, makeRun(run)),
     add: (content, rest = {}) => call({ action: "add", content, ...rest }),
     find: async (text, audience = undefined) => (await hits(text, audience)).map((hit) => hit.text),
     read: (name = "MEMORY.md") => readFileSync(path(name), "utf8"),

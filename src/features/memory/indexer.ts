@@ -9,6 +9,9 @@ const BATCH_CHARS = 200_000;
 /** Lets chats run, and other processes write, between batches. */
 const REST_MS = 3;
 const RESULT_CHARS = 2000;
+const ATTACHMENT_ROWS = 2000;
+/** How gateway/attachments.ts tells the model of a file. That note is no part of what was said. */
+const ATTACHED = /^\[Attached: [^\s,]+(?=, \d+ bytes)/gm;
 
 /** What an owner's tools returned, or a job was told, was never shown to a guest or a group, so they cannot search it. */
 const COLLECT = `INSERT INTO passages (audience, kind, sessionId, logId, atMs)
@@ -20,7 +23,10 @@ const COLLECT = `INSERT INTO passages (audience, kind, sessionId, logId, atMs)
       AND log.body ->> 'name' NOT IN ('session_search', 'memory', 'skill_view', 'tool_search')
   END ORDER BY log.id`;
 
-/** Follows the log by two cursors: entries become passages, and passages are indexed. A turn never waits for it. */
+/**
+ * Follows the log by three cursors: entries become passages, passages are indexed, and messages gain the names of their
+ * attachments. A turn never waits for it.
+ */
 export class Indexer {
   /** Shared, so that the rests stay however many callers are catching up. */
   private restUntilMs = 0;
@@ -32,7 +38,10 @@ export class Indexer {
     const untilMs = Date.now() + withinMs;
     while (!signal.aborted) {
       if (performance.now() >= this.restUntilMs && this.isBehind()) {
-        this.store.db.withoutSync(() => this.indexBatch());
+        this.store.db.withoutSync(() => {
+this.indexBatch();
+this.nameAttachments();
+});
         this.restUntilMs = performance.now() + REST_MS;
       }
       if (!this.isBehind()) return true;
@@ -43,7 +52,8 @@ export class Indexer {
   }
 
   private isBehind(): boolean {
-    return this.cursor("log") < this.lastId("log") || this.cursor("passages") < this.lastId("passages");
+    const done = Math.min(this.cursor("passages"), this.cursor("attachments"));
+    return this.cursor("log") < this.lastId("log") || done < this.lastId("passages");
   }
 
   private indexBatch(): void {
@@ -58,16 +68,38 @@ export class Indexer {
     for (let rows = 0, id = this.cursor("passages"); ; rows++) {
       const next = db.get<Passage>("SELECT * FROM passage_texts WHERE id > ? ORDER BY id LIMIT 1", id);
       if (!next || rows === BATCH_ROWS || chars > BATCH_CHARS) return void state.set("search.passages", String(id));
-      const words = toIndexed(next.kind === "result" ? next.text.slice(0, RESULT_CHARS) : next.text);
-      const sql = "INSERT INTO passage_index (rowid, words, audience) VALUES (?, ?, ?)";
-      db.run(sql, BigInt(next.id), words, audienceWord(next.audience));
-      chars += words.length;
+      chars += this.index(next, next.kind === "result" ? next.text.slice(0, RESULT_CHARS) : next.text);
       id = next.id;
     }
   }
 
-  private cursor(table: "log" | "passages"): number {
-    return Number(this.store.state.get(`search.${table}`) ?? 0);
+  private nameAttachments(): void {
+    const { db, state } = this.store;
+    const from = this.cursor("attachments");
+    const upTo = Math.min(from + ATTACHMENT_ROWS, this.cursor("passages"));
+    const sql = `SELECT p.id, p.audience, body ->> 'said' AS said, body ->> 'text' AS text
+      FROM passages p CROSS JOIN log ON log.id = p.logId
+      WHERE p.id > ? AND p.id <= ? AND p.kind = 'user' AND instr(body, '[Attached: ')`;
+    for (const message of db.all<Pick<Passage, "id" | "audience" | "text"> & { said: string | null }>(sql, from, upTo)) {
+      const labels = (message.text.match(ATTACHED) ?? []).map((label) => `${label}]`);
+      const text = [...labels, message.said ?? message.text].join("\n").trim();
+      db.run("UPDATE passages SET text = ? WHERE id = ?", text, message.id);
+      db.run("DELETE FROM passage_index WHERE rowid = ?", BigInt(message.id));
+      this.index(message, text);
+    }
+    state.set("search.attachments", String(upTo));
+  }
+
+  /** Returns how many characters that took. */
+  private index({ id, audience }: Pick<Passage, "id" | "audience">, text: string): number {
+    const words = toIndexed(text);
+    const sql = "INSERT INTO passage_index (rowid, words, audience) VALUES (?, ?, ?)";
+    this.store.db.run(sql, BigInt(id), words, audienceWord(audience));
+    return words.length;
+  }
+
+  private cursor(name: "log" | "passages" | "attachments"): number {
+    return Number(this.store.state.get(`search.${name}`) ?? 0);
   }
 
   private lastId(table: "log" | "passages"): number {

@@ -16,7 +16,7 @@ export function openMemory(app: App) {
     agent.budget.meterUnowned((onUsage) => models.embed(texts, signal, onUsage)),
   );
   const history = new History(store, settings);
-  const search = new Search(store, memory, recall);
+  const search = new Search(settings, store, memory, recall);
 
   /** Makes a finished turn findable. Nobody needs to wait for it. */
   async function takeIn(turn: Turn, signal: AbortSignal): Promise<void> {

@@ -34,6 +34,7 @@ type Kept = "memory" | "archive" | "document";
 /** One audience's passages from one source. */
 export type Collection = Pick<Document, "audience" | "source">;
 
+const IS_MESSAGE = "kind IN ('user', 'assistant')";
 const KEPT = "logId IS NULL AND audience = :audience AND kind = :kind";
 
 /** Passages by id, and the writing of those that are not messages. */
@@ -47,11 +48,38 @@ export class Passages {
     return this.db.all(sql, JSON.stringify(ids), audience);
   }
 
+  /** The session of each, which costs far less than its text. */
+  sessionsOf(ids: number[]): Map<number, string> {
+    const sql = `SELECT p.id, p.sessionId FROM json_each(?) AS wanted CROSS JOIN passages p ON p.id = wanted.value
+      WHERE p.sessionId IS NOT NULL`;
+    const rows = this.db.all<{ id: number; sessionId: string }>(sql, JSON.stringify(ids));
+    return new Map(rows.map(({ id, sessionId }) => [id, sessionId]));
+  }
+
+  /** For each that is a message, its id among those of the two messages on either side, in order. */
+  stretchesAround(ids: number[]): number[][] {
+    const side = (comparison: string, order: string): string =>
+      `(SELECT json_group_array(id) FROM (SELECT id FROM passages
+        WHERE sessionId = p.sessionId AND id ${comparison} p.id AND ${IS_MESSAGE} ORDER BY id ${order} LIMIT 2))`;
+    const sql = `SELECT p.id, ${side("<", "DESC")} AS before, ${side(">", "ASC")} AS after
+      FROM json_each(?) AS wanted CROSS JOIN passages p ON p.id = wanted.value WHERE ${IS_MESSAGE}`;
+    return this.db
+      .all<{ id: number; before: string; after: string }>(sql, JSON.stringify(ids))
+      .map(({ id, before, after }): number[] => [...JSON.parse(before), id, ...JSON.parse(after)].sort((a, b) => a - b));
+  }
+
+  /** Those of a session's latest turn. */
+  ofLastTurn(sessionId?: string): Set<number> {
+    const sql = `SELECT id FROM passages WHERE sessionId = :sessionId
+      AND logId >= (SELECT id FROM log WHERE sessionId = :sessionId AND type = 'user' ORDER BY id DESC LIMIT 1)`;
+    return new Set(sessionId ? this.db.all<{ id: number }>(sql, { sessionId }).map(({ id }) => id) : []);
+  }
+
   /** The messages just before and after one. */
   around({ id, sessionId }: Passage): [before?: Passage, after?: Passage] {
     const next = (side: string, order: string): Passage | undefined =>
       this.db.get(
-        `SELECT * FROM passage_texts WHERE sessionId = ? AND id ${side} ? AND kind IN ('user', 'assistant')
+        `SELECT * FROM passage_texts WHERE sessionId = ? AND id ${side} ? AND ${IS_MESSAGE}
          ORDER BY id ${order} LIMIT 1`,
         ...[sessionId, id],
       );

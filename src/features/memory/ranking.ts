@@ -1,73 +1,185 @@
-// FTS5's own bm25() reads every row that holds a term, which for a common word in a long history takes seconds.
-// This reads a bounded number of rows for each term, and ranks by the same measure: how rare the matched terms are.
-import { setImmediate } from "node:timers/promises";
-import type { Database } from "../../store/database.ts";
+// Puts in order what a query matched. An answer seldom repeats the words of its question, so messages lend their words
+// to those beside them. The weights were chosen with bench/recall.
 import type { Audience } from "../../store/origin.ts";
-import { audienceWord } from "./indexer.ts";
-import { toPhrase } from "./terms.ts";
+import type { Match } from "./matching.ts";
+import type { Passage, Passages } from "./passages.ts";
+import type { Recollection } from "./recall/recaller.ts";
+import { fold } from "./terms.ts";
 
-const ROWS_PER_TERM = 500;
-/** So few that narrowing them down further is not worth another pass. */
-const FEW_ROWS = 8;
-const ROWS_SCANNED = 5000;
+const T = (name: string, value: number): number => Number(process.env[`T_${name}`] ?? value);
+/** So many of the best matches count towards their sessions' scores, and so many of those are read. */
+const MATCHES = T("MATCHES", 500);
+const CANDIDATES = T("CAND", 60);
+/** What has less than this share of the best match's words, lent ones included, is noise. */
+const WEAKEST_SHARE = T("WEAK", 0.2);
+const LENT = { byQuestion: T("Q", 0.7), byPrevious: T("P", 0.35), byOthers: T("O", 0.3) };
+const LENT_MEANING = T("LM", 0.5);
+const SESSION_WEIGHT = T("S", 0.3);
+const DATE_WEIGHT = T("D", 1);
+const KIND_WEIGHTS: Partial<Record<Passage["kind"], number>> = { result: 0.7, memory: 1.1, archive: 1.1 };
+/** Of reciprocal rank fusion: the lower, the more a first place in one ranking counts against agreement of both. */
+const FUSION_OFFSET = T("K", 30);
+/** So many sessions get a place before any gets a second, if they match equally. */
+const LEADING_SESSIONS = T("LEAD", 10);
 
-interface Term {
-  phrase: string;
-  ids: Set<number>;
-  /** More rows hold it than were read. */
-  common: boolean;
-  share: number;
-  rarity: number;
+export interface Clues {
+  text: string;
+  words: Match[];
+  dates: Match[];
+  /** The nearest in meaning first. */
+  recalled: Recollection[];
+  leftOut: Set<number>;
 }
 
-export interface Scored {
-  id: number;
-  score: number;
+export interface Found extends Recollection {
+  /** False if it is only beside a match. */
+  isMatch: boolean;
+  /** The message before it. */
+  previousId?: number;
 }
 
-/** The audience's passages that hold any of the terms: the best first, and of equals the newest. */
-export async function rankByTerms(db: Database, words: string[], audience: Audience): Promise<Scored[]> {
-  const newest = async (expression: string, limit: number, expectedRows = Infinity): Promise<number[]> => {
-    await setImmediate();
-    // FTS5 reads forwards twice as fast, so it goes backwards only where it can stop early. The plus makes SQLite sort.
-    const order = expectedRows > 2 * limit ? "rowid" : "+rowid";
-    const sql = `SELECT rowid AS id FROM passage_index WHERE passage_index MATCH ? ORDER BY ${order} DESC LIMIT ?`;
-    const match = `words : (${expression}) AND audience : "${audienceWord(audience)}"`;
-    return db.all<{ id: number }>(sql, match, limit).map(({ id }) => id);
-  };
-  const total = db.get<{ id: number | null }>("SELECT max(id) AS id FROM passages")?.id ?? 0;
+type Scores = Map<number, number>;
 
-  const terms: Term[] = [];
-  for (const phrase of words.map(toPhrase)) {
-    const ids = await newest(phrase, ROWS_PER_TERM);
-    const common = ids.length === ROWS_PER_TERM;
-    // A common term's share of all rows is judged by how far back its newest rows reach.
-    const share = ids.length / (common ? total - (ids.at(-1) ?? 0) + 1 : total);
-    if (ids.length > 0) terms.push({ phrase, ids: new Set(ids), common, share, rarity: Math.log(1 + 1 / share) });
+/** The best first, and of equals the newest. */
+export function rank(clues: Clues, passages: Passages, audience: Audience): Found[] {
+  const own = scoreAlone(clues);
+  const matches = bestFirst(own).slice(0, MATCHES);
+  const sessions = passages.sessionsOf(matches);
+  const leaders = firstOfEach(
+    matches.filter((id) => own.get(id) === own.get(matches[0] ?? 0)),
+    (id) => sessions.get(id) ?? id,
+  ).slice(0, LEADING_SESSIONS);
+  const meant = clues.recalled.flatMap(({ passage }) => (passage && !clues.leftOut.has(passage.id) ? passage.id : []));
+  const candidates = [...new Set([...leaders, ...matches.slice(0, CANDIDATES), ...meant])];
+  const talk = new Talk(passages, audience, candidates, clues.leftOut);
+
+  const byWords = bestFirst(scoreInContext(clues, talk, scoreSessions(clues.words, sessions)));
+  const equals = byWords.filter((id) => own.get(id) === own.get(matches[0] ?? 0));
+  const leading = firstOfEach(equals, (id) => sessions.get(id) ?? id).slice(0, LEADING_SESSIONS);
+  const nearness = reciprocalRanks(meant);
+  const byMeaning = bestFirst(
+    talk.score(({ id }) => (nearness.get(id) ?? 0) + LENT_MEANING * talk.lentTo(id, (from) => nearness.get(from) ?? 0)),
+  );
+  const rankings = [[...new Set([...leading, ...byWords])], byMeaning].map(reciprocalRanks);
+  const fused = talk.score(({ id }) => sum(rankings, (ranking) => ranking.get(id) ?? 0));
+
+  const fromService = clues.recalled
+    .filter(({ passage }) => !passage)
+    .map(({ text }, place) => ({ text, isMatch: true, score: reciprocal(place) }));
+  const stored = [...talk.passages.values()].flatMap((passage) => {
+    const { id, text } = passage;
+    const [score, isMatch] = [fused.get(id), own.has(id) || nearness.has(id)];
+    return score ? { text, passage, isMatch, previousId: talk.previous.get(id), score } : [];
+  });
+  return withRepeatsLast([...stored, ...fromService].sort((a, b) => b.score - a.score));
+}
+
+/** Some passages, with the messages around them. */
+class Talk {
+  readonly passages: Map<number, Passage>;
+  readonly previous = new Map<number | undefined, number>();
+  private readonly next = new Map<number | undefined, number>();
+
+  constructor(passages: Passages, audience: Audience, ids: number[], leftOut: Set<number>) {
+    const stretches = passages.stretchesAround(ids);
+    for (const stretch of stretches)
+      stretch.reduce((before, after) => {
+        this.previous.set(after, before);
+        this.next.set(before, after);
+        return after;
+      });
+    const wanted = [...new Set([...ids, ...stretches.flat()])].filter((id) => !leftOut.has(id));
+    this.passages = new Map(passages.get(wanted, audience).map((passage) => [passage.id, passage]));
   }
-  terms.sort((a, b) => b.rarity - a.rarity);
 
-  // Older rows matter where terms meet: a common one with any rare one, and the rarest common ones with each other.
-  const common = terms.filter((term) => term.common);
-  const anyRare = terms.flatMap((term) => (term.common ? [] : term.phrase)).join(" OR ");
-  for (const { phrase, ids } of anyRare ? common : [])
-    for (const id of await newest(`(${anyRare}) AND ${phrase}`, words.length * ROWS_PER_TERM, 0)) ids.add(id);
-  for (let count = 2; count <= common.length; count++) {
-    const together = common.slice(0, count);
-    const expectedRows = together.reduce((rows, { share }) => rows * share, total);
-    const ids = await newest(together.map(({ phrase }) => phrase).join(" AND "), ROWS_PER_TERM / 5, expectedRows);
-    for (const term of together) for (const id of ids) term.ids.add(id);
-    if (ids.length < FEW_ROWS) break;
+  /** Without those that score nothing. */
+  score(scoreOf: (passage: Passage) => number): Scores {
+    const scores: Scores = new Map();
+    for (const passage of this.passages.values()) {
+      const score = passage.text && scoreOf(passage);
+      if (score) scores.set(passage.id, score);
+    }
+    return scores;
   }
 
-  const scores = new Map<number, number>();
-  for (const { ids, rarity } of terms) for (const id of ids) scores.set(id, (scores.get(id) ?? 0) + rarity);
-  return [...scores].map(([id, score]) => ({ id, score })).sort((a, b) => b.score - a.score || b.id - a.id);
+  /** A message's share of what its neighbours have. */
+  lentTo(id: number, has: (id: number) => number): number {
+    const [previous, next] = [this.previous.get(id), this.next.get(id)];
+    const of = (other?: number): number => (other && this.passages.has(other) ? has(other) : 0);
+    const isAnswer = of(previous) > 0 && /[?？]/.test(this.passages.get(previous ?? 0)?.text.slice(-300) ?? "");
+    const others = of(next) + of(this.previous.get(previous)) + of(this.next.get(next));
+    return (isAnswer ? LENT.byQuestion : LENT.byPrevious) * of(previous) + LENT.byOthers * others;
+  }
 }
 
-/** Punctuation and emoji are not indexed, so a query of nothing else is looked for in the latest passages alone. */
-export function scanForText(db: Database, text: string, audience: Audience): Scored[] {
-  const sql = `SELECT id, 1 AS score FROM passage_texts
-    WHERE id > (SELECT max(id) FROM passages) - ? AND audience = ? AND kind != 'result' AND instr(text, ?) ORDER BY id DESC`;
-  return db.all(sql, ROWS_SCANNED, audience, text);
+function scoreAlone({ words, dates, leftOut }: Clues): Scores {
+  const scores: Scores = new Map();
+  for (const { ids, rarity } of [...words, ...dates.map(weighDate)])
+    for (const id of ids) scores.set(id, (scores.get(id) ?? 0) + rarity);
+  for (const id of leftOut) scores.delete(id);
+  return scores;
 }
+
+/** The day itself has both a date's matches, and the days near it only one. */
+const weighDate = ({ ids, rarity }: Match): Match => ({ ids, rarity: DATE_WEIGHT * rarity });
+
+function scoreInContext({ text, words, dates }: Clues, talk: Talk, sessions: Map<string | null, number>): Scores {
+  const literal = fold(text);
+  const days = dates.map(weighDate);
+  const scores = talk.score(({ id }) => {
+    const held = (ids: Set<number>): number => Number(ids.has(id)) + talk.lentTo(id, (from) => Number(ids.has(from)));
+    return (
+      sum(words, ({ ids, rarity }) => rarity * saturated(held(ids))) +
+      sum(days, ({ ids, rarity }) => (ids.has(id) ? rarity : 0))
+    );
+  });
+  const [best, bestSession] = [Math.max(...scores.values()), Math.max(1e-9, ...sessions.values())];
+  return talk.score(({ id, kind, text, sessionId }) => {
+    const share = (scores.get(id) ?? 0) / best;
+    if (!(share >= WEAKEST_SHARE)) return 0;
+    // A note or a document is its own session.
+    const context = sessionId ? (sessions.get(sessionId) ?? 0) / bestSession : share;
+    const isLiteral = words.every(({ ids }) => ids.has(id)) && fold(text.slice(0, 4000)).includes(literal);
+    const weight = (KIND_WEIGHTS[kind] ?? 1) * (isLiteral ? 1.5 : 1);
+    // A long text holds many words by chance.
+    return ((share + SESSION_WEIGHT * context) * weight) / Math.log10(1000 + Math.max(text.length, 300));
+  });
+}
+
+/** BM25 without lengths, with a session as the document. */
+function scoreSessions(words: Match[], sessions: Map<number, string>): Map<string | null, number> {
+  const scores = new Map<string | null, number>();
+  for (const { ids, rarity } of words) {
+    const counts = new Map<string, number>();
+    for (const [id, session] of sessions) if (ids.has(id)) counts.set(session, (counts.get(session) ?? 0) + 1);
+    for (const [session, count] of counts) scores.set(session, (scores.get(session) ?? 0) + rarity * saturated(count));
+  }
+  return scores;
+}
+
+/** A text counts once in a session. One that is in very many, as a job's report may be, makes way for the rest. */
+function withRepeatsLast(found: Found[]): Found[] {
+  const sessionsByText = new Map<string, Set<unknown>>();
+  const [first, last]: [Found[], Found[]] = [[], []];
+  for (const each of found) {
+    const sessions = sessionsByText.get(each.text) ?? new Set();
+    const session = each.passage?.sessionId ?? null;
+    if (sessions.has(session)) continue;
+    sessionsByText.set(each.text, sessions.add(session));
+    (sessions.size > LEADING_SESSIONS ? last : first).push(each);
+  }
+  return [...first, ...last];
+}
+
+function firstOfEach(ids: number[], groupOf: (id: number) => unknown): number[] {
+  const seen = new Set<unknown>();
+  return ids.filter((id) => !seen.has(groupOf(id)) && seen.add(groupOf(id)));
+}
+
+/** BM25's curve: 1 for one occurrence, and never over 2.2. */
+const saturated = (count: number): number => (2.2 * count) / (count + 1.2);
+const reciprocal = (place: number): number => 1 / (FUSION_OFFSET + place + 1);
+const reciprocalRanks = (ids: number[]): Scores => new Map(ids.map((id, place) => [id, reciprocal(place)]));
+const bestFirst = (scores: Scores): number[] => [...scores].sort((a, b) => b[1] - a[1] || b[0] - a[0]).map(([id]) => id);
+const sum = <Item>(items: Item[], amountOf: (item: Item) => number): number =>
+  items.reduce((total, item) => total + amountOf(item), 0);

@@ -9,26 +9,22 @@ import { Indexer } from "./indexer.ts";
 import type { Memory } from "./memory.ts";
 import { say } from "./messages.ts";
 import type { Passage } from "./passages.ts";
-import { rankByTerms, scanForText } from "./ranking.ts";
+import { type Found, rank } from "./ranking.ts";
+import { matchDates, matchTerms, matchText } from "./matching.ts";
+import { datesIn, type Span } from "./dates.ts";
+import { CONTEXT_CHARS, HIT_CHARS } from "./digest.ts";
+import { fromWall, toWall, zoneNamed } from "../../base/zones.ts";
+import type { Settings } from "../../config/settings.ts";
 import type { Recall } from "./recall/recall.ts";
 import type { Recollection } from "./recall/recaller.ts";
-import { excerpt, fold, termsOf } from "./terms.ts";
+import { excerpt, termsOf } from "./terms.ts";
 
 const LONGEST_QUERY = 2000;
-const CANDIDATES = 100;
-const HIT_CHARS = 600;
-const CONTEXT_CHARS = 240;
-/** Hits that score less than this share of the best are noise. */
-const WEAKEST_SHARE = 0.3;
-/** Of reciprocal rank fusion: the lower, the more a first place in one ranking counts against agreement of both. */
-const FUSION_OFFSET = 10;
-const KIND_WEIGHTS: Partial<Record<Passage["kind"], number>> = { result: 0.7, memory: 1.1, archive: 1.1 };
 
 export interface Query {
   text: string;
   audience: Audience;
   signal: AbortSignal;
-  limit?: number;
   /** The session that asks. Its turn in progress, which holds the question, is left out. */
   sessionId?: string;
   /** How long to wait for history that is not indexed yet. By default, until it is. */
@@ -54,6 +50,7 @@ export class Search {
   readonly indexer: Indexer;
 
   constructor(
+    private readonly settings: Settings,
     private readonly store: Store,
     private readonly memory: Memory,
     private readonly recall: Recall,
@@ -61,53 +58,44 @@ export class Search {
     this.indexer = new Indexer(store);
   }
 
-  /** `complete` is false while some history is still to be indexed. */
-  async find(query: Query): Promise<{ hits: Hit[]; complete: boolean }> {
-    const { audience, signal, limit = 8 } = query;
-    const text = query.text.trim();
-    if (text.length > LONGEST_QUERY) throw new UserError(say.queryTooLong({ most: LONGEST_QUERY }));
-    if (!text) return { hits: [], complete: true };
-    this.memory.noticeEdits([audience]);
-    const complete = await this.indexer.catchUp(signal, query.indexTimeoutMs);
-    const terms = termsOf(text);
-    const rankings = await Promise.all([
-      this.byWords(text, terms, audience),
-      this.recall.search(text, audience, signal),
-    ]);
-    signal.throwIfAborted();
-    const turnStart = this.turnStart(query.sessionId);
-    const isPast = ({ passage }: Recollection): boolean =>
-      !passage || passage.sessionId !== query.sessionId || (passage.logId ?? 0) < turnStart;
-    const best = fuse(rankings.map((ranking) => ranking.filter(isPast))).slice(0, limit);
+  /** What matches by itself, each with the messages beside it. `complete` is false while history is still to be indexed. */
+  async find(query: Query & { limit?: number }): Promise<{ hits: Hit[]; complete: boolean }> {
+    const { found, terms, complete } = await this.rank(query);
     const hits: Hit[] = [];
-    for (const found of best) {
+    for (const each of found.filter(({ isMatch }) => isMatch).slice(0, query.limit ?? 8)) {
       // Finding the place in a very long message takes a while, and other chats wait.
       await setImmediate();
-      hits.push(this.toHit(found, terms));
+      hits.push(this.toHit(each, terms));
     }
     return { hits, complete };
   }
 
-  private async byWords(text: string, terms: string[], audience: Audience): Promise<Recollection[]> {
+  /** All that bears on the query, the best first. */
+  async rank(query: Query): Promise<{ found: Found[]; terms: string[]; complete: boolean }> {
+    const { audience, signal } = query;
     const { db } = this.store;
-    const ranked = terms.length > 0 ? await rankByTerms(db, terms, audience) : scanForText(db, text, audience);
-    const floor = (ranked[0]?.score ?? 0) * WEAKEST_SHARE;
-    const candidates = ranked.slice(0, CANDIDATES).filter(({ score }) => score >= floor);
-    const scores = new Map(candidates.map(({ id, score }) => [id, score]));
-    const literal = fold(text);
-    const weigh = ({ id, kind, text }: Passage): number =>
-      ((scores.get(id) ?? 0) * (KIND_WEIGHTS[kind] ?? 1) * (fold(text.slice(0, 4000)).includes(literal) ? 1.5 : 1)) /
-      // A long text holds many words by chance.
-      Math.log10(1000 + Math.max(text.length, 300));
-    return this.memory.passages
-      .get([...scores.keys()], audience)
-      .map((passage) => ({ passage, text: passage.text, weight: weigh(passage) }))
-      .sort((a, b) => b.weight - a.weight || b.passage.atMs - a.passage.atMs);
+    const { passages } = this.memory;
+    const text = query.text.trim();
+    if (text.length > LONGEST_QUERY) throw new UserError(say.queryTooLong({ most: LONGEST_QUERY }));
+    if (!text) return { found: [], terms: [], complete: true };
+    this.memory.noticeEdits([audience]);
+    const complete = await this.indexer.catchUp(signal, query.indexTimeoutMs);
+    const { spans, words: undated } = this.readDates(text);
+    const dates = matchDates(db, spans, audience);
+    const terms = termsOf(dates.length > 0 ? undated : text);
+    const [words, recalled] = await Promise.all([
+      terms.length > 0 ? matchTerms(db, terms, dates, audience) : [matchText(db, text, audience)],
+      this.recall.search(text, audience, signal),
+    ]);
+    signal.throwIfAborted();
+    const leftOut = passages.ofLastTurn(query.sessionId);
+    return { found: rank({ text, words, dates, recalled, leftOut }, passages, audience), terms, complete };
   }
 
-  private turnStart(sessionId?: string): number {
-    const sql = "SELECT id FROM log WHERE sessionId = ? AND type = 'user' ORDER BY id DESC LIMIT 1";
-    return this.store.db.get<{ id: number }>(sql, sessionId)?.id ?? Infinity;
+  private readDates(text: string): { spans: Span[]; words: string } {
+    const zone = zoneNamed(this.settings.config.timezone);
+    const { spans, words } = datesIn(text, toWall(Date.now(), zone));
+    return { spans: spans.map(([from, to]) => [fromWall(from, zone), fromWall(to, zone)]), words };
   }
 
   private toHit({ text, passage }: Recollection, terms: string[]): Hit {
@@ -126,21 +114,6 @@ export class Search {
       outside: passage?.outside === 1,
     };
   }
-}
-
-/** Merges rankings. A text that was said many times counts once, in its best place. */
-function fuse(rankings: Recollection[][]): Recollection[] {
-  const merged = new Map<string, { found: Recollection; score: number }>();
-  for (const ranking of rankings) {
-    const seen = new Set<string>();
-    for (const found of ranking) {
-      if (seen.has(found.text)) continue;
-      const entry = merged.get(found.text) ?? { found, score: 0 };
-      entry.score += 1 / (FUSION_OFFSET + seen.add(found.text).size);
-      merged.set(found.text, entry);
-    }
-  }
-  return [...merged.values()].sort((a, b) => b.score - a.score).map(({ found }) => found);
 }
 
 export function formatHit(hit: Hit, timeZone: string): string {

@@ -2,46 +2,50 @@ import * as z from "zod";
 import { isPrivate } from "../../access/policy.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
-import { formatHit, type Search } from "./search.ts";
+import { type Digest, digest } from "./digest.ts";
+import type { Search } from "./search.ts";
 import instructions from "./session-search.md";
 
-const SUMMARISE_OVER_CHARS = 5000;
+const RESULT_CHARS = 5000;
+const SUMMARISED_CHARS = 4 * RESULT_CHARS;
 const INDEX_TIMEOUT_MS = 3000;
 
-export function sessionSearchTool({ settings, agent }: App, search: Search) {
-  async function summarise(excerpts: string, query: string, run: Run): Promise<string> {
+export function sessionSearchTool({ settings, store, agent }: App, search: Search) {
+  async function summarise({ text, outside }: Digest, query: string, run: Run): Promise<Digest | undefined> {
     try {
-      const prompt = `${instructions}\n<excerpts>\n${excerpts}\n</excerpts>\n\nQuery: ${query}`;
-      return `[A summary of what was found]\n${await agent.askWithin(run, prompt, { task: "session_search" })}`;
+      const prompt = `${instructions}\n<excerpts>\n${text}\n</excerpts>\n\nQuery: ${query}`;
+      const summary = await agent.askWithin(run, prompt, { task: "session_search" });
+return { text: `[A summary of what was found]\n${summary}`, outside };
     } catch {
       run.signal.throwIfAborted();
-      return excerpts;
+      return undefined;
     }
   }
 
   return defineTool({
     name: "session_search",
-    description: "Search all past conversations and archived memory by keywords.",
+    description: "Search all past conversations and archived memory by keywords and dates.",
     input: z.object({ query: z.string() }),
     runs: ["chat", "job", "subagent", "review"],
     guests: true,
     async run({ query }, run) {
       const { origin, signal, sessionId } = run;
       const { audience } = origin;
-      const { hits, complete } = await search.find({
+      const { found, terms, complete } = await search.rank({
         text: query,
         audience,
         signal,
         sessionId,
         indexTimeoutMs: INDEX_TIMEOUT_MS,
       });
-      const excerpts = hits.map((hit) => formatHit(hit, settings.config.timezone)).join("\n\n");
-      const found = excerpts.length > SUMMARISE_OVER_CHARS ? await summarise(excerpts, query, run) : excerpts;
+      const fill = (chars: number): Promise<Digest> => digest(found, terms, chars, store.sessions, settings.config.timezone);
+      const most = await fill(settings.config.auxiliary.session_search ? SUMMARISED_CHARS : RESULT_CHARS);
+      const { text, outside } =
+        most.text.length > RESULT_CHARS ? ((await summarise(most, query, run)) ?? (await fill(RESULT_CHARS))) : most;
       const caveat = complete ? "" : "\n[Some history is still being indexed, so this may not be all.]";
       // Where guests may speak, even memory entries may be their words.
-      if (hits.length > 0 && !isPrivate(audience)) run.reach.noteRead("members");
-      const outside = hits.some((hit) => hit.outside);
-      return { text: (found || "Nothing found. Try other words.") + caveat, outside };
+      if (text && !isPrivate(audience)) run.reach.noteRead("members");
+      return { text: (text || "Nothing found. Try other words.") + caveat, outside };
     },
   });
 }

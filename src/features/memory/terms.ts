@@ -49,6 +49,7 @@ export const toPhrase = (term: string): string => `"${term.replace(UNSPACED_CHAR
 /** The stretch of `text` that has most of the terms, on one line. */
 export function excerpt(text: string, terms: string[], chars: number): string {
   const line = oneLine(text);
+  if (line.length <= chars) return line;
   // Near enough to the index's stems to find the place.
   const stems = terms.map((term) => term.replace(/(?<=.{3})(ing|ed|ies|es|s|e|y)$/, ""));
   let best = { start: 0, count: 0 };
@@ -57,6 +58,6 @@ export function excerpt(text: string, terms: string[], chars: number): string {
     const count = stems.filter((stem) => stretch.includes(stem)).length;
     if (count > best.count) best = { start, count };
   }
-  const start = line.length <= chars ? 0 : best.start;
+  const { start } = best;
   return (start > 0 ? "…" : "") + shorten(line.slice(start).toWellFormed(), chars);
 }

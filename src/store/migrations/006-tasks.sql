@@ -108,3 +108,6 @@ ALTER TABLE usage ADD COLUMN estimatedCalls INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE changes ADD COLUMN heldFor TEXT;
 -- JSON: the edits that its latest approval, undo or redo really made, if they may differ from its own.
 ALTER TABLE changes ADD COLUMN made TEXT;
+
+-- For a search that names a date.
+CREATE INDEX passages_by_time ON passages (atMs, audience);

@@ -3,11 +3,13 @@ import type { Settings } from "../../../config/settings.ts";
 import type { Audience } from "../../../store/origin.ts";
 import type { Store } from "../../../store/store.ts";
 import { type Passage, Passages } from "../passages.ts";
-import type { Scored } from "../ranking.ts";
-import { RECALLED, type Recaller } from "./recaller.ts";
+import type { Recaller } from "./recaller.ts";
 
 export type Embed = (texts: string[], signal: AbortSignal) => Promise<number[][]>;
 
+type Scored = { id: number; score: number };
+
+const NEAREST = 100;
 /** Comparing with every vector is quick up to about here, and it bounds what a long history costs to embed. */
 const NEWEST_PASSAGES = 20_000;
 const VECTORS_PER_STEP = 1000;
@@ -54,7 +56,7 @@ export function embedded(settings: Settings, { db, state }: Store, embed: Embed)
   return {
     async recall(query, audience, signal) {
       const [vector] = isCurrent() ? await toVectors([query], signal) : [];
-      const ids = vector ? (await nearest(vector, audience)).slice(0, 3 * RECALLED).map(({ id }) => id) : [];
+      const ids = vector ? (await nearest(vector, audience)).slice(0, NEAREST).map(({ id }) => id) : [];
       return new Passages(db).get(ids, audience).map((passage) => ({ passage, text: passage.text }));
     },
     async catchUp(signal) {
