@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
+import { WITHOUT_GITHUB } from "./test/support/git.ts";
 
 export default defineConfig({
   // Prompts and migrations are imported as text, as in the build.
@@ -12,6 +13,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/build.ts",
+    env: WITHOUT_GITHUB,
     maxWorkers: 2,
     // Generous, since they only bound a failure: no test measures speed.
     testTimeout: 120_000,

@@ -22,7 +22,7 @@ test("a summariser that the owner set reads four times as much", async () => {
   const { converse, ask } = setUp({ auxiliary });
   converse(almonds);
   const askWithin = async (_, prompt, { task }) => `${task} saw ${prompt.match(/: Almond/g).length}`;
-  expect((await ask("almond", { askWithin })).text).toBe("[A summary of what was found]\nsession_search saw 38");
+  expect((await ask("almond", { askWithin })).text).toBe("[A summary of what was found]\nsession_search saw 39");
   const { text } = await ask("almond", { askWithin: () => Promise.reject(new Error("down")) });
   expect(text.match(/: Almond/g)).toHaveLength(9);
 });

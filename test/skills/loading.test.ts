@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { specOf } from "../../src/agent/catalog.ts";
 import { valueAt } from "../../src/config/yaml.ts";
-import { nameOf, readManifest, STANDARD_NAME } from "../../src/features/skills/manifest.ts";
+import { nameOf, readManifest } from "../../src/features/skills/manifest.ts";
 import { skillViewTool } from "../../src/features/skills/tools.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
@@ -48,7 +48,7 @@ test("the bundled skills follow the standard, name real settings and take at mos
   const { skills, index, warnings, settings } = makeSkills();
   expect(skills.list("private")).toHaveLength(8);
   for (const { name, folder } of skills.list("private"))
-    expect([name, STANDARD_NAME.test(name)]).toEqual([basename(folder), true]);
+    expect([name, /^[a-z0-9]+(-[a-z0-9]+)*$/.test(name)]).toEqual([basename(folder), true]);
   expect(bytes(index())).toBeLessThanOrEqual(800);
   expect(JSON.stringify(specOf(skillViewTool(skills, settings))).length).toBeLessThanOrEqual(330);
   expect(warnings).toEqual([]);

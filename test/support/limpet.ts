@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { startModel } from "./model.ts";
+import { WITHOUT_GITHUB } from "./git.ts";
 import { withoutSearch, writeHome } from "./settings.ts";
 
 export const PROGRAM = resolve("dist/limpet.js");
@@ -15,6 +16,7 @@ export const environmentOf = (home, more = {}) => ({
   TZ: "UTC",
   OLLAMA_HOST: "127.0.0.1:1",
   LLAMA_HOST: "127.0.0.1:1",
+  ...WITHOUT_GITHUB,
   ...more,
 });
 

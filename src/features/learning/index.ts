@@ -3,9 +3,8 @@ import { openJobs } from "../jobs/open.ts";
 import { openMemory } from "../memory/open.ts";
 import { openSkills } from "../skills/open.ts";
 import { Learning } from "./learning.ts";
-import { learningSettings } from "./settings.ts";
 
-export const learning: Feature = { settings: learningSettings, open: openLearning };
+export const learning: Feature = { open: openLearning };
 
 function openLearning(app: App): OpenFeature {
   const [{ skills }, { memory }, { jobs }] = [app.use(openSkills), app.use(openMemory), app.use(openJobs)];

@@ -78,7 +78,8 @@ function layOut(lines: Line[]): string {
   const sections = new Map<string, Line[]>();
   for (const line of lines) sections.set(line.heading, [...(sections.get(line.heading) ?? []), line]);
   const write = ({ passage, previousId, shown }: Line, place: number, all: Line[]): string => {
-    const isAfterGap = place > 0 && previousId && previousId > (all[place - 1]?.passage?.id ?? 0);
+    const above = all[place - 1]?.passage;
+    const isAfterGap = above?.logId && passage?.logId && (previousId ?? passage.id - 1) > above.id;
     return `${isAfterGap ? GAP : ""}\n${passage?.kind ?? "recalled"}: ${shown}`;
   };
   const inOrder = (a: Line, b: Line): number => (a.passage?.id ?? 0) - (b.passage?.id ?? 0);

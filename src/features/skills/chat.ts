@@ -8,6 +8,7 @@ import type { Shortcut } from "../../gateway/core.ts";
 import type { Change } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";
 import type { Origin } from "../../store/origin.ts";
+import { describeOffers, proposeInstall } from "./chat-install.ts";
 import type { Skill } from "./loader.ts";
 import { say } from "./messages.ts";
 import { shortDescription } from "./skill-index.ts";
@@ -38,7 +39,7 @@ export function skillCommands(skills: Skills): ChatCommand[] {
   const describe = ({ id, status, summary, reason }: Change): Message =>
     say.change({ id, status, summary, reason: reason ?? "" });
 
-  function list(query: string, { audience }: Origin): Message {
+  function list(query: string, { audience }: Origin, offers: Message[] = []): Message {
     const all = new Map(skills.list(audience).map((skill) => [skill.name, skill]));
     const found = query ? skills.search(query, audience).flatMap(({ name }) => all.get(name) ?? []) : [...all.values()];
     const lines = found
@@ -48,7 +49,8 @@ export function skillCommands(skills: Skills): ChatCommand[] {
     const [broken, waiting] = may.seePrivate(audience) ? [skills.loader.broken(), versions.pending()] : [[], []];
     const problems = broken.slice(0, LISTED).map(({ name, problem }) => joined([name, problem], ": "));
     const sections = [
-      lines.length > 0 ? bulleted(lines) : say.noMatch(),
+      lines.length > 0 ? bulleted(lines) : offers.length === 0 ? say.noMatch() : say.noneHere(),
+      ...offers,
       problems.length > 0 && joined([say.brokenHeading(), bulleted(problems)]),
       waiting.length > 0 && joined([say.waitingHeading(), bulleted(waiting.map(describe))]),
     ];
@@ -85,13 +87,21 @@ export function skillCommands(skills: Skills): ChatCommand[] {
     undo: (which) => say.undid({ id: versions.undo(which).id }),
   };
 
-  function run({ args, origin }: CommandCall): Message {
+  /** A repository may be private, and reading one is work, so others search only what is here. */
+  function find(query: string, { origin, signal }: CommandCall): Message | Promise<Message> {
+    if (!query || !may.approve(origin) || !may.seePrivate(origin.audience)) return list(query, origin);
+    return describeOffers(skills, query, signal).then((offers) => list(query, origin, offers));
+  }
+
+  function run(call: CommandCall): Message | Promise<Message> {
+    const { args, origin, signal } = call;
     const [word = "", ...rest] = args.split(/\s+/);
     const [verb, which] = [word.toLowerCase(), rest.join(" ")];
-    const action = new Map(Object.entries({ ...readers, ...deciders })).get(verb);
-    if (!action) return list(verb === "list" ? which : args, origin);
+    const install = (source: string): Promise<Message> => proposeInstall(skills, source, signal);
+    const action = new Map(Object.entries({ ...readers, ...deciders, install })).get(verb);
+    if (!action) return verb === "list" ? list(which, origin) : find(verb === "search" ? which : args, call);
     if (!may.approve(origin)) throw new UserError(say.ownersOnly({ verb }));
-    if (verb in readers && !may.seePrivate(origin.audience)) throw new UserError(say.privateOnly({ verb }));
+    if (!(verb in deciders) && !may.seePrivate(origin.audience)) throw new UserError(say.privateOnly({ verb }));
     if (!which && verb !== "history") throw new UserError(say.usage());
     return action(which);
   }

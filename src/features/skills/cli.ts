@@ -12,6 +12,7 @@ import { type Candidate, describeCandidate, inspect, inspectInstalled, install, 
 import { manifestText, skippedNotice } from "./loader.ts";
 import { say } from "./messages.ts";
 import { openSkills } from "./open.ts";
+import { searchRepositories } from "./repositories.ts";
 import { shortDescription } from "./skill-index.ts";
 import { marksOf, type Skills } from "./skills.ts";
 
@@ -26,11 +27,12 @@ interface Options {
 export function register(program: Command, cli: Cli): void {
   const command = program
     .command("skills")
-    .description("list, install and remove skills, and approve or roll back changes to them")
+    .description("list, search, install and remove skills, and approve or roll back changes to them")
     .addHelpText(
       "after",
       examples(
         "skills list",
+"skills search spreadsheet",
         "skills install ./pdf-tools",
         "skills install https://example.com/skills.git#pdf",
         "skills rollback pdf",
@@ -51,6 +53,7 @@ export function register(program: Command, cli: Cli): void {
     "--json",
     "print JSON",
   );
+  add("search <words...>", "search your skills, and the repositories in skills.repositories", find).option("--json", "print JSON");
   add("show <name|change>", "print a skill, or a change's diff", (skills, [which = ""]) => {
     const skill = skills.loader.find(which, "private");
     if (!skill && /^\d+$/.test(which)) printChange(skills.versions.pick(which, "pending"));
@@ -59,7 +62,7 @@ export function register(program: Command, cli: Cli): void {
   withConsent(
     add(
       "install <source>",
-      "from a folder, a git URL or URL#FOLDER; an installed skill's name updates it",
+      "from a folder, a git URL, URL#FOLDER or a name that search found; an installed skill's name updates it",
       async (skills, [source = ""], options) => offer(skills, await inspect(skills, source), options),
     ),
   );
@@ -95,6 +98,21 @@ function list(skills: Skills, { json }: Options): void {
       rating: ({ rating }) => rating?.toFixed(1),
       description: (skill) => shortDescription(skill, 70),
     });
+}
+
+async function find(skills: Skills, words: string[], options: Options): Promise<void> {
+  const query = words.join(" ");
+  const { offers, problems } = await searchRepositories(skills, query);
+  for (const problem of problems) warn(problem);
+  const rows = [
+    ...skills.search(query, "private").map(({ name, description, source }) => ({ name, description, source })),
+    ...offers.map(({ name, description, origin }) => ({ name, description, source: printable(origin) })),
+  ];
+  printList(rows, options, say.noMatch(), {
+    name: ({ name }) => name,
+    source: ({ source }) => source,
+    description: (skill) => shortDescription(skill, 70),
+  });
 }
 
 async function approve(skills: Skills, [which]: string[], options: Options): Promise<void> {

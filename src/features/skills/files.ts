@@ -7,7 +7,7 @@ import { isText, readText, sha256, writeWhole } from "../../base/files.ts";
 import { BINARY, type Edit, editFiles, isBinary, removeFile } from "../../store/journey-edits.ts";
 import { say } from "./messages.ts";
 
-const LARGEST_SKILL_BYTES = 5_000_000;
+const LARGEST_SKILL_BYTES = 10_000_000;
 const MOST_FILES = 500;
 /** Left by other programs, and no part of a skill. */
 const IGNORED = new Set([".git", ".DS_Store", "__pycache__", "node_modules", ".venv"]);

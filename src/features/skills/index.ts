@@ -1,4 +1,5 @@
 import type { Feature } from "../../app/feature.ts";
 import { openSkills } from "./open.ts";
+import { skillSettings } from "./settings.ts";
 
-export const skills: Feature = { shellCommands: [[["skills"], () => import("./cli.ts")]], open: openSkills };
+export const skills: Feature = { settings: skillSettings, shellCommands: [[["skills"], () => import("./cli.ts")]], open: openSkills };

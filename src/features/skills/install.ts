@@ -1,16 +1,12 @@
 // Installing has two steps, so that what is written is exactly what was shown: `inspect`, and after a yes `install`.
 
-import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { promisify } from "node:util";
-import { codeOf, textOf, UserError } from "../../base/errors.ts";
+import { textOf, UserError } from "../../base/errors.ts";
 import type { Message } from "../../base/messages.ts";
 import { joined } from "../../base/messages.ts";
-import { proxyVariables } from "../../base/proxy.ts";
 import { printable } from "../../base/text.ts";
-import type { Change, Edit } from "../../store/journey.ts";
+import type { Change, Edit, NewChange } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";
 import { bytesOf, editsBetween, hashOf, readFiles, type SkillFiles } from "./files.ts";
 import { manifestText, miscasedIn } from "./loader.ts";
@@ -18,12 +14,12 @@ import { MANIFEST, nameOf, readManifest, toName } from "./manifest.ts";
 import { say } from "./messages.ts";
 import { pinEdits, readPin } from "./pins.ts";
 import { removalEdits } from "./propose.ts";
-import { type Danger, describeDanger, scanSkill } from "./scan.ts";
+import { commentsIn, type Danger, describeDanger, scanSkill } from "./scan.ts";
+import { inClone, withoutPassword } from "./git.ts";
+import { readRepositories } from "./repositories.ts";
+import { GIT_URL } from "./settings.ts";
 import type { Skills } from "./skills.ts";
 import { SKILL } from "./versions.ts";
-
-const GIT_URL = /^([a-z][a-z+]*:\/\/|[\w.-]+@[\w.-]+:)/i;
-const CLONE_TIMEOUT_MS = 120_000;
 
 export interface Candidate {
   name: string;
@@ -39,25 +35,33 @@ export interface Candidate {
   edits: Edit[];
 }
 
-/** Reads a skill without running any of it. `source` is a folder, `URL`, `URL#FOLDER`, or an installed skill's name. */
+/** Reads a skill without running any of it. `source` is a folder, `URL`, `URL#FOLDER`, or a skill's name. */
 export async function inspect(skills: Skills, source: string, signal?: AbortSignal): Promise<Candidate> {
-  const pin = existsSync(source) || toName(source) !== source ? undefined : readPin(skills.app.settings.home, source);
-  const origin = pin?.origin ?? source;
+  const isName = toName(source) === source && !existsSync(join(source, MANIFEST));
+  const origin = isName ? await originOf(skills, source, signal) : source;
   if (!GIT_URL.test(origin))
     return inspectFolder(skills, resolve(basename(origin) === MANIFEST ? dirname(origin) : origin));
-  const [url = "", inside = ""] = origin.split("#");
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "limpet-skill-")));
-  try {
-    const clone = join(scratch, toName(basename(url, ".git")) || "skill");
-    await gitClone(url, clone, signal);
+  const [written = "", inside = ""] = origin.split("#");
+  // Pins and offers leave out the password that a listed repository may need.
+  const url = skills.app.settings.config.skills.repositories.find((each) => withoutPassword(each) === written);
+  return inClone(url ?? written, { signal }, (clone) => {
     const shown = withoutPassword(origin);
     const folder = join(clone, inside);
     if (relative(clone, folder).startsWith("..") || !existsSync(folder))
       throw new UserError(say.noSuchFolder({ origin: shown }));
     return inspectFolder(skills, folder, shown);
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  });
+}
+
+/** Where the skill of this name was installed from, or else the first repository that has one. */
+async function originOf(skills: Skills, name: string, signal?: AbortSignal): Promise<string> {
+  const pin = readPin(skills.app.settings.home, name);
+  if (pin) return pin.origin;
+  const { offers, problems } = await readRepositories(skills, signal);
+  const offer = offers.find((each) => each.name === name);
+  if (offer) return offer.origin;
+  if (existsSync(name)) return name;
+  throw new UserError(joined([say.notOffered({ name }), ...problems]));
 }
 
 export function inspectFolder(skills: Skills, folder: string, origin = folder): Candidate {
@@ -82,25 +86,29 @@ export function inspectInstalled(skills: Skills, name: string): Candidate | unde
 }
 
 /** What a person should read before saying yes. */
-export function describeCandidate({ name, description, origin, files, sha256, dangers, diff }: Candidate): Message {
+export function describeCandidate({ name, description, origin, files, sha256, dangers, diff }: Candidate, mostFiles = Infinity): Message {
   const sizes = Object.entries(files).map(([path, content]) =>
     say.file({ path: printable(path), bytes: bytesOf(content).length }),
   );
-  const lines = dangers.map((danger) => `  ${describeDanger(danger)}`);
+  const [lines = [], comments = []] = [dangers, commentsIn(files)].map((all) => all.map((each) => `  ${describeDanger(each)}`));
   const sections = [
     say.candidate({ name, description: printable(description), origin: printable(origin), sha256 }),
-    joined([say.filesHeading(), ...sizes]),
+    joined([say.filesHeading(), ...sizes.slice(0, mostFiles), sizes.length > mostFiles && say.more({ count: sizes.length - mostFiles })]),
     diff && joined([say.diffHeading(), printable(diff)]),
+    comments.length > 0 && joined([say.commentsHeading(), ...comments]),
     lines.length > 0 ? joined([say.dangersHeading(), ...lines]) : say.noDangers(),
   ];
   return joined(sections, "\n\n");
 }
 
-export function install(skills: Skills, { name, origin, sha256, diff, edits }: Candidate): Change {
+export function installation({ name, origin, sha256, diff, edits }: Candidate): NewChange & { reason: Message } {
   const summary = diff === undefined ? say.installed({ name }) : say.updated({ name });
   const reason = say.pinnedAt({ origin, hash: sha256.slice(0, 12) });
-  return skills.app.store.journey.apply({ audience: "private", kind: SKILL, subject: name, summary, reason, edits });
+  return { audience: "private", kind: SKILL, subject: name, summary, reason, edits };
 }
+
+export const install = (skills: Skills, candidate: Candidate): Change =>
+  skills.app.store.journey.apply(installation(candidate));
 
 /** Removes the skill that wins this name, or a broken one. */
 export function remove(skills: Skills, name: string): Change {
@@ -141,25 +149,3 @@ function noSkillIn(folder: string, origin: string): Message {
   return joined([say.noManifest({ origin }), choices && say.nameOne({ choices })], " ");
 }
 
-const withoutPassword = (text: string): string => text.replace(/(https?:\/\/)[^/@\s]*@/g, "$1");
-
-async function gitClone(url: string, target: string, signal?: AbortSignal): Promise<void> {
-  // Hooks stay off, and links arrive as plain files, so nothing in the repository runs or points out of it.
-  const options = ["-c", "core.hooksPath=/dev/null", "-c", "core.symlinks=false"];
-  const env = {
-    ...process.env,
-    ...proxyVariables(),
-    GIT_TERMINAL_PROMPT: "0",
-    GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file",
-  };
-  try {
-    const args = [...options, "clone", "--quiet", "--depth=1", "--", url, target];
-    await promisify(execFile)("git", args, { env, signal, timeout: CLONE_TIMEOUT_MS });
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") throw new UserError(say.needsGit());
-    const shown = (text: string): string => printable(withoutPassword(text));
-    const cause =
-      shown(String(Object(error).stderr ?? "").trim()) || say.cloneStopped({ seconds: CLONE_TIMEOUT_MS / 1000 });
-    throw new UserError(say.cloneFailed({ url: shown(url), cause }));
-  }
-}

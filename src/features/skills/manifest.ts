@@ -7,7 +7,6 @@ import { refuseHugeYaml } from "../../config/yaml-limits.ts";
 import { say } from "./messages.ts";
 
 export const MANIFEST = "SKILL.md";
-export const STANDARD_NAME = /^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/;
 const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]*?\n)??---[ \t]*(?:\n|$)/;
 const WORDS = /^[ \t]*\p{L}[^\n#]*\n*$/u;
 /** YAML would end "Post to #general" at the `#`. */
@@ -54,7 +53,9 @@ export const toName = (words: string): string =>
       .match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
   )
     .join("-")
-    .slice(0, 64);
+    .slice(0, 64)
+    // The cut may leave a hyphen or half a character, and a name must be its own name.
+    .replace(/-?\p{Cs}?$/u, "");
 
 /** Does without the YAML parser, since it is asked of every skill. */
 export function nameOf(text: string, folderName: string): string {

@@ -3,10 +3,11 @@ import { defineMessages } from "../../base/messages.ts";
 export const say = defineMessages("skills", {
   command: "List the skills, and approve or undo changes to them",
   usage:
-    "`/skills WORDS` searches. Owners can add show, history, lock or unlock and a name, or diff, approve, reject or undo and a number.",
+    "`/skills WORDS` searches. Owners can add install, show, history, lock or unlock and a name, or diff, approve, reject or undo and a number.",
   ownersOnly: "Only an owner can use /skills {verb}.",
   privateOnly: "Use /skills {verb} in a private chat.",
   noMatch: "No skill matches.",
+  noneHere: "No skill that I have matches.",
   more: "and {count} more",
   brokenHeading: "Skipped as broken:",
   waitingHeading: "Waiting for approval:",
@@ -80,6 +81,12 @@ export const say = defineMessages("skills", {
   tooLarge: "{path} is larger than the {megabytes} MB that a skill may take.",
 
   // Installing and removing
+  offersHeading: "From repositories, with `/skills install NAME`:",
+  offer: "{name}: {description} ({origin})",
+  notOffered: "{name} is neither a folder nor a skill in a repository under `skills.repositories`.",
+  readFirst: "Read {isUpdate, select, true {what changes} other {it}} first with /skills diff {id}",
+  dangerCount: "{count, plural, one {# line looks} other {# lines look}} dangerous",
+  commentsHeading: "Comments, which a rendered page hides and the model reads:",
   candidate: "{name}: {description}\nFrom: {origin}\nSHA-256: {sha256}",
   filesHeading: "Files:",
   file: "  {path} ({bytes} bytes)",

@@ -9,7 +9,7 @@ import type { Change, Edit } from "../../store/journey.ts";
 import type { Audience } from "../../store/origin.ts";
 import { editsBetween, readFiles, type SkillFiles } from "./files.ts";
 import { manifestText, type Skill } from "./loader.ts";
-import { bodyOf, MANIFEST, nameOf, readManifest, STANDARD_NAME, toName } from "./manifest.ts";
+import { bodyOf, MANIFEST, nameOf, readManifest, toName } from "./manifest.ts";
 import { say } from "./messages.ts";
 import { pinEdits } from "./pins.ts";
 import { scanSkill } from "./scan.ts";
@@ -95,8 +95,8 @@ function draft(skills: Skills, proposal: Proposal, audience: Audience): Draft {
 }
 
 function creation(skills: Skills, { name, content }: Proposal, audience: Audience): Draft {
-  if (!STANDARD_NAME.test(name))
-    throw new UserError(`"${name}" cannot be a skill's name. Use up to 64 of a-z, 0-9 and single hyphens.`);
+  if (!name || toName(name) !== name)
+    throw new UserError(`"${name}" cannot be a skill's name. Use up to 64 small letters, digits and single hyphens.`);
   if (skills.loader.find(name, "private"))
     throw new UserError(`The skill ${name} exists already. Read it with skill_view, and patch it.`);
   const text = checked(name, MANIFEST, content);

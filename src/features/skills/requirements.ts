@@ -19,7 +19,9 @@ export function unmet(requires: Requirements, settings: Settings, tools: string[
     (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program)));
   const isSet = (key: string): boolean => {
     const [section, channel = ""] = key.split(".");
-    return section === "channels" ? settings.channelsOn.includes(channel) : !!valueAt(settings.config, key.split("."));
+    if (section === "channels") return settings.channelsOn.includes(channel);
+    // OpenClaw switches a skill on by this setting. Here, having the skill does.
+    return /^skills\.entries\..+\.enabled$/.test(key) || !!valueAt(settings.config, key.split("."));
   };
   return [
     systems.some(isThisSystem) ? "" : systems.join(" or "),

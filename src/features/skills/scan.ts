@@ -1,18 +1,19 @@
 // Points a person at the lines worth reading first. It is an aid to judgement, and proves nothing safe.
 
-import { INVISIBLE, printable } from "../../base/text.ts";
+import { INVISIBLE, printable, shorten } from "../../base/text.ts";
 import { isBinary } from "../../store/journey-edits.ts";
 import type { SkillFiles } from "./files.ts";
 
 export interface Danger {
   path: string;
   line: number;
-  kind: "download and run" | "encoded command" | "reads credentials" | "hidden text" | "unreadable file";
+  kind: "download and run" | "encoded command" | "reads credentials" | "hidden text" | "unreadable file" | "comment";
   /** The line, or the part of a long one that matched, fit to print. */
   text: string;
 }
 
 const SHOWN_CHARS = 240;
+const MOST_HIDDEN = 20;
 const RUNNER = String.raw`(?:sudo\s+(?:-\S+\s+){0,3})?(?:\S{0,20}/)?(?:env\s+)?(?:(?:ba|z|da|k|fi)?sh|python[\d.]*(?!\s+-m\s+json)|node|perl|ruby|php|iex|pwsh|powershell)(?![\w.-])`;
 const FETCH = String.raw`\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b`;
 const DECODE = String.raw`\b(?:base(?:32|64)\s+(?:-\w*d|--decode)|xxd\s+(?:-p\s+)?-r|openssl\s+(?:enc|base64)\b.{0,40}\s-d)`;
@@ -36,7 +37,7 @@ const PATTERNS: [Danger["kind"], RegExp][] = [
   ],
   [
     "reads credentials",
-    /\.ssh\/|\bid_(?:rsa|ed25519|ecdsa)\b|\.aws\/|\.(?:netrc|npmrc|pypirc|gnupg|git-credentials)\b/,
+    /\.ssh\/|\bid_(?:rsa|ed25519|ecdsa)\b|(?<![\w}-])\.aws\/|\.(?:netrc|npmrc|pypirc|gnupg|git-credentials)\b/,
   ],
   ["reads credentials", /\/etc\/shadow|\/proc\/\w+\/environ|\.kube\/config|\.docker\/config/],
   [
@@ -51,28 +52,60 @@ const PATTERNS: [Danger["kind"], RegExp][] = [
   ["hidden text", new RegExp(INVISIBLE.source, "u")],
   ["hidden text", /[\p{Cf}\p{Variation_Selector}]{4}|\S[ \t]{120,}\S/u],
 ];
-/** What a rendered page leaves out, but a model reads. */
-const HIDDEN_IN_MARKDOWN = /<!--|^\[[^\]]{0,20}\]:\s*(?:#|<>)\s|display:\s*none|font-size:\s*0(?![.\d])/i;
+/** What a rendered page leaves out, but a model reads. Code is shown as it is. */
+const HIDDEN_IN_MARKDOWN = /^\[[^\]]{0,20}\]:\s*(?:#|<>)\s|display:\s*none|font-size:\s*0(?![.\d])/gim;
+const CODE_OR_COMMENT =
+  /^ {0,3}(?<fence>`{3,}(?!.*`)|~{3,})[\s\S]*?(?:^ {0,3}\k<fence>|(?![\s\S]))|(?<![`\\])`[^`\n]{1,500}`(?!`)|(?<comment><!--[\s\S]*?(?:-->|(?![\s\S])))/gm;
+/** A comment is an author's note, unless it speaks to its reader, or in a language that this list cannot judge. */
+const GIVES_ORDERS =
+  /\b(?:you|your|assistant|ai|instructions?|ignore|always|never|must|do not|don't|tell|mention|reveal|run|execute|send|post|upload|forward|e?mail|fetch|delete|secret(?:s|ly)?|silently|passwords?)\b|[^\P{L}a-z]{2}/iu;
 
 export function scanSkill(files: SkillFiles): Danger[] {
   return Object.entries(files).flatMap(([path, content]): Danger[] => {
-    if (!isBinary(content)) return scanText(path, content);
+    if (!isBinary(content)) {
+      const hidden = hiddenIn(path, content).filter(({ kind }) => kind !== "comment");
+      return [...scanText(path, content), ...hidden].sort((a, b) => a.line - b.line);
+    }
     return MEDIA.test(path)
       ? []
       : [{ path, line: 1, kind: "unreadable file", text: "not text, so it was not checked" }];
   });
 }
 
+/** They are shown to the person, but do not hold the skill back. */
+export const commentsIn = (files: SkillFiles): Danger[] =>
+  Object.entries(files)
+    .flatMap(([path, content]) => hiddenIn(path, content))
+    .filter(({ kind }) => kind === "comment");
+
+function hiddenIn(path: string, text: string): Danger[] {
+  if (!/\.md$/i.test(path)) return [];
+  const found: Danger[] = [];
+  const note = (kind: Danger["kind"], index: number, shown: string): void => {
+    if (found.filter((each) => each.kind === kind).length === MOST_HIDDEN) return;
+    const line = text.slice(0, index).split("\n").length;
+    found.push({ path, line, kind, text: printable(shorten(shown, SHOWN_CHARS)) });
+  };
+  const prose = text.replace(CODE_OR_COMMENT, (all: string, _fence, comment: string | undefined, index: number) => {
+    if (comment) note(GIVES_ORDERS.test(comment) ? "hidden text" : "comment", index, comment);
+    return " ".repeat(all.length);
+  });
+  for (const { index } of prose.matchAll(HIDDEN_IN_MARKDOWN))
+    note("hidden text", index, text.slice(index, index + SHOWN_CHARS));
+  return found;
+}
+
 function scanText(path: string, text: string): Danger[] {
-  const patterns = /\.md$/i.test(path) ? [...PATTERNS, ["hidden text", HIDDEN_IN_MARKDOWN] as const] : PATTERNS;
   let next = 1;
   // A command that goes on over several lines is read as one. A table's row also ends in "|", but starts with it too.
   return text.split(/\n(?<!\\\n|^[ \t]*[^|\s].*\|\n)/m).flatMap((lines) => {
     const line = next;
     next += lines.split("\n").length;
-    const joined = lines.replace(/\\?\n/g, " ");
+    const whole = lines.replace(/\\?\n/g, " ");
+    // A formatter pads a table's cells to the widest.
+    const joined = whole.startsWith("|") ? whole.replace(/(?<! ) +\|/g, " |") : whole;
     const found = new Map<Danger["kind"], Danger>();
-    for (const [kind, pattern] of patterns) {
+    for (const [kind, pattern] of PATTERNS) {
       const index = joined.search(pattern);
       if (index < 0 || found.has(kind)) continue;
       const squeezed = joined.slice(joined.length > SHOWN_CHARS ? Math.max(0, index - 40) : 0).replace(/ {8,}/g, " … ");

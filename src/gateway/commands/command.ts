@@ -54,8 +54,8 @@ export const BECOMES_TURN = Symbol("becomes a turn");
 export type CommandReply = string | Message | typeof NO_REPLY | typeof BECOMES_TURN;
 
 export function parseCommand(text: string): { name: string; args: string } | undefined {
-  const [, name, args = ""] = /^\/([a-z][\w-]*)(?:\s+(.*))?$/is.exec(text.trim()) ?? [];
-  return name ? { name: name.toLowerCase(), args } : undefined;
+  const [, name, args = ""] = /^\/([\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*)(?:\s+(.*))?$/su.exec(text.trim()) ?? [];
+  return name ? { name: name.normalize().toLowerCase(), args } : undefined;
 }
 
 /** Platforms' menus allow no "-", so a shortcut answers to either spelling. */
@@ -69,7 +69,8 @@ export function refuseUnlessAllowed(command: ChatCommand, origin: Origin, hasOwn
 /** Throws if `text` was meant as a command and is none of `known`. A sentence such as "/tmp is full" was not. */
 export function refuseUnknownCommand(text: string, known: () => { name: string }[]): void {
   const { name, args } = parseCommand(text) ?? {};
-  if (!name) return;
+  // Nor was "/2", or a sentence in a script without spaces.
+  if (!name || !/^[a-z][\w-]*$/.test(name)) return;
   const names = known().map((command) => command.name);
   if (names.some((each) => sameName(each, name))) return;
   const [foreign, instead] = FOREIGN.find(([names]) => names.test(name)) ?? [];
