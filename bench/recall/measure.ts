@@ -15,7 +15,11 @@ async function withMiniLm(python: string): Promise<Record<string, number>> {
   try {
     const [port] = await Promise.race([once(server.stdout, "data"), once(server, "exit").then(() => [])]);
     if (!port) throw new Error("The embedding server did not start. See docs/performance.md for what it needs.");
-    const embedding = { provider: "custom", base_url: `http://127.0.0.1:${Number(port)}/v1`, model: "all-MiniLM-L6-v2" };
+    const embedding = {
+      provider: "custom",
+      base_url: `http://127.0.0.1:${Number(port)}/v1`,
+      model: "all-MiniLM-L6-v2",
+    };
     return await measure({ auxiliary: { embedding } });
   } finally {
     server.kill();

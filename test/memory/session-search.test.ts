@@ -83,7 +83,16 @@ test("a date finds its day in the owner's zone, however common the words are", a
 test.each([
   ["2026-03-04 2026-03-05", "2026-03-04", "March 4th, 2026", "4 Mar", "２０２６年３月４日", "三月四号"],
   ["2025-05-01 2025-06-01", "May 2025", "in May last year", "去年の5月", "2025年五月"],
-  ["2026-03-16 2026-03-17", "two days ago", "the day before yesterday", "last Monday", "一昨日", "前天", "两天前", "月曜日"],
+  [
+    "2026-03-16 2026-03-17",
+    "two days ago",
+    "the day before yesterday",
+    "last Monday",
+    "一昨日",
+    "前天",
+    "两天前",
+    "月曜日",
+  ],
   ["2026-03-09 2026-03-16", "last week", "a week ago", "先週", "上周", "上个星期"],
   ["2026-02-01 2026-03-01", "last month", "in February", "先月", "1ヶ月前", "上个月"],
   ["2025-01-01 2026-01-01", "in 2025", "last year", "昨年", "2025年"],

@@ -58,7 +58,11 @@ test.skipIf(missing("git"))("a repository that cannot be read is named, and the 
 });
 
 test("every name can be looked up and called", () => {
-  const words = fc.array(fc.constantFrom("a", "Bc", " ", "-", "3", "翻", "𠮷", "é"), { minLength: 40, maxLength: 120, size: "max" });
+  const words = fc.array(fc.constantFrom("a", "Bc", " ", "-", "3", "翻", "𠮷", "é"), {
+    minLength: 40,
+    maxLength: 120,
+    size: "max",
+  });
   const isStable = (parts) => {
     const name = toName(parts.join(""));
     expect([toName(name), parseCommand(`/${name} now`)?.name]).toEqual([name, name]);

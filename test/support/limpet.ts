@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { startModel } from "./model.ts";
 import { WITHOUT_GITHUB } from "./git.ts";
+import { startModel } from "./model.ts";
 import { withoutSearch, writeHome } from "./settings.ts";
 
 export const PROGRAM = resolve("dist/limpet.js");

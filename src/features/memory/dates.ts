@@ -51,7 +51,10 @@ const NAMED: [Unit, back: number, string][] = [
   ["year", 1, "last year|去年|昨年"],
   ["year", 0, "this year|今年"],
 ];
-const WEEKDAY = new RegExp(`\\b(?:last|on) (${WEEKDAYS.join("|")})\\b|([月火水木金土日])曜日?|(?:星期|周)([一二三四五六日])`, "g");
+const WEEKDAY = new RegExp(
+  `\\b(?:last|on) (${WEEKDAYS.join("|")})\\b|([月火水木金土日])曜日?|(?:星期|周)([一二三四五六日])`,
+  "g",
+);
 
 /** `words` is the query without such as "yesterday", which meant another day when it was said. */
 export function datesIn(query: string, now: number): { spans: Span[]; words: string } {
@@ -74,7 +77,11 @@ export function datesIn(query: string, now: number): { spans: Span[]; words: str
   for (const [unit, count, names] of NAMED)
     take(new RegExp(`(?<![a-z])(?:${names})(?![a-z])`, "g"), () => [back(unit, count, today)]);
   const latest = ([, english = "", japanese = "?", chinese = "?"]: RegExpMatchArray): Span[] => {
-    const day = Math.max(WEEKDAYS.indexOf(english), "月火水木金土日".indexOf(japanese), "一二三四五六日".indexOf(chinese));
+    const day = Math.max(
+      WEEKDAYS.indexOf(english),
+      "月火水木金土日".indexOf(japanese),
+      "一二三四五六日".indexOf(chinese),
+    );
     return [back("day", (weekdayOf(today) - day + 7) % 7 || 7, today)];
   };
   take(WEEKDAY, latest, false);

@@ -39,9 +39,9 @@ export class Indexer {
     while (!signal.aborted) {
       if (performance.now() >= this.restUntilMs && this.isBehind()) {
         this.store.db.withoutSync(() => {
-this.indexBatch();
-this.nameAttachments();
-});
+          this.indexBatch();
+          this.nameAttachments();
+        });
         this.restUntilMs = performance.now() + REST_MS;
       }
       if (!this.isBehind()) return true;
@@ -80,7 +80,11 @@ this.nameAttachments();
     const sql = `SELECT p.id, p.audience, body ->> 'said' AS said, body ->> 'text' AS text
       FROM passages p CROSS JOIN log ON log.id = p.logId
       WHERE p.id > ? AND p.id <= ? AND p.kind = 'user' AND instr(body, '[Attached: ')`;
-    for (const message of db.all<Pick<Passage, "id" | "audience" | "text"> & { said: string | null }>(sql, from, upTo)) {
+    for (const message of db.all<Pick<Passage, "id" | "audience" | "text"> & { said: string | null }>(
+      sql,
+      from,
+      upTo,
+    )) {
       const labels = (message.text.match(ATTACHED) ?? []).map((label) => `${label}]`);
       const text = [...labels, message.said ?? message.text].join("\n").trim();
       db.run("UPDATE passages SET text = ? WHERE id = ?", text, message.id);

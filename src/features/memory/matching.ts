@@ -29,7 +29,12 @@ interface Term extends Match {
 
 /** The audience's passages that hold each term. A common one is also looked for on the `dates`. */
 export async function matchTerms(db: Database, words: string[], dates: Match[], audience: Audience): Promise<Match[]> {
-  const newest = async (expression: string, limit: number, expectedRows = Infinity, lastId = total): Promise<number[]> => {
+  const newest = async (
+    expression: string,
+    limit: number,
+    expectedRows = Infinity,
+    lastId = total,
+  ): Promise<number[]> => {
     await setImmediate();
     // FTS5 reads forwards twice as fast, so it goes backwards only where it can stop early. The plus makes SQLite sort.
     const order = expectedRows > 2 * limit ? "rowid" : "+rowid";
@@ -81,7 +86,13 @@ export function matchDates(db: Database, spans: Span[], audience: Audience): Mat
   const within = (beforeMs: number, afterMs: number): Match => {
     const ids = new Set<number>();
     for (const [from, to] of spans)
-      for (const { id } of db.all<{ id: number }>(sql, from - beforeMs, to + afterMs, audience, ROWS_PER_DATE - ids.size))
+      for (const { id } of db.all<{ id: number }>(
+        sql,
+        from - beforeMs,
+        to + afterMs,
+        audience,
+        ROWS_PER_DATE - ids.size,
+      ))
         ids.add(id);
     return { ids, rarity: Math.log(1 + countPassages(db) / ids.size) };
   };

@@ -65,7 +65,9 @@ export class Passages {
       FROM json_each(?) AS wanted CROSS JOIN passages p ON p.id = wanted.value WHERE ${IS_MESSAGE}`;
     return this.db
       .all<{ id: number; before: string; after: string }>(sql, JSON.stringify(ids))
-      .map(({ id, before, after }): number[] => [...JSON.parse(before), id, ...JSON.parse(after)].sort((a, b) => a - b));
+      .map(({ id, before, after }): number[] =>
+        [...JSON.parse(before), id, ...JSON.parse(after)].sort((a, b) => a - b),
+      );
   }
 
   /** Those of a session's latest turn. */

@@ -1,26 +1,24 @@
 // Puts in order what a query matched. An answer seldom repeats the words of its question, so messages lend their words
-// to those beside them. The weights were chosen with bench/recall.
+// to those beside them. bench/recall measures what the weights do.
 import type { Audience } from "../../store/origin.ts";
 import type { Match } from "./matching.ts";
 import type { Passage, Passages } from "./passages.ts";
 import type { Recollection } from "./recall/recaller.ts";
 import { fold } from "./terms.ts";
 
-const T = (name: string, value: number): number => Number(process.env[`T_${name}`] ?? value);
 /** So many of the best matches count towards their sessions' scores, and so many of those are read. */
-const MATCHES = T("MATCHES", 500);
-const CANDIDATES = T("CAND", 60);
+const MATCHES = 500;
+const CANDIDATES = 60;
 /** What has less than this share of the best match's words, lent ones included, is noise. */
-const WEAKEST_SHARE = T("WEAK", 0.2);
-const LENT = { byQuestion: T("Q", 0.7), byPrevious: T("P", 0.35), byOthers: T("O", 0.3) };
-const LENT_MEANING = T("LM", 0.5);
-const SESSION_WEIGHT = T("S", 0.3);
-const DATE_WEIGHT = T("D", 1);
+const WEAKEST_SHARE = 0.2;
+const LENT = { byQuestion: 0.7, byPrevious: 0.35, byOthers: 0.3 };
+const LENT_MEANING = 0.5;
+const SESSION_WEIGHT = 0.3;
 const KIND_WEIGHTS: Partial<Record<Passage["kind"], number>> = { result: 0.7, memory: 1.1, archive: 1.1 };
 /** Of reciprocal rank fusion: the lower, the more a first place in one ranking counts against agreement of both. */
-const FUSION_OFFSET = T("K", 30);
+const FUSION_OFFSET = 30;
 /** So many sessions get a place before any gets a second, if they match equally. */
-const LEADING_SESSIONS = T("LEAD", 10);
+const LEADING_SESSIONS = 10;
 
 export interface Clues {
   text: string;
@@ -45,22 +43,20 @@ export function rank(clues: Clues, passages: Passages, audience: Audience): Foun
   const own = scoreAlone(clues);
   const matches = bestFirst(own).slice(0, MATCHES);
   const sessions = passages.sessionsOf(matches);
-  const leaders = firstOfEach(
-    matches.filter((id) => own.get(id) === own.get(matches[0] ?? 0)),
-    (id) => sessions.get(id) ?? id,
-  ).slice(0, LEADING_SESSIONS);
+  const most = own.get(matches[0] ?? 0);
+  /** The first in each session of those that match as well as any. */
+  const leaders = (ids: number[]): number[] =>
+    firstOfEach(ids.filter((id) => own.get(id) === most), (id) => sessions.get(id) ?? id).slice(0, LEADING_SESSIONS);
   const meant = clues.recalled.flatMap(({ passage }) => (passage && !clues.leftOut.has(passage.id) ? passage.id : []));
-  const candidates = [...new Set([...leaders, ...matches.slice(0, CANDIDATES), ...meant])];
+  const candidates = [...new Set([...leaders(matches), ...matches.slice(0, CANDIDATES), ...meant])];
   const talk = new Talk(passages, audience, candidates, clues.leftOut);
 
   const byWords = bestFirst(scoreInContext(clues, talk, scoreSessions(clues.words, sessions)));
-  const equals = byWords.filter((id) => own.get(id) === own.get(matches[0] ?? 0));
-  const leading = firstOfEach(equals, (id) => sessions.get(id) ?? id).slice(0, LEADING_SESSIONS);
   const nearness = reciprocalRanks(meant);
   const byMeaning = bestFirst(
     talk.score(({ id }) => (nearness.get(id) ?? 0) + LENT_MEANING * talk.lentTo(id, (from) => nearness.get(from) ?? 0)),
   );
-  const rankings = [[...new Set([...leading, ...byWords])], byMeaning].map(reciprocalRanks);
+  const rankings = [[...new Set([...leaders(byWords), ...byWords])], byMeaning].map(reciprocalRanks);
   const fused = talk.score(({ id }) => sum(rankings, (ranking) => ranking.get(id) ?? 0));
 
   const fromService = clues.recalled
@@ -114,23 +110,19 @@ class Talk {
 
 function scoreAlone({ words, dates, leftOut }: Clues): Scores {
   const scores: Scores = new Map();
-  for (const { ids, rarity } of [...words, ...dates.map(weighDate)])
+  for (const { ids, rarity } of [...words, ...dates])
     for (const id of ids) scores.set(id, (scores.get(id) ?? 0) + rarity);
   for (const id of leftOut) scores.delete(id);
   return scores;
 }
 
-/** The day itself has both a date's matches, and the days near it only one. */
-const weighDate = ({ ids, rarity }: Match): Match => ({ ids, rarity: DATE_WEIGHT * rarity });
-
 function scoreInContext({ text, words, dates }: Clues, talk: Talk, sessions: Map<string | null, number>): Scores {
   const literal = fold(text);
-  const days = dates.map(weighDate);
   const scores = talk.score(({ id }) => {
     const held = (ids: Set<number>): number => Number(ids.has(id)) + talk.lentTo(id, (from) => Number(ids.has(from)));
     return (
       sum(words, ({ ids, rarity }) => rarity * saturated(held(ids))) +
-      sum(days, ({ ids, rarity }) => (ids.has(id) ? rarity : 0))
+      sum(dates, ({ ids, rarity }) => (ids.has(id) ? rarity : 0))
     );
   });
   const [best, bestSession] = [Math.max(...scores.values()), Math.max(1e-9, ...sessions.values())];
@@ -180,6 +172,7 @@ function firstOfEach(ids: number[], groupOf: (id: number) => unknown): number[] 
 const saturated = (count: number): number => (2.2 * count) / (count + 1.2);
 const reciprocal = (place: number): number => 1 / (FUSION_OFFSET + place + 1);
 const reciprocalRanks = (ids: number[]): Scores => new Map(ids.map((id, place) => [id, reciprocal(place)]));
-const bestFirst = (scores: Scores): number[] => [...scores].sort((a, b) => b[1] - a[1] || b[0] - a[0]).map(([id]) => id);
+const bestFirst = (scores: Scores): number[] =>
+  [...scores].sort((a, b) => b[1] - a[1] || b[0] - a[0]).map(([id]) => id);
 const sum = <Item>(items: Item[], amountOf: (item: Item) => number): number =>
   items.reduce((total, item) => total + amountOf(item), 0);

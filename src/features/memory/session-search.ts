@@ -15,7 +15,7 @@ export function sessionSearchTool({ settings, store, agent }: App, search: Searc
     try {
       const prompt = `${instructions}\n<excerpts>\n${text}\n</excerpts>\n\nQuery: ${query}`;
       const summary = await agent.askWithin(run, prompt, { task: "session_search" });
-return { text: `[A summary of what was found]\n${summary}`, outside };
+      return { text: `[A summary of what was found]\n${summary}`, outside };
     } catch {
       run.signal.throwIfAborted();
       return undefined;
@@ -38,7 +38,8 @@ return { text: `[A summary of what was found]\n${summary}`, outside };
         sessionId,
         indexTimeoutMs: INDEX_TIMEOUT_MS,
       });
-      const fill = (chars: number): Promise<Digest> => digest(found, terms, chars, store.sessions, settings.config.timezone);
+      const fill = (chars: number): Promise<Digest> =>
+        digest(found, terms, chars, store.sessions, settings.config.timezone);
       const most = await fill(settings.config.auxiliary.session_search ? SUMMARISED_CHARS : RESULT_CHARS);
       const { text, outside } =
         most.text.length > RESULT_CHARS ? ((await summarise(most, query, run)) ?? (await fill(RESULT_CHARS))) : most;

@@ -32,7 +32,7 @@ export function register(program: Command, cli: Cli): void {
       "after",
       examples(
         "skills list",
-"skills search spreadsheet",
+        "skills search spreadsheet",
         "skills install ./pdf-tools",
         "skills install https://example.com/skills.git#pdf",
         "skills rollback pdf",
@@ -53,7 +53,10 @@ export function register(program: Command, cli: Cli): void {
     "--json",
     "print JSON",
   );
-  add("search <words...>", "search your skills, and the repositories in skills.repositories", find).option("--json", "print JSON");
+  add("search <words...>", "search your skills, and the repositories in skills.repositories", find).option(
+    "--json",
+    "print JSON",
+  );
   add("show <name|change>", "print a skill, or a change's diff", (skills, [which = ""]) => {
     const skill = skills.loader.find(which, "private");
     if (!skill && /^\d+$/.test(which)) printChange(skills.versions.pick(which, "pending"));

@@ -48,8 +48,7 @@ async function clone(url: string, target: string, { signal, timeoutMs = 120_000 
   } catch (error) {
     if (codeOf(error) === "ENOENT") throw new UserError(say.needsGit());
     const shown = (text: string): string => printable(withoutPassword(text));
-    const cause =
-      shown(String(Object(error).stderr ?? "").trim()) || say.cloneStopped({ seconds: timeoutMs / 1000 });
+    const cause = shown(String(Object(error).stderr ?? "").trim()) || say.cloneStopped({ seconds: timeoutMs / 1000 });
     throw new UserError(say.cloneFailed({ url: shown(url), cause }));
   }
 }

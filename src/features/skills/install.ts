@@ -9,14 +9,14 @@ import { printable } from "../../base/text.ts";
 import type { Change, Edit, NewChange } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";
 import { bytesOf, editsBetween, hashOf, readFiles, type SkillFiles } from "./files.ts";
+import { inClone, withoutPassword } from "./git.ts";
 import { manifestText, miscasedIn } from "./loader.ts";
 import { MANIFEST, nameOf, readManifest, toName } from "./manifest.ts";
 import { say } from "./messages.ts";
 import { pinEdits, readPin } from "./pins.ts";
 import { removalEdits } from "./propose.ts";
-import { commentsIn, type Danger, describeDanger, scanSkill } from "./scan.ts";
-import { inClone, withoutPassword } from "./git.ts";
 import { readRepositories } from "./repositories.ts";
+import { commentsIn, type Danger, describeDanger, scanSkill } from "./scan.ts";
 import { GIT_URL } from "./settings.ts";
 import type { Skills } from "./skills.ts";
 import { SKILL } from "./versions.ts";
@@ -86,14 +86,23 @@ export function inspectInstalled(skills: Skills, name: string): Candidate | unde
 }
 
 /** What a person should read before saying yes. */
-export function describeCandidate({ name, description, origin, files, sha256, dangers, diff }: Candidate, mostFiles = Infinity): Message {
+export function describeCandidate(
+  { name, description, origin, files, sha256, dangers, diff }: Candidate,
+  mostFiles = Infinity,
+): Message {
   const sizes = Object.entries(files).map(([path, content]) =>
     say.file({ path: printable(path), bytes: bytesOf(content).length }),
   );
-  const [lines = [], comments = []] = [dangers, commentsIn(files)].map((all) => all.map((each) => `  ${describeDanger(each)}`));
+  const [lines = [], comments = []] = [dangers, commentsIn(files)].map((all) =>
+    all.map((each) => `  ${describeDanger(each)}`),
+  );
   const sections = [
     say.candidate({ name, description: printable(description), origin: printable(origin), sha256 }),
-    joined([say.filesHeading(), ...sizes.slice(0, mostFiles), sizes.length > mostFiles && say.more({ count: sizes.length - mostFiles })]),
+    joined([
+      say.filesHeading(),
+      ...sizes.slice(0, mostFiles),
+      sizes.length > mostFiles && say.more({ count: sizes.length - mostFiles }),
+    ]),
     diff && joined([say.diffHeading(), printable(diff)]),
     comments.length > 0 && joined([say.commentsHeading(), ...comments]),
     lines.length > 0 ? joined([say.dangersHeading(), ...lines]) : say.noDangers(),
@@ -148,4 +157,3 @@ function noSkillIn(folder: string, origin: string): Message {
   const choices = inner.map((path) => `\n  ${printable(origin + joint + path)}`).join("");
   return joined([say.noManifest({ origin }), choices && say.nameOne({ choices })], " ");
 }
-

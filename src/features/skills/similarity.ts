@@ -15,7 +15,10 @@ const wordsOf = (text: string): string[] =>
   );
 
 /** Best first. A rare word counts for more than a common one, and a word in the name for more than one elsewhere. */
-export function search<Entry extends Pick<Skill, "name" | "description" | "tags">>(skills: Entry[], query: string): Entry[] {
+export function search<Entry extends Pick<Skill, "name" | "description" | "tags">>(
+  skills: Entry[],
+  query: string,
+): Entry[] {
   const entries = skills.map((skill) => ({
     skill,
     name: new Set(wordsOf(skill.name)),
