@@ -62,7 +62,7 @@ test("installing shows files and dangers, runs nothing, and writes exactly what 
     tool: image,
   });
   const candidate = await inspect(skills, folder);
-  const shown = describeCandidate(candidate);
+  const shown = String(describeCandidate(candidate));
   for (const part of [`SKILL.md:6: encoded command: ${line}`, "a.png (3 bytes)", "tool:1: unreadable file", "<U+001B>"])
     expect(shown).toContain(part);
   expect(shown).not.toContain("\u001b");
@@ -109,7 +109,7 @@ test.skipIf(missing("git"))("installs from a git URL, and an update by name show
 
   publish("Steep for 5 minutes.");
   const update = await inspect(skills, "tea");
-  expect(describeCandidate(update)).toContain("-Steep for 3 minutes.\n+Steep for 5 minutes.");
+  expect(String(describeCandidate(update))).toContain("-Steep for 3 minutes.\n+Steep for 5 minutes.");
   const { id } = install(skills, update);
   expect(view({ name: "tea" })).toContain("5 minutes");
   store.journey.undo(id);

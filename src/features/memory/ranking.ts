@@ -46,7 +46,10 @@ export function rank(clues: Clues, passages: Passages, audience: Audience): Foun
   const most = own.get(matches[0] ?? 0);
   /** The first in each session of those that match as well as any. */
   const leaders = (ids: number[]): number[] =>
-    firstOfEach(ids.filter((id) => own.get(id) === most), (id) => sessions.get(id) ?? id).slice(0, LEADING_SESSIONS);
+    firstOfEach(
+      ids.filter((id) => own.get(id) === most),
+      (id) => sessions.get(id) ?? id,
+    ).slice(0, LEADING_SESSIONS);
   const meant = clues.recalled.flatMap(({ passage }) => (passage && !clues.leftOut.has(passage.id) ? passage.id : []));
   const candidates = [...new Set([...leaders(matches), ...matches.slice(0, CANDIDATES), ...meant])];
   const talk = new Talk(passages, audience, candidates, clues.leftOut);
