@@ -13,6 +13,7 @@ import { Overview } from "./pages/overview.tsx";
 import { Secrets } from "./pages/secrets.tsx";
 import { Sessions } from "./pages/sessions.tsx";
 import { Usage } from "./pages/usage.tsx";
+import { guardPresses } from "./presses.ts";
 import { Shared, useShared } from "./shared.ts";
 
 const TOAST_MS = 7000;
@@ -133,4 +134,5 @@ const SignIn = () => (
 
 const App = () => (useShared(token) ? <Shell key={token.value} /> : <SignIn />);
 
+guardPresses();
 render(<App />, document.body);
