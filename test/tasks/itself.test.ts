@@ -60,6 +60,7 @@ test("a job stores a named chat by its id, and a name that fits two is refused w
 test("a job gets its model, a new secret needs a yes, and its prompt names no tool that it lacks", async () => {
   const world = await startWorld();
   const { app, model, telegram } = world;
+  world.settings.change([[["fallback_models"], [{ model: "small" }]]]);
   const job = { name: "news", schedule: "@daily", prompt: "News", model: "small" };
   await resultOf(world, call("cronjob", { action: "create", ...job }));
   const update = { action: "update", name: "news", secrets: Object.keys(telegram.env) };
