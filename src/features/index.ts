@@ -1,5 +1,6 @@
 import type { Feature } from "../app/feature.ts";
 import { audit } from "./audit/index.ts";
+import { browser } from "./browser/index.ts";
 import { calendar } from "./calendar/index.ts";
 import { dashboard } from "./dashboard/index.ts";
 import { delegate } from "./delegate/index.ts";
@@ -32,6 +33,7 @@ export const FEATURES: Feature[] = [
   skills,
   jobs,
   web,
+  browser,
   send,
   mail,
   calendar,

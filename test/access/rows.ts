@@ -31,6 +31,7 @@ export const toolRows = ({ home, mount, lan }) => [
   ["cronjob", { action: "list" }, "sees runs runs refused"],
   ["web_search", { query: "weather" }, "runs runs runs runs"],
   ["web_extract", { url: `${lan}/page` }, "sees refused refused refused"],
+  ["browser", { action: "open", url: `${lan}/page` }, "sees refused refused refused"],
   ["send_message", { files: [`${home.files}/tax.txt`] }, "runs refused refused refused"],
   ["mail", { action: "send", to: ["bob@example.com"], text: "Hello" }, "asks refused refused refused"],
   ["calendar", { action: "list", start: "2030-01-01" }, "sees refused refused refused"],

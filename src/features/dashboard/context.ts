@@ -1,5 +1,6 @@
 import type { App } from "../../app/feature.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
+import { openBrowser } from "../browser/open.ts";
 import { openJobs } from "../jobs/open.ts";
 import { openMcp } from "../mcp/index.ts";
 import { openMemory } from "../memory/open.ts";
@@ -22,6 +23,7 @@ export function contextOf(app: App, gateway: Gateway) {
     skills,
     jobs,
     mcp: app.use(openMcp).servers,
+    takeover: app.use(openBrowser).takeover,
     tasks: app.use(openTasks).tasks,
   };
 }

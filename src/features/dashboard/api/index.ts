@@ -1,5 +1,6 @@
 import type { Chat } from "../chat.ts";
 import type { DashboardContext } from "../context.ts";
+import { browserApi } from "./browser.ts";
 import { jobsApi } from "./jobs.ts";
 import { learningApi } from "./learning.ts";
 import { overviewApi } from "./overview.ts";
@@ -11,6 +12,7 @@ export const openApi = (context: DashboardContext, chat: Chat) => ({
   chat: procedure({ cursor: id.optional() }, ({ cursor }) => chat.history(cursor)),
   ...overviewApi(context),
   ...sessionsApi(context),
+  ...browserApi(context),
   ...learningApi(context),
   ...jobsApi(context),
   ...secretsApi(context),

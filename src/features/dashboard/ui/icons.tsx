@@ -3,6 +3,7 @@ const PATHS = {
   chat: "M5 4h14a2 2 0 0 1 2 2v9a2 2 0 0 1-2 2h-8l-5 4v-4H5a2 2 0 0 1-2-2V6a2 2 0 0 1 2-2z",
   sessions: "M6 3h9l4 4v14H6zM9.5 11h6M9.5 15h6",
   learning: "M12 21v-9M12 15c-5 0-8-3-8-8 5 0 8 3 8 8zM12 12c0-5 3-8 8-8 0 5-3 8-8 8z",
+  browser: "M3 5h18v14H3zM3 9.5h18M6 7.3h.01",
   jobs: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 7v5l3 2",
   usage: "M5 20v-7M12 20V4M19 20V9",
   secrets: "M5 11h14v10H5zM8 11V7a4 4 0 0 1 8 0v4",

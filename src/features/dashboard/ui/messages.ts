@@ -36,6 +36,19 @@ const messages = defineMessages("page", {
 
   image: "Image: {text}",
 
+  browser: "Browser",
+  browserIsFree: "Open a site and log in, and the assistant can use it from then on. It never sees what you type here.",
+  browserIsYours: "The assistant does not see what you type here.",
+  browserAddress: "Address",
+  browserOpen: "Open",
+  browserBack: "Back",
+  browserHandBack: "Hand back",
+  browserScreen: "The page in the assistant's browser",
+  browserText: "Tap a field above, then type here",
+  browserType: "Type",
+  browserDrag: "Drag",
+  browserKey: "{key, select, ArrowUp {Up} ArrowDown {Down} other {{key}}}",
+
   bytes: "{size}B",
   aFile: "A file",
   openerAbilities: "What can you do?",

@@ -6,6 +6,7 @@ import { link } from "./format.ts";
 import { Icon } from "./icons.tsx";
 import { Button, Problem, submitted, withCode } from "./kit.tsx";
 import { say } from "./messages.ts";
+import { Browser } from "./pages/browser.tsx";
 import { Chat, chatEvents } from "./pages/chat.tsx";
 import { Jobs } from "./pages/jobs.tsx";
 import { Learning } from "./pages/learning.tsx";
@@ -23,6 +24,7 @@ const PAGES = [
   ["chat", say.chat(), Chat],
   ["sessions", say.sessions(), Sessions],
   ["learning", say.learning(), Learning],
+  ["browser", say.browser(), Browser],
   ["jobs", say.jobs(), Jobs],
   ["usage", say.usage(), Usage],
   ["secrets", say.secrets(), Secrets],

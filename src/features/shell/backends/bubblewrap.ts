@@ -61,7 +61,7 @@ function limitsScript({ memory, processes }: Limits): string {
 echo 1000 >/proc/self/oom_score_adj`;
 }
 
-function bubblewrapArguments(view: View, sharesNetwork: boolean, limits: Limits): string[] {
+export function bubblewrapArguments(view: View, sharesNetwork: boolean, limits: Limits): string[] {
   const hidden = view.filter(({ path, access }) => access === "none" && path !== "/tmp");
   const mount = (areas: View) =>
     areas.flatMap(({ path, access }) => (access === "none" ? ["--tmpfs", path] : [FLAG_FOR[access], path, path]));

@@ -1,0 +1,135 @@
+// The child process that drives Chromium. It is inside the sandbox, so Playwright too has no way out but the door.
+
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+import { stripVTControlCharacters } from "node:util";
+import type { Deed, Gesture, Report, Sight, Target } from "../protocol.ts";
+import { Hidden } from "./hidden.ts";
+import { Loan } from "./loan.ts";
+import { launch, saveCookies } from "./profile.ts";
+import { Tab } from "./tab.ts";
+
+const MOST_TABS = 6;
+const ERROR_CHARS = 700;
+
+const report = (message: Report): void => void process.send?.(message);
+const hidden = new Hidden();
+/** The one that was used last is last. */
+const tabs = new Map<string, Tab>();
+const loans = new Map<string, Loan>();
+const queues = new Map<unknown, Promise<unknown>>();
+
+/** A socket stays in the network where it was made, whoever then accepts on it. */
+async function handOverListener(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await new Promise((sent) => process.send?.({ kind: "door" } satisfies Report, server, {}, sent));
+  server.close();
+  return port;
+}
+
+const started = handOverListener().then(launch);
+started.then(
+  (context) => context.on("close", () => process.exit()),
+  (error) => process.stderr.write(explain(error), () => process.exit(1)),
+);
+
+function tabOf(name: string): Tab {
+  const tab = tabs.get(name) ?? new Tab(hidden);
+  tabs.delete(name);
+  tabs.set(name, tab);
+  return tab;
+}
+
+async function openTab(name: string): Promise<Tab> {
+  const tab = tabOf(name);
+  const spare = [...tabs.keys()].filter((each) => !loans.has(each)).slice(0, -MOST_TABS);
+  await Promise.all(spare.map(orders.drop));
+  if (!tab.isOpen) await tab.adopt(await (await started).newPage());
+  return tab;
+}
+
+async function lookAfter(name: string, work: (tab: Tab) => Promise<void>): Promise<Sight> {
+  const tab = tabOf(name);
+  await work(tab);
+  return tab.look();
+}
+
+const orders = {
+  async open(name: string, url: string, isConfined: boolean): Promise<Sight> {
+    await openTab(name);
+    return lookAfter(name, (tab) => tab.open(url, isConfined));
+  },
+  read: (name: string) => tabOf(name).look(),
+  address: (name: string) => tabOf(name).page.url(),
+  back: (name: string) => lookAfter(name, (tab) => tab.back()),
+  scroll: (name: string, ref: string, isUp: boolean) => lookAfter(name, (tab) => tab.scroll(ref, isUp)),
+  locate: (name: string, ref: string) => tabOf(name).locate(ref),
+  act(name: string, ref: string, cleared: Target, deed: Deed, confirms: boolean): Promise<Sight> {
+    const tab = Object.assign(tabOf(name), { confirms });
+    return lookAfter(name, () => tab.act(ref, cleared, deed)).finally(() => {
+      tab.confirms = false;
+    });
+  },
+  screenshot: (name: string) => tabOf(name).screenshot(),
+  async drop(name: string): Promise<void> {
+    const tab = tabs.get(name);
+    tabs.delete(name);
+    await tab?.close();
+  },
+  async lend(name: string): Promise<void> {
+    loans.set(name, new Loan(await openTab(name), hidden, report));
+  },
+  gesture: (name: string, gesture: Gesture) => loans.get(name)?.follow(gesture),
+  async takeBack(name: string, closes: boolean): Promise<void> {
+    const loan = loans.get(name);
+    loans.delete(name);
+    await loan?.end();
+    if (closes) await orders.drop(name);
+  },
+  async quit(): Promise<void> {
+    await saveCookies(await started);
+    await (await started).close();
+  },
+};
+
+export type Orders = typeof orders;
+type Order = { id: number; name: keyof Orders; args: unknown[] };
+
+/** Playwright's errors end in a long log. What stood in the way, or stopped Chromium, is worth keeping. */
+function explain(error: unknown): string {
+  const [first = "", ...log] = stripVTControlCharacters(error instanceof Error ? error.message : `${error}`).split(
+    "\n",
+  );
+  const cause = log.findLast((line) => /intercepts|element is not|did not find|FATAL|error while/.test(line)) ?? "";
+  return hidden
+    .mask(`${first.replace(/^\w+\.\w+: /, "")} ${cause.replace(/<.*>/, "another element").trim()}`)
+    .slice(0, ERROR_CHARS);
+}
+
+async function obey({ id, name, args }: Order): Promise<void> {
+  // The process ends with the reason if Chromium does not start.
+  const context = await started.catch(() => undefined);
+  if (!context) return;
+  try {
+    const value = await (orders[name] as (...given: unknown[]) => unknown)(...args);
+    if (name !== "gesture" && name !== "quit") await saveCookies(context);
+    report({ kind: "answer", id, value });
+  } catch (error) {
+    report({ kind: "answer", id, error: explain(error) });
+  }
+}
+
+process.on("message", (order: Order) => {
+  const [tab] = order.args;
+  // Dropping a tab is how whatever waits in it is cut short.
+  const before = order.name === "drop" ? undefined : queues.get(tab);
+  queues.set(
+    tab,
+    Promise.resolve(before).then(() => obey(order)),
+  );
+});
+process.on("disconnect", () => process.exit());
+// A page may close under anything that listens to it.
+process.on("unhandledRejection", () => {});

@@ -1,0 +1,85 @@
+// Keeps passwords, and what the owner typed, out of the page's text and screenshots. It is held in memory only.
+
+import type { Locator, Page } from "playwright-core";
+
+const MASK = "(hidden)";
+/** A shorter text would be found all over a page, and is hidden only where it fills a field. */
+const SHORTEST_ECHO = 4;
+const MARK = "data-limpet-hidden";
+const TEXT_FIELDS =
+  "textarea, [contenteditable], input:not([type=hidden], [type=checkbox], [type=radio], [type=submit], [type=button])";
+/** A frame that has not loaded has no fields, and would never answer. */
+const FRAME_MS = 5000;
+
+interface Field {
+  value?: string;
+  textContent: string;
+  toggleAttribute(name: string, isOn: boolean): void;
+}
+
+/** As the accessibility tree has it. */
+const tidy = (text: string): string =>
+  text
+    .replace(/[\u200b\u00ad]/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
+
+const loadedFrames = (page: Page) => page.frames().filter((frame) => frame.url() !== "");
+
+export class Hidden {
+  private readonly values = new Set<string>();
+  private readonly typed = new Set<string>();
+
+  addTyped(text: string): void {
+    this.values.add(tidy(text));
+    if (tidy(text).length >= SHORTEST_ECHO) this.typed.add(tidy(text));
+  }
+
+  addPasswords(page: Page): Promise<void> {
+    return this.addFields(page, "input[type=password]");
+  }
+
+  /** All that are filled, since a page may reformat what is typed, or spread it over several. */
+  addFilledFields(page: Page): Promise<void> {
+    return this.addFields(page, TEXT_FIELDS);
+  }
+
+  maskField(value: string): string {
+    return this.values.has(tidy(value)) ? MASK : this.mask(value);
+  }
+
+  /** A form that is sent by GET puts what was typed in the address. */
+  mask(text: string): string {
+    const forms = [...this.typed]
+      .sort((a, b) => b.length - a.length)
+      .flatMap((each) => [
+        each,
+        encodeURIComponent(each.toWellFormed()),
+        String(new URLSearchParams({ "": each })).slice(1),
+      ]);
+    return forms.reduce((masked, form) => masked.replaceAll(form, MASK), text);
+  }
+
+  /** What a screenshot must paint over. */
+  placesIn(page: Page): Locator[] {
+    return loadedFrames(page).flatMap((frame) => [
+      frame.locator(`[${MARK}]`),
+      ...[...this.typed].map((text) => frame.getByText(text)),
+    ]);
+  }
+
+  private async addFields(page: Page, selector: string): Promise<void> {
+    const read = (fields: Field[], mark: string): string[] =>
+      fields.map((field) => {
+        const value = field.value ?? field.textContent;
+        field.toggleAttribute(mark, value !== "");
+        return value;
+      });
+    const reading = loadedFrames(page).map((frame) => {
+      const values = frame.locator(selector).evaluateAll(read, MARK);
+      const lapse = new Promise<string[]>((done) => setTimeout(done, FRAME_MS, []));
+      return (frame === page.mainFrame() ? values : Promise.race([values, lapse])).catch(() => []);
+    });
+    for (const value of (await Promise.all(reading)).flat()) if (value) this.values.add(tidy(value));
+  }
+}

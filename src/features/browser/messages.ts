@@ -1,0 +1,24 @@
+import { defineMessages } from "../../base/messages.ts";
+
+export const say = defineMessages("browser", {
+  found: "The browser is {version}",
+  missing: [
+    "There is no browser, since Chromium is not installed.",
+    "Run `sudo apt install chromium`, or on Ubuntu install Google Chrome: a snap cannot run in Limpet's sandbox.",
+  ],
+  noSuchProgram: ["`browser.program` names {program}, which cannot be run.", "Correct the setting, or remove it."],
+  noSandbox: [
+    "There is no browser, since its sandbox does not start: {cause}",
+    "It needs Linux and a working bubblewrap: `sudo apt install bubblewrap`. See docs/browser.md.",
+  ],
+  ended: "The browser has ended. {complaint}",
+  overdue: "The browser did not answer within {duration}, and was closed.",
+  loggedIn:
+    "You may be logged in at {site}, and a page can talk the model into anything. Let it act there in this session?",
+  label: "Takeover {id}",
+  pleaseTakeOver:
+    "Please take over the browser at {host}: {reason}\nOpen **Browser** in the dashboard within {duration}, and press **Hand back** when you are done.",
+  handedBack: "The owner has handed the browser back.",
+  taken: "The owner has the browser until they press Hand back in the dashboard.",
+  notTaken: "The browser has been handed back.",
+});

@@ -1,0 +1,21 @@
+import type { App, OpenFeature } from "../../app/feature.ts";
+import { attempt } from "../../console/findings.ts";
+import { openShell } from "../shell/open.ts";
+import { openTasks } from "../tasks/open.ts";
+import { Browser } from "./browser.ts";
+import { Takeover } from "./takeover.ts";
+import { browserTool } from "./tool.ts";
+
+export function openBrowser(app: App) {
+  const browser = new Browser(app);
+  const takeover = new Takeover(browser, app.use(openTasks).tasks);
+  const feature: OpenFeature = {
+    tools: [browserTool({ app, browser, takeover, sandbox: app.use(openShell).sandbox })],
+    checks: {
+      browser: () =>
+        attempt("See docs/browser.md.", async (signal) => (await import("./program.ts")).check(app.settings, signal)),
+    },
+    close: () => browser.close(),
+  };
+  return { ...feature, takeover };
+}

@@ -1,0 +1,64 @@
+// What the gateway and the driver in the sandbox say to each other.
+
+export const KEYS = [
+  ...["Enter", "Tab", "Escape", "Space", "Backspace", "Delete", "Home", "End", "PageUp", "PageDown"],
+  ...["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Shift+Tab", "Control+a"],
+] as const;
+
+export interface File {
+  name: string;
+  data: Uint8Array;
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** Something done to an element. */
+export type Deed =
+  | { action: "click" }
+  | { action: "type"; text: string; submit?: boolean }
+  | { action: "pick"; options: string[] }
+  | { action: "press"; key: string }
+  | { action: "upload"; files: File[] };
+
+/** What an element belongs to and leads to, which decides whether acting on it needs a yes. */
+export interface Target {
+  pageUrl: string;
+  frameUrl: string;
+  href?: string;
+  isPassword: boolean;
+  /** Its line in the page's text. */
+  line: string;
+}
+
+export interface Sight {
+  text: string;
+  /** What happened meanwhile, such as a dialog. */
+  notes: string[];
+  downloads: File[];
+  /** Where a confined page tried to go. */
+  stoppedAt?: string;
+}
+
+/** What the owner does during a takeover. */
+export type Gesture =
+  | { type: "down" | "move" | "up"; x: number; y: number }
+  | { type: "wheel"; x: number; y: number; right: number; down: number }
+  | { type: "text"; text: string }
+  | { type: "key"; key: (typeof KEYS)[number] }
+  | { type: "open"; url: string }
+  | { type: "back" }
+  | ({ type: "size" } & Size);
+
+export interface Picture extends Size {
+  url: string;
+  jpeg: Uint8Array;
+}
+
+export type Report =
+  | { kind: "door" }
+  | { kind: "answer"; id: number; value?: unknown; error?: string }
+  | { kind: "picture"; picture: Picture }
+  | { kind: "login"; sites: string[] };

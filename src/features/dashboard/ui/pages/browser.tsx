@@ -1,0 +1,80 @@
+import { useState } from "preact/hooks";
+import { call } from "../api.ts";
+import { act } from "../data.ts";
+import { Button, Empty, Header, submitted } from "../kit.tsx";
+import { say } from "../messages.ts";
+import { drive, useView } from "./browser-link.ts";
+import { Screen } from "./browser-screen.tsx";
+
+/** Those that a phone's keyboard cannot send. The arrows choose in a list, whose pop-up is not in the picture. */
+const KEY_BUTTONS = { Backspace: "⌫", Tab: "⇥", ArrowUp: "↑", ArrowDown: "↓", Enter: "↵" } as const;
+
+export function Browser() {
+  const view = useView();
+  const [drags, setDrags] = useState(false);
+  if (!view) return <Empty>{say.loading()}</Empty>;
+  const { isTaken, reason, picture } = view;
+  const handBack = () => act(drive().then(() => call("browserHandBack", {})));
+  return (
+    <>
+      <Header title={say.browser()} note={reason ?? (isTaken ? say.browserIsYours() : say.browserIsFree())}>
+        {isTaken && <Button label={say.browserHandBack()} look="primary" onPress={handBack} />}
+      </Header>
+      <form class="bar" onSubmit={submitted(({ url = "" }) => drive({ type: "open", url }))}>
+        {isTaken && <Button label={say.browserBack()} onPress={() => drive({ type: "back" })} />}
+        <input
+          key={picture?.url}
+          name="url"
+          inputMode="url"
+          autocapitalize="off"
+          aria-label={say.browserAddress()}
+          placeholder={say.browserAddress()}
+          defaultValue={picture?.url.startsWith("http") ? picture.url : ""}
+          required
+        />
+        <button type="submit">{say.browserOpen()}</button>
+      </form>
+      {isTaken && (
+        <>
+          <Screen picture={picture} drags={drags} />
+          <Keyboard />
+          <div class="bar keys">
+            {(Object.keys(KEY_BUTTONS) as (keyof typeof KEY_BUTTONS)[]).map((key) => (
+              <button type="button" aria-label={say.browserKey({ key })} onClick={() => drive({ type: "key", key })}>
+                {KEY_BUTTONS[key]}
+              </button>
+            ))}
+            <button type="button" aria-pressed={drags} onClick={() => setDrags(!drags)}>
+              {say.browserDrag()}
+            </button>
+          </div>
+        </>
+      )}
+    </>
+  );
+}
+
+/** A real field, so that any input method and a paste work. Its text is sent as it is, spaces too. */
+function Keyboard() {
+  function send(event: Event & { currentTarget: HTMLFormElement }): void {
+    event.preventDefault();
+    const text = String(new FormData(event.currentTarget).get("text"));
+    void drive(text ? { type: "text", text } : { type: "key", key: "Enter" });
+    event.currentTarget.reset();
+  }
+  return (
+    <form class="bar" onSubmit={send}>
+      <input
+        name="text"
+        autocomplete="off"
+        autocapitalize="off"
+        autocorrect="off"
+        spellcheck={false}
+        enterKeyHint="send"
+        aria-label={say.browserText()}
+        placeholder={say.browserText()}
+      />
+      <button type="submit">{say.browserType()}</button>
+    </form>
+  );
+}

@@ -1,0 +1,123 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
+import { missing } from "../support/system.ts";
+import { refOf, startSite } from "./shop.ts";
+
+/** The tool in this process. A session's questions are kept in `asked`, and all get a no. */
+function openBrowser(config) {
+  const app = openTestApp(makeSettings(config));
+  onTestFinished(() => app.close());
+  const tool = app.extensions.tools().find(({ name }) => name === "browser");
+  function session(sessionId, more = {}) {
+    const asked = [];
+    async function ask({ covers }) {
+      if (run.reach.isApproved(covers)) return;
+      asked.push(covers);
+      throw new Error("Denied");
+    }
+    const run = makeRun({ settings: app.settings, sessionId, ask, ...more });
+    async function use(action, args = {}) {
+      const input = tool.input.parse({ action, ...args });
+      const request = await tool.approval(input, run);
+      if (request) await ask(request);
+      return tool.run(input, run);
+    }
+    return { run, asked, use };
+  }
+  const check = app.extensions.all.find(({ checks }) => checks?.browser).checks.browser;
+  return { app, tool, session, check };
+}
+
+test("a call that lacks an argument, or has no web address, is refused before Chromium starts", async () => {
+  const { tool, session } = openBrowser({ browser: { program: "/no/such/chromium" } });
+  expect(tool.input.safeParse({ action: "type", ref: "e1" }).error.message).toContain("type needs text");
+  const { use } = session("a");
+  await expect(use("open", { url: "file:///no/such/file" })).rejects.toThrow("http://");
+  await expect(use("open", { url: (await startSite({})).url })).rejects.toThrow("not a public address");
+  await expect(use("read")).rejects.toThrow("No page is open");
+});
+
+test("doctor says how to install Chromium, and fails only for a program that was chosen", async () => {
+  const [chosen] = await openBrowser({ browser: { program: "/no/such/chromium" } }).check();
+  expect([chosen.ok, String(chosen.text)]).toEqual([false, expect.stringContaining("/no/such/chromium")]);
+  const { check } = openBrowser({});
+  const { PATH } = process.env;
+  process.env.PATH = "/no/such/folder";
+  const [absent] = await check().finally(() => Object.assign(process.env, { PATH }));
+  expect([absent.ok, String(absent.fix)]).toEqual([true, expect.stringContaining("apt install chromium")]);
+});
+
+describe.skipIf(missing("chromium", "bwrap"))("in Chromium", () => {
+  test("pages are read and used, and nothing goes to a new place without a yes", async () => {
+    const unlisted = await startSite({ "/": "private" });
+    const lan = await startSite({ "/": "Heating" });
+    const other = await startSite({ "/": "Elsewhere", "/frame": '<input aria-label="Card">' });
+    const site = await startSite({
+      "/": `<title>Home</title><p id="late"></p><script>fetch("/data").then((r) => r.text()).then((t) => late.append(t))</script>
+        <img src="${unlisted.url}/"><img src="${lan.url}/"><a href="/long">Long</a><a href="/popup" target="_blank">More</a>
+        <input type="password" aria-label="Pin" value="s3"><iframe src="${other.url}/frame"></iframe>
+        <input aria-label="Search" oninput="echo.href = this.value"><a id="echo" href="#">Echo</a>`,
+      "/data": "Made by a script",
+      "/popup": "<h1>In a new window</h1>",
+      "/long": `${Array.from({ length: 1500 }, (_, row) => `<p>Row ${row} of the list</p>`).join("")}
+        <script>onscroll = () => document.title = "Scrolled"</script>`,
+      "/away": ({ response, url }) => void response.writeHead(302, { location: `${other.url}/${url.search}` }),
+      "/paper.pdf": ({ response }) => response.writeHead(200, { "content-type": "application/pdf" }) && "%PDF-1.4",
+      "/never": () => new Promise(() => {}),
+    });
+    const { app, session, check } = openBrowser({
+      web: { allow_private: [site.host, other.host], trusted_hosts: [lan.host] },
+    });
+    const { run, use, asked } = session("a");
+
+    let page = await use("open", { url: site.url });
+    expect(page).toContain("Made by a script");
+    expect(page).toMatch(/textbox "Pin" \[\w+\]: \(hidden\)/);
+    expect(run.holdsOutsideText()).toBe(true);
+    expect([unlisted.asked, lan.asked]).toEqual([[], []]);
+    expect((await use("screenshot")).images[0].data.subarray(0, 2)).toEqual(Buffer.from([0xff, 0xd8]));
+    await expect(use("click", { ref: "e999" })).rejects.toThrow("no element e999");
+    await expect(use("type", { ref: refOf(page, 'textbox "Search"'), text: "x" })).rejects.toThrow("Denied");
+    await expect(use("open", { url: `${site.url}/long?secret` })).rejects.toThrow("Denied");
+    expect(asked.splice(0)).toEqual([`host ${site.host}`, `host ${site.host}`]);
+
+    // A named host is no way to another: not by a frame, an echo or a redirect.
+    run.reach.noteTyped(site.url);
+    await expect(use("type", { ref: refOf(page, 'textbox "Card"'), text: "secret" })).rejects.toThrow("Denied");
+    page = await use("type", { ref: refOf(page, 'textbox "Search"'), text: `${other.url}/?secret` });
+    await expect(use("click", { ref: refOf(page, 'link "Echo"') })).rejects.toThrow("Denied");
+    await expect(use("open", { url: `${other.url}/?secret` })).rejects.toThrow("Denied");
+    expect(await use("click", { ref: refOf(page, 'link "More"') })).toContain("In a new window");
+    expect(await use("back")).toContain("Made by a script");
+    await expect(use("open", { url: `${site.url}/away?secret` })).rejects.toThrow("Denied");
+    expect(asked).toEqual(Array(4).fill(`host ${other.host}`));
+    expect(other.asked).toEqual(["/frame"]);
+
+    page = await use("open", { url: `${site.url}/long` });
+    expect(page).not.toContain("Row 1499");
+    const offset = Number(/offset (\d+)/.exec(page)[1]);
+    expect(await use("read", { offset })).toContain("Row 1499");
+    expect((await use("read", { text: "row 700 " })).split("\n")).toHaveLength(5);
+    await use("scroll");
+    await expect.poll(() => use("read")).toContain("Scrolled");
+
+    const [, path] = /Downloaded to (\S+paper\.pdf)/.exec(await use("open", { url: `${site.url}/paper.pdf` }));
+    expect(readFileSync(join(app.settings.home.files, path), "utf8")).toBe("%PDF-1.4");
+    expect(await use("open", { url: lan.url })).toContain("Heating");
+
+    // Another session has a tab of its own, which a stop closes.
+    const stop = new AbortController();
+    const hanging = session("b", { signal: stop.signal }).use("open", { url: `${site.url}/never` });
+    await expect.poll(() => site.asked).toContain("/never");
+    stop.abort();
+    await expect(hanging).rejects.toThrow();
+    expect(await use("read")).toContain("Heating");
+    expect(String((await check())[0].text)).toMatch(/Chromium \d+/);
+
+    app.settings.change([[["browser", "idle"], "1s"]]);
+    await use("read");
+    await expect.poll(() => use("read").catch(String), { interval: 1500 }).toContain("No page is open");
+  });
+});
