@@ -23,7 +23,7 @@ const inOwnHome = (path: string): string => path.replace(/^profiles\/[^/]+\//, "
 
 /** Belongs to this machine. It is never backed up, and a restore leaves it in place. */
 export const isLocal = (path: string): boolean =>
-  /^(logs|locks|extras|covers|copies|replaced|chat-history\.json|gateway\.sock|\w+\.lock|\.backup|\.restore|\.accepted\.yaml|\.git|lost\+found)(\/|$)/.test(
+  /^(logs|locks|extras|browser|covers|copies|replaced|chat-history\.json|gateway\.sock|\w+\.lock|\.backup|\.restore|\.accepted\.yaml|\.git|lost\+found)(\/|$)/.test(
     inOwnHome(path),
   );
 

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { PageKeeper } from "../../src/features/browser/keeper.ts";
 import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
 import { missing } from "../support/system.ts";
 import { refOf, startSite } from "./shop.ts";
@@ -51,13 +52,17 @@ test("doctor says how to install Chromium, and fails only for a program that was
 
 describe.skipIf(missing("chromium", "bwrap"))("in Chromium", () => {
   test("pages are read and used, and nothing goes to a new place without a yes", async () => {
+    const strangers = new Set();
+    vi.spyOn(PageKeeper.prototype, "admit").mockImplementation(({ hostname }) => {
+      if (hostname !== "127.0.0.1") throw strangers.add(hostname);
+    });
     const unlisted = await startSite({ "/": "private" });
     const lan = await startSite({ "/": "Heating" });
     const other = await startSite({ "/": "Elsewhere", "/frame": '<input aria-label="Card">' });
     const site = await startSite({
       "/": `<title>Home</title><p id="late"></p><script>fetch("/data").then((r) => r.text()).then((t) => late.append(t))</script>
         <img src="${unlisted.url}/"><img src="${lan.url}/"><a href="/long">Long</a><a href="/popup" target="_blank">More</a>
-        <input type="password" aria-label="Pin" value="s3"><iframe src="${other.url}/frame"></iframe>
+        <table><tr><th>Your pin<td><input type="password" aria-label="Pin" value="s3cret"><td>Due</table><iframe src="${other.url}/frame"></iframe>
         <input aria-label="Search" oninput="echo.href = this.value"><a id="echo" href="#">Echo</a>`,
       "/data": "Made by a script",
       "/popup": "<h1>In a new window</h1>",
@@ -65,6 +70,8 @@ describe.skipIf(missing("chromium", "bwrap"))("in Chromium", () => {
         <script>onscroll = () => document.title = "Scrolled"</script>`,
       "/away": ({ response, url }) => void response.writeHead(302, { location: `${other.url}/${url.search}` }),
       "/paper.pdf": ({ response }) => response.writeHead(200, { "content-type": "application/pdf" }) && "%PDF-1.4",
+      "/pay": `<form action="/paid"><input name="card" oninput="value = value.replace(/^(\\d{4})(\\d)/, '$1 $2')"></form>`,
+      "/paid": "Paid with 1234 5678",
       "/never": () => new Promise(() => {}),
     });
     const { app, session, check } = openBrowser({
@@ -75,6 +82,7 @@ describe.skipIf(missing("chromium", "bwrap"))("in Chromium", () => {
     let page = await use("open", { url: site.url });
     expect(page).toContain("Made by a script");
     expect(page).toMatch(/textbox "Pin" \[\w+\]: \(hidden\)/);
+    expect(page).not.toContain("s3cret");
     expect(run.holdsOutsideText()).toBe(true);
     expect([unlisted.asked, lan.asked]).toEqual([[], []]);
     expect((await use("screenshot")).images[0].data.subarray(0, 2)).toEqual(Buffer.from([0xff, 0xd8]));
@@ -107,17 +115,33 @@ describe.skipIf(missing("chromium", "bwrap"))("in Chromium", () => {
     expect(readFileSync(join(app.settings.home.files, path), "utf8")).toBe("%PDF-1.4");
     expect(await use("open", { url: lan.url })).toContain("Heating");
 
+    await expect(use("takeover", { text: "Log in" })).rejects.toThrow("needs the dashboard");
+
+    // The owner's own takeover. A page may reformat what they type, and send it in an address.
+    const { takeover } = app;
+    const tap = ["down", "up"].map((type) => ({ type, x: 30, y: 18 }));
+    await takeover.drive([{ type: "open", url: `${site.url}/pay` }, ...tap, { type: "text", text: "12345678" }]);
+    await takeover.drive([{ type: "key", key: "Enter" }]);
+    await expect.poll(() => site.asked).toContain("/paid?card=1234+5678");
+    takeover.handBack();
+    await expect(takeover.drive(tap)).rejects.toThrow("handed back");
+    await expect(use("open", { url: `${site.url}/paid?empty` })).rejects.toThrow("Denied");
+    expect(asked.at(-1)).toBe("login 127.0.0.1");
+    app.settings.append(["browser", "trusted_sites"], "127.0.0.1");
+    expect(await use("open", { url: `${site.url}/paid` })).toContain("Paid with (hidden)");
+
     // Another session has a tab of its own, which a stop closes.
     const stop = new AbortController();
     const hanging = session("b", { signal: stop.signal }).use("open", { url: `${site.url}/never` });
     await expect.poll(() => site.asked).toContain("/never");
     stop.abort();
     await expect(hanging).rejects.toThrow();
-    expect(await use("read")).toContain("Heating");
+    expect(await use("read")).toContain("Paid");
     expect(String((await check())[0].text)).toMatch(/Chromium \d+/);
 
     app.settings.change([[["browser", "idle"], "1s"]]);
     await use("read");
     await expect.poll(() => use("read").catch(String), { interval: 1500 }).toContain("No page is open");
+    expect([...strangers].filter((host) => host !== "nowhere.invalid")).toEqual([]);
   });
 });

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
@@ -6,7 +7,7 @@ import { launchChromium, startDashboard } from "../dashboard/support.ts";
 import { serve } from "../support/http.ts";
 import { call, lastText, waitForMessage } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
-import { missing } from "../support/system.ts";
+import { missing, scratch } from "../support/system.ts";
 import { PASSWORD, refOf, startShop, USER } from "./shop.ts";
 
 /** A reverse proxy that serves `target` under /limpet/, and knows no WebSockets. */
@@ -62,10 +63,6 @@ test.skipIf(missing("chromium", "bwrap"))(
     }
     await screen.tap({ position: { x: 100, y: 160 } });
     await expect.poll(() => shop.asked).toEqual(["/", "/login", "/"]);
-    if (process.env.SPIKE) {
-      await new Promise((r) => setTimeout(r, 1500));
-      await phone.screenshot({ path: "/tmp/browser-phone.png" });
-    }
 
     bot.model.script(
       browser("read"),
@@ -86,12 +83,14 @@ test.skipIf(missing("chromium", "bwrap"))(
     ]);
     expect(questions()).toHaveLength(1);
     const seen = JSON.stringify(bot.model.requests);
-    if (process.env.SPIKE) console.log(lastText(bot.model.requests.at(-2)), bot.gateway.stderr);
     expect(seen).toContain("Hello (hidden)");
     expect(seen).toContain("It was cancelled");
     expect(seen).not.toMatch(/ann@example|c0rrect/);
 
     await bot.stop("SIGKILL");
+    const backup = join(scratch(), "backup.tgz");
+    expect((await bot.run("backup", backup)).status).toBe(0);
+    expect(String(execFileSync("tar", ["-tf", backup]))).not.toMatch(/^(\.\/)?browser/m);
     await bot.start();
     await bot.ask(telegram, "/new");
     bot.model.script(

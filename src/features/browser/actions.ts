@@ -160,12 +160,11 @@ export class Actions {
 
   private async handOver(reason: string, run: Run): Promise<string> {
     const { app, browser, takeover } = this.parts;
-    // The dashboard feature declares this setting.
-    const { dashboard }: { timezone: string; dashboard?: { enabled: boolean } } = app.settings.config;
-    if (!dashboard?.enabled) throw new UserError("A takeover needs the dashboard, and dashboard.enabled is off.");
     const url = webUrl(await browser.order("address", run.sessionId));
     await takeover.request(shorten(app.settings.secrets.mask(reason), SHOWN_CHARS), url, run);
-    return "The owner has been asked to take over in the dashboard. End your turn. When they hand back you get a new one: then read the page.";
+    const next =
+      run.kind === "chat" ? "When they hand back you get a new one: then read the page." : "Say what is left to do.";
+    return `The owner has been asked to take over in the dashboard. End your turn. ${next}`;
   }
 
   private async show(sight: Sight, run: Run, visit: Visit, wanted = ""): Promise<string> {

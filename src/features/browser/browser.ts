@@ -27,7 +27,7 @@ export class Browser extends EventEmitter<{ picture: [Picture]; ended: [] }> {
 
   constructor(private readonly app: App) {
     super();
-    this.logins = new Logins(app);
+    this.logins = new Logins(app.settings);
   }
 
   get isRunning(): boolean {
@@ -73,6 +73,7 @@ export class Browser extends EventEmitter<{ picture: [Picture]; ended: [] }> {
     const { running } = this;
     this.running = undefined;
     if (running) this.lastEnd = running.then(({ driver }) => driver.close()).catch(() => {});
+    this.emit("ended");
     return this.lastEnd;
   }
 

@@ -13,8 +13,9 @@ import { packageRoot } from "../../base/files.ts";
 import { asDuration } from "../../base/messages.ts";
 import { keepEnd } from "../../base/text.ts";
 import type { Settings } from "../../config/settings.ts";
-import { type Door, openDoor } from "../network/door.ts";
+import { openDoor } from "../network/door.ts";
 import type { Keeper } from "../network/keeper.ts";
+import { hangUpOnLoss } from "../network/loss.ts";
 import type { View } from "../shell/view.ts";
 import type { Orders } from "./driver/browser-worker.ts";
 import { say } from "./messages.ts";
@@ -29,7 +30,6 @@ const COMPLAINT_CHARS = 600;
 export type Answer<Name extends keyof Orders> = Awaited<ReturnType<Orders[Name]>>;
 
 export class Driver {
-  door?: Door;
   /** Never rejects. */
   readonly ended: Promise<void>;
   private readonly child: ChildProcess;
@@ -42,12 +42,12 @@ export class Driver {
     this.child = launch(settings);
     this.child.on("message", (report: Report, handle) => {
       if (report.kind === "answer") this.answers.emit(String(report.id), report);
-      else if (report.kind !== "door") onReport(report);
+      else if (report.kind !== "door") this.pass(report, onReport);
       else if (handle instanceof Server) {
         this.signal.addEventListener("abort", () => handle.close());
         // Such as too many open files. The page that was connecting times out.
         handle.on("error", () => {});
-        this.door = openDoor(handle, keeper, this.signal);
+        hangUpOnLoss(openDoor(handle, keeper, this.signal), settings, this.signal);
       }
     });
     let complaint = "";
@@ -87,7 +87,16 @@ export class Driver {
     clearTimeout(timer);
   }
 
-  private kill(reason: Error): void {
+  /** A login that could not be noted, as on a full disk, must not be used without a question. */
+  private pass(report: Report, onReport: (report: Report) => void): void {
+    try {
+      onReport(report);
+    } catch (error) {
+      this.kill(error);
+    }
+  }
+
+  private kill(reason: unknown): void {
     this.life.abort(reason);
     this.child.kill("SIGKILL");
   }
@@ -95,7 +104,7 @@ export class Driver {
 
 function launch(settings: Settings): ChildProcess {
   const program = findProgram(settings);
-  const profile = join(realpathSync(settings.home.root), "browser");
+  const profile = join(realpathSync(settings.home.root), "browser", "profile");
   mkdirSync(profile, { recursive: true, mode: 0o700 });
   const worker = realpathSync(builtFile("browser-worker.js"));
   const playwright = dirname(createRequire(import.meta.url).resolve("playwright-core/package.json"));

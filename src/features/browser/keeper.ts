@@ -32,11 +32,7 @@ export class PageKeeper implements Keeper {
     return [...allow_private, ...trusted_hosts.filter((host) => opened.some((url) => isListed(url, [host])))];
   }
 
-  admit({ hostname, href }: URL): void {
-    if (hostname !== "127.0.0.1") {
-      console.error("ADMIT", href);
-      throw new UserError("spike");
-    }
+  admit({ hostname }: URL): void {
     if (hostname === NOWHERE) throw new UserError("Chromium does not call its maker.");
   }
 

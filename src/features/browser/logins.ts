@@ -1,28 +1,34 @@
 // The sites where the owner may be logged in: those of a takeover, and those that were given a password.
 
+import { join } from "node:path";
 import type { ApprovalRequest } from "../../agent/tool.ts";
-import type { App } from "../../app/feature.ts";
+import { readText, writeWhole } from "../../base/files.ts";
+import type { Settings } from "../../config/settings.ts";
 import { say } from "./messages.ts";
-
-const PREFIX = "browser.login.";
 
 const isAt = ({ hostname }: URL, site: string): boolean => `.${hostname.replace(/\.$/, "")}`.endsWith(`.${site}`);
 
 export class Logins {
-  constructor(private readonly app: App) {}
+  /** Beside the profile, so that a restore or a deletion cannot part the two. */
+  private readonly file: string;
+
+  constructor(private readonly settings: Settings) {
+    this.file = join(settings.home.root, "browser", "sites.txt");
+  }
 
   add(sites: string[]): void {
-    for (const site of sites) this.app.store.state.set(PREFIX + site.replace(/^\.|^www\.(?=.*\.)|\.$/g, ""), "yes");
+    const known = this.sites();
+    const all = new Set([...known, ...sites.map((site) => site.replace(/^\.?(www\.(?=.+\..))?|\.$/g, ""))]);
+    if (all.size > known.length) writeWhole(this.file, [...all].join("\n"), 0o600);
   }
 
   /** The widest, so that one yes covers all of a site's hosts. */
   siteOf(url: URL): string | undefined {
-    const sites = this.app.store.state.under(PREFIX).map(({ key }) => key);
-    return sites.filter((site) => isAt(url, site)).sort((a, b) => a.length - b.length)[0];
+    return this.sites().filter((site) => isAt(url, site)).sort((a, b) => a.length - b.length)[0];
   }
 
   approvalToAct(url: URL, action: string): ApprovalRequest | undefined {
-    const { settings } = this.app;
+    const { settings } = this;
     const site = this.siteOf(url);
     if (!site || settings.config.browser.trusted_sites.some((trusted) => isAt(url, trusted))) return undefined;
     return {
@@ -31,5 +37,9 @@ export class Logins {
       covers: `login ${site}`,
       always: () => settings.append(["browser", "trusted_sites"], site),
     };
+  }
+
+  private sites(): string[] {
+    return readText(this.file)?.match(/\S+/g) ?? [];
   }
 }

@@ -26,6 +26,8 @@ interface Turn {
 }
 
 export class Takeover {
+  /** Set by the dashboard, once it listens. */
+  hasWindow = false;
   private turn?: Turn;
   private version = Date.now();
   private readonly changes = new EventEmitter().setMaxListeners(0);
@@ -54,6 +56,7 @@ export class Takeover {
   }
 
   async request(reason: string, { host }: URL, run: Run): Promise<void> {
+    if (!this.hasWindow) throw new UserError("A takeover needs the dashboard of a running gateway, and there is none.");
     await this.begin(run.sessionId, reason);
     try {
       this.startTask(run, { title: `${host}: ${reason}`, state: { tab: run.sessionId }, timeMs: LASTS_MS });

@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
-import type { Gateway } from "../../gateway/gateway.ts";
 import type { Message } from "../../base/messages.ts";
+import type { Gateway } from "../../gateway/gateway.ts";
 import type { DashboardContext } from "./context.ts";
 import { say } from "./messages.ts";
 import { SignInCodes, type TokenKind, tokenOf } from "./tokens.ts";
@@ -46,6 +46,8 @@ export async function listenForDashboard(context: DashboardContext): Promise<(ki
     return closed(problem);
   }
   gateway.signal.addEventListener("abort", () => server.closeAllConnections());
+
+  context.takeover.hasWindow = true;
 
   const bound = server.address() as AddressInfo;
   const name = EVERY_INTERFACE[bound.address] ?? (bound.family === "IPv6" ? `[${bound.address}]` : bound.address);

@@ -14,6 +14,7 @@ export const FLAGS = [
 export const PREFERENCES = {
   plugins: { always_open_pdf_externally: true },
   credentials_enable_service: false,
+  profile: { password_manager_leak_detection: false },
   autofill: { profile_enabled: false, credit_card_enabled: false },
   net: { network_prediction_options: 2 },
   safebrowsing: { enabled: false },

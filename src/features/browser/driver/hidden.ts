@@ -24,6 +24,8 @@ const tidy = (text: string): string =>
     .replace(/\s+/g, " ")
     .trim();
 
+const bare = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
 const loadedFrames = (page: Page) => page.frames().filter((frame) => frame.url() !== "");
 
 export class Hidden {
@@ -35,13 +37,17 @@ export class Hidden {
     if (tidy(text).length >= SHORTEST_ECHO) this.typed.add(tidy(text));
   }
 
-  addPasswords(page: Page): Promise<void> {
-    return this.addFields(page, "input[type=password]");
+  /** A field's value can also be part of the name of what is around it, such as a table's cell. */
+  async addPasswords(page: Page): Promise<void> {
+    for (const value of await markFields(page, "input[type=password]")) this.addTyped(value);
   }
 
   /** All that are filled, since a page may reformat what is typed, or spread it over several. */
-  addFilledFields(page: Page): Promise<void> {
-    return this.addFields(page, TEXT_FIELDS);
+  async addFilledFields(page: Page): Promise<void> {
+    const typed = [...this.typed].map(bare);
+    for (const value of await markFields(page, TEXT_FIELDS))
+      if (typed.includes(bare(value))) this.addTyped(value);
+      else this.values.add(tidy(value));
   }
 
   maskField(value: string): string {
@@ -67,19 +73,20 @@ export class Hidden {
       ...[...this.typed].map((text) => frame.getByText(text)),
     ]);
   }
+}
 
-  private async addFields(page: Page, selector: string): Promise<void> {
-    const read = (fields: Field[], mark: string): string[] =>
-      fields.map((field) => {
-        const value = field.value ?? field.textContent;
-        field.toggleAttribute(mark, value !== "");
-        return value;
-      });
-    const reading = loadedFrames(page).map((frame) => {
-      const values = frame.locator(selector).evaluateAll(read, MARK);
-      const lapse = new Promise<string[]>((done) => setTimeout(done, FRAME_MS, []));
-      return (frame === page.mainFrame() ? values : Promise.race([values, lapse])).catch(() => []);
+/** Marks those that are filled, and returns their values. */
+async function markFields(page: Page, selector: string): Promise<string[]> {
+  const read = (fields: Field[], mark: string): string[] =>
+    fields.map((field) => {
+      const value = field.value ?? field.textContent;
+      field.toggleAttribute(mark, value !== "");
+      return value;
     });
-    for (const value of (await Promise.all(reading)).flat()) if (value) this.values.add(tidy(value));
-  }
+  const reading = loadedFrames(page).map((frame) => {
+    const values = frame.locator(selector).evaluateAll(read, MARK);
+    const lapse = new Promise<string[]>((done) => setTimeout(done, FRAME_MS, []));
+    return (frame === page.mainFrame() ? values : Promise.race([values, lapse])).catch(() => []);
+  });
+  return (await Promise.all(reading)).flat().filter(Boolean);
 }

@@ -12,6 +12,8 @@ export const VIEWPORT = { width: 1280, height: 800 };
 let saved = "";
 
 export async function launch(proxyPort: number): Promise<BrowserContext> {
+  // Short of memory, the kernel then ends the browser before the gateway.
+  writeFileSync("/proc/self/oom_score_adj", "1000");
   // A lock names a process id, which means nothing in a new sandbox. A home has only one gateway.
   rmSync(join(profile, "SingletonLock"), { force: true });
   const preferences = join(profile, "Default", "Preferences");
@@ -22,6 +24,7 @@ export async function launch(proxyPort: number): Promise<BrowserContext> {
   const context = await chromium.launchPersistentContext(profile, {
     executablePath: program,
     args: FLAGS,
+    ignoreDefaultArgs: ["--disable-popup-blocking"],
     chromiumSandbox: true,
     proxy: { server: `http://127.0.0.1:${proxyPort}`, bypass: "<-loopback>" },
     viewport: VIEWPORT,

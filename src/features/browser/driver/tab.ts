@@ -96,6 +96,7 @@ export class Tab {
   async back(): Promise<void> {
     const { page } = this;
     const before = page.url();
+    this.release();
     await page.goBack({ waitUntil: "domcontentloaded" });
     if (page.url() === before && this.pages.length > 1) await page.close();
   }

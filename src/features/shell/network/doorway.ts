@@ -1,8 +1,7 @@
 // Puts a lasting sandbox behind the door.
 
-import { hostListsOf } from "../../../access/reach.ts";
-import type { Settings } from "../../../config/settings.ts";
-import { type Door, openDoor } from "../../network/door.ts";
+import { openDoor } from "../../network/door.ts";
+import { hangUpOnLoss } from "../../network/loss.ts";
 import type { BackendContext } from "../backend.ts";
 import type { OpenCommand } from "../launch.ts";
 import type { Workbench } from "../workbench.ts";
@@ -36,23 +35,8 @@ function keep(workbench: Workbench, { settings, log, variables }: BackendContext
   ready
     .then(() => {
       if (!workbench.listener || signal.aborted) return;
-      const stopWatching = hangUpOnLoss(openDoor(workbench.listener, keeper, signal), settings);
-      signal.addEventListener("abort", stopWatching);
+      hangUpOnLoss(openDoor(workbench.listener, keeper, signal), settings, signal);
     })
     .catch(() => {});
   return keeper;
-}
-
-/** A tunnel is judged only when it opens, so all are cut when a host leaves a list. */
-function hangUpOnLoss(door: Door, settings: Settings): () => void {
-  const listed = (): string[] => {
-    const { trusted_hosts, allow_private } = hostListsOf(settings);
-    return [...trusted_hosts.map((host) => `trusted ${host}`), ...allow_private];
-  };
-  let before = listed();
-  return settings.onChange(() => {
-    const now = listed();
-    if (before.some((entry) => !now.includes(entry))) door.hangUp();
-    before = now;
-  });
 }
