@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -141,7 +142,8 @@ describe.skipIf(missing("chromium", "bwrap"))("in Chromium", () => {
 
     app.settings.change([[["browser", "idle"], "1s"]]);
     await use("read");
-    await expect.poll(() => use("read").catch(String), { interval: 1500 }).toContain("No page is open");
+    await once(app.takeover.browser, "ended");
+    await expect(use("read")).rejects.toThrow("No page is open");
     expect([...strangers].filter((host) => host !== "nowhere.invalid")).toEqual([]);
   });
 });

@@ -24,7 +24,9 @@ export class Logins {
 
   /** The widest, so that one yes covers all of a site's hosts. */
   siteOf(url: URL): string | undefined {
-    return this.sites().filter((site) => isAt(url, site)).sort((a, b) => a.length - b.length)[0];
+    return this.sites()
+      .filter((site) => isAt(url, site))
+      .sort((a, b) => a.length - b.length)[0];
   }
 
   approvalToAct(url: URL, action: string): ApprovalRequest | undefined {

@@ -4,6 +4,7 @@ import { readFile, stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dialog, Download, Frame, Locator, Page, Request } from "playwright-core";
 import type { Deed, File, Sight, Target } from "../protocol.ts";
+import { closePage, screenNavigations } from "./devtools.ts";
 import type { Hidden } from "./hidden.ts";
 import { type AriaNode, outline } from "./outline.ts";
 
@@ -51,7 +52,7 @@ export class Tab {
   }
 
   async adopt(page: Page): Promise<void> {
-    if (this.pages.length >= MOST_WINDOWS) return page.close();
+    if (this.pages.length >= MOST_WINDOWS) return closePage(page);
     this.pages.push(page);
     page.setDefaultTimeout(ACT_MS);
     page.setDefaultNavigationTimeout(LOAD_MS);
@@ -65,17 +66,17 @@ export class Tab {
       .on("popup", (popup) => this.adopt(popup).catch(() => {}))
       .on("dialog", (dialog) => this.answer(dialog))
       .on("download", (download) => this.keep(download))
-      .on("crash", () => page.close())
+      .on("crash", () => closePage(page))
       .on("close", () => {
         this.pages.splice(this.pages.indexOf(page), 1);
         this.onFront?.();
       });
     this.onFront?.();
-    await this.guard(page);
+    await screenNavigations(page, (url) => this.mayGoTo(url));
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.pages].map((page) => page.close()));
+    await Promise.allSettled([...this.pages].map((page) => closePage(page)));
   }
 
   release(): void {
@@ -83,7 +84,7 @@ export class Tab {
   }
 
   async open(url: string, isConfined: boolean): Promise<void> {
-    await Promise.all(this.pages.slice(1).map((page) => page.close()));
+    await Promise.all(this.pages.slice(1).map((page) => closePage(page)));
     this.confinedTo = isConfined ? new URL(url).host : undefined;
     this.stoppedAt = undefined;
     const response = await this.page.goto(url, { waitUntil: "domcontentloaded" }).catch((error: Error) => {
@@ -98,7 +99,7 @@ export class Tab {
     const before = page.url();
     this.release();
     await page.goBack({ waitUntil: "domcontentloaded" });
-    if (page.url() === before && this.pages.length > 1) await page.close();
+    if (page.url() === before && this.pages.length > 1) await closePage(page);
   }
 
   async scroll(ref: string, isUp: boolean): Promise<void> {
@@ -173,20 +174,10 @@ export class Tab {
     throw new Error(`The page has no element ${ref} now. Read it again, and use a ref from that.`);
   }
 
-  /** Playwright's own routing does not see the hops of a redirect. */
-  private async guard(page: Page): Promise<void> {
-    const session = await page.context().newCDPSession(page);
-    const { frameTree } = await session.send("Page.getFrameTree");
-    session.on("Fetch.requestPaused", ({ requestId, request, frameId }) => {
-      const isLeaving = frameId === frameTree.frame.id && URL.parse(request.url)?.host !== this.confinedTo;
-      const isStopped = this.confinedTo !== undefined && isLeaving;
-      if (isStopped) this.stoppedAt = request.url + (request.urlFragment ?? "");
-      const sent = isStopped
-        ? session.send("Fetch.failRequest", { requestId, errorReason: "Aborted" })
-        : session.send("Fetch.continueRequest", { requestId });
-      sent.catch(() => {});
-    });
-    await session.send("Fetch.enable", { patterns: [{ resourceType: "Document" }] });
+  private mayGoTo(url: string): boolean {
+    const isAllowed = this.confinedTo === undefined || URL.parse(url)?.host === this.confinedTo;
+    if (!isAllowed) this.stoppedAt = url;
+    return isAllowed;
   }
 
   private answer(dialog: Dialog): void {
