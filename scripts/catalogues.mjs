@@ -1,0 +1,46 @@
+// The messages of each language, as the source has them. English is in `defineMessages`; the translations of
+// all that a folder defines are in its `messages.LANGUAGE.json`, by area and key.
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { runInNewContext } from "node:vm";
+
+const DEFINITION = /\bdefineMessages\(("[^"]+"), (\{.*?\})\);\n/gs;
+const TRANSLATION = /\/messages\.([\w-]+)\.json$/;
+
+const sourceFiles = (root) =>
+  ["src", "channels"]
+    .flatMap((top) => readdirSync(join(root, top), { recursive: true }).map((file) => join(top, file)))
+    .sort();
+
+export const languages = (root = ".") => [
+  ...new Set(sourceFiles(root).flatMap((file) => TRANSLATION.exec(file)?.[1] ?? [])),
+];
+
+/** What the files of `language` hold, by their paths. */
+export const translations = (language, root = ".") =>
+  Object.fromEntries(
+    sourceFiles(root)
+      .filter((file) => TRANSLATION.exec(file)?.[1] === language)
+      .map((file) => [file, JSON.parse(readFileSync(join(root, file), "utf8"))]),
+  );
+
+/** What they should hold, in English. */
+export function english(language, root = ".") {
+  const files = {};
+  for (const file of sourceFiles(root).filter((name) => /\.tsx?$/.test(name)))
+    for (const [, area, messages] of readFileSync(join(root, file), "utf8").matchAll(DEFINITION)) {
+      const path = join(dirname(file), `messages.${language}.json`);
+      files[path] = { ...files[path], [JSON.parse(area)]: runInNewContext(`(${messages})`) };
+    }
+  return files;
+}
+
+/** Each message of such files, as `{ path, area, key, template }`. */
+export const messagesIn = (files) =>
+  Object.entries(files).flatMap(([path, areas]) =>
+    Object.entries(areas).flatMap(([area, messages]) =>
+      Object.entries(messages).map(([key, template]) => ({ path, area, key, template })),
+    ),
+  );
+
+export const templateIn = (files, { path, area, key }) => files[path]?.[area]?.[key];
