@@ -3,8 +3,8 @@
 
 /** Longer than the half second that systems allow a double click. */
 const SETTLE_MS = 600;
-/** One of several choices changes nothing but the view. */
-const ACTING = "button:not([aria-pressed])";
+/** One of several choices changes nothing but the view, and a key such as Backspace is meant to repeat. */
+const ACTING = "button:not([aria-pressed], [data-repeats])";
 
 const settled = new WeakMap<Element, { meaning: string; left: number; top: number }>();
 const timers = new WeakMap<Element, ReturnType<typeof setTimeout>>();

@@ -40,7 +40,12 @@ export function Browser() {
           <Keyboard />
           <div class="bar keys">
             {(Object.keys(KEY_BUTTONS) as (keyof typeof KEY_BUTTONS)[]).map((key) => (
-              <button type="button" aria-label={say.browserKey({ key })} onClick={() => drive({ type: "key", key })}>
+              <button
+                type="button"
+                data-repeats
+                aria-label={say.browserKey({ key })}
+                onClick={() => drive({ type: "key", key })}
+              >
                 {KEY_BUTTONS[key]}
               </button>
             ))}
