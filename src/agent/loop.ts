@@ -68,7 +68,9 @@ export class Loop {
         if (!objection) return this.finish(closing);
         conversation.append({ type: "user", text: objection, said: "", steers: true });
       }
+      const earlierCalls = run.calls.length;
       if (await this.runCalls(step)) await this.takeInput(false);
+      if (run.spec.isDone?.(run.calls.slice(earlierCalls))) return this.finish("");
       run.takeStep();
       try {
         await this.respond(step + 1);

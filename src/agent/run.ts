@@ -101,6 +101,8 @@ export interface RunSpec extends Caller {
   sendEarly?(words: Words): void;
   /** What to tell the model if its answer will not do. It is asked again once. */
   objectTo?(answer: string): string | undefined;
+  /** Whether these calls, of one step, end a run whose answer nobody needs. That saves its last request. */
+  isDone?(calls: CallRecord[]): boolean;
   onEvent?(event: RunEvent): void;
 }
 

@@ -29,14 +29,11 @@ async function start(options) {
 }
 
 test("a task becomes a skill that a later session loads, a correction improves it, and an undo restores it", async () => {
-  const { bot, telegram, model, ask, json } = await start({ script: [...task, create, "Saved."] });
+  const { bot, telegram, model, ask, json } = await start({ script: [...task, create] });
   const file = join(bot.home.ownSkills, "weekly-report/SKILL.md");
   await ask("Write the weekly report", "Learned the skill weekly-report");
-  await expect.poll(() => model.requests.length).toBe(8);
-  const [chat, review] = model.requests.slice(5);
-  expect(review.tools).toEqual(chat.tools);
-  expect(review.messages.slice(0, chat.messages.length)).toEqual(chat.messages);
-  expect(isReview(review)).toBe(true);
+  await expect.poll(() => model.requests.length).toBe(7);
+  expect(lastText(model.requests.at(-1))).toMatch(/background review.*User: Write the weekly report/s);
 
   await ask("/new", "new session");
   model.script(call("skill_view", { name: "weekly-report" }), "It is 5 dollars.");
@@ -44,7 +41,7 @@ test("a task becomes a skill that a later session loads, a correction improves i
   expect(model.requests.at(-1).messages[0].content).toContain("- weekly-report: Write the weekly report.");
   expect(lastText(model.requests.at(-1))).toContain("Give totals in dollars.");
 
-  model.script("It is 4 euros.", patch, "Saved.");
+  model.script("It is 4 euros.", patch);
   await ask("No, use euros", "Updated the skill weekly-report");
   expect(readFileSync(file, "utf8")).toContain("in euros");
   await ask("/rate 5", "Rated");
@@ -64,11 +61,10 @@ test("a task becomes a skill that a later session loads, a correction improves i
   await ask(/\/skills undo \d+/.exec(notice.text)[0], "Undid");
   expect(readFileSync(file, "utf8")).toBe(REPORT);
   expect(JSON.stringify(model.requests.at(-1))).not.toContain("background review");
-  expect(telegram.messages.map(({ text }) => text)).not.toContain("Saved.");
 });
 
 test("a review's patch to a person's skill waits, and only an owner can approve it", async () => {
-  const { bot, telegram, ask } = await start({ script: [...task, patch, "Saved."] });
+  const { bot, telegram, ask } = await start({ script: [...task, patch] });
   const file = join(putSkill(bot.home.ownSkills, "weekly-report", REPORT), "SKILL.md");
   const notice = await ask("Write the weekly report", "waits for your approval");
   expect(notice.text).toContain("+2. Give totals in euros.");
@@ -87,7 +83,7 @@ test("a review's patch to a person's skill waits, and only an owner can approve 
 
 test("a review that hangs does not hold up the chat, and is taken up again after a restart", async () => {
   const { bot, telegram, model, ask } = await start({
-    script: [...task, { hang: true }, "Still here.", create, "Saved."],
+    script: [...task, { hang: true }, "Still here.", create],
   });
   await ask("Write the weekly report", "Report done.");
   await expect.poll(() => model.requests.some(isReview)).toBe(true);

@@ -161,7 +161,7 @@ test("with 500 skills the index keeps its budget, stays put while skills are use
   expect(skills.list("private").at(-1).name).toBe("disliked");
 
   putSkill(home.ownSkills, "newest");
-  expect(index().join()).toMatch(/- newest.*- oldest/);
+  expect(index().join()).toMatch(/^- oldest \(rated 5\/5\):.*- newest/);
   expect(bytes(index())).toBeLessThanOrEqual(2000);
 });
 

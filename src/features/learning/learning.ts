@@ -2,8 +2,10 @@ import { isOwner } from "../../access/policy.ts";
 import { pause } from "../../base/abort.ts";
 import { DAY_MS, toMs } from "../../base/duration.ts";
 import { explainFailure } from "../../store/database.ts";
+import type { Origin } from "../../store/origin.ts";
 import type { LearningContext } from "./context.ts";
-import { type EndedTurn, Reviews } from "./reviews.ts";
+import { removeCopies } from "./copies.ts";
+import { type EndedTurn, isSkillSaved, Reviews } from "./reviews.ts";
 import { describeSession, summariseDays } from "./summaries.ts";
 import { keepUpSkills } from "./upkeep.ts";
 
@@ -28,11 +30,21 @@ export class Learning {
     const hasRemembered = learns && turn.outcome.calls.some(({ name }) => name === "memory");
     void this.logFailure(async () => {
       if (learns) this.reviews.consider(turn);
+      if (learns && turn.outcome.calls.some(isSkillSaved)) removeCopies(this.app, turn.outcome.sessionId, turn.origin);
       if (!hasRemembered && !this.reviews.next() && this.reviews.withHeldMemory().length === 0) return;
       await sent();
       await pause(SETTLE_MS, signal);
       this.enqueue(() => this.reviews.runDue());
       if (hasRemembered) this.enqueue(() => this.reviews.consolidate(turn.origin));
+    });
+  }
+
+  rated(sessionId: string, score: number, origin: Origin, sent: () => Promise<void>): void {
+    void this.logFailure(async () => {
+      if (!isOwner(origin) || !this.reviews.considerRating(sessionId, score, origin)) return;
+      await pause(SETTLE_MS, this.app.signal);
+      await sent();
+      this.enqueue(() => this.reviews.runDue());
     });
   }
 

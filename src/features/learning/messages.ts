@@ -8,6 +8,8 @@ export const say = defineMessages("learning", {
   longTask: "The task took {count} tool calls",
   repeated: "The same procedure came up twice",
   unreviewedCalls: "{count} tool calls since the last review",
+  ratedPoorly: "The user rated the session {score} of 5",
+  nowInSkill: "The skill {name} now holds this",
   ownWords: "The user said so, in a conversation that held outside text",
   consolidated: "Memory was consolidated",
   weekly: "The weekly look at recent work",

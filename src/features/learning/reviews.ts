@@ -1,12 +1,14 @@
 import { isOwner } from "../../access/policy.ts";
-import { Conversation, toTranscript } from "../../agent/conversation.ts";
+import { Conversation } from "../../agent/conversation.ts";
 import { withoutOutsideText } from "../../agent/outside.ts";
 import { clip } from "../../agent/room.ts";
-import type { Outcome } from "../../agent/run.ts";
-import { fromStored, toStored } from "../../base/messages.ts";
+import type { CallRecord, Outcome } from "../../agent/run.ts";
+import { fromStored, type Message, toStored } from "../../base/messages.ts";
 import { isRecent } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
 import { type LearningContext, LIMITS, TASK_SUMMARY } from "./context.ts";
+import { removeCopies, savedEntries } from "./copies.ts";
+import { digestOf, type Rereads, turnStarts } from "./digest.ts";
 import { say } from "./messages.ts";
 import consolidatePrompt from "./prompts/consolidate.md";
 import ownWordsPrompt from "./prompts/own-words.md";
@@ -21,6 +23,14 @@ const ENTRY_TOKENS = 600;
 const TRANSCRIPT_TOKENS = 12_000;
 const TASK_SUMMARY_TOKENS = 150;
 const EVICTED_TOKENS = 3000;
+const BEST_POOR_RATING = 2;
+const REREADS: Record<string, Rereads> = {
+  [say.askedToRemember().key]: "turn",
+  [say.corrected().key]: "turn",
+  [say.ratedPoorly({ score: 1 }).key]: "all",
+};
+
+export const isSkillSaved = ({ name, status }: CallRecord): boolean => name === "skill_manage" && status === "ok";
 
 export interface EndedTurn {
   outcome: Outcome;
@@ -62,15 +72,21 @@ export class Reviews {
     if (!reason && calls.length === 0) return;
     db.withoutSync(() => {
       if (calls.length > 0) db.run("INSERT INTO tasks VALUES (NULL, ?, ?, ?)", sessionId, shape, calls.length);
-      if (!reason) return;
-      db.run(
-        "INSERT OR REPLACE INTO due_reviews VALUES (NULL, ?, ?, ?, ?)",
-        sessionId,
-        toStored(reason),
-        JSON.stringify(origin),
-        model,
-      );
+      if (reason) this.markDue(sessionId, reason, origin, model);
     });
+  }
+
+  /** Marks a poorly rated session as due if it had to do with a skill. Returns whether it did. */
+  considerRating(sessionId: string, score: number, origin: Origin): boolean {
+    const { skills, store } = this.app;
+    if (score > BEST_POOR_RATING || skills.ratings.skillsOf(sessionId).length === 0) return false;
+    this.markDue(sessionId, say.ratedPoorly({ score }), origin, new Conversation(store.sessions, sessionId).prefix?.model);
+    return true;
+  }
+
+  private markDue(sessionId: string, reason: Message, origin: Origin, model: string | undefined): void {
+    const sql = "INSERT OR REPLACE INTO due_reviews VALUES (NULL, ?, ?, ?, ?)";
+    this.app.store.db.run(sql, sessionId, toStored(reason), JSON.stringify(origin), model);
   }
 
   /** The oldest review that is due. One whose session is in the middle of a turn waits for that to end. */
@@ -157,26 +173,30 @@ export class Reviews {
   }
 
   private async review({ sessionId, model, ...due }: DueReview): Promise<void> {
-    const { agent, store, settings, memory, signal } = this.app;
+    const { agent, store, memory, signal } = this.app;
     const origin = JSON.parse(due.origin) as Origin;
     const reason = fromStored(due.reason);
     this.countStart();
     store.db.withoutSync(() => store.db.run("UPDATE tasks SET unreviewedCalls = 0 WHERE sessionId = ?", sessionId));
-    // Only the chat's own model has the conversation in its cache.
-    const isFork = !settings.config.auxiliary.review;
-    const prompt = [reviewPrompt, savingPrompt, `Why now: ${reason}.\n`, isFork ? "" : this.transcript(sessionId)];
-    const outcome = await agent.runIsolated(prompt.join("\n"), {
+    const digest = digestOf(this.app, sessionId, origin.audience, REREADS[reason.key] ?? "nothing");
+    const outcome = await agent.runIsolated([reviewPrompt, savingPrompt, `Why now: ${reason}.\n`, digest.text].join("\n"), {
       kind: "review",
       origin,
       signal,
       choice: { task: "review", model: model ?? undefined },
       limits: LIMITS,
       about: { reason, sessionId },
-      forkOf: isFork ? sessionId : undefined,
+      // Its log holds much of the conversation, and so is deleted with it.
+      startedBy: sessionId,
       read: store.sessions.sources(sessionId),
+      // What else the session put in memory may repeat the skill in other words, which only the model can tell.
+      isDone: (calls) =>
+        calls.some(isSkillSaved) &&
+        calls.every(({ status }) => status === "ok") &&
+        savedEntries(this.app, sessionId).every((entry) => entry.copyOf || entry.sessionId !== sessionId),
     });
-    // Its log is a copy of the conversation, which must not outlive the original.
-    if (!isFork) store.db.run("DELETE FROM sessions WHERE id = ?", outcome.sessionId);
+    if (outcome.end === "answered") store.db.run("UPDATE sessions SET reviewedId = ? WHERE id = ?", digest.upToId, sessionId);
+    if (outcome.calls.some(isSkillSaved)) removeCopies(this.app, sessionId, origin);
     const hasSaved = outcome.calls.some(({ name, status }) => status === "ok" && /^(skill_manage|memory)$/.test(name));
     if (outcome.end !== "answered" || hasSaved || /nothing to save\W*$|^\W*nothing to save/i.test(outcome.text)) return;
     if (!store.sessions.get(sessionId)) return;
@@ -184,15 +204,9 @@ export class Reviews {
     memory.archive({ audience: origin.audience, source: TASK_SUMMARY, text, sessionId, outside: outcome.outside });
   }
 
-  private transcript(sessionId: string): string {
-    const { spoken, summary } = new Conversation(this.app.store.sessions, sessionId);
-    const lines = [summary ?? "", ...toTranscript(spoken)].map((line) => clip(line, ENTRY_TOKENS));
-    return `The conversation:\n${clip(lines.join("\n"), TRANSCRIPT_TOKENS)}`;
-  }
-
   private whatCameBefore(sessionId: string): ReturnType<TurnFacts["before"]> {
     const { spoken } = new Conversation(this.app.store.sessions, sessionId);
-    const turns = spoken.flatMap((entry, index) => (entry.type === "user" && !entry.steers ? [index] : []));
+    const turns = turnStarts(spoken);
     if (turns.length < 2) return "nothing";
     const previous = spoken.slice(turns.at(-2), turns.at(-1));
     const isWork = previous.some((entry) =>

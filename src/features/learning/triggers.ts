@@ -3,20 +3,13 @@
 import type { CallRecord } from "../../agent/run.ts";
 import type { Message } from "../../base/messages.ts";
 import { say } from "./messages.ts";
+import { ASKS_TO_REMEMBER, CORRECTS, MAY_CORRECT, readsAsSteps } from "./phrases.ts";
 
 const LONG_TASK_CALLS = 5;
 const FAILURES_TOLERATED = 3;
 const PROCEDURE_CALLS = 3;
 /** A request or a correction comes at the start or the end of a message, not deep in pasted text. */
 const EDGE_CHARS = 300;
-
-const ASKS_TO_REMEMBER =
-  /(?<!(?:\b(?:do|did) you|\bI|n't|not) )\bremember (?:this|these|how|that for|it for)\b|\b(?:save|keep|make|turn) (?:this|that|it) (?:as |into )?a skill\b|记住|記住|覚えておいて|기억해 ?[둬줘]|\bmerk dir\b|\brecuerda esto\b|\bretiens (?:ça|cela|ceci)|запомни/i;
-const CORRECTS =
-  /\b(?:that(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|what|how))|not what I (?:asked|meant|wanted)|you (?:should(?:n't)? have|forgot|missed|got \w+ wrong)|I told you|next time|from now on)\b|不对|不對|错了|錯了|間違|틀렸|das ist falsch|está mal|c'est faux|неправильно/i;
-/** These correct only when they follow work. In plain talk they are just talk. */
-const MAY_CORRECT =
-  /^(?:no|nope)(?:[,.!:]| [-–—]) (?!thank|problem|worries|need|that's (?:all|it|fine))|^(?:wrong|actually|correction)\b|\binstead\b|\b(?:always|never|don't|do not) (?:use|run|put|include|add)\b/i;
 
 export interface TurnFacts {
   said: string;
@@ -35,11 +28,11 @@ export function reasonToReview(turn: TurnFacts, interval: number): Message | und
   const { answered, calls } = turn;
   const did = (name: string): boolean => calls.some((call) => call.name === name && call.status === "ok");
   if (!answered || did("skill_manage")) return undefined;
-  const text = turn.said.trim().replaceAll("’", "'");
+  const text = turn.said.normalize("NFKC").trim().replaceAll("’", "'");
   const words = text.length > 2 * EDGE_CHARS ? `${text.slice(0, EDGE_CHARS)}\n${text.slice(-EDGE_CHARS)}` : text;
   const failures = calls.filter(({ status }) => status === "failed").length;
 
-  if (ASKS_TO_REMEMBER.test(words) && (!did("memory") || turn.before() === "work")) return say.askedToRemember();
+  if (ASKS_TO_REMEMBER.test(words) && (!did("memory") || readsAsSteps(words) || turn.before() === "work")) return say.askedToRemember();
   if (CORRECTS.test(words) ? turn.before() !== "nothing" : MAY_CORRECT.test(words) && turn.before() === "work")
     return say.corrected();
   if (failures > FAILURES_TOLERATED) return say.afterFailures({ count: failures });

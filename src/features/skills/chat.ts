@@ -85,6 +85,7 @@ export function skillCommands(skills: Skills): ChatCommand[] {
     approve: (which) => say.applied({ id: store.journey.approve(versions.pick(which, "pending").id).id }),
     reject: (which) => say.rejected({ id: store.journey.reject(versions.pick(which, "pending").id).id }),
     undo: (which) => say.undid({ id: versions.undo(which).id }),
+    redo: (which) => say.applied({ id: store.journey.redo(versions.pick(which, "undone").id).id }),
   };
 
   /** A repository may be private, and reading one is work, so others search only what is here. */
@@ -106,10 +107,10 @@ export function skillCommands(skills: Skills): ChatCommand[] {
     return action(which);
   }
 
-  function rate({ args, sessionId }: CommandCall): Message {
+  function rate({ args, sessionId, origin }: CommandCall): Message {
     if (!/^[1-5]$/.test(args)) throw new UserError(say.rateUsage());
     if (!sessionId) throw new UserError(say.nothingToRate());
-    store.db.run("UPDATE sessions SET rating = ? WHERE id = ?", Number(args), sessionId);
+    skills.ratings.rate(sessionId, Number(args), origin);
     return say.rated({ score: args });
   }
 

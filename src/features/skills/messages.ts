@@ -3,7 +3,7 @@ import { defineMessages } from "../../base/messages.ts";
 export const say = defineMessages("skills", {
   command: "List the skills, and approve or undo changes to them",
   usage:
-    "`/skills WORDS` searches. Owners can add install, show, history, lock or unlock and a name, or diff, approve, reject or undo and a number.",
+    "`/skills WORDS` searches. Owners can add install, show, history, lock or unlock and a name, or diff, approve, reject, undo or redo and a number.",
   ownersOnly: "Only an owner can use /skills {verb}.",
   privateOnly: "Use /skills {verb} in a private chat.",
   noMatch: "No skill matches.",
@@ -12,6 +12,7 @@ export const say = defineMessages("skills", {
   brokenHeading: "Skipped as broken:",
   waitingHeading: "Waiting for approval:",
   source: "{source, select, learned {learned} workspace {workspace} installed {installed} other {bundled}}",
+  markRated: "rated {rating}",
   markLocked: "locked",
   markNeeds: "needs {need}",
   locked: "Locked: changes to it now wait for your approval.",
@@ -46,10 +47,10 @@ export const say = defineMessages("skills", {
   noChangesInShell: "No skill has been changed yet.",
   noneWaiting: "No change is waiting.",
   noSuchChange:
-    '"{which}" names no {status, select, pending {pending} applied {applied} other {pending or applied}} change to a skill.',
+    '"{which}" names no {status, select, pending {pending} applied {applied} undone {undone} other {pending or applied}} change to a skill.',
   applied: "Applied change {id}.",
   rejected: "Rejected change {id}.",
-  undid: "Undid change {id}.",
+  undid: "Undid change {id}. To make it again: /skills redo {id}",
   undidInShell: "Undid: {summary}.",
   done: "{summary}. To take it back: /skills undo {id}",
   doneInShell: "{summary}. To take it back: limpet skills rollback {id}",

@@ -2,6 +2,7 @@ import { may } from "../../access/policy.ts";
 import { DAY_MS } from "../../base/duration.ts";
 import type { Audience, Origin } from "../../store/origin.ts";
 import type { Place, Skill } from "./loader.ts";
+import { ratedNote, weightOf } from "./ratings.ts";
 import type { Skills } from "./skills.ts";
 
 const INDEX_BYTES = 2000;
@@ -25,12 +26,13 @@ interface Index {
 }
 
 /**
- * The skills that the prompt names. A changed line costs every open session a note, so use and ratings reorder the
- * index only when a skill or a setting changes, and once a day.
+ * The skills that the prompt names. A changed line costs every open session a note, so use changes the index only
+ * when a skill, a rating or a setting changes, and once a day.
  */
 export function skillIndex(skills: Skills): { title: string; lines(origin: Origin): string[] } {
   const indexes = new Map<boolean, Index>();
   skills.app.settings.onChange(() => indexes.clear());
+  skills.ratings.on("rated", () => indexes.clear());
   return {
     title: "Skills",
     lines({ audience }) {
@@ -50,17 +52,19 @@ function build(skills: Skills, audience: Audience): Omit<Index, "basis"> {
   const bundled = places.filter(({ source }) => source === "bundled");
   const others = places.filter(({ source }) => source !== "bundled");
   const candidates: Place[] = [...bundled, ...others.slice(0, NEWCOMERS), ...skills.ranked(others.slice(NEWCOMERS))];
-  const [lines, names] = [[] as string[], [] as string[]];
+  const usage = skills.ratings.byName();
+  const [lines, names] = [[] as { line: string; weight: number }[], [] as string[]];
+  const bestFirst = (): string[] => lines.sort((a, b) => b.weight - a.weight || (a.line < b.line ? -1 : 1)).map(({ line }) => line);
   let room = INDEX_BYTES - sizeOf(THERE_ARE_MORE);
   for (const { name } of candidates) {
     names.push(name);
     const skill = skills.loader.peek(name, audience);
     if (!skill || !skills.isListed(skill)) continue;
     const needs = shortDescription({ description: skills.needs(skill).join(", ") }, 60);
-    const line = `- ${name}${needs && ` (unavailable, needs ${needs})`}: ${shortDescription(skill)}`;
+    const line = `- ${name}${ratedNote(usage.get(name))}${needs && ` (unavailable, needs ${needs})`}: ${shortDescription(skill)}`;
     room -= sizeOf(line);
-    if (room < 0) return { lines: [...lines.sort(), THERE_ARE_MORE], names };
-    lines.push(line);
+    if (room < 0) return { lines: [...bestFirst(), THERE_ARE_MORE], names };
+    lines.push({ line, weight: weightOf(usage.get(name)) });
   }
-  return { lines: lines.sort(), names };
+  return { lines: bestFirst(), names };
 }

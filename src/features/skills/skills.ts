@@ -13,21 +13,12 @@ import { manifestText, type Skill, SkillLoader, type Source } from "./loader.ts"
 import { bodyOf, MANIFEST } from "./manifest.ts";
 import { say } from "./messages.ts";
 import { isTampered } from "./pins.ts";
+import { byMerit, Ratings, UNUSED, type Usage, weightOf } from "./ratings.ts";
 import { hasTool, unmet } from "./requirements.ts";
 import { search } from "./similarity.ts";
 import { Versions } from "./versions.ts";
 
 const FILES_NAMED = 40;
-
-export interface Usage {
-  /** The sessions that loaded it. */
-  uses: number;
-  /** Their mean rating, leaving out guests'. */
-  rating: number | null;
-  /** A use counts 1, or from -1 to 3 if its session was rated from 1 to 5. */
-  score: number;
-  lastUsedMs: number | null;
-}
 
 export interface SkillListing extends Usage {
   name: string;
@@ -43,28 +34,29 @@ export interface SkillListing extends Usage {
 }
 
 /** Such as `learned, locked, needs jq`. */
-export const marksOf = ({ source, learned, locked, needs }: SkillListing): Message =>
+export const marksOf = ({ source, learned, locked, needs, rating }: SkillListing): Message =>
   joined(
     [
       say.source({ source: learned ? "learned" : source }),
+      rating !== null && say.markRated({ rating: +rating.toFixed(1) }),
       locked && say.markLocked(),
       ...needs.map((need) => say.markNeeds({ need })),
     ],
     ", ",
   );
 
-const UNUSED: Usage = { uses: 0, rating: null, score: 0, lastUsedMs: null };
-
 /** The skills of a home: listing, access and usage. */
 export class Skills {
   readonly loader: SkillLoader;
   readonly versions: Versions;
+  readonly ratings: Ratings;
 
   constructor(
     readonly app: App,
     private readonly sandbox: Sandbox,
   ) {
     this.loader = new SkillLoader(app.settings.home, app.log);
+    this.ratings = new Ratings(app.store.db);
     this.versions = new Versions(app.store, app.settings.home, this.loader, app.outbox);
   }
 
@@ -82,13 +74,14 @@ export class Skills {
 
   search(query: string, audience: Audience): Skill[] {
     const skills = this.loader.all(audience).filter((skill) => this.isListed(skill));
-    return search(this.ranked(skills), query);
+    const usage = this.ratings.byName();
+    return search(this.ranked(skills), query, ({ name }) => weightOf(usage.get(name)));
   }
 
   /** Best first. */
   list(audience: Audience): SkillListing[] {
     this.versions.noticeEdits();
-    const usageByName = this.usageByName();
+    const usageByName = this.ratings.byName();
     return this.ranked(this.loader.all(audience)).map((skill) => {
       const { name, description, source, folder, changedMs } = skill;
       const marks = { learned: this.versions.isLearned(skill), locked: this.isLocked(name), needs: this.needs(skill) };
@@ -96,11 +89,10 @@ export class Skills {
     });
   }
 
-  /** By score, and otherwise in the order given. */
+  /** By merit, and otherwise in the order given. */
   ranked<Named extends { name: string }>(skills: Named[]): Named[] {
-    const usageByName = this.usageByName();
-    const scoreOf = ({ name }: Named): number => usageByName.get(name)?.score ?? 0;
-    return skills.toSorted((a, b) => scoreOf(b) - scoreOf(a));
+    const usage = this.ratings.byName();
+    return skills.toSorted((a, b) => byMerit(usage.get(a.name), usage.get(b.name)));
   }
 
   needs(skill: Skill): string[] {
@@ -147,11 +139,8 @@ export class Skills {
 
   /** Its instructions, counted as a use by that session. */
   use(skill: Skill, sessionId: string): string {
-    const { db } = this.app.store;
     const instructions = this.instructions(skill);
-    db.withoutSync(() =>
-      db.run("INSERT OR REPLACE INTO skill_uses VALUES (?, ?, ?)", skill.name, sessionId, Date.now()),
-    );
+    this.ratings.noteUse(skill.name, sessionId);
     return instructions;
   }
 
@@ -162,14 +151,6 @@ export class Skills {
   /** Changes to a locked skill wait for approval, and the curator leaves it alone. */
   setLocked(name: string, locked: boolean): void {
     this.app.store.state.set(`skills.locked.${this.require(name, "private").name}`, locked ? "yes" : undefined);
-  }
-
-  private usageByName(): Map<string, Usage> {
-    const rows = this.app.store.db.all<Usage & { name: string }>(
-      `SELECT name, count(*) AS uses, avg(rating) AS rating, sum(coalesce(rating, 3) - 2) AS score, max(atMs) AS lastUsedMs
-       FROM skill_uses LEFT JOIN sessions ON id = sessionId AND origin ->> 'role' = 'owner' GROUP BY name`,
-    );
-    return new Map(rows.map(({ name, ...usage }) => [name, usage]));
   }
 
   private refuseTampered(skill: Skill): void {

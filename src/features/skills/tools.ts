@@ -5,6 +5,7 @@ import type { Settings } from "../../config/settings.ts";
 import { appliedNotice, pendingNotice } from "./chat.ts";
 import { say } from "./messages.ts";
 import { propose } from "./propose.ts";
+import { ratedNote } from "./ratings.ts";
 import { shortDescription } from "./skill-index.ts";
 import type { Skills } from "./skills.ts";
 
@@ -31,7 +32,8 @@ export const skillViewTool = (skills: Skills, { secrets }: Settings) =>
         const matches = skills.search(name, origin.audience).slice(0, MATCHES_SHOWN);
         if (matches.length === 0)
           return { text: "No skill has that name or matches those words. Go on without one.", failed: true };
-        const lines = matches.map((match) => `- ${match.name}: ${shortDescription(match, DESCRIPTION_CHARS)}`);
+        const usage = skills.ratings.byName();
+        const lines = matches.map((match) => `- ${match.name}${ratedNote(usage.get(match.name))}: ${shortDescription(match, DESCRIPTION_CHARS)}`);
         return ["No skill has that name. These match; load one by its name:", ...lines].join("\n");
       }
       // A review reads in order to patch, so it gets the file as written, and that is no use of the skill.

@@ -111,3 +111,5 @@ ALTER TABLE changes ADD COLUMN made TEXT;
 
 -- For a search that names a date.
 CREATE INDEX passages_by_time ON passages (atMs, audience);
+-- The last entry of its log that a review has read.
+ALTER TABLE sessions ADD COLUMN reviewedId INTEGER;

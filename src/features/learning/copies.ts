@@ -1,0 +1,68 @@
+// A procedure belongs in a skill. Its copy in memory would take room from facts in every prompt.
+
+import { isPinned, Page, wordsOf } from "../memory/page.ts";
+import { say as memorySay } from "../memory/messages.ts";
+import type { Origin } from "../../store/origin.ts";
+import { isPrivate } from "../../access/policy.ts";
+import { MANIFEST } from "../skills/manifest.ts";
+import { SKILL } from "../skills/versions.ts";
+import type { LearningContext } from "./context.ts";
+import { say } from "./messages.ts";
+import { readsAsSteps } from "./phrases.ts";
+
+const FEWEST_WORDS = 6;
+/** Of an entry's words, the share that the skill must have. */
+const COPIED_SHARE = 0.7;
+
+interface SavedEntry {
+  id: string;
+  sessionId: string;
+  /** The skill that the session made or changed, and that says the same. */
+  copyOf?: string;
+}
+
+/** The entries of MEMORY.md that are as a model lately saved them. */
+export function savedEntries({ store: { journey }, memory }: LearningContext, sessionId: string): SavedEntry[] {
+  const taught = journey
+    .list({ kind: SKILL, sessionId, status: "applied" })
+    .flatMap(({ subject, edits }) =>
+      edits.flatMap(({ path, after }) => (after && path.endsWith(MANIFEST) ? { name: subject, text: after } : [])),
+    );
+  const file = memory.files.of("private", "memory");
+  const saves = journey
+    .list({ kind: "memory", subject: file.source, audience: "private", status: "applied" })
+    .flatMap(({ sessionId, edits: [edit] }) =>
+      sessionId && edit?.path === file.path
+        ? new Page(edit.after ?? "").missingFrom(new Page(edit.before ?? "")).map((entry) => ({ ...entry, sessionId }))
+        : [],
+    );
+  return (memory.view("private")[0]?.entries ?? []).flatMap(({ id, heading, text, pinned }) => {
+    const save = saves.find((each) => each.heading === heading && wordsOf(each.markdown) === text);
+    // A later pin says that somebody wants it here.
+    if (!save || pinned !== isPinned(save.markdown)) return [];
+    return { id, sessionId: save.sessionId, copyOf: taught.find((skill) => isCopy(text, skill.text))?.name };
+  });
+}
+
+export function removeCopies(app: LearningContext, sessionId: string, origin: Origin): void {
+  // No other audience sees the learned skills.
+  if (!isPrivate(origin.audience)) return;
+  for (const { id, copyOf } of savedEntries(app, sessionId)) {
+    if (!copyOf) continue;
+    const reason = say.nowInSkill({ name: copyOf });
+    const { change } = app.memory.remove({ audience: "private", target: "memory", sessionId, reason }, { id });
+    if (change) app.outbox.post({ to: origin, kind: "notice", markdown: memorySay.changed({ summary: change.summary, id: change.id }) });
+  }
+}
+
+function isCopy(entry: string, skill: string): boolean {
+  const [own, known] = [wordsIn(entry), new Set(wordsIn(skill))];
+  const lacking = own.filter((word) => !known.has(word));
+  const isCovered = lacking.length <= own.length * (1 - COPIED_SHARE) && !lacking.some((word) => /\d\d/.test(word));
+  return own.length >= FEWEST_WORDS && isCovered && readsAsSteps(entry);
+}
+
+const wordsIn = (text: string): string[] =>
+  [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(text.normalize("NFKC").toLowerCase())]
+    .filter(({ isWordLike }) => isWordLike)
+    .map(({ segment }) => segment);
