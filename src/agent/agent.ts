@@ -72,24 +72,13 @@ export class Agent {
     return outcome;
   }
 
-  private openSession({
-    kind,
-    origin,
-    sessionId,
-    parent,
-    startedBy,
-    forkOf,
-    read = [],
-    outside,
-  }: IsolatedSpec): string {
+  private openSession({ kind, origin, sessionId, parent, startedBy, read = [], outside }: IsolatedSpec): string {
     const { sessions } = this.services.store;
     const id = sessions.create(kind, origin, sessionId);
-    sessions.setParent(id, parent?.sessionId ?? forkOf ?? sessions.get(startedBy ?? null)?.id);
-    for (const from of [parent?.sessionId, forkOf]) if (from) sessions.passSources(from, id);
+    sessions.setParent(id, parent?.sessionId ?? sessions.get(startedBy ?? null)?.id);
+    if (parent) sessions.passSources(parent.sessionId, id);
     for (const source of read) sessions.noteRead(id, source);
     if (outside) sessions.noteRead(id, "outside");
-    if (forkOf)
-      sessions.append(id, { type: "fork", sessionId: forkOf, upTo: new Conversation(sessions, forkOf).lastId });
     return id;
   }
 

@@ -117,8 +117,6 @@ export interface IsolatedSpec extends Omit<RunSpec, "sessionId" | "nextInput"> {
   read?: Source[];
   /** What an owner wrote or approved for it, whose hosts are thereby named. */
   typed?: string;
-  /** Start as a copy of this session, with its prefix. Rights are still those of `kind`. */
-  forkOf?: string;
 }
 
 export type HaltReason = "stopped" | "shutdown" | "deadline" | "steps" | "repeats" | "budget" | "daily-cap";

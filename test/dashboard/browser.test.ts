@@ -200,6 +200,27 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     expect(await entries()).toEqual([]);
   });
 
+  test("twins under two headings are two rows, and an archived one is restored", async () => {
+    const { bot, page, go, press, sees, isTold } = await open({ config: { memory: { memory_char_limit: 60 } } });
+    const path = join(bot.home.workspace, "MEMORY.md");
+    writeFileSync(path, "# Anna\n- Allergic to nuts\n\n# Ben\n- Allergic to nuts\n");
+    await go("Learning");
+    await go("Memory");
+    await sees("Ben");
+    await page.getByRole("button", { name: "Edit" }).nth(1).click();
+    await page.getByRole("textbox", { name: "Entry", exact: true }).fill("Allergic to shellfish and to eggs");
+    await press("Save");
+    await isTold("Updated: Ben: Allergic to shellfish");
+    await page.screenshot({ path: "/tmp/memory-page.png" });
+    await press("Restore");
+    await isTold("Restored: Anna: Allergic to nuts");
+    await go("Journey");
+    await press("Undo");
+    await press("Redo");
+    await isTold("Done again");
+    expect(readFileSync(path, "utf8")).toMatch(/^# Anna\n+- Allergic to nuts\n+# Ben\n$/);
+  });
+
   test("a memory edit that races with another change loses neither", async () => {
     const { bot, page, go, press, sees, isTold } = await open({ failing: /status of 400/ });
     await bot.run("memory", "add", "Likes tea");
@@ -246,6 +267,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     await go("Overview");
     await go("2 changes to review");
     await sees("+Boil milk.");
+    await sees("It waits because the skill is locked");
     await press("Reject");
     await expect.poll(() => page.locator("article").count()).toBe(1);
     expect(manifest()).toBe(content);

@@ -10,7 +10,8 @@ import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
 
 const origin = TERMINAL_ORIGIN;
 const manage = (args) => call("tool_call", { name: "skill_manage", arguments: args });
-const create = (name, body = undefined) => manage({ action: "create", name, content: skillText(name, undefined, body) });
+const create = (name, body = undefined) =>
+  manage({ action: "create", name, content: skillText(name, undefined, body) });
 const remember = (content) => call("memory", { action: "add", content });
 const tokensOf = (requests) => requests.reduce((sum, request) => sum + countTokens(request), 0);
 
@@ -22,7 +23,11 @@ async function start() {
   const { signal } = makeRun();
   const reviews = new Reviews({ ...app, signal });
   const row = (n) => `2026-03-${10 + (n % 19)},Corner shop ${n},groceries,${n * 7}.50,EUR\n`;
-  for (let n = 0; n < 8; n++) writeFileSync(join(app.settings.home.files, `${n}.csv`), Array.from({ length: 20 }, (_, at) => row(at + n)).join(""));
+  for (let n = 0; n < 8; n++)
+    writeFileSync(
+      join(app.settings.home.files, `${n}.csv`),
+      Array.from({ length: 20 }, (_, at) => row(at + n)).join(""),
+    );
   /** Resolves to the requests that `work` made. */
   async function during(script, work) {
     model.script(...script);
@@ -49,16 +54,20 @@ const reads = (count) => Array.from({ length: count }, (_, n) => call("read_file
 test("ten tasks: the reviews see every step, save what they should, and take a small share of the tokens", async () => {
   const { session, turn, review, skills } = await start();
   const spent = { tasks: 0, reviews: 0 };
-  const lessons = { 1: [create("totals", "Add up the amounts.")], 4: ["Nothing to save."], 8: [create("shops", "Group rows by shop, largest first.")] };
+  const lessons = {
+    1: [create("totals", "Add up the amounts.")],
+    4: ["Nothing to save."],
+    8: [create("shops", "Group rows by shop, largest first.")],
+  };
   let id = session();
   for (const [n, steps] of [1, 6, 2, 0, 5, 2, 1, 4, 7, 2].entries()) {
     if (n % 2) id = session();
     spent.tasks += tokensOf(await turn(id, `Task ${n}: look through my spending`, ...reads(steps), "Done."));
     const requests = await review(...(lessons[n] ?? []));
     spent.reviews += tokensOf(requests);
-    if (lessons[n]) for (let step = 0; step < steps; step++) expect(JSON.stringify(requests[0])).toContain(`${step}.csv`);
+    if (lessons[n])
+      for (let step = 0; step < steps; step++) expect(JSON.stringify(requests[0])).toContain(`${step}.csv`);
   }
-  console.log("SPENT", spent);
   expect(skills.list("private").filter(({ learned }) => learned)).toHaveLength(2);
   expect(spent.reviews / (spent.tasks + spent.reviews)).toBeLessThan(0.06);
 });
@@ -79,8 +88,16 @@ test("a turn is reviewed once, unless the next corrects it", async () => {
 });
 
 test.each([
-  ["To deploy the blog: run make site, then rsync public to the host", "To deploy the blog:\n1. Run `make site`.\n2. rsync public/ to the host.", "The blog host runs Debian"],
-  ["ブログの公開は、make site を実行してから rsync で転送する", "ブログの公開\n1. make site を実行してから\n2. rsync で転送する", "ブログは rsync で転送する"],
+  [
+    "To deploy the blog: run make site, then rsync public to the host",
+    "To deploy the blog:\n1. Run `make site`.\n2. rsync public/ to the host.",
+    "The blog host runs Debian",
+  ],
+  [
+    "ブログの公開は、make site を実行してから rsync で転送する",
+    "ブログの公開\n1. make site を実行してから\n2. rsync で転送する",
+    "ブログは rsync で転送する",
+  ],
 ])("a review that makes a skill removes its copy from memory, and no fact: %s", async (copy, body, fact) => {
   const { session, turn, review, memory, store } = await start();
   const entries = () => memory.view("private")[0].entries.map(({ text }) => text);
@@ -105,7 +122,9 @@ test("the session that taught a skill rates it, and a poor rating has the skill 
   expect(first.messages[0].content).toContain("- totals (rated 5/5):");
   expect([3, 2].map((score) => reviews.considerRating(user, score, origin))).toEqual([false, true]);
   const requests = await review(manage({ action: "patch", name: "totals", old_text: "dollars", new_text: "euros" }));
-  expect(requests.map(lastText)).toEqual([expect.stringMatching(/rated the session 2 of 5.*Add up in dollars.*It is \$5/s)]);
+  expect(requests.map(lastText)).toEqual([
+    expect.stringMatching(/rated the session 2 of 5.*Add up in dollars.*It is \$5/s),
+  ]);
   expect(skills.instructions(skills.require("totals", "private"))).toContain("euros");
 });
 

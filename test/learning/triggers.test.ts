@@ -45,12 +45,22 @@ test.each([
 });
 
 test.each([
-  ["remember", "Please remember that I take the 8:10|この手順を覚えておいて|これ、おぼえといてね|スキルとして保存して|忘れないでください|帮我记一下这个做法|請記住|把它存成技能"],
-  ["correction", "違います、円で計算して|それは違うよ|間違っています|そうじゃなくて、PDFで|次からは表にして|不对，用人民币|你搞错了|不是这个意思|以后请用表格|ｔｈａｔ’ｓ ｗｒｏｎｇ"],
+  [
+    "remember",
+    "Please remember that I take the 8:10|この手順を覚えておいて|これ、おぼえといてね|スキルとして保存して|忘れないでください|帮我记一下这个做法|請記住|把它存成技能",
+  ],
+  [
+    "correction",
+    "違います、円で計算して|それは違うよ|間違っています|そうじゃなくて、PDFで|次からは表にして|不对，用人民币|你搞错了|不是这个意思|以后请用表格|ｔｈａｔ’ｓ ｗｒｏｎｇ",
+  ],
   ["correction", "いや、rsyncで|tarではなくzipにして|不，用 rsync|改用 tar|换成欧元"],
-  ["undefined", "この曲を覚えていますか|覚えてる？|間違いないです|間違っていません|違う曲をかけて|いいえ、大丈夫です|你记住了吗|我记住了|对不对？|不错了|不，谢谢|下次见"],
+  [
+    "undefined",
+    "この曲を覚えていますか|覚えてる？|間違いないです|間違っていません|違う曲をかけて|いいえ、大丈夫です|你记住了吗|我记住了|对不对？|不错了|不，谢谢|下次见",
+  ],
 ])("after work, %s is found in %s", (expected, messages) => {
-  for (const said of messages.split("|")) expect(`${said} ${reason({ said, before: "work" })}`).toMatch(new RegExp(`${expected}( it)?$`));
+  for (const said of messages.split("|"))
+    expect(`${said} ${reason({ said, before: "work" })}`).toMatch(new RegExp(`${expected}( it)?$`));
 });
 
 test("two turns have one shape if they ran the same programs, whatever the arguments and slips", () => {

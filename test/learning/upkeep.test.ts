@@ -66,7 +66,9 @@ test("each finished day is summarised once, without guests, and the weekly look 
   for (const day of [7, 14, 21]) await onDay(day);
   expect(model.requests).toHaveLength(3);
   expect(lastText(model.requests[1])).toMatch(/Backed up photos[\s\S]*Photos again/);
-  expect(skills.versions.pending()).toMatchObject([{ subject: "backup", reason: "The weekly look at recent work" }]);
+  expect(skills.versions.pending().map(({ subject, reason }) => `${subject}: ${reason}`)).toEqual([
+    "backup: The weekly look at recent work",
+  ]);
   expect(notices).toEqual([expect.stringContaining("outside text")]);
 });
 

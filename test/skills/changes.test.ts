@@ -26,7 +26,8 @@ test("each change is a version with its reason and session, announced in one lin
   manage({ ...create, path: "scripts/run.sh", content: "#!/bin/sh\n", reason: "Saves typing" });
   manage({ action: "delete", name: "pdf-merge" });
   expect(existsSync(folder)).toBe(false);
-  expect(skills.versions.history("pdf-merge").slice(1, 3)).toMatchObject([
+  const history = skills.versions.history("pdf-merge").map((change) => ({ ...change, reason: String(change.reason) }));
+  expect(history.slice(1, 3)).toMatchObject([
     { reason: "Saves typing" },
     { reason: "A correction", sessionId: "chat" },
   ]);

@@ -1,9 +1,9 @@
 // A procedure belongs in a skill. Its copy in memory would take room from facts in every prompt.
 
-import { isPinned, Page, wordsOf } from "../memory/page.ts";
-import { say as memorySay } from "../memory/messages.ts";
-import type { Origin } from "../../store/origin.ts";
 import { isPrivate } from "../../access/policy.ts";
+import type { Origin } from "../../store/origin.ts";
+import { say as memorySay } from "../memory/messages.ts";
+import { isPinned, Page, wordsOf } from "../memory/page.ts";
 import { MANIFEST } from "../skills/manifest.ts";
 import { SKILL } from "../skills/versions.ts";
 import type { LearningContext } from "./context.ts";
@@ -51,7 +51,12 @@ export function removeCopies(app: LearningContext, sessionId: string, origin: Or
     if (!copyOf) continue;
     const reason = say.nowInSkill({ name: copyOf });
     const { change } = app.memory.remove({ audience: "private", target: "memory", sessionId, reason }, { id });
-    if (change) app.outbox.post({ to: origin, kind: "notice", markdown: memorySay.changed({ summary: change.summary, id: change.id }) });
+    if (change)
+      app.outbox.post({
+        to: origin,
+        kind: "notice",
+        markdown: memorySay.changed({ summary: change.summary, id: change.id }),
+      });
   }
 }
 

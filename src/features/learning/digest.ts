@@ -20,12 +20,17 @@ export type Rereads = "nothing" | "turn" | "all";
 export const turnStarts = (spoken: Spoken[]): number[] =>
   spoken.flatMap((entry, index) => (entry.type === "user" && !entry.steers ? [index] : []));
 
-export function digestOf(app: LearningContext, sessionId: string, audience: Audience, rereads: Rereads): { text: string; upToId: number } {
+export function digestOf(
+  app: LearningContext,
+  sessionId: string,
+  audience: Audience,
+  rereads: Rereads,
+): { text: string; upToId: number } {
   const { db, sessions } = app.store;
   const { spoken, summary, lastId } = new Conversation(sessions, sessionId);
   const reviewedId = db.get<{ id: number }>("SELECT reviewedId AS id FROM sessions WHERE id = ?", sessionId)?.id ?? 0;
-  const unread = spoken.filter(({ id }) => id <= reviewedId).length;
-  const start = Math.min(unread, { nothing: unread, turn: turnStarts(spoken).at(-2) ?? 0, all: 0 }[rereads]);
+  const read = spoken.filter(({ id }) => id <= reviewedId).length;
+  const start = Math.min(read, { nothing: read, turn: turnStarts(spoken).at(-2) ?? 0, all: 0 }[rereads]);
   const asked = spoken.slice(0, start).flatMap((entry) => (entry.type === "user" ? `User: ${entry.said}` : []));
   const lines = [start === 0 ? clip(summary ?? "", TOKENS.user) : "", ...spoken.slice(start).map(lineOf)];
   const parts = [

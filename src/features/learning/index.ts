@@ -12,7 +12,9 @@ function openLearning(app: App): OpenFeature {
     start({ signal, sender, chatOnly }) {
       const learning = new Learning({ ...app, skills, memory, jobs, signal });
       app.events.on("turnEnded", (turn) => learning.turnEnded(turn, () => sender.wake(turn.origin)));
-      skills.ratings.on("rated", (sessionId, score, origin) => learning.rated(sessionId, score, origin, () => sender.wake(origin)));
+      skills.ratings.on("rated", (sessionId, score, origin) =>
+        learning.rated(sessionId, score, origin, () => sender.wake(origin)),
+      );
       app.events.on("sessionEnded", (sessionId) => learning.sessionEnded(sessionId));
       if (!chatOnly) void learning.run();
     },

@@ -24,11 +24,11 @@ const TRANSCRIPT_TOKENS = 12_000;
 const TASK_SUMMARY_TOKENS = 150;
 const EVICTED_TOKENS = 3000;
 const BEST_POOR_RATING = 2;
-const REREADS: Record<string, Rereads> = {
-  [say.askedToRemember().key]: "turn",
-  [say.corrected().key]: "turn",
-  [say.ratedPoorly({ score: 1 }).key]: "all",
-};
+const REREADS = new Map<Message["key"], Rereads>([
+  [say.askedToRemember().key, "turn"],
+  [say.corrected().key, "turn"],
+  [say.ratedPoorly({ score: 1 }).key, "all"],
+]);
 
 export const isSkillSaved = ({ name, status }: CallRecord): boolean => name === "skill_manage" && status === "ok";
 
@@ -80,7 +80,12 @@ export class Reviews {
   considerRating(sessionId: string, score: number, origin: Origin): boolean {
     const { skills, store } = this.app;
     if (score > BEST_POOR_RATING || skills.ratings.skillsOf(sessionId).length === 0) return false;
-    this.markDue(sessionId, say.ratedPoorly({ score }), origin, new Conversation(store.sessions, sessionId).prefix?.model);
+    this.markDue(
+      sessionId,
+      say.ratedPoorly({ score }),
+      origin,
+      new Conversation(store.sessions, sessionId).prefix?.model,
+    );
     return true;
   }
 
@@ -178,24 +183,28 @@ export class Reviews {
     const reason = fromStored(due.reason);
     this.countStart();
     store.db.withoutSync(() => store.db.run("UPDATE tasks SET unreviewedCalls = 0 WHERE sessionId = ?", sessionId));
-    const digest = digestOf(this.app, sessionId, origin.audience, REREADS[reason.key] ?? "nothing");
-    const outcome = await agent.runIsolated([reviewPrompt, savingPrompt, `Why now: ${reason}.\n`, digest.text].join("\n"), {
-      kind: "review",
-      origin,
-      signal,
-      choice: { task: "review", model: model ?? undefined },
-      limits: LIMITS,
-      about: { reason, sessionId },
-      // Its log holds much of the conversation, and so is deleted with it.
-      startedBy: sessionId,
-      read: store.sessions.sources(sessionId),
-      // What else the session put in memory may repeat the skill in other words, which only the model can tell.
-      isDone: (calls) =>
-        calls.some(isSkillSaved) &&
-        calls.every(({ status }) => status === "ok") &&
-        savedEntries(this.app, sessionId).every((entry) => entry.copyOf || entry.sessionId !== sessionId),
-    });
-    if (outcome.end === "answered") store.db.run("UPDATE sessions SET reviewedId = ? WHERE id = ?", digest.upToId, sessionId);
+    const digest = digestOf(this.app, sessionId, origin.audience, REREADS.get(reason.key) ?? "nothing");
+    const outcome = await agent.runIsolated(
+      [reviewPrompt, savingPrompt, `Why now: ${reason}.\n`, digest.text].join("\n"),
+      {
+        kind: "review",
+        origin,
+        signal,
+        choice: { task: "review", model: model ?? undefined },
+        limits: LIMITS,
+        about: { reason, sessionId },
+        // Its log holds much of the conversation, and so is deleted with it.
+        startedBy: sessionId,
+        read: store.sessions.sources(sessionId),
+        // What else the session put in memory may repeat the skill in other words, which only the model can tell.
+        isDone: (calls) =>
+          calls.some(isSkillSaved) &&
+          calls.every(({ status }) => status === "ok") &&
+          savedEntries(this.app, sessionId).every((entry) => entry.copyOf || entry.sessionId !== sessionId),
+      },
+    );
+    if (outcome.end === "answered")
+      store.db.run("UPDATE sessions SET reviewedId = ? WHERE id = ?", digest.upToId, sessionId);
     if (outcome.calls.some(isSkillSaved)) removeCopies(this.app, sessionId, origin);
     const hasSaved = outcome.calls.some(({ name, status }) => status === "ok" && /^(skill_manage|memory)$/.test(name));
     if (outcome.end !== "answered" || hasSaved || /nothing to save\W*$|^\W*nothing to save/i.test(outcome.text)) return;

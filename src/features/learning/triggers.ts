@@ -32,7 +32,8 @@ export function reasonToReview(turn: TurnFacts, interval: number): Message | und
   const words = text.length > 2 * EDGE_CHARS ? `${text.slice(0, EDGE_CHARS)}\n${text.slice(-EDGE_CHARS)}` : text;
   const failures = calls.filter(({ status }) => status === "failed").length;
 
-  if (ASKS_TO_REMEMBER.test(words) && (!did("memory") || readsAsSteps(words) || turn.before() === "work")) return say.askedToRemember();
+  if (ASKS_TO_REMEMBER.test(words) && (!did("memory") || readsAsSteps(words) || turn.before() === "work"))
+    return say.askedToRemember();
   if (CORRECTS.test(words) ? turn.before() !== "nothing" : MAY_CORRECT.test(words) && turn.before() === "work")
     return say.corrected();
   if (failures > FAILURES_TOLERATED) return say.afterFailures({ count: failures });

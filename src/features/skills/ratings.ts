@@ -35,7 +35,9 @@ export class Ratings extends EventEmitter<{ rated: [sessionId: string, score: nu
   }
 
   noteUse(name: string, sessionId: string): void {
-    this.db.withoutSync(() => this.db.run("INSERT OR REPLACE INTO skill_uses VALUES (?, ?, ?)", name, sessionId, Date.now()));
+    this.db.withoutSync(() =>
+      this.db.run("INSERT OR REPLACE INTO skill_uses VALUES (?, ?, ?)", name, sessionId, Date.now()),
+    );
   }
 
   rate(sessionId: string, score: number, origin: Origin): void {

@@ -18,6 +18,7 @@ const wordsOf = (text: string): string[] =>
 export function search<Entry extends Pick<Skill, "name" | "description" | "tags">>(
   skills: Entry[],
   query: string,
+  weightOf: (skill: Entry) => number = () => 1,
 ): Entry[] {
   const entries = skills.map((skill) => ({
     skill,
@@ -31,7 +32,7 @@ export function search<Entry extends Pick<Skill, "name" | "description" | "tags"
   }
   return entries
     .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
+    .sort((a, b) => b.score * weightOf(b.skill) - a.score * weightOf(a.skill))
     .map(({ skill }) => skill);
 }
 

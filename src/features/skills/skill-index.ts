@@ -54,7 +54,8 @@ function build(skills: Skills, audience: Audience): Omit<Index, "basis"> {
   const candidates: Place[] = [...bundled, ...others.slice(0, NEWCOMERS), ...skills.ranked(others.slice(NEWCOMERS))];
   const usage = skills.ratings.byName();
   const [lines, names] = [[] as { line: string; weight: number }[], [] as string[]];
-  const bestFirst = (): string[] => lines.sort((a, b) => b.weight - a.weight || (a.line < b.line ? -1 : 1)).map(({ line }) => line);
+  const bestFirst = (): string[] =>
+    lines.sort((a, b) => b.weight - a.weight || (a.line < b.line ? -1 : 1)).map(({ line }) => line);
   let room = INDEX_BYTES - sizeOf(THERE_ARE_MORE);
   for (const { name } of candidates) {
     names.push(name);

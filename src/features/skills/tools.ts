@@ -33,7 +33,10 @@ export const skillViewTool = (skills: Skills, { secrets }: Settings) =>
         if (matches.length === 0)
           return { text: "No skill has that name or matches those words. Go on without one.", failed: true };
         const usage = skills.ratings.byName();
-        const lines = matches.map((match) => `- ${match.name}${ratedNote(usage.get(match.name))}: ${shortDescription(match, DESCRIPTION_CHARS)}`);
+        const lines = matches.map(
+          (match) =>
+            `- ${match.name}${ratedNote(usage.get(match.name))}: ${shortDescription(match, DESCRIPTION_CHARS)}`,
+        );
         return ["No skill has that name. These match; load one by its name:", ...lines].join("\n");
       }
       // A review reads in order to patch, so it gets the file as written, and that is no use of the skill.
