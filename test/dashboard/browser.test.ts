@@ -211,7 +211,6 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     await page.getByRole("textbox", { name: "Entry", exact: true }).fill("Allergic to shellfish and to eggs");
     await press("Save");
     await isTold("Updated: Ben: Allergic to shellfish");
-    await page.screenshot({ path: "/tmp/memory-page.png" });
     await press("Restore");
     await isTold("Restored: Anna: Allergic to nuts");
     await go("Journey");

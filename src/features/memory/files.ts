@@ -80,17 +80,18 @@ export class MemoryFiles {
         audience: file.audience,
         edits: [{ path: file.path, before, after }],
       });
+    for (const entry of new Page(after).missingFrom(new Page(before)))
+      this.passages.remove("archive", file, toArchived(entry));
     this.see(file, after);
     return after;
   }
 
   private see(file: MemoryFile, text: string): void {
-    const [old, current] = [new Page(this.lastSeen(file)), new Page(text)];
+    const current = new Page(text);
     const words = new Set(current.entries.map(({ markdown }) => wordsOf(markdown)));
     const known = new Set(this.passages.list("memory", file).map((passage) => passage.text));
     for (const each of known) if (!words.has(each)) this.passages.remove("memory", file, each);
     for (const each of words) this.passages.add("memory", { ...file, text: each });
-    for (const entry of current.missingFrom(old)) this.passages.remove("archive", file, toArchived(entry));
     this.store.db.run("INSERT OR REPLACE INTO memory_files VALUES (?, ?, ?)", file.audience, file.target, text);
   }
 }
