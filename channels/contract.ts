@@ -112,7 +112,7 @@ export interface Host {
   /** A folder of the channel's own, created on first use. */
   folder(): string;
   /** Loads a library that is too heavy for the default install. Its error says how to install it. */
-  importExtra<Module>(name: "feishu"): Promise<Module>;
+  importExtra<Module>(name: "feishu" | "whatsappweb"): Promise<Module>;
   log: Logger;
 }
 
@@ -159,7 +159,7 @@ export interface Finding {
 
 /**
  * A platform. Methods try once and fail with a `ChannelError`: retries, backoff and pacing are the gateway's.
- * Sending must work whether or not `listen` is connected.
+ * Sending must work whether or not `listen` is connected, unless connecting would take messages that nobody stores.
  */
 export interface Channel {
   /**
@@ -177,6 +177,8 @@ export interface Channel {
   gapMs(place: Place): number;
   /** It tells `Host.deliveries` how each message fared, so files are kept until then. */
   confirmsLater?: boolean;
+  /** It takes only so many messages, so short ones that wait together go as one. It has no `edit`. */
+  isRationed?: boolean;
   /** Where edits and removals have rate limits of their own. Without it, they count as new messages. */
   editLimit?: { per: "chat" | "workspace"; gapMs: number };
   /** Replaces text and buttons. Without it, replies are not streamed and there is no progress line. */
@@ -243,6 +245,16 @@ export interface Scanned {
   credentials: Record<string, string>;
   /** Other keys of the channel's settings that go with them. */
   settings?: Record<string, string>;
+  /** The id of whoever scanned, who then needs no pairing code. */
+  owner?: string;
+}
+
+/** What setup lends to a scan. */
+export interface Scanning extends Pick<Host, "folder" | "importExtra" | "log"> {
+  /** Shows it as a QR code. */
+  show(code: string): void;
+  enter(question: Text): Promise<string>;
+  choose<Value extends string>(question: Text, labels: Record<Value, Text>): Promise<Value>;
 }
 
 /** All that is known of a channel without loading its library. */
@@ -258,8 +270,10 @@ export interface Manifest<Shape extends z.ZodRawShape = z.ZodRawShape> {
   /** The form of an account's or chat's id in the settings, where that is not the form of an address. */
   idPattern?: RegExp;
   hasButtons: boolean;
-  /** Gets the credentials from someone who scans the address given to `show` as a QR code. It ends when that expires. */
-  scan?(settings: { api_url?: string }, show: (url: string) => void, signal: AbortSignal): Promise<Scanned>;
+  /** Gets the credentials from someone who scans a QR code. It ends when that expires. */
+  scan?(settings: { api_url?: string }, scanning: Scanning, signal: AbortSignal): Promise<Scanned>;
+  /** There is nothing to type in, and `setupSteps` are what to know before the scan. */
+  isScanOnly?: boolean;
   open(settings: SettingsOf<Shape>, host: Host): Promise<Channel>;
 }
 

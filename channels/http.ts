@@ -21,6 +21,8 @@ interface Call {
   headers?: Record<string, string>;
   /** A form, a file, or a value to send as JSON. */
   body?: object;
+  /** Replaces `JSON.parse`. */
+  parse?(text: string): unknown;
   signal: AbortSignal;
 }
 
@@ -53,7 +55,7 @@ const bytesOf = (body: unknown): number =>
 
 /** Resolves to any answer, a refusal too. A success that is not JSON came from a proxy, and counts as none. */
 export async function requestJson<Body>(platform: string, url: string, call: Call): Promise<Answer<Body>> {
-  const { body, method = body ? "POST" : "GET" } = call;
+  const { body, method = body ? "POST" : "GET", parse = JSON.parse } = call;
   const content =
     body instanceof FormData || body instanceof URLSearchParams || body instanceof Blob ? body : JSON.stringify(body);
   const type = typeof content === "string" && { "content-type": "application/json; charset=utf-8" };
@@ -61,7 +63,8 @@ export async function requestJson<Body>(platform: string, url: string, call: Cal
   const deadlineMs = ANSWER_DEADLINE_MS + uploadMs(bytesOf(body));
   return withDeadline(call.signal, deadlineMs, tooSlow, async (signal) => {
     const response = await fetch(url, { method, body: content, headers, signal });
-    const parsed = await (response.ok ? response.json() : response.json().catch(() => ({})));
+    const reading = response.text().then((text) => parse(text));
+    const parsed = await (response.ok ? reading : reading.catch(() => ({})));
     return { status: response.status, headers: response.headers, body: Object(parsed) };
   }).catch((error) => {
     throw unreachable(platform, error);

@@ -6,8 +6,10 @@ import { feishu } from "./feishu/manifest.ts";
 import { signal } from "./signal/manifest.ts";
 import { slack } from "./slack/manifest.ts";
 import { telegram } from "./telegram/manifest.ts";
+import { wechat } from "./wechat/manifest.ts";
 import { wecom } from "./wecom/manifest.ts";
 import { whatsapp } from "./whatsapp/manifest.ts";
+import { whatsappweb } from "./whatsappweb/manifest.ts";
 
 /** Every platform, by its name in settings and addresses. */
 export const manifests: Record<string, Manifest> = {
@@ -20,4 +22,7 @@ export const manifests: Record<string, Manifest> = {
   dingtalk,
   feishu,
   wecom,
+  whatsappweb,
+  // Last, so that alerts take any other way to the owner before the one on which they may have to wait.
+  wechat,
 };

@@ -12,6 +12,6 @@ export const feishu = defineChannel({
   settings: { app_id: z.string(), app_secret: z.string(), domain: z.enum(["feishu", "lark"]).default("feishu") },
   address: { pattern: /^o[uc]_\w+(:om_\w+)?$/, example: "feishu:oc_a0553eda9014c201e6969b478895c230" },
   hasButtons: true,
-  scan: async ({ api_url }, show, signal) => (await import("./register.ts")).registerApp(api_url, show, signal),
+  scan: async ({ api_url }, { show }, signal) => (await import("./register.ts")).registerApp(api_url, show, signal),
   open: async (settings, host) => (await import("./channel.ts")).openFeishu(settings, host),
 });

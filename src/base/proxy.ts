@@ -2,7 +2,8 @@
 // opened with `openSocket`, and another program is given `proxyVariables`.
 
 import { EventEmitter, once } from "node:events";
-import type { Agent, ClientRequest, RequestOptions } from "node:http";
+import type { ClientRequest, RequestOptions } from "node:http";
+import type { Agent } from "node:https";
 import { createRequire } from "node:module";
 import { BlockList, connect, isIP, type Socket } from "node:net";
 import type { Dispatcher } from "undici";
@@ -118,19 +119,29 @@ function interceptFetch(): void {
   for (const key of SHARED_DISPATCHERS) Reflect.set(globalThis, key, { dispatch });
 }
 
+type Scheme = "http" | "https";
+const clientOf = (
+  scheme: Scheme,
+): { Agent: typeof Agent; request(options: RequestOptions, ...rest: unknown[]): ClientRequest } =>
+  createRequire(import.meta.url)(`node:${scheme}`);
+
+/** For a library that makes requests with `node:http` or `node:https`. */
+export function routingAgent(scheme: Scheme): Agent {
+  const agent = new (clientOf(scheme).Agent)();
+  agent.createConnection = ({ host, port }, done) => {
+    const target = new URL(`${scheme}://${addressOf(String(host), String(port))}`);
+    import("./tunnel.ts")
+      .then(({ connectTo }) => connectTo(target, proxyFor(target)))
+      .then((socket) => done?.(null, socket), done as (error: Error) => void);
+    return undefined;
+  };
+  return agent;
+}
+
 /** `ws` goes round Node's global agents, and discord.js has no way to hand it another. */
 function interceptWebSockets(): void {
-  for (const scheme of ["http", "https"]) {
-    const client: { Agent: typeof Agent; request(options: RequestOptions, ...rest: unknown[]): ClientRequest } =
-      createRequire(import.meta.url)(`node:${scheme}`);
-    const agent = new client.Agent();
-    agent.createConnection = ({ host, port }, done) => {
-      const target = new URL(`${scheme}://${addressOf(String(host), String(port))}`);
-      import("./tunnel.ts")
-        .then(({ connectTo }) => connectTo(target, proxyFor(target)))
-        .then((socket) => done?.(null, socket), done as (error: Error) => void);
-      return undefined;
-    };
+  for (const scheme of ["http", "https"] as const) {
+    const [client, agent] = [clientOf(scheme), routingAgent(scheme)];
     const { request } = client;
     client.request = (options, ...rest) => {
       const isWebSocket = Object(options.headers).Upgrade === "websocket" && !options.agent;

@@ -70,6 +70,8 @@ export const say = defineMessages("cli", {
   byScanning: "Make a new bot by scanning a QR code with {title}",
   byTyping: "Type in the keys of a bot",
   askHowToConnect: "How do you want to connect {title}?",
+  askShowCode: "Show the code?",
+  scanWith: "{code}\nScan this with {title}.",
   scanOrOpen: "{code}\nScan this, or open {url}",
   checkingChannel: "Checking with {title}…",
   whatNow: "What now?",

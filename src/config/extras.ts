@@ -10,10 +10,12 @@ import { proxyVariables } from "../base/proxy.ts";
 import { type Home, isProfile } from "./home.ts";
 import { say } from "./messages.ts";
 
-/** Packages too heavy for the default install, each with the oldest Node to run it on. */
+/** Packages that the default install leaves out, each with the oldest Node to run it on. */
 export const EXTRAS = {
   modal: { name: "modal", version: "0.11.2", node: 22 },
   feishu: { name: "@larksuiteoapi/node-sdk", version: "1.74.0", node: 20 },
+  // Never bundled: it needs libsignal, which is GPL. Releases before rc12 accept spoofed senders.
+  whatsappweb: { name: "baileys", version: "7.0.0-rc14", node: 20 },
 };
 
 export type Extra = keyof typeof EXTRAS;

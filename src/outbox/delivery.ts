@@ -17,6 +17,7 @@ import type { Pace } from "./pace.ts";
 
 /** Platforms tolerate a short burst. The chunks after it keep the channel's pace. */
 const BURST = 4;
+const JOINED_AT_MOST = 30;
 const CALL_DEADLINE_MS = 120_000;
 
 const digestOf = (...parts: unknown[]): string =>
@@ -52,6 +53,8 @@ export class Delivery {
   private readonly place: Place;
   private readonly table: OutboxTable;
   private calls = 0;
+  /** Later rows whose text goes in this one's message. */
+  private readonly passengers: OutboxRow[] = [];
 
   constructor(
     private readonly sender: SenderControls,
@@ -69,7 +72,8 @@ export class Delivery {
    */
   async showText(): Promise<boolean> {
     const { row } = this;
-    const chunks = row.markdown ? this.channel.render(row.markdown) : [];
+    const markdown = this.channel.isRationed ? this.takeAlong() : row.markdown;
+    const chunks = markdown ? this.channel.render(markdown) : [];
     const receipts = this.table.receipts(row.id);
     const buttons = row.buttons ? (JSON.parse(row.buttons) as Button[]) : undefined;
     for (const [position, chunk] of chunks.entries()) {
@@ -95,6 +99,19 @@ export class Delivery {
     }
   }
 
+  /** The row's text, with that of as many later rows as fit in the same message. */
+  private takeAlong(): string {
+    let { markdown } = this.row;
+    const [first, ...later] = this.table.joinable(this.row, JOINED_AT_MOST);
+    for (const next of first?.id === this.row.id ? later : []) {
+      const joined = `${markdown}\n\n---\n\n${next.markdown}`;
+      if (this.channel.render(joined).length > 1) break;
+      markdown = joined;
+      this.passengers.push(next);
+    }
+    return markdown;
+  }
+
   private async show(position: number, chunk: Chunk, buttons: Button[] | undefined, shown?: Receipt): Promise<void> {
     const { row } = this;
     const { record } = this.sender;
@@ -109,7 +126,13 @@ export class Delivery {
       if (!failedAs(error, "markup")) throw error;
       return this.put({ ...message, asPlain: true }, shown);
     });
-    await record(() => this.table.saveReceipt(row.id, { position, messageId, digest }));
+    const { db } = this.sender.outbox.store;
+    await record(() =>
+      db.transaction(() => {
+        // With its receipt, a passenger has nothing left to send when its own turn comes.
+        for (const { id } of [row, ...this.passengers]) this.table.saveReceipt(id, { position, messageId, digest });
+      }),
+    );
   }
 
   private async put(message: Outgoing, shown?: Receipt): Promise<string> {

@@ -125,6 +125,19 @@ export class OutboxTable {
     return { row, waitMs: wait?.ms ?? 0 };
   }
 
+  /** What could go in one message with `row`, in order and starting with it: plain text of which nothing was sent. */
+  joinable({ id, channel, chat, thread, isPrivate }: OutboxRow, limit: number): OutboxRow[] {
+    const rows = this.db.all<OutboxRow & { fits: number }>(
+      `SELECT *, thread IS :thread AND isPrivate = :isPrivate AND markdown != '' AND buttons IS NULL AND draftOf IS NULL
+         AND NOT EXISTS (SELECT 1 FROM receipts WHERE outboxId = outbox.id)
+         AND NOT EXISTS (SELECT 1 FROM ${UNSENT_FILES} outbox.id) AS fits
+       FROM outbox WHERE ${DUE_HERE} AND id >= :id AND waits IS NOT 'held' ORDER BY id LIMIT :limit`,
+      { id, channel, chat, thread, isPrivate, limit },
+    );
+    const end = rows.findIndex(({ fits }) => !fits);
+    return end < 0 ? rows : rows.slice(0, end);
+  }
+
   due({ channel, chat }: Address): OutboxRow[] {
     return this.db.all(`SELECT * FROM outbox WHERE ${DUE_HERE} ORDER BY id`, { channel, chat });
   }

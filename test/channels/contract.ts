@@ -54,6 +54,7 @@ export async function openChannel(
 ) {
   const settings = makeSettings({ channels: { [platform.name]: platform.settings } }, { ...platform.env, ...env });
   const manifest = manifests[platform.name];
+  platform.furnish?.(host.folder(), host.folder());
   const channel = await manifest.open(settings.config.channels[platform.name], host);
   const check = channel.check.bind(channel);
   channel.check = async (signal) => inEnglish(await check(signal));

@@ -188,7 +188,9 @@ describe("connecting", () => {
   test("a QR code that is turned down makes no app", async () => {
     const { platform, manifest, signal } = await openOn(startFeishu);
     const decline = () => Object.assign(platform, { scanned: "access_denied" });
-    expect((await failureOf(manifest.scan(platform.settings, decline, signal))).message).toContain("access_denied");
+    expect((await failureOf(manifest.scan(platform.settings, { show: decline }, signal))).message).toContain(
+      "access_denied",
+    );
   });
 
   test("an App ID that the SDK would ignore is fatal", async () => {

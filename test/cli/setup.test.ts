@@ -13,8 +13,10 @@ import { startFeishu } from "../support/platforms/feishu.ts";
 import { startSignal } from "../support/platforms/signal.ts";
 import { startSlack } from "../support/platforms/slack.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
+import { startWeChat } from "../support/platforms/wechat.ts";
 import { startWeCom } from "../support/platforms/wecom.ts";
 import { startWhatsApp } from "../support/platforms/whatsapp.ts";
+import { startWhatsAppWeb } from "../support/platforms/whatsappweb.ts";
 import { settingsOf, withoutSearch, writeHome } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
 import { openTerminal } from "./terminal.ts";
@@ -66,6 +68,40 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     await terminal.sees(/The Feishu bot is Limpet/);
     expect(envOf(home)).toMatchObject(feishu.env);
     expect([configOf(home).channels.feishu.domain, feishu.refused]).toEqual(["lark", []]);
+  });
+
+  test("whoever scans for WeChat or their own WhatsApp is the owner, and WhatsApp's warning comes first", async () => {
+    const [wechat, whatsapp] = await Promise.all([startWeChat(), startWhatsAppWeb({ isSpare: false })]);
+    const { home, model } = await newHome([wechat, whatsapp]);
+    whatsapp.install(home.root);
+    const terminal = openTerminal(home);
+    await terminal.pick("Who provides", "Another compatible server");
+    await terminal.answer("address", model.url);
+    await terminal.answer("API key", MODEL_KEY);
+    await terminal.answer("Which model");
+    await terminal.pick("Where do you want", "WhatsApp on your phone");
+    await terminal.asks("Show the code");
+    expect(terminal.text()).toMatch(/^[^█]*unofficial, and WhatsApp can ban[^█]*$/);
+    terminal.type("y");
+    await terminal.pick("Whose number", "Mine");
+    await terminal.sees(/█.*Scan this with WhatsApp/s);
+    whatsapp.scan();
+    await terminal.pick("Add or change", "WeChat");
+    await terminal.asks("Show the code");
+    wechat.login = [{ status: "need_verifycode" }, { status: "confirmed" }];
+    terminal.type("y");
+    await terminal.answer("The number that WeChat shows", "42");
+    await terminal.pick("Add or change", "No");
+    await terminal.pick("Connect an account", "No");
+    await terminal.asks("as a service");
+    terminal.type("n");
+    await terminal.ready();
+    for (const platform of [wechat, whatsapp]) {
+      expect(configOf(home).channels[platform.name].owners).toEqual([platform.owner.id]);
+      model.script("Hello from the model");
+      platform.say({ text: "hello" });
+      await waitForMessage(platform, "Hello from the model");
+    }
   });
 
   test("a first run goes from nothing to an answer on a phone, and a second setup changes nothing", async () => {
@@ -224,6 +260,8 @@ describe("with flags", () => {
       startDingTalk,
       startFeishu,
       startWeCom,
+      startWeChat,
+      startWhatsAppWeb,
       startEmail,
     ];
     const platforms = await Promise.all(starts.map((start) => start()));
@@ -231,6 +269,7 @@ describe("with flags", () => {
     const { home, model } = await newHome(platforms);
     const channels = Object.fromEntries(platforms.map(({ name, settings }) => [name, settings]));
     writeHome({ model: model.settings, channels }, {}, home.root);
+    for (const platform of platforms) platform.furnish?.(home.root);
     const env = Object.assign({}, ...platforms.map((platform) => platform.env));
     const { status, stdout } = await limpet(home, ["setup", "--yes"], { env });
     expect(status, stdout).toBe(0);

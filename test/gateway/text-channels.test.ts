@@ -6,8 +6,10 @@ import { startDingTalk } from "../support/platforms/dingtalk.ts";
 import { noMailServers, startEmail } from "../support/platforms/email.ts";
 import { startFeishu } from "../support/platforms/feishu.ts";
 import { startSignal } from "../support/platforms/signal.ts";
+import { startWeChat } from "../support/platforms/wechat.ts";
 import { startWeCom } from "../support/platforms/wecom.ts";
 import { startWhatsApp } from "../support/platforms/whatsapp.ts";
+import { startWhatsAppWeb } from "../support/platforms/whatsappweb.ts";
 
 const PLATFORMS = [
   ["Email", startEmail, noMailServers()],
@@ -16,6 +18,8 @@ const PLATFORMS = [
   ["DingTalk", startDingTalk],
   ["Feishu", startFeishu],
   ["WeCom", startWeCom],
+  ["WeChat", startWeChat],
+  ["A linked WhatsApp", startWhatsAppWeb],
 ];
 
 for (const [title, start, isMissing] of PLATFORMS)
@@ -64,4 +68,21 @@ test("a WhatsApp report outside the window outlives a crash, and comes when the 
   expect(whatsapp.messages).toEqual([]);
   await bot.ask(whatsapp, "hello", "Good morning");
   await waitForMessage(whatsapp, "Rain at noon");
+});
+
+test("held WeChat messages outlive a crash and come as one, and the owner hears elsewhere of them and of a stale login", async () => {
+  const [wechat, other] = await Promise.all([startWeChat(), startWhatsAppWeb()]);
+  const bot = await startLimpet({ platforms: [wechat, other] });
+  for (const text of ["one", "two", "three"]) await bot.run("send", `wechat:${wechat.owner.id}`, text);
+  await waitForMessage(other, "wait until they write");
+  await expect.poll(async () => (await bot.run("doctor")).stdout).toContain(`held for ${wechat.owner.id}: 3`);
+  await bot.stop("SIGKILL");
+  await bot.start();
+  bot.model.script("Good morning");
+  await bot.ask(wechat, "hello", "Good morning");
+  expect(wechat.messages[0].text).toMatch(/one.*two.*three/s);
+  expect(wechat.messages.flatMap(({ text }) => text.match(/two|three/g) ?? [])).toEqual(["two", "three"]);
+  wechat.isStale = true;
+  wechat.dropConnections();
+  await waitForMessage(other, "no longer accepts the login");
 });

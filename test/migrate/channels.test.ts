@@ -3,8 +3,9 @@ import { manifests } from "../../channels/table.ts";
 import { counterparts } from "../../src/features/migrate/channels.ts";
 import { openLimpet, writeTables, writeTree } from "./support.ts";
 
-async function take(rival, files) {
+async function take(rival, files, variables = {}) {
   const limpet = openLimpet();
+  limpet.settings.change([], variables);
   const result = await limpet.take(rival, writeTree(files));
   return { ...limpet, ...result, channels: limpet.settings.config.channels };
 }
@@ -44,6 +45,11 @@ test.each([
     "FEISHU_APP_ID=cli_1 FEISHU_APP_SECRET=made-up-1 FEISHU_DOMAIN=lark FEISHU_ALLOWED_USERS=ou_1,ann",
     { app_id: "cli_1", app_secret: "made-up-1", domain: "lark", owners: ["ou_1"] },
   ],
+  [
+    "wechat",
+    "WEIXIN_TOKEN=made-up-1 WEIXIN_ALLOWED_USERS=o9a@im.wechat",
+    { token: "made-up-1", owners: ["o9a@im.wechat"] },
+  ],
   ["wecom", "WECOM_BOT_ID=b1 WECOM_SECRET=made-up-1", { bot_id: "b1", secret: "made-up-1" }],
 ])("Hermes's %s comes over", async (name, env, expected) => {
   const { channels, settings, read, left } = await take("hermes", {
@@ -73,6 +79,26 @@ test.each([
   });
   expect([settings.channelsOn, channels[name]]).toMatchObject([[name], { ...expected, owners: ["ou_1"] }]);
   expect(job("bins")).toMatchObject({ paused: null, spec: { deliver: [`${name}:ou_1`] } });
+});
+
+test("OpenClaw's WeChat login comes over, and its WhatsApp jobs go to a device that is linked already", async () => {
+  const delivery = { channel: "whatsapp", to: "+15550100" };
+  const { channels, settings, left, job } = await take(
+    "openclaw",
+    {
+      "openclaw.json": { channels: { "openclaw-weixin": {}, whatsapp: { allowFrom: ["+15550100"] } } },
+      "openclaw-weixin/accounts.json": ["old-im-bot", "e1-im-bot"],
+      "openclaw-weixin/accounts/e1-im-bot.json": { token: "made-up-1", userId: "o9a@im.wechat" },
+      "cron/jobs.json": [{ name: "bins", schedule: { everyMs: 60_000 }, payload: { message: "Bins?" }, delivery }],
+    },
+    { WHATSAPPWEB_SESSION: "link1" },
+  );
+  expect([settings.channelsOn, channels.wechat]).toMatchObject([
+    ["whatsappweb", "wechat"],
+    { token: "made-up-1", owners: ["o9a@im.wechat"] },
+  ]);
+  expect(left["Channel whatsappweb"]).toContain("limpet setup");
+  expect(job("bins").spec.deliver).toEqual(["whatsappweb:15550100"]);
 });
 
 const UUID = "123e4567-e89b-12d3-a456-426614174000";

@@ -10,6 +10,7 @@ import { noMailServers, startEmail } from "../support/platforms/email.ts";
 import { startFeishu } from "../support/platforms/feishu.ts";
 import { startSlack } from "../support/platforms/slack.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
+import { startWeChat } from "../support/platforms/wechat.ts";
 import { startWeCom } from "../support/platforms/wecom.ts";
 import { makeCertificate, moveFarAway, PROXY_PASSWORD, startProxy } from "../support/proxies.ts";
 import { writeHome } from "../support/settings.ts";
@@ -21,7 +22,7 @@ describe.skipIf(missing("openssl")).each(["https", "socks5"])("behind a proxy of
   test("the gateway answers on each platform, and doctor says which way it went", async () => {
     const certificate = makeCertificate();
     const proxy = await startProxy(scheme, certificate);
-    const starts = [startTelegram, startDiscord, startSlack, startFeishu, startDingTalk, startWeCom];
+    const starts = [startTelegram, startDiscord, startSlack, startFeishu, startDingTalk, startWeCom, startWeChat];
     const platforms = await Promise.all(starts.map(async (start) => moveFarAway(await start(), certificate)));
     const model = await startModel(platforms.map(() => "From afar."));
     const config = { proxy: proxy.url, model: { base_url: far(model.settings.base_url, "model") } };
@@ -30,7 +31,7 @@ describe.skipIf(missing("openssl")).each(["https", "socks5"])("behind a proxy of
     await bot.start({ env });
     for (const platform of platforms) await bot.ask(platform, "hello", "From afar");
     const sockets = ["discord", "slack", "feishu", "dingtalk", "wecom"].map((name) => `${name}-socket`);
-    for (const name of ["model", "telegram", "discord", "slack", ...sockets])
+    for (const name of ["model", "telegram", "discord", "slack", "wechat", ...sockets])
       expect(proxy.asked).toContain(`${name}.far.test`);
     expect(await bot.stop()).toBe(0);
 

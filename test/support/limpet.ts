@@ -56,6 +56,7 @@ export async function startLimpet({ platforms = [], script = [], model, config =
     merge({ model: model.settings, channels, dashboard: { port: 0 } }, withoutSearch(config)),
     Object.assign({}, ...platforms.map((platform) => platform.env), env),
   );
+  for (const platform of platforms) platform.furnish?.(home.root);
   const bot = {
     home,
     model,

@@ -3,8 +3,9 @@ import { renderUnicodeCompact } from "uqr";
 import type { Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import type { App } from "../../app/feature.ts";
-import { choose, enter, tell } from "../../console/dialog.ts";
+import { agrees, choose, enter, tell } from "../../console/dialog.ts";
 import { harmless } from "../../console/output.ts";
+import { passiveHost } from "../../gateway/channels.ts";
 import { checkCredentials } from "../doctor/checks.ts";
 import { say } from "../messages.ts";
 import { credentialsOf, saveChannel } from "./save.ts";
@@ -30,25 +31,40 @@ export async function chooseChannels(app: App): Promise<void> {
 }
 
 /** Returns whether it saved credentials. They are saved at once, since they cannot be had again. */
-async function scanForChannel({ settings }: App, name: string): Promise<boolean> {
-  const { title, scan } = manifests[name] as Manifest;
+async function scanForChannel(app: App, name: string): Promise<boolean> {
+  const { settings } = app;
+  const { title, scan, isScanOnly } = manifests[name] as Manifest;
   if (!scan) return false;
   const ways = { scan: say.byScanning({ title }), type: say.byTyping() };
-  if ((await choose(say.askHowToConnect({ title }), ways)) === "type") return false;
-  const show = (url: string) => log.message(harmless(say.scanOrOpen({ code: renderUnicodeCompact(url), url })));
-  const scanned = await scan(settings.config.channels[name] ?? {}, show, new AbortController().signal).catch(
+  const isWanted = isScanOnly
+    ? await agrees(say.askShowCode())
+    : (await choose(say.askHowToConnect({ title }), ways)) === "scan";
+  if (!isWanted) return false;
+  function show(url: string): void {
+    const code = renderUnicodeCompact(url);
+    log.message(harmless(isScanOnly ? say.scanWith({ code, title }) : say.scanOrOpen({ code, url })));
+  }
+  const own = settings.config.channels[name];
+  const scanning = { ...passiveHost(name, app), show, enter, choose };
+  const scanned = await scan(own ?? {}, scanning, new AbortController().signal).catch(
     ({ message }: Error) => void log.error(harmless(message)),
   );
   if (!scanned) return false;
-  saveChannel(settings, name, scanned.credentials);
+  const { credentials, owner } = scanned;
   settings.change(Object.entries(scanned.settings ?? {}).map(([key, value]) => [["channels", name, key], value]));
+  if (owner && !own?.owners.includes(owner)) settings.append(["channels", name, "owners"], owner);
+  saveChannel(settings, name, credentials);
+  if (owner) log.success(harmless(say.paired({ name, owner })));
   return true;
 }
 
 async function setUpChannel(app: App, name: string): Promise<void> {
-  const { title, setupSteps, credentials } = manifests[name] as Manifest;
+  const { title, setupSteps, credentials, isScanOnly } = manifests[name] as Manifest;
+  const showSteps = () => log.info(setupSteps.map((step, at) => `${at + 1}. ${step}`).join("\n"));
+  if (isScanOnly) showSteps();
   const isScanned = await scanForChannel(app, name);
-  if (!isScanned) log.info(setupSteps.map((step, at) => `${at + 1}. ${step}`).join("\n"));
+  if (isScanOnly) return void (isScanned && tell(app.settings, await checkCredentials(app, name)));
+  if (!isScanned) showSteps();
   const values = credentialsOf(app.settings, name);
   for (let next = isScanned ? "check" : "enter"; next !== "save"; ) {
     if (next === "skip") return;

@@ -66,6 +66,10 @@ export const counterparts: Record<string, Counterpart> = {
   },
   // What both call WhatsApp is a linked device, and not the business channel.
   whatsappweb: { openclaw: { names: ["whatsapp"], keys: {} }, hermes: { names: ["whatsapp"], keys: {} } },
+  wechat: {
+    openclaw: { names: ["openclaw-weixin"], keys: { token: ["token"], api_url: ["baseUrl"], cdn_url: ["cdnBaseUrl"] } },
+    hermes: { names: ["weixin"], keys: { token: ["WEIXIN_TOKEN", "token"], api_url: ["WEIXIN_BASE_URL", "base_url"] } },
+  },
   // Both reach signal-cli by HTTP, so neither has a socket.
   signal: {
     openclaw: { keys: { account: ["account"] } },
@@ -133,11 +137,12 @@ export const channelsSetUpBy = (rival: Rival, variables: Record<string, string>)
     .flatMap(({ names }) => names.slice(0, 1))
     .filter((name) => settingsOf(rival, name, () => undefined).variables.some((variable) => variables[variable]));
 
-/** Ids come as `42`, `tg:42`, `telegram:group:-42`, `user:U1`, `uuid:…` or `<@42>`. */
+/** Ids come as `42`, `tg:42`, `telegram:group:-42`, `user:U1`, `uuid:…` or `<@42>`, and on WhatsApp as `+42` or `42@s.whatsapp.net`. */
 export const bareId = (id: string, theirs: string): string =>
   id
     .replace(new RegExp(`^((${theirs.replace(/[^\w-]/g, "")}|tg|user|uuid|chat|channel|group):)+`, "i"), "")
-    .replace(/^<@!?(\w+)>$/, "$1");
+    .replace(/^<@!?(\w+)>$/, "$1")
+    .replace(theirs === "whatsapp" ? /^\+|@s\.whatsapp\.net$/g : /^$/, "");
 
 /** A rival's place, in Limpet's words. */
 export const placeIn = (rival: Rival, { channel, chat, thread }: Address): Address => ({

@@ -42,6 +42,7 @@ export async function startBase({ name, personId, route, connect }) {
         headers: request.headers,
         fields,
         bytes: body.length,
+        response,
       });
       if (!(answer instanceof Response)) return sendJson(response, answer);
       response
@@ -67,7 +68,7 @@ export async function startBase({ name, personId, route, connect }) {
   });
 
   const platform = {
-    ...{ name, url, owner, guest, stranger, addPerson, refused, sockets: sockets.clients },
+    ...{ name, url, server, owner, guest, stranger, addPerson, refused, sockets: sockets.clients },
     messages: [],
     /** Each HTTP request, as `METHOD /path`. */
     calls: [],

@@ -1,8 +1,17 @@
 import { manifests } from "../../../../channels/table.ts";
 import { bareId, channelNamed, channelsSetUpBy, isVariable, settingsOf } from "../channels.ts";
-import { at, entriesAt, fieldsOf, listAt, textAt, textsAt } from "../loose.ts";
+import { at, entriesAt, type Fields, fieldsOf, listAt, textAt, textsAt } from "../loose.ts";
 import type { OldChannel } from "../old-home.ts";
 import type { Claw } from "./config.ts";
+
+const WECHAT = "openclaw-weixin";
+
+/** Tencent's plugin keeps each login in a file of its own, and lists the latest last. */
+function weChatLogin({ source }: Claw): Fields {
+  const id = textsAt({ ids: source.json(`${WECHAT}/accounts.json`) }, "ids").at(-1);
+  const login = fieldsOf(id && source.json(`${WECHAT}/accounts/${id}.json`));
+  return login.userId ? { ...login, allowFrom: [login.userId] } : login;
+}
 
 export function readChannels(claw: Claw): OldChannel[] {
   const { source, config } = claw;
@@ -17,7 +26,11 @@ export function readChannels(claw: Claw): OldChannel[] {
     if (!account) return source.leave(`Channel ${name}`, "It is bound to another agent.") ?? [];
     for (const [other] of accounts.filter(([id]) => id !== account))
       source.leave(`Account ${other} on ${name}`, "A Limpet profile has one bot on a channel.");
-    const settings = { ...fieldsOf(section), ...fieldsOf(accounts.find(([id]) => id === account)?.[1]) };
+    const settings = {
+      ...fieldsOf(section),
+      ...fieldsOf(accounts.find(([id]) => id === account)?.[1]),
+      ...(name === WECHAT && weChatLogin(claw)),
+    };
     if (at(section, "enabled") === false || settings.enabled === false)
       return source.leave(`Channel ${name}`, "It was turned off.") ?? [];
     return readChannel(claw, name, account, settings);
