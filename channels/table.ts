@@ -3,6 +3,7 @@ import { dingtalk } from "./dingtalk/manifest.ts";
 import { discord } from "./discord/manifest.ts";
 import { email } from "./email/manifest.ts";
 import { feishu } from "./feishu/manifest.ts";
+import { matrix } from "./matrix/manifest.ts";
 import { signal } from "./signal/manifest.ts";
 import { slack } from "./slack/manifest.ts";
 import { telegram } from "./telegram/manifest.ts";
@@ -19,6 +20,7 @@ export const manifests: Record<string, Manifest> = {
   email,
   whatsapp,
   signal,
+  matrix,
   dingtalk,
   feishu,
   wecom,

@@ -50,7 +50,9 @@ export class People {
   }
 
   /** Undefined for a stranger, and for a guest in a group that is private to its owners. */
-  originOf(channel: string, { chat, thread, parentChat, direct, sender }: Inbound): Origin | undefined {
+  originOf(channel: string, message: Inbound): Origin | undefined {
+    const { chat, thread, parentChat, sender } = message;
+    const direct = message.direct && !this.isShared(channel, chat);
     const role = this.roleOf(channel, sender.id);
     if (!role) return undefined;
     const audience = direct
@@ -70,7 +72,8 @@ export class People {
   /** Whether it has lost nothing: neither that role, nor the owners' trust in its chat. */
   isStillAllowed(origin: Origin): boolean {
     if (!this.hasRole(origin)) return false;
-    return origin.direct || !isPrivate(origin.audience) || this.isPrivateAt(origin);
+    const isDirect = origin.direct && !this.isShared(origin.channel, origin.chat);
+    return isDirect || !isPrivate(origin.audience) || this.isPrivateAt(origin);
   }
 
   /** Whether none but owners, or a group that they trust, read there now. */
@@ -83,8 +86,13 @@ export class People {
     if (chat !== sender) this.state.set(`direct ${channel}:${chat}`, sender);
   }
 
-  forgetDirectChat(channel: string, chat: string): void {
-    this.state.set(`direct ${channel}:${chat}`, undefined);
+  /** It is a group from now on, for what was begun there earlier too. */
+  rememberSharing(channel: string, chat: string): void {
+    this.state.set(`shared ${channel}:${chat}`, "yes");
+  }
+
+  private isShared(channel: string, chat: string): boolean {
+    return this.state.get(`shared ${channel}:${chat}`) !== undefined;
   }
 
   /** A thread that is a chat of its own, as on Discord, has the audience of the chat around it. */
@@ -145,7 +153,7 @@ export class People {
 
   private audienceAt({ channel, chat }: Address): Audience {
     const person = this.state.get(`direct ${channel}:${chat}`) ?? chat;
-    if (this.roleOf(channel, person)) return this.audienceOfPerson(channel, person);
+    if (this.roleOf(channel, person) && !this.isShared(channel, chat)) return this.audienceOfPerson(channel, person);
     return this.audienceOfGroup(channel, chat, this.state.get(`parent ${channel}:${chat}`));
   }
 

@@ -254,7 +254,7 @@ export function passiveHost(name: string, { settings, store, log, people, pairin
     importExtra: (extra) => importExtra(settings.home, extra),
     connected: () => undefined,
     chatMoved: () => undefined,
-    chatShared: (chat) => people.forgetDirectChat(name, chat),
+    chatShared: (chat) => people.rememberSharing(name, chat),
     chatNamed: (chat, title) => store.db.withoutSync(() => people.names.remember({ channel: name, chat }, title)),
     warn: (problem) => log.warn(`${name}: ${problem}`),
   };

@@ -10,6 +10,7 @@ import { startDingTalk } from "../support/platforms/dingtalk.ts";
 import { startDiscord } from "../support/platforms/discord.ts";
 import { noMailServers, startEmail } from "../support/platforms/email.ts";
 import { startFeishu } from "../support/platforms/feishu.ts";
+import { noSynapse, startMatrix } from "../support/platforms/matrix.ts";
 import { startSignal } from "../support/platforms/signal.ts";
 import { startSlack } from "../support/platforms/slack.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
@@ -250,13 +251,14 @@ describe("with flags", () => {
     expect((await limpet(home, ["chat", "-q", "hi"])).stdout).toBe("ok\n");
   });
 
-  test.skipIf(noMailServers())("every channel in the table is checked and saved from its variables", async () => {
+  test.skipIf(noMailServers() || noSynapse())("every channel in the table is checked and saved from its variables", async () => {
     const starts = [
       startTelegram,
       startDiscord,
       startSlack,
       startWhatsApp,
       startSignal,
+      startMatrix,
       startDingTalk,
       startFeishu,
       startWeCom,

@@ -101,6 +101,53 @@ test("OpenClaw's WeChat login comes over, and its WhatsApp jobs go to a device t
   expect(job("bins").spec.deliver).toEqual(["whatsappweb:15550100"]);
 });
 
+const [ANN, ROOM, SERVER] = ["@ann:example.org", "!abc:example.org:8448", "https://matrix.example.org"];
+test.each([
+  [
+    "hermes",
+    {
+      "config.yaml": "",
+      ".env": `HOMESERVER=${SERVER} ACCESS_TOKEN=made-up-1 ALLOWED_USERS=${ANN} FREE_RESPONSE_ROOMS=${ROOM}`.replace(
+        / ?(\w+=)/g,
+        "\nMATRIX_$1",
+      ),
+      "cron/jobs.json": {
+        jobs: [
+          { name: "bins", prompt: "Bins?", schedule: { kind: "interval", minutes: 60 }, deliver: `matrix:${ROOM}` },
+        ],
+      },
+    },
+  ],
+  [
+    "openclaw",
+    {
+      "openclaw.json": {
+        channels: {
+          matrix: {
+            homeserver: SERVER,
+            accessToken: "made-up-1",
+            dm: { allowFrom: [ANN] },
+            groups: { [ROOM]: { requireMention: false } },
+          },
+        },
+      },
+      "cron/jobs.json": [
+        {
+          name: "bins",
+          schedule: { everyMs: 60_000 },
+          payload: { message: "Bins?" },
+          delivery: { channel: "matrix", to: `room:${ROOM}` },
+        },
+      ],
+    },
+  ],
+])("%s's Matrix comes over, with the colons in its ids", async (rival, files) => {
+  const { channels, job } = await take(rival, files);
+  const chats = { [ROOM]: { require_mention: false } };
+  expect(channels.matrix).toMatchObject({ homeserver: SERVER, token: "made-up-1", owners: [ANN], chats });
+  expect(job("bins").spec.deliver).toEqual(["matrix:!abc%3Aexample.org%3A8448"]);
+});
+
 const UUID = "123e4567-e89b-12d3-a456-426614174000";
 test.each([
   [

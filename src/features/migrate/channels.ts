@@ -75,6 +75,13 @@ export const counterparts: Record<string, Counterpart> = {
     openclaw: { keys: { account: ["account"] } },
     hermes: { keys: { account: ["SIGNAL_ACCOUNT", "account"] } },
   },
+  matrix: {
+    account: /^@[^\s:]+:\S+$/,
+    openclaw: {
+      keys: { homeserver: ["homeserver", "MATRIX_HOMESERVER"], token: ["accessToken", "MATRIX_ACCESS_TOKEN"] },
+    },
+    hermes: { keys: { homeserver: ["MATRIX_HOMESERVER", "homeserver"], token: ["MATRIX_ACCESS_TOKEN", "token"] } },
+  },
   dingtalk: {
     openclaw: {
       names: ["dingtalk", "dingtalk-connector"],
@@ -140,7 +147,7 @@ export const channelsSetUpBy = (rival: Rival, variables: Record<string, string>)
 /** Ids come as `42`, `tg:42`, `telegram:group:-42`, `user:U1`, `uuid:…` or `<@42>`, and on WhatsApp as `+42` or `42@s.whatsapp.net`. */
 export const bareId = (id: string, theirs: string): string =>
   id
-    .replace(new RegExp(`^((${theirs.replace(/[^\w-]/g, "")}|tg|user|uuid|chat|channel|group):)+`, "i"), "")
+    .replace(new RegExp(`^((${theirs.replace(/[^\w-]/g, "")}|tg|user|uuid|chat|channel|group|room):)+`, "i"), "")
     .replace(/^<@!?(\w+)>$/, "$1")
     .replace(theirs === "whatsapp" ? /^\+|@s\.whatsapp\.net$/g : /^$/, "");
 
@@ -153,6 +160,8 @@ export const placeIn = (rival: Rival, { channel, chat, thread }: Address): Addre
 
 /** `to` is a chat, perhaps with a thread after it. */
 export function addressIn(rival: Rival, channel: string, to: string, thread?: string): string {
-  const [, chat = "", topic] = /^(.*?)(?::(?:topic:)?([^:]*\d))?$/s.exec(bareId(to, channel)) ?? [];
+  // A Matrix id ends in its server, which may end in a port.
+  const form = channel === "matrix" ? /^(.*?)(?::(\$.*))?$/s : /^(.*?)(?::(?:topic:)?([^:]*\d))?$/s;
+  const [, chat = "", topic] = form.exec(bareId(to, channel)) ?? [];
   return formatAddress(placeIn(rival, { channel, chat, thread: thread ?? topic }));
 }

@@ -3,8 +3,7 @@ import { at, entriesAt, type Fields, fieldsOf, textAt, textsAt } from "../loose.
 import type { OldChannel } from "../old-home.ts";
 import { type Hermes, isOff, isOn } from "./config.ts";
 
-const SIGN_OF_PLATFORM =
-  /^(?!GATEWAY_)([A-Z_]+?)(?:_GROUP)?_(BOT_TOKEN|ALLOWED_USERS|HOME_(CHANNEL|ROOM))$|^(MATRIX)_ACCESS_TOKEN$/;
+const SIGN_OF_PLATFORM = /^(?!GATEWAY_)([A-Z_]+?)(?:_GROUP)?_(BOT_TOKEN|ALLOWED_USERS|HOME_(CHANNEL|ROOM))$/;
 
 const idsIn = (...lists: (string | undefined)[]): string[] =>
   lists.flatMap((list) => list?.split(",") ?? []).flatMap((id) => id.trim() || []);
@@ -24,10 +23,7 @@ export const homeChatOf = (hermes: Hermes, name: string): string | undefined =>
 export const platformsOf = ({ config, variables }: Hermes): string[] => [
   ...new Set([
     ...[...entriesAt(config, "platforms"), ...entriesAt(config, "gateway.platforms")].map(([name]) => name),
-    ...Object.keys(variables).flatMap((name) => {
-      const sign = SIGN_OF_PLATFORM.exec(name);
-      return (sign?.[1] ?? sign?.[4])?.toLowerCase() ?? [];
-    }),
+    ...Object.keys(variables).flatMap((name) => SIGN_OF_PLATFORM.exec(name)?.[1]?.toLowerCase() ?? []),
     ...channelsSetUpBy("hermes", variables),
   ]),
 ];
@@ -67,7 +63,8 @@ export function readChannels(hermes: Hermes): OldChannel[] {
       paired,
       unprompted: idsIn(
         own("FREE_RESPONSE_CHANNELS"),
-        ...textsAt(section, "free_response_channels", "free_response_chats"),
+        own("FREE_RESPONSE_ROOMS"),
+        ...textsAt(section, "free_response_channels", "free_response_chats", "free_response_rooms"),
       ),
     };
   });

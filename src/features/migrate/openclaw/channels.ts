@@ -78,6 +78,7 @@ function readChannel(claw: Claw, name: string, account: string, settings: unknow
     ...entriesAt(settings, "groups"),
     ...entriesAt(settings, "channels"),
     ...entriesAt(settings, "guilds"),
+    ...entriesAt(settings, "rooms"),
   ];
   const inGroups = idsOf([
     ...textsAt(settings, "groupAllowFrom"),
@@ -104,7 +105,7 @@ function readChannel(claw: Claw, name: string, account: string, settings: unknow
     allowed: isClosed ? [] : [...listed, ...(policy === "open" ? ["*"] : [])],
     paired: policy === "pairing" && !isClosed ? idsOf(paired) : [],
     unprompted: chats
-      .filter(([id, chat]) => /^(-?\d+|[CG][A-Z\d]+|oc_\w+)$/.test(id) && at(chat, "requireMention") === false)
+      .filter(([id, chat]) => /^(-?\d+|[CG][A-Z\d]+|oc_\w+|![^\s%]+)$/.test(id) && at(chat, "requireMention") === false)
       .map(([id]) => id),
   };
 }

@@ -1,0 +1,119 @@
+import * as z from "zod";
+import { type Content, itemLine, textContent, unreadable } from "../content.ts";
+import type { Inbound, Quote } from "../contract.ts";
+import { kindOf } from "../media.ts";
+import type { RoomEvent } from "./api.ts";
+import type { Room } from "./rooms.ts";
+
+/** Anyone in a room can send any JSON, so a part that is malformed counts as absent. */
+const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
+const eventId = maybe(z.string().regex(/^\$\S{1,254}$/));
+
+const messageContent = z.object({
+  msgtype: z.string(),
+  body: z.string(),
+  formatted_body: maybe(z.string()),
+  filename: maybe(z.string()),
+  // It becomes a path that is asked for with the bot's token.
+  url: maybe(z.string().regex(/^mxc:\/\/[\w[][\w.:[\]-]*\/[\w-]+$/)),
+  geo_uri: maybe(z.string()),
+  info: maybe(z.object({ mimetype: maybe(z.string()), size: maybe(z.number()) })),
+  "m.mentions": maybe(z.object({ user_ids: maybe(z.array(z.string())) })),
+  "org.matrix.msc3245.voice": maybe(z.object({})),
+});
+type MessageContent = z.output<typeof messageContent>;
+
+const relation = z
+  .object({
+    rel_type: maybe(z.string()),
+    event_id: eventId,
+    is_falling_back: maybe(z.boolean()),
+    "m.in_reply_to": maybe(z.object({ event_id: eventId })),
+  })
+  .catch({});
+
+/** The ids of the events that this one replaces, has as its thread's root, and replies to. */
+export function relationsOf({ content }: RoomEvent): { replaces?: string; thread?: string; quotes?: string } {
+  const { rel_type, event_id, is_falling_back, "m.in_reply_to": reply } = relation.parse(content["m.relates_to"]);
+  if (rel_type === "m.replace") return { replaces: event_id };
+  const thread = rel_type === "m.thread" ? event_id : undefined;
+  // In a thread, a reply may be there only for apps that know no threads.
+  return { thread, quotes: thread && is_falling_back ? undefined : reply?.event_id };
+}
+
+/** Older apps begin a reply with what it quotes, which is not the sender's own text. */
+const QUOTED_LINES = /^> (?:\* )?<@.*\n(?:>.*\n)*\n?/;
+
+function contentOf(message: MessageContent): Content {
+  const { msgtype, filename, url, info } = message;
+  const body = message.body.replace(QUOTED_LINES, "");
+  if (["m.text", "m.emote", "m.notice"].includes(msgtype)) return textContent(body);
+  if (msgtype === "m.location") return textContent(itemLine("Location", body, message.geo_uri));
+  if (!url) return unreadable(msgtype);
+  const kind = message["org.matrix.msc3245.voice"] ? "voice" : kindOf(info?.mimetype);
+  const media = [{ kind, name: filename ?? body, mime: info?.mimetype, bytes: info?.size, ref: url } as const];
+  return { text: filename && filename !== body ? body : "", media };
+}
+
+/** As it reads after its last edit. */
+export function quoteOf(event: RoomEvent, room: Room): Quote | undefined {
+  const edited = event.unsigned?.["m.relations"]?.["m.replace"]?.content?.["m.new_content"];
+  const message = messageContent.safeParse(edited ?? event.content).data;
+  if (!message) return undefined;
+  const { text, media } = contentOf(message);
+  const { event_id: id, sender } = event;
+  return {
+    id,
+    text,
+    attachments: media,
+    senderId: sender,
+    senderName: room.nameOf(sender),
+    fromBot: sender === room.me,
+  };
+}
+
+/** Apps put a mention in the text as a name, an id or a Markdown link. */
+function withoutMention(text: string, room: Room): string {
+  const [id, name] = [room.me, room.nameOf(room.me)];
+  const links = [id, encodeURIComponent(id)].map((each) => `[${name}](https://matrix.to/#/${each})`);
+  const lead = [...links, id, `@${name}`, name].find(
+    (each) => text.startsWith(each) && /^($|[\s:,])/.test(text.slice(each.length)),
+  );
+  return lead ? text.slice(lead.length).replace(/^[:,]?\s*/, "") : text;
+}
+
+function mentions({ "m.mentions": listed, formatted_body = "" }: MessageContent, text: string, id: string): boolean {
+  if (listed?.user_ids?.includes(id) || text.split(/[:,]?(?:\s|$)/).includes(id)) return true;
+  const ownHtml = formatted_body.split("</mx-reply>").at(-1) ?? "";
+  return !listed && [id, encodeURIComponent(id)].some((each) => ownHtml.includes(`matrix.to/#/${each}"`));
+}
+
+/** `original` is the message that `event` edits, or else `event` itself. */
+export function parseMessage(
+  event: RoomEvent,
+  original: RoomEvent,
+  room: Room,
+  quoted?: RoomEvent,
+): Inbound | undefined {
+  const isEdit = original !== event;
+  const message = messageContent.safeParse(isEdit ? event.content["m.new_content"] : event.content).data;
+  // Matrix marks no account as a bot. Bots send notices, which must never be answered.
+  if (!message || message.msgtype === "m.notice") return undefined;
+  const { text, media } = contentOf(message);
+  const replyTo = quoted && quoteOf(quoted, room);
+  const direct = room.peer === event.sender;
+  const isMentioned = mentions(message, text, room.me);
+  return {
+    id: event.event_id,
+    chat: room.id,
+    thread: relationsOf(original).thread,
+    direct,
+    sender: { id: event.sender, name: room.nameOf(event.sender) },
+    text: isMentioned ? withoutMention(text, room) : text,
+    addressed: direct || isMentioned || replyTo?.fromBot || /^\/\w+(\s|$)/.test(text),
+    sentAtMs: event.origin_server_ts,
+    attachments: media,
+    replyTo,
+    editOf: isEdit ? original.event_id : undefined,
+  };
+}

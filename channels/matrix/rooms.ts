@@ -1,0 +1,132 @@
+import { ChannelError, type Host } from "../contract.ts";
+import { ifRefused } from "../http.ts";
+import { type MatrixApi, path, type RoomEvent } from "./api.ts";
+import { say } from "./messages.ts";
+
+/** What a room's state events add up to. */
+export class Room {
+  /** Everyone who was ever a member or invited. */
+  readonly #members = new Map<string, RoomEvent["content"]>();
+  #isOpen = false;
+  isEncrypted = false;
+  creator?: string;
+
+  constructor(
+    readonly id: string,
+    readonly me: string,
+  ) {}
+
+  apply(events: RoomEvent[]): this {
+    for (const { type, state_key, sender, content } of events) {
+      if (type === "m.room.member" && state_key) this.#members.set(state_key, content);
+      if (state_key !== "") continue;
+      if (type === "m.room.create") this.creator = sender;
+      if (type === "m.room.encryption") this.isEncrypted = true;
+      if (type === "m.room.join_rules" && content.join_rule !== "invite") this.#isOpen = true;
+      if (type === "m.room.history_visibility" && content.history_visibility === "world_readable") this.#isOpen = true;
+    }
+    return this;
+  }
+
+  /** A room that is still being made has no peer yet, and is not shared either. */
+  get isShared(): boolean {
+    return this.#isOpen || this.#members.size > 2;
+  }
+
+  /** The other person, if nobody else can read here or ever could. An app's own mark of a direct chat promises neither. */
+  get peer(): string | undefined {
+    if (this.isShared) return undefined;
+    return [...this.#members.keys()].find((id) => id !== this.me);
+  }
+
+  has(person: string): boolean {
+    return ["join", "invite"].includes(this.#members.get(person)?.membership as string);
+  }
+
+  nameOf(person: string): string {
+    const name = this.#members.get(person)?.displayname;
+    return (typeof name === "string" && name) || person;
+  }
+}
+
+/** The bot's rooms, and which of them is each person's direct chat. */
+export class Rooms {
+  /** Kept only while a sync tells of every change. */
+  #followed?: Map<string, Promise<Room>>;
+  readonly #opening = new Map<string, Promise<string>>();
+
+  constructor(
+    private readonly api: MatrixApi,
+    private readonly host: Host,
+  ) {}
+
+  async whileFollowing(work: () => Promise<void>): Promise<void> {
+    this.#followed = new Map();
+    await work().finally(() => (this.#followed = undefined));
+  }
+
+  get(id: string, signal: AbortSignal): Promise<Room> {
+    const room = this.#followed?.get(id) ?? this.#load(id, signal);
+    this.#followed?.set(id, room);
+    room.catch(() => this.forget(id));
+    return room;
+  }
+
+  forget(id: string): void {
+    this.#followed?.delete(id);
+  }
+
+  /** Someone has written in a direct room, so what is meant for them goes there from now on. */
+  noteDirect(person: string, id: string): void {
+    const { state } = this.host;
+    if (state.get(`peer:${id}`) !== person) state.set(`peer:${id}`, person);
+    if (state.get(`direct:${person}`) !== id) state.set(`direct:${person}`, id);
+  }
+
+  /** Tells the gateway, once, if a direct room has stopped being one. */
+  noticeSharing({ id, isShared }: Room): boolean {
+    if (!isShared || !this.host.state.get(`peer:${id}`)) return false;
+    this.host.chatShared(id);
+    this.host.state.set(`peer:${id}`, undefined);
+    return true;
+  }
+
+  /** Before a send, which may come ahead of the sync. At the next try the gateway knows who reads there. */
+  async requireSameReaders(id: string, signal: AbortSignal): Promise<void> {
+    if (this.host.state.get(`peer:${id}`) && this.noticeSharing(await this.get(id, signal)))
+      throw new ChannelError("transient", say.noLongerDirect());
+  }
+
+  /** An unencrypted room of the two alone. If there is none, one is made and the person invited. */
+  directWith(person: string, signal: AbortSignal): Promise<string> {
+    const opening = this.#opening.get(person) ?? this.#open(person, signal).finally(() => this.#opening.delete(person));
+    this.#opening.set(person, opening);
+    return opening;
+  }
+
+  async #open(person: string, signal: AbortSignal): Promise<string> {
+    const last = this.host.state.get(`direct:${person}`);
+    const room = last ? await this.get(last, signal).catch(ifRefused(() => undefined)) : undefined;
+    // A server that encrypts the bot's own rooms would do so with the next one too.
+    const isReadable = !room?.isEncrypted || room.creator === room.me;
+    if (room?.peer === person && room.has(person) && room.has(room.me) && isReadable) return room.id;
+    // Only the bot may invite, or switch encryption on.
+    const wanted = {
+      preset: "private_chat",
+      is_direct: true,
+      invite: [person],
+      power_level_content_override: { invite: 100 },
+    };
+    const { room_id } = await this.api.call<{ room_id: string }>("POST", path`createRoom`, wanted, signal);
+    this.noteDirect(person, room_id);
+    // A sync may have seen it half made.
+    this.forget(room_id);
+    if ((await this.get(room_id, signal)).isEncrypted) this.host.warn(say.alwaysEncrypted());
+    return room_id;
+  }
+
+  async #load(id: string, signal: AbortSignal): Promise<Room> {
+    const room = new Room(id, await this.api.me(signal));
+    return room.apply(await this.api.get<RoomEvent[]>(path`rooms/${id}/state`, signal));
+  }
+}

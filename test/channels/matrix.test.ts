@@ -1,0 +1,183 @@
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { renderMatrix } from "../../channels/matrix/format.ts";
+import { noSynapse, populate, readMatrixHtml, startMatrix } from "../support/platforms/matrix.ts";
+import { startSynapse } from "../support/synapse.ts";
+import { channelContract, failureOf, openChannel } from "./contract.ts";
+import { markdownProperties } from "./markdown-property.ts";
+
+const within = (text) => (Buffer.byteLength(text) <= 16_000 ? text : expect.unreachable("too long"));
+markdownProperties(renderMatrix, (markup) => readMatrixHtml(within(markup)), within);
+
+const ENCRYPTED = { initial_state: [{ type: "m.room.encryption", content: { algorithm: "m.megolm.v1.aes-sha2" } }] };
+
+describe.skipIf(noSynapse())("on Synapse", () => {
+  let world;
+  beforeAll(async () => {
+    world = await populate(await startSynapse());
+  });
+  afterAll(() => world?.synapse.close());
+
+  channelContract(() => startMatrix(world), { ping: /^(?!.*"m\.mentions":\{\})/ });
+
+  async function start() {
+    const platform = await startMatrix(world);
+    onTestFinished(platform.close);
+    const opened = await openChannel(platform);
+    await opened.listen();
+    /** The texts handed over, once the channel has read all that happened so far. */
+    async function texts() {
+      for (const step of ["messages", "invitations"]) {
+        const text = `mark ${step} ${opened.host.received.length}`;
+        await platform.say({ text });
+        await opened.heard(text);
+      }
+      return opened.host.received.map(({ text }) => text).filter((text) => !text.startsWith("mark "));
+    }
+    const restart = async () => {
+      const next = await openChannel(platform, { host: opened.host });
+      await next.listen();
+    };
+    return { ...opened, ...platform, texts, restart };
+  }
+
+  describe("rooms", () => {
+    test("a guest's invitation is accepted, with what was said since, and a stranger's once they are known", async () => {
+      const { bot, guest, stranger, host, say, heard, texts, stop, restart } = await start();
+      await stop();
+      const [chat, strangers] = [await guest.createRoom([]), await stranger.createRoom([bot], { is_direct: true })];
+      await say({ text: "before", from: guest, chat });
+      await guest.call("POST", `/rooms/${chat}/invite`, { user_id: bot.id });
+      await say({ text: "after", from: guest, chat });
+      await restart();
+      expect(await heard("after")).toMatchObject({ chat, direct: true, sender: { name: "Gus" } });
+      expect(await texts()).toEqual(["after"]);
+      expect(await bot.rooms()).not.toContain(strangers);
+      host.knows = () => true;
+      await texts();
+      expect(await bot.rooms()).toContain(strangers);
+    });
+
+    test("an encrypted room is told once, and given a room that the bot can read", async () => {
+      const { bot, guest, messages, say, heard, texts, stop, restart } = await start();
+      const secret = await guest.createRoom([bot], ENCRYPTED);
+      await expect.poll(() => messages).toMatchObject([{ chat: secret, text: expect.stringContaining("encrypted") }]);
+      await stop();
+      await guest.send(secret, { algorithm: "m.megolm.v1.aes-sha2", ciphertext: "AAAA" }, "m.room.encrypted");
+      await restart();
+      const [, chat] = /matrix\.to\/#\/(\S+),/.exec(messages[0].text);
+      await guest.join(chat);
+      await say({ text: "readable", from: guest, chat });
+      expect(await heard("readable")).toMatchObject({ direct: true });
+      expect([await texts(), messages.length]).toEqual([["readable"], 1]);
+    });
+
+    test("a room of two that anyone may join is no direct chat", async () => {
+      const { bot, owner, say, heard } = await start();
+      const chat = await owner.createRoom([bot], { preset: "public_chat" });
+      await say({ text: "in the open", chat });
+      expect(await heard("in the open")).toMatchObject({ direct: false, addressed: false });
+    });
+
+    test("a room that nobody else is in yet is not taken for a shared one", async () => {
+      const { bot, guest, host, send } = await start();
+      const chat = await bot.createRoom([]);
+      host.state.set(`peer:${chat}`, guest.id);
+      host.chatShared = () => expect.unreachable("it is not shared");
+      expect(await send({ chat }, "a report")).toHaveLength(1);
+    });
+
+    test("an outage longer than a sync holds is read whole, and nothing from before the first start", async () => {
+      await world.owner.send(world.direct, { msgtype: "m.text", body: "long ago" });
+      const { say, texts, stop, restart } = await start();
+      await stop();
+      const missed = Array.from({ length: 105 }, (_, index) => `missed ${index}`);
+      for (const text of missed) await say({ text });
+      await restart();
+      expect(await texts()).toEqual(missed);
+    });
+  });
+
+  describe("messages", () => {
+    test("an edit keeps its thread, and only its author can make one", async () => {
+      const { platform, owner, guest, group, say, heard, texts, channel, signal } = await start();
+      const { id, thread } = await say({ ...(await platform.startThread()), text: "teh plan" });
+      const edit = (body) => ({
+        ...{ msgtype: "m.text", body: `* ${body}`, "m.new_content": { msgtype: "m.text", body } },
+        "m.relates_to": { rel_type: "m.replace", event_id: id },
+      });
+      await guest.send(group, edit("not mine"));
+      await owner.send(group, edit("the plan"));
+      const edited = await heard("the plan");
+      expect(edited).toMatchObject({ editOf: id, thread, replyTo: undefined });
+      expect(await channel.threadStart(edited, signal)).toMatchObject({ text: "a topic", senderName: "Ann" });
+      expect(await texts()).toEqual(["a topic", "teh plan", "the plan"]);
+    });
+
+    test("older apps' mentions and quotes are understood, and malformed parts block nothing", async () => {
+      const { bot, owner, group, host, heard } = await start();
+      const pill = `<a href="https://matrix.to/#/${bot.id}">Limpet</a>`;
+      for (const content of [
+        { body: "Limpet: pill", formatted_body: `${pill}: pill` },
+        { body: `${bot.id}: typed`, "m.mentions": {} },
+        { body: `> <${bot.id}> quoted\n> more\n\nown words`, formatted_body: `<mx-reply>${pill}</mx-reply>own words` },
+        { body: "odd", "m.mentions": {}, info: 7, "m.relates_to": { "m.in_reply_to": { event_id: ".." } } },
+        { msgtype: "m.file", body: "a.txt", url: "mxc://../.." },
+        { msgtype: "m.audio", body: "v.ogg", url: "mxc://limpet.test/abc", "org.matrix.msc3245.voice": {} },
+        { body: "Limpets cling" },
+      ])
+        await owner.send(group, { msgtype: "m.text", ...content });
+      await heard("cling");
+      expect(host.received).toMatchObject([
+        { text: "pill", addressed: true },
+        { text: "typed", addressed: true },
+        { text: "own words", addressed: false },
+        { text: "odd", replyTo: undefined },
+        { text: expect.stringContaining("cannot be read"), attachments: [] },
+        { text: "", attachments: [{ kind: "voice", name: "v.ogg" }] },
+        { text: "Limpets cling", addressed: false },
+      ]);
+    });
+
+    test("a repeated send shows once, and takes the place of a preview whose receipt was lost", async () => {
+      const { channel, message, messages, group: chat, say, heard, signal } = await start();
+      const send = (text) => channel.send({ chat }, message(text, { slot: "one", key: text }), signal);
+      const id = await send("prev");
+      expect([await send("prev"), await send("whole")]).toEqual([id, id]);
+      expect(messages).toMatchObject([{ text: "whole", edits: 1 }]);
+      await say({ text: "why?", chat, replyTo: id });
+      expect((await heard("why?")).replyTo.text).toBe("whole");
+
+      await world.owner.call("PUT", `/rooms/${chat}/redact/${id}/1`, {});
+      expect(await failureOf(channel.edit({ chat }, id, message("more"), signal))).toMatchObject({
+        failure: "permanent",
+      });
+      expect(await send("more")).not.toBe(id);
+    });
+
+    test("the largest edit fits an event", async () => {
+      const { channel, message, send, messages, group: chat, signal } = await start();
+      const [id] = await send({ chat }, "short");
+      await channel.edit({ chat }, id, message('"'.repeat(20_000)), signal);
+      expect(messages[0].text.length).toBeGreaterThan(7000);
+    });
+  });
+
+  test("the check names a homeserver that is no address, and a token that is the owner's own", async () => {
+    const platform = await startMatrix(world);
+    onTestFinished(platform.close);
+    const check = async (env) => {
+      const { channel, signal } = await openChannel(
+        { ...platform, settings: { owners: [platform.owner.id] } },
+        { env },
+      );
+      return channel.check(signal);
+    };
+    expect(await check({})).toEqual([{ ok: true, text: expect.stringContaining(platform.bot.id) }]);
+    expect(await check({ MATRIX_HOMESERVER: "127.0.0.1" })).toMatchObject([
+      { ok: false, text: expect.stringContaining("full address") },
+    ]);
+    expect(await check({ MATRIX_TOKEN: await platform.owner.logIn() })).toMatchObject([
+      { ok: false, text: expect.stringContaining("own account") },
+    ]);
+  });
+});
