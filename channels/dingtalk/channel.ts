@@ -5,7 +5,7 @@ import { unlessUnreadable } from "../findings.ts";
 import { ifRefused, requestFile } from "../http.ts";
 import { backslashed, commonMark } from "../markdown/commonmark.ts";
 import { renderChunks } from "../markdown/index.ts";
-import { RecentMap } from "../recent.ts";
+import { recentIds } from "../recent.ts";
 import { retrying } from "../retry.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { watchGaps } from "../socket/gaps.ts";
@@ -54,7 +54,15 @@ export function openDingTalk(settings: DingTalkSettings, host: Host): Channel {
   const api = new DingTalkApi(settings);
   /** By chat. Whoever has one can write as the bot, so they are not stored. */
   const webhooks = new Map<string, { url: string; expiresMs: number }>();
-  const questions = new RecentMap<Question>(REMEMBERED_QUESTIONS);
+  /** Stored, since a turn outlives a restart. */
+  const asked = recentIds(host.state, "questions", REMEMBERED_QUESTIONS);
+  const questionOf = (id: string): Question | undefined =>
+    JSON.parse(host.state.get(`question:${id}`) ?? "null") ?? undefined;
+
+  function remember(id: string, question: Question): void {
+    for (const old of asked.add(id)) host.state.set(`question:${old}`, undefined);
+    host.state.set(`question:${id}`, JSON.stringify(question));
+  }
 
   function store(message: RobotMessage): void {
     if (String(message.errorCode) === OUT_OF_QUOTA) {
@@ -68,8 +76,7 @@ export function openDingTalk(settings: DingTalkSettings, host: Host): Channel {
     if (!host.knows(inbound.sender.id)) return;
     webhooks.set(inbound.chat, { url: message.sessionWebhook, expiresMs: message.sessionWebhookExpiredTime });
     const asker = inbound.direct ? undefined : { staffId: message.senderStaffId, name: inbound.sender.name };
-    if (!questions.has(inbound.id))
-      questions.set(inbound.id, { conversationId: message.conversationId, asker, ticks: 0 });
+    if (!questionOf(inbound.id)) remember(inbound.id, { conversationId: message.conversationId, asker, ticks: 0 });
   }
 
   async function react(action: string, openMsgId: string, question: Question, signal: AbortSignal): Promise<void> {
@@ -111,7 +118,7 @@ export function openDingTalk(settings: DingTalkSettings, host: Host): Channel {
         const lead = name ? `@${name}\n\n` : "";
         return isText ? { content: lead + chunk.plain } : { title: previewOf(chunk.plain), text: lead + chunk.markup };
       };
-      const { staffId, name } = questions.get(replyTo)?.asker ?? {};
+      const { staffId, name } = questionOf(replyTo)?.asker ?? {};
       const shownName = name && !isText ? markdown.escape(name) : name;
       // Only a webhook can mention someone.
       const byApi = () => push(chat, msgKey, contentFor(shownName), signal);
@@ -127,12 +134,14 @@ export function openDingTalk(settings: DingTalkSettings, host: Host): Channel {
 
     // Calls count against a monthly quota, so a quick answer gets no sign.
     async showTyping(_place, id, signal) {
-      const question = questions.get(id);
-      if (question && ++question.ticks === 2) await react("reply", id, question, signal);
+      const question = questionOf(id);
+      if (!question || question.ticks >= 2) return;
+      remember(id, { ...question, ticks: question.ticks + 1 });
+      if (question.ticks === 1) await react("reply", id, question, signal);
     },
 
     async hideTyping(_place, id, signal) {
-      const question = questions.get(id);
+      const question = questionOf(id);
       if (question && question.ticks >= 2) await retrying(signal, () => react("recall", id, question, signal));
     },
 

@@ -123,6 +123,18 @@ describe("answering", () => {
     expect([first.text, late.text]).toEqual([`@${platform.owner.id}\nAsk @all`, "@Ann\nLate"]);
   });
 
+  test("after a restart an answer still names who asked, and the reaction is still taken away", async () => {
+    const { platform, channel, host, heard, signal } = await openListening();
+    const { id, chat } = platform.say({ text: "hello", chat: platform.group, mention: true });
+    await heard("hello");
+    for (const _ of [1, 2]) await channel.showTyping({ chat }, id, signal);
+    expect(platform.reactions.size).toBe(1);
+    const next = await openChannel(platform, { host });
+    await next.channel.hideTyping({ chat }, id, signal);
+    await next.send({ chat }, "Late", { kind: "reply", replyTo: id });
+    expect([platform.reactions.size, platform.messages[0].text]).toEqual([0, "@Ann\nLate"]);
+  });
+
   test.each([
     ["```py\nif a:\n    b()\n```", "if a:\n    b()"],
     ["Use `<b>`", "Use <b>"],

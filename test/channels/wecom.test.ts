@@ -160,6 +160,18 @@ describe("sending", () => {
     expect(platform.messages).toMatchObject([{ text: answer ?? "✓" }]);
   });
 
+  test("a sign that WeCom would cut off says that work goes on, and the answer follows", async () => {
+    const { platform, channel, id, place, send, signal } = await openGreeted();
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    for (const _ of [1, 2]) await channel.showTyping(place, id, signal);
+    vi.advanceTimersByTime(5 * 60_000);
+    vi.useRealTimers();
+    await expect.poll(() => platform.openStreams.size).toBe(0);
+    await send(place, "Done", { replyTo: id });
+    expect(platform.messages).toMatchObject([{ text: "Still working on it…" }, { text: "Done" }]);
+  });
+
   test("a rate limit is transient, and a chat that never wrote is explained", async () => {
     const { platform, place, send } = await openGreeted();
     platform.failSends(1, { status: 429 });

@@ -136,8 +136,9 @@ export async function startFeishu() {
       if (fields.action === "begin")
         return { device_code: "d1", verification_uri_complete: `${platform.url}/page?user_code=AB`, interval: 0.02 };
       demand(fields.action === "poll" && fields.device_code === "d1", "bad poll");
-      if (platform.scanned !== "lark") throw new Refusal(400, { error: platform.scanned ?? "authorization_pending" });
-      return { client_id: APP_ID, client_secret: APP_SECRET, user_info: { tenant_brand: "lark" } };
+      if (!["feishu", "lark"].includes(platform.scanned))
+        throw new Refusal(400, { error: platform.scanned ?? "authorization_pending" });
+      return { client_id: APP_ID, client_secret: APP_SECRET, user_info: { tenant_brand: platform.scanned } };
     }
     if (call === "POST /callback/ws/endpoint") {
       if (fields.AppID !== APP_ID || fields.AppSecret !== APP_SECRET)
@@ -285,7 +286,7 @@ export async function startFeishu() {
       "contact:user.base:readonly",
     ],
     published: true,
-    /** What came of the QR code: `lark` for an app made there, or an error. */
+    /** What came of the QR code: `feishu` or `lark` for an app made there, or an error. */
     scanned: undefined,
     /** If set, the answer to a request for a connection. */
     endpoint: undefined,
