@@ -251,33 +251,36 @@ describe("with flags", () => {
     expect((await limpet(home, ["chat", "-q", "hi"])).stdout).toBe("ok\n");
   });
 
-  test.skipIf(noMailServers() || noSynapse())("every channel in the table is checked and saved from its variables", async () => {
-    const starts = [
-      startTelegram,
-      startDiscord,
-      startSlack,
-      startWhatsApp,
-      startSignal,
-      startMatrix,
-      startDingTalk,
-      startFeishu,
-      startWeCom,
-      startWeChat,
-      startWhatsAppWeb,
-      startEmail,
-    ];
-    const platforms = await Promise.all(starts.map((start) => start()));
-    expect(platforms.map(({ name }) => name).sort()).toEqual(Object.keys(manifests).sort());
-    const { home, model } = await newHome(platforms);
-    const channels = Object.fromEntries(platforms.map(({ name, settings }) => [name, settings]));
-    writeHome({ model: model.settings, channels }, {}, home.root);
-    for (const platform of platforms) platform.furnish?.(home.root);
-    const env = Object.assign({}, ...platforms.map((platform) => platform.env));
-    const { status, stdout } = await limpet(home, ["setup", "--yes"], { env });
-    expect(status, stdout).toBe(0);
-    for (const { name } of platforms) expect(stdout).toMatch(new RegExp(`^ok +${name} `, "m"));
-    expect(settingsOf(home).channelsOn).toEqual(Object.keys(manifests));
-  });
+  test.skipIf(noMailServers() || noSynapse())(
+    "every channel in the table is checked and saved from its variables",
+    async () => {
+      const starts = [
+        startTelegram,
+        startDiscord,
+        startSlack,
+        startWhatsApp,
+        startSignal,
+        startMatrix,
+        startDingTalk,
+        startFeishu,
+        startWeCom,
+        startWeChat,
+        startWhatsAppWeb,
+        startEmail,
+      ];
+      const platforms = await Promise.all(starts.map((start) => start()));
+      expect(platforms.map(({ name }) => name).sort()).toEqual(Object.keys(manifests).sort());
+      const { home, model } = await newHome(platforms);
+      const channels = Object.fromEntries(platforms.map(({ name, settings }) => [name, settings]));
+      writeHome({ model: model.settings, channels }, {}, home.root);
+      for (const platform of platforms) platform.furnish?.(home.root);
+      const env = Object.assign({}, ...platforms.map((platform) => platform.env));
+      const { status, stdout } = await limpet(home, ["setup", "--yes"], { env });
+      expect(status, stdout).toBe(0);
+      for (const { name } of platforms) expect(stdout).toMatch(new RegExp(`^ok +${name} `, "m"));
+      expect(settingsOf(home).channelsOn).toEqual(Object.keys(manifests));
+    },
+  );
 
   test("--import comes before the rest", async () => {
     const { home, model } = await newHome();
