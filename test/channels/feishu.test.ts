@@ -188,7 +188,7 @@ describe("connecting", () => {
   test("a QR code that is scanned in Feishu makes a new app there", async () => {
     const { platform, manifest, signal } = await openOn(startFeishu);
     const scan = (url) => Object.assign(platform, { scanned: url.includes("createOnly=true") ? "feishu" : "wrong" });
-    expect(await manifest.scan(platform.settings, scan, signal)).toEqual({
+    expect(await manifest.scan(platform.settings, { show: scan }, signal)).toEqual({
       credentials: { app_id: platform.env.FEISHU_APP_ID, app_secret: platform.env.FEISHU_APP_SECRET },
       settings: { domain: "feishu" },
     });
