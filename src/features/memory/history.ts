@@ -3,8 +3,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
-import { keepStart } from "../../base/text.ts";
 import type { Text } from "../../base/messages.ts";
+import { keepStart } from "../../base/text.ts";
 import { dayOf, formatTime } from "../../base/time.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Logged } from "../../store/entries.ts";

@@ -12,7 +12,7 @@ const ROWS_PER_TERM = 500;
 /** So few that narrowing them down further is not worth another pass. */
 const FEW_ROWS = 8;
 const ROWS_SCANNED = 5000;
-const ROWS_PER_DATE = 5000;
+const ROWS_PER_DATE = 2000;
 
 /** The passages that hold a word of a query, or fall on its date. */
 export interface Match {
@@ -27,7 +27,7 @@ interface Term extends Match {
   share: number;
 }
 
-/** The audience's passages that hold each term. A common one is also looked for on the `dates`. */
+/** The audience's passages that hold each term. A common one is also looked for on the first of the `dates`. */
 export async function matchTerms(db: Database, words: string[], dates: Match[], audience: Audience): Promise<Match[]> {
   const newest = async (
     expression: string,
@@ -67,7 +67,7 @@ export async function matchTerms(db: Database, words: string[], dates: Match[], 
     if (ids.length < FEW_ROWS) break;
   }
 
-  for (const date of dates)
+  for (const date of dates.slice(0, 1))
     for (const { phrase, ids } of common)
       for (const id of await newest(phrase, ROWS_PER_TERM, Infinity, Math.max(...date.ids))) ids.add(id);
   return terms;

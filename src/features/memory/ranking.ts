@@ -8,7 +8,7 @@ import { fold } from "./terms.ts";
 
 /** So many of the best matches count towards their sessions' scores, and so many of those are read. */
 const MATCHES = 500;
-const CANDIDATES = 60;
+const CANDIDATES = 30;
 /** What has less than this share of the best match's words, lent ones included, is noise. */
 const WEAKEST_SHARE = 0.2;
 const LENT = { byQuestion: 0.7, byPrevious: 0.35, byOthers: 0.3 };
@@ -27,6 +27,8 @@ export interface Clues {
   /** The nearest in meaning first. */
   recalled: Recollection[];
   leftOut: Set<number>;
+  /** How many matches are wanted, if more than fill one result. */
+  limit?: number;
 }
 
 export interface Found extends Recollection {
@@ -51,7 +53,9 @@ export function rank(clues: Clues, passages: Passages, audience: Audience): Foun
       (id) => sessions.get(id) ?? id,
     ).slice(0, LEADING_SESSIONS);
   const meant = clues.recalled.flatMap(({ passage }) => (passage && !clues.leftOut.has(passage.id) ? passage.id : []));
-  const candidates = [...new Set([...leaders(matches), ...matches.slice(0, CANDIDATES), ...meant])];
+  const candidates = [
+    ...new Set([...leaders(matches), ...matches.slice(0, Math.max(CANDIDATES, clues.limit ?? 0)), ...meant]),
+  ];
   const talk = new Talk(passages, audience, candidates, clues.leftOut);
 
   const byWords = bestFirst(scoreInContext(clues, talk, scoreSessions(clues.words, sessions)));

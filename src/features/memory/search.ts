@@ -25,6 +25,7 @@ export interface Query {
   text: string;
   audience: Audience;
   signal: AbortSignal;
+  limit?: number;
   /** The session that asks. Its turn in progress, which holds the question, is left out. */
   sessionId?: string;
   /** How long to wait for history that is not indexed yet. By default, until it is. */
@@ -59,7 +60,7 @@ export class Search {
   }
 
   /** What matches by itself, each with the messages beside it. `complete` is false while history is still to be indexed. */
-  async find(query: Query & { limit?: number }): Promise<{ hits: Hit[]; complete: boolean }> {
+  async find(query: Query): Promise<{ hits: Hit[]; complete: boolean }> {
     const { found, terms, complete } = await this.rank(query);
     const hits: Hit[] = [];
     for (const each of found.filter(({ isMatch }) => isMatch).slice(0, query.limit ?? 8)) {
@@ -89,7 +90,11 @@ export class Search {
     ]);
     signal.throwIfAborted();
     const leftOut = passages.ofLastTurn(query.sessionId);
-    return { found: rank({ text, words, dates, recalled, leftOut }, passages, audience), terms, complete };
+    return {
+      found: rank({ text, words, dates, recalled, leftOut, limit: query.limit }, passages, audience),
+      terms,
+      complete,
+    };
   }
 
   private readDates(text: string): { spans: Span[]; words: string } {

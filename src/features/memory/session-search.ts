@@ -8,6 +8,7 @@ import instructions from "./session-search.md";
 
 const RESULT_CHARS = 5000;
 const SUMMARISED_CHARS = 4 * RESULT_CHARS;
+const SUMMARISED_MATCHES = 100;
 const INDEX_TIMEOUT_MS = 3000;
 
 export function sessionSearchTool({ settings, store, agent }: App, search: Search) {
@@ -31,16 +32,18 @@ export function sessionSearchTool({ settings, store, agent }: App, search: Searc
     async run({ query }, run) {
       const { origin, signal, sessionId } = run;
       const { audience } = origin;
+      const hasSummariser = settings.config.auxiliary.session_search !== undefined;
       const { found, terms, complete } = await search.rank({
         text: query,
         audience,
         signal,
         sessionId,
+        limit: hasSummariser ? SUMMARISED_MATCHES : undefined,
         indexTimeoutMs: INDEX_TIMEOUT_MS,
       });
       const fill = (chars: number): Promise<Digest> =>
         digest(found, terms, chars, store.sessions, settings.config.timezone);
-      const most = await fill(settings.config.auxiliary.session_search ? SUMMARISED_CHARS : RESULT_CHARS);
+      const most = await fill(hasSummariser ? SUMMARISED_CHARS : RESULT_CHARS);
       const { text, outside } =
         most.text.length > RESULT_CHARS ? ((await summarise(most, query, run)) ?? (await fill(RESULT_CHARS))) : most;
       const caveat = complete ? "" : "\n[Some history is still being indexed, so this may not be all.]";
