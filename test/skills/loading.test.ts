@@ -106,13 +106,13 @@ test("missing requirements are marked", () => {
     met: claw({ requires: { bins: ["sh"], anyBins: ["absent-1", "sh"], env: ["TEA_KEY"] } }),
     unmet: claw({ requires: { bins: ["absent-1"], env: ["NO_KEY"], config: ["channels.telegram"] } }),
     waived: claw({ always: true, os: ["win32"], requires: { bins: ["absent-1"] } }),
-    hermes: "platforms: [linux, macos]\nmetadata:\n  hermes:\n    requires_toolsets: [web, browser]\n",
+    hermes: "platforms: [linux, macos]\nmetadata:\n  hermes:\n    requires_toolsets: [web, spotify]\n",
     spare: "metadata:\n  hermes:\n    fallback_for_toolsets: [web]\n",
     manual: "disable-model-invocation: true\n",
   };
   for (const [name, more] of Object.entries(cases)) putSkill(home.ownSkills, name, skillText(name, "X", "Go.", more));
   expect(index().filter((line) => line.endsWith(": X"))).toEqual([
-    "- hermes (unavailable, needs the tool browser): X",
+    "- hermes (unavailable, needs the tool spotify): X",
     "- met: X",
     "- unmet (unavailable, needs absent-1, NO_KEY, the setting channels.telegram): X",
     "- waived (unavailable, needs win32): X",

@@ -20,7 +20,7 @@ const FUSION_OFFSET = 30;
 /** So many sessions get a place before any gets a second, if they match equally. */
 const LEADING_SESSIONS = 10;
 
-export interface Clues {
+interface Clues {
   text: string;
   words: Match[];
   dates: Match[];

@@ -19,7 +19,7 @@ const TIMEOUT_MS = 30_000;
 const DEEPEST_FOLDER = 5;
 const SHOWN = 10;
 
-export interface Offer {
+interface Offer {
   name: string;
   description: string;
   tags: string[];
