@@ -5,6 +5,8 @@ import { type Path, YamlFile } from "./yaml.ts";
 
 const COMMENT = /(?<=^|\s)#.*/gm;
 const LABELLED = /([\w-]+)(["']?(?:: +|=))((?:Bearer |Basic )?[^\s,}]+|["'][^"']*["'])/g;
+/** How `terminal.credentials` and each of its lists of hosts begin. */
+const HOSTS_START = /^(\{|\[([a-z\d-]+\.)+[a-z]+(:\d+)?\]?)$/;
 
 /** `config.yaml` with each secret that is written out replaced by a reference, and the variables that it then needs. */
 export function liftSecrets(file: string, source: string): { yaml: string; variables: Record<string, string> } {
@@ -34,5 +36,5 @@ export function liftSecrets(file: string, source: string): { yaml: string; varia
 /** A key that was commented out may still be valid. */
 const blankSecrets = (comment: string): string =>
   comment.replace(LABELLED, (whole, label: string, separator: string, value: string) =>
-    holdsSecret(label, value) && !value.includes("${") ? `${label}${separator}...` : whole,
+    holdsSecret(label, value) && !value.includes("${") && !HOSTS_START.test(value) ? `${label}${separator}...` : whole,
   );

@@ -20,7 +20,7 @@ async function doctor(home, args = [], env = {}) {
 
 test("a sound home passes, running or not, and advice is no failure", async () => {
   const mcp_servers = { peer: { command: process.execPath, args: [resolve("test/mcp/peer.mjs")] } };
-  const config = { ...local, mcp_servers, limts: {} };
+  const config = { ...local, mcp_servers, memroy: {} };
   const bot = await startLimpet({ platforms: [await startTelegram()], config, start: false });
   chmodSync(bot.home.config, 0o600);
   const { status, findings, failed } = await doctor(bot.home);
@@ -28,7 +28,7 @@ test("a sound home passes, running or not, and advice is no failure", async () =
   expect([...new Set(findings.map(({ area }) => area))].join(" ")).toBe(
     "settings secrets database gateway model telegram sandbox browser mcp proxy",
   );
-  expect(findings[0].fix).toContain("limits");
+  expect(findings[0].fix).toContain("memory");
   await bot.start();
   const { stdout } = await bot.run("doctor");
   expect(stdout).toMatch(new RegExp(`ok +gateway +Running as process ${bot.gateway.child.pid}.*All is well`, "s"));
