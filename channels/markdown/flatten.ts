@@ -13,7 +13,7 @@ const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">
 const SAFE_URL = /^(https?:\/\/|mailto:)[^\s\p{Cc}]+$/iu;
 const LANGUAGE = /^[\w+#.-]{0,24}$/;
 
-const decode = (text: string): string => text.replace(/&[a-z]+;/g, (entity) => ENTITIES[entity] ?? entity);
+export const decode = (text: string): string => text.replace(/&[a-z]+;/g, (entity) => ENTITIES[entity] ?? entity);
 const has = (marks: Mark[], kind: Mark["kind"]): boolean => marks.some((mark) => mark.kind === kind);
 
 /** Leaves out what platforms cannot nest: a mark in itself, bold in a heading, code in a link. */

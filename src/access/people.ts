@@ -124,7 +124,11 @@ export class People {
     const { channel, chat } = address;
     if (channel === origin.channel && chat === origin.chat) return { address, audience: this.audienceAt(address) };
     if (!may.writeToOtherChats(origin)) throw new UserError(say.guestSendsElsewhere());
-    if (LOCAL_CHANNELS.includes(channel)) return { address: { channel, chat: chat || "local" }, audience: "private" };
+    if (LOCAL_CHANNELS.includes(channel)) {
+      if (address.thread || !["", "local"].includes(chat))
+        throw new UserError(say.badAddress({ text, platform: channel, example: `${channel}:local` }));
+      return { address: { channel, chat: "local" }, audience: "private" };
+    }
     const manifest = Object.hasOwn(manifests, channel) ? manifests[channel] : undefined;
     const on = this.settings.channelsOn;
     if (!manifest || !on.includes(channel)) {

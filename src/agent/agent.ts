@@ -244,7 +244,7 @@ export class Agent {
       allowance: () => this.budget.allowance(account),
       onUsage: (model, usage) => this.budget.record(account, model, usage),
       onEvent: (event) => {
-        if (event.kind === "text") run?.spec.onEvent?.(event);
+        if (event.kind !== "fallback") run?.spec.onEvent?.(event);
         else if (run?.kind === "chat" && may.hearOfTrouble(run.origin)) run.announce(event.notice);
         else this.services.outbox.notifyOwner(event.notice);
       },

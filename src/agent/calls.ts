@@ -174,6 +174,6 @@ function usageOf(tool: Tool, run: ActiveRun): string {
 }
 
 /** The start of the first text argument: enough to tell what is running. */
-function detailOf(args: Record<string, unknown>): string {
+export function detailOf(args: Record<string, unknown>): string {
   return shorten(Object.values(args).find((value) => typeof value === "string") ?? "", DETAIL_CHARS);
 }

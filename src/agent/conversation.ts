@@ -113,6 +113,7 @@ export class Conversation {
         this.started.add(entry.callId);
         break;
       case "attached":
+      case "unanswered":
         break;
       case "compaction":
         this.summary = entry.summary;

@@ -136,7 +136,7 @@ export class Loop {
       .join("\n");
     run.signal.throwIfAborted();
     store.db.withoutSync(() => {
-      const { speaker, images } = input;
+      const { speaker, images, files } = input;
       conversation.append({
         type: "user",
         text,
@@ -144,6 +144,7 @@ export class Loop {
         speaker,
         byGuest: !isOwner(run.origin) || undefined,
         images,
+        files: files?.map(settings.secrets.mask),
         steers: !isStart || undefined,
         briefed: changes.briefed,
       });

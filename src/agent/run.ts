@@ -40,6 +40,8 @@ export interface Input {
   /** Context that goes before the words. */
   notes?: string[];
   images?: Image[];
+  /** The names of the files that came with it. */
+  files?: string[];
   outside?: boolean;
   /** Runs in the transaction that logs the turn. */
   onLogged?(): void;
@@ -54,7 +56,9 @@ export interface Words {
 export type RunEvent =
   | { kind: "text"; text: string }
   | { kind: "tool"; step: number; name: string; detail: string }
-  | { kind: "compacting" };
+  | { kind: "compacting" }
+  /** The model has failed, and is asked again after a wait that its reader would notice. */
+  | { kind: "waiting"; waitMs: number; cause: string };
 
 /** Who asks and at whose cost: all that a single question to a model needs. */
 export interface Caller {

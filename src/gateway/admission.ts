@@ -1,6 +1,6 @@
 import { formatAddress } from "../../channels/address.ts";
 import { isOwner } from "../access/policy.ts";
-import { ConfigError } from "../base/errors.ts";
+import { ConfigError, UserError } from "../base/errors.ts";
 import type { Message } from "../base/messages.ts";
 import { isRecent } from "../base/time.ts";
 import type { Received } from "../store/inbox.ts";
@@ -40,7 +40,7 @@ export class Admission {
 
     const command = this.commandOf(message);
     const ownLane = laneOf(origin, settings.config);
-    const lane = command && !command.queued ? expressLane(ownLane) : ownLane;
+    const lane = this.laneFor(origin, command);
     return store.db.transaction(() => {
       store.inbox.noteVersion(channel, message);
       const refusal = this.refusalOf(message, origin, lane, command);
@@ -51,6 +51,18 @@ export class Admission {
       store.inbox.add(lane, message, origin);
       return lane;
     });
+  }
+
+  /** Throws what an owner's message would be refused with. */
+  vet(message: Received, origin: Origin): void {
+    const command = this.commandOf(message);
+    const refusal = this.refusalOf(message, origin, this.laneFor(origin, command), command);
+    if (refusal) throw new UserError(refusal);
+  }
+
+  private laneFor(origin: Origin, command: ChatCommand | undefined): string {
+    const own = laneOf(origin, this.core.settings.config);
+    return command && !command.queued ? expressLane(own) : own;
   }
 
   private pair(channel: string, message: Received): boolean {

@@ -36,13 +36,19 @@ export interface Piece {
 
 /** Keeps the words of any script, emoji and the extension, and nothing that a path or a shell would read. */
 export function safeName(name: string): string {
-  const safe = name
-    .normalize()
-    .replace(/[^\p{L}\p{M}\p{N}\p{So}\p{Emoji_Modifier}\p{Join_Control}._・-]+/gu, "_")
-    .replace(/\.{2,}/g, ".")
-    .replace(/^[._-]+/, "");
-  const extension = /\.\w{1,10}$/.exec(safe)?.[0] ?? "";
-  const stem = safe.slice(0, safe.length - extension.length);
+  return fitName(
+    name
+      .normalize()
+      .replace(/[^\p{L}\p{M}\p{N}\p{So}\p{Emoji_Modifier}\p{Join_Control}._・-]+/gu, "_")
+      .replace(/\.{2,}/g, ".")
+      .replace(/^[._-]+/, ""),
+  );
+}
+
+/** Cuts a name to what a file system takes, and keeps its extension. */
+export function fitName(name: string): string {
+  const extension = /(?<=.)\.\w{1,10}$/.exec(name)?.[0] ?? "";
+  const stem = name.slice(0, name.length - extension.length);
   const { read } = new TextEncoder().encodeInto(stem, new Uint8Array(NAME_BYTES - extension.length));
   return (stem.slice(0, read) || "file") + extension;
 }

@@ -85,6 +85,7 @@ export class Composer {
     for (const refusal of refusals) run.announce(refusal);
     const said = pieces.flatMap((piece) => piece.said || []).join("\n");
     const images = pieces.flatMap((piece) => piece.image ?? []);
+    const files = spoken.flatMap(({ message }) => message.attachments ?? []).map(({ name }) => name);
     const name = JSON.stringify(message.sender.name.replace(/[[\]]/g, "").slice(0, 60).toWellFormed());
     const recalled = await Promise.all(extensions.all.flatMap((each) => each.turnNotes?.(said, run) ?? []));
     return {
@@ -93,6 +94,7 @@ export class Composer {
       speaker: `${name} (${origin.role})`,
       notes: [...woken.notes, ...recalled.flat(), ...pieces.flatMap((piece) => piece.note ?? [])],
       images: images.length > 0 ? images : undefined,
+      files: files.length > 0 ? files : undefined,
       outside: pieces.some((piece) => piece.outside),
       onLogged: () => {
         woken.onLogged();

@@ -8,6 +8,7 @@ import { UserError } from "../base/errors.ts";
 import { Sender } from "../outbox/sender.ts";
 import { failureText, isStorageFailure } from "../store/database.ts";
 import type { InboxItem, Received } from "../store/inbox.ts";
+import type { Origin } from "../store/origin.ts";
 import { Admission } from "./admission.ts";
 import { Approvals } from "./approvals.ts";
 import { Channels } from "./channels.ts";
@@ -32,6 +33,16 @@ import { type Handled, Turns } from "./turns.ts";
 const ALIASES: Record<string, string> = { start: "help" };
 
 export type LocalMessage = Pick<Received, "text" | "attachments" | "headless"> & { id?: string };
+
+const fromOwner = ({ id = randomUUID(), ...content }: LocalMessage): Received => ({
+  ...content,
+  id,
+  chat: "local",
+  direct: true,
+  addressed: true,
+  sender: { id: "owner", name: "Owner" },
+  sentAtMs: Date.now(),
+});
 
 /** channel → admission → inbox → queue → turn or command → outbox → sender → channel */
 export class Gateway {
@@ -128,20 +139,26 @@ export class Gateway {
     const leave = this.channels.local.get(channel)?.join(client) ?? (() => undefined);
     this.core.store.outbox.unblock(address);
     void this.sender.wake(address);
-    const send = ({ id = randomUUID(), ...content }: LocalMessage): void => {
-      const message = {
-        ...content,
-        id,
-        chat: "local",
-        direct: true,
-        addressed: true,
-        sender: { id: "owner", name: "Owner" },
-        sentAtMs: Date.now(),
-      };
+    const send = (content: LocalMessage): void => {
+      const message = fromOwner(content);
       if (!this.receive(channel, message))
-        void this.sender.wake(address).then(() => client({ type: "done", id, end: "failed" }));
+        void this.sender.wake(address).then(() => client({ type: "done", id: message.id, end: "failed" }));
     };
     return { say: send, leave };
+  }
+
+  /** Throws what a message would be refused with, for a client that can hand it back to its writer. */
+  vet(channel: string, content: LocalMessage): void {
+    const message = fromOwner(content);
+    const origin = this.core.people.originOf(channel, message);
+    if (!origin) return;
+    this.admission.vet(message, origin);
+    if (!this.commandOf(message)) this.refuseMisspelling(message, origin);
+  }
+
+  private refuseMisspelling({ text, forwarded, attachments }: Received, origin: Origin): void {
+    if (!forwarded && !attachments?.length)
+      refuseUnknownCommand(text, () => [...this.commands, ...shortcutsOf(this.core, origin)]);
   }
 
   /** A command wins over a shortcut of the same name. */
@@ -185,8 +202,7 @@ export class Gateway {
     const item = { ...stored, origin };
     const command = item.sessionId ? undefined : this.commandOf(item.message);
     if (command) return this.runCommand(command, item, signal);
-    if (!begun && !item.message.forwarded && !item.message.attachments?.length)
-      refuseUnknownCommand(item.message.text, () => [...this.commands, ...shortcutsOf(this.core, origin)]);
+    if (!begun) this.refuseMisspelling(item.message, origin);
     return this.turns.take(item, signal);
   }
 

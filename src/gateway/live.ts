@@ -1,11 +1,11 @@
 import type { Channel } from "../../channels/contract.ts";
 import type { RunEvent, Words } from "../agent/run.ts";
 import { withoutSilence } from "../agent/wording.ts";
-import type { Message, Text } from "../base/messages.ts";
+import { asDuration, type Message, type Text } from "../base/messages.ts";
 import { explainFailure } from "../store/database.ts";
 import { type InboxItem, replyTargetOf } from "../store/inbox.ts";
 import type { Core } from "./core.ts";
-import { LocalChannel } from "./local.ts";
+import { type Activity, LocalChannel } from "./local.ts";
 import { say } from "./messages.ts";
 
 const TYPING_EVERY_MS = 4000;
@@ -25,6 +25,8 @@ export class LiveView {
   private text = "";
   private progress: Text = "";
   hasSent = false;
+  /** The latest words that have not become a message. Those of a request that broke off stay until there are new ones. */
+  unfinished = "";
 
   constructor(
     private readonly core: Core,
@@ -41,6 +43,9 @@ export class LiveView {
 
   readonly show = (event: RunEvent): void => {
     const { channel, item } = this;
+    if (event.kind === "text") this.unfinished = event.text || this.unfinished;
+    else if (event.kind !== "waiting") this.unfinished = "";
+    if (channel instanceof LocalChannel) channel.activity = event.kind === "text" ? undefined : event;
     if (!channel?.edit || item.message.headless) return;
     if (this.core.settings.config.channels[item.origin.channel]?.streaming === false) return;
     const growth = channel instanceof LocalChannel ? 1 : 1 + (Date.now() - this.startedMs) / GAP_GROWS_EVERY_MS;
@@ -51,12 +56,12 @@ export class LiveView {
       if (this.text) this.previewTimer ??= setTimeout(() => this.draft("reply"), gapMs);
       return;
     }
-    this.closePreview();
+    if (event.kind !== "waiting") this.closePreview();
     if (channel instanceof LocalChannel) {
       channel.tell({ type: "activity", activity: event });
       return;
     }
-    this.progress = describe(event);
+    this.progress = describeActivity(event);
     const dueInMs = Math.max(this.startedMs + PROGRESS_AFTER_MS - Date.now(), PROGRESS_EVERY_MS, gapMs);
     this.progressTimer ??= setTimeout(() => this.draft("progress"), dueInMs);
   };
@@ -67,6 +72,7 @@ export class LiveView {
     const post = { to: this.item.origin, replyTo: replyTargetOf(this.item), sessionId };
     const markdown = withoutSilence(text);
     this.text = "";
+    this.unfinished = "";
     this.hasSent = true;
     if (!outbox.finishDraft(this.item, "reply", markdown)) outbox.post({ ...post, kind: "reply", markdown });
     if (files.length > 0) outbox.post({ ...post, kind: "message", markdown: "", files });
@@ -74,6 +80,7 @@ export class LiveView {
 
   close(): void {
     const { channel, item, signal } = this;
+    if (channel instanceof LocalChannel) channel.activity = undefined;
     clearInterval(this.typing);
     clearTimeout(this.previewTimer);
     clearTimeout(this.progressTimer);
@@ -102,7 +109,9 @@ export class LiveView {
   }
 }
 
-function describe(event: Exclude<RunEvent, { kind: "text" }>): Message {
+export function describeActivity(event: Activity): Message {
+  if (event.kind === "waiting")
+    return say.waitingForModel({ cause: event.cause, time: asDuration(Math.round(event.waitMs / 1000) * 1000) });
   if (event.kind === "compacting") return say.compacting();
   return say.working({ step: event.step, call: `${event.name} ${event.detail}`.trim() });
 }

@@ -17,6 +17,8 @@ import type { Outcome, RunEvent } from "../agent/run.ts";
 import { DAY_MS } from "../base/duration.ts";
 import { say } from "./messages.ts";
 
+export type Activity = Exclude<RunEvent, { kind: "text" }>;
+
 /** What a terminal or a dashboard is told. */
 export type ChatEvent =
   /** A new message, or new text for the one with this id. */
@@ -31,7 +33,7 @@ export type ChatEvent =
     }
   | { type: "removed"; id: string }
   | { type: "file"; id: string; name: string; kind: Attachment["kind"]; base64: string }
-  | { type: "activity"; activity: Exclude<RunEvent, { kind: "text" }> }
+  | { type: "activity"; activity: Activity }
   /** The message that the client sent as `id` has had all its answer. */
   | { type: "done"; id: string; end: Outcome["end"] };
 
@@ -40,6 +42,8 @@ export type ChatClient = (event: ChatEvent) => void;
 /** A channel whose far end is a client on this machine. Clients render Markdown themselves. */
 export class LocalChannel implements Channel {
   private readonly clients = new Set<ChatClient>();
+  /** What the running turn does while it writes nothing, for a client that joins late. */
+  activity?: Activity;
 
   constructor(private readonly name: string) {}
 

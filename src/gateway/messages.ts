@@ -14,6 +14,7 @@ export const say = defineMessages("gateway", {
   stopped: "Stopped.",
   shuttingDown: "Limpet is shutting down.",
   compacting: "Summarising the conversation so far…",
+  waitingForModel: "{cause} Trying again after {time}…",
   working: "Working, step {step}: `{call}`",
 
   attachmentRefused: "Could not take {name}: {problem}",

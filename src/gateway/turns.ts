@@ -13,6 +13,7 @@ import type { Core, TurnGuide } from "./core.ts";
 import { LiveView } from "./live.ts";
 import { say } from "./messages.ts";
 import { Slots } from "./slots.ts";
+import { recordUnanswered } from "./unanswered.ts";
 import { spokenToo } from "./voice.ts";
 
 const CRASHES_AT_MOST = 3;
@@ -26,6 +27,8 @@ export interface Handled {
 interface TurnOutcome extends Outcome {
   /** The chat has had part of the answer already. */
   sentEarly: boolean;
+  /** What the model was writing when the turn ended, if someone waited for it. */
+  unfinished?: string;
   /** The messages that it began with, and those that steered it. */
   items: InboxItem[];
 }
@@ -91,6 +94,7 @@ export class Turns {
       const accounts = items.flatMap(({ message: { wake } }) => (wake?.account ? fromStored(wake.account) : []));
       const words = isAnswered ? markdown : joined([...accounts, notice], "\n\n");
       const isSilent = isUnwanted || (isAnswered && !markdown && (sentEarly || isUnasked(items)));
+      if (!isAnswered) recordUnanswered(this.core, first, outcome, isSilent ? undefined : outcome.unfinished);
       if (isSilent) for (const kind of ["reply", "progress"] as const) outbox.finishDraft(first, kind, "");
       outbox.answer(items, isAnswered ? "reply" : "notice", isSilent ? undefined : words, sessionId);
       if (files?.length) outbox.post({ to: first.origin, kind: "message", markdown: "", files, sessionId });
@@ -143,7 +147,8 @@ export class Turns {
       })
       .finally(() => live.close());
     if (outcome.end === "shutdown") store.inbox.countAttempt(first.id, -1);
-    return { ...outcome, items, sentEarly: live.hasSent };
+    const isRead = !message.headless && (!isQuiet || isAwaited(items));
+    return { ...outcome, items, sentEarly: live.hasSent, unfinished: isRead ? live.unfinished : undefined };
   }
 
   /** An album, a paste that the client cut up, or the ends of tasks that come together, are one turn. */

@@ -83,7 +83,7 @@ export async function attempt(
     output: () => Math.max(estimateDraft(draft), written.tokens),
   };
   const usage = priced(draft.usage ?? {}, estimate, endpoint);
-  options.onUsage(endpoint.name, usage);
+  options.onUsage(endpoint.name, draft.end ? usage : { ...usage, isEstimate: true });
   options.signal.throwIfAborted();
   // Once the provider has ended the reply, nothing that happens to the connection matters.
   if (draft.end) return toReply(draft, usage, request, endpoint);

@@ -115,6 +115,12 @@ export class Models {
     return problemOf(mainEndpoint(this.settings))?.text;
   }
 
+  /** Why the main model did not answer when it was last asked, if that was its own failure. */
+  outage(): Message | undefined {
+    const { error } = this.outageOf(mainEndpoint(this.settings)) ?? {};
+    return error && DOWN.includes(error.failure) ? error.text : undefined;
+  }
+
   /** Throws, saying why, if a job should not be given this model. */
   async requireKnown(model: string | undefined, signal: AbortSignal): Promise<void> {
     const objection = model && (await objectionTo(this.settings, model, signal));

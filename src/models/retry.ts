@@ -14,6 +14,7 @@ import { estimateTokens } from "./tokens.ts";
 import type { CallOptions, ModelError, ModelRequest, Reply } from "./types.ts";
 import { windowOf } from "./window.ts";
 
+const TOLD_WAIT_MS = 3000;
 const BACKOFFS_MS = [250, 500, 1500, 4000];
 const EMPTY_RETRIES = 2;
 const LONGEST_WAIT_MS = 60_000;
@@ -90,6 +91,8 @@ export async function askModel(
     } else if (asking.mustSee || !omissions.tryAnother(fault, sent.messages)) {
       const waitMs = waitBeforeRetry(fault, retries++, asking.hasFallback);
       if (waitMs === undefined || Date.now() + waitMs >= deadlineMs) return fault;
+      if (waitMs >= TOLD_WAIT_MS)
+        options.onEvent?.({ kind: "waiting", waitMs, cause: String(fault.text.halves?.[0] ?? fault.text) });
       await pause(waitMs, signal);
     }
   }

@@ -48,7 +48,7 @@ export interface Usage {
   outputTokens: number;
   /** Undefined when the price is unknown. */
   usd?: number;
-  /** `usd` is a cautious guess. */
+  /** The price is a cautious guess, or the reply never ended and so its tokens were not reported. */
   isEstimate?: boolean;
 }
 
@@ -67,6 +67,7 @@ export interface Reply {
 export type ModelEvent =
   /** All the visible text so far. It starts over when a request is retried. */
   | { kind: "text"; text: string }
+  | { kind: "waiting"; waitMs: number; cause: string }
   /** Once per outage, not per request. */
   | { kind: "fallback"; notice: Text };
 

@@ -21,6 +21,8 @@ export interface UserEntry extends Omit<UserMessage, "role"> {
   /** The person's own words, without the notes that `text` has before them. */
   said: string;
   speaker?: string;
+  /** The names of the files that came with it. */
+  files?: string[];
   byGuest?: boolean;
   /** It arrived in the middle of a turn. */
   steers?: boolean;
@@ -62,6 +64,8 @@ export type Entry =
   | { type: "started"; callId: string }
   /** A file that a reply named, which counts as a call of the tool that sends files. */
   | { type: "attached"; tool: string; path: string; asker: Asker; outcome: CallOutcome }
+  /** What the person was told in place of an answer. The model does not see it. */
+  | { type: "unanswered"; notice: string }
   /** `summary` stands in for the entries before `keepFrom`. */
   | { type: "compaction"; summary: string; keepFrom: number }
   /** The messages from entry `from` on are taken back, by `/undo` or `/retry`. */

@@ -14,6 +14,8 @@ export interface Post {
   files?: Enclosure[];
   /** The session that wrote it. */
   sessionId?: string;
+  /** The job whose report it is. */
+  job?: string;
   /** It may hold outside text, and marks the sessions that it joins. */
   outside?: boolean;
   /** It has failed on its way to someone, and now looks for the owner. */
@@ -32,6 +34,7 @@ export interface OutboxRow {
   buttons: string | null;
   replyTo: string | null;
   sessionId: string | null;
+  job: string | null;
   outside: number;
   draftOf: number | null;
   version: number;
@@ -44,6 +47,7 @@ export interface OutboxRow {
   passedOn: number;
   isPrivate: number;
   error: string | null;
+  /** 1 if it was given up, and `DISMISSED` if an owner has let it go. */
   failed: number;
   createdMs: number;
 }
@@ -54,6 +58,7 @@ export interface Receipt {
   digest: string;
 }
 
+const DISMISSED = 2;
 const DUE = "shownVersion < version AND NOT failed";
 const DUE_HERE = `channel = :channel AND chat = :chat AND ${DUE}`;
 /** No wait is longer than a day, so a later time was written by a clock that was wrong. */
@@ -69,13 +74,23 @@ export class OutboxTable {
   constructor(private readonly db: Database) {}
 
   add(post: Post, draftOf?: number): number {
-    const { to, kind, markdown, replyTo, buttons, files = [], sessionId, outside, passedOn, isPrivate } = post;
+    const { to, kind, markdown, replyTo, buttons, files = [], sessionId, outside, passedOn, isPrivate, job } = post;
     return this.db.transaction(() => {
       const id = this.db.insert(
-        `INSERT INTO outbox (channel, chat, thread, kind, markdown, buttons, replyTo, sessionId, outside, passedOn, isPrivate, draftOf, createdMs)
-         VALUES (?, ?, ?, ?, ?, ?, ?, coalesce(?, (SELECT sessionId FROM inbox WHERE id = ?)), ?, ?, ?, ?, ?)`,
+        `INSERT INTO outbox (channel, chat, thread, kind, markdown, buttons, replyTo, sessionId, outside, passedOn, isPrivate, draftOf, createdMs, job)
+         VALUES (?, ?, ?, ?, ?, ?, ?, coalesce(?, (SELECT sessionId FROM inbox WHERE id = ?)), ?, ?, ?, ?, ?, ?)`,
         ...[to.channel, to.chat, to.thread, kind, markdown, buttons && JSON.stringify(buttons)],
-        ...[replyTo, sessionId, draftOf, outside ? 1 : 0, passedOn ? 1 : 0, isPrivate ? 1 : 0, draftOf, Date.now()],
+        ...[
+          replyTo,
+          sessionId,
+          draftOf,
+          outside ? 1 : 0,
+          passedOn ? 1 : 0,
+          isPrivate ? 1 : 0,
+          draftOf,
+          Date.now(),
+          job,
+        ],
       );
       for (const { name, kind, data } of files)
         this.db.run("INSERT INTO unsent_files (outboxId, name, kind, data) VALUES (?, ?, ?, ?)", id, name, kind, data);
@@ -149,9 +164,24 @@ export class OutboxTable {
   /** Messages that are being retried or were given up, newest first. */
   undelivered(limit: number): OutboxRow[] {
     return this.db.all(
-      `SELECT * FROM outbox WHERE failed AND draftOf IS NULL AND kind != 'progress'
+      `SELECT * FROM outbox WHERE failed AND failed != ${DISMISSED} AND draftOf IS NULL AND kind != 'progress'
        UNION ALL SELECT * FROM outbox INDEXED BY outbox_due WHERE ${DUE} AND error IS NOT NULL ORDER BY id DESC LIMIT ?`,
       limit,
+    );
+  }
+
+  /** Makes an undelivered message due now, with all its tries before it. Returns it, unless it has gone meanwhile. */
+  retry(id: number): OutboxRow | undefined {
+    const sql = `UPDATE outbox SET failed = 0, attempts = 0, slowUploads = 0, notBeforeMs = 0, waits = NULL
+      WHERE id = ? AND shownVersion < version RETURNING *`;
+    return this.db.get(sql, id);
+  }
+
+  /** Ends the tries at an undelivered message, and takes it off the list. */
+  dismiss(id: number): OutboxRow | undefined {
+    return this.db.get(
+      `UPDATE outbox SET failed = ${DISMISSED} WHERE id = ? AND shownVersion < version RETURNING *`,
+      id,
     );
   }
 
@@ -244,7 +274,12 @@ export class OutboxTable {
   }
 
   giveUp({ id, version }: OutboxRow, error: string): void {
-    this.db.run("UPDATE outbox SET failed = 1, error = ? WHERE id = ? AND version = ?", error, id, version);
+    this.db.run(
+      "UPDATE outbox SET failed = max(failed, 1), error = ? WHERE id = ? AND version = ?",
+      error,
+      id,
+      version,
+    );
   }
 
   redirect({ channel, chat }: Address, newChat: string): void {

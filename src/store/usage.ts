@@ -25,7 +25,7 @@ export interface UsageTotal {
   calls: number;
   /** Calls whose price is unknown, and which `usd` therefore leaves out. */
   unpricedCalls: number;
-  /** Calls that `usd` has at a cautious guess. */
+  /** Calls at a guessed price, or with guessed tokens. */
   estimatedCalls: number;
   inputTokens: number;
   cachedTokens: number;

@@ -1,12 +1,11 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { askGateway } from "../../src/app/control.ts";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { call, lastText } from "../support/limpet.ts";
 import { freePort } from "../support/ports.ts";
 import { settingsOf } from "../support/settings.ts";
 import { missing } from "../support/system.ts";
-import { launchChromium, startDashboard } from "./support.ts";
+import { launchChromium, openPage } from "./support.ts";
 
 describe.skipIf(missing("chromium"))("in Chromium", () => {
   let browser;
@@ -15,33 +14,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
   });
   afterAll(() => browser.close());
 
-  /** `failing` matches the browser's reports of requests that the test makes fail. */
-  async function open({ failing = /^$/, device, ...options } = {}) {
-    const bot = await startDashboard(options);
-    const page = await browser.newPage(device);
-    const problems = [];
-    page.on("pageerror", (error) => problems.push(error.message));
-    page.on("console", (line) => line.type() === "error" && problems.push(line.text()));
-    page.on("request", (request) => request.url().includes(bot.url) || problems.push(request.url()));
-    onTestFinished(async () => {
-      await page.close();
-      expect(problems.filter((problem) => !failing.test(problem))).toEqual([]);
-    });
-    await page.goto(`${bot.url}#code=${(await askGateway(bot.home, "dashboard", "dashboard")).code}`);
-    const go = (name) =>
-      page
-        .getByRole("link", { name: new RegExp(`^${name}`) })
-        .first()
-        .click();
-    const press = (name) => page.getByRole("button", { name, exact: true }).first().click();
-    const sees = (text) => expect.poll(() => page.locator("main").innerText()).toContain(text);
-    async function say(text) {
-      await page.getByRole("textbox", { name: "Message" }).fill(text);
-      await page.keyboard.press("Enter");
-    }
-    const isTold = (text) => expect.poll(() => page.getByRole("status").innerText()).toContain(text);
-    return { bot, page, go, press, sees, say, isTold };
-  }
+  const open = (options = {}) => openPage(browser, options);
 
   test("a running task shows with its age, and can be stopped", async () => {
     const { bot, go, press, sees, say } = await open();

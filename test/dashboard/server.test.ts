@@ -64,7 +64,7 @@ test("the chat's events are not cached, and end when the token is changed", asyn
 
 test("a trigger starts a job with outside text, and its token opens nothing else", async () => {
   const bot = await startDashboard();
-  await bot.api("saveJob", { isNew: true, name: "door", schedule: "every 7d", prompt: "Say who rang." });
+  await bot.api("saveJob", { name: "door", schedule: "every 7d", prompt: "Say who rang." });
   const [, token] = /Bearer ([^"]+)/.exec((await bot.run("dashboard", "--trigger")).stdout);
   expect((await bot.post("overview", "{}", token)).status).toBe(401);
   expect((await bot.post("trigger/dor", "", token)).status).toBe(404);
@@ -124,16 +124,20 @@ test("a page of a transcript holds the results of its calls", async () => {
 test("an edit keeps a reminder's time, and never saves a mask in place of a secret", async () => {
   const bot = await startDashboard();
   const tea = { name: "tea", schedule: "in 20m" };
-  await bot.api("saveJob", { ...tea, isNew: true, reminder: "Tea" });
+  const edit = async (name, change) =>
+    bot.api("saveJob", { name, version: (await bot.api("job", { name })).version, ...change });
+  await bot.api("saveJob", { ...tea, reminder: "Tea" });
   const { next_run } = await bot.api("job", { name: "tea" });
-  await bot.api("saveJob", { ...tea, isNew: false, reminder: "Green tea" });
+  await edit("tea", { reminder: "Green tea" });
   expect(await bot.api("job", { name: "tea" })).toMatchObject({ reminder: "Green tea", next_run });
-  expect((await bot.api("saveJob", { ...tea, isNew: false, reminder: "" })).error).toContain("reminder is empty");
+  expect((await edit("tea", { reminder: "" })).error).toContain("reminder is empty");
+  await edit("tea", { schedule: "in 20m" });
+  expect((await bot.api("job", { name: "tea" })).next_run > next_run).toBe(true);
 
   const keyed = { name: "keyed", schedule: "every 7d" };
-  await bot.api("saveJob", { ...keyed, isNew: true, script: `echo ${MODEL_KEY}` });
+  await bot.api("saveJob", { ...keyed, script: `echo ${MODEL_KEY}` });
   const { script } = await bot.api("job", { name: "keyed" });
-  expect((await bot.api("saveJob", { ...keyed, isNew: false, script })).error).toContain("in place of the secret");
+  expect((await edit("keyed", { script })).error).toContain("in place of the secret");
 });
 
 test("a taken port is a warning, and the gateway goes on", async () => {

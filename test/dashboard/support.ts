@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { chromium } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
+import { askGateway } from "../../src/app/control.ts";
 import { startLimpet } from "../support/limpet.ts";
 
 /** A running Limpet, with the address that `limpet dashboard` prints and a way to call its API. */
@@ -28,3 +30,32 @@ export const launchChromium = () =>
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     ],
   });
+
+/** `failing` matches the browser's reports of requests that the test makes fail. */
+export async function openPage(browser, { failing = /^$/, device, ...options } = {}) {
+  const bot = await startDashboard(options);
+  const context = await browser.newContext(device);
+  const page = await context.newPage();
+  const problems = [];
+  page.on("pageerror", (error) => problems.push(error.message));
+  page.on("console", (line) => line.type() === "error" && problems.push(line.text()));
+  page.on("request", (request) => request.url().includes(bot.url) || problems.push(request.url()));
+  onTestFinished(async () => {
+    await context.close();
+    expect(problems.filter((problem) => !failing.test(problem))).toEqual([]);
+  });
+  await page.goto(`${bot.url}#code=${(await askGateway(bot.home, "dashboard", "dashboard")).code}`);
+  const go = (name) =>
+    page
+      .getByRole("link", { name: new RegExp(`^${name}`) })
+      .first()
+      .click();
+  const press = (name) => page.getByRole("button", { name, exact: true }).first().click();
+  const sees = (text) => expect.poll(() => page.locator("main").innerText()).toContain(text);
+  async function say(text) {
+    await page.getByRole("textbox", { name: "Message" }).fill(text);
+    await page.keyboard.press("Enter");
+  }
+  const isTold = (text) => expect.poll(() => page.getByRole("status").innerText()).toContain(text);
+  return { bot, page, go, press, sees, say, isTold };
+}

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Button } from "../../../channels/contract.ts";
 import { textOf } from "../../base/errors.ts";
 import type { Text } from "../../base/messages.ts";
+import { describeActivity } from "../../gateway/live.ts";
 import type { ChatEvent } from "../../gateway/local.ts";
 import { say } from "../messages.ts";
 import { saveReceived } from "./files.ts";
@@ -105,7 +106,8 @@ export class TerminalChat {
     } else {
       const { activity } = event;
       this.isWorking = true;
-      this.print(aside(`• ${activity.kind === "tool" ? `${activity.name} ${activity.detail}` : say.summarising()}`));
+      const doing = activity.kind === "compacting" ? say.summarising() : describeActivity(activity);
+      this.print(aside(`• ${activity.kind === "tool" ? `${activity.name} ${activity.detail}` : doing}`));
     }
   }
 

@@ -1,10 +1,10 @@
-import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { KEEP_MS } from "../../app/tidy.ts";
 import { UserError } from "../../base/errors.ts";
 import { writeWhole } from "../../base/files.ts";
-import { safeName } from "../../gateway/attachments.ts";
+import { fitName } from "../../gateway/attachments.ts";
 import { say } from "./messages.ts";
 
 export interface ChatFile {
@@ -21,19 +21,28 @@ export class ChatFiles {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   }
 
-  /** Returns its path. Saving with the same `key` again changes nothing. */
-  save(from: ChatFile["from"], key: string, name: string, data: Buffer): string {
-    for (const { id, atMs } of this.list()) if (atMs < Date.now() - KEEP_MS) rmSync(join(this.folder, id));
-    const path = join(this.folder, `${from} ${key} ${safeName(name)}`);
+  /** Returns its path. `atMs` is its place in the chat. Saving with the same `key` again replaces it. */
+  save(from: ChatFile["from"], key: string, name: string, data: Buffer, atMs = Date.now()): string {
+    for (const file of this.list()) if (file.atMs < Date.now() - KEEP_MS) rmSync(join(this.folder, file.id));
+    // No shell reads this name, so it stays as it is, but for what no file may have or what would disguise it.
+    const shown = fitName(name.replace(/[/\\\p{Cc}\p{Bidi_Control}]/gu, "_"));
+    const path = join(this.folder, `${from} ${key} ${shown}`);
     writeWhole(path, data);
+    utimesSync(path, new Date(), new Date(atMs));
     return path;
   }
 
   list(): ChatFile[] {
     return readdirSync(this.folder).map((id) => {
-      const [from, , name = id] = id.split(" ");
+      const [from, , ...words] = id.split(" ");
       const { size, mtimeMs } = statSync(join(this.folder, id));
-      return { id, name, from: from === "owner" ? from : "limpet", bytes: size, atMs: mtimeMs };
+      return {
+        id,
+        name: words.join(" "),
+        from: from === "owner" ? from : "limpet",
+        bytes: size,
+        atMs: Math.round(mtimeMs),
+      };
     });
   }
 

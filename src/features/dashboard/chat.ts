@@ -5,24 +5,28 @@ import type { Button, MessageKind } from "../../../channels/contract.ts";
 import { kindOf } from "../../../channels/media.ts";
 import { KEEP_MS } from "../../app/tidy.ts";
 import { UserError } from "../../base/errors.ts";
+import { describeActivity } from "../../gateway/live.ts";
 import type { ChatEvent } from "../../gateway/local.ts";
 import type { OutboxRow } from "../../store/outbox.ts";
 import { type ChatFile, ChatFiles } from "./chat-files.ts";
+import { callsIn, type LoggedItem, saidIn, undoneIn } from "./chat-log.ts";
 import type { DashboardContext } from "./context.ts";
 import { say } from "./messages.ts";
 
 const HERE = { channel: "dashboard", chat: "local" };
 const LANE = formatAddress(HERE);
 const PAGE_MESSAGES = 40;
+/** A job's posts to its several addresses are made within this time. */
+const SAME_REPORT_MS = 1000;
 
 /** `changed` asks the page to read the latest messages again. */
 export type PageEvent = Extract<ChatEvent, { type: "message" | "activity" }> | { type: "changed" };
 
-export type ChatItem = { id: string; atMs: number } & (
-  | { kind: "said"; text: string }
+export type ChatItem = { id: string; atMs: number; isUndone?: boolean } & (
+  | LoggedItem
   | { kind: "file"; file: ChatFile }
   /** `shownAs` is the id by which events name it. */
-  | { kind: MessageKind; markdown: string; buttons?: Button[]; shownAs?: string }
+  | { kind: MessageKind; markdown: string; buttons?: Button[]; shownAs?: string; job: string | null }
 );
 
 /** The dashboard's chat. Its history is what the store holds anyway: the inbox, the log and the outbox. */
@@ -39,7 +43,7 @@ export class Chat {
   watch(tell: (event: PageEvent) => void): () => void {
     const { gateway, outbox, store } = this.context;
     const { leave } = gateway.join(HERE.channel, (event) => {
-      if (event.type === "file") this.files.save("limpet", event.id, event.name, Buffer.from(event.base64, "base64"));
+      if (event.type === "file") this.keepSent(event);
       tell(event.type === "message" || event.type === "activity" ? event : { type: "changed" });
     });
     // With no channel on, reports and alerts go to the terminal, which may never be opened.
@@ -57,57 +61,92 @@ export class Chat {
     };
   }
 
-  /** The message is stored when this resolves. */
-  async say(text: string, files: File[]): Promise<void> {
-    if (!text.trim() && files.length === 0) throw new UserError(say.emptyMessage());
-    const attachments = await Promise.all(
-      files.map(async (file) => ({
-        kind: kindOf(file.type),
-        name: file.name,
-        bytes: file.size,
-        ref: this.files.save("owner", randomUUID(), file.name, Buffer.from(await file.arrayBuffer())),
-      })),
-    );
-    const { say: send, leave } = this.context.gateway.join(HERE.channel, () => undefined);
-    leave();
+  /** The message is stored when this resolves, and was not taken if it throws. One whose `id` is known is left out. */
+  async say(words: string, files: File[], id: string = randomUUID()): Promise<void> {
+    const { gateway, settings, store } = this.context;
+    const megabytes = settings.config.limits.attachment_mb;
+    if (!/^[\w-]{1,40}$/.test(id)) throw new UserError(say.badMessageId());
+    if (store.inbox.laneOf(HERE.channel, HERE.chat, id)) return;
+    if (!words.trim() && files.length === 0) throw new UserError(say.emptyMessage());
+    if (files.reduce((sum, { size }) => sum + size, 0) > megabytes * 2 ** 20)
+      throw new UserError(say.filesTooLarge({ megabytes }));
     // A form's encoding turns each line break into CRLF.
-    send({ text: text.replaceAll("\r\n", "\n"), attachments });
+    const text = words.replaceAll("\r\n", "\n");
+    const described = ({ type, name, size }: File, ref = "") => ({ kind: kindOf(type), name, bytes: size, ref });
+    gateway.vet(HERE.channel, { text, attachments: files.map((file) => described(file)) });
+    const attachments = await Promise.all(
+      files.map(async (file, index) =>
+        described(file, this.files.save("owner", `${id}.${index}`, file.name, Buffer.from(await file.arrayBuffer()))),
+      ),
+    );
+    const { say: send, leave } = gateway.join(HERE.channel, () => undefined);
+    leave();
+    send({ id, text, attachments });
   }
 
-  /** A page of Limpet's messages, with what the owner said in the same stretch of time. Oldest first. */
-  history(beforeId?: number): { items: ChatItem[]; next?: number; isBusy: boolean; sessionId: string | null } {
-    const { store } = this.context;
+  /** It grows with each message, so a page can tell whether it has seen them all. */
+  latestId(): number {
+    return this.context.store.outbox.dashboardPage(undefined, 1)[0]?.id ?? 0;
+  }
+
+  /** A page of Limpet's messages, with what was said and done in the same stretch of time. Oldest first. */
+  history(beforeId?: number) {
+    const { store, gateway, settings } = this.context;
     const rows = store.outbox.dashboardPage(beforeId, PAGE_MESSAGES);
     const oldest = rows[PAGE_MESSAGES - 1];
     const fromMs = oldest?.createdMs ?? Date.now() - KEEP_MS;
     const untilMs = beforeId ? (store.outbox.get(beforeId)?.createdMs ?? 0) : Number.MAX_SAFE_INTEGER;
+    const stretch = { ...HERE, fromMs, untilMs };
     const files = this.files.list().filter(({ atMs }) => atMs >= fromMs && atMs < untilMs);
-    const open = store.inbox.open(LANE);
-    const waiting = beforeId ? [] : open.filter(({ sessionId, message }) => !sessionId && message.text);
+    const filesFrom = (sender: ChatFile["from"]): ChatItem[] =>
+      files.flatMap((file) => (file.from === sender ? { id: file.id, atMs: file.atMs, kind: "file", file } : []));
     const items: ChatItem[] = [
-      ...this.said(fromMs, untilMs),
-      ...files.map((file): ChatItem => ({ id: file.id, atMs: file.atMs, kind: "file", file })),
-      ...rows.toReversed().flatMap((row) => (row.markdown ? [this.toItem(row)] : [])),
+      ...filesFrom("owner"),
+      ...saidIn(store.db, stretch),
+      ...callsIn(store.db, stretch),
+      ...rows
+        .filter((row, index) => row.markdown && !isSameReport(row, rows[index + 1]))
+        .reverse()
+        .map((row) => this.toItem(row)),
+      ...filesFrom("limpet"),
     ].sort((a, b) => a.atMs - b.atMs);
-    for (const { id, receivedMs, message } of waiting)
-      items.push({ id: `inbox ${id}`, atMs: receivedMs, kind: "said", text: message.text });
-    return { items, next: oldest?.id, isBusy: open.length > 0, sessionId: store.lanes.get(LANE).sessionId };
+    for (const undone of undoneIn(store.db, stretch))
+      for (const item of items)
+        if (["said", "call", "reply"].includes(item.kind) && item.atMs >= undone.fromMs && item.atMs < undone.untilMs)
+          item.isUndone = true;
+    const open = store.inbox.open(LANE);
+    for (const [index, { id, receivedMs, sessionId, message }] of open.entries())
+      if (!beforeId && !sessionId && message.text)
+        items.push({ id: `inbox ${id}`, atMs: receivedMs, kind: "said", text: message.text, isWaiting: index > 0 });
+    const activity = gateway.channels.local.get(HERE.channel)?.activity;
+    return {
+      items,
+      next: oldest?.id,
+      isBusy: open.length > 0,
+      /** A tool is among the items. */
+      doing: activity && activity.kind !== "tool" ? String(describeActivity(activity)) : undefined,
+      sessionId: store.lanes.get(LANE).sessionId,
+      attachmentMb: settings.config.limits.attachment_mb,
+    };
   }
 
-  /** A session may have begun elsewhere, so only what was said since its first message from here counts. */
-  private said(fromMs: number, untilMs: number): ChatItem[] {
-    return this.context.store.db.all(
-      `SELECT 'log ' || log.id AS id, atMs, 'said' AS kind, body ->> 'said' AS text
-       FROM (SELECT sessionId, min(receivedMs) AS sinceMs FROM inbox WHERE channel = :channel AND chat = :chat GROUP BY 1) own
-       CROSS JOIN sessions ON sessions.id = own.sessionId CROSS JOIN log ON log.sessionId = sessions.id
-       WHERE updatedMs >= :fromMs AND type = 'user' AND atMs >= max(:fromMs, sinceMs) AND atMs < :untilMs AND text != ''
-       ORDER BY log.id`,
-      { ...HERE, fromMs, untilMs },
-    );
+  /** A file stands with its message, however much later a page came to take it. */
+  private keepSent({ id, name, base64 }: Extract<ChatEvent, { type: "file" }>): void {
+    const { outbox } = this.context.store;
+    const message = outbox.due(HERE).find((row) => outbox.unsentFileNames(row.id).includes(name));
+    this.files.save("limpet", id, name, Buffer.from(base64, "base64"), message?.createdMs);
   }
 
-  private toItem({ id, createdMs, kind, markdown, buttons }: OutboxRow): ChatItem {
+  private toItem({ id, createdMs, kind, markdown, buttons, job }: OutboxRow): ChatItem {
     const shownAs = this.context.store.outbox.receipts(id)[0]?.messageId;
-    return { id: `outbox ${id}`, atMs: createdMs, kind, markdown, shownAs, buttons: JSON.parse(buttons ?? "[]") };
+    return { id: `outbox ${id}`, atMs: createdMs, kind, markdown, shownAs, job, buttons: JSON.parse(buttons ?? "[]") };
   }
 }
+
+/** The chat also shows what goes to the terminal, so a job that reports to both would be there twice. */
+const isSameReport = (row: OutboxRow, earlier: OutboxRow | undefined): boolean =>
+  !!row.job &&
+  row.job === earlier?.job &&
+  row.markdown === earlier.markdown &&
+  row.sessionId === earlier.sessionId &&
+  row.createdMs - earlier.createdMs < SAME_REPORT_MS;

@@ -56,11 +56,13 @@ export const needsToken =
   };
 
 export const bodyUpTo =
-  (limitMb: () => number): MiddlewareHandler =>
+  (limitMb: () => number, refusal = (): Message => say.tooLarge({ megabytes: limitMb() })): MiddlewareHandler =>
   (context, next) =>
     bodyLimit({
       maxSize: limitMb() * 1024 * 1024,
       onError() {
-        throw httpError(413, say.tooLarge({ megabytes: limitMb() }));
+        // The rest of the body is never read, so the connection cannot carry another request.
+        context.header("connection", "close");
+        throw httpError(413, refusal());
       },
     })(context, next);

@@ -5,6 +5,10 @@ export const say = defineMessages("dashboard", {
 
   emptyMessage: "Write a message, or attach a file.",
 
+  filesTooLarge: "That is too large. The files of one message may have {megabytes} MB together (limits.attachment_mb).",
+  badMessageId: "A message's id has up to 40 letters, digits and hyphens.",
+  deliveredMeanwhile: "That message has been delivered meanwhile.",
+
   noGateway:
     "No gateway is running, and the gateway serves the dashboard. Start it with `limpet gateway`, then run this again.",
 

@@ -30,7 +30,10 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
   const chat = new Chat(dashboard);
   const procedures = new Map<string, Procedure>(Object.entries(openApi(dashboard, chat)));
   const smallBody = bodyUpTo(() => BODY_MB);
-  const bodyWithFiles = bodyUpTo(() => BODY_MB + settings.config.limits.attachment_mb);
+  const bodyWithFiles = bodyUpTo(
+    () => BODY_MB + settings.config.limits.attachment_mb,
+    () => say.filesTooLarge({ megabytes: settings.config.limits.attachment_mb }),
+  );
   const app = new Hono().use(strictHeaders, ownSiteOnly(settings), async (context, next) => {
     await next();
     context.header("cache-control", "no-store");
@@ -45,7 +48,7 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
     const job = context.req.param("job");
     // `Jobs.require` suggests other jobs' names, which this token may not learn.
     if (!jobs.live(job)) throw httpError(404, say.noSuchJob({ job }));
-    return context.json({ job, run: jobs.runNow(job, (await context.req.text()) || undefined) }, 202);
+    return context.json({ job, run: jobs.runNow(job, (await context.req.text()) || undefined, "trigger") }, 202);
   });
 
   app.post("/api/sign-in", smallBody, async (context) =>
@@ -62,13 +65,13 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
   app.post("/api/say", bodyWithFiles, async (context) => {
     const form = await context.req.formData().catch(unreadable);
     const files = form.getAll("files").filter((file) => typeof file !== "string");
-    await chat.say(String(form.get("text") ?? ""), files);
+    await chat.say(String(form.get("text") ?? ""), files, form.get("id")?.toString());
     return context.json(null, 202);
   });
   app.post("/api/:name", smallBody, async (context) => {
     const procedure = procedures.get(context.req.param("name"));
     if (!procedure) return context.notFound();
-    const result = await procedure(await context.req.json<never>().catch(unreadable));
+    const result = await procedure(await context.req.json<never>().catch(unreadable), context.req.raw.signal);
     return context.body(settings.secrets.maskInJson(JSON.stringify(result ?? null)), 200, {
       "content-type": "application/json",
     });

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { Address } from "../../../channels/address.ts";
 import { formatAddress } from "../../../channels/address.ts";
 import { isPrivate } from "../../access/policy.ts";
@@ -46,9 +47,17 @@ export interface Job extends Definition {
   /** What the clock said when that slot was worked out. */
   plannedMs: number;
   state: JobState;
+  /** The runs up to this one were those of a removed job with the same name. */
+  afterRunId?: number;
 }
 
 export type Plan = Pick<Job, "nextRunMs" | "anchorMs" | "plannedMs">;
+
+/** Differs once it has been edited or made anew, or has run for the last time. */
+export const versionOf = ({ spec, anchorMs, nextRunMs }: Job): string =>
+  createHash("sha256")
+    .update(JSON.stringify([spec, anchorMs, nextRunMs === null]))
+    .digest("base64url");
 
 /** Names that differ only in case, or in how an accent is encoded, are one name. */
 export const foldName = (name: string): string => name.normalize().toLowerCase();

@@ -6,7 +6,16 @@ import { isOwner } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import { asTime, joined, toStored } from "../../base/messages.ts";
 import { type Audience, type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
-import { addressesOf, audienceOf, type Definition, HEARTBEAT, type Job, type JobContext, scheduleOf } from "./job.ts";
+import {
+  addressesOf,
+  audienceOf,
+  type Definition,
+  HEARTBEAT,
+  type Job,
+  type JobContext,
+  scheduleOf,
+  versionOf,
+} from "./job.ts";
 import { say } from "./messages.ts";
 import { Runs } from "./runs.ts";
 import { nextSlot } from "./schedule.ts";
@@ -73,7 +82,24 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
     const amendsTask = action === "update" && !reminder && !old?.spec.reminder;
     const task = !amendsTask && (prompt || script || reminder) ? { prompt, script, reminder } : {};
     const keepsAnchor = old && (!input.schedule || (input.schedule === old.spec.schedule && isRecurring(old)));
-    return this.draft({ ...old?.spec, ...task, ...given }, origin, keepsAnchor ? old.anchorMs : undefined);
+    const draft = this.draft({ ...old?.spec, ...task, ...given }, origin, keepsAnchor ? old.anchorMs : undefined);
+    // An owner who mends a guest's reminder does not take it from them.
+    const isGuests = old && !isOwner(old.origin) && isOwner(draft.origin) && this.app.people.hasRole(old.origin);
+    const staysTheirs = isGuests && draft.spec.reminder && isDeepStrictEqual(draft.spec.deliver, old.spec.deliver);
+    return staysTheirs ? { ...draft, origin: old.origin, outside: old.outside } : draft;
+  }
+
+  /** Changes the job as it was at `version`, finished or not, and keeps all that `input` leaves out. */
+  edit(input: JobInput, version: string): Job {
+    return this.app.store.db.transaction(() => {
+      const { name = "" } = input;
+      const old = this.table.get(name);
+      if (!old) throw new UserError(say.removedMeanwhile({ name }));
+      if (versionOf(old) !== version) throw new UserError(say.changedMeanwhile({ name }));
+      const origin = isOwner(old.origin) && this.app.people.hasRole(old.origin) ? old.origin : undefined;
+      const draft = this.draftOver(old, "create", input, origin);
+      return this.save({ ...draft, outside: draft.outside || (old.outside && !!draft.spec.reminder) });
+    });
   }
 
   /** Makes a job, or updates the one that has its name. */
@@ -99,7 +125,9 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
       const hasSameTask = old && old.spec.prompt === spec.prompt && old.spec.script === spec.script;
       const state = hasSameTask ? { ...old.state, failures: 0, told: undefined, formerPlan: undefined } : {};
       const nextRunMs = keepsSlot ? old.nextRunMs : this.firstSlot(definition);
-      const job = { ...definition, nextRunMs, plannedMs: keepsSlot ? old.plannedMs : this.app.clock.now(), state };
+      const plannedMs = keepsSlot ? old.plannedMs : this.app.clock.now();
+      const afterRunId = old ? old.afterRunId : this.runs.history({ job: spec.name, limit: 1 })[0]?.id;
+      const job = { ...definition, nextRunMs, plannedMs, state, afterRunId };
       if (old && !isDeepStrictEqual(workOf(old), workOf(job))) this.stopWork(spec.name);
       if (paused && !old?.paused) this.withdrawQueued(job);
       this.table.put(job);
@@ -108,7 +136,12 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
   }
 
   pause(name: string): Job {
-    return this.change(() => this.save({ ...this.require(name), paused: PAUSED_ON_REQUEST }));
+    return this.change(() => {
+      const job = this.require(name);
+      if (job.nextRunMs === null && this.runs.open(job.spec.name).length === 0)
+        throw new UserError(say.nothingToPause({ name: job.spec.name }));
+      return this.save({ ...job, paused: PAUSED_ON_REQUEST });
+    });
   }
 
   /** Slots that passed meanwhile are left out, but a one-off still runs. */
@@ -132,13 +165,13 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
   }
 
   /** Queues a run apart from the schedule, and returns its id. The model sees `payload` as outside text. */
-  runNow(name: string, payload?: string): number {
+  runNow(name: string, payload?: string, cause: "manual" | "trigger" = "manual"): number {
     if (payload && payload.length > LONGEST_PAYLOAD) throw new UserError(say.payloadTooLong({ most: LONGEST_PAYLOAD }));
     return this.change(() => {
       const job = this.require(name).spec.name;
       if (this.runs.open(job).length >= MOST_QUEUED)
         throw new UserError(say.queueFull({ name: job, most: MOST_QUEUED }));
-      return this.runs.add({ job, cause: "manual", claimedMs: this.app.clock.now(), payload });
+      return this.runs.add({ job, cause, claimedMs: this.app.clock.now(), payload });
     });
   }
 

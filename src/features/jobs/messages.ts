@@ -53,6 +53,9 @@ export const say = defineMessages("jobs", {
   askOutsideReminder: "This conversation holds text that no owner wrote, and this reminder goes to another chat.",
 
   // Mistakes in a request
+  removedMeanwhile: 'The job "{name}" has been removed meanwhile, so nothing was saved.',
+  changedMeanwhile: 'The job "{name}" has changed or finished meanwhile, so nothing was saved.',
+  nothingToPause: 'The job "{name}" has finished, so there is nothing to pause.',
   noSuchJob: 'There is no job "{name}".',
   didYouMean: 'Did you mean "{name}"?',
   needsName: "Give the job's name.",

@@ -94,7 +94,7 @@ export class JobRunner {
     const { name, reminder } = job.spec;
     const { report, caveat, problem = "" } = result;
     const markdown = report && joined([lateNote(run, job), reminder ? report : asMarkdown(report), caveat], "\n\n");
-    const posts = markdown ? targets.map((target) => this.deliver(target, markdown, result)) : [];
+    const posts = markdown ? targets.map((target) => this.deliver(name, target, markdown, result)) : [];
     runs.end(
       run,
       { ...result, report: report && String(joined([report, caveat], "\n\n")), posts },
@@ -117,11 +117,11 @@ export class JobRunner {
     table.put(job);
   }
 
-  private deliver(target: Target, markdown: Message, { sessionId, outside, files }: Result): Posted {
+  private deliver(job: string, target: Target, markdown: Message, { sessionId, outside, files }: Result): Posted {
     if ("error" in target) return target;
     return {
       to: target.to,
-      outboxId: this.app.outbox.post({ to: target.address, kind: "report", markdown, files, sessionId, outside }),
+      outboxId: this.app.outbox.post({ to: target.address, kind: "report", markdown, files, sessionId, outside, job }),
     };
   }
 

@@ -23,7 +23,7 @@ export interface JobRun {
   id: number;
   job: string;
   /** A `retry` takes over from a run that was cut off before it did anything. */
-  cause: "slot" | "manual" | "retry";
+  cause: "slot" | "manual" | "trigger" | "retry";
   slotMs: number | null;
   claimedMs: number;
   payload: string | null;
@@ -88,7 +88,7 @@ export class Runs {
     return this.store.db.all(
       `SELECT * FROM job_runs WHERE status = 'queued' AND (SELECT light FROM jobs WHERE name = job) = ?
        AND id IN (SELECT min(id) FROM job_runs INDEXED BY job_runs_open WHERE endedMs IS NULL
-                  GROUP BY job HAVING max(cause = 'manual') >= ?)
+                  GROUP BY job HAVING max(cause IN ('manual', 'trigger')) >= ?)
        ORDER BY id LIMIT ?`,
       ...[Number(light), Number(onRequestOnly), limit],
     );
@@ -125,7 +125,8 @@ export class Runs {
 
   /** Newest first. `beforeId` is the last id of the page before. */
   history({ job, beforeId = Number.MAX_SAFE_INTEGER, limit = 20 }: HistoryPage = {}): PastRun[] {
-    const sql = `SELECT * FROM job_runs WHERE id < :beforeId ${job ? "AND job = :job" : ""} ORDER BY id DESC LIMIT :limit`;
+    const own = "AND job = :job AND id > coalesce((SELECT body ->> '$.afterRunId' FROM jobs WHERE name = :job), 0)";
+    const sql = `SELECT * FROM job_runs WHERE id < :beforeId ${job ? own : ""} ORDER BY id DESC LIMIT :limit`;
     return this.store.db.all<JobRun>(sql, { job, beforeId, limit }).map((run) => this.withDeliveries(run));
   }
 

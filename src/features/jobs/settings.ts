@@ -43,7 +43,7 @@ const body = text.pipe(
 );
 
 const addresses = listOf(z.string("must be an address, such as telegram:1001 or slack:C0123"))
-  .transform((items) => [...new Set(items.flatMap((item) => item.split(",")).map((item) => item.trim()))])
+  .transform((items) => [...new Set(items.flatMap((item) => item.split(",")).flatMap((item) => item.trim() || []))])
   .refine((items) => items.length <= MOST_ADDRESSES, `may list ${MOST_ADDRESSES} addresses`);
 
 /** A job as it is written in jobs.yaml. */

@@ -113,3 +113,22 @@ ALTER TABLE changes ADD COLUMN made TEXT;
 CREATE INDEX passages_by_time ON passages (atMs, audience);
 -- The last entry of its log that a review has read.
 ALTER TABLE sessions ADD COLUMN reviewedId INTEGER;
+
+-- The job whose report it is.
+ALTER TABLE outbox ADD COLUMN job TEXT;
+
+-- Anything after these channels' names led to their one chat, and is now refused.
+UPDATE jobs SET body = json_set(body, '$.spec.deliver', json((
+  SELECT json_group_array(DISTINCT CASE
+    WHEN value GLOB 'terminal:*' THEN 'terminal:local' WHEN value GLOB 'dashboard:*' THEN 'dashboard:local' ELSE value END)
+  FROM json_each(body, '$.spec.deliver')
+)));
+
+-- A message is also found by the names of its files.
+DROP VIEW passage_texts;
+CREATE VIEW passage_texts AS
+  SELECT p.id, p.audience, p.kind, p.source, p.sessionId, p.logId, p.atMs,
+    p.outside OR coalesce(s.outside, 0) AS outside,
+    coalesce(p.text, log.body ->> 'said', log.body ->> 'text', '')
+      || coalesce((SELECT group_concat(char(10) || value, '') FROM json_each(log.body, '$.files')), '') AS text
+  FROM passages p LEFT JOIN log ON log.id = p.logId LEFT JOIN sessions s ON s.id = p.sessionId;

@@ -10,6 +10,7 @@ import { sessionsApi } from "./sessions.ts";
 
 export const openApi = (context: DashboardContext, chat: Chat) => ({
   chat: procedure({ cursor: id.optional() }, ({ cursor }) => chat.history(cursor)),
+  latestMessage: procedure({}, () => chat.latestId()),
   ...overviewApi(context),
   ...sessionsApi(context),
   ...browserApi(context),

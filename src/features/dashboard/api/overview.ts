@@ -1,20 +1,23 @@
 import * as z from "zod";
 import { formatAddress } from "../../../../channels/address.ts";
+import { UserError } from "../../../base/errors.ts";
 import { toMarkdown } from "../../../base/messages.ts";
 import { shorten } from "../../../base/text.ts";
 import { daysBefore } from "../../../base/time.ts";
 import { question } from "../../../gateway/approvals.ts";
 import { UNUSED, type UsageGroup, type UsageTotal } from "../../../store/usage.ts";
 import type { DashboardContext } from "../context.ts";
+import { say } from "../messages.ts";
 import { id, PAGE_ROWS, procedure } from "./procedure.ts";
 
 const ROWS_SHOWN = 6;
 const TEXT_CHARS = 140;
 
-export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp, tasks }: DashboardContext) {
+export function overviewApi({ settings, store, agent, models, gateway, outbox, jobs, mcp, tasks }: DashboardContext) {
   function overview() {
     return {
       model: models.nameOf({}),
+      modelProblem: models.problem() ?? models.outage(),
       today: agent.budget.spentToday(),
       channels: gateway.channels.status(),
       mcp: mcp.status(),
@@ -63,6 +66,7 @@ export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp
     for (const day of used) for (const key of Object.keys(UNUSED) as (keyof typeof UNUSED)[]) total[key] += day[key];
     return {
       total,
+      today: agent.budget.spentToday(),
       day: days.map((name) => used.find((day) => day.name === name) ?? { ...UNUSED, name }),
       model: dearest("model"),
       chat: dearest("chat"),
@@ -80,6 +84,11 @@ export function overviewApi({ settings, store, agent, models, gateway, jobs, mcp
         ?.stop(),
     ),
     stopTask: procedure({ id }, ({ id }) => tasks.stop(id)),
+    settleMessage: procedure({ id, verb: z.enum(["retry", "dismiss"]) }, ({ id, verb }) => {
+      const row = store.outbox[verb](id);
+      if (!row) throw new UserError(say.deliveredMeanwhile());
+      outbox.emit("due", { channel: row.channel, chat: row.chat });
+    }),
     answerApproval: procedure({ id, answer: z.enum(["once", "always", "no"]) }, ({ id, answer }) =>
       String(gateway.approvals.answer(id, answer)),
     ),

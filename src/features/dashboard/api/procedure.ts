@@ -4,21 +4,21 @@ import { UserError } from "../../../base/errors.ts";
 
 export const PAGE_ROWS = 40;
 
-export type Procedure = (input: never) => unknown;
+export type Procedure = (input: never, signal: AbortSignal) => unknown;
 
-/** Something that the page may ask for, as `POST /api/NAME` with its input as JSON. */
+/** Something that the page may ask for, as `POST /api/NAME` with its input as JSON. `signal` aborts if it hangs up. */
 export function procedure<Shape extends z.ZodRawShape, Result>(
   shape: Shape,
-  run: (input: z.output<z.ZodObject<Shape>>) => Result,
+  run: (input: z.output<z.ZodObject<Shape>>, signal: AbortSignal) => Result,
 ) {
   const schema = z.strictObject(shape);
-  return (input: z.input<typeof schema>): Result => {
+  return (input: z.input<typeof schema>, signal: AbortSignal): Result => {
     const { data, error } = schema.safeParse(input);
     if (error)
       throw new UserError(
         error.issues.map(({ path, message }) => `${path.join(".") || "Input"}: ${message}`).join(". "),
       );
-    return run(data as z.output<z.ZodObject<Shape>>);
+    return run(data as z.output<z.ZodObject<Shape>>, signal);
   };
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { formatAddress } from "../../../../channels/address.ts";
+import { parseAudience } from "../../../access/audiences.ts";
 import { Conversation } from "../../../agent/conversation.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Logged } from "../../../store/entries.ts";
@@ -40,11 +41,15 @@ export function sessionsApi({ settings, store, models, history, search, gateway 
 
   return {
     sessions: procedure(
-      { kinds: z.array(z.string()).optional(), cursor: z.object({ updatedMs: z.number(), id: z.string() }).optional() },
-      ({ kinds, cursor }) =>
+      {
+        kinds: z.array(z.string()).optional(),
+        audience: z.string().transform(parseAudience).optional(),
+        cursor: z.object({ updatedMs: z.number(), id: z.string() }).optional(),
+      },
+      ({ kinds, audience, cursor }) =>
         pageOf(
           history
-            .list({ kinds, before: cursor, limit: PAGE_ROWS })
+            .list({ kinds, audience, before: cursor, limit: PAGE_ROWS })
             .map((each) => ({ ...each, chat: formatAddress(each.origin) })),
           ({ updatedMs, id }) => ({ updatedMs, id }),
         ),

@@ -27,10 +27,14 @@ export function setToken(given: string | null, isRefusal = false): void {
   token.set(value);
 }
 
+// Signing in or out in one tab reaches the others.
+addEventListener("storage", () => token.set(localStorage.getItem("token")));
+
 /** Paths are relative, so that a proxy may serve the dashboard under any prefix. */
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
   const sent = token.value;
   const response = await fetch(`api/${path}`, { ...init, headers: { authorization: `Bearer ${sent}` } }).catch(() => {
+    init.signal?.throwIfAborted();
     throw new Error(UNREACHABLE);
   });
   if (response.ok) return response;
@@ -39,8 +43,12 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   throw new Error(error);
 }
 
-export async function call<Called extends Name>(name: Called, input: Input<Called>): Promise<Output<Called>> {
-  return (await request(name, { method: "POST", body: JSON.stringify(input) })).json();
+export async function call<Called extends Name>(
+  name: Called,
+  input: Input<Called>,
+  signal?: AbortSignal,
+): Promise<Output<Called>> {
+  return (await request(name, { method: "POST", body: JSON.stringify(input), signal })).json();
 }
 
 /** Follows the chat until `signal` aborts, across restarts of the gateway. */

@@ -17,7 +17,8 @@ export async function act(work: Promise<unknown>, done?: string): Promise<boolea
     if (done || typeof result === "string") toast.set({ text: done ?? String(result) });
     return true;
   } catch (error) {
-    toast.set({ text: messageOf(error), isError: true });
+    const isCancelled = error instanceof DOMException && error.name === "AbortError";
+    if (!isCancelled) toast.set({ text: messageOf(error), isError: true });
     return false;
   } finally {
     refresh();

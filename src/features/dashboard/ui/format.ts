@@ -17,9 +17,11 @@ export const whole = (count: number): string => count.toLocaleString("en");
 export const percent = (part: number, all: number): string => `${Math.round((100 * part) / (all || 1))}%`;
 export const dollars = (usd: number): string => formatCost({ usd, calls: 1, unpricedCalls: 0 });
 
-/** With a `+` if some calls have no price, where there is no room to say so. */
-export const shortCost = (total: Pick<UsageTotal, "usd" | "calls" | "unpricedCalls">): string =>
-  total.unpricedCalls > 0 && total.unpricedCalls < total.calls ? `${dollars(total.usd)}+` : String(formatCost(total));
+/** With a `≈` if some calls are estimates and a `+` if some have no price, where there is no room to say so. */
+export function shortCost({ usd, calls, unpricedCalls, estimatedCalls }: UsageTotal): string {
+  if (calls > 0 && unpricedCalls === calls) return formatCost({ usd, calls, unpricedCalls });
+  return `${estimatedCalls > 0 ? "≈" : ""}${dollars(usd)}${unpricedCalls > 0 ? "+" : ""}`;
+}
 
 export const fullTime = (atMs: number, timeZone?: string): string =>
   new Date(atMs).toLocaleString([], { dateStyle: "medium", timeStyle: "short", timeZone });
@@ -28,7 +30,8 @@ export const fullTime = (atMs: number, timeZone?: string): string =>
 export function fromNow(atMs: number): string {
   const deltaMs = atMs - Date.now();
   if (Math.abs(deltaMs) > RELATIVE_UP_TO_MS) return new Date(atMs).toLocaleDateString([], { dateStyle: "medium" });
-  const unit = UNITS.find(([, ms]) => Math.abs(deltaMs) >= ms);
+  // Rounded to one of a unit, it could be off by half.
+  const unit = UNITS.find(([, ms]) => Math.abs(deltaMs) >= 2 * ms);
   return unit ? relative.format(Math.round(deltaMs / unit[1]), unit[0]) : say.now();
 }
 

@@ -14,7 +14,7 @@ const WARN_AT_SHARE = 0.85;
 const TONES = {
   good: "connected ok sent applied learned",
   warn: "starting connecting reconnecting pending waiting queued running retrying incomplete capped late paused locked approval alert",
-  bad: "failed down refused interrupted",
+  bad: "failed down refused interrupted undelivered blocked denied",
 };
 
 export const Header = ({ title, note, children }: Children & { title: string; note?: ComponentChildren }) => (
@@ -207,11 +207,13 @@ export const SearchForm = (props: Children & { label: string; text: string; onSe
 );
 
 /** Shown only if guests or groups have a memory of their own. */
-export function AudiencePicker({ value, onChoose }: { value: string; onChoose(audience: string): void }) {
+export function AudiencePicker(props: { value: string; offersAll?: boolean; onChoose(audience: string): void }) {
+  const { value, offersAll, onChoose } = props;
   const { data = [] } = useQuery("audiences", {});
   if (data.length < 2) return null;
   return (
     <select aria-label={say.whose()} value={value} onChange={({ currentTarget }) => onChoose(currentTarget.value)}>
+      {offersAll && <option value="">{say.everyone()}</option>}
       {data.map((name) => (
         <option value={name}>{name === "private" ? say.owners() : name}</option>
       ))}

@@ -3,15 +3,34 @@
 import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChildren, h } from "preact";
 import { useMemo } from "preact/hooks";
+import { decode } from "../../../../channels/markdown/flatten.ts";
 import { lex } from "../../../../channels/markdown/lex.ts";
 import { say } from "./messages.ts";
 
 export function Markdown({ text }: { text: string }) {
   return useMemo(() => {
     const tokens = lex(text);
-    return <div class="prose">{tokens.length > 0 ? render(tokens) : <p>{text}</p>}</div>;
+    return <div class="prose">{tokens.length > 0 ? render(tokens) : <p dir="auto">{text}</p>}</div>;
   }, [text]);
 }
+
+/** Its words alone, on one line. */
+export const plainText = (markdown: string): string => wordsOf(lex(markdown)).trim() || markdown;
+
+const wordsOf = (tokens: Token[]): string =>
+  (tokens as MarkedToken[])
+    .map((token) => {
+      if (token.type === "list") return token.items.map((item) => ` ${wordsOf(item.tokens)}`).join("");
+      if (token.type === "table")
+        return [token.header, ...token.rows]
+          .flat()
+          .map((cell) => ` ${wordsOf(cell.tokens)}`)
+          .join("");
+      const words =
+        "tokens" in token && token.tokens ? wordsOf(token.tokens) : "text" in token ? decode(token.text) : " ";
+      return token.type === "heading" ? `${words} ` : words;
+    })
+    .join("");
 
 const LINE_LOOKS: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
 
@@ -28,9 +47,9 @@ const render = (tokens: Token[] = []): ComponentChildren[] => (tokens as MarkedT
 function toElement(token: MarkedToken): ComponentChildren {
   switch (token.type) {
     case "paragraph":
-      return <p>{render(token.tokens)}</p>;
+      return <p dir="auto">{render(token.tokens)}</p>;
     case "heading":
-      return <h3>{render(token.tokens)}</h3>;
+      return <h3 dir="auto">{render(token.tokens)}</h3>;
     case "strong":
     case "em":
     case "del":
@@ -45,7 +64,13 @@ function toElement(token: MarkedToken): ComponentChildren {
       return <code>{token.text}</code>;
     case "list": {
       const items = token.items.map((item) => <li>{render(item.tokens)}</li>);
-      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
+      return token.ordered ? (
+        <ol dir="auto" start={Number(token.start)}>
+          {items}
+        </ol>
+      ) : (
+        <ul dir="auto">{items}</ul>
+      );
     }
     case "checkbox":
       return token.checked ? "☑ " : "☐ ";
@@ -57,7 +82,7 @@ function toElement(token: MarkedToken): ComponentChildren {
     case "image":
       return toLink(token.href, say.image({ text: token.text || token.href }));
     case "text":
-      return token.tokens ? render(token.tokens) : token.text;
+      return token.tokens ? render(token.tokens) : decode(token.text);
     case "escape":
       return token.text;
     case "space":

@@ -1,5 +1,5 @@
 import { type ComponentType, render } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { follow, isOffline, setToken, token, wasRefused } from "./api.ts";
 import { refresh, toast } from "./data.ts";
 import { link } from "./format.ts";
@@ -16,6 +16,7 @@ import { Sessions } from "./pages/sessions.tsx";
 import { Usage } from "./pages/usage.tsx";
 import { guardPresses } from "./presses.ts";
 import { Shared, useShared } from "./shared.ts";
+import { lookForMessages, useUnread } from "./unread.ts";
 
 const TOAST_MS = 7000;
 
@@ -61,23 +62,24 @@ document.addEventListener("visibilitychange", () => isInView.set(!document.hidde
 function Shell() {
   const [name, ...path] = useShared(route);
   const [current, title, Page] = PAGES.find(([each]) => each === name) ?? PAGES[0];
-  const [hasUnread, setUnread] = useState(false);
   const main = useRef<HTMLElement>(null);
   // A browser allows a site few connections, so a hidden tab gives its own up.
   const isFollowing = useShared(isInView);
+  const hasUnread = useUnread(isFollowing && current === "chat");
   useEffect(() => {
     const leaving = new AbortController();
     if (isFollowing)
       void follow((event) => {
         if (event.type === "changed") refresh();
-        if (event.type === "message" && route.value[0] !== "chat") setUnread(true);
+        if (event.type === "changed" || (event.type === "message" && !event.draft)) lookForMessages();
         chatEvents.set(event);
       }, leaving.signal);
     return () => leaving.abort();
   }, [isFollowing]);
   useEffect(() => {
-    document.title = `${title} · Limpet`;
-    if (current === "chat") setUnread(false);
+    document.title = `${hasUnread ? "● " : ""}${title} · Limpet`;
+  }, [title, hasUnread]);
+  useEffect(() => {
     if (!main.current?.contains(document.activeElement)) main.current?.focus();
   }, [current, path[0]]);
 
@@ -136,5 +138,7 @@ const SignIn = () => (
 
 const App = () => (useShared(token) ? <Shell key={token.value} /> : <SignIn />);
 
+// Whoever signs out leaves no draft behind. A token that was replaced is no reason to lose one.
+token.listen((value) => value || wasRefused.value || sessionStorage.clear());
 guardPresses();
 render(<App />, document.body);

@@ -23,3 +23,22 @@ export function useShared<Value>(shared: Shared<Value>): Value {
   useLayoutEffect(() => shared.listen(setValue), [shared]);
   return shared.value;
 }
+
+const keptValues = new Map<string, Shared<unknown>>();
+
+/** A value that outlives its page and a reload, in this tab alone. For what was typed or chosen, and is JSON. */
+export function kept<Value>(key: string, initial: Value): Shared<Value> {
+  const known = keptValues.get(key);
+  if (known) return known as Shared<Value>;
+  const shared = new Shared<Value>(JSON.parse(sessionStorage.getItem(key) ?? "null") ?? initial);
+  shared.listen((value) => {
+    try {
+      sessionStorage.setItem(key, JSON.stringify(value));
+    } catch {
+      // A paste past the storage's quota lasts until a reload, and nothing older comes back in its place.
+      sessionStorage.removeItem(key);
+    }
+  });
+  keptValues.set(key, shared as Shared<unknown>);
+  return shared;
+}

@@ -9,29 +9,20 @@ import { Badge, Button, Header, Loaded, More, When } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
 import { say } from "../messages.ts";
 import { Shared, useShared } from "../shared.ts";
+import { Composer, post, sending } from "./composer.tsx";
 
-const STEPS_SHOWN = 4;
 const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
 const OPENERS = [say.openerAbilities(), say.openerReminder(), "/help"];
 
 export const chatEvents = new Shared<PageEvent>({ type: "changed" });
-/** It outlives the page, so that a look at another one loses nothing. */
-const draft = new Shared({ text: "", files: [] as File[] });
-
-function post(text: string, files: File[] = []): Promise<boolean> {
-  const body = new FormData();
-  body.set("text", text);
-  for (const file of files) body.append("files", file);
-  return act(request("say", { method: "POST", body }));
-}
 
 export function Chat() {
   const pages = usePages("chat", {});
   const items = pages.data?.toReversed().flatMap((page) => page.items) ?? [];
-  const { isBusy, sessionId } = pages.data?.[0] ?? {};
+  const { isBusy, doing, sessionId, attachmentMb } = pages.data?.[0] ?? {};
   /** The latest text of replies that are still growing, by the id that events give them. */
   const [growing, setGrowing] = useState<Record<string, string>>({});
-  const [steps, setSteps] = useState<string[]>([]);
+  const unsent = useShared(sending);
   const shownIds = useRef<unknown[]>([]);
   shownIds.current = items.map((item) => item.kind === "reply" && item.shownAs);
 
@@ -40,47 +31,47 @@ export function Chat() {
       chatEvents.listen((event) => {
         if (event.type === "changed") return;
         if (event.type === "message") setGrowing((old) => ({ ...old, [event.id]: event.markdown }));
-        else {
-          const { activity } = event;
-          const line = activity.kind === "tool" ? `${activity.name} ${activity.detail}` : say.summarising();
-          setSteps((old) => [...old, line].slice(-STEPS_SHOWN));
-        }
         if (event.type === "activity" || !shownIds.current.includes(event.id)) refresh();
       }),
     [],
   );
   useEffect(() => setGrowing({}), [pages.data]);
-  useEffect(() => (isBusy ? undefined : setSteps([])), [isBusy]);
+  // A new session waits its turn, which one that hangs would never give it.
+  const startAnew = async () => (!isBusy || (await post("/stop"))) && post("/new");
 
   return (
     <>
       <Header title={say.chat()}>
         {sessionId && <a href={link("sessions", sessionId)}>{say.transcript()}</a>}
-        <Button label={say.newSession()} onPress={() => post("/new")} />
+        <Button label={isBusy ? say.stopAndStartAnew() : say.newSession()} onPress={startAnew} />
       </Header>
       <div class="scroller">
         <div class="messages" role="log" aria-busy={isBusy}>
           <More more={pages.more} label={say.showEarlier()} />
           <Loaded query={pages}>
             {() =>
-              items.length > 0 ? (
-                items.map((item) => <Message key={item.id} item={item} growing={growing} />)
+              items.length + unsent.length > 0 ? (
+                items.map((item) => (
+                  <div
+                    key={item.id}
+                    class={`item ${item.kind === "call" ? "step" : ""} ${item.isUndone ? "undone" : ""}`}
+                  >
+                    <Message item={item} growing={growing} />
+                    {item.isUndone && item.kind !== "call" && <span class="note">{say.undoneMark()}</span>}
+                  </div>
+                ))
               ) : (
                 <Welcome />
               )
             }
           </Loaded>
-          {isBusy && (
-            <div class="activity">
-              {steps.map((step) => (
-                <code>{step}</code>
-              ))}
-              <span class="working">{say.working()}</span>
-            </div>
-          )}
+          {isBusy && <div class="activity working">{doing ?? say.working()}</div>}
+          {unsent.map(({ id, text, fileNames }) => (
+            <Said key={id} text={[text, ...fileNames].join("\n").trim()} note={say.sending()} />
+          ))}
         </div>
       </div>
-      <Composer isBusy={isBusy} />
+      <Composer isBusy={isBusy} attachmentMb={attachmentMb} />
     </>
   );
 }
@@ -98,15 +89,29 @@ const Welcome = () => (
   </div>
 );
 
+const Said = ({ text, note }: { text: string; note?: string }) => (
+  <div class="said" dir="auto">
+    {text}
+    {note && <div class="note">{note}</div>}
+  </div>
+);
+
 function Message({ item, growing }: { item: ChatItem; growing: Record<string, string> }) {
-  if (item.kind === "said") return <div class="said">{item.text}</div>;
+  if (item.kind === "said") return <Said text={item.text} note={item.isWaiting ? say.waitsItsTurn() : undefined} />;
+  if (item.kind === "call")
+    return (
+      <div class="activity">
+        <code title={item.text}>{item.text}</code>
+        {item.outcome && item.outcome !== "ok" && <Badge word={item.outcome} />}
+      </div>
+    );
   if (item.kind === "file") return <Attachment {...item.file} />;
-  const { kind, markdown, buttons = [], shownAs = "", atMs } = item;
+  const { kind, markdown, buttons = [], shownAs = "", job, atMs } = item;
   return (
     <div class={`message ${kind}`}>
       {["report", "alert", "message"].includes(kind) && (
         <div class="actions">
-          <Badge word={kind} /> <When atMs={atMs} />
+          <Badge word={kind} /> {job && <a href={link("jobs", "show", job)}>{job}</a>} <When atMs={atMs} />
         </div>
       )}
       <Markdown text={growing[shownAs] ?? markdown} />
@@ -140,64 +145,5 @@ function Attachment({ id, name, from, bytes }: ChatFile) {
         <Icon name="file" /> {name} <span class="note">{say.bytes({ size: short(bytes) })}</span>
       </button>
     </div>
-  );
-}
-
-function Composer({ isBusy }: { isBusy?: boolean }) {
-  const { text, files } = useShared(draft);
-  const picker = useRef<HTMLInputElement>(null);
-  const field = useRef<HTMLTextAreaElement>(null);
-  const hasKeyboard = !matchMedia("(pointer: coarse)").matches;
-  const change = (part: Partial<typeof draft.value>): void => draft.set({ ...draft.value, ...part });
-  const attach = (more?: FileList | null): void => change({ files: [...files, ...(more ?? [])] });
-  useEffect(() => (hasKeyboard ? field.current?.focus() : undefined), []);
-
-  async function send(event: Event): Promise<void> {
-    event.preventDefault();
-    const sent = draft.value;
-    if (!sent.text.trim() && sent.files.length === 0) return;
-    draft.set({ text: "", files: [] });
-    document.querySelector(".scroller")?.scrollTo(0, 0);
-    if (!(await post(sent.text, sent.files))) draft.set({ ...sent, text: sent.text + draft.value.text });
-  }
-
-  return (
-    <form class="composer" onSubmit={send}>
-      {files.length > 0 && (
-        <div class="actions">
-          {files.map((file) => (
-            <Button label={`${file.name} ✕`} onPress={() => change({ files: files.filter((each) => each !== file) })} />
-          ))}
-        </div>
-      )}
-      <input
-        ref={picker}
-        type="file"
-        multiple
-        hidden
-        onChange={({ currentTarget }) => {
-          attach(currentTarget.files);
-          currentTarget.value = "";
-        }}
-      />
-      <Button label={say.attachFiles()} icon="attach" onPress={() => picker.current?.click()} />
-      <textarea
-        ref={field}
-        rows={1}
-        aria-label={say.message()}
-        placeholder={say.messageLimpet()}
-        value={text}
-        onInput={({ currentTarget }) => change({ text: currentTarget.value })}
-        onPaste={({ clipboardData }) => attach(clipboardData?.files)}
-        // An input method uses Enter to choose a word, and a phone has no other way to break a line.
-        onKeyDown={(event) =>
-          event.key === "Enter" && hasKeyboard && !event.shiftKey && !event.isComposing && send(event)
-        }
-      />
-      {isBusy && <Button label={say.stop()} onPress={() => post("/stop")} />}
-      <button type="submit" class="primary square" aria-label={say.send()}>
-        <Icon name="send" />
-      </button>
-    </form>
   );
 }

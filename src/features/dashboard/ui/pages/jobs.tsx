@@ -7,11 +7,14 @@ import { say } from "../messages.ts";
 import { JobForm } from "./job-form.tsx";
 
 const REFRESH_MS = 2000;
-const DONE = { runNow: say.started(), pause: say.paused(), resume: say.resumed(), remove: say.removed() };
+const DONE = { runNow: say.jobRuns, pause: say.jobPaused, resume: say.jobResumed, remove: say.jobRemoved };
+const TROUBLES = ["failed", "capped", "incomplete", "refused", "interrupted"];
+const CAUSES = { slot: "", retry: "", manual: say.onRequest(), trigger: say.triggered() };
 
 type Job = Output<"job">;
 
-const control = (name: string, verb: keyof typeof DONE) => act(call("controlJob", { name, verb }), DONE[verb]);
+const control = (name: string, verb: keyof typeof DONE) =>
+  act(call("controlJob", { name, verb }), DONE[verb]({ name }));
 
 export function Jobs({ path: [view, name = ""] }: { path: string[] }) {
   if (view === "new") return <JobForm />;
@@ -32,9 +35,10 @@ const AllJobs = () => (
             key={job.name}
             title={[
               <a href={link("jobs", "show", job.name)}>{job.name}</a>,
-              job.last_status === "failed" && <Badge word="failed" />,
+              job.last_status && TROUBLES.includes(job.last_status) && <Badge word={job.last_status} />,
+              job.isUndelivered && <Badge word="undelivered" />,
             ]}
-            note={job.inWords}
+            note={`${job.inWords} · ${job.timezone}`}
           >
             <div class="actions">
               {job.next_run ? <When atMs={Date.parse(job.next_run)} /> : <Badge word="paused" />}
@@ -48,16 +52,18 @@ const AllJobs = () => (
   </>
 );
 
-const Controls = ({ name, paused }: Job) => (
+const Controls = ({ name, paused, isFinished }: Job) => (
   <>
     <Button label={say.runNow()} onPress={() => control(name, "runNow")} />
-    <Button label={paused ? say.resume() : say.pause()} onPress={() => control(name, paused ? "resume" : "pause")} />
+    {!isFinished && (
+      <Button label={paused ? say.resume() : say.pause()} onPress={() => control(name, paused ? "resume" : "pause")} />
+    )}
   </>
 );
 
 const OneJob = ({ name, isEditing }: { name: string; isEditing: boolean }) => (
-  <Loaded query={useQuery("job", { name }, isEditing ? undefined : REFRESH_MS)}>
-    {(job) => (isEditing ? <JobForm job={job} /> : <Details {...job} />)}
+  <Loaded query={useQuery("job", { name }, REFRESH_MS)}>
+    {(job) => (isEditing ? <JobForm key={job.name} job={job} /> : <Details {...job} />)}
   </Loaded>
 );
 
@@ -103,17 +109,23 @@ function Details(job: Job) {
 const Runs = ({ name, timezone }: { name?: string; timezone?: string }) => (
   <Card title={say.pastRuns()}>
     <List pages={usePages("runs", { name }, REFRESH_MS)} empty={say.noRuns()}>
-      {({ id, job, status, late, cause, report, problem, deliveries, sessionId, startedMs, claimedMs }) => {
+      {({ id, job, hasJob, status, late, cause, report, problem, deliveries, sessionId, startedMs, claimedMs }) => {
         const unsent = deliveries.flatMap(({ to, error }) => (error ? say.notDelivered({ to, error }) : []));
         return (
           <article key={id}>
             <Row
               title={[
-                name ? fullTime(startedMs ?? claimedMs, timezone) : job,
+                name ? (
+                  fullTime(startedMs ?? claimedMs, timezone)
+                ) : hasJob ? (
+                  <a href={link("jobs", "show", job)}>{job}</a>
+                ) : (
+                  job
+                ),
                 <Badge word={status} />,
                 late === 1 && <Badge word="late" />,
               ]}
-              note={[cause === "manual" && say.onRequest(), problem, ...unsent].filter(Boolean).join(" · ")}
+              note={[CAUSES[cause], problem, ...unsent].filter(Boolean).join(" · ")}
             >
               <div class="actions">
                 {sessionId && <a href={link("sessions", sessionId)}>{say.session()}</a>}

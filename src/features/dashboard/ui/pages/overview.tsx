@@ -2,9 +2,10 @@ import { formatCost } from "../../../../store/usage.ts";
 import { call, type Output, setToken } from "../api.ts";
 import { act, useQuery } from "../data.ts";
 import { dollars, fromNow, link, percent, short, shortCost, whole } from "../format.ts";
-import { Badge, Button, Card, Empty, Gauge, Header, Loaded, Row, Stat, When, withCode } from "../kit.tsx";
+import { Badge, Button, Card, Empty, Gauge, Header, Loaded, Problem, Row, Stat, When, withCode } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
 import { say } from "../messages.ts";
+import { CapReached } from "./caps.tsx";
 
 const REFRESH_MS = 2000;
 
@@ -14,12 +15,17 @@ export function Overview() {
   const query = useQuery("overview", {}, REFRESH_MS);
   return (
     <>
-      <Header title={say.overview()} note={query.data && say.runningOn({ model: query.data.model })}>
+      <Header
+        title={say.overview()}
+        note={query.data && (query.data.modelProblem ? say.modelIsDown : say.runningOn)({ model: query.data.model })}
+      >
         <Button label={say.signOut()} look="quiet" onPress={() => setToken(null)} />
       </Header>
       <Loaded query={query}>
         {(status) => (
           <>
+            {status.modelProblem && <Problem>{withCode(status.modelProblem)}</Problem>}
+            <CapReached {...status.today} />
             <Today {...status.today} />
             <Approvals {...status} />
             <div class="columns">
@@ -129,9 +135,19 @@ const Health = ({ channels, mcp }: Status) => (
 
 const Undelivered = ({ undelivered }: Status) => (
   <Card title={say.undelivered()}>
-    {undelivered.map(({ chat, text, error, isGivenUp, createdMs }) => (
-      <Row title={text || say.aFile()} note={`${chat} · ${fromNow(createdMs)} · ${error}`}>
-        <Badge word={isGivenUp ? "failed" : "retrying"} />
+    {undelivered.map(({ id, chat, text, error, isGivenUp, createdMs }) => (
+      <Row key={id} title={text || say.aFile()} note={`${chat} · ${fromNow(createdMs)} · ${error}`}>
+        <div class="actions">
+          <Badge word={isGivenUp ? "failed" : "retrying"} />
+          <Button
+            label={say.retry()}
+            onPress={() => act(call("settleMessage", { id, verb: "retry" }), say.retrying({ chat }))}
+          />
+          <Button
+            label={say.dismiss()}
+            onPress={() => act(call("settleMessage", { id, verb: "dismiss" }), say.dismissed({ chat }))}
+          />
+        </div>
       </Row>
     ))}
     {undelivered.length === 0 && <Empty>{say.allDelivered()}</Empty>}

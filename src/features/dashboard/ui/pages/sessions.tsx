@@ -1,9 +1,9 @@
-import { useState } from "preact/hooks";
 import { usePages, useQuery } from "../data.ts";
 import { link } from "../format.ts";
 import { AudiencePicker, Badge, Card, Choice, Empty, Header, List, Loaded, Row, SearchForm, When } from "../kit.tsx";
+import { plainText } from "../markdown.tsx";
 import { say } from "../messages.ts";
-import { Shared, useShared } from "../shared.ts";
+import { kept, useShared } from "../shared.ts";
 import { Transcript } from "./transcript.tsx";
 
 const KINDS = {
@@ -13,35 +13,54 @@ const KINDS = {
   [say.background()]: ["subagent", "review", "flush"],
 };
 
-/** It outlives the page, so that Back returns to the results. */
-const lastSearch = new Shared({ text: "", audience: "private" });
+/** With no audience, the list is everyone's and a search the owners'. */
+const lastSearch = kept("search", { text: "", audience: "", kind: say.all() });
+const KIND_NAMES = Object.fromEntries(Object.keys(KINDS).map((name) => [name, name]));
 
 export const Sessions = ({ path: [session, atMs] }: { path: string[] }) =>
   session ? <Transcript session={session} atMs={Number(atMs) || undefined} /> : <Finder />;
 
 function Finder() {
   const search = useShared(lastSearch);
-  const [kinds, setKinds] = useState<string[]>();
+  const { text, kind } = search;
+  const audience = search.audience || (text && "private");
   return (
     <>
       <Header title={say.sessions()} note={say.sessionsNote()}>
-        {!search.text && <Choice label={say.kind()} options={KINDS} value={kinds} onChoose={setKinds} />}
+        {!search.text && (
+          <Choice
+            label={say.kind()}
+            options={KIND_NAMES}
+            value={kind}
+            onChoose={(kind) => lastSearch.set({ ...search, kind })}
+          />
+        )}
       </Header>
       <SearchForm
         label={say.searchHistoryAndMemory()}
         text={search.text}
         onSearch={(text) => lastSearch.set({ ...search, text })}
       >
-        <AudiencePicker value={search.audience} onChoose={(audience) => lastSearch.set({ ...search, audience })} />
+        <AudiencePicker
+          value={audience}
+          offersAll={!text}
+          onChoose={(audience) => lastSearch.set({ ...search, audience })}
+        />
       </SearchForm>
-      <Card>{search.text ? <Hits {...search} /> : <Recent kinds={kinds} />}</Card>
+      <Card>
+        {text ? (
+          <Hits text={text} audience={audience} />
+        ) : (
+          <Recent kinds={KINDS[kind]} audience={audience || undefined} />
+        )}
+      </Card>
     </>
   );
 }
 
-const Recent = ({ kinds }: { kinds?: string[] }) => (
+const Recent = (filter: { kinds?: string[]; audience?: string }) => (
   <List
-    pages={usePages("sessions", { kinds })}
+    pages={usePages("sessions", filter)}
     empty={
       <>
         {say.noSessions()} <a href={link("chat")}>{say.startAChat()}</a>.
@@ -64,7 +83,9 @@ const Hits = (search: { text: string; audience: string }) => (
       <>
         {hits.map(({ text, kind, source, title, sessionId, atMs }) => (
           <Row
-            title={<Marked text={text} words={search.text} />}
+            title={
+              <Marked text={plainText(kind === "summary" ? withoutTitle(text, title) : text)} words={search.text} />
+            }
             note={[kind, title, source].filter(Boolean).join(" · ")}
             href={
               sessionId
@@ -81,6 +102,10 @@ const Hits = (search: { text: string; audience: string }) => (
     )}
   </Loaded>
 );
+
+/** A summary is searched together with its title, which the line below shows. */
+const withoutTitle = (text: string, title: string | null): string =>
+  (title && text.startsWith(title) && text.slice(title.length).replace(/^[\s.:]+/, "")) || text;
 
 function Marked({ text, words }: { text: string; words: string }) {
   const terms = words.match(/[\p{L}\p{N}]{2,}/gu);

@@ -1,6 +1,7 @@
-import type { AssistantEntry, Logged, ResultEntry } from "../../../../store/entries.ts";
+import type { AssistantEntry, Logged, ResultEntry, UserEntry } from "../../../../store/entries.ts";
 import { usePages, useQuery } from "../data.ts";
 import { dollars, fullTime, link, percent, short, whole } from "../format.ts";
+import { Icon } from "../icons.tsx";
 import { Badge, Fold, Header, Loaded, More, When } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
 import { say } from "../messages.ts";
@@ -33,14 +34,26 @@ export function Transcript({ session, atMs }: { session: string; atMs?: number }
   );
 }
 
+/** The log has the name as the model reads it: in JSON, before the role. */
+function signatureOf({ speaker = "", byGuest }: UserEntry): string {
+  const [quoted] = /^".*"(?= \(\w+\)$)/s.exec(speaker) ?? [];
+  if (!quoted) return speaker;
+  return byGuest ? say.guestNamed({ name: JSON.parse(quoted) }) : JSON.parse(quoted);
+}
+
 function Entry({ session, entry, later }: { session: string; entry: Logged; later: Logged[] }) {
   switch (entry.type) {
     case "user":
       return (
-        <div class="said">
-          {entry.said || say.onlyFile()}
+        <div class="said" dir="auto">
+          {entry.said || (entry.files ? "" : say.onlyFile())}
+          {entry.files?.map((name) => (
+            <div>
+              <Icon name="file" /> {name}
+            </div>
+          ))}
           <div class="note">
-            {entry.speaker} <When atMs={entry.atMs} />
+            {signatureOf(entry)} <When atMs={entry.atMs} />
           </div>
         </div>
       );
@@ -54,6 +67,8 @@ function Entry({ session, entry, later }: { session: string; entry: Logged; late
       );
     case "prefix":
       return entry.reason === "start" ? null : <p class="divider">{say.newPrompt({ cause: entry.reason })}</p>;
+    case "unanswered":
+      return <p class="message notice">{entry.notice}</p>;
     case "rewind":
       return <p class="divider">{say.takenBack()}</p>;
     case "fork":

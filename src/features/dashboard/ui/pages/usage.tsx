@@ -6,6 +6,7 @@ import { useQuery } from "../data.ts";
 import { dollars, link, percent, short, shortCost, whole } from "../format.ts";
 import { Card, Choice, Empty, Gauge, Header, Loaded, Stat } from "../kit.tsx";
 import { say } from "../messages.ts";
+import { CapReached } from "./caps.tsx";
 
 type Total = Output<"usage">["total"];
 
@@ -17,6 +18,7 @@ interface Measure {
   most?: number;
 }
 
+const REFRESH_MS = 5000;
 const CHART_HEIGHT_PX = 260;
 const RANGES = { ...Object.fromEntries([7, 30, 90].map((count) => [say.days({ count }), count])), [say.year()]: 365 };
 const MEASURES = {
@@ -34,7 +36,7 @@ const MEASURES_BY_NAME = Object.fromEntries(Object.values<Measure>(MEASURES).map
 export function Usage() {
   const [days, setDays] = useState(30);
   const [chosen, setMeasure] = useState<Measure>();
-  const query = useQuery("usage", { days });
+  const query = useQuery("usage", { days }, REFRESH_MS);
   // A local model costs nothing, and its chart of cost would be empty.
   const measure = chosen ?? (query.data?.total.usd === 0 ? MEASURES.tokens : MEASURES.cost);
   return (
@@ -42,8 +44,9 @@ export function Usage() {
       <Header title={say.usage()} note={say.usageNote()}>
         <Choice label={say.period()} options={RANGES} value={days} onChoose={setDays} />
       </Header>
+      {query.data && <CapReached {...query.data.today} />}
       <Loaded query={query}>
-        {({ total, day, model, chat, job }) =>
+        {({ total, today, day, model, chat, job }) =>
           total.calls === 0 ? (
             <Card>
               <Empty>
@@ -72,9 +75,18 @@ export function Usage() {
                 <Stat
                   label={say.modelCalls()}
                   value={whole(total.calls)}
-                  note={say.perDay({ count: short(Math.round(total.calls / days)) })}
+                  note={say.perDay({ count: short(total.calls / days) })}
                 />
               </div>
+              <p class="note">
+                {say.todayOfCaps({
+                  usd: dollars(today.usd),
+                  usdCap: dollars(today.usd_per_day),
+                  tokens: short(today.tokens),
+                  tokenCap: short(today.tokens_per_day),
+                })}{" "}
+                {total.estimatedCalls > 0 && say.estimatedCalls({ count: total.estimatedCalls })}
+              </p>
               <Card
                 title={say.byDay()}
                 aside={
@@ -127,6 +139,7 @@ function Bars({ title, totals, measure }: { title: string; totals: Total[]; meas
 
 function Chart({ days, measure }: { days: Total[]; measure: Measure }) {
   const frame = useRef<HTMLDivElement>(null);
+  const label = days.map((day) => `${day.name}: ${measure.format(measure.of(day))}`).join(", ");
   useEffect(() => {
     const element = frame.current;
     if (!element) return;
@@ -189,7 +202,6 @@ function Chart({ days, measure }: { days: Total[]; measure: Measure }) {
       resizing.disconnect();
       plot.destroy();
     };
-  }, [days, measure]);
-  const label = days.map((day) => `${day.name}: ${measure.format(measure.of(day))}`).join(", ");
+  }, [label, measure]);
   return <div ref={frame} class="chart" role="img" aria-label={label} />;
 }
