@@ -7,14 +7,17 @@ import type { Core } from "./core.ts";
 
 /** Less may be the start of a word that asks for silence. */
 const LEAST_CHARS = 14;
+/** An end that is like the start of a secret for no longer than this is so by chance. */
+const CHANCE_CHARS = 3;
 const CUT_OFF = "[This reply was cut off here.]";
 
 /** Keeps the answer so far, in the chat and for the model, and notes in the log why there is no more. */
 export function recordUnanswered(core: Core, item: InboxItem, outcome: Outcome, unfinished = ""): void {
   const { store, settings, outbox, people } = core;
-  const { sessionId, error, text: notice } = outcome;
+  const { sessionId, error, notice } = outcome;
   if (!store.sessions.get(sessionId)) return;
-  const text = withoutSilence(settings.secrets.mask(settings.secrets.maskPartial(unfinished))).trimEnd();
+  const [whole, safe] = [settings.secrets.mask(unfinished), settings.secrets.maskPartial(unfinished)];
+  const text = withoutSilence(whole.length - safe.length > CHANCE_CHARS ? safe : whole).trimEnd();
   const isWithdrawn =
     (error instanceof ModelError && error.failure === "refused") || !people.isStillAllowed(item.origin);
   if (text.length >= LEAST_CHARS && !isWithdrawn && !holdsCallMarkup(text)) {
@@ -25,5 +28,5 @@ export function recordUnanswered(core: Core, item: InboxItem, outcome: Outcome, 
     if (conversation.answer() === undefined)
       conversation.append({ type: "assistant", text: `${text}\n\n${CUT_OFF}`, calls: [] });
   }
-  if (notice) store.sessions.append(sessionId, { type: "unanswered", notice: settings.secrets.mask(notice) });
+  if (notice) store.sessions.append(sessionId, { type: "unanswered", notice: settings.secrets.mask(String(notice)) });
 }

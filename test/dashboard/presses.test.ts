@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -10,12 +11,12 @@ const BEGUN = "The first thing to know about limpets is that they hold on, whate
 
 /** Clicks a button, and clicks again at the moment when `next` shows, as a hand may but a timer cannot be made to. */
 async function clickAgainOnceShown(button, next) {
-  await button.click({ trial: true });
   await button.evaluate(
     (first, next) =>
-      new Promise((resolve) => {
+      new Promise((resolve, reject) => {
         const { document, MouseEvent, MutationObserver } = first.ownerDocument.defaultView;
         const click = (target) => target.dispatchEvent(new MouseEvent("click", { detail: 1, bubbles: true }));
+        setTimeout(reject, 25_000, new Error(`No ${next.label} came`));
         const watching = new MutationObserver(() => {
           const second = [...document.querySelectorAll("main button")].findLast(
             (each) => each.textContent === next.label,
@@ -25,7 +26,8 @@ async function clickAgainOnceShown(button, next) {
           resolve(click(second));
         });
         watching.observe(document.body, { subtree: true, childList: true, characterData: true });
-        click(first);
+        const whenReady = () => (first.ariaDisabled ? setTimeout(whenReady, 50) : click(first));
+        whenReady();
       }),
     next,
   );
@@ -70,21 +72,21 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     await holds("/news about Norway");
 
     // It shows while it is on its way, and runs once although its response is lost.
-    const [arrived, held] = [Promise.withResolvers(), Promise.withResolvers()];
+    const gate = new EventTarget();
+    const opened = once(gate, "open");
     await page.route(
       "**/api/say",
       async (route) => {
-        await held.promise;
+        await opened;
         await route.fetch();
-        await route.abort().then(arrived.resolve);
+        await route.abort();
       },
       { times: 1 },
     );
     bot.model.script("Paid.");
     await say("Pay the bill");
     await sees("Sending…");
-    held.resolve(undefined);
-    await arrived.promise;
+    gate.dispatchEvent(new Event("open"));
     await holds("Pay the bill");
     await sees("Paid.");
     await Promise.all([page.waitForResponse("**/api/say"), field.press("Enter")]);
