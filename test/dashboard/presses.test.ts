@@ -129,7 +129,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     await page.getByRole("searchbox").fill("howto");
     await page.keyboard.press("Enter");
     await page.reload();
-    await page.locator("mark", { hasText: "howto" }).waitFor();
+    await page.locator("mark", { hasText: "howto" }).first().waitFor();
 
     // A wait is explained, also after a reload, and a new session does not wait for it.
     await go("Chat");

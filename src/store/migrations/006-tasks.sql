@@ -123,12 +123,3 @@ UPDATE jobs SET body = json_set(body, '$.spec.deliver', json((
     WHEN value GLOB 'terminal:*' THEN 'terminal:local' WHEN value GLOB 'dashboard:*' THEN 'dashboard:local' ELSE value END)
   FROM json_each(body, '$.spec.deliver')
 )));
-
--- A message is also found by the names of its files.
-DROP VIEW passage_texts;
-CREATE VIEW passage_texts AS
-  SELECT p.id, p.audience, p.kind, p.source, p.sessionId, p.logId, p.atMs,
-    p.outside OR coalesce(s.outside, 0) AS outside,
-    coalesce(p.text, log.body ->> 'said', log.body ->> 'text', '')
-      || coalesce((SELECT group_concat(char(10) || value, '') FROM json_each(log.body, '$.files')), '') AS text
-  FROM passages p LEFT JOIN log ON log.id = p.logId LEFT JOIN sessions s ON s.id = p.sessionId;
