@@ -1,7 +1,5 @@
 import { defineMessages } from "../../src/base/messages.ts";
 
-const LINK_AGAIN = "Run `limpet setup`, choose WhatsApp on your phone, and scan again.";
-
 export const say = defineMessages("whatsappweb", {
   setupWarning:
     "Warning: this is unofficial, and WhatsApp can ban a number that uses it. A spare number keeps yours out of it.",
@@ -13,8 +11,14 @@ export const say = defineMessages("whatsappweb", {
   ownNumber: "Mine: answer only in my chat with myself",
   spareNumber: "A spare one, which is Limpet's alone",
   notScanned: "WhatsApp was not linked. {problem}",
-  notLinked: ["This home has no link to WhatsApp by that name.", LINK_AGAIN],
-  unlinked: ["WhatsApp has unlinked this device.", LINK_AGAIN],
+  notLinked: [
+    "This home has no link to WhatsApp by that name.",
+    "Run `limpet setup`, choose WhatsApp on your phone, and scan again.",
+  ],
+  unlinked: [
+    "WhatsApp has unlinked this device.",
+    "Run `limpet setup`, choose WhatsApp on your phone, and scan again.",
+  ],
   banned: ["WhatsApp refuses this number, which may be banned.", "Open WhatsApp on its phone to see why."],
   replaced: "Another program connected with this link to WhatsApp, such as a copy of this home.",
   closed: "The connection to WhatsApp ended: {reason}.",
