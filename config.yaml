@@ -2,6 +2,7 @@
 # Secrets belong in .env beside this file; ${NAME} reads one.
 
 # timezone: Europe/Berlin           # default: the system's
+# language: ja                      # en, ja or zh; default: that of each reader's app
 
 # model:
 #   provider: openrouter            # or openai, anthropic, gemini, qwen, deepseek, ollama, custom, ...

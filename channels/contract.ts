@@ -12,6 +12,8 @@ export interface Place {
 export interface Person {
   id: string;
   name: string;
+  /** Of their app, as a tag such as `zh-Hans`, where the platform tells it. */
+  language?: string;
 }
 
 export interface Attachment {
@@ -75,6 +77,13 @@ export interface Command {
   description: string;
 }
 
+/** The command menu in one language, and the people who read that. */
+export interface Menu {
+  language: string;
+  readers: string[];
+  commands: Command[];
+}
+
 /** For a platform that tells of a message's fate after it has taken it, or takes nothing until the person writes. */
 export interface Deliveries {
   /** The message is treated as if sending it had failed so. News of an unknown one is ignored. */
@@ -108,6 +117,8 @@ export interface Host {
   chatShared(chat: string): void;
   /** What a group or channel is called, so that an address can name it. */
   chatNamed(chat: string, name: string): void;
+  /** For the few words that a channel says by itself: `text` in the language of whoever reads that chat. */
+  wordsFor(chat: string, text: Text): string;
   deliveries: Deliveries;
   /** A folder of the channel's own, created on first use. */
   folder(): string;
@@ -194,8 +205,8 @@ export interface Channel {
   showTyping?(place: Place, replyTo: string, signal: AbortSignal): Promise<void>;
   /** Undoes `showTyping`, where the sign does not fade by itself. */
   hideTyping?(place: Place, replyTo: string, signal: AbortSignal): Promise<void>;
-  /** Fills the platform's command menu. */
-  setCommands?(commands: Command[], signal: AbortSignal): Promise<void>;
+  /** Fills the platform's command menu. `others` are for those whose language is not the usual one. */
+  setCommands?(commands: Command[], signal: AbortSignal, others?: Menu[]): Promise<void>;
   /** The direct chat with a person. Without it, that chat's id is the person's. */
   directChat?(personId: string, signal: AbortSignal): Promise<string>;
 }

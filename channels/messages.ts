@@ -11,7 +11,7 @@ export const say = defineMessages("channels", {
   staleToken: "{platform} refused its own access token.",
   noDirectChat: "No direct chat could be opened with {person}.",
   sendAgain: "{gap} If something got no answer, send it again.",
-  gap: "Limpet was not connected for {length}, from {start} UTC, and may have missed messages.",
+  gap: "Limpet was not connected for {length}, from {start} {zone}, and may have missed messages.",
   silent: "{platform} stopped answering.",
   badFrame: "{platform} sent a frame that is not JSON.",
   closed: "{platform} closed the connection.",

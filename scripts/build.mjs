@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { copyFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { adopt, beginBuild, isCurrent, publish } from "./builds.mjs";
+import { catalogues, languages } from "./catalogues.mjs";
 import { bundledIn, licencesOf } from "./packages.mjs";
 
 if (process.argv.includes("--if-needed") && isCurrent()) process.exit();
@@ -73,6 +74,13 @@ if (failure) {
   // esbuild has printed its own errors.
   if (!failure.errors) console.error(failure);
   process.exit(1);
+}
+
+mkdirSync(`${outdir}/languages`);
+for (const language of languages()) {
+  const { program, page } = catalogues(language);
+  writeFileSync(`${outdir}/languages/${language}.json`, JSON.stringify(program));
+  writeFileSync(`${outdir}/dashboard/${language}.json`, JSON.stringify(page));
 }
 
 const bundled = bundledIn(results.map(({ value }) => value.metafile));

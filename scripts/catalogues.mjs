@@ -43,4 +43,18 @@ export const messagesIn = (files) =>
     ),
   );
 
+/** All of a language as the program reads it: the page's messages apart from the rest. */
+export function catalogues(language) {
+  const gathered = { program: {}, page: {} };
+  for (const { path, area, key, template } of messagesIn(translations(language))) {
+    const [problem, fix] = [template].flat();
+    const entries = { [`${area}.${key}`]: problem, [`${area}.${key}.fix`]: fix };
+    const isOfPage = path.includes("/ui/");
+    if (!isOfPage) Object.assign(gathered.program, entries);
+    // The page also words costs, which are the store's.
+    if (isOfPage || area === "cost") Object.assign(gathered.page, entries);
+  }
+  return gathered;
+}
+
 export const templateIn = (files, { path, area, key }) => files[path]?.[area]?.[key];

@@ -1,3 +1,4 @@
+import { toPlain } from "../../src/base/messages.ts";
 import {
   type APIApplication,
   type APIGuild,
@@ -5,10 +6,11 @@ import {
   ApplicationFlags,
   ApplicationIntegrationType,
   InteractionContextType,
+  Locale,
   PermissionFlagsBits,
   Routes,
 } from "discord.js";
-import type { Command, Finding } from "../contract.ts";
+import { type Command, type Finding, type Menu } from "../contract.ts";
 import { failedCheck, networkFix } from "../findings.ts";
 import { type Api, classify } from "./api.ts";
 import { say } from "./messages.ts";
@@ -44,8 +46,18 @@ export async function checkApplication(api: Api, signal: AbortSignal): Promise<F
 }
 
 /** Discord refuses the whole menu for one bad entry, so those are left out. They still work when typed. */
-export async function registerCommands(api: Api, commands: Command[], signal: AbortSignal): Promise<void> {
-  const options = [{ type: ApplicationCommandOptionType.String, name: "text", description: String(say.commandText()) }];
+export async function registerCommands(api: Api, commands: Command[], others: Menu[], textHint: string, signal: AbortSignal): Promise<void> {
+  const fitted = ({ name, description }: Command): string =>
+    [...(description.trim() || name)].slice(0, MAX_DESCRIPTION_CHARS).join("");
+  // Discord chooses among these by the language of the app.
+  const localized = (words: (menu: Menu) => string | undefined) => {
+    const entries = others.flatMap((menu) =>
+      Object.values(Locale).flatMap((locale) => (`${locale}-`.startsWith(`${menu.language}-`) ? [[locale, words(menu)]] : [])),
+    );
+    return entries.length > 0 && { description_localizations: Object.fromEntries(entries) };
+  };
+  const hints = localized((menu) => toPlain(say.commandText(), menu));
+  const options = [{ type: ApplicationCommandOptionType.String, name: "text", description: textHint, ...hints }];
   const body = commands
     .filter(
       ({ name }, index) => COMMAND_NAME.test(name) && commands.findIndex((other) => other.name === name) === index,
@@ -53,7 +65,8 @@ export async function registerCommands(api: Api, commands: Command[], signal: Ab
     .slice(0, MAX_COMMANDS)
     .map(({ name, description }) => ({
       name,
-      description: [...(description.trim() || name)].slice(0, MAX_DESCRIPTION_CHARS).join(""),
+      description: fitted({ name, description }),
+      ...localized((menu) => menu.commands.filter((each) => each.name === name).map(fitted)[0]),
       options,
       // By default, an app that someone adds to their account offers its commands in all their private chats.
       contexts: [InteractionContextType.Guild, InteractionContextType.BotDM],

@@ -10,20 +10,7 @@ import {
 } from "discord.js";
 import { withFix } from "../../src/base/messages.ts";
 import { linesOf } from "../content.ts";
-import type {
-  Attachment,
-  Channel,
-  ChannelError,
-  Chunk,
-  Command,
-  Finding,
-  Host,
-  Inbound,
-  Outgoing,
-  OutgoingFile,
-  Place,
-  Quote,
-} from "../contract.ts";
+import { type Attachment, type Channel, type ChannelError, type Chunk, type Command, type Finding, type Host, type Inbound, type Outgoing, type OutgoingFile, type Place, type Quote, type Menu } from "../contract.ts";
 import { ifRefused, requestFile } from "../http.ts";
 import { renderChunks } from "../markdown/index.ts";
 import { holdConnection } from "../socket/connection.ts";
@@ -188,8 +175,8 @@ export class DiscordChannel implements Channel {
     await this.api("POST", Routes.channelTyping(channelOf(place)), signal);
   }
 
-  setCommands(commands: Command[], signal: AbortSignal): Promise<void> {
-    return registerCommands(this.api, commands, signal);
+  setCommands(commands: Command[], signal: AbortSignal, others: Menu[] = []): Promise<void> {
+    return registerCommands(this.api, commands, others, this.host.wordsFor("", say.commandText()), signal);
   }
 
   directChat(personId: string, signal: AbortSignal): Promise<string> {

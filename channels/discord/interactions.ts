@@ -53,8 +53,8 @@ export class Interactions {
   }
 
   /** Tells the sender alone that nothing was run. */
-  refuse({ id, token }: APIInteraction, signal: AbortSignal): void {
-    const data = { content: String(say.notHere()), flags: MessageFlags.Ephemeral };
+  refuse({ id, token, user }: APIInteraction, signal: AbortSignal): void {
+    const data = { content: this.host.wordsFor(user?.id ?? "", say.notHere()), flags: MessageFlags.Ephemeral };
     const body = { type: InteractionResponseType.ChannelMessageWithSource, data };
     this.api("POST", Routes.interactionCallback(id, token), signal, { body, auth: false }).catch(() => {});
   }

@@ -104,7 +104,7 @@ export function parseInteraction(interaction: APIInteraction, chat: string, cont
   return {
     ...placeOf(chat, context),
     id: `interaction-${interaction.id}`,
-    sender: personOf(user),
+    sender: { ...personOf(user), ...("locale" in interaction && { language: interaction.locale }) },
     text,
     addressed: true,
     sentAtMs: Date.now(),

@@ -1,4 +1,4 @@
-import { asDuration, asTime, type Message } from "../../src/base/messages.ts";
+import { asDuration, asTime, type Message, asZone } from "../../src/base/messages.ts";
 import type { Host } from "../contract.ts";
 import { say } from "../messages.ts";
 
@@ -24,7 +24,7 @@ export function watchGaps(host: Host, signal: AbortSignal, options: Options = {}
       host.state.set(KEY, String(Date.now()));
       if (!(Date.now() - lastMs > keptMs)) return;
       const [length, start] = [asDuration(Date.now() - lastMs), asTime(lastMs, "UTC")];
-      tell(say.gap({ length, start }));
+      tell(say.gap({ length, start, zone: asZone("UTC") }));
     } catch (error) {
       host.log.debug({ err: error }, "Could not note that the channel is connected");
     }

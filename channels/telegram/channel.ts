@@ -147,8 +147,20 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
       await api(signal).sendChatAction(place.chat, "typing", topicOf(place));
     },
 
-    async setCommands(commands, signal) {
+    async setCommands(commands, signal, others = []) {
       await api(signal).setMyCommands(menuOf(commands));
+      const own = new Map(others.flatMap((menu) => menu.readers.map((id) => [id, menuOf(menu.commands)])));
+      const earlier = host.state.get("menus")?.split(" ") ?? [];
+      for (const id of new Set([...earlier, ...own.keys()])) {
+        const [menu, scope] = [own.get(id), { type: "chat", chat_id: id } as const];
+        await (menu ? api(signal).setMyCommands(menu, { scope }) : api(signal).deleteMyCommands({ scope })).catch(
+          (error: unknown) => {
+            // Someone who has only written in a group has no chat with the bot.
+            if (!(error instanceof ChannelError && error.failure === "permanent")) throw error;
+          },
+        );
+      }
+      host.state.set("menus", [...own.keys()].join(" ") || undefined);
     },
   };
 }

@@ -16,9 +16,10 @@ export interface Bot {
   idOf(messageId: number): string;
 }
 
-const personOf = ({ id, first_name, last_name, username }: User): Person => ({
+const personOf = ({ id, first_name, last_name, username, language_code }: User): Person => ({
   id: String(id),
   name: [first_name, last_name].filter(Boolean).join(" ") || username || String(id),
+  ...(language_code && { language: language_code }),
 });
 
 // Only people have positive ids.

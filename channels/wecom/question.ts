@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import type { SharedLink } from "./link.ts";
-import { say } from "./messages.ts";
 
 /** The app draws this as a bot at work. */
 const THINKING = "<think></think>";
@@ -20,13 +19,14 @@ export class Question {
     private readonly requestId: string,
     /** Aborts when the channel stops listening. */
     private readonly life: AbortSignal,
+    private readonly stillWorking: string,
   ) {}
 
   /** A quick answer needs no sign. */
   async showWork(signal: AbortSignal): Promise<void> {
     if (++this.#ticks !== 2) return;
     this.#sign = { id: randomUUID() };
-    this.#endSignIn(SIGN_LASTS_MS, String(say.stillWorking()));
+    this.#endSignIn(SIGN_LASTS_MS, this.stillWorking);
     await this.#stream({ id: this.#sign.id, content: THINKING, finish: false }, signal);
   }
 

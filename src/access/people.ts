@@ -1,3 +1,4 @@
+import { Readers } from "./readers.ts";
 import { type Address, formatAddress, parseAddress } from "../../channels/address.ts";
 import type { Inbound } from "../../channels/contract.ts";
 import { manifests } from "../../channels/table.ts";
@@ -19,12 +20,14 @@ const isListed = (ids: string[] | undefined, id: string): boolean =>
 /** Who someone is, what they may see, and where they can be reached. */
 export class People {
   readonly names: ChatNames;
+  readonly readers: Readers;
 
   constructor(
     private readonly settings: Settings,
     private readonly state: State,
   ) {
     this.names = new ChatNames(state);
+    this.readers = new Readers(settings, state, this);
   }
 
   roleOf(channel: string, sender: string): Role | undefined {
@@ -153,6 +156,13 @@ export class People {
   chatSettings(channel: string, { chat, thread, parentChat }: Inbound): ChatSettings {
     const chats = this.settings.config.channels[channel]?.chats ?? {};
     return { ...chats[parentChat ?? chat], ...chats[chat], ...chats[`${chat}:${thread}`] };
+  }
+
+  /** Whose direct chat this is. */
+  senderAt({ channel, chat }: Address): string | undefined {
+    if (LOCAL_CHANNELS.includes(channel)) return "owner";
+    const sender = this.state.get(`direct ${channel}:${chat}`) ?? chat;
+    return this.roleOf(channel, sender) && sender;
   }
 
   private audienceAt({ channel, chat }: Address): Audience {

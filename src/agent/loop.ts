@@ -122,7 +122,7 @@ export class Loop {
     const { settings, store } = this.services;
     const input = await run.spec.nextInput(run, isStart);
     if (!input) return;
-    const { timezone } = settings.config;
+    const timezone = this.services.people.readers.zoneAt(run.origin);
     const from = input.speaker ? `, from ${input.speaker} in ${formatAddress(run.origin)}` : "";
     const changes = prefixes.changes(conversation, run);
     const said = settings.secrets.mask(input.said);

@@ -14,7 +14,7 @@ export const FILES_PER_MESSAGE = 10;
 const SENDER = "send_message";
 
 /** Attaches the files that a reply names, with the rights and the hooks of `send_message`. */
-export async function withFiles(reply: string, run: ActiveRun, { extensions, store }: Services): Promise<Words> {
+export async function withFiles(reply: string, run: ActiveRun, { extensions, store, people }: Services): Promise<Words> {
   const marks = fileMarks(reply);
   const sender = marks.length > 0 && extensions.tools().find(({ name }) => name === SENDER);
   const enclose = extensions.all.find((each) => each.enclose)?.enclose;
@@ -52,7 +52,7 @@ export async function withFiles(reply: string, run: ActiveRun, { extensions, sto
       if (!files.has(path)) await unlessAborted(attach(path), run.signal);
     } catch (error) {
       run.signal.throwIfAborted();
-      text += `${label && " "}${toMarkdown(say.notAttached({ problem: textOf(error) }))}`;
+      text += `${label && " "}${toMarkdown(say.notAttached({ problem: textOf(error) }), people.readers.at(run.origin))}`;
     }
   }
   const names = [...files.values()].map(({ name }) => literal(name));

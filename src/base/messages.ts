@@ -1,18 +1,33 @@
 // What Limpet says to people is a key with parameters. It becomes words only on its way to the reader.
 
-import { IntlMessageFormat } from "intl-messageformat";
+import { IntlMessageFormat, MissingValueError } from "intl-messageformat";
 import { formatDuration } from "./duration.ts";
 import { codeBlock, literal, literalAroundCode } from "./text.ts";
 import { formatTime } from "./time.ts";
 
-export interface Style {
+export interface Reader {
   language: string;
+  /** Their own, if they have named one. */
+  timezone?: string;
+}
+
+export interface Style extends Reader {
   /** Makes someone's own words fit where they are shown, as by escaping their markup. */
   escape(text: string, as?: keyof typeof ESCAPES): string;
 }
 
 const ESCAPES = { words: literal, prose: literalAroundCode, code: (text: string) => text.replaceAll("`", "'") };
 const PLAIN: Style = { language: "en", escape: (text) => text };
+
+/** One language's templates, by key. A fix is under its problem's key and `.fix`. */
+export type Catalogue = Record<string, string>;
+
+let catalogueOf = (_language: string): Catalogue => ({});
+
+/** Says where translations come from: the build's files, or for the dashboard's page its server. */
+export function translateWith(source: typeof catalogueOf): void {
+  catalogueOf = source;
+}
 
 export class Message {
   constructor(
@@ -22,7 +37,7 @@ export class Message {
     /** Its two halves, where it was defined as a problem and a fix. */
     readonly halves?: [problem: Message, fix: Message],
     /** What `toStored` keeps. */
-    readonly source?: { template: Template; params: Params },
+    readonly source?: { key?: string; template: Template; params: Params },
   ) {}
 
   /** In English and with nothing escaped: for a log, a model or a shell. */
@@ -48,10 +63,19 @@ export const asMarkdown = (markdown: string): Message => new Message(() => markd
 export const asProse = (text: Text): Message =>
   typeof text === "string" ? new Message((style) => style.escape(text, "prose")) : text;
 
-export const asDuration = (ms: number): Message => new Message(({ language }) => formatDuration(ms, language));
+/** Values that are put in words without a template. They have keys so that they can be stored. */
+const VALUES: Record<string, (params: Params, reader: Reader) => string> = {
+  duration: ({ ms }, { language }) => formatDuration(Number(ms), language),
+  time: ({ atMs, zone }, { language, timezone }) => formatTime(Number(atMs), timezone ?? String(zone), language),
+};
 
-export const asTime = (atMs: number, timeZone: string): Message =>
-  new Message(({ language }) => formatTime(atMs, timeZone, language));
+export const asDuration = (ms: number): Message => fill("duration", "", { ms });
+
+/** On the reader's own clock, or else that of `zone`. */
+export const asTime = (atMs: number, zone: string): Message => fill("time", "", { atMs, zone });
+
+/** The name of the zone that `asTime` uses. */
+export const asZone = (zone: string): Message => new Message((style) => style.escape(style.timezone ?? zone));
 
 export const asCode = (text: Text, language?: string): Message =>
   new Message((style) => codeBlock(toMessage(text).render({ ...style, escape: PLAIN.escape }), language));
@@ -77,8 +101,15 @@ export const masked = (message: Message, mask: (text: string) => string): Messag
   new Message((style) => message.render({ ...style, escape: (text, as) => style.escape(mask(text), as) }), message.key);
 
 /** For a chat. A bare string is Markdown already. */
-export const toMarkdown = (text: Text, language = "en"): string =>
-  typeof text === "string" ? text : text.render({ language, escape: (words, as = "words") => ESCAPES[as](words) });
+export const toMarkdown = (text: Text, reader: Reader = PLAIN): string =>
+  typeof text === "string" ? text : text.render({ ...reader, escape: (words, as = "words") => ESCAPES[as](words) });
+
+/** Stays Markdown, with its escapes, where other messages are shown plain. */
+export const keptAsMarkdown = (text: Text): Message => new Message((style) => toMarkdown(text, style));
+
+/** With nothing escaped: for a button, a menu, a page or a terminal. */
+export const toPlain = (text: Text, reader: Reader): string =>
+  typeof text === "string" ? text : text.render({ ...reader, escape: PLAIN.escape });
 
 /** Each brace passes from words to an argument, or back. */
 type Flip<InWords> = InWords extends true ? false : true;
@@ -110,9 +141,12 @@ export function defineMessages<const English extends Record<string, Template>>(a
 }
 
 function fill(key: string, template: Template, params: Params): Message {
-  const source = { template, params };
-  if (typeof template === "string")
-    return new Message((style) => format(template, params, style), key, undefined, source);
+  const source = { key, template, params };
+  if (typeof template === "string") {
+    const render = (style: Style): string =>
+      VALUES[key]?.(params, style) ?? translated(key, params, style) ?? format(template, "en", params, style);
+    return new Message(render, key, undefined, source);
+  }
   const halves: Message["halves"] = [fill(key, template[0], params), fill(`${key}.fix`, template[1], params)];
   return new Message(joined(halves, " ").render, key, halves, source);
 }
@@ -124,8 +158,8 @@ const STORED = "\u001e";
 export function toStored(text: Text, clean = (words: string) => words): string {
   const pack = (value: Params[string]): unknown => {
     if (typeof value !== "object") return typeof value === "string" ? clean(value) : value;
-    const { key, source } = value;
-    return source ? { key, ...source, params: mapValues(source.params, pack) } : clean(String(value));
+    const { source } = value;
+    return source ? { ...source, params: mapValues(source.params, pack) } : clean(String(value));
   };
   const packed = pack(text);
   return typeof packed === "string" ? packed.replaceAll(STORED, "") : STORED + JSON.stringify(packed);
@@ -140,11 +174,22 @@ export function fromStored(stored: string): Message {
 const mapValues = <From, To>(record: Record<string, From>, change: (value: From) => To): Record<string, To> =>
   Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value)]));
 
-function format(template: string, params: Params, style: Style): string {
+function translated(key: string, params: Params, style: Style): string | undefined {
+  const template = style.language === "en" ? undefined : catalogueOf(style.language)[key];
+  try {
+    return template && format(template, style.language, params, style);
+  } catch (error) {
+    // A stored message may be older than its key's parameters.
+    if (error instanceof MissingValueError) return undefined;
+    throw error;
+  }
+}
+
+function format(template: string, language: string, params: Params, style: Style): string {
   const values = mapValues(params, (value) =>
     typeof value === "object" || typeof value === "number" ? value : toMessage(String(value)),
   );
-  const formatter = new IntlMessageFormat(template, style.language, undefined, { ignoreTag: true });
+  const formatter = new IntlMessageFormat(template, language, undefined, { ignoreTag: true });
   let isInCode = false;
   const parts = formatter.formatToParts<Message>(values).map(({ value }) => {
     if (typeof value !== "string")

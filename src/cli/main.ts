@@ -1,9 +1,10 @@
+import { worded } from "../console/output.ts";
 import { setDefaultAutoSelectFamilyAttemptTimeout } from "node:net";
 import { inspect } from "node:util";
 import { CommanderError } from "commander";
 import { withSourceLines } from "../base/build.ts";
 import { codeOf, UserError } from "../base/errors.ts";
-import { explainFailure, isStorageFailure } from "../store/database.ts";
+import { failureText, isStorageFailure } from "../store/database.ts";
 import { runProgram } from "./program.ts";
 
 function report(error: unknown): number {
@@ -11,7 +12,7 @@ function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   const isSystemError = error instanceof Error && "syscall" in error;
   const isExpected = error instanceof UserError || isStorageFailure(error) || isSystemError;
-  console.error(isExpected ? explainFailure(error) : withSourceLines(inspect(error)));
+  console.error(isExpected ? worded(failureText(error)) : withSourceLines(inspect(error)));
   return error instanceof UserError ? error.exitStatus : 1;
 }
 

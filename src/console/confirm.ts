@@ -1,3 +1,4 @@
+import { worded } from "./output.ts";
 import { createInterface } from "node:readline";
 import { UserError } from "../base/errors.ts";
 import type { Text } from "../base/messages.ts";
@@ -7,7 +8,7 @@ import { say } from "./messages.ts";
 export async function saysYes(message: Text): Promise<boolean> {
   if (process.stdin.isTTY) {
     const prompts = await import("@clack/prompts");
-    return (await prompts.confirm({ message: String(message), initialValue: false, output: process.stderr })) === true;
+    return (await prompts.confirm({ message: worded(message), initialValue: false, output: process.stderr })) === true;
   }
   console.error(`${message} [y/N]`);
   for await (const line of createInterface({ input: process.stdin })) return /^y(es)?$/i.test(line.trim());

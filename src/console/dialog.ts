@@ -1,11 +1,11 @@
 import { confirm, isCancel, log, password, select, text } from "@clack/prompts";
 import type { Finding } from "../../channels/contract.ts";
 import { UserError } from "../base/errors.ts";
-import type { Text } from "../base/messages.ts";
+import { type Text, joined } from "../base/messages.ts";
 import type { Settings } from "../config/settings.ts";
 import { allOk } from "./findings.ts";
 import { say } from "./messages.ts";
-import { harmless } from "./output.ts";
+import { harmless, worded } from "./output.ts";
 
 /** Throws if the person pressed Ctrl-C. */
 export async function answerTo<Answer>(question: Promise<Answer>): Promise<Exclude<Answer, symbol>> {
@@ -15,12 +15,12 @@ export async function answerTo<Answer>(question: Promise<Answer>): Promise<Exclu
 }
 
 export const agrees = (message: Text, initialValue = true): Promise<boolean> =>
-  answerTo(confirm({ message: String(message), initialValue }));
+  answerTo(confirm({ message: worded(message), initialValue, active: worded(say.yes()), inactive: worded(say.no()) }));
 
 /** `labels` has each choice's label under its value. */
 export async function choose<Value extends string>(message: Text, labels: Record<Value, Text>): Promise<Value> {
-  const options = Object.entries<Text>(labels).map(([value, label]) => ({ value, label: String(label) }));
-  return (await answerTo(select({ message: String(message), options }))) as Value;
+  const options = Object.entries<Text>(labels).map(([value, label]) => ({ value, label: worded(label) }));
+  return (await answerTo(select({ message: worded(message), options }))) as Value;
 }
 
 interface Question {
@@ -33,17 +33,19 @@ interface Question {
 
 export async function enter(label: Text, { current = "", secret, problemOf }: Question = {}): Promise<string> {
   const read = (typed = ""): string => typed.trim() || current;
-  const validate = (typed?: string): string | undefined =>
-    (problemOf ? problemOf(read(typed)) : read(typed) ? undefined : say.valueNeeded())?.toString();
+  const validate = (typed?: string): string | undefined => {
+    const problem = problemOf ? problemOf(read(typed)) : read(typed) ? undefined : say.valueNeeded();
+    return problem && worded(problem);
+  };
   const question = secret
-    ? password({ message: String(current ? say.keepsLast({ label }) : label), validate })
-    : text({ message: String(label), placeholder: current, defaultValue: current, validate });
+    ? password({ message: worded(current ? say.keepsLast({ label }) : label), validate })
+    : text({ message: worded(label), placeholder: current, defaultValue: current, validate });
   return read(await answerTo(question));
 }
 
 /** Returns whether all is well. */
 export function tell({ secrets }: Settings, findings: Finding[]): boolean {
   for (const { ok, text, fix } of findings)
-    log[ok ? "success" : "error"](harmless(secrets.mask(fix ? `${text}\n${fix}` : String(text))));
+    log[ok ? "success" : "error"](harmless(secrets.mask(worded(joined([text, fix])))));
   return allOk(findings);
 }

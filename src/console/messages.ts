@@ -18,4 +18,7 @@ export const say = defineMessages("console", {
   failed: "FAIL",
   tip: "Tip: {fix}",
   fix: "Fix: {fix}",
+  warning: "Warning: {text}",
+  yes: "Yes",
+  no: "No",
 });

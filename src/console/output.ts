@@ -1,14 +1,27 @@
+import { say } from "./messages.ts";
+import { languageFor } from "../base/languages.ts";
 import { stripVTControlCharacters } from "node:util";
 import stringWidth from "fast-string-width";
-import type { Text } from "../base/messages.ts";
+import { type Text, toPlain } from "../base/messages.ts";
+
+let language = "en";
+
+/** From now on this terminal is spoken to in `chosen`, or else in the language of its locale. */
+export function speak(chosen: string | undefined): void {
+  const { LC_ALL, LC_MESSAGES, LANG } = process.env;
+  language = chosen ?? languageFor(LC_ALL || LC_MESSAGES || LANG) ?? "en";
+}
+
+/** In this terminal's language. */
+export const worded = (text: Text): string => toPlain(text, { language });
 
 /** Text from chats and models must not be able to drive the terminal. */
 export const harmless = (text: Text): string =>
-  stripVTControlCharacters(String(text)).replace(/(?![\n\t])\p{Cc}/gu, "");
+  stripVTControlCharacters(worded(text)).replace(/(?![\n\t])\p{Cc}/gu, "");
 
 export const print = (text: Text): void => void process.stdout.write(`${harmless(text)}\n`);
 export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
-export const warn = (text: Text): void => void process.stderr.write(`Warning: ${harmless(text)}\n`);
+export const warn = (text: Text): void => void process.stderr.write(`${harmless(say.warning({ text }))}\n`);
 
 /** For `addHelpText("after", ...)`. */
 export const examples = (...lines: string[]): string =>

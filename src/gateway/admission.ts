@@ -23,6 +23,7 @@ export class Admission {
   constructor(
     private readonly core: Core,
     private readonly commandOf: (message: Received) => ChatCommand | undefined,
+    private readonly onNewLanguage: () => void,
   ) {}
 
   /** Returns the lane that now has work. Throws if the message could not be stored. */
@@ -38,6 +39,7 @@ export class Admission {
     }
     if (!wordsOf(message).trim() && !message.attachments?.length && !message.addressed) return undefined;
 
+    this.noteLanguage(channel, message);
     const command = this.commandOf(message);
     const ownLane = laneOf(origin, settings.config);
     const lane = this.laneFor(origin, command);
@@ -78,9 +80,14 @@ export class Admission {
     const origin = people.originOf(channel, message);
     if (!origin) return false;
     log.info(`Paired ${channel}:${origin.sender} as ${origin.role}`);
+    this.noteLanguage(channel, message);
     const welcome = say.paired({ role: origin.role });
     store.db.transaction(() => this.answerAtOnce("pairing", message, origin, welcome));
     return true;
+  }
+
+  private noteLanguage(channel: string, { sender }: Received): void {
+    if (this.core.people.readers.noteApp(channel, sender.id, sender.language)) this.onNewLanguage();
   }
 
   private isForBot(message: Received, origin: Origin): boolean {

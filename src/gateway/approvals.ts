@@ -105,8 +105,8 @@ export class Approvals {
   }
 
   private open({ origin, sessionId }: Asker, request: ApprovalRequest, key: string): Approval {
-    const { store, settings, outbox } = this.core;
-    const reason = toMarkdown(masked(asProse(request.reason), settings.secrets.mask));
+    const { store, settings, outbox, people } = this.core;
+    const reason = toMarkdown(masked(asProse(request.reason), settings.secrets.mask), people.readers.at(origin));
     const action = settings.secrets.mask(request.action);
     const expiresMs = Date.now() + this.timeMs;
     return store.db.transaction(() => {

@@ -1,14 +1,14 @@
 import { setMaxListeners } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { type Channel, ChannelError, type Command, type Host } from "../../channels/contract.ts";
+import { type Channel, ChannelError, type Command, type Host, type Menu } from "../../channels/contract.ts";
 import { retrying } from "../../channels/retry.ts";
 import { manifests } from "../../channels/table.ts";
 import { LOCAL_CHANNELS } from "../access/people.ts";
 import { pause } from "../base/abort.ts";
 import { DAY_MS } from "../base/duration.ts";
 import { ExplainedError, UserError } from "../base/errors.ts";
-import { asProse, type Message, masked } from "../base/messages.ts";
+import { asProse, type Message, masked, toPlain } from "../base/messages.ts";
 import { backoffMs } from "../base/retry.ts";
 import { isRecent } from "../base/time.ts";
 import { importExtra } from "../config/extras.ts";
@@ -186,15 +186,29 @@ export class Channels {
     );
   }
 
+  /** Only the languages that someone on the channel reads, so that no other is loaded. */
+  private menusFor(channel: string): { usual: Command[]; others: Menu[] } {
+    const { language: usual = "en", channels } = this.core.settings.config;
+    const { owners = [], guests = [] } = channels[channel] ?? {};
+    const others = new Map<string, Menu>();
+    for (const sender of [...owners, ...guests]) {
+      const { language } = this.core.people.readers.at({ channel, chat: sender, sender });
+      if (language === usual) continue;
+      const menu = others.get(language) ?? { language, readers: [], commands: this.gateway.menu(language) };
+      others.set(language, { ...menu, readers: [...menu.readers, sender] });
+    }
+    return { usual: this.gateway.menu(usual), others: [...others.values()] };
+  }
+
   private async publishTo(connection: Connection): Promise<void> {
     const { channel, controller, status } = connection;
     try {
-      const menu = this.gateway.menu();
+      const menu = this.menusFor(status.name);
       if (connection.menu === JSON.stringify(menu)) return;
       connection.menu = JSON.stringify(menu);
       await retrying(controller.signal, async () => {
         // A later menu may have overtaken this one.
-        if (connection.menu === JSON.stringify(menu)) await (await channel)?.setCommands?.(menu, controller.signal);
+        if (connection.menu === JSON.stringify(menu)) await (await channel)?.setCommands?.(menu.usual, controller.signal, menu.others);
       });
     } catch (error) {
       if (controller.signal.aborted) return;
@@ -255,6 +269,7 @@ export function passiveHost(name: string, { settings, store, log, people, pairin
     connected: () => undefined,
     chatMoved: () => undefined,
     chatShared: (chat) => people.rememberSharing(name, chat),
+    wordsFor: (chat, text) => toPlain(text, people.readers.at({ channel: name, chat })),
     chatNamed: (chat, title) => store.db.withoutSync(() => people.names.remember({ channel: name, chat }, title)),
     warn: (problem) => log.warn(`${name}: ${problem}`),
   };

@@ -166,8 +166,8 @@ export class Composer {
     return [...byId.values()].filter((row) => row.markdown && row.sessionId !== sessionId).sort((a, b) => a.id - b.id);
   }
 
-  private describeReport({ markdown, outside, createdMs }: OutboxRow): Piece {
-    const time = formatTime(createdMs, this.core.settings.config.timezone);
+  private describeReport({ channel, chat, markdown, outside, createdMs }: OutboxRow): Piece {
+    const time = formatTime(createdMs, this.core.people.readers.zoneAt({ channel, chat }));
     const text = outside ? outsideText("your report, made from outside sources", markdown) : markdown;
     return { note: `[You sent this to the chat at ${time}:\n${text}]`, outside: outside === 1 };
   }

@@ -1,3 +1,4 @@
+import { toPlain } from "../base/messages.ts";
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { formatAddress } from "../../channels/address.ts";
@@ -65,7 +66,7 @@ export class Gateway {
   ) {
     const { signal } = this;
     setMaxListeners(0, signal);
-    this.admission = new Admission(core, (message) => this.commandOf(message));
+    this.admission = new Admission(core, (message) => this.commandOf(message), () => this.channels.publishMenu());
     this.channels = new Channels(core, this);
     this.queue = new Queue(core.store.inbox, core.log, (item, own) => this.handle(item, own), signal);
     this.approvals = new Approvals(core, signal);
@@ -162,11 +163,11 @@ export class Gateway {
   }
 
   /** A command wins over a shortcut of the same name. */
-  menu(): Command[] {
+  menu(language: string): Command[] {
     const shortcuts = shortcutsOf(this.core).filter(({ name }) => !this.commands.some((own) => own.name === name));
     return [...this.commands, ...shortcuts].map(({ name, description }) => ({
       name,
-      description: String(description),
+      description: toPlain(description, { language }),
     }));
   }
 

@@ -1,3 +1,4 @@
+import { toPlain } from "../base/messages.ts";
 import { plainDialect, renderChunks } from "../../channels/markdown/index.ts";
 import type { Outcome } from "../agent/run.ts";
 import { withoutSilence } from "../agent/wording.ts";
@@ -11,7 +12,7 @@ const SPOKEN = { ...plainDialect, limit: 4000 };
 
 /** The answer with a voice note of its beginning. If that cannot be made, the text goes alone, and says why. */
 export async function spokenToo(
-  { agent, models, settings }: Core,
+  { agent, models, settings, people }: Core,
   { text, files = [] }: Outcome,
   origin: Origin,
   signal: AbortSignal,
@@ -22,6 +23,7 @@ export async function spokenToo(
     const note = await agent.budget.meter({ origin }, "speech", (onUsage) => models.speak(words, signal, onUsage));
     return { text, files: [{ ...note, kind: "voice" }, ...files] };
   } catch (error) {
-    return { text: signal.aborted ? text : `${text}\n\n${say.notSpoken({ problem: textOf(error) })}`, files };
+    const why = toPlain(say.notSpoken({ problem: textOf(error) }), people.readers.at(origin));
+    return { text: signal.aborted ? text : `${text}\n\n${why}`, files };
   }
 }

@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import type { Address } from "../../channels/address.ts";
 import { LOCAL_CHANNELS, type People } from "../access/people.ts";
 import { may } from "../access/policy.ts";
-import { type Message, masked, type Text, toMarkdown } from "../base/messages.ts";
+import { type Message, masked, type Text, toMarkdown, toPlain } from "../base/messages.ts";
 import { literal, unescaped } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
 import { type InboxItem, replyTargetOf } from "../store/inbox.ts";
@@ -42,8 +42,9 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
 
   /** Returns the id of the outbox row, which tells how the delivery went. */
   readonly post = ({ buttons: choices, ...post }: NewPost): number => {
-    const buttons = choices?.map(({ label, command }) => ({ label: String(label), command }));
-    const markdown = this.clean(post.markdown) || (post.files?.length ? "" : this.clean(say.nothingToReport()));
+    const buttons = choices?.map(({ label, command }) => ({ label: toPlain(label, this.people.readers.at(post.to)), command }));
+    const markdown =
+      this.clean(post.markdown, post.to) || (post.files?.length ? "" : this.clean(say.nothingToReport(), post.to));
     const id = this.store.outbox.add({ ...post, markdown, buttons, isPrivate: this.people.isPrivateAt(post.to) });
     this.emit("due", post.to);
     this.emit("posted", { ...post, markdown, buttons });
@@ -71,10 +72,10 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
     const { secrets } = this.settings;
     const markdown =
       kind === "reply"
-        ? this.clean(secrets.maskPartial(String(text)))
+        ? this.clean(secrets.maskPartial(String(text)), item.origin)
             .slice(0, -HELD_BACK_CHARS)
             .replace(/[\ud800-\udbff]$/, "")
-        : this.clean(text);
+        : this.clean(text, item.origin);
     const row = this.store.outbox.draft(item.id, kind);
     if (!markdown.trim() || markdown === row?.markdown) return;
     const post = { to: item.origin, kind, markdown, replyTo: replyTargetOf(item) };
@@ -88,7 +89,7 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
   /** Gives a draft its last text, or takes it down if that is empty. Returns whether there was one. */
   finishDraft(item: InboxItem, kind: DraftKind, text: Words): boolean {
     const row = this.store.outbox.draft(item.id, kind);
-    if (row) this.rewrite(row.id, text);
+    if (row) this.rewrite(row.id, text, item.origin.sender);
     return row !== undefined;
   }
 
@@ -100,8 +101,8 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
       for (const { id } of items) this.store.inbox.markAnswered(id);
       if (markdown === undefined) return;
       const post = { to: first.origin, kind, markdown, replyTo: replyTargetOf(first), sessionId };
-      if (this.finishDraft(first, "reply", markdown) && this.clean(markdown))
-        this.emit("posted", { ...post, markdown: this.clean(markdown) });
+      if (this.finishDraft(first, "reply", markdown) && this.clean(markdown, post.to))
+        this.emit("posted", { ...post, markdown: this.clean(markdown, post.to) });
       else this.post(post);
       this.finishDraft(first, "progress", "");
       const { direct, channel } = first.origin;
@@ -116,20 +117,20 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
     });
   }
 
-  /** Changes a message that may already have been sent, and drops its buttons. */
-  rewrite(id: number, markdown: Words): void {
+  /** Changes a message that may already have been sent, and drops its buttons. `sender` is whom it answers. */
+  rewrite(id: number, markdown: Words, sender?: string): void {
     const row = this.store.outbox.get(id);
     if (!row) return;
     const to = { channel: row.channel, chat: row.chat };
     // A run that has lost its rights has ended, so what replaces its preview or closes its question is harmless.
     if (row.isPrivate && !this.people.isPrivateAt(to)) this.store.outbox.markHarmless(id);
-    this.store.outbox.rewrite(id, this.clean(markdown));
+    this.store.outbox.rewrite(id, this.clean(markdown, { ...to, sender }));
     this.emit("due", to);
   }
 
-  private clean(words: Words): string {
+  private clean(words: Words, to: Address & { sender?: string }): string {
     const { secrets } = this.settings;
-    const markdown = typeof words === "string" ? words : toMarkdown(masked(words, secrets.mask));
+    const markdown = typeof words === "string" ? words : toMarkdown(masked(words, secrets.mask), this.people.readers.at(to));
     let text = secrets.mask(markdown.replace(WORDS_OR_CODE, "$<code>"));
     // Markdown that came escaped hides a secret from the mask, but not from the reader.
     const read = unescaped(text, { inCode: true });

@@ -1,3 +1,4 @@
+import { say } from "./messages.ts";
 import { UserError } from "../base/errors.ts";
 import type { Message, Text } from "../base/messages.ts";
 import { fromStored, toStored } from "../base/messages.ts";
@@ -81,7 +82,7 @@ export class Journey {
   registerRemote(kind: string, applier: RemoteApplier): void {
     this.remoteAppliers.set(kind, applier);
     this.register(kind, (_, { id }) => {
-      throw new UserError(`Change ${id} is taken back by the ${kind} tool, or by "limpet undo ${id}".`);
+      throw new UserError(say.undoneElsewhere({ id: String(id), kind }));
     });
   }
 
@@ -119,7 +120,7 @@ export class Journey {
 
   require(id: number): Change {
     const change = this.get(id);
-    if (!change) throw new UserError(`There is no change ${id}. "limpet journey" lists them.`);
+    if (!change) throw new UserError(say.noChange({ id: String(id) }));
     return change;
   }
 
@@ -171,7 +172,7 @@ export class Journey {
   private move(id: number, from: ChangeStatus, to: ChangeStatus, toMake?: (edits: Edit[]) => Edit[]): Change {
     return this.db.transaction(() => {
       const change = this.require(id);
-      if (change.status !== from) throw new UserError(`Change ${id} is ${change.status}, not ${from}.`);
+      if (change.status !== from) throw new UserError(say.wrongStatus({ id: String(id), status: change.status, wanted: from }));
       const apply: Applier = this.appliers.get(change.kind) ?? ((edits) => editFiles(this.root, edits));
       const last = this.db.get<Pick<Row, "made">>("SELECT made FROM changes WHERE id = ?", id)?.made;
       const made = toMake && apply(last ? reversed(JSON.parse(last) as Edit[]) : toMake(change.edits), change);

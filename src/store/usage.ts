@@ -1,3 +1,4 @@
+import { asMarkdown, defineMessages, type Message } from "../base/messages.ts";
 import type { Database } from "./database.ts";
 
 export interface Spend {
@@ -80,10 +81,17 @@ export class UsageTable {
   }
 }
 
+const say = defineMessages("cost", {
+  estimate: "{amount} (estimate)",
+  unknownCost: "unknown",
+  partlyUnknown: "{known} + unknown",
+});
+
 type Cost = Pick<UsageTotal, "usd" | "calls" | "unpricedCalls"> & { estimatedCalls?: number };
 
-export function formatCost({ usd, calls, unpricedCalls, estimatedCalls }: Cost): string {
-  const known = `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}${estimatedCalls ? " (estimate)" : ""}`;
+export function formatCost({ usd, calls, unpricedCalls, estimatedCalls }: Cost): Message {
+  const amount = `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+  const known = estimatedCalls ? say.estimate({ amount }) : asMarkdown(amount);
   if (unpricedCalls === 0) return known;
-  return unpricedCalls === calls ? "unknown" : `${known} + unknown`;
+  return unpricedCalls === calls ? say.unknownCost() : say.partlyUnknown({ known });
 }

@@ -58,6 +58,8 @@ export const commandRows = [
   ["/voice", "runs refused runs"],
   ["/continue list", "sees runs runs"],
   ["/link", "runs refused runs"],
+  ["/language", "runs runs runs"],
+  ["/timezone", "runs runs runs"],
   ["/stop", "runs runs runs"],
   ["/approve", "runs refused runs"],
   ["/deny", "runs refused runs"],

@@ -26,6 +26,7 @@ export function recordingHost(known = [], { dropsRepeats = false } = {}) {
     warn: (problem) => void host.warnings.push(String(problem)),
     chatNamed: () => {},
     chatShared: () => {},
+    wordsFor: (_, text) => String(text),
     isPairing: () => false,
     chatMoved: (from, to) => void host.moves.push([from, to]),
     deliveries: { failed() {}, arrived() {}, release() {}, held: () => [] },

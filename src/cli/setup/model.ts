@@ -4,7 +4,7 @@ import type { Message } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import { agrees, answerTo, choose, enter, tell } from "../../console/dialog.ts";
 import { failure } from "../../console/findings.ts";
-import { harmless } from "../../console/output.ts";
+import { harmless, worded } from "../../console/output.ts";
 import { signInHere } from "../../console/sign-in.ts";
 import { detectModel } from "../../models/detect.ts";
 import { type Entry, loginTo, mainEndpoint, providerOf, toEndpoint } from "../../models/endpoint.ts";
@@ -61,8 +61,8 @@ async function askProvider(settings: Settings): Promise<string> {
   const { provider, login } = mainEndpoint(settings);
   const initialValue = provider.plan || login ? SIGN_IN + current : current;
   const signIns = [
-    { value: `${SIGN_IN}chatgpt`, label: String(say.withChatGpt()) },
-    { value: `${SIGN_IN}openrouter`, label: String(say.withOpenRouter()) },
+    { value: `${SIGN_IN}chatgpt`, label: worded(say.withChatGpt()) },
+    { value: `${SIGN_IN}openrouter`, label: worded(say.withOpenRouter()) },
   ];
   const withKeys = Object.entries<Provider>(providers).filter(([, { plan }]) => !plan);
   const options = withKeys.map(([value, { label, keyVariable = "", local }]) => {
@@ -71,7 +71,7 @@ async function askProvider(settings: Settings): Promise<string> {
       : local && say.localProvider();
     return { value, label: note ? `${label} (${note})` : label };
   });
-  return answerTo(select({ message: String(say.askProvider()), options: [...signIns, ...options], initialValue }));
+  return answerTo(select({ message: worded(say.askProvider()), options: [...signIns, ...options], initialValue }));
 }
 
 /** False if that failed, which has been said. */
@@ -93,7 +93,7 @@ async function listWithKey(settings: Settings, entry: Entry): Promise<string[]> 
     settings.secrets.add("key", key ?? "");
     try {
       const ids = await listModels(settings, entry, signal);
-      if (ids.length === 0) log.error(String(say.noModelsListed()));
+      if (ids.length === 0) log.error(worded(say.noModelsListed()));
       return ids;
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
@@ -118,14 +118,14 @@ async function pickModel(settings: Settings, entry: Entry, ids: string[]): Promi
   const options = [...new Set([...likely, ...ids.toSorted()])].map((value) => ({
     value,
     label: harmless(value),
-    hint: value === defaultModel ? String(say.suggested()) : undefined,
+    hint: value === defaultModel ? worded(say.suggested()) : undefined,
   }));
   // What is typed is the last choice, since a server may have more than it lists.
   function withTyped(this: { userInput: string }): typeof options {
     const typed = this.userInput.trim();
     const isNew = /^\S+$/.test(typed) && !ids.includes(typed);
-    return isNew ? [...options, { value: typed, label: harmless(typed), hint: String(say.notListed()) }] : options;
+    return isNew ? [...options, { value: typed, label: harmless(typed), hint: worded(say.notListed()) }] : options;
   }
-  const validate = (chosen: unknown): string | undefined => (chosen ? undefined : String(say.noModelMatches()));
-  return answerTo(autocomplete({ message: String(say.askModel()), options: withTyped, maxItems: 10, validate }));
+  const validate = (chosen: unknown): string | undefined => (chosen ? undefined : worded(say.noModelMatches()));
+  return answerTo(autocomplete({ message: worded(say.askModel()), options: withTyped, maxItems: 10, validate }));
 }

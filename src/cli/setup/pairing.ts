@@ -11,7 +11,7 @@ import { pause } from "../../base/abort.ts";
 import { asDuration } from "../../base/messages.ts";
 import { Settings } from "../../config/settings.ts";
 import { agrees } from "../../console/dialog.ts";
-import { harmless } from "../../console/output.ts";
+import { harmless, worded } from "../../console/output.ts";
 import { say } from "../messages.ts";
 
 const LOOK_EVERY_MS = 200;
@@ -50,7 +50,7 @@ async function listen(cli: Cli): Promise<Serving | undefined> {
 }
 
 async function awaitOwner(app: App, name: string, code: string): Promise<void> {
-  log.info(String(say.sendCode({ code: styleText("bold", code), title: titleOf(name) })));
+  log.info(worded(say.sendCode({ code: styleText("bold", code), title: titleOf(name) })));
   const skipped = new AbortController();
   const keys = createInterface({ input: process.stdin, terminal: true }).once("close", () => skipped.abort());
   const problem = await watch(app, name, code, skipped.signal).finally(() => keys.close());

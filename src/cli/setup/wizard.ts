@@ -1,3 +1,4 @@
+import { worded, speak } from "../../console/output.ts";
 import { intro, outro } from "@clack/prompts";
 import type { App, Cli } from "../../app/feature.ts";
 import { choose, tell } from "../../console/dialog.ts";
@@ -10,7 +11,8 @@ import { offerService } from "./service.ts";
 
 /** Each step saves as it ends, and offers what is set already, so setup can be stopped and run again. */
 export async function setUp(cli: Cli, app: App): Promise<void> {
-  intro(String(say.setupIntro({ root: cli.home.root })));
+  speak(app.settings.config.language);
+  intro(worded(say.setupIntro({ root: cli.home.root })));
   for (const each of app.extensions.all) await each.setUp?.(cli);
   await chooseModel(app);
   for (const each of app.extensions.all) await each.afterModelSetup?.();
@@ -20,7 +22,7 @@ export async function setUp(cli: Cli, app: App): Promise<void> {
   tell(app.settings, (await checksOf(app).sandbox?.()) ?? []);
   await cli.refreshGateway();
   await offerService(cli, app.settings);
-  outro(String(say.setupOutro()));
+  outro(worded(say.setupOutro()));
 }
 
 async function connectAccounts({ extensions }: App): Promise<void> {
@@ -37,7 +39,8 @@ async function connectAccounts({ extensions }: App): Promise<void> {
 }
 
 export async function setUpModel(app: App): Promise<void> {
-  intro(String(say.modelIntro()));
+  speak(app.settings.config.language);
+  intro(worded(say.modelIntro()));
   await chooseModel(app);
-  outro(String(say.modelOutro()));
+  outro(worded(say.modelOutro()));
 }

@@ -1,3 +1,4 @@
+import { languageFor, languages } from "../../base/languages.ts";
 import * as z from "zod";
 import { PROXY_FORMS, parseProxy } from "../../base/proxy-address.ts";
 import { guard } from "../guards.ts";
@@ -8,6 +9,10 @@ import { address, amount, count, countFromZero, duration, flag, listOf, section,
 /** The keys of `config.yaml` that belong to no feature. */
 export const coreSettings = {
   timezone: timeZone.default(() => Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC"),
+  language: z
+    .string()
+    .refine((name) => languageFor(name) === name, { error: () => `must be one of ${languages().join(", ")}` })
+    .optional(),
   ...modelSettings,
   limits: guard(
     section({

@@ -48,7 +48,8 @@ export function calendarTool(app: App) {
       if (plan) return plan.make();
       const { agenda } = await import("./agenda.ts");
       run.reach.noteRead("outside");
-      return outsideText("calendar", await inTime(run, (signal) => agenda(app.settings.config, given, signal)));
+      const config = { ...app.settings.config, timezone: app.people.readers.zoneAt(run.origin) };
+      return outsideText("calendar", await inTime(run, (signal) => agenda(config, given, signal)));
     },
   });
 }

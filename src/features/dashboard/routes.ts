@@ -1,3 +1,5 @@
+import { languageFor } from "../../base/languages.ts";
+import { Message, type Reader, toPlain } from "../../base/messages.ts";
 import { readFile } from "node:fs/promises";
 import type { RequestListener } from "node:http";
 import { type Context, Hono } from "hono";
@@ -6,7 +8,7 @@ import { streamSSE } from "hono/streaming";
 import { builtFile } from "../../base/build.ts";
 import { textOf, UserError } from "../../base/errors.ts";
 import { listenerFor } from "../../base/listener.ts";
-import { explainFailure } from "../../store/database.ts";
+import { failureText } from "../../store/database.ts";
 import { openApi } from "./api/index.ts";
 import type { Procedure } from "./api/procedure.ts";
 import { Chat } from "./chat.ts";
@@ -16,6 +18,18 @@ import { say } from "./messages.ts";
 import { currentToken, type SignInCodes } from "./tokens.ts";
 
 const BODY_MB = 1;
+const PLACE = { channel: "dashboard", chat: "local" };
+
+/** The first that a browser asks for and Limpet speaks. Browsers list them in the order of their weights. */
+const browserLanguage = ({ req }: Context): string =>
+  req.header("accept-language")?.split(/\s*,\s*/).map((tag) => languageFor(tag.split(";")[0])).find(Boolean) ?? "en";
+
+function toJson(value: unknown, reader: Reader): string {
+  return JSON.stringify(value, function (this: Record<string, unknown>, key, plain: unknown) {
+    const given = this[key];
+    return given instanceof Message ? toPlain(given, reader) : plain;
+  });
+}
 
 /** The page's own files. They hold nothing of a home, and a browser fetches them before it can show a token. */
 const ASSETS = {
@@ -26,7 +40,8 @@ const ASSETS = {
 } as const;
 
 export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): RequestListener {
-  const { settings, jobs, log } = dashboard;
+  const { settings, jobs, people, log } = dashboard;
+  const readerOf = (context: Context): Reader => people.readers.at(PLACE, browserLanguage(context));
   const chat = new Chat(dashboard);
   const procedures = new Map<string, Procedure>(Object.entries(openApi(dashboard, chat)));
   const smallBody = bodyUpTo(() => BODY_MB);
@@ -43,6 +58,12 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
     app.get(path, async (context) =>
       context.body(await readFile(builtFile("dashboard", file), "utf8"), 200, { "content-type": type }),
     );
+
+  app.get("/language.json", async (context) => {
+    const { language } = readerOf(context);
+    const catalogue = language === "en" ? "{}" : await readFile(builtFile("dashboard", `${language}.json`), "utf8");
+    return context.json({ language, catalogue: JSON.parse(catalogue) });
+  });
 
   app.post("/api/trigger/:job", needsToken(settings, "trigger", "dashboard"), smallBody, async (context) => {
     const job = context.req.param("job");
@@ -65,6 +86,7 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
   app.post("/api/say", bodyWithFiles, async (context) => {
     const form = await context.req.formData().catch(unreadable);
     const files = form.getAll("files").filter((file) => typeof file !== "string");
+    people.readers.noteApp(PLACE.channel, "owner", browserLanguage(context));
     await chat.say(String(form.get("text") ?? ""), files, form.get("id")?.toString());
     return context.json(null, 202);
   });
@@ -72,7 +94,7 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
     const procedure = procedures.get(context.req.param("name"));
     if (!procedure) return context.notFound();
     const result = await procedure(await context.req.json<never>().catch(unreadable), context.req.raw.signal);
-    return context.body(settings.secrets.maskInJson(JSON.stringify(result ?? null)), 200, {
+    return context.body(settings.secrets.maskInJson(toJson(result ?? null, readerOf(context))), 200, {
       "content-type": "application/json",
     });
   });
@@ -81,7 +103,7 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
   app.onError((error, context) => {
     const status = error instanceof HTTPException ? error.status : error instanceof UserError ? 400 : 500;
     if (status === 500) log.error({ err: error }, `The dashboard failed at ${context.req.path}`);
-    return context.json({ error: settings.secrets.mask(explainFailure(error)) }, status);
+    return context.json({ error: settings.secrets.mask(toPlain(failureText(error), readerOf(context))) }, status);
   });
   return listenerFor(app);
 }

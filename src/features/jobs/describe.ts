@@ -1,7 +1,7 @@
 // Jobs and runs as people and scripts read them.
 
 import { isPrivate } from "../../access/policy.ts";
-import { asTime, fromStored, joined, type Message } from "../../base/messages.ts";
+import { asTime, fromStored, joined, Message, asZone } from "../../base/messages.ts";
 import { oneLine, shorten } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import { addressesOf, type Job, kindOf, scheduleOf } from "./job.ts";
@@ -20,8 +20,9 @@ const toIso = (atMs: number | null): string | null => (atMs === null ? null : ne
 export async function confirmation(isNew: boolean, job: Job, jobs: Jobs): Promise<Message> {
   const { name, timezone, commands, secrets, prompt } = job.spec;
   const schedule = scheduleOf(job);
-  const times = formatSlots(slotsFrom(schedule, job.nextRunMs, 3), timezone);
-  const next = times ? say.nextRuns({ times }) : say.noNextRun();
+  const slots = slotsFrom(schedule, job.nextRunMs, 3);
+  const times = new Message(({ language }) => formatSlots(slots, timezone, language));
+  const next = slots.length > 0 ? say.nextRuns({ times }) : say.noNextRun();
   return joined([
     say.saved({ isNew, name, kind: kindOf(job.spec) }),
     say.schedule({ schedule: await inWords(schedule), timezone }),
@@ -33,15 +34,15 @@ export async function confirmation(isNew: boolean, job: Job, jobs: Jobs): Promis
   ]);
 }
 
-function formatSlots(slots: number[], timezone: string): string {
+function formatSlots(slots: number[], timezone: string, language: string): string {
   const [first = 0, second = Number.POSITIVE_INFINITY] = slots;
   const seconds = (atMs: number): string => (second - first < MINUTE_MS ? `${toIso(atMs)?.slice(16, 19)} ` : " ");
-  return slots.map((atMs) => formatTime(atMs, timezone).replace(/ (?=\w+$)/, seconds(atMs))).join(", ");
+  return slots.map((atMs) => formatTime(atMs, timezone, language).replace(/ (?=\S+$)/, seconds(atMs))).join(", ");
 }
 
 export function nextRunOf({ paused, nextRunMs, spec: { timezone } }: Job): Message {
   if (paused) return say.statePaused({ reason: fromStored(paused) });
-  return nextRunMs === null ? say.stateDone() : say.stateNext({ time: asTime(nextRunMs, timezone), timezone });
+  return nextRunMs === null ? say.stateDone() : say.stateNext({ time: asTime(nextRunMs, timezone), timezone: asZone(timezone) });
 }
 
 export function jobLine(job: Job, jobs: Jobs): Message {
@@ -54,7 +55,7 @@ export function jobLine(job: Job, jobs: Jobs): Message {
       nextRunOf(job),
       say.lineTo({ addresses: addressesOf(job, jobs.app).join(", ") }),
       last && say.lineLastRun({ status: last.status }),
-      `${kindOf(job.spec)}: ${shorten(task, TASK_CHARS)}`,
+      say.lineTask({ kind: kindOf(job.spec), task: shorten(task, TASK_CHARS) }),
     ],
     "; ",
   );
@@ -73,15 +74,17 @@ export function jobJson(job: Job, jobs: Jobs) {
   };
 }
 
+const onOneLine = (text: Message): Message => new Message((style) => oneLine(text.render(style)));
+
 export function runLine(run: PastRun, timezone: string): Message {
-  const marks = [run.late ? "late" : "", run.cause === "slot" ? "" : run.cause].filter(Boolean);
+  const { job, status, cause } = run;
   return joined(
     [
-      `${formatTime(run.startedMs ?? run.claimedMs, timezone)} ${run.job}: ${[run.status, ...marks].join(", ")}`,
+      say.lineRun({ time: asTime(run.startedMs ?? run.claimedMs, timezone), job, status, isLate: !!run.late, cause }),
       ...run.deliveries.map(({ to, status, error }) =>
         joined([say.lineDelivery({ to, status }), error && `(${error})`], " "),
       ),
-      run.problem && oneLine(String(run.problem)),
+      run.problem && onOneLine(run.problem),
     ],
     "; ",
   );

@@ -137,4 +137,8 @@ export const say = defineMessages("jobs", {
   awaitsGateway: "The report for {to} waits for a gateway.",
   runEnded: 'Job "{name}": {status}.',
   nothingToSend: 'Job "{name}" had nothing to send.',
+  lineTask: "{kind}: {task}",
+  lineRun: "{time} {job}: {status}{isLate, select, true {, late} other {}}{cause, select, slot {} other {, {cause}}}",
+  stopping: "Limpet is stopping.",
+  changedMeanwhile: "The job was changed or removed.",
 });

@@ -96,7 +96,7 @@ export class Scheduler {
     const wasBusy = this.active.size > 0;
     this.upSinceMs = undefined;
     this.app.clock.setAlarm(null, this.wakeSoon);
-    for (const { controller } of this.active.values()) controller.abort(new Halt("shutdown", "Limpet is stopping."));
+    for (const { controller } of this.active.values()) controller.abort(new Halt("shutdown", say.stopping()));
     await this.idle();
     if (wasBusy) this.app.store.db.transaction(() => this.recover());
   }
@@ -132,7 +132,7 @@ export class Scheduler {
     for (const run of running) if (!this.active.has(run.id)) this.runner.recover(run);
     for (const [id, { controller }] of this.active)
       if (!running.some((run) => run.id === id))
-        controller.abort(new Halt("stopped", "The job was changed or removed."));
+        controller.abort(new Halt("stopped", say.changedMeanwhile()));
   }
 
   private keepTime(nowMs: number): void {

@@ -3,7 +3,7 @@
 import type { Agent } from "../../agent/agent.ts";
 import { textOf, UserError } from "../../base/errors.ts";
 import type { Text } from "../../base/messages.ts";
-import { asDuration } from "../../base/messages.ts";
+import { asDuration, Message } from "../../base/messages.ts";
 import { formatTime } from "../../base/time.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import type { Jobs } from "./jobs.ts";
@@ -15,12 +15,15 @@ import type { JobInput } from "./settings.ts";
 export async function inWords(schedule: Schedule): Promise<Text> {
   if (schedule.kind === "once") return say.once();
   if (schedule.kind === "every") return say.every({ interval: asDuration(schedule.everyMs) });
-  const { default: cronstrue } = await import("cronstrue");
+  const { default: cronstrue } = await import("cronstrue/i18n.js");
   const { expression } = schedule;
   try {
-    const words = cronstrue.toString(expression, {
-      use24HourTimeFormat: true,
-      logicalAndDayFields: needsBothDays(expression),
+    const options = { use24HourTimeFormat: true, logicalAndDayFields: needsBothDays(expression) };
+    const english = cronstrue.toString(expression, options);
+    const words = new Message(({ language, escape: fitted }) => {
+      const { language: base, region } = new Intl.Locale(language).maximize();
+      const locale = [`${base}_${region}`, base].find((name) => name in cronstrue.locales);
+      return fitted(locale ? cronstrue.toString(expression, { ...options, locale }) : english);
     });
     return say.cron({ words, restarts: restartPeriodOf(expression), expression });
   } catch {

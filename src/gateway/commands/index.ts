@@ -1,3 +1,4 @@
+import { readerCommands } from "./reader.ts";
 import type { Gateway } from "../gateway.ts";
 import type { ChatCommand } from "./command.ts";
 import { continueCommands } from "./continue.ts";
@@ -10,6 +11,7 @@ import { modelCommands } from "./model.ts";
 export const chatCommands = (gateway: Gateway): ChatCommand[] => [
   ...historyCommands(gateway),
   ...modelCommands(gateway),
+  ...readerCommands(gateway),
   ...continueCommands(gateway),
   ...controlCommands(gateway),
   ...gateway.core.extensions.all.flatMap(({ commands = [] }) => commands),

@@ -94,4 +94,10 @@ export const say = defineMessages("commands", {
   help: "List the commands",
   helpOpening: "Write to me as you would to a person. There are also commands:",
   helpLine: "/{name}: {description}",
+  language: "Show or set your language",
+  languageIs: "Your language is {name}. `/language CODE` changes it: {choices}, or `default`.",
+  noSuchLanguage: 'Limpet does not speak "{text}". It speaks {choices}.',
+  timezone: "Show or set your time zone",
+  zoneIs: "Your time zone is {zone}, where it is {time}. `/timezone ZONE` changes it, for new jobs but not for those that exist.",
+  noSuchZone: '"{text}" is not a time zone. Give one such as `Asia/Tokyo`, or `default`.',
 });

@@ -156,11 +156,11 @@ export class Health {
 
   /** The one message that passes the outbox by, since the outbox is in the store. */
   private async tellDirectly(text: Message): Promise<void> {
-    const { people, log } = this.core;
+    const { people, settings, log } = this.core;
     for (const { channel: name, chat: person } of people.ownerAddresses())
       try {
         const channel = await this.channels.get(name);
-        const [chunk] = channel?.render(toMarkdown(text)) ?? [];
+        const [chunk] = channel?.render(toMarkdown(text, { language: settings.config.language ?? "en" })) ?? [];
         if (!channel || !chunk) continue;
         const chat = (await channel.directChat?.(person, this.signal)) ?? person;
         const key = randomBytes(12).toString("hex");

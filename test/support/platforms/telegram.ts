@@ -248,11 +248,15 @@ export async function startTelegram({ privacyMode = false, longPoll = true } = {
     },
     sendChatAction: () => true,
     answerCallbackQuery: () => true,
-    setMyCommands({ commands }) {
+    setMyCommands({ commands, scope }) {
       const valid = ({ command, description }) => /^[a-z0-9_]{1,32}$/.test(command) && /^.{1,256}$/su.test(description);
       if (commands.length > 100 || !commands.every(valid)) throw new Malformed("BOT_COMMAND_INVALID");
       if (Buffer.byteLength(JSON.stringify(commands)) > 7800) throw new Malformed("BOT_COMMANDS_TOO_MUCH");
-      platform.commands = commands;
+      if (scope) platform.menus[scope.chat_id] = commands;
+      else platform.commands = commands;
+    },
+    deleteMyCommands({ scope }) {
+      delete platform.menus[scope.chat_id];
     },
     getFile({ file_id }) {
       if (!files.has(file_id)) throw new Refused(400, "Bad Request: invalid file_id");

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { formatAddress } from "../../../../channels/address.ts";
 import { UserError } from "../../../base/errors.ts";
-import { toMarkdown } from "../../../base/messages.ts";
+import { keptAsMarkdown } from "../../../base/messages.ts";
 import { shorten } from "../../../base/text.ts";
 import { daysBefore } from "../../../base/time.ts";
 import { question } from "../../../gateway/approvals.ts";
@@ -30,13 +30,13 @@ export function overviewApi({ settings, store, agent, models, gateway, outbox, j
       runs: jobs.runs.running().map(({ id, job, startedMs }) => ({ id, job, startedMs })),
       tasks: tasks.table.running().map((task) => ({
         ...{ id: task.id, title: task.title, startedMs: task.startedMs },
-        label: String(tasks.labelOf(task)),
+        label: tasks.labelOf(task),
         chat: formatAddress(task.origin),
       })),
       approvals: gateway.approvals.pending().map((approval) => ({
         id: approval.id,
         chat: formatAddress({ channel: approval.channel, chat: approval.chat }),
-        markdown: toMarkdown(question(approval)),
+        markdown: keptAsMarkdown(question(approval)),
         offersAlways: approval.offersAlways === 1,
         expiresMs: approval.expiresMs,
       })),
@@ -90,7 +90,7 @@ export function overviewApi({ settings, store, agent, models, gateway, outbox, j
       outbox.emit("due", { channel: row.channel, chat: row.chat });
     }),
     answerApproval: procedure({ id, answer: z.enum(["once", "always", "no"]) }, ({ id, answer }) =>
-      String(gateway.approvals.answer(id, answer)),
+      gateway.approvals.answer(id, answer),
     ),
   };
 }

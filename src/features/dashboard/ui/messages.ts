@@ -1,4 +1,5 @@
-import { defineMessages } from "../../../base/messages.ts";
+import { language } from "./language.ts";
+import { defineMessages, toPlain } from "../../../base/messages.ts";
 
 const messages = defineMessages("page", {
   /** `word` is a state's or a kind's name in the API, which a translation can `select` on. */
@@ -286,5 +287,5 @@ type Sayers = typeof messages;
 
 /** Elements and attributes take strings, so here each key gives its words at once. */
 export const say = Object.fromEntries(
-  Object.entries(messages).map(([name, sayer]) => [name, (params: never) => String(sayer(params))]),
+  Object.entries(messages).map(([name, sayer]) => [name, (params: never) => toPlain(sayer(params), { language })]),
 ) as { [Name in keyof Sayers]: (...params: Parameters<Sayers[Name]>) => string };

@@ -1,3 +1,4 @@
+import { language } from "./language.ts";
 import { type ComponentType, render } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { follow, isOffline, setToken, token, wasRefused } from "./api.ts";
@@ -140,5 +141,6 @@ const App = () => (useShared(token) ? <Shell key={token.value} /> : <SignIn />);
 
 // Whoever signs out leaves no draft behind. A token that was replaced is no reason to lose one.
 token.listen((value) => value || wasRefused.value || sessionStorage.clear());
+document.documentElement.lang = language;
 guardPresses();
 render(<App />, document.body);

@@ -1,7 +1,6 @@
-import { formatCost } from "../../../../store/usage.ts";
 import { call, type Output, setToken } from "../api.ts";
 import { act, useQuery } from "../data.ts";
-import { dollars, fromNow, link, percent, short, shortCost, whole } from "../format.ts";
+import { dollars, fromNow, link, percent, short, shortCost, whole, fullCost } from "../format.ts";
 import { Badge, Button, Card, Empty, Gauge, Header, Loaded, Problem, Row, Stat, When, withCode } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
 import { say } from "../messages.ts";
@@ -51,7 +50,7 @@ const Today = (today: Status["today"]) => (
     <Stat
       label={say.spentToday()}
       value={shortCost(today)}
-      title={String(formatCost(today))}
+      title={fullCost(today)}
       note={say.ofLimit({ limit: dollars(today.usd_per_day) })}
     >
       <Gauge isLimit label={say.costShare()} value={today.usd} max={today.usd_per_day} />

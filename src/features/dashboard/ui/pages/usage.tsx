@@ -1,9 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import Plot from "uplot";
-import { formatCost } from "../../../../store/usage.ts";
 import type { Output } from "../api.ts";
 import { useQuery } from "../data.ts";
-import { dollars, link, percent, short, shortCost, whole } from "../format.ts";
+import { dollars, link, percent, short, shortCost, whole, dateLocales, fullCost } from "../format.ts";
 import { Card, Choice, Empty, Gauge, Header, Loaded, Stat } from "../kit.tsx";
 import { say } from "../messages.ts";
 import { CapReached } from "./caps.tsx";
@@ -59,7 +58,7 @@ export function Usage() {
                 <Stat
                   label={say.cost()}
                   value={shortCost(total)}
-                  title={String(formatCost(total))}
+                  title={fullCost(total)}
                   note={say.inDays({ days })}
                 />
                 <Stat
@@ -121,7 +120,7 @@ function Bars({ title, totals, measure }: { title: string; totals: Total[]; meas
       {sorted.map((total) => (
         <div class="block bar">
           <span class="title">{total.name}</span>
-          <strong>{measure === MEASURES.cost ? formatCost(total) : measure.format(measure.of(total))}</strong>
+          <strong>{measure === MEASURES.cost ? fullCost(total) : measure.format(measure.of(total))}</strong>
           <Gauge label={total.name} value={measure.of(total)} max={most} />
           <span class="note">
             {say.totals({
@@ -147,7 +146,7 @@ function Chart({ days, measure }: { days: Total[]; measure: Measure }) {
     const colour = (name: string) => (): string => getComputedStyle(element).getPropertyValue(name);
     const dayAt = (index: number): string => {
       const name = days[index]?.name;
-      return name ? new Date(name).toLocaleDateString([], { month: "short", day: "numeric", timeZone: "UTC" }) : "";
+      return name ? new Date(name).toLocaleDateString(dateLocales, { month: "short", day: "numeric", timeZone: "UTC" }) : "";
     };
     const axis = {
       stroke: colour("--muted"),
