@@ -1,4 +1,3 @@
-import { toPlain } from "../../src/base/messages.ts";
 import {
   type APIApplication,
   type APIGuild,
@@ -10,7 +9,8 @@ import {
   PermissionFlagsBits,
   Routes,
 } from "discord.js";
-import { type Command, type Finding, type Menu } from "../contract.ts";
+import { toPlain } from "../../src/base/messages.ts";
+import type { Command, Finding, Menu } from "../contract.ts";
 import { failedCheck, networkFix } from "../findings.ts";
 import { type Api, classify } from "./api.ts";
 import { say } from "./messages.ts";
@@ -46,13 +46,21 @@ export async function checkApplication(api: Api, signal: AbortSignal): Promise<F
 }
 
 /** Discord refuses the whole menu for one bad entry, so those are left out. They still work when typed. */
-export async function registerCommands(api: Api, commands: Command[], others: Menu[], textHint: string, signal: AbortSignal): Promise<void> {
+export async function registerCommands(
+  api: Api,
+  commands: Command[],
+  others: Menu[],
+  textHint: string,
+  signal: AbortSignal,
+): Promise<void> {
   const fitted = ({ name, description }: Command): string =>
     [...(description.trim() || name)].slice(0, MAX_DESCRIPTION_CHARS).join("");
   // Discord chooses among these by the language of the app.
   const localized = (words: (menu: Menu) => string | undefined) => {
     const entries = others.flatMap((menu) =>
-      Object.values(Locale).flatMap((locale) => (`${locale}-`.startsWith(`${menu.language}-`) ? [[locale, words(menu)]] : [])),
+      Object.values(Locale).flatMap((locale) =>
+        `${locale}-`.startsWith(`${menu.language}-`) ? [[locale, words(menu)]] : [],
+      ),
     );
     return entries.length > 0 && { description_localizations: Object.fromEntries(entries) };
   };

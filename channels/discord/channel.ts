@@ -10,7 +10,21 @@ import {
 } from "discord.js";
 import { withFix } from "../../src/base/messages.ts";
 import { linesOf } from "../content.ts";
-import { type Attachment, type Channel, type ChannelError, type Chunk, type Command, type Finding, type Host, type Inbound, type Outgoing, type OutgoingFile, type Place, type Quote, type Menu } from "../contract.ts";
+import type {
+  Attachment,
+  Channel,
+  ChannelError,
+  Chunk,
+  Command,
+  Finding,
+  Host,
+  Inbound,
+  Menu,
+  Outgoing,
+  OutgoingFile,
+  Place,
+  Quote,
+} from "../contract.ts";
 import { ifRefused, requestFile } from "../http.ts";
 import { renderChunks } from "../markdown/index.ts";
 import { holdConnection } from "../socket/connection.ts";

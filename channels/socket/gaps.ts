@@ -1,4 +1,4 @@
-import { asDuration, asTime, type Message, asZone } from "../../src/base/messages.ts";
+import { asDuration, asTime, asZone, type Message } from "../../src/base/messages.ts";
 import type { Host } from "../contract.ts";
 import { say } from "../messages.ts";
 

@@ -43,7 +43,11 @@ export function openWeCom(settings: WeComSettings, host: Host): Channel {
 
   function message(callback: Callback, requestId: string): void {
     if (!listening) return void inbox.hold(callback);
-    if (!questions.has(callback.msgid)) questions.set(callback.msgid, new Question(shared, requestId, listening, host.wordsFor(callback.from?.userid ?? "", say.stillWorking())));
+    if (!questions.has(callback.msgid))
+      questions.set(
+        callback.msgid,
+        new Question(shared, requestId, listening, host.wordsFor(callback.from?.userid ?? "", say.stillWorking())),
+      );
     inbox.take(callback, listening);
   }
 

@@ -45,7 +45,10 @@ export class Courier {
       const tag: Tag = [to, Date.now(), "template", key];
       if (line.length <= TEMPLATE_CHARS) return this.post(tag, this.templateWith(line), signal);
       if (window === "closed") {
-        const start = this.host.wordsFor(to, say.replyForRest({ start: line.slice(0, TEMPLATE_CHARS - 30).toWellFormed() }));
+        const start = this.host.wordsFor(
+          to,
+          say.replyForRest({ start: line.slice(0, TEMPLATE_CHARS - 30).toWellFormed() }),
+        );
         await this.post(tag, this.templateWith(start), signal);
         if (this.windowOf(to) === "open") return this.send({ key, to, content, text }, signal);
         this.setWindow(to, "announced");

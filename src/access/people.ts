@@ -1,4 +1,3 @@
-import { Readers } from "./readers.ts";
 import { type Address, formatAddress, parseAddress } from "../../channels/address.ts";
 import type { Inbound } from "../../channels/contract.ts";
 import { manifests } from "../../channels/table.ts";
@@ -10,6 +9,7 @@ import type { State } from "../store/state.ts";
 import { ChatNames } from "./chat-names.ts";
 import { say } from "./messages.ts";
 import { isPrivate, may } from "./policy.ts";
+import { Readers } from "./readers.ts";
 
 /** Channels that only someone with access to the home can use. */
 export const LOCAL_CHANNELS = ["terminal", "dashboard"];

@@ -14,7 +14,11 @@ export const FILES_PER_MESSAGE = 10;
 const SENDER = "send_message";
 
 /** Attaches the files that a reply names, with the rights and the hooks of `send_message`. */
-export async function withFiles(reply: string, run: ActiveRun, { extensions, store, people }: Services): Promise<Words> {
+export async function withFiles(
+  reply: string,
+  run: ActiveRun,
+  { extensions, store, people }: Services,
+): Promise<Words> {
   const marks = fileMarks(reply);
   const sender = marks.length > 0 && extensions.tools().find(({ name }) => name === SENDER);
   const enclose = extensions.all.find((each) => each.enclose)?.enclose;

@@ -1,9 +1,9 @@
-import { worded } from "../console/output.ts";
 import { setDefaultAutoSelectFamilyAttemptTimeout } from "node:net";
 import { inspect } from "node:util";
 import { CommanderError } from "commander";
 import { withSourceLines } from "../base/build.ts";
 import { codeOf, UserError } from "../base/errors.ts";
+import { worded } from "../console/output.ts";
 import { failureText, isStorageFailure } from "../store/database.ts";
 import { runProgram } from "./program.ts";
 

@@ -1,8 +1,8 @@
-import { worded } from "./output.ts";
 import { createInterface } from "node:readline";
 import { UserError } from "../base/errors.ts";
 import type { Text } from "../base/messages.ts";
 import { say } from "./messages.ts";
+import { worded } from "./output.ts";
 
 /** Asks in the terminal, or else reads a line of input. No input is a no. */
 export async function saysYes(message: Text): Promise<boolean> {

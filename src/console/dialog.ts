@@ -1,7 +1,7 @@
 import { confirm, isCancel, log, password, select, text } from "@clack/prompts";
 import type { Finding } from "../../channels/contract.ts";
 import { UserError } from "../base/errors.ts";
-import { type Text, joined } from "../base/messages.ts";
+import { joined, type Text } from "../base/messages.ts";
 import type { Settings } from "../config/settings.ts";
 import { allOk } from "./findings.ts";
 import { say } from "./messages.ts";

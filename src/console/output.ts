@@ -1,8 +1,8 @@
-import { say } from "./messages.ts";
-import { languageFor } from "../base/languages.ts";
 import { stripVTControlCharacters } from "node:util";
 import stringWidth from "fast-string-width";
+import { languageFor } from "../base/languages.ts";
 import { type Text, toPlain } from "../base/messages.ts";
+import { say } from "./messages.ts";
 
 let language = "en";
 

@@ -41,7 +41,7 @@ interface Receiver {
   readonly signal: AbortSignal;
   receive(channel: string, message: Received): unknown;
   moveChat(channel: string, from: string, to: string): void;
-  menu(): Command[];
+  menu(language: string): Command[];
 }
 
 interface Connection {
@@ -208,7 +208,8 @@ export class Channels {
       connection.menu = JSON.stringify(menu);
       await retrying(controller.signal, async () => {
         // A later menu may have overtaken this one.
-        if (connection.menu === JSON.stringify(menu)) await (await channel)?.setCommands?.(menu.usual, controller.signal, menu.others);
+        if (connection.menu === JSON.stringify(menu))
+          await (await channel)?.setCommands?.(menu.usual, controller.signal, menu.others);
       });
     } catch (error) {
       if (controller.signal.aborted) return;

@@ -1,4 +1,3 @@
-import { toPlain } from "../base/messages.ts";
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { formatAddress } from "../../channels/address.ts";
@@ -6,6 +5,7 @@ import type { Command } from "../../channels/contract.ts";
 import { may } from "../access/policy.ts";
 import { Halt } from "../agent/run.ts";
 import { UserError } from "../base/errors.ts";
+import { toPlain } from "../base/messages.ts";
 import { Sender } from "../outbox/sender.ts";
 import { failureText, isStorageFailure } from "../store/database.ts";
 import type { InboxItem, Received } from "../store/inbox.ts";
@@ -66,7 +66,11 @@ export class Gateway {
   ) {
     const { signal } = this;
     setMaxListeners(0, signal);
-    this.admission = new Admission(core, (message) => this.commandOf(message), () => this.channels.publishMenu());
+    this.admission = new Admission(
+      core,
+      (message) => this.commandOf(message),
+      () => this.channels.publishMenu(),
+    );
     this.channels = new Channels(core, this);
     this.queue = new Queue(core.store.inbox, core.log, (item, own) => this.handle(item, own), signal);
     this.approvals = new Approvals(core, signal);

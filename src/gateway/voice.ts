@@ -1,8 +1,8 @@
-import { toPlain } from "../base/messages.ts";
 import { plainDialect, renderChunks } from "../../channels/markdown/index.ts";
 import type { Outcome } from "../agent/run.ts";
 import { withoutSilence } from "../agent/wording.ts";
 import { textOf } from "../base/errors.ts";
+import { toPlain } from "../base/messages.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Core } from "./core.ts";
 import { say } from "./messages.ts";

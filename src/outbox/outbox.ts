@@ -42,7 +42,10 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
 
   /** Returns the id of the outbox row, which tells how the delivery went. */
   readonly post = ({ buttons: choices, ...post }: NewPost): number => {
-    const buttons = choices?.map(({ label, command }) => ({ label: toPlain(label, this.people.readers.at(post.to)), command }));
+    const buttons = choices?.map(({ label, command }) => ({
+      label: toPlain(label, this.people.readers.at(post.to)),
+      command,
+    }));
     const markdown =
       this.clean(post.markdown, post.to) || (post.files?.length ? "" : this.clean(say.nothingToReport(), post.to));
     const id = this.store.outbox.add({ ...post, markdown, buttons, isPrivate: this.people.isPrivateAt(post.to) });
@@ -130,7 +133,8 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
 
   private clean(words: Words, to: Address & { sender?: string }): string {
     const { secrets } = this.settings;
-    const markdown = typeof words === "string" ? words : toMarkdown(masked(words, secrets.mask), this.people.readers.at(to));
+    const markdown =
+      typeof words === "string" ? words : toMarkdown(masked(words, secrets.mask), this.people.readers.at(to));
     let text = secrets.mask(markdown.replace(WORDS_OR_CODE, "$<code>"));
     // Markdown that came escaped hides a secret from the mask, but not from the reader.
     const read = unescaped(text, { inCode: true });

@@ -5,6 +5,7 @@ import { UserError } from "../base/errors.ts";
 import { readText, sha256, writeWhole } from "../base/files.ts";
 import { printable } from "../base/text.ts";
 import { liftSecrets } from "../config/literal-secrets.ts";
+import { say } from "./messages.ts";
 
 /** The text at `path` before and after a change; null where there is none. A file's path is relative to the home. */
 export interface Edit {
@@ -73,8 +74,7 @@ function merged({ path, before, after }: Edit, current: string | null): string |
       const patched = applyPatch(current, patchOf({ path, before, after }, context));
       if (patched !== false) return patched;
     }
-  const what = current === null ? "has been removed" : "has been changed in the same place";
-  throw new UserError(`${path} ${what} since. Nothing was changed. Undo the later change first, or edit it by hand.`);
+  throw new UserError(say.changedSince({ path, isRemoved: current === null }));
 }
 
 /** Also removes the folders that this empties, short of the home's own, such as `workspace/skills`. */

@@ -1,9 +1,9 @@
-import { say } from "./messages.ts";
 import { UserError } from "../base/errors.ts";
 import type { Message, Text } from "../base/messages.ts";
 import { fromStored, toStored } from "../base/messages.ts";
 import type { Database } from "./database.ts";
 import { type Edit, editFiles, reversed } from "./journey-edits.ts";
+import { say } from "./messages.ts";
 import type { Audience } from "./origin.ts";
 
 export { diffOf, type Edit } from "./journey-edits.ts";
@@ -172,7 +172,8 @@ export class Journey {
   private move(id: number, from: ChangeStatus, to: ChangeStatus, toMake?: (edits: Edit[]) => Edit[]): Change {
     return this.db.transaction(() => {
       const change = this.require(id);
-      if (change.status !== from) throw new UserError(say.wrongStatus({ id: String(id), status: change.status, wanted: from }));
+      if (change.status !== from)
+        throw new UserError(say.wrongStatus({ id: String(id), status: change.status, wanted: from }));
       const apply: Applier = this.appliers.get(change.kind) ?? ((edits) => editFiles(this.root, edits));
       const last = this.db.get<Pick<Row, "made">>("SELECT made FROM changes WHERE id = ?", id)?.made;
       const made = toMake && apply(last ? reversed(JSON.parse(last) as Edit[]) : toMake(change.edits), change);

@@ -16,4 +16,6 @@ export const say = defineMessages("store", {
   undoneElsewhere: 'Change {id} is taken back by the {kind} tool, or by "limpet undo {id}".',
   noChange: 'There is no change {id}. "limpet journey" lists them.',
   wrongStatus: "Change {id} is {status}, not {wanted}.",
+  changedSince:
+    "{path} has been {isRemoved, select, true {removed} other {changed in the same place}} since. Nothing was changed. Undo the later change first, or edit it by hand.",
 });

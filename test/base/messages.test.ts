@@ -55,7 +55,7 @@ test("an error keeps its message for the reader, and has English for the log", (
 test("durations and times are in the reader's language", () => {
   const message = joined([asDuration(90 * 60_000), asTime(0, "Asia/Shanghai")], ", ");
   expect(toMarkdown(message)).toBe("1h 30m, 1970-01-01 08:00 Thu");
-  expect(toMarkdown(message, "zh")).toBe("1小时 30分钟, 1970-01-01 08:00 周四");
+  expect(toMarkdown(message, { language: "zh" })).toBe("1小时 30分钟, 1970-01-01 08:00 周四");
 });
 
 test("a problem and its fix stay apart, whatever full stops a parameter holds", () => {

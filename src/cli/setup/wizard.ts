@@ -1,7 +1,7 @@
-import { worded, speak } from "../../console/output.ts";
 import { intro, outro } from "@clack/prompts";
 import type { App, Cli } from "../../app/feature.ts";
 import { choose, tell } from "../../console/dialog.ts";
+import { speak, worded } from "../../console/output.ts";
 import { checksOf } from "../doctor/checks.ts";
 import { say } from "../messages.ts";
 import { chooseChannels } from "./channels.ts";

@@ -1,5 +1,5 @@
-import { languageFor, languages } from "../../base/languages.ts";
 import * as z from "zod";
+import { languageFor, languages } from "../../base/languages.ts";
 import { PROXY_FORMS, parseProxy } from "../../base/proxy-address.ts";
 import { guard } from "../guards.ts";
 import { channelSettings } from "./channels.ts";

@@ -82,7 +82,12 @@ function calendarNamed(calendars: Calendar[], wanted: string | undefined): Calen
   throw new UserError(`Give "calendar" as one that can be changed: ${calendars.map(({ name }) => name).join(", ")}.`);
 }
 
-export async function planChange({ settings, store, people }: App, input: Input, run: Run, signal: AbortSignal): Promise<Plan> {
+export async function planChange(
+  { settings, store, people }: App,
+  input: Input,
+  run: Run,
+  signal: AbortSignal,
+): Promise<Plan> {
   const [account, timezone] = [settings.config.calendar, people.readers.zoneAt(run.origin)];
   if (!account.url) throw new UserError("Calendars from links are read only. `limpet setup` adds a CalDAV account.");
   const server = new CalDav(account, signal);

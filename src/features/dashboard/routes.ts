@@ -1,5 +1,3 @@
-import { languageFor } from "../../base/languages.ts";
-import { Message, type Reader, toPlain } from "../../base/messages.ts";
 import { readFile } from "node:fs/promises";
 import type { RequestListener } from "node:http";
 import { type Context, Hono } from "hono";
@@ -7,7 +5,9 @@ import { HTTPException } from "hono/http-exception";
 import { streamSSE } from "hono/streaming";
 import { builtFile } from "../../base/build.ts";
 import { textOf, UserError } from "../../base/errors.ts";
+import { languageFor } from "../../base/languages.ts";
 import { listenerFor } from "../../base/listener.ts";
+import { Message, type Reader, toPlain } from "../../base/messages.ts";
 import { failureText } from "../../store/database.ts";
 import { openApi } from "./api/index.ts";
 import type { Procedure } from "./api/procedure.ts";
@@ -22,7 +22,11 @@ const PLACE = { channel: "dashboard", chat: "local" };
 
 /** The first that a browser asks for and Limpet speaks. Browsers list them in the order of their weights. */
 const browserLanguage = ({ req }: Context): string =>
-  req.header("accept-language")?.split(/\s*,\s*/).map((tag) => languageFor(tag.split(";")[0])).find(Boolean) ?? "en";
+  req
+    .header("accept-language")
+    ?.split(/\s*,\s*/)
+    .map((tag) => languageFor(tag.split(";")[0]))
+    .find(Boolean) ?? "en";
 
 function toJson(value: unknown, reader: Reader): string {
   return JSON.stringify(value, function (this: Record<string, unknown>, key, plain: unknown) {

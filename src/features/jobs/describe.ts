@@ -1,7 +1,7 @@
 // Jobs and runs as people and scripts read them.
 
 import { isPrivate } from "../../access/policy.ts";
-import { asTime, fromStored, joined, Message, asZone } from "../../base/messages.ts";
+import { asTime, asZone, fromStored, joined, Message } from "../../base/messages.ts";
 import { oneLine, shorten } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import { addressesOf, type Job, kindOf, scheduleOf } from "./job.ts";
@@ -42,7 +42,9 @@ function formatSlots(slots: number[], timezone: string, language: string): strin
 
 export function nextRunOf({ paused, nextRunMs, spec: { timezone } }: Job): Message {
   if (paused) return say.statePaused({ reason: fromStored(paused) });
-  return nextRunMs === null ? say.stateDone() : say.stateNext({ time: asTime(nextRunMs, timezone), timezone: asZone(timezone) });
+  return nextRunMs === null
+    ? say.stateDone()
+    : say.stateNext({ time: asTime(nextRunMs, timezone), timezone: asZone(timezone) });
 }
 
 export function jobLine(job: Job, jobs: Jobs): Message {

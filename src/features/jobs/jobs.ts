@@ -4,7 +4,7 @@ import { closest } from "fastest-levenshtein";
 import { type Address, formatAddress, parseAddress } from "../../../channels/address.ts";
 import { isOwner } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
-import { asTime, joined, toStored, asZone } from "../../base/messages.ts";
+import { asTime, asZone, joined, toStored } from "../../base/messages.ts";
 import { type Audience, type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
 import {
   addressesOf,
@@ -246,7 +246,9 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
     const fromMs = Math.min(this.app.clock.now(), draft.anchorMs) - 1;
     if (nextSlot(schedule, fromMs) !== null) return;
     if (schedule.kind !== "once") throw new UserError(say.neverFires({ text }));
-    throw new TimePassed(say.inThePast({ text, now: asTime(this.app.clock.now(), timezone), timezone: asZone(timezone) }));
+    throw new TimePassed(
+      say.inThePast({ text, now: asTime(this.app.clock.now(), timezone), timezone: asZone(timezone) }),
+    );
   }
 
   private checkLimits(origin: Origin): void {

@@ -150,10 +150,11 @@ export class Requests {
     const here = formatAddress(origin);
     const given = deliver?.split(",").map((to) => (HERE.test(to.trim()) ? here : to.trim()));
     if (!may.writeToOtherChats(origin) && given?.some((to) => to !== here)) throw new UserError(say.guestElsewhere());
+    const timezone = input.timezone ?? (old ? undefined : jobs.app.people.readers.at(origin).timezone);
     const draft = jobs.draftOver(
       old,
       action === "update" ? action : "create",
-      { ...input, name: old?.spec.name ?? name, deliver: given ?? (old ? undefined : [here]) },
+      { ...input, timezone, name: old?.spec.name ?? name, deliver: given ?? (old ? undefined : [here]) },
       origin,
     );
     const unused = UNUSED_BY[kindOf(draft.spec)]?.filter((key) => input[key]?.length) ?? [];

@@ -22,8 +22,9 @@ export async function inWords(schedule: Schedule): Promise<Text> {
     const english = cronstrue.toString(expression, options);
     const words = new Message(({ language, escape: fitted }) => {
       const { language: base, region } = new Intl.Locale(language).maximize();
-      const locale = [`${base}_${region}`, base].find((name) => name in cronstrue.locales);
-      return fitted(locale ? cronstrue.toString(expression, { ...options, locale }) : english);
+      // cronstrue knows these two only by region.
+      const locale = ["zh", "pt"].includes(base) ? `${base}_${region}` : base;
+      return fitted(language === "en" ? english : cronstrue.toString(expression, { ...options, locale }));
     });
     return say.cron({ words, restarts: restartPeriodOf(expression), expression });
   } catch {

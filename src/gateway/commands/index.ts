@@ -1,4 +1,3 @@
-import { readerCommands } from "./reader.ts";
 import type { Gateway } from "../gateway.ts";
 import type { ChatCommand } from "./command.ts";
 import { continueCommands } from "./continue.ts";
@@ -6,6 +5,7 @@ import { controlCommands } from "./control.ts";
 import { historyCommands } from "./history.ts";
 import { infoCommands } from "./info.ts";
 import { modelCommands } from "./model.ts";
+import { readerCommands } from "./reader.ts";
 
 /** The core's and the features', in the order of `/help`. */
 export const chatCommands = (gateway: Gateway): ChatCommand[] => [

@@ -98,6 +98,7 @@ export const say = defineMessages("commands", {
   languageIs: "Your language is {name}. `/language CODE` changes it: {choices}, or `default`.",
   noSuchLanguage: 'Limpet does not speak "{text}". It speaks {choices}.',
   timezone: "Show or set your time zone",
-  zoneIs: "Your time zone is {zone}, where it is {time}. `/timezone ZONE` changes it, for new jobs but not for those that exist.",
+  zoneIs:
+    "Your time zone is {zone}, where it is {time}. `/timezone ZONE` changes it, for new jobs but not for those that exist.",
   noSuchZone: '"{text}" is not a time zone. Give one such as `Asia/Tokyo`, or `default`.',
 });

@@ -81,7 +81,12 @@ function readPayload(body, type = "") {
 
 /** Message ids appear as the channel names them. */
 const idOf = (messageId) => `${messageId}@${BOT.id}`;
-const userOf = ({ id, name }, is_bot = false) => ({ id: Number(id), is_bot, first_name: name });
+const userOf = ({ id, name, language }, is_bot = false) => ({
+  id: Number(id),
+  is_bot,
+  first_name: name,
+  language_code: language,
+});
 const chatOf = (id) => ({
   id: Number(id),
   ...(id.startsWith("-") ? { type: "supergroup", title: "Book Club" } : { type: "private" }),
@@ -315,6 +320,7 @@ export async function startTelegram({ privacyMode = false, longPoll = true } = {
     /** Every accepted request, as `{ method, payload }`. */
     calls,
     commands: [],
+    menus: {},
     /** Offers any update. */
     push,
     /** How many updates the bot has not confirmed. */

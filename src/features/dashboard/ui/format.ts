@@ -1,6 +1,6 @@
 import { toPlain } from "../../../base/messages.ts";
-import { language } from "./language.ts";
 import { formatCost, type UsageTotal } from "../../../store/usage.ts";
+import { language } from "./language.ts";
 import { say } from "./messages.ts";
 
 const UNITS = [

@@ -1,5 +1,5 @@
-import { language } from "./language.ts";
 import { defineMessages, toPlain } from "../../../base/messages.ts";
+import { language } from "./language.ts";
 
 const messages = defineMessages("page", {
   /** `word` is a state's or a kind's name in the API, which a translation can `select` on. */

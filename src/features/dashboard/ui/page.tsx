@@ -1,4 +1,3 @@
-import { language } from "./language.ts";
 import { type ComponentType, render } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { follow, isOffline, setToken, token, wasRefused } from "./api.ts";
@@ -6,6 +5,7 @@ import { refresh, toast } from "./data.ts";
 import { link } from "./format.ts";
 import { Icon } from "./icons.tsx";
 import { Button, Problem, submitted, withCode } from "./kit.tsx";
+import { language } from "./language.ts";
 import { say } from "./messages.ts";
 import { Browser } from "./pages/browser.tsx";
 import { Chat, chatEvents } from "./pages/chat.tsx";

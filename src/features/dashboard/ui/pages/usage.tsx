@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import Plot from "uplot";
 import type { Output } from "../api.ts";
 import { useQuery } from "../data.ts";
-import { dollars, link, percent, short, shortCost, whole, dateLocales, fullCost } from "../format.ts";
+import { dateLocales, dollars, fullCost, link, percent, short, shortCost, whole } from "../format.ts";
 import { Card, Choice, Empty, Gauge, Header, Loaded, Stat } from "../kit.tsx";
 import { say } from "../messages.ts";
 import { CapReached } from "./caps.tsx";
@@ -55,12 +55,7 @@ export function Usage() {
           ) : (
             <>
               <div class="stats">
-                <Stat
-                  label={say.cost()}
-                  value={shortCost(total)}
-                  title={fullCost(total)}
-                  note={say.inDays({ days })}
-                />
+                <Stat label={say.cost()} value={shortCost(total)} title={fullCost(total)} note={say.inDays({ days })} />
                 <Stat
                   label={say.tokens()}
                   value={short(MEASURES.tokens.of(total))}
@@ -146,7 +141,9 @@ function Chart({ days, measure }: { days: Total[]; measure: Measure }) {
     const colour = (name: string) => (): string => getComputedStyle(element).getPropertyValue(name);
     const dayAt = (index: number): string => {
       const name = days[index]?.name;
-      return name ? new Date(name).toLocaleDateString(dateLocales, { month: "short", day: "numeric", timeZone: "UTC" }) : "";
+      return name
+        ? new Date(name).toLocaleDateString(dateLocales, { month: "short", day: "numeric", timeZone: "UTC" })
+        : "";
     };
     const axis = {
       stroke: colour("--muted"),
