@@ -51,7 +51,7 @@ export class Invitations {
       await this.api.send(
         room,
         `encrypted-${room}`,
-        { msgtype: "m.text", body: String(say.encrypted({ link })) },
+        { msgtype: "m.text", body: this.host.wordsFor(person, say.encrypted({ link })) },
         signal,
       );
       state.set(`explained:${room}`, "yes");
@@ -72,7 +72,7 @@ export class Invitations {
     }
     if (!isDirect || !host.isPairing()) return false;
     // The bot enters no stranger's room, which would most likely be encrypted too.
-    const body = String(say.sendCode());
+    const body = host.wordsFor(from, say.sendCode());
     await api.send(await rooms.directWith(from, signal), `pairing-${room}`, { msgtype: "m.text", body }, signal);
     await api.call("POST", path`rooms/${room}/leave`, {}, signal);
     return true;

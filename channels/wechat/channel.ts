@@ -116,7 +116,7 @@ export function openWeChat(settings: { token: string; cdn_url: string; api_url?:
     async send({ chat }, { kind, chunk, key }, signal) {
       const id = await ration.spend(chat, kind, (token, isLast) => {
         // All text is read as Markdown, so there is no plain form.
-        const text = chunk.markup + (isLast ? `\n\n${say.writeForMore()}` : "");
+        const text = chunk.markup + (isLast ? `\n\n${host.wordsFor(chat, say.writeForMore())}` : "");
         return post(chat, key, { type: ITEM.text, text_item: { text } }, token, signal);
       });
       quotable.set(`${chat} ${id}`, { id, text: chunk.plain, fromBot: true });

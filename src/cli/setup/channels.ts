@@ -4,7 +4,7 @@ import type { Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import type { App } from "../../app/feature.ts";
 import { agrees, choose, enter, tell } from "../../console/dialog.ts";
-import { harmless } from "../../console/output.ts";
+import { harmless, worded } from "../../console/output.ts";
 import { passiveHost } from "../../gateway/channels.ts";
 import { checkCredentials } from "../doctor/checks.ts";
 import { say } from "../messages.ts";
@@ -60,7 +60,7 @@ async function scanForChannel(app: App, name: string): Promise<boolean> {
 
 async function setUpChannel(app: App, name: string): Promise<void> {
   const { title, setupSteps, credentials, isScanOnly } = manifests[name] as Manifest;
-  const showSteps = () => log.info(setupSteps.map((step, at) => `${at + 1}. ${step}`).join("\n"));
+  const showSteps = () => log.info(setupSteps.map((step, at) => `${at + 1}. ${worded(step)}`).join("\n"));
   if (isScanOnly) showSteps();
   const isScanned = await scanForChannel(app, name);
   if (isScanOnly) return void (isScanned && tell(app.settings, await checkCredentials(app, name)));

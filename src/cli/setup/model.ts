@@ -69,7 +69,7 @@ async function askProvider(settings: Settings): Promise<string> {
     const note = settings.variable(keyVariable)
       ? say.keyIsSet({ variable: keyVariable })
       : local && say.localProvider();
-    return { value, label: note ? `${label} (${note})` : label };
+    return { value, label: note ? `${label} (${worded(note)})` : label };
   });
   return answerTo(select({ message: worded(say.askProvider()), options: [...signIns, ...options], initialValue }));
 }

@@ -4,7 +4,7 @@ import type { Settings } from "../../config/settings.ts";
 import { enterAccount } from "../../console/connect.ts";
 import { choose, enter } from "../../console/dialog.ts";
 import { attempt } from "../../console/findings.ts";
-import { harmless } from "../../console/output.ts";
+import { harmless, worded } from "../../console/output.ts";
 import { parseCalendar } from "./ical.ts";
 import { say } from "./messages.ts";
 import { CalDav, fetchLink } from "./server.ts";
@@ -39,7 +39,7 @@ export async function check({ url, links, ...login }: CalendarSettings): Promise
 const problemOf = (written: string) => (isAddress(written) ? undefined : say.badAddress());
 
 async function connectLink(settings: Settings): Promise<void> {
-  log.info(String(say.linkSteps()));
+  log.info(worded(say.linkSteps()));
   const taken = Object.keys(settings.config.calendar.links).length;
   const ask = async (last?: Link): Promise<Link> => ({
     name: await enter(say.askLinkName(), {

@@ -5,6 +5,7 @@ import type { Settings } from "../../config/settings.ts";
 import { enterAccount } from "../../console/connect.ts";
 import { enter } from "../../console/dialog.ts";
 import { attempt } from "../../console/findings.ts";
+import { worded } from "../../console/output.ts";
 import { say } from "./messages.ts";
 import { withMailbox, withTransport } from "./servers.ts";
 import { accountOf } from "./settings.ts";
@@ -32,7 +33,7 @@ function usualFor(address: string): Account {
 }
 
 export async function connect(settings: Settings): Promise<void> {
-  log.info(String(say.setupSteps()));
+  log.info(worded(say.setupSteps()));
   async function ask(last = accountOf(settings.config)): Promise<Account> {
     const address = await enter(say.askAddress(), { current: last.address });
     const known = address === last.address ? last : usualFor(address);
