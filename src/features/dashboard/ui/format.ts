@@ -35,7 +35,8 @@ export const fullTime = (atMs: number, timeZone?: string): string =>
 /** Such as `in 20 minutes`, or a date if that is over a week away. */
 export function fromNow(atMs: number): string {
   const deltaMs = atMs - Date.now();
-  if (Math.abs(deltaMs) > RELATIVE_UP_TO_MS) return new Date(atMs).toLocaleDateString(dateLocales, { dateStyle: "medium" });
+  if (Math.abs(deltaMs) > RELATIVE_UP_TO_MS)
+    return new Date(atMs).toLocaleDateString(dateLocales, { dateStyle: "medium" });
   // Rounded to one of a unit, it could be off by half.
   const unit = UNITS.find(([, ms]) => Math.abs(deltaMs) >= 2 * ms);
   return unit ? relative.format(Math.round(deltaMs / unit[1]), unit[0]) : say.now();

@@ -1,6 +1,6 @@
 import { call, type Output, setToken } from "../api.ts";
 import { act, useQuery } from "../data.ts";
-import { dollars, fromNow, link, percent, short, shortCost, whole, fullCost } from "../format.ts";
+import { dollars, fromNow, fullCost, link, percent, short, shortCost, whole } from "../format.ts";
 import { Badge, Button, Card, Empty, Gauge, Header, Loaded, Problem, Row, Stat, When, withCode } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
 import { say } from "../messages.ts";
