@@ -140,5 +140,5 @@ export const say = defineMessages("jobs", {
   lineTask: "{kind}: {task}",
   lineRun: "{time} {job}: {status}{isLate, select, true {, late} other {}}{cause, select, slot {} other {, {cause}}}",
   stopping: "Limpet is stopping.",
-  changedMeanwhile: "The job was changed or removed.",
+  changedWhileRunning: "The job was changed or removed.",
 });

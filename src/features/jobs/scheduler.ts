@@ -131,7 +131,7 @@ export class Scheduler {
     const running = this.jobs.runs.running();
     for (const run of running) if (!this.active.has(run.id)) this.runner.recover(run);
     for (const [id, { controller }] of this.active)
-      if (!running.some((run) => run.id === id)) controller.abort(new Halt("stopped", say.changedMeanwhile()));
+      if (!running.some((run) => run.id === id)) controller.abort(new Halt("stopped", say.changedWhileRunning()));
   }
 
   private keepTime(nowMs: number): void {
