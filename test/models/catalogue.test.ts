@@ -42,7 +42,7 @@ test.each([
   expect(model.requests).toHaveLength(2);
   const today = agent.budget.spentToday();
   expect(today.usd).toBeCloseTo(usd * 2, 6);
-  expect(formatCost(today).includes("estimate")).toBe(id === "not-yet-known");
+  expect(String(formatCost(today)).includes("estimate")).toBe(id === "not-yet-known");
 });
 
 test("a reported cost wins over the owner's price, and that over the snapshot's tiers", () => {
