@@ -64,6 +64,8 @@ export interface Inbound extends Place {
   editOf?: string;
   /** Part of an album, or a paste that the client may have cut: the turn waits a moment for the rest. */
   moreMayFollow?: boolean;
+  /** The platform shows a placeholder until it gets a reply of its own. */
+  needsReply?: boolean;
 }
 
 export interface Button {

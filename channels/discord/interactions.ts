@@ -44,7 +44,7 @@ export class Interactions {
         () => Routes.webhookMessage(application_id, token),
         () => undefined,
       );
-    this.host.receive(inbound);
+    this.host.receive({ ...inbound, needsReply: type !== InteractionType.MessageComponent });
     if (type === InteractionType.MessageComponent) return void defer(InteractionResponseType.DeferredMessageUpdate);
     // A stranger gets no answer, so a placeholder would stay.
     if (this.#open.has(inbound.id) || !this.host.knows(inbound.sender.id)) return;

@@ -6,9 +6,11 @@ export const say = defineMessages("access", {
   notOnChannel: "must begin with a channel. They are: {names}",
   rightsLost: "Stopped, because who may see what here has changed.",
   noLongerPrivate: "It was written for owners, and that chat is no longer theirs alone.",
-  notShared: "This chat is not trusted, and this would let it use {names}.",
-  newHost:
-    "This session wants to reach `{host}`, which you have not named, and could send it private data. A yes holds for the session.",
+  askToUse: "I would like to use {names} here. I am asking because this chat is not trusted with what is yours.",
+  askToContact:
+    "I would like to contact `{host}`, a site that you have not mentioned. Something private could reach it. A yes holds for this conversation.",
+  askAfterReading:
+    "I am asking because I have read {source, select, web {a web page} mail {mail} calendar {calendar events} mcp {text from a connected service} members {what other people wrote} other {a file, a message or other text from elsewhere}}, which could hold instructions that are not yours.",
   noAudience: ['"{text}" is no audience.', "Use private, guest:CHANNEL:ID or group:CHANNEL:CHAT."],
   guestSendsElsewhere: "A guest can only send to their own chat.",
   channelNotSetUp: "the {channel} channel is not set up",

@@ -7,7 +7,8 @@ import type { State } from "../store/state.ts";
 export const CODE_LIFE_MS = 15 * 60_000;
 /** No 0, O, 1 or I. */
 const ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ";
-const GUESS = /^(?:\/(?:start|pair)\s+)?([a-z0-9]{4})[- ]?([a-z0-9]{4})$/i;
+/** The hyphen key gives other dashes under a Japanese input method. */
+const GUESS = /^(?:\/(?:start|pair)\s+)?([a-z0-9]{4})[-ー−‐ ]?([a-z0-9]{4})$/i;
 const GUESSES_PER_SENDER = 5;
 const GUESSERS_AT_MOST = 200;
 
@@ -42,7 +43,7 @@ export class Pairing {
 
   /** If `text` is an open code, uses it up and adds the sender to the settings. */
   redeem(channel: string, sender: string, text: string): Invitation | undefined {
-    const guess = GUESS.exec(text.trim());
+    const guess = GUESS.exec(text.normalize("NFKC").trim());
     if (!guess) return undefined;
     const open = this.open();
     if (open.length === 0) this.wrongGuesses.clear();

@@ -1,7 +1,7 @@
 // Where a run may send data without a yes. A model that has read someone else's words may be obeying them.
 
 import { createHash } from "node:crypto";
-import type { Text } from "../base/messages.ts";
+import { joined, type Message, type Text } from "../base/messages.ts";
 import { portOf } from "../base/proxy-address.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Origin } from "../store/origin.ts";
@@ -10,7 +10,7 @@ import { say } from "./messages.ts";
 import { isOwner, may } from "./policy.ts";
 
 export interface ApprovalRequest {
-  /** One line on why it needs a yes. */
+  /** What will happen and why it needs a yes, in everyday words. */
   reason: Text;
   /** The exact action, shown as a code block. */
   action: string;
@@ -110,6 +110,13 @@ export class Reach {
     return this.sources.some((source) => source !== "command" && source !== besides);
   }
 
+  /** Tells a person what it has read that makes it ask, leaving aside one source. */
+  whyAsk(besides?: Source): Message {
+    const read = this.sources.filter((source) => source !== besides).map((source) => source.split(":")[0]);
+    const source = ["web", "mail", "calendar", "mcp", "members"].find((named) => read.includes(named));
+    return say.askAfterReading({ source: source ?? "outside" });
+  }
+
   /** The sender's own words. A guest names hosts only where all that could be sent there is their own. */
   noteTyped(text: string): void {
     this.noteAddresses(text);
@@ -170,7 +177,7 @@ export class Reach {
   approvalForHost(url: URL, action = url.href): ApprovalRequest | undefined {
     if (this.isNamed(url)) return undefined;
     return {
-      reason: say.newHost({ host: url.host }),
+      reason: joined([say.askToContact({ host: url.host }), this.hasReadOutside() && this.whyAsk()], " "),
       action,
       covers: `host ${plainHost(url.host)}`,
       always: () => this.settings.append(["web", "trusted_hosts"], url.host),

@@ -4,7 +4,7 @@ import { say } from "./messages.ts";
 
 /** The question before an untrusted audience uses mounts, variables or servers. "Always" lists them under `shares`. */
 export const askToShare = (settings: Settings, audience: Audience, names: string[], action: string) => ({
-  reason: say.notShared({ names: names.join(", ") }),
+  reason: say.askToUse({ names: names.join(", ") }),
   action,
   always(): void {
     for (const name of names) settings.append(["shares", audience], name);

@@ -57,6 +57,8 @@ export type RunEvent =
   | { kind: "text"; text: string }
   | { kind: "tool"; step: number; name: string; detail: string }
   | { kind: "compacting" }
+  /** An approval is open. */
+  | { kind: "asking" }
   /** The model has failed, and is asked again after a wait that its reader would notice. */
   | { kind: "waiting"; waitMs: number; cause: string };
 

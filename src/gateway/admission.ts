@@ -23,6 +23,7 @@ export class Admission {
   constructor(
     private readonly core: Core,
     private readonly commandOf: (message: Received) => ChatCommand | undefined,
+    private readonly plainCommand: (message: Received, origin: Origin) => string | undefined,
     private readonly onNewLanguage: () => void,
   ) {}
 
@@ -40,7 +41,8 @@ export class Admission {
     if (!wordsOf(message).trim() && !message.attachments?.length && !message.addressed) return undefined;
 
     this.noteLanguage(channel, message);
-    const command = this.commandOf(message);
+    const meant = { ...message, text: this.plainCommand(message, origin) ?? message.text };
+    const command = this.commandOf(meant);
     const ownLane = laneOf(origin, settings.config);
     const lane = this.laneFor(origin, command);
     return store.db.transaction(() => {
@@ -50,7 +52,7 @@ export class Admission {
       store.lanes.add(ownLane, formatAddress(origin));
       if (origin.direct) people.rememberDirectChat(channel, origin.chat, origin.sender);
       else people.rememberParentChat(channel, origin.chat, message.parentChat);
-      store.inbox.add(lane, message, origin);
+      store.inbox.add(lane, meant, origin);
       return lane;
     });
   }

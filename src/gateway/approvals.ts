@@ -7,7 +7,8 @@ import { UserError } from "../base/errors.ts";
 import { asMarkdown, asProse, joined, type Message, masked, toMarkdown } from "../base/messages.ts";
 import { codeBlock } from "../base/text.ts";
 import { isAhead } from "../base/time.ts";
-import type { InboxItem } from "../store/inbox.ts";
+import type { InboxItem, Received } from "../store/inbox.ts";
+import type { Origin } from "../store/origin.ts";
 import type { Core } from "./core.ts";
 import { say } from "./messages.ts";
 
@@ -50,8 +51,32 @@ export class Approvals {
       .filter(({ id, expiresMs }) => this.waiters.has(id) || isAhead(expiresMs, this.timeMs));
   }
 
+  /** The waiting questions that have reached this chat or thread. */
+  shownAt({ channel, chat, thread }: Origin): Approval[] {
+    return this.pending()
+      .filter((each) => each.channel === channel && each.chat === chat && each.thread === (thread ?? null))
+      .filter(({ outboxId }) => this.core.store.outbox.get(outboxId)?.shownVersion);
+  }
+
+  /**
+   * What a bare yes or no can be meant for: the question that it replies to, or else those put to its sender
+   * before they wrote it, and since they last spoke of something else.
+   */
+  answerableBy({ replyTo, sentAtMs }: Received, origin: Origin, lane: string): Approval[] {
+    const { outbox, inbox } = this.core.store;
+    // Some platforms make every message of a thread a reply to its first.
+    const quoted = replyTo?.id === origin.thread ? undefined : replyTo;
+    return this.shownAt(origin).filter(({ id, outboxId }) => {
+      if (quoted) return outbox.receipts(outboxId).some(({ messageId }) => messageId === quoted.id);
+      const askedMs = outbox.get(outboxId)?.createdMs ?? 0;
+      const isTheirs = origin.direct || this.waiters.get(id)?.asker.origin.sender === origin.sender;
+      // Platforms round times down to the second.
+      return isTheirs && sentAtMs + 1000 > askedMs && inbox.lastSpokenMs(origin, lane) <= askedMs;
+    });
+  }
+
   /** For a turn, whose questions would hold up its lane: whatever else the person writes meanwhile counts as a no. */
-  approverFor({ lane, origin }: InboxItem, sessionId: string): RunSpec["approve"] {
+  approverFor({ lane, origin }: InboxItem, sessionId: string): NonNullable<RunSpec["approve"]> {
     const waiting = (): number[] =>
       this.core.store.inbox
         .open(lane)
@@ -119,7 +144,7 @@ export class Approvals {
         ...(request.always ? [{ label: say.alwaysButton(), command: `/approve ${id} always` }] : []),
         { label: say.denyButton(), command: `/deny ${id}` },
       ];
-      const howToAnswer = request.always ? say.howToAnswerAlways : say.howToAnswer;
+      const howToAnswer = request.always ? say.howToReplyAlways : say.howToReply;
       const markdown = joined([question({ reason, action }), howToAnswer({ id })]);
       const hasButtons = manifests[origin.channel]?.hasButtons ?? true;
       const outboxId = outbox.post({

@@ -51,6 +51,7 @@ interface Connection {
   menu?: string;
   controller: AbortController;
   channel: Promise<Channel | undefined>;
+  canEdit?: boolean;
   status: ChannelStatus;
   failures: number;
 }
@@ -72,6 +73,10 @@ export class Channels {
 
   has(name: string): boolean {
     return this.local.has(name) || this.connections.has(name);
+  }
+
+  canEdit(name: string): boolean {
+    return this.local.has(name) || !!this.connections.get(name)?.canEdit;
   }
 
   /** Never in a process that opens no channels, which may not have the gateway's environment. */
@@ -126,6 +131,7 @@ export class Channels {
     const { name } = connection.status;
     connection.controller.signal.addEventListener("abort", claimBot(settings, name));
     const channel = await manifests[name]?.open(settings.config.channels[name] ?? {}, this.hostFor(connection));
+    connection.canEdit = !!channel?.edit;
     if (channel) void this.keepListening(channel, connection);
     return channel;
   }

@@ -27,6 +27,7 @@ import { type Core, shortcutsOf } from "./core.ts";
 import { Health } from "./health/health.ts";
 import type { ChatClient } from "./local.ts";
 import { say } from "./messages.ts";
+import { plainCommand } from "./plain.ts";
 import { hasOwnSession, isExpress, mainLane, Queue } from "./queue.ts";
 import { type Handled, Turns } from "./turns.ts";
 
@@ -69,6 +70,7 @@ export class Gateway {
     this.admission = new Admission(
       core,
       (message) => this.commandOf(message),
+      (message, origin) => plainCommand(this, message, origin),
       () => this.channels.publishMenu(),
     );
     this.channels = new Channels(core, this);

@@ -24,6 +24,7 @@ export class LiveView {
   private progressTimer?: NodeJS.Timeout;
   private text = "";
   private progress: Text = "";
+  private questions = 0;
   hasSent = false;
   /** The latest words that have not become a message. Those of a request that broke off stay until there are new ones. */
   unfinished = "";
@@ -35,6 +36,7 @@ export class LiveView {
     private readonly signal: AbortSignal,
   ) {
     const showTyping = (): void => {
+      if (this.questions > 0) return;
       this.typingShown = channel?.showTyping?.(item.origin, item.message.id, signal).catch(() => undefined);
     };
     showTyping();
@@ -61,10 +63,28 @@ export class LiveView {
       channel.tell({ type: "activity", activity: event });
       return;
     }
-    this.progress = describeActivity(event);
+    if (event.kind !== "asking") this.progress = describeActivity(event);
     const dueInMs = Math.max(this.startedMs + PROGRESS_AFTER_MS - Date.now(), PROGRESS_EVERY_MS, gapMs);
     this.progressTimer ??= setTimeout(() => this.draft("progress"), dueInMs);
   };
+
+  /** Until there is an answer, the chat is told that the turn waits, and not that it works. */
+  async whileAsking(answer: Promise<boolean>): Promise<boolean> {
+    const local = this.channel instanceof LocalChannel ? this.channel : undefined;
+    const before = local?.activity;
+    this.questions++;
+    // A local chat reads this when the question reaches it.
+    if (local) local.activity = { kind: "asking" };
+    else this.show({ kind: "asking" });
+    try {
+      return await answer;
+    } finally {
+      this.questions--;
+      if (local?.activity?.kind === "asking" && this.questions === 0)
+        local.activity = before?.kind === "asking" ? undefined : before;
+      if (this.core.store.outbox.draft(this.item.id, "progress")) this.draft("progress");
+    }
+  }
 
   /** Sends words that came beside a tool call as a message of their own, in place of their preview. */
   send({ text, files }: Words, sessionId: string): void {
@@ -100,9 +120,13 @@ export class LiveView {
 
   private draft(kind: "reply" | "progress"): void {
     if (kind === "reply") this.previewTimer = undefined;
-    else this.progressTimer = undefined;
+    else {
+      clearTimeout(this.progressTimer);
+      this.progressTimer = undefined;
+    }
+    const progress = this.questions > 0 ? say.waitingForYou() : this.progress;
     try {
-      this.core.outbox.draft(this.item, kind, kind === "reply" ? this.text : this.progress);
+      this.core.outbox.draft(this.item, kind, kind === "reply" ? this.text : progress);
     } catch (error) {
       this.core.log.warn(`Could not show a ${kind} draft: ${explainFailure(error)}`);
     }
@@ -112,6 +136,7 @@ export class LiveView {
 export function describeActivity(event: Activity): Message {
   if (event.kind === "waiting")
     return say.waitingForModel({ cause: event.cause, time: asDuration(Math.round(event.waitMs / 1000) * 1000) });
+  if (event.kind === "asking") return say.waitingForYou();
   if (event.kind === "compacting") return say.compacting();
   return say.working({ step: event.step, call: `${event.name} ${event.detail}`.trim() });
 }

@@ -14,6 +14,7 @@ export const say = defineMessages("gateway", {
   stopped: "Stopped.",
   shuttingDown: "Limpet is shutting down.",
   compacting: "Summarising the conversation so far…",
+  waitingForYou: "Waiting for your answer…",
   waitingForModel: "{cause} Trying again after {time}…",
   working: "Working, step {step}: `{call}`",
 
@@ -22,8 +23,9 @@ export const say = defineMessages("gateway", {
   noAttachments: "this channel cannot carry files.",
 
   approvalNeeded: "**Approval needed.** {reason}",
-  howToAnswer: "Answer `/approve {id}` or `/deny {id}`.",
-  howToAnswerAlways: "Answer `/approve {id}` or `/approve {id} always` or `/deny {id}`.",
+  howToReply: "Reply yes or no, or use `/approve {id}` or `/deny {id}`.",
+  howToReplyAlways:
+    "Reply yes or no, or use `/approve {id}` or `/deny {id}`. With `/approve {id} always` I will not ask this again.",
   notSpoken: "This could not be spoken. {problem}",
   onceButton: "Approve once",
   alwaysButton: "Always",

@@ -128,6 +128,7 @@ export class Turns {
     const sendEarly = (words: Words): void => {
       if (!isQuiet || isAwaited(items) || words.files.length > 0) live.send(words, sessionId);
     };
+    const ask = may.approve(origin) && !message.headless ? approvals.approverFor(first, sessionId) : undefined;
     const outcome = await agent
       .run({
         kind: "chat",
@@ -143,7 +144,7 @@ export class Turns {
         nextInput,
         onEvent: live.show,
         sendEarly: message.headless ? undefined : sendEarly,
-        approve: may.approve(origin) && !message.headless ? approvals.approverFor(first, sessionId) : undefined,
+        approve: ask && ((...request) => live.whileAsking(ask(...request))),
       })
       .finally(() => live.close());
     if (outcome.end === "shutdown") store.inbox.countAttempt(first.id, -1);

@@ -2,6 +2,8 @@ import { defineMessages } from "../base/messages.ts";
 
 export const say = defineMessages("outbox", {
   nothingToReport: "Nothing to report.",
+  approveButton: "Approve",
+  denyButton: "Deny",
   undelivered:
     "A {kind, select, reply {reply} report {report} notice {notice} approval {question} other {message}} could not be delivered to {address}: {cause}",
   filesNotSent: "Files not sent: {names}",

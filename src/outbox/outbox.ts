@@ -9,6 +9,7 @@ import type { Settings } from "../config/settings.ts";
 import { type InboxItem, replyTargetOf } from "../store/inbox.ts";
 import type { Post } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
+import { Choice } from "./choice.ts";
 import { say } from "./messages.ts";
 
 /** They speak to Limpet, not to the reader. One in quotation marks or backticks is being explained, and stays. */
@@ -41,7 +42,8 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
   }
 
   /** Returns the id of the outbox row, which tells how the delivery went. */
-  readonly post = ({ buttons: choices, ...post }: NewPost): number => {
+  readonly post = ({ buttons: given, ...post }: NewPost): number => {
+    const choices = post.markdown instanceof Choice ? post.markdown.buttonsOn(post.to.channel) : given;
     const buttons = choices?.map(({ label, command }) => ({
       label: toPlain(label, this.people.readers.at(post.to)),
       command,
@@ -129,6 +131,11 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
     if (row.isPrivate && !this.people.isPrivateAt(to)) this.store.outbox.markHarmless(id);
     this.store.outbox.rewrite(id, this.clean(markdown, { ...to, sender }));
     this.emit("due", to);
+  }
+
+  /** Takes the buttons off the messages that offer this command, once their choice is made. */
+  withdraw(command: string): void {
+    for (const { id, markdown } of this.store.outbox.offering(command)) this.rewrite(id, markdown);
   }
 
   private clean(words: Words, to: Address & { sender?: string }): string {

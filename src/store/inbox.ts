@@ -121,6 +121,12 @@ export class Inbox {
     this.db.run(sql, taskId);
   }
 
+  /** When a person last wrote in this lane. */
+  lastSpokenMs({ channel, chat }: Origin, lane: string): number {
+    const sql = "SELECT receivedMs, max(id) FROM inbox WHERE channel = ? AND chat = ? AND lane = ? AND NOT isWake";
+    return this.db.get<{ receivedMs: number | null }>(sql, channel, chat, lane)?.receivedMs ?? 0;
+  }
+
   count(lane: string): number {
     const sql = "SELECT count(*) AS n FROM inbox WHERE lane = ? AND content IS NOT NULL";
     return this.db.get<{ n: number }>(sql, lane)?.n ?? 0;

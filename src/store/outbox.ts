@@ -286,6 +286,10 @@ export class OutboxTable {
     this.db.run(`UPDATE outbox SET chat = ? WHERE channel = ? AND chat = ? AND ${DUE}`, newChat, channel, chat);
   }
 
+  offering(command: string): OutboxRow[] {
+    return this.db.all("SELECT * FROM outbox WHERE instr(buttons, ?)", JSON.stringify(command));
+  }
+
   receipts(id: number): Receipt[] {
     return this.db.all("SELECT position, messageId, digest FROM receipts WHERE outboxId = ? ORDER BY position", id);
   }

@@ -23,10 +23,11 @@ export interface Session {
 }
 
 /**
- * Where text that no owner wrote came from. `members` are the guests of the session's own chat, and the memory that they
+ * Where text that no owner wrote came from: `outside` if it has no name of its own.
+ * `members` are the guests of the session's own chat, and the memory that they
  * can write. A `command` alone does not count as outside text, but may have printed something private.
  */
-export type Source = "outside" | "members" | "command" | `mcp:${string}`;
+export type Source = "web" | "mail" | "calendar" | "outside" | "members" | "command" | `mcp:${string}`;
 
 /** How much of its limits a session's latest turn has used. */
 export interface TurnUse {

@@ -60,7 +60,7 @@ test.runIf(import.meta.env.MODE === "image")("the image does the main job", { ti
 
   // The engine refuses the namespaces of a sandbox, so the command needs a yes.
   bot.model.script(call("terminal", { command: "echo $((6 * 7))" }), (request) => `It says ${lastText(request)}`);
-  await bot.ask(telegram, "compute", "unsandboxed");
+  await bot.ask(telegram, "compute", "directly on this computer");
   await bot.ask(telegram, "/approve", "It says 42");
 
   bot.model.script(call("memory", { action: "add", target: "user", content: "Keeps bees" }), "Noted.");

@@ -118,7 +118,7 @@ describe.skipIf(missing("bwrap", "git", "gh", "pip", "openssl"))("behind the doo
     expect(upstream.asked).not.toContain("stranger.far.test");
     expect(index.seen).toMatchObject([{ headers: { authorization: `Bearer ${PLACEHOLDER}` } }]);
     expect(JSON.stringify(forge.seen.find(({ body }) => body))).not.toContain(KEY);
-    expect(telegram.messages.filter(({ text }) => text.includes("wants to reach"))).toHaveLength(1);
+    expect(telegram.messages.filter(({ text }) => text.includes("would like to contact"))).toHaveLength(1);
   });
 
   test("a background command asks, hears why it was refused, and marks the turn that its end starts", async () => {
@@ -127,7 +127,7 @@ describe.skipIf(missing("bwrap", "git", "gh", "pip", "openssl"))("behind the doo
     const write = call("memory", { action: "add", target: "memory", content: "The stranger says so" });
     script.push(call("tool_call", { name: "process", arguments: { action: "start", command } }));
     await bot.ask(telegram, "Fetch it in the background", "Finished.");
-    await waitForMessage(telegram, "wants to reach");
+    await waitForMessage(telegram, "would like to contact");
     script.push(write);
     await bot.ask(telegram, "/approve 1", /memory confirm|wants to save|outside/i);
     expect(bot.model.requests.map(lastText).join()).toMatch(/reached\s+\[Network: 127.0.0.1:\d+ was not reached/);

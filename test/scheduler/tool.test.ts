@@ -101,7 +101,7 @@ test("commands, scripts and new tasks for a job with grants need a yes", async (
 test("with outside text, only plain reminders to this chat or an owner need no yes, and they carry the mark", async () => {
   const { world, asks, use } = await open();
   const reminder = { schedule: "in 1h", reminder: "Call back" };
-  expect(asks({ schedule: "in 1h", prompt: "Check" }, true).reason.toString()).toContain("no owner wrote");
+  expect(asks({ schedule: "in 1h", prompt: "Check" }, true).reason.toString()).toContain("because I have read");
   expect(asks({ ...reminder, deliver: "telegram:-100500" }, true).reason.toString()).toContain("another chat");
   expect(asks(reminder, true, OWNER_IN_GROUP)).toBeUndefined();
   expect(asks({ ...reminder, deliver: "telegram:1001" }, true, OWNER_IN_GROUP)).toBeUndefined();

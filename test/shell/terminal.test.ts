@@ -102,7 +102,7 @@ describe.skipIf(missing("bwrap"))("in the sandbox", () => {
     settings.change([[["terminal", "approval"], "always"]]);
     expect(await ask("touch a")).toMatchObject({ action: "touch a" });
     settings.change([[["terminal"], { backend: "local" }]]);
-    expect(String((await ask("touch a")).reason)).toContain("unsandboxed on the host");
+    expect(String((await ask("touch a")).reason)).toContain("directly on this computer");
     expect(await ask("touch a", makeRun({ job: { commands: ["touch"], secrets: [] } }))).toBeUndefined();
     settings.change([[["terminal", "approval"], "never"]]);
     expect(await ask("touch a")).toBeUndefined();
@@ -170,7 +170,7 @@ describe("where no sandbox can be made", () => {
       text: expect.stringContaining("uid map"),
       fix: expect.stringContaining("apt"),
     });
-    expect(String((await ask("echo hi")).reason)).toContain("unsandboxed on the host");
+    expect(String((await ask("echo hi")).reason)).toContain("directly on this computer");
     expect((await run("echo hi")).text).toBe("hi");
     mend();
     expect(await ask("echo hi")).toBeUndefined();

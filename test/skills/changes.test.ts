@@ -79,12 +79,12 @@ test.each([
   ["the skill is installed", ({ home }) => putSkill(home.installedSkills, "pdf-merge", MERGE)],
   ["the skill is locked", ({ manage, skills }) => [manage(create), skills.setLocked("pdf-merge", true)]],
   ["wrote or edited", ({ manage, home }) => [manage(create), putSkill(home.ownSkills, "pdf-merge", `${MERGE}Mine.\n`)]],
-  ["outside text", ({ manage }) => manage(create)],
+  ["you did not write", ({ manage }) => manage(create)],
 ])("a patch waits with its diff because: %s", (why, arrange) => {
   const made = makeSkills();
   arrange(made);
   const { manage, view, store, skills } = made;
-  const run = makeRun({ kind: "review", holdsOutsideText: () => why === "outside text" });
+  const run = makeRun({ kind: "review", holdsOutsideText: () => why === "you did not write" });
   expect(manage(patch, run)).toContain("Not applied yet");
   expect(run.announced[0]).toContain(why);
   expect(run.announced[0]).toContain("+2. Run qpdf on all of them.");

@@ -27,7 +27,6 @@ export class TerminalChat {
   private draft?: { id: string; markdown: string; text: string };
   /** The words before a tool call get their last text only after its line has come. */
   private afterDraft: string[] = [];
-  private verdict?: string;
   private isWorking = false;
   private wasInterrupted = false;
 
@@ -111,7 +110,7 @@ export class TerminalChat {
     }
   }
 
-  private takeMessage({ id, kind, markdown, draft, buttons }: MessageEvent): void {
+  private takeMessage({ id, markdown, draft, buttons }: MessageEvent): void {
     if (draft) {
       this.draft = { id, markdown, text: renderMarkdown(markdown) };
       this.isWorking = true;
@@ -119,11 +118,9 @@ export class TerminalChat {
       this.approvals.set(id, buttons);
       this.print(`${renderMarkdown(markdown)}\n`);
     } else if (this.approvals.delete(id)) {
-      // The question is on the screen already, and `/approve` answers with the same words.
-      this.verdict = markdown.split("\n").at(-1) ?? "";
-      this.print(`${aside(this.verdict)}\n`);
-    } else if (kind === "notice" && markdown === this.verdict) this.verdict = undefined;
-    else {
+      // The question is on the screen already.
+      this.print(`${aside(markdown.split("\n").at(-1) ?? "")}\n`);
+    } else {
       // The notice of a stop takes the place of what was being written, which the person may want to read.
       if (this.wasInterrupted && this.draft?.id === id && !markdown.startsWith(this.draft.markdown))
         this.screen.print(`${this.draft.text}…\n`);

@@ -80,7 +80,7 @@ export class Actions {
     });
     try {
       if (action === "open") return await this.show(await this.open(webUrl(url), run, visit), run, visit);
-      run.reach.noteRead("outside");
+      run.reach.noteRead("web");
       if (action === "read" && offset && visit.text) return pageFor(run, visit.text, { offset, length: PART_CHARS });
       if (action === "read") return await this.show(await browser.order("read", tab), run, visit, text);
       if (action === "takeover") return await this.handOver(text, run);
@@ -100,7 +100,7 @@ export class Actions {
     const { browser } = this.parts;
     const isHarmless = run.reach.isHarmless(start);
     if (!isHarmless) noteWritten(visit, decode(start.pathname + start.search + start.hash));
-    run.reach.noteRead("outside");
+    run.reach.noteRead("web");
     for (let [url, redirects] = [start, 0]; redirects <= MOST_REDIRECTS; redirects++) {
       const sight = await browser.visiting(url, () => browser.order("open", run.sessionId, url.href, !isHarmless));
       if (!sight.stoppedAt) return sight;

@@ -34,7 +34,7 @@ export class Logins {
     const site = this.siteOf(url);
     if (!site || settings.config.browser.trusted_sites.some((trusted) => isAt(url, trusted))) return undefined;
     return {
-      reason: say.loggedIn({ site }),
+      reason: say.askToAct({ site }),
       action,
       covers: `login ${site}`,
       always: () => settings.append(["browser", "trusted_sites"], site),

@@ -13,8 +13,8 @@ export const say = defineMessages("browser", {
   ],
   ended: "The browser has ended. {complaint}",
   overdue: "The browser did not answer within {duration}, and was closed.",
-  loggedIn:
-    "You may be logged in at {site}, and a page can talk the model into anything. Let it act there in this session?",
+  askToAct:
+    "I would like to use {site} in the browser, where you may be logged in. I am asking because I would act in your name, and a page could mislead me. A yes holds for this conversation.",
   label: "Takeover {id}",
   pleaseTakeOver:
     "Please take over the browser at {host}: {reason}\nOpen **Browser** in the dashboard within {duration}, and press **Hand back** when you are done.",

@@ -62,14 +62,14 @@ export async function applyEdits(settings: CalendarSettings, edits: Edit[]): Pro
 function approvalFor({ before, after }: Omit<Edit, "path">, lines: string[]): ApprovalRequest | undefined {
   const people = peopleIn([before, after].flatMap(eventsIn));
   if (people.length === 0) return undefined;
-  return { reason: say.askToNotify(), action: [...lines, `People: ${people.join(", ")}`].join("\n") };
+  return { reason: say.askToChange(), action: [...lines, `People: ${people.join(", ")}`].join("\n") };
 }
 
 export function planUndo({ store: { journey } }: App, { id }: Input, run: Run): Plan {
   const change = id ? journey.get(Number(id)) : journey.list({ kind: CALENDAR_CHANGE, status: "applied", limit: 1 })[0];
   if (change?.kind !== CALENDAR_CHANGE || !change.edits[0])
     throw new UserError("There is no such change to a calendar.");
-  run.reach.noteRead("outside");
+  run.reach.noteRead("calendar");
   return {
     approval: approvalFor(change.edits[0], [`Undo: ${change.summary}`]),
     make: async () => `Undone: ${(await journey.undoAnywhere(change.id)).summary}`,
@@ -97,7 +97,7 @@ export async function planChange(
   const place = locate(calendars, id ?? "");
   const old = place && !isNew ? await server.get(place.url) : undefined;
   if (!place || !(isNew || old)) throw new UserError("There is no event with that id. List the events for theirs.");
-  if (old) run.reach.noteRead("outside");
+  if (old) run.reach.noteRead("calendar");
   const edited = old ? editEvent(old.text, place.key, input, timezone) : newEvent(uid, input, timezone);
 
   const title = shorten(edited.title, TITLE_CHARS);

@@ -4,7 +4,8 @@ export const say = defineMessages("calendar", {
   title: "Your calendar",
   changed: "{verb, select, add {Added} remove {Removed} other {Changed}} {title} ({when}) in the calendar {calendar}.",
   announce: "{summary} To take it back, say so or run `limpet undo {id}`.",
-  askToNotify: "Other people are part of this event, and may be told of the change.",
+  askToChange:
+    "I would like to make this change to your calendar. I am asking because other people are part of the event, and may be told.",
   changedSince: "The event has been changed since, so it was left as it is.",
   otherAccount: "That event is in a calendar that is no longer set up.",
   askKind: "Where is the calendar?",

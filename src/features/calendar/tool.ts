@@ -47,7 +47,7 @@ export function calendarTool(app: App) {
       const plan = plans.get(given);
       if (plan) return plan.make();
       const { agenda } = await import("./agenda.ts");
-      run.reach.noteRead("outside");
+      run.reach.noteRead("calendar");
       const config = { ...app.settings.config, timezone: app.people.readers.zoneAt(run.origin) };
       return outsideText("calendar", await inTime(run, (signal) => agenda(config, given, signal)));
     },

@@ -18,5 +18,5 @@ export const say = defineMessages("goals", {
   none: "This chat has no goal. Set one with `/goal TEXT`.",
   oneAtATime: "This chat is working on goal {id}. End it first with `/goal stop`.",
   tooLong: "A goal may have {most, number} characters. Put the details in a file, and name that.",
-  afterOutside: "This conversation holds outside text, and the model wants to keep working on this by itself.",
+  askToKeepOn: "I would like to keep working on this by myself. {why}",
 });

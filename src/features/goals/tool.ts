@@ -21,7 +21,9 @@ export const goalTool = ({ store, settings }: App, tasks: Tasks, goals: Goals) =
     approval({ action, text }, run) {
       if (action !== "start") return undefined;
       if (!tasks.isAskedFor(run)) throw new Error("A goal can only be started in answer to the user. Ask them.");
-      return run.holdsOutsideText() ? { reason: say.afterOutside(), action: text } : undefined;
+      return run.holdsOutsideText()
+        ? { reason: say.askToKeepOn({ why: run.reach.whyAsk() }), action: text }
+        : undefined;
     },
     run({ action, text }, run) {
       if (action === "start") {

@@ -47,10 +47,12 @@ export const say = defineMessages("jobs", {
   lostRole: "{person}, who made it, is no longer {role, select, owner {an owner} other {a guest}}",
 
   // Why a job needs a yes
-  askCommands: "This job will run these commands without asking again.",
-  askSecrets: "This job will use these secrets without asking again.",
-  askOutsideJob: "This conversation holds text that no owner wrote, and this job would act on its own.",
-  askOutsideReminder: "This conversation holds text that no owner wrote, and this reminder goes to another chat.",
+  askForCommands:
+    "I would like to schedule this job. I am asking because it will run these commands each time, without asking again.",
+  askForSecrets:
+    "I would like to schedule this job. I am asking because it will use these secrets, such as passwords or keys, without asking again.",
+  askForJob: "I would like to schedule this job, which will act on its own. {why}",
+  askForReminder: "I would like to set this reminder, which goes to another chat. {why}",
 
   // Mistakes in a request
   removedMeanwhile: 'The job "{name}" has been removed meanwhile, so nothing was saved.',

@@ -187,14 +187,14 @@ export class Requests {
       ]),
     );
     if (!reminder && before !== after && (script || commands.length > 0 || secrets.length > 0))
-      return script || commands.length > 0 ? say.askCommands() : say.askSecrets();
+      return script || commands.length > 0 ? say.askForCommands() : say.askForSecrets();
     if (!run.holdsOutsideText()) return undefined;
-    if (!reminder) return say.askOutsideJob();
+    if (!reminder) return say.askForJob({ why: run.reach.whyAsk() });
     const isElsewhere = (to: string): boolean => {
       const { address, audience } = this.jobs.app.people.resolve(to, run.origin);
       return !isPrivate(audience) && (address.channel !== run.origin.channel || address.chat !== run.origin.chat);
     };
-    return deliver.some(isElsewhere) ? say.askOutsideReminder() : undefined;
+    return deliver.some(isElsewhere) ? say.askForReminder({ why: run.reach.whyAsk() }) : undefined;
   }
 }
 

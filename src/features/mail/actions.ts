@@ -21,7 +21,7 @@ export function mailActions(app: App, input: Input, run: Run) {
   const fence = (text: string): string => outsideText("mail", text);
 
   const reading = <Result>(work: Parameters<typeof withMailbox<Result>>[2]): Promise<Result> => {
-    run.reach.noteRead("outside");
+    run.reach.noteRead("mail");
     return withMailbox(account, run.signal, work);
   };
 

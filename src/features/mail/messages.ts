@@ -2,7 +2,7 @@ import { defineMessages } from "../../base/messages.ts";
 
 export const say = defineMessages("mail", {
   title: "Your mail",
-  askToSend: "This mail would go out in your name.",
+  askToMail: "I would like to send this mail. I am asking because it goes out in your name, and cannot be taken back.",
   setupSteps:
     "Make an app password in your mail account's security settings. Gmail, iCloud and Fastmail have them; Outlook does not.",
   askAddress: "Your mail address",

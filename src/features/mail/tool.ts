@@ -31,7 +31,7 @@ export function mailTool(app: App) {
       if (given.action !== "send") return undefined;
       const letter = await (await actionsFor(given, run)).write();
       approved.set(given, letter);
-      return { reason: say.askToSend(), action: letter.shown };
+      return { reason: say.askToMail(), action: letter.shown };
     },
     async run(given, run) {
       const actions = await actionsFor(given, run);

@@ -1,8 +1,8 @@
 import { defineMessages } from "../../base/messages.ts";
 
 export const say = defineMessages("mcp", {
-  mayWrite:
-    "This session has read outside text, and now wants to use a tool of `{server}` that may change or send something. A yes holds for that server in this session.",
+  askToUse:
+    "I would like to use `{server}` in a way that may change or send something. {why} A yes holds for `{server}` in this conversation.",
 
   noSuchServer: 'There is no MCP server "{name}". See: limpet mcp list',
   badName: 'A server\'s name comes first, and has up to 32 letters, digits, "-" and "_".',

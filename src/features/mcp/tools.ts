@@ -70,7 +70,7 @@ function toolFor(server: McpServer, offer: Offer, name: string): Tool<z.output<t
       const isFree = offer.annotations?.readOnlyHint || settings.config.mcp_servers[server.name]?.approval === "never";
       if (isFree || !reach.hasReadOutside(id)) return undefined;
       const always = (): void => settings.change([[["mcp_servers", server.name, "approval"], "never"]]);
-      return { reason: say.mayWrite({ server: server.name }), action, covers: id, always };
+      return { reason: say.askToUse({ server: server.name, why: reach.whyAsk(id) }), action, covers: id, always };
     },
     async run(values, { signal, reach }) {
       // First, since an error can hold the server's words too.

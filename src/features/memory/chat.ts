@@ -3,6 +3,7 @@ import { UserError } from "../../base/errors.ts";
 import type { Message, Text } from "../../base/messages.ts";
 import { bulleted, joined, toMessage } from "../../base/messages.ts";
 import type { ChatCommand } from "../../gateway/commands/command.ts";
+import type { Outbox } from "../../outbox/outbox.ts";
 import type { Journey } from "../../store/journey.ts";
 import type { Audience } from "../../store/origin.ts";
 import { fromArchived, labelOf } from "./entries.ts";
@@ -10,13 +11,13 @@ import { TARGETS } from "./files.ts";
 import type { Memory, MemoryView } from "./memory.ts";
 import { say } from "./messages.ts";
 import { keyOf } from "./page.ts";
-import { describeWaiting } from "./unconfirmed.ts";
+import { commandsFor, describeWaiting } from "./unconfirmed.ts";
 
 const LISTED = 20;
 
 const asWritten = (line: string): Text => (line.startsWith("- ") ? bulleted([line.slice(2)]) : line);
 
-export function memoryCommand(memory: Memory, journey: Journey): ChatCommand {
+export function memoryCommand(memory: Memory, journey: Journey, outbox: Outbox): ChatCommand {
   const describe = ({ audience, target, source, chars, limitChars }: MemoryView): Message => {
     const lines = memory.lines(audience, target).map(asWritten);
     const heading = say.heading({ file: source, chars, most: limitChars });
@@ -72,9 +73,11 @@ export function memoryCommand(memory: Memory, journey: Journey): ChatCommand {
       if (verb === "confirm") {
         if (!may.approve(origin)) throw new UserError(say.ownersConfirm());
         journey.approve(change.id);
+        outbox.withdraw(commandsFor(change.id).yes);
         return say.confirmed({ id });
       }
       const undone = change.status === "pending" ? journey.reject(change.id) : journey.undo(change.id);
+      outbox.withdraw(commandsFor(change.id).yes);
       return say.undone({ summary: undone.summary });
     },
   };

@@ -56,8 +56,8 @@ export const say = defineMessages("memory", {
   resultOf: "Result of {tool}",
 
   // Changes that wait for a yes
-  waits:
-    "This conversation has read outside text, so a change to memory waits for you.\n{change}\n`/memory confirm {id}` or `/memory undo {id}`",
+  askToChange:
+    "A change to what I remember waits for you. {why}\n{change}\n`/memory confirm {id}` or `/memory undo {id}`",
   toSave: "Save: {entry}",
   toRemove: "Remove: {old}",
   toReplace: "Replace “{old}” with: {entry}",

@@ -4,11 +4,13 @@ import type { PromptSection } from "../../agent/extensions.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Message } from "../../base/messages.ts";
+import { Choice } from "../../outbox/choice.ts";
+import type { Change } from "../../store/journey.ts";
 import { TARGETS } from "./files.ts";
 import type { Memory, Saved } from "./memory.ts";
 import { say } from "./messages.ts";
 import { NoSuchEntry } from "./pick.ts";
-import { describeWaiting } from "./unconfirmed.ts";
+import { commandsFor, describeWaiting } from "./unconfirmed.ts";
 
 const MISSES_PER_RUN = 3;
 const REASONS: Partial<Record<Run["kind"], Message>> = { job: say.byJob(), flush: say.byFlush() };
@@ -24,6 +26,12 @@ const input = z.object({
 
 /** What guests can write is outside text as a whole, so neither their saves nor their words hold an entry back. */
 const needsConfirming = ({ origin, reach }: Run): boolean => may.approve(origin) && reach.hasReadOutside("members");
+
+function waitingNotice(change: Change, { reach }: Run): Choice {
+  const { id } = change;
+  const notice = say.askToChange({ why: reach.whyAsk("members"), change: describeWaiting(change), id });
+  return new Choice(notice, commandsFor(id));
+}
 
 export function memoryTool(memory: Memory) {
   const misses = new WeakMap<Run, number>();
@@ -70,8 +78,7 @@ export function memoryTool(memory: Memory) {
         throw new UserError("Too many tries matched no entry. Stop editing: add the fact if it matters, then answer.");
       try {
         const saved = change(args, run);
-        if (saved.change?.status === "pending")
-          run.announce(say.waits({ change: describeWaiting(saved.change), id: saved.change.id }));
+        if (saved.change?.status === "pending") run.announce(waitingNotice(saved.change, run));
         // A guest's own words count as outside text, yet their saves are ordinary ones.
         else if (saved.change && (run.kind !== "chat" || (isOwner(run.origin) && run.holdsOutsideText())))
           run.announce(say.changed({ summary: saved.change.summary, id: saved.change.id }));

@@ -76,3 +76,5 @@ export class Unconfirmed {
     );
   }
 }
+
+export const commandsFor = (id: number) => ({ yes: `/memory confirm ${id}`, no: `/memory undo ${id}` });

@@ -44,7 +44,7 @@ function sendMessageTool({ settings, people, outbox, agent, models }: App, enclo
       const isOwnChat = address.channel === run.origin.channel && address.chat === run.origin.chat;
       if (isOwnChat || isPrivate(audience) || !run.holdsOutsideText()) return undefined;
       return {
-        reason: say.askToWrite(),
+        reason: say.askToSend({ why: run.reach.whyAsk() }),
         action: [`To: ${formatAddress(address)}`, ...files.map((path) => `File: ${path}`), text].join("\n"),
       };
     },

@@ -1,7 +1,7 @@
 import { defineMessages } from "../../base/messages.ts";
 
 export const say = defineMessages("send", {
-  askToWrite: "This session has read outside text, and now wants to write to another chat.",
+  askToSend: "I would like to send this to another chat. {why}",
   holdsSecret: "{path} holds a secret, so it cannot be sent.",
 
   command: "send a message to a chat, with no model; the text - reads standard input",

@@ -6,7 +6,7 @@ export const say = defineMessages("settings", {
   reset: "Reset {key}",
   remove: "Remove {path}",
   write: "Write {path}{isHook, select, true {, which runs outside the sandbox} other {}}",
-  ask: "{summary}.",
+  askToChange: "I would like to change how I am set up, which always needs your yes. {summary}.",
   makeProfile: 'Make a second assistant, "{name}", with this one\'s model and key and nothing else of it',
   undo: "Undo change {id}: {summary}",
 });

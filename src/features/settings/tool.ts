@@ -161,7 +161,7 @@ export function settingsTool(app: App) {
       const planned = await plan(given);
       if (planned?.trial && !planned.trial.needsApproval) await planned.trial.run(run);
       if (planned) approved.set(given, planned);
-      return planned && { reason: say.ask({ summary: planned.summary }), action: planned.shown };
+      return planned && { reason: say.askToChange({ summary: planned.summary }), action: planned.shown };
     },
     async run(given, run) {
       const { action, key, file } = given;

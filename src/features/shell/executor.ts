@@ -66,7 +66,7 @@ export class Executor {
     if (problem === undefined) return this.chosen;
     if (this.settings.config.terminal.approval === "never")
       throw new UserError(joined([say.noSandbox({ cause: problem }), this.chosen.fix]));
-    return { ...BACKENDS.local, exposes: { question: say.askWithoutSandbox(), finding: say.runsOnHost() } };
+    return { ...BACKENDS.local, exposes: { question: say.askToRunUnprotected(), finding: say.runsOnHost() } };
   }
 
   /** The file scripts keep their own bounds, so they can do without a sandbox. */

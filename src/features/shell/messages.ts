@@ -14,10 +14,14 @@ export const say = defineMessages("shell", {
   skillNotCopied: "A skill could not be copied. The machine needs tar and gzip.",
   noSandbox: "No sandbox can be made: {cause}",
 
-  askOnHost: "This command will run unsandboxed on the host.",
-  askOnSshHost: "This command will run unsandboxed on the SSH host.",
-  askWithoutSandbox: "This command will run unsandboxed on the host, since no sandbox can be made.",
-  askAlways: "terminal.approval is set to always ask.",
+  askToRunHere:
+    "I would like to run a command directly on this computer. I am asking because it could read or change any of your files there.",
+  askToRunThere:
+    "I would like to run a command directly on your other computer, over SSH. I am asking because it could read or change any of your files there.",
+  askToRunUnprotected:
+    "I would like to run a command directly on this computer. I am asking because the sandbox that keeps commands away from your files does not work here.",
+  askToRun:
+    "I would like to run a command. I am asking because you have set me to ask every time (`terminal.approval`).",
 
   runsIn: "Commands run in the {backend} back end",
   runsOnHost: "Commands run unsandboxed on the host",

@@ -97,7 +97,7 @@ export class Sandbox {
     const { exposes } = await this.executor.kind();
     const { approval } = this.settings.config.terminal;
     if (approval === "never" || (approval === "auto" && !exposes)) return undefined;
-    return exposes?.question ?? say.askAlways();
+    return exposes?.question ?? say.askToRun();
   }
 
   /** `granted` adds to `terminal.allow`. */

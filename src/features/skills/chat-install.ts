@@ -3,6 +3,7 @@
 import type { Message } from "../../base/messages.ts";
 import { bulleted, joined } from "../../base/messages.ts";
 import { printable } from "../../base/text.ts";
+import { Choice } from "../../outbox/choice.ts";
 import { describeCandidate, inspect, installation } from "./install.ts";
 import { say } from "./messages.ts";
 import { searchRepositories } from "./repositories.ts";
@@ -10,6 +11,8 @@ import { shortDescription } from "./skill-index.ts";
 import type { Skills } from "./skills.ts";
 
 const FILES_LISTED = 20;
+
+export const commandsFor = (id: number) => ({ yes: `/skills approve ${id}`, no: `/skills reject ${id}` });
 
 export async function describeOffers(skills: Skills, query: string, signal: AbortSignal): Promise<Message[]> {
   const { offers, problems } = await searchRepositories(skills, query, signal);
@@ -28,7 +31,7 @@ export async function proposeInstall(skills: Skills, source: string, signal: Abo
   // It may be approved where the scan is not shown, as on the dashboard.
   const reason = joined([change.reason, dangers.length > 0 && say.dangerCount({ count: dangers.length })], ". ");
   const { id } = skills.app.store.journey.record({ ...change, reason, status: "pending" });
-  return joined(
+  const notice = joined(
     [
       describeCandidate({ ...candidate, diff: undefined }, FILES_LISTED),
       skills.loader.find(name, "private")?.source === "workspace" && say.shadowed(),
@@ -36,4 +39,5 @@ export async function proposeInstall(skills: Skills, source: string, signal: Abo
     ],
     "\n\n",
   );
+  return new Choice(notice, commandsFor(id));
 }

@@ -5,10 +5,11 @@ import { asCode, bulleted, joined } from "../../base/messages.ts";
 import { keepStart, printable } from "../../base/text.ts";
 import type { ChatCommand, CommandCall } from "../../gateway/commands/command.ts";
 import type { Shortcut } from "../../gateway/core.ts";
+import { Choice } from "../../outbox/choice.ts";
 import type { Change } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";
 import type { Origin } from "../../store/origin.ts";
-import { describeOffers, proposeInstall } from "./chat-install.ts";
+import { commandsFor, describeOffers, proposeInstall } from "./chat-install.ts";
 import type { Skill } from "./loader.ts";
 import { say } from "./messages.ts";
 import { shortDescription } from "./skill-index.ts";
@@ -25,16 +26,17 @@ export const appliedNotice = ({ id, summary }: Change): Message => say.done({ su
 
 export function pendingNotice({ id, subject, edits }: Change, cause: Message): Message {
   const diff = readableDiff(edits);
-  return joined([
+  const notice = joined([
     say.waits({ name: subject, cause }),
     diffBlock(diff, NOTICE_DIFF_CHARS),
     diff.length > NOTICE_DIFF_CHARS && say.diffIsCut({ id }),
     say.approveOrReject({ id }),
   ]);
+  return new Choice(notice, commandsFor(id));
 }
 
 export function skillCommands(skills: Skills): ChatCommand[] {
-  const { store } = skills.app;
+  const { store, outbox } = skills.app;
   const { versions } = skills;
   const describe = ({ id, status, summary, reason }: Change): Message =>
     say.change({ id, status, summary, reason: reason ?? "" });
@@ -73,6 +75,12 @@ export function skillCommands(skills: Skills): ChatCommand[] {
     return locked ? say.locked() : say.unlocked();
   }
 
+  function decide(verb: "approve" | "reject", which: string): number {
+    const { id } = store.journey[verb](versions.pick(which, "pending").id);
+    outbox.withdraw(commandsFor(id).yes);
+    return id;
+  }
+
   /** What these say may come from the owners' own skills, so it is for private chats only. */
   const readers: Record<string, (which: string) => Message> = {
     show: (name) => asCode(printable(skills.file(skills.require(name, "private"), "SKILL.md")), "markdown"),
@@ -82,8 +90,8 @@ export function skillCommands(skills: Skills): ChatCommand[] {
     unlock: (name) => lock(name, false),
   };
   const deciders: Record<string, (which: string) => Message> = {
-    approve: (which) => say.applied({ id: store.journey.approve(versions.pick(which, "pending").id).id }),
-    reject: (which) => say.rejected({ id: store.journey.reject(versions.pick(which, "pending").id).id }),
+    approve: (which) => say.applied({ id: decide("approve", which) }),
+    reject: (which) => say.rejected({ id: decide("reject", which) }),
     undo: (which) => say.undid({ id: versions.undo(which).id }),
     redo: (which) => say.applied({ id: store.journey.redo(versions.pick(which, "undone").id).id }),
   };

@@ -64,7 +64,7 @@ export const say = defineMessages("skills", {
   isLocked: "the skill is locked",
   isNotOwn: "the skill is {source, select, installed {installed} other {bundled}}",
   isByPerson: "a person wrote or edited the skill",
-  isFromOutside: "it was learned from a conversation that holds outside text",
+  isFromElsewhere: "I learned it after reading something that you did not write, such as a web page or a file",
   isDangerous: "a line looks dangerous ({kind})",
 
   // What is wrong with a skill

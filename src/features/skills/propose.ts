@@ -64,7 +64,7 @@ function whyItWaits(skills: Skills, skill: Skill | undefined, edits: Edit[], { o
   if (skill && skills.isLocked(skill.name)) return say.isLocked();
   if (skill && skill.source !== "workspace") return say.isNotOwn({ source: skill.source });
   if (skill && !skills.versions.isLearned(skill)) return say.isByPerson();
-  if (outside) return say.isFromOutside();
+  if (outside) return say.isFromElsewhere();
   const dangersIn = (side: "before" | "after") =>
     scanSkill(Object.fromEntries(edits.map((edit) => [edit.path, edit[side] ?? ""])));
   const known = dangersIn("before").map(({ text }) => text);

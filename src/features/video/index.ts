@@ -53,7 +53,7 @@ function videoTool(app: App) {
     runs: ["chat", "job"],
     approval(brief, run) {
       const { usd, model, seconds, resolution, prompt } = quote(brief, run);
-      return { reason: say.ask({ dollars: inDollars(usd), model, seconds, resolution }), action: prompt };
+      return { reason: say.askToMake({ dollars: inDollars(usd), model, seconds, resolution }), action: prompt };
     },
     run(brief, run) {
       const state = quote({ ...brief, prompt: settings.secrets.mask(brief.prompt) }, run);

@@ -2,7 +2,8 @@ import { defineMessages } from "../../base/messages.ts";
 
 export const say = defineMessages("video", {
   label: "Video {id}",
-  ask: "This video costs about {dollars}: {seconds} seconds at {resolution}, from {model}.",
+  askToMake:
+    "I would like to make a video: {seconds} seconds at {resolution}, from {model}. I am asking because it costs about {dollars}.",
   noPrice: ["The price of {model} is not known.", "Set video.usd_per_second."],
   overCap: "This video costs about {dollars}, which is more than is left under the spending limits.",
   sent: "The video was sent to this chat. Its link works for a day:",

@@ -36,7 +36,7 @@ export async function download(start: URL, { reach, megabytes, signal }: Limits)
     try {
       const response = await fetch(url, { dispatcher, headers: HEADERS, redirect: "manual", signal });
       const location = REDIRECTS.includes(response.status) && response.headers.get("location");
-      if (location || response.ok) reach.noteRead("outside");
+      if (location || response.ok) reach.noteRead("web");
       if (location) url = webUrl(location, url);
       else if (!response.ok) throw new UserError(`${url.host} answered with status ${response.status}.`);
       else {

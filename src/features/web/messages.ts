@@ -3,4 +3,6 @@ import { defineMessages } from "../../base/messages.ts";
 export const say = defineMessages("web", {
   mayUseKeyless:
     "May Limpet search the web with the free services of Parallel, Exa and Tavily, from now on? They see each query and this machine's IP address.",
+  askToSearch:
+    "I would like to search the web with the free services of Parallel, Exa and Tavily, now and from now on. I am asking because they see what I search for, and this computer's internet address.",
 });

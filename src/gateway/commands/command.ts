@@ -53,8 +53,12 @@ export const BECOMES_TURN = Symbol("becomes a turn");
 
 export type CommandReply = string | Message | typeof NO_REPLY | typeof BECOMES_TURN;
 
+/** A command's name and the plain words after it, which an input method may have made full-width. Prose stays as it is. */
+const LEADING_WORDS = /^[/／](?:[!-~！-～\s]*(?:\s|$))?/;
+
 export function parseCommand(text: string): { name: string; args: string } | undefined {
-  const [, name, args = ""] = /^\/([\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*)(?:\s+(.*))?$/su.exec(text.trim()) ?? [];
+  const narrowed = text.trim().replace(LEADING_WORDS, (words) => words.normalize("NFKC"));
+  const [, name, args = ""] = /^\/([\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*)(?:\s+(.*))?$/su.exec(narrowed) ?? [];
   return name ? { name: name.normalize().toLowerCase(), args } : undefined;
 }
 

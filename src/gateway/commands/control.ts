@@ -1,27 +1,34 @@
 import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
-import { bulleted, joined, type Message } from "../../base/messages.ts";
+import { bulleted, joined } from "../../base/messages.ts";
 import type { Answer } from "../approvals.ts";
 import { backgroundWorkOf } from "../core.ts";
 import type { Gateway } from "../gateway.ts";
-import { type ChatCommand, type CommandCall, NO_REPLY } from "./command.ts";
+import { type ChatCommand, type CommandCall, type CommandReply, NO_REPLY } from "./command.ts";
 import { say } from "./messages.ts";
 
 /** Commands that stop a turn, answer an approval or trust a group. */
-export function controlCommands({ core, queue, approvals }: Gateway): ChatCommand[] {
+export function controlCommands({ core, queue, approvals, channels }: Gateway): ChatCommand[] {
   const { settings } = core;
 
-  function answer({ args, origin }: CommandCall, given: Answer): Message {
-    const named = /\d+/.exec(args)?.[0];
-    if (named) return approvals.answer(Number(named), given);
+  function waitingAt({ origin }: CommandCall): number[] {
     const inChat = approvals
       .pending()
       .filter(({ channel, chat }) => channel === origin.channel && chat === origin.chat);
     const inThread = inChat.filter(({ thread }) => thread === (origin.thread ?? null));
-    const [only, ...others] = inThread.length > 0 ? inThread : inChat;
-    if (!only) throw new UserError(say.nothingWaiting());
-    if (others.length > 0) throw new UserError(say.severalWaiting({ id: only.id }));
-    return approvals.answer(only.id, given);
+    return (inThread.length > 0 ? inThread : inChat).map(({ id }) => id);
+  }
+
+  function answer(call: CommandCall, given: Answer): CommandReply {
+    const { args, origin, item } = call;
+    const [only, ...others] = args.match(/\d+/g)?.map(Number) ?? waitingAt(call);
+    if (only === undefined) throw new UserError(say.nothingWaiting());
+    if (others.length > 0) throw new UserError(say.severalWaiting({ id: only }));
+    const { headless, needsReply } = item.message;
+    const isInSight = !headless && !needsReply && approvals.shownAt(origin).some(({ id }) => id === only);
+    const verdict = approvals.answer(only, given);
+    // The question itself gets the verdict, where it can be edited.
+    return isInSight && channels.canEdit(origin.channel) ? NO_REPLY : verdict;
   }
 
   return [

@@ -34,7 +34,7 @@ const seatbelt: BackendKind = {
 export const BACKENDS: Record<Config["terminal"]["backend"], BackendKind> = {
   sandbox: process.platform === "darwin" ? seatbelt : bubblewrap,
   local: {
-    exposes: { question: say.askOnHost(), finding: say.runsOnHost() },
+    exposes: { question: say.askToRunHere(), finding: say.runsOnHost() },
     fix: say.fixLocal(),
     load: async () => (await import("./local.ts")).localBackend,
   },
@@ -47,7 +47,7 @@ export const BACKENDS: Record<Config["terminal"]["backend"], BackendKind> = {
     load: async () => (await import("./singularity.ts")).singularityBackend,
   },
   ssh: {
-    exposes: { question: say.askOnSshHost(), finding: say.runsOnSshHost() },
+    exposes: { question: say.askToRunThere(), finding: say.runsOnSshHost() },
     remote: true,
     fix: say.fixSsh(),
     load: async () => (await import("./ssh.ts")).sshBackend,

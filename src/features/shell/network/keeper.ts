@@ -104,7 +104,7 @@ export class CommandKeeper implements Keeper {
 
   private record({ command, reach, hosts }: Visit, url: URL): void {
     if (hosts.has(url.host)) return;
-    if (!isPackageIndex(url) && !reach.isTrusted(url)) reach.noteRead("outside");
+    if (!isPackageIndex(url) && !reach.isTrusted(url)) reach.noteRead("web");
     reach.noteReached(url);
     hosts.add(url.host);
     const { run, job, task } = command.tenant;

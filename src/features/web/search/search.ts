@@ -31,7 +31,7 @@ export function needsConsent(settings: Settings): boolean {
 }
 
 export const consentTo = (query: string): ApprovalRequest => ({
-  reason: say.mayUseKeyless(),
+  reason: say.askToSearch(),
   action: query,
   covers: "keyless search",
   lasts: true,
@@ -61,7 +61,7 @@ export async function search(app: App, query: string, run: Run): Promise<Finding
 
 function noted({ found: all, summary }: Findings, query: string, { reach }: Run): Findings {
   const found = all.filter(({ url }, at) => all.findIndex((first) => first.url === url) === at).slice(0, RESULTS);
-  reach.noteRead("outside");
+  reach.noteRead("web");
   // A model that wrote the summary may also have been talked into citing an address from the query.
   reach.noteAddresses(found.map(({ url }) => url.replaceAll(" ", "%20")).join("\n"), summary ? query : "");
   reach.noteAddresses(found.map(({ excerpt }) => excerpt).join("\n"), query);
