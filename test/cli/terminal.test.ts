@@ -71,7 +71,7 @@ describe.skipIf(missing("tmux"))("the terminal chat", () => {
     terminal.enter("go");
     await terminal.sees("The first words");
     terminal.press("C-c");
-    await terminal.sees(/The first words.*…\n\nStopped\./);
+    await terminal.sees(/The first words come before the rest does\n\nStopped\./);
     terminal.type("never mind");
     terminal.press("C-c");
     terminal.enter("again");

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { call, waitForMessage } from "../support/limpet.ts";
@@ -19,9 +19,10 @@ async function clickAgainOnceShown(button, next) {
         setTimeout(reject, 25_000, new Error(`No ${next.label} came`));
         const watching = new MutationObserver(() => {
           const second = [...document.querySelectorAll("main button")].findLast(
-            (each) => each.textContent === next.label,
+            (each) => (each.ariaLabel ?? each.textContent) === next.label,
           );
           if (!second?.closest(".message, .row").textContent.includes(next.about)) return;
+          if (next.without && first.isConnected && first.closest(".row").textContent.includes(next.without)) return;
           watching.disconnect();
           resolve(click(second));
         });
@@ -107,6 +108,16 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     await expect
       .poll(() => page.locator(".undone").allInnerTexts())
       .toEqual([expect.stringContaining("Go on"), expect.stringContaining("And so on.")]);
+
+    // A file that was sent while no page was open stands with its message.
+    await page.goto("about:blank");
+    mkdirSync(join(bot.home.workspace, "files"), { recursive: true });
+    writeFileSync(join(bot.home.workspace, "files/tides (May).txt"), "Low at noon");
+    bot.model.script(call("send_message", { text: "The table", files: ["tides (May).txt"] }), "Sent above.");
+    await bot.post("say", new URLSearchParams({ text: "Send the tides" }));
+    await expect.poll(async () => JSON.stringify(await bot.api("chat"))).toContain("Sent above.");
+    await page.goto(`${bot.url}#/chat`);
+    await expect.poll(chat).toMatch(/The table\s+tides \(May\)\.txt.*Sent above/s);
 
     // Files keep their names, and have one limit.
     const attach = (names, bytes = 1) =>
@@ -277,6 +288,16 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     }
     const toGuest = () => telegram.messages.filter(({ chat }) => chat === telegram.directChat(telegram.guest));
     await expect.poll(() => toGuest().map(({ text }) => text)).toEqual(["Second try"]);
+
+    // The row that takes a removed one's place is not removed with it.
+    const memory = join(bot.home.workspace, "MEMORY.md");
+    writeFileSync(memory, "- one\n- two\n- three\n");
+    await page.goto(`${bot.url}#/learning/memory`);
+    const remove = (text) => page.locator(".row", { hasText: text }).getByRole("button", { name: "Remove" });
+    await clickAgainOnceShown(remove("two"), { label: "Remove", about: "three", without: "two" });
+    await remove("one").click();
+    await expect.poll(() => readFileSync(memory, "utf8")).toBe("- three\n");
+    await go("Overview");
 
     bot.model.script({ status: 401, error: "Wrong key" });
     await telegram.say({ text: "Hello?" });

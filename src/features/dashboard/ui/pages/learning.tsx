@@ -55,7 +55,7 @@ function Journey({ filter = "all" }: { filter?: string }) {
 
 function Change(change: Output<"journey">["items"][0]) {
   const { id, kind, subject, summary, reason, heldFor, status, audience, sessionId, atMs } = change;
-  const decide = (verb: keyof typeof DONE) => () => act(call("decide", { id, verb }), DONE[verb]);
+  const decide = (verb: keyof typeof DONE) => () => act(call("decide", { id, verb }), `${DONE[verb]} ${summary}`);
   const about = [kind, subject, audience !== "private" && audience, reason].filter(Boolean).join(" · ");
   return (
     <article class={status}>
