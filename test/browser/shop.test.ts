@@ -33,7 +33,7 @@ test.skipIf(missing("chromium", "bwrap"))(
     writeFileSync(join(bot.home.files, "design.txt"), "a limpet");
     const browser = (action, args) => call("browser", { action, ...args });
     const on = (element, action, args) => (sent) => browser(action, { ref: refOf(lastText(sent), element), ...args });
-    const questions = () => telegram.messages.filter(({ text }) => text?.includes("logged in at 127.0.0.1"));
+    const questions = () => telegram.messages.filter(({ text }) => text?.includes("127.0.0.1 in the browser"));
 
     bot.model.script(
       browser("open", { url: shop.url }),
@@ -75,7 +75,7 @@ test.skipIf(missing("chromium", "bwrap"))(
       "Ordered.",
     );
     await phone.getByRole("button", { name: "Hand back" }).tap();
-    await waitForMessage(telegram, "logged in at 127.0.0.1");
+    await waitForMessage(telegram, "127.0.0.1 in the browser");
     await phones.close();
     await bot.ask(telegram, "/approve", "Ordered.");
     expect(shop.orders).toEqual([
@@ -99,7 +99,7 @@ test.skipIf(missing("chromium", "bwrap"))(
       on('link "Receipt"', "click"),
       "Saved.",
     );
-    await bot.ask(telegram, `Get the receipt from ${shop.url}/orders`, "logged in at 127.0.0.1");
+    await bot.ask(telegram, `Get the receipt from ${shop.url}/orders`, "127.0.0.1 in the browser");
     expect(shop.asked).not.toContain("/receipt");
     await bot.ask(telegram, "/approve", "Saved.");
     expect(lastText(bot.model.requests.at(-3))).toContain("No such file");

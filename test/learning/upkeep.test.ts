@@ -69,7 +69,7 @@ test("each finished day is summarised once, without guests, and the weekly look 
   expect(skills.versions.pending().map(({ subject, reason }) => `${subject}: ${reason}`)).toEqual([
     "backup: The weekly look at recent work",
   ]);
-  expect(notices).toEqual([expect.stringContaining("outside text")]);
+  expect(notices).toEqual([expect.stringContaining("you did not write")]);
 });
 
 test("the curator merges learned skills, archives stale ones, and leaves locked and written ones alone", async () => {

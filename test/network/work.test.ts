@@ -129,7 +129,7 @@ describe.skipIf(missing("bwrap", "git", "gh", "pip", "openssl"))("behind the doo
     await bot.ask(telegram, "Fetch it in the background", "Finished.");
     await waitForMessage(telegram, "would like to contact");
     script.push(write);
-    await bot.ask(telegram, "/approve 1", /memory confirm|wants to save|outside/i);
+    await bot.ask(telegram, "/approve 1", /memory confirm/);
     expect(bot.model.requests.map(lastText).join()).toMatch(/reached\s+\[Network: 127.0.0.1:\d+ was not reached/);
   });
 });
