@@ -28,7 +28,7 @@ async function startStudio(config = {}) {
   async function order() {
     world.model.script(call("video_generate", { prompt: "A limpet at dawn" }));
     const before = studio.orders.length;
-    await world.ask("film it", /costs about \$0\.50: 5 seconds at 720P/);
+    await world.ask("film it", /5 seconds at 720P.*costs about \$0\.50/);
     expect(studio.orders).toHaveLength(before);
     await world.ask("/approve", "is being made");
   }

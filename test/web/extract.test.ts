@@ -43,7 +43,7 @@ test("an article loses its surroundings and keeps its links", async () => {
   expect(text).toMatch(/^Tides\n\nLimpets return/);
   expect(text).toContain(`More [${url}/news/more?a=1&b=2]`);
   expect(text).not.toMatch(/Buy now|track/);
-  expect(sources).toEqual(["outside"]);
+  expect(sources).toEqual(["web"]);
 });
 
 test.each([

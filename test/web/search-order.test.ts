@@ -113,7 +113,7 @@ test.each([
   const read = [];
   const text = await search({ read });
   expect(text).toBe(`At six.\n\n${provider === "openai" ? `Tides\n${PAGE.url}` : SHOWN}`);
-  expect(read).toEqual(["outside"]);
+  expect(read).toEqual(["web"]);
   expect(app.agent.budget.spentToday()).toMatchObject({ tokens: 1000, usd });
   await expect(search()).rejects.toThrow("limits.usd_per_day");
   expect(seen).toMatchObject([{ body: { model: "m", tools: [{ type }] } }]);
