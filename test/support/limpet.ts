@@ -40,7 +40,7 @@ export async function limpet(home, args, options = {}) {
 }
 
 const isMapping = (value) => value?.constructor === Object;
-const merge = (base, more) =>
+export const merge = (base, more) =>
   isMapping(base) && isMapping(more)
     ? Object.fromEntries(Object.keys({ ...base, ...more }).map((key) => [key, merge(base[key], more[key])]))
     : (more ?? base);
