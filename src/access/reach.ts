@@ -27,7 +27,7 @@ interface HostLists {
   trusted_hosts: string[];
 }
 
-type Facts = Pick<Sessions, "noteRead" | "sources" | "passSources" | "addFacts" | "hasFact">;
+type Facts = Pick<Sessions, "noteRead" | "sources" | "passSources" | "addFacts" | "hasFact" | "noteReached">;
 
 /** Features declare these settings. Without them, nothing is listed. */
 type Declared = { timezone: string; web?: HostLists; terminal?: { credentials: Record<string, string[]> } };
@@ -80,6 +80,8 @@ export class Reach {
     private readonly sessionId: string,
     /** Subagents share hosts, addresses and answers with the session that started them. */
     private readonly rootId = sessionId,
+    /** The task that it works for now. */
+    private readonly taskId: () => number | undefined = () => undefined,
   ) {}
 
   /** For work that has no session, such as a job's script. What it notes is kept in memory. */
@@ -91,6 +93,7 @@ export class Reach {
       passSources: () => read.add("outside"),
       addFacts: (_, kind, values) => values.map((value) => noted.add(`${kind} ${value}`)),
       hasFact: (_, kind, value) => noted.has(`${kind} ${value}`),
+      noteReached: () => {},
     };
     return new Reach(settings, facts, origin, "");
   }
@@ -130,9 +133,9 @@ export class Reach {
     this.sessions.addFacts(this.rootId, "address", given.map(digestOf));
   }
 
-  /** For the record of where a session's commands went. */
+  /** For the record of where a session and its task went. */
   noteReached({ host }: URL): void {
-    this.sessions.addFacts(this.sessionId, "reached", [host]);
+    this.sessions.noteReached(this.sessionId, host, this.taskId());
   }
 
   noteApproved(subject: string): void {

@@ -7,11 +7,19 @@ import { type Path, YamlFile } from "./yaml.ts";
 /** Splits `a.b.c`. A dot that belongs to a key is written `\.`. */
 export const parseKey = (key: string): string[] => key.split(/(?<!\\)\./).map((part) => part.replaceAll("\\.", "."));
 
+export const formatKey = (path: string[]): string => path.map((part) => part.replaceAll(".", "\\.")).join(".");
+
+const READ_AS_YAML = /^([[{"'].*|-?[\d.]+|true|false)$/s;
+
 /** Reads what a person typed for a setting: a list, mapping, number or flag as in YAML, anything else as text. */
 export function parseValue(text: string): unknown {
-  if (!/^([[{"'].*|-?[\d.]+|true|false)$/s.test(text)) return text;
+  if (!READ_AS_YAML.test(text)) return text;
   return new YamlFile("the value", text).read();
 }
+
+/** What `parseValue` reads as `value`. */
+export const formatValue = (value: unknown): string =>
+  typeof value === "string" && !READ_AS_YAML.test(value) ? value : (JSON.stringify(value) ?? "");
 
 /** `source` with one setting changed, or removed if `value` is undefined. Comments and references stay. */
 export function withSetting(source: string, path: Path, value: unknown): string {

@@ -35,7 +35,7 @@ export interface TurnUse {
   ms: number;
 }
 
-type Fact = "read" | "host" | "address" | "approved" | "reached";
+type Fact = "read" | "host" | "address" | "approved";
 
 export type SessionRow = Omit<Session, "origin" | "outside"> & { origin: string; outside: number };
 
@@ -104,6 +104,18 @@ export class Sessions {
 
   hasFact(id: string, kind: Fact, value: string): boolean {
     return !!this.db.get("SELECT 1 FROM session_facts WHERE sessionId = ? AND kind = ? AND value = ?", id, kind, value);
+  }
+
+  noteReached(id: string, host: string, taskId?: number): void {
+    const sql = "INSERT INTO reached_hosts SELECT id, ?, ?, ? FROM sessions WHERE id = ?";
+    this.db.withoutSync(() => this.db.run(sql, taskId, host, Date.now(), id));
+  }
+
+  /** Each host that these tasks have reached, latest first. */
+  reachedFor(taskIds: number[]): { host: string; atMs: number }[] {
+    const sql = `SELECT host, max(atMs) AS atMs FROM reached_hosts
+      WHERE taskId IN (SELECT value FROM json_each(?)) GROUP BY host ORDER BY 2 DESC`;
+    return this.db.all(sql, JSON.stringify(taskIds));
   }
 
   turnUse(id: string): TurnUse | undefined {

@@ -8,6 +8,7 @@ import { formatTime } from "../../base/time.ts";
 import { examples, printList } from "../../console/output.ts";
 import { parseSchedule } from "../jobs/schedule.ts";
 import { attemptsIn } from "./attempts.ts";
+import { hostsReachedIn } from "./hosts.ts";
 import { say } from "./messages.ts";
 
 const ARGUMENT_CHARS = 100;
@@ -18,19 +19,28 @@ export function register(program: Command, cli: Cli): void {
     .description("show every attempt to use a tool or run a job's script: who asked, where, and how it ended")
     .option("--since <time>", "how long ago, such as 7d, or a date with or without a time")
     .option("--until <time>", "the same; only what came before it")
+    .option("--hosts", "show the hosts that commands, downloads and the browser reached instead")
     .option("--json", "print JSON, with the whole arguments")
     .addHelpText("after", examples("audit --since 24h", "audit --since 2030-03-01 --until 2030-04-01 --json"))
-    .action(({ since, until, json }: { since?: string; until?: string; json?: boolean }) =>
+    .action(({ since, until, hosts, json }: { since?: string; until?: string; hosts?: boolean; json?: boolean }) =>
       cli.withApp(({ store, settings: { config, secrets } }) => {
         const sinceMs = since === undefined ? 0 : readTime(since, config.timezone);
         const untilMs = until === undefined ? Number.MAX_SAFE_INTEGER : readTime(until, config.timezone);
+        const time = (row: { time: Date }) => formatTime(row.time.getTime(), config.timezone);
+        if (hosts)
+          return printList(hostsReachedIn(store, sinceMs, untilMs), { json }, say.noHosts(), {
+            time,
+            chat: formatAddress,
+            task: ({ taskId }) => taskId ?? undefined,
+            host: ({ host }) => host,
+          });
         const attempts = Array.from(attemptsIn(store, sinceMs, untilMs), (attempt) => ({
           ...attempt,
           // A value may have become a secret since it was logged.
           arguments: JSON.parse(secrets.maskInJson(JSON.stringify(attempt.arguments))) as unknown,
         }));
         printList(attempts, { json }, say.none(), {
-          time: ({ time }) => formatTime(time.getTime(), config.timezone),
+          time,
           person: ({ person }) => person,
           chat: formatAddress,
           job: ({ job }) => job,

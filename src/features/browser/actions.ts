@@ -103,6 +103,7 @@ export class Actions {
     run.reach.noteRead("web");
     for (let [url, redirects] = [start, 0]; redirects <= MOST_REDIRECTS; redirects++) {
       const sight = await browser.visiting(url, () => browser.order("open", run.sessionId, url.href, !isHarmless));
+      run.reach.noteReached(url);
       if (!sight.stoppedAt) return sight;
       url = webUrl(sight.stoppedAt);
       await ask(run, this.approvalToOpen(url.href, run));

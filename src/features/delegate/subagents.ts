@@ -49,6 +49,7 @@ export function backgroundSubagents(app: App): (run: Run, assignments: Assignmen
       // The notice of a limit has the account in it.
       return end === "failed" ? { status: "failed", how } : { status: "cut-off", how, output: "" };
     },
+    describe: ({ state }) => ({ text: state.goal, sessionId: state.sessionId }),
     /** Without an answer, its last calls tell how far it came. */
     result({ state: { sessionId } }) {
       const calls = accountFromLog(new Conversation(store.sessions, sessionId));

@@ -57,6 +57,7 @@ export class Goals {
       howToGoOn: say.howToResume(),
       run: ({ id }, { signal }) => this.pursue(id, signal),
       result: ({ state }) => ({ output: progressIn(state), sources: state.sources }),
+      describe: (goal) => ({ text: goal.state.text, progress: this.tallyOf(goal, this.phaseOf(goal)) }),
       onEnd: (goal) => {
         app.store.inbox.withdrawTurnsOf(goal.id);
         this.show(goal);
@@ -106,12 +107,12 @@ export class Goals {
   }
 
   progressOf(goal: Goal): Message {
-    const { id, title, tokens, startedMs, state } = goal;
+    const { id, title, state } = goal;
     const phase = this.phaseOf(goal);
     const latest = state.notes.at(-1) ?? state.plan;
     return joined([
       say.heading({ id: String(id), title }),
-      say.progress({ phase, turns: state.turns, tokens, time: asDuration(Date.now() - startedMs) }),
+      this.tallyOf(goal, phase),
       phase !== "ended" && latest && say.latest({ note: shorten(latest, LATEST_CHARS) }),
       phase !== "ended" && say.howToSteer(),
     ]);
@@ -131,6 +132,10 @@ export class Goals {
     const isOver = goal && goal.status !== "running" && !isHalted(goal) && message.wake?.account;
     if (!goal || isOver) return { recap };
     return { recap, purse: this.tasks.purseOf(goal.id), isQuiet: true, onEnd: (end) => this.turnEnded(goal.id, end) };
+  }
+
+  private tallyOf({ state, tokens, startedMs }: Goal, phase: Phase): Message {
+    return say.progress({ phase, turns: state.turns, tokens, time: asDuration(Date.now() - startedMs) });
   }
 
   private get(id: number | undefined): Goal | undefined {

@@ -1,23 +1,20 @@
 import { join } from "node:path";
 import * as z from "zod";
+import type { Caller } from "../../agent/run.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { readText } from "../../base/files.ts";
-import type { Message } from "../../base/messages.ts";
-import { parseKey, parseValue } from "../../config/edit.ts";
-import { requireKnownKey } from "../../config/keys.ts";
-import { isSecretKey } from "../../config/known-secrets.ts";
-import { cautionsAbout } from "../../config/load.ts";
+import { parseKey } from "../../config/edit.ts";
 import { createProfile, freeProfile } from "../../config/profiles.ts";
 import type { Settings } from "../../config/settings.ts";
 import { showSetting } from "../../config/show.ts";
-import { asOwnEdit, readSources, updateSources } from "../../config/sources.ts";
+import { asOwnEdit } from "../../config/sources.ts";
 import { mainEndpoint } from "../../models/endpoint.ts";
-import { type Applier, diffOf, type Edit } from "../../store/journey.ts";
+import { type Applier, diffOf } from "../../store/journey.ts";
 import { editFiles, reversed } from "../../store/journey-edits.ts";
 import { say } from "./messages.ts";
+import { type Plan, planEdit, planSetting } from "./plan.ts";
 import description from "./tool.md";
-import { type Trial, trialOf } from "./trial.ts";
 
 const WORKSPACE_FILES = ["SOUL.md", "HEARTBEAT.md", "AGENTS.md"];
 const HOOK_FILE = /^hooks\/[a-z0-9][\w-]{0,60}\.m?js$/i;
@@ -33,13 +30,7 @@ const input = z.object({
 });
 type Input = z.output<typeof input>;
 
-/** A change that has been checked and not yet made. */
-interface Plan {
-  summary: Message;
-  shown: string;
-  trial?: Trial;
-  make(run: Run): string;
-}
+const callerOf = (run: Run): Caller => ({ origin: run.origin, signal: run.signal, parent: run });
 
 function need<Value>(value: Value | undefined, name: string): Value {
   if (value === undefined) throw new Error(`This action needs "${name}".`);
@@ -73,43 +64,12 @@ export function settingsTool(app: App) {
   const { home } = settings;
   const read = (path: string): string | null => readText(join(home.root, path)) ?? null;
 
-  function planEdit(kind: string, subject: string, summary: Message, edit: Edit, saveSecret?: () => void): Plan {
-    if (edit.before === edit.after && !saveSecret) throw new Error(`${subject} is like that already.`);
-    return {
-      summary,
-      shown: diffOf([edit]) + (saveSecret ? say.newSecret({ subject }) : ""),
-      make({ sessionId }) {
-        saveSecret?.();
-        const { id } = journey.apply({ audience: "private", kind, subject, summary, edits: [edit], sessionId });
-        const when = subject.startsWith("dashboard") ? "at the next restart" : "now";
-        return `Done, and in force ${when}. To take it back: undo with id ${id}, or \`limpet undo ${id}\`.`;
-      },
-    };
-  }
-
-  function planSetting(key: string, given: unknown): Plan {
-    const path = parseKey(key);
-    requireKnownKey(settings.rules, path);
-    const value = typeof given === "string" && !isSecretKey(path) ? parseValue(given) : given;
-    const [now, next] = [readSources(home), settings.preview([[path, value]])];
-    // A secret goes to .env, which the journey never records.
-    const withSecret = () => ({ ...readSources(home), env: settings.preview([[path, value]]).env });
-    const saveSecret = next.env === now.env ? undefined : () => updateSources(home, withSecret);
-    const edit = { path: "config.yaml", before: now.yaml, after: next.yaml };
-    const summary = given === undefined ? say.reset({ key }) : say.set({ key });
-    const { shown, make } = planEdit("settings", key, summary, edit, saveSecret);
-    const cautions = cautionsAbout(path, home, next, settings.rules)
-      .map(({ message }) => `\n${message}`)
-      .join("");
-    return { summary, shown: shown + cautions, make: (run) => make(run) + cautions, trial: trialOf(app, next) };
-  }
-
   async function planFile(path: string, content: string): Promise<Plan> {
     const isHook = HOOK_FILE.test(path);
     const after = isHook && !content.trim() ? null : content;
     if (isHook && after) await (await import("../hooks/check.ts")).checkHook(after);
     const summary = after === null ? say.remove({ path }) : say.write({ path, isHook });
-    return planEdit(isHook ? "hook" : "settings", path, summary, { path, before: read(path), after });
+    return planEdit(app, { kind: isHook ? "hook" : "settings", subject: path, summary }, { path, before: read(path), after });
   }
 
   function planProfile(name: string, soul?: string): Plan {
@@ -136,8 +96,8 @@ export function settingsTool(app: App) {
   }
 
   async function plan({ action, key, value, file, content, name, id }: Input): Promise<Plan | undefined> {
-    if (action === "set") return planSetting(need(key, "key"), need(value ?? undefined, "value"));
-    if (action === "unset") return planSetting(need(key, "key"), undefined);
+    if (action === "set") return planSetting(app, need(key, "key"), need(value ?? undefined, "value"));
+    if (action === "unset") return planSetting(app, need(key, "key"), undefined);
     if (action === "write") return planFile(pathOf(need(file, "file")), need(content, "content"));
     if (action === "create_profile") return planProfile(need(name, "name"), content);
     return action === "undo" ? planUndo(id) : undefined;
@@ -159,7 +119,7 @@ export function settingsTool(app: App) {
     privateOnly: true,
     async approval(given, run) {
       const planned = await plan(given);
-      if (planned?.trial && !planned.trial.needsApproval) await planned.trial.run(run);
+      if (planned?.trial && !planned.trial.needsApproval) await planned.trial.run(callerOf(run));
       if (planned) approved.set(given, planned);
       return planned && { reason: say.askToChange({ summary: planned.summary }), action: planned.shown };
     },
@@ -168,7 +128,7 @@ export function settingsTool(app: App) {
       if (action === "get") return showSetting(settings, key ? parseKey(key) : []) || "(not set)";
       if (action === "read") return read(pathOf(need(file, "file"))) ?? "(no such file)";
       const { trial, make } = need(approved.get(given), "approval");
-      if (trial?.needsApproval) await trial.run(run);
+      if (trial?.needsApproval) await trial.run(callerOf(run));
       return make(run);
     },
   });

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { Agent } from "../../agent/agent.ts";
-import type { Run } from "../../agent/tool.ts";
+import type { Caller } from "../../agent/run.ts";
 import type { App } from "../../app/feature.ts";
-import { messageOf } from "../../base/errors.ts";
+import { textOf, UserError } from "../../base/errors.ts";
 import type { Sources } from "../../config/load.ts";
 import { Settings } from "../../config/settings.ts";
 import { Models } from "../../models/models.ts";
 import { Executor } from "../shell/executor.ts";
+import { say } from "./messages.ts";
 
 const MODEL_KEYS = ["provider", "default", "base_url", "api", "api_key"];
 
@@ -15,7 +16,7 @@ export interface Trial {
   /** It would use an address, key or program that the model has chosen, so the owner is asked first. */
   needsApproval: boolean;
   /** Throws with the cause if the choice does not work. */
-  run(run: Run): Promise<void>;
+  run(caller: Caller): Promise<void>;
 }
 
 const changedKeys = (before: object, after: object): string[] =>
@@ -31,7 +32,7 @@ export function trialOf(app: App, sources: Sources): Trial | undefined {
   if (inModel.some((key) => MODEL_KEYS.includes(key))) {
     // A provider's own key goes to its own address, but one that is written here would go along to the next provider.
     const harmless = after.model.api_key ? ["default"] : ["default", "provider"];
-    return { needsApproval: inModel.some((key) => !harmless.includes(key)), run: (run) => tryModel(app, next, run) };
+    return { needsApproval: inModel.some((key) => !harmless.includes(key)), run: (caller) => tryModel(app, next, caller) };
   }
   const inTerminal = changedKeys(before.terminal, after.terminal);
   if (!inTerminal.includes("backend") && !inTerminal.includes(after.terminal.backend)) return undefined;
@@ -40,16 +41,16 @@ export function trialOf(app: App, sources: Sources): Trial | undefined {
     async run({ signal }) {
       const executor = new Executor(next, app.log, () => []);
       const { ok, text, fix = "" } = await executor.check(signal).finally(() => executor.close());
-      if (!ok) throw new Error(`Nothing was changed. ${text}. ${fix}`);
+      if (!ok) throw new UserError(say.backendFails({ problem: text, fix }));
     },
   };
 }
 
-async function tryModel(app: App, settings: Settings, run: Run): Promise<void> {
+async function tryModel(app: App, settings: Settings, caller: Caller): Promise<void> {
   const agent = new Agent({ ...app, settings, models: new Models(settings, app.log) });
-  await agent.askWithin(run, "Reply with the word OK.", { model: undefined, only: true }).catch((error: unknown) => {
-    run.signal.throwIfAborted();
-    const hint = 'If several values belong together, set "model" as a whole.';
-    throw new Error(`Nothing was changed, since that model does not answer: ${messageOf(error)} ${hint}`);
+  const choice = { model: undefined, only: true };
+  await agent.ask("Reply with the word OK.", { ...caller, choice }).catch((error: unknown) => {
+    caller.signal.throwIfAborted();
+    throw new UserError(say.modelFails({ problem: textOf(error) }));
   });
 }

@@ -33,6 +33,10 @@ export class TaskTable {
     return [...this.running(), ...this.select("status != 'running' ORDER BY id DESC LIMIT ?", limit)];
   }
 
+  childrenOf(id: number): Task[] {
+    return this.select("parentId = ? ORDER BY id DESC", id);
+  }
+
   /** The tasks of one chat or thread: those that are running before the rest, and each newest first. */
   latestAt<State>({ channel, chat, thread }: Address, limit: number, kind?: string): Task<State>[] {
     return this.select(

@@ -89,6 +89,8 @@ export interface TaskKind<State = unknown> {
   run(task: Task<State>, context: TaskContext): Promise<Ending>;
   /** What it has to show, however it ends, and what that was made from. It may be asked in any process. */
   result?(task: Task<State>): { output: string; sources?: Source[] };
+  /** For its page in the dashboard: all of what `title` begins, how it is going, and its own session. */
+  describe?(task: Task<State>): { text: string; progress?: Message; sessionId?: string };
   /** Runs in the transaction that ends it. */
   onEnd?(task: Task<State>): void;
 }

@@ -35,6 +35,7 @@ export async function download(start: URL, { reach, megabytes, signal }: Limits)
     const dispatcher = await guardedDispatcher(url, reach.privateHosts);
     try {
       const response = await fetch(url, { dispatcher, headers: HEADERS, redirect: "manual", signal });
+      reach.noteReached(url);
       const location = REDIRECTS.includes(response.status) && response.headers.get("location");
       if (location || response.ok) reach.noteRead("web");
       if (location) url = webUrl(location, url);

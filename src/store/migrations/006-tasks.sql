@@ -123,3 +123,13 @@ UPDATE jobs SET body = json_set(body, '$.spec.deliver', json((
     WHEN value GLOB 'terminal:*' THEN 'terminal:local' WHEN value GLOB 'dashboard:*' THEN 'dashboard:local' ELSE value END)
   FROM json_each(body, '$.spec.deliver')
 )));
+
+-- A row for each host that a command, a download or a page of the browser had an answer from.
+CREATE TABLE reached_hosts (
+  sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  taskId INTEGER,
+  host TEXT NOT NULL,
+  atMs INTEGER NOT NULL
+);
+CREATE INDEX reached_hosts_session ON reached_hosts (sessionId);
+CREATE INDEX reached_hosts_task ON reached_hosts (taskId) WHERE taskId IS NOT NULL;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { UserError } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/files.ts";
-import { formatKey, formatValue, parseKey } from "../../../config/edit.ts";
+import { formatKey, formatValue } from "../../../config/edit.ts";
 import { coreOf } from "../../../config/keys.ts";
 import { isSecretKey } from "../../../config/known-secrets.ts";
 import { valueAt } from "../../../config/yaml.ts";
@@ -39,7 +39,7 @@ export function settingsApi(context: DashboardContext) {
   function plan(key: string, value?: string) {
     const mask = settings.secrets.findMask(value ?? "");
     if (mask) throw new UserError(say.maskInSetting({ mask }));
-    const planned = planSetting(context, formatKey(parseKey(key)), value);
+    const planned = planSetting(context, key, value);
     return { ...planned, version: sha256(planned.shown) };
   }
 
