@@ -11,14 +11,14 @@ const field = (key, type, ...value) => Buffer.concat([string(key), uint32(type),
 const list = (key, type, items) => field(key, TYPE.array, uint32(type), uint64(items.length), ...items);
 
 /** With `embeds`, Ollama takes it for an embedding model. */
-export function tinyModel({ embeds = false } = {}) {
+export function tinyModel({ embeds = false, contextLength = 8192 } = {}) {
   const hex = (byte) => byte.toString(16).padStart(2, "0").toUpperCase();
   const special = ["<unk>", "<s>", "</s>"];
   const tokens = [...special, ...Array.from({ length: 256 }, (_, byte) => `<0x${hex(byte)}>`)];
   const [UNKNOWN, CONTROL, BYTE] = [2, 3, 6];
   const kinds = [UNKNOWN, CONTROL, CONTROL, ...Array(256).fill(BYTE)];
   const sizes = {
-    context_length: 8192,
+    context_length: contextLength,
     block_count: 1,
     embedding_length: WIDTH,
     feed_forward_length: WIDTH,
