@@ -223,6 +223,7 @@ export class ActiveRun implements Run {
       this.origin,
       this.sessionId,
       this.root.spec.startedBy ?? this.root.sessionId,
+      () => this.purse?.taskId,
     );
   }
 

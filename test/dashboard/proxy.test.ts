@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -10,6 +10,7 @@ import { PASSWORD, startShop, USER } from "../browser/shop.ts";
 import { call, lastText } from "../support/limpet.ts";
 import { startLlama } from "../support/llama.ts";
 import { freePort } from "../support/ports.ts";
+import { makeCertificate } from "../support/proxies.ts";
 import { missing, scratch } from "../support/system.ts";
 import { launchChromium, openPage } from "./support.ts";
 
@@ -19,13 +20,13 @@ const NAME = "limpet.localhost";
 /** nginx with TLS and HTTP/2, and the `location` that the manual gives. Resolves to the dashboard's address there. */
 async function startNginx(target) {
   const [folder, port] = [scratch(), await freePort()];
-  const certificate = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${NAME} -keyout key.pem -out cert.pem`;
-  execFileSync("openssl", certificate.split(" "), { cwd: folder, stdio: "ignore" });
+  const { file, key } = makeCertificate();
+  writeFileSync(join(folder, "key.pem"), key);
   const [, location] = /```nginx\n(.*?)```/s.exec(readFileSync("docs/dashboard.md", "utf8"));
   const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`);
   const config = `daemon off; master_process off; user ${userInfo().username}; pid nginx.pid; events {}
     http { access_log off; ${temporary.join(" ")}
-      server { listen 127.0.0.1:${port} ssl http2; ssl_certificate cert.pem; ssl_certificate_key key.pem;
+      server { listen 127.0.0.1:${port} ssl http2; ssl_certificate ${file}; ssl_certificate_key key.pem;
         ${location.replace("http://127.0.0.1:7421/", target)} } }`;
   writeFileSync(join(folder, "nginx.conf"), config);
   const nginx = spawn("nginx", ["-p", folder, "-c", "nginx.conf", "-e", "stderr"], { stdio: "inherit" });
@@ -97,7 +98,9 @@ test.skipIf(missing("chromium", "bwrap", "nginx", "openssl", "llama-server"))(
     const model = { provider: "llama.cpp", default: "tiny.gguf", base_url: `${llama}/v1`, api_key: "llama-key" };
     await go("Settings");
     await page.evaluate(() => location.assign("#/settings/model"));
-    await page.getByLabel("Value").fill(JSON.stringify({ ...model, max_output_tokens: 8, extra_body: { temperature: 0 } }));
+    await page
+      .getByLabel("Value")
+      .fill(JSON.stringify({ ...model, max_output_tokens: 8, extra_body: { temperature: 0 } }));
     await press("Check");
     await press("Apply");
     await sees("Set model");

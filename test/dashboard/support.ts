@@ -31,20 +31,21 @@ export const launchChromium = () =>
     ],
   });
 
-/** `failing` matches the browser's reports of requests that the test makes fail. */
-export async function openPage(browser, { failing = /^$/, device, ...options } = {}) {
+/** `failing` matches the browser's reports of requests that the test makes fail. `through` puts a proxy in front. */
+export async function openPage(browser, { failing = /^$/, device, through = (url) => url, ...options } = {}) {
   const bot = await startDashboard(options);
+  const url = await through(bot.url);
   const context = await browser.newContext(device);
   const page = await context.newPage();
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("console", (line) => line.type() === "error" && problems.push(line.text()));
-  page.on("request", (request) => request.url().includes(bot.url) || problems.push(request.url()));
+  page.on("request", (request) => request.url().includes(url) || problems.push(request.url()));
   onTestFinished(async () => {
     await context.close();
     expect(problems.filter((problem) => !failing.test(problem))).toEqual([]);
   });
-  await page.goto(`${bot.url}#code=${(await askGateway(bot.home, "dashboard", "dashboard")).code}`);
+  await page.goto(`${url}#code=${(await askGateway(bot.home, "dashboard", "dashboard")).code}`);
   const go = (name) =>
     page
       .getByRole("link", { name: new RegExp(`^${name}`) })

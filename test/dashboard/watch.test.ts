@@ -17,7 +17,9 @@ describe.skipIf(missing("chromium", "bwrap", "curl"))("in Chromium", () => {
   });
   afterAll(() => browser.close());
 
-  test("long work, its files and the settings can be watched, and every page is accessible", { timeout: 300_000 }, async () => {
+  test("long work, its files and the settings can be watched, and every page is accessible", {
+    timeout: 300_000,
+  }, async () => {
     const sites = await Promise.all([1, 2, 3].map(() => serve(({ response }) => response.end("Tides at noon"))));
     onTestFinished(() => Promise.all(sites.map((site) => site.close())));
     const hosts = sites.map(({ url }) => new URL(url).host);
@@ -77,7 +79,10 @@ async function browseFiles({ bot, page, go, press, sees }) {
   await go("report");
   await sees(PAGE);
   const [download] = await Promise.all([page.waitForEvent("download"), press("Download")]);
-  expect([download.suggestedFilename(), readFileSync(await download.path(), "utf8")]).toEqual(["report 100%.html", PAGE]);
+  expect([download.suggestedFilename(), readFileSync(await download.path(), "utf8")]).toEqual([
+    "report 100%.html",
+    PAGE,
+  ]);
   await go("Working folder");
   await go("far");
   await sees("leads out of the working folder");
@@ -132,13 +137,19 @@ async function editSettings({ bot, page, sees, isTold }) {
   await enter("button", "Undo");
   await expect.poll(config).toBe(before);
 
-  const planned = async (key, value) => ({ key, value, version: (await bot.api("planSetting", { key, value })).version });
+  const planned = async (key, value) => ({
+    key,
+    value,
+    version: (await bot.api("planSetting", { key, value })).version,
+  });
   const stale = await planned("limits.usd_per_day", "8");
   appendFileSync(bot.home.config, "limits:\n  usd_per_day: 3\n");
   expect((await bot.api("changeSetting", stale)).error).toContain("changed since");
   const refusing = await serve(({ response }) => response.writeHead(401).end("{}"));
   onTestFinished(refusing.close);
-  expect((await bot.api("changeSetting", await planned("model.base_url", refusing.url))).error).toContain("does not answer");
+  expect((await bot.api("changeSetting", await planned("model.base_url", refusing.url))).error).toContain(
+    "does not answer",
+  );
   expect(config()).toBe(`${before}limits:\n  usd_per_day: 3\n`);
   bot.model.script("OK");
   expect(await bot.api("changeSetting", await planned("model.api_key", "a-new-secret-key"))).toContain("Saved");

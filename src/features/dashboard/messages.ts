@@ -44,6 +44,18 @@ export const say = defineMessages("dashboard", {
   secretSaved: "Saved {name}.",
   secretOverridden: "Saved {name}, but the environment that Limpet runs in sets it too, and that value wins.",
 
+  taskGone: "There is no task {id}. One that has ended is kept for a week.",
+
+  leadsOut: "{path} leads out of the working folder, and is not followed.",
+  notAFile: "{path} is not a regular file.",
+  noSuchFile: "There is no file or folder {path}.",
+  cannotOpen: "{path} cannot be opened ({code}).",
+
+  maskInSetting: "Saving would put {mask} in place of the secret. Write the variable that holds it instead.",
+  settingsMoved: "The settings have changed since that diff, so nothing was saved. Check the change again.",
+  savedSetting: "Saved, and in force now.",
+  savedForRestart: "Saved. It takes effect at the next restart.",
+
   fromDashboard: "From the dashboard.",
 
   notAStep: "Entry {entryId} is not a model's step in this session.",

@@ -9,6 +9,7 @@ import { languageFor } from "../../base/languages.ts";
 import { listenerFor } from "../../base/listener.ts";
 import { Message, type Reader, toPlain } from "../../base/messages.ts";
 import { failureText } from "../../store/database.ts";
+import { downloadOf } from "./api/files.ts";
 import { openApi } from "./api/index.ts";
 import type { Procedure } from "./api/procedure.ts";
 import { Chat } from "./chat.ts";
@@ -34,6 +35,8 @@ function toJson(value: unknown, reader: Reader): string {
     return given instanceof Message ? toPlain(given, reader) : plain;
   });
 }
+/** Whatever a file holds, no browser shows it as a page of this origin. */
+const AS_DOWNLOAD = { "content-type": "application/octet-stream", "content-disposition": "attachment" };
 
 /** The page's own files. They hold nothing of a home, and a browser fetches them before it can show a token. */
 const ASSETS = {
@@ -48,6 +51,7 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
   const readerOf = (context: Context): Reader => people.readers.at(PLACE, browserLanguage(context));
   const chat = new Chat(dashboard);
   const procedures = new Map<string, Procedure>(Object.entries(openApi(dashboard, chat)));
+  const download = downloadOf(dashboard);
   const smallBody = bodyUpTo(() => BODY_MB);
   const bodyWithFiles = bodyUpTo(
     () => BODY_MB + settings.config.limits.attachment_mb,
@@ -85,8 +89,12 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
   app.use("/api/*", needsToken(settings, "dashboard"));
   app.get("/api/events", (context) => streamEvents(context, chat, dashboard));
   app.get("/api/files/:id", async (context) =>
-    context.body(await chat.files.read(context.req.param("id")), 200, { "content-type": "application/octet-stream" }),
+    context.body(await chat.files.read(context.req.param("id")), 200, AS_DOWNLOAD),
   );
+  app.get("/api/download", async (context) => {
+    const { audience, path = "" } = context.req.query();
+    return context.body(await download({ audience, path }, context.req.raw.signal), 200, AS_DOWNLOAD);
+  });
   app.post("/api/say", bodyWithFiles, async (context) => {
     const form = await context.req.formData().catch(unreadable);
     const files = form.getAll("files").filter((file) => typeof file !== "string");

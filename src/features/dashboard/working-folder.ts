@@ -36,6 +36,8 @@ export async function openWithin(folder: string, path: string): Promise<Opened> 
     await handle?.close();
     if (error instanceof UserError) throw error;
     const code = String(codeOf(error));
-    throw new UserError(["ENOENT", "ENOTDIR"].includes(code) ? say.noSuchFile({ path }) : say.cannotOpen({ path, code }));
+    throw new UserError(
+      ["ENOENT", "ENOTDIR"].includes(code) ? say.noSuchFile({ path }) : say.cannotOpen({ path, code }),
+    );
   }
 }

@@ -6,7 +6,8 @@ export const say = defineMessages("settings", {
   reset: "Reset {key}",
   unchanged: "{subject} is like that already.",
   backendFails: "Nothing was changed. {problem}. {fix}",
-  modelFails: 'Nothing was changed, since that model does not answer: {problem} If several values belong together, set "model" as a whole.',
+  modelFails:
+    'Nothing was changed, since that model does not answer: {problem} If several values belong together, set "model" as a whole.',
   remove: "Remove {path}",
   write: "Write {path}{isHook, select, true {, which runs outside the sandbox} other {}}",
   askToChange: "I would like to change how I am set up, which always needs your yes. {summary}.",

@@ -69,7 +69,11 @@ export function settingsTool(app: App) {
     const after = isHook && !content.trim() ? null : content;
     if (isHook && after) await (await import("../hooks/check.ts")).checkHook(after);
     const summary = after === null ? say.remove({ path }) : say.write({ path, isHook });
-    return planEdit(app, { kind: isHook ? "hook" : "settings", subject: path, summary }, { path, before: read(path), after });
+    return planEdit(
+      app,
+      { kind: isHook ? "hook" : "settings", subject: path, summary },
+      { path, before: read(path), after },
+    );
   }
 
   function planProfile(name: string, soul?: string): Plan {

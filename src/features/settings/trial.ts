@@ -32,7 +32,10 @@ export function trialOf(app: App, sources: Sources): Trial | undefined {
   if (inModel.some((key) => MODEL_KEYS.includes(key))) {
     // A provider's own key goes to its own address, but one that is written here would go along to the next provider.
     const harmless = after.model.api_key ? ["default"] : ["default", "provider"];
-    return { needsApproval: inModel.some((key) => !harmless.includes(key)), run: (caller) => tryModel(app, next, caller) };
+    return {
+      needsApproval: inModel.some((key) => !harmless.includes(key)),
+      run: (caller) => tryModel(app, next, caller),
+    };
   }
   const inTerminal = changedKeys(before.terminal, after.terminal);
   if (!inTerminal.includes("backend") && !inTerminal.includes(after.terminal.backend)) return undefined;

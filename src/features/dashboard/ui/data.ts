@@ -68,7 +68,7 @@ export function useQuery<Called extends Name>(
   return useLoaded(JSON.stringify([name, input]), () => call(name, input), everyMs);
 }
 
-type Paged = "chat" | "sessions" | "transcript" | "journey" | "archive" | "skills" | "jobs" | "runs";
+type Paged = "chat" | "sessions" | "transcript" | "journey" | "archive" | "skills" | "jobs" | "runs" | "tasks" | "file";
 
 export interface Pages<Page> extends Query<[Page, ...Page[]]> {
   /** Absent after the last page. */

@@ -9,6 +9,7 @@ const UNITS = [
   ["minute", 60_000],
   ["second", 1000],
 ] as const;
+const SIZES = ["byte", "kilobyte", "megabyte", "gigabyte"];
 const RELATIVE_UP_TO_MS = 7 * UNITS[0][1];
 
 /** The browser's own way with dates, if it is one of the page's language. */
@@ -19,6 +20,12 @@ const compact = new Intl.NumberFormat(language, { notation: "compact", maximumSi
 
 export const short = (count: number): string => compact.format(count);
 export const whole = (count: number): string => count.toLocaleString(language);
+export function size(bytes: number): string {
+  const step = Math.min(Math.floor(Math.log10(bytes || 1) / 3), SIZES.length - 1);
+  const unitDisplay = step === 0 ? "long" : "short";
+  const format = { style: "unit", unit: SIZES[step], unitDisplay, maximumSignificantDigits: 3 } as const;
+  return (bytes / 1000 ** step).toLocaleString(language, format);
+}
 export const percent = (part: number, all: number): string => `${Math.round((100 * part) / (all || 1))}%`;
 export const fullCost = (total: Parameters<typeof formatCost>[0]): string => toPlain(formatCost(total), { language });
 export const dollars = (usd: number): string => fullCost({ usd, calls: 1, unpricedCalls: 0 });

@@ -12,9 +12,9 @@ type Children = { children?: ComponentChildren };
 
 const WARN_AT_SHARE = 0.85;
 const TONES = {
-  good: "connected ok sent applied learned",
+  good: "connected ok sent applied learned done",
   warn: "starting connecting reconnecting pending waiting queued running retrying incomplete capped late paused locked approval alert",
-  bad: "failed down refused interrupted undelivered blocked denied",
+  bad: "cut-off failed down refused interrupted undelivered blocked denied",
 };
 
 export const Header = ({ title, note, children }: Children & { title: string; note?: ComponentChildren }) => (

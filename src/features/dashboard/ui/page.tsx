@@ -9,11 +9,14 @@ import { language } from "./language.ts";
 import { say } from "./messages.ts";
 import { Browser } from "./pages/browser.tsx";
 import { Chat, chatEvents } from "./pages/chat.tsx";
+import { Files } from "./pages/files.tsx";
 import { Jobs } from "./pages/jobs.tsx";
 import { Learning } from "./pages/learning.tsx";
 import { Overview } from "./pages/overview.tsx";
 import { Secrets } from "./pages/secrets.tsx";
 import { Sessions } from "./pages/sessions.tsx";
+import { Settings } from "./pages/settings.tsx";
+import { Tasks } from "./pages/tasks.tsx";
 import { Usage } from "./pages/usage.tsx";
 import { guardPresses } from "./presses.ts";
 import { Shared, useShared } from "./shared.ts";
@@ -24,11 +27,14 @@ const TOAST_MS = 7000;
 const PAGES = [
   ["overview", say.overview(), Overview],
   ["chat", say.chat(), Chat],
+  ["tasks", say.tasks(), Tasks],
+  ["files", say.files(), Files],
   ["sessions", say.sessions(), Sessions],
   ["learning", say.learning(), Learning],
   ["browser", say.browser(), Browser],
   ["jobs", say.jobs(), Jobs],
   ["usage", say.usage(), Usage],
+  ["settings", say.settings(), Settings],
   ["secrets", say.secrets(), Secrets],
 ] as const satisfies [string, string, ComponentType<{ path: string[] }>][];
 
@@ -82,6 +88,8 @@ function Shell() {
   }, [title, hasUnread]);
   useEffect(() => {
     if (!main.current?.contains(document.activeElement)) main.current?.focus();
+    // On a phone the bar scrolls.
+    document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   }, [current, path[0]]);
 
   return (

@@ -1,9 +1,9 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { ChatItem, PageEvent } from "../../chat.ts";
 import type { ChatFile } from "../../chat-files.ts";
-import { request } from "../api.ts";
 import { act, refresh, usePages } from "../data.ts";
-import { link, short } from "../format.ts";
+import { download, usePicture } from "../download.ts";
+import { link, size } from "../format.ts";
 import { Icon } from "../icons.tsx";
 import { Badge, Button, Header, Loaded, More, When } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
@@ -11,7 +11,6 @@ import { say } from "../messages.ts";
 import { Shared, useShared } from "../shared.ts";
 import { Composer, post, sending } from "./composer.tsx";
 
-const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
 const OPENERS = [say.openerAbilities(), say.openerReminder(), "/help"];
 
 export const chatEvents = new Shared<PageEvent>({ type: "changed" });
@@ -126,23 +125,14 @@ function Message({ item, growing }: { item: ChatItem; growing: Record<string, st
   );
 }
 
-/** A plain link could not carry the token. The blob has no type that a browser would run. */
 function Attachment({ id, name, from, bytes }: ChatFile) {
-  const [preview, setPreview] = useState<string>();
-  const load = async (): Promise<string> =>
-    URL.createObjectURL(await (await request(`files/${encodeURIComponent(id)}`)).blob());
-  const download = async (): Promise<void> =>
-    Object.assign(document.createElement("a"), { href: preview ?? (await load()), download: name }).click();
-  useEffect(() => {
-    const loading = IMAGE.test(name) ? load().catch(() => "") : undefined;
-    void loading?.then(setPreview);
-    return () => void loading?.then(URL.revokeObjectURL);
-  }, [id]);
+  const source = `files/${encodeURIComponent(id)}`;
+  const preview = usePicture(source, name);
   return (
     <div class={`attachment ${from}`}>
       {preview && <img src={preview} alt={name} />}
-      <button type="button" onClick={() => act(download())}>
-        <Icon name="file" /> {name} <span class="note">{say.bytes({ size: short(bytes) })}</span>
+      <button type="button" onClick={() => act(download(source, name))}>
+        <Icon name="file" /> {name} <span class="note">{size(bytes)}</span>
       </button>
     </div>
   );

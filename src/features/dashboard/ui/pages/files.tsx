@@ -69,7 +69,10 @@ function Preview(props: NonNullable<Output<"file">["file"]> & { place: Place; na
   const picture = usePicture(source, name);
   return (
     <Card>
-      <Row title={name} note={[size(bytes), fromNow(atMs), isCut && text && say.onlyTheStart()].filter(Boolean).join(" · ")}>
+      <Row
+        title={name}
+        note={[size(bytes), fromNow(atMs), isCut && text && say.onlyTheStart()].filter(Boolean).join(" · ")}
+      >
         <Button label={say.download()} look="primary" onPress={() => act(download(source, name))} />
       </Row>
       {picture || text ? (

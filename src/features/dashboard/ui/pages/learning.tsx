@@ -53,7 +53,7 @@ function Journey({ filter = "all" }: { filter?: string }) {
   );
 }
 
-function Change(change: Output<"journey">["items"][0]) {
+export function Change(change: Output<"journey">["items"][0]) {
   const { id, kind, subject, summary, reason, heldFor, status, audience, sessionId, atMs } = change;
   const decide = (verb: keyof typeof DONE) => () => act(call("decide", { id, verb }), `${DONE[verb]} ${summary}`);
   const about = [kind, subject, audience !== "private" && audience, reason].filter(Boolean).join(" · ");

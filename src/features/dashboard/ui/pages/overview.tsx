@@ -107,7 +107,11 @@ const Running = ({ turns, runs, tasks }: Status) => (
       </Row>
     ))}
     {tasks.map(({ id, label, title, chat, startedMs }) => (
-      <Row key={`task ${id}`} title={title} note={say.taskStarted({ label, chat, when: fromNow(startedMs) })}>
+      <Row
+        key={`task ${id}`}
+        title={<a href={link("tasks", id)}>{title}</a>}
+        note={say.taskStarted({ label, chat, when: fromNow(startedMs) })}
+      >
         <Button label={say.stop()} onPress={() => act(call("stopTask", { id }), say.stopped())} />
       </Row>
     ))}

@@ -51,7 +51,7 @@ function AllSettings({ all }: { all: Setting[] }) {
         value={filter.value}
         onInput={({ currentTarget }) => filter.set(currentTarget.value)}
       />
-      <div class="columns settings">
+      <div class="columns">
         <div class="stack">
           <Card title={typed ? say.matchingSettings() : say.yourSettings()}>
             {rowsOf(shown)}
