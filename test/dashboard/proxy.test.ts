@@ -14,9 +14,6 @@ import { makeCertificate } from "../support/proxies.ts";
 import { missing, scratch } from "../support/system.ts";
 import { launchChromium, openPage } from "./support.ts";
 
-/** Chromium takes any such name for loopback, and Limpet only if it is listed. */
-const NAME = "limpet.localhost";
-
 /** nginx with TLS and HTTP/2, and the `location` that the manual gives. Resolves to the dashboard's address there. */
 async function startNginx(target) {
   const [folder, port] = [scratch(), await freePort()];
@@ -32,7 +29,7 @@ async function startNginx(target) {
   const nginx = spawn("nginx", ["-p", folder, "-c", "nginx.conf", "-e", "stderr"], { stdio: "inherit" });
   onTestFinished(() => void nginx.kill("SIGKILL"));
   await expect.poll(() => once(connect(port, "127.0.0.1").end(), "connect")).toEqual([]);
-  return `https://${NAME}:${port}/limpet/`;
+  return `https://127.0.0.1:${port}/limpet/`;
 }
 
 test.skipIf(missing("chromium", "bwrap", "nginx", "openssl", "llama-server"))(
@@ -42,7 +39,7 @@ test.skipIf(missing("chromium", "bwrap", "nginx", "openssl", "llama-server"))(
     const [shop, llama, browser] = await Promise.all([startShop(), startLlama(32_768), launchChromium()]);
     onTestFinished(() => browser.close());
     const { bot, page, go, press, sees, say } = await openPage(browser, {
-      config: { dashboard: { allowed_hosts: [NAME] }, web: { allow_private: [shop.host] } },
+      config: { web: { allow_private: [shop.host] } },
       device: { ignoreHTTPSErrors: true },
       through: startNginx,
     });
