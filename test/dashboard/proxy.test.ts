@@ -105,7 +105,7 @@ test.skipIf(missing("chromium", "bwrap", "nginx", "openssl", "llama-server"))(
     await go("Chat");
     await say("/new");
     await say("Hello there");
-    await expect.poll(() => page.getByRole("log").innerText()).toMatch(/Hello there\s+[a-z]{4,}/);
+    await expect.poll(() => page.getByRole("log").innerText()).toMatch(/Hello there.*\n[a-z]{8}$/ms);
     await go("Usage");
     await sees("tiny.gguf");
     const used = async () => (await bot.api("usage", { days: 2 })).model.find(({ name }) => name.includes("tiny"));

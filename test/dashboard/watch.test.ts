@@ -4,6 +4,7 @@ import { join, relative } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { serve } from "../support/http.ts";
 import { call } from "../support/limpet.ts";
+import { MODEL_KEY } from "../support/model.ts";
 import { missing } from "../support/system.ts";
 import { faultsOn, LOOKS } from "./accessibility.ts";
 import { launchChromium, openPage } from "./support.ts";
@@ -152,9 +153,9 @@ async function editSettings({ bot, page, sees, isTold }) {
   );
   expect(config()).toBe(`${before}limits:\n  usd_per_day: 3\n`);
   bot.model.script("OK");
-  expect(await bot.api("changeSetting", await planned("model.api_key", "a-new-secret-key"))).toContain("Saved");
-  expect(readFileSync(bot.home.env, "utf8")).toContain("a-new-secret-key");
-  expect(config() + JSON.stringify(await bot.api("settings"))).not.toContain("a-new-secret-key");
+  expect(await bot.api("changeSetting", await planned("model.api_key", MODEL_KEY))).toContain("Saved");
+  expect(readFileSync(bot.home.env, "utf8")).toContain(MODEL_KEY);
+  expect(config() + JSON.stringify(await bot.api("settings"))).not.toContain(MODEL_KEY);
 }
 
 async function checkEveryPage({ bot, page }) {
