@@ -94,7 +94,12 @@ async function browseFiles({ bot, page, go, press, sees }) {
   expect((await get("long.txt", "not-the-right-token")).status).toBe(401);
   expect(await (await get("near")).text()).toHaveLength(50_000);
   expect((await bot.api("file", { path: "near" })).file).toMatchObject({ isCut: true, text: "潮".repeat(33_333) });
-  const refusals = { far: "leads out", up: "leads out", "up/config.yaml": "leads out", [relative(bot.home.files, bot.home.config)]: "leads out" };
+  const refusals = {
+    far: "leads out",
+    up: "leads out",
+    "up/config.yaml": "leads out",
+    [relative(bot.home.files, bot.home.config)]: "leads out",
+  };
   for (const [path, cause] of Object.entries({ ...refusals, pipe: "not a regular file", gone: "no file" })) {
     expect((await bot.api("file", { path })).error, path).toContain(cause);
     expect((await (await get(path)).json()).error, path).toContain(cause);

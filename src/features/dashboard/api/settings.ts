@@ -58,7 +58,7 @@ export function settingsApi(context: DashboardContext) {
       await reviewed().trial?.run({ origin: { ...TERMINAL_ORIGIN, channel: "dashboard" }, signal: gateway.signal });
       // The file may have changed during the trial.
       reviewed().make({ reason: say.fromDashboard() });
-      return String(needsRestart(key) ? say.savedForRestart() : say.savedSetting());
+      return needsRestart(key) ? say.savedForRestart() : say.savedSetting();
     }),
   };
 }

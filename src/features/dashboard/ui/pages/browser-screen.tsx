@@ -20,7 +20,8 @@ export function Screen({ picture, drags }: { picture: View["picture"]; drags: bo
     const frame = canvas.current?.parentElement;
     let width = 0;
     const observer = new ResizeObserver(() => {
-      if (!frame || frame.offsetWidth === width) return;
+      // It also hears of the frame leaving the page, when the browser has been handed back.
+      if (!frame?.isConnected || frame.offsetWidth === width) return;
       width = frame.offsetWidth;
       void drive({ type: "size", width: fitting(frame.clientWidth), height: fitting(frame.clientHeight) });
     });
