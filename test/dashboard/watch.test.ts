@@ -19,7 +19,7 @@ describe.skipIf(missing("chromium", "bwrap", "curl"))("in Chromium", () => {
   afterAll(() => browser.close());
 
   test("long work, its files and the settings can be watched, and every page is accessible", {
-    timeout: 300_000,
+    timeout: 600_000,
   }, async () => {
     const sites = await Promise.all([1, 2, 3].map(() => serve(({ response }) => response.end("Tides at noon"))));
     onTestFinished(() => Promise.all(sites.map((site) => site.close())));

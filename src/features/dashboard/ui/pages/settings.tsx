@@ -34,12 +34,12 @@ const SettingRow = ({ name, text, isSecret, isSet }: Partial<Setting> & { name: 
   </Row>
 );
 
+const sectionOf = ({ key }: Setting) => (key.includes(".") ? key.split(".")[0] : say.general());
 const rowsOf = (settings: Setting[]) => settings.map((each) => <SettingRow name={each.key} {...each} />);
 
 function AllSettings({ all }: { all: Setting[] }) {
   const typed = useShared(filter).trim();
   const shown = all.filter(({ key, isSet }) => (typed ? key.toLowerCase().includes(typed.toLowerCase()) : isSet));
-  const sections = Map.groupBy(all, ({ key }) => (key.includes(".") ? key.split(".")[0] : say.general()));
   // Such as an entry that a mapping does not have yet.
   const isNewKey = /\.[^.]+$/.test(typed) && !all.some(({ key }) => key === typed) && shown.length === 0;
   return (
@@ -59,8 +59,8 @@ function AllSettings({ all }: { all: Setting[] }) {
           </Card>
           {!typed && (
             <Card title={say.allSettings()}>
-              {[...sections].map(([name, settings]) => (
-                <Fold summary={<strong>{name}</strong>}>{rowsOf(settings)}</Fold>
+              {[...new Set(all.map(sectionOf))].map((name) => (
+                <Fold summary={<strong>{name}</strong>}>{rowsOf(all.filter((each) => sectionOf(each) === name))}</Fold>
               ))}
             </Card>
           )}
