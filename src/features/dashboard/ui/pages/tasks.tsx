@@ -94,7 +94,8 @@ function Facts({ text, status, purpose, chat, startedMs, endedMs, deadlineMs }: 
 
 const Spending = ({ usd, maxUsd, tokens, maxTokens }: Task) => (
   <div class="stats pair">
-    <Spent label={say.cost()} value={usd} max={maxUsd} format={dollars} />
+    {/* Nothing charged may mean that no price was known. */}
+    {usd > 0 && <Spent label={say.cost()} value={usd} max={maxUsd} format={dollars} />}
     <Spent label={say.tokens()} value={tokens} max={maxTokens} format={short} />
   </div>
 );
