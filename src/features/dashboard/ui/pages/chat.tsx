@@ -44,7 +44,8 @@ export function Chat() {
         {sessionId && <a href={link("sessions", sessionId)}>{say.transcript()}</a>}
         <Button label={isBusy ? say.stopAndStartAnew() : say.newSession()} onPress={startAnew} />
       </Header>
-      <div class="scroller">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard scrolls only what it can focus */}
+      <div class="scroller" tabIndex={0}>
         <div class="messages" role="log" aria-busy={isBusy}>
           <More more={pages.more} label={say.showEarlier()} />
           <Loaded query={pages}>
