@@ -37,11 +37,11 @@ async function serveTls(certificate, name, handle) {
   const seen = [];
   const server = createServer(certificate, async (request, response) => {
     const body = await buffer(request);
-    seen.push({ url: request.url, headers: request.headers, body: String(body) });
+    seen.push({ method: request.method, url: request.url, headers: request.headers, body: String(body) });
     await handle({ request, response, body, url: new URL(request.url, url) });
   });
   onTestFinished(() => server.close().closeAllConnections());
-  const host = `${name}.far.test:${await listenOnLoopback(server)}`;
+  const host = `${name}:${await listenOnLoopback(server)}`;
   const url = `https://${host}`;
   return { host, url, seen };
 }
@@ -74,12 +74,9 @@ async function answerAsForge(root, exchange) {
   return url.pathname.startsWith("/app.git") ? answerAsGit(root, exchange) : sendJson(response, { login: "ann" });
 }
 
-/** Every name under far.test is known only to the owner's proxy, which connects to nothing else. */
-export async function startWorld() {
-  const [certificate, packages, repositories] = [makeCertificate(), makePackages(), scratch()];
-  execFileSync("git", ["init", "-q", "--bare", "-b", "main", "app.git"], { cwd: repositories });
-  const forge = await serveTls(certificate, "git", (exchange) => answerAsForge(repositories, exchange));
-  const index = await serveTls(certificate, "index", ({ response, url: { pathname, origin } }) => {
+export function serveIndex(certificate, name) {
+  const packages = makePackages();
+  return serveTls(certificate, name, ({ response, url: { pathname, origin } }) => {
     const version = { name: "shout", version: "1.0.0", dist: { tarball: `${origin}/shout.tgz` } };
     if (pathname === "/shout")
       sendJson(response, { name: "shout", "dist-tags": { latest: "1.0.0" }, versions: { "1.0.0": version } });
@@ -88,9 +85,17 @@ export async function startWorld() {
     else if (/\.(tgz|whl)$/.test(pathname)) response.end(readFileSync(join(packages, pathname)));
     else response.writeHead(404).end();
   });
+}
+
+/** Every name under far.test is known only to the owner's proxy, which connects to nothing else. */
+export async function startWorld() {
+  const [certificate, repositories] = [makeCertificate(), scratch()];
+  execFileSync("git", ["init", "-q", "--bare", "-b", "main", "app.git"], { cwd: repositories });
+  const forge = await serveTls(certificate, "git.far.test", (exchange) => answerAsForge(repositories, exchange));
+  const index = await serveIndex(certificate, "index.far.test");
   const answer = ({ response }) => response.end("reached");
-  const stranger = await serveTls(certificate, "stranger", answer);
-  const impostor = await serveTls(makeCertificate(), "impostor", answer);
+  const stranger = await serveTls(certificate, "stranger.far.test", answer);
+  const impostor = await serveTls(makeCertificate(), "impostor.far.test", answer);
   const { server, url, close } = await serve(answer);
   onTestFinished(close);
   const hidden = { port: new URL(url).port, connections: 0 };

@@ -1,4 +1,4 @@
-// Certificates for the hosts that have a credential. Their authority lives in this process's memory, and only
+// Certificates for the hosts whose traffic the door reads. Their authority lives in this process's memory, and only
 // sandboxes trust it.
 
 import "reflect-metadata";

@@ -58,9 +58,9 @@ export class Door {
     for (const socket of this.sockets) socket.destroy();
   }
 
-  private async admit(url: URL): Promise<void> {
+  private async admit(url: URL, request?: IncomingMessage): Promise<void> {
     refusePrivateLiteral(url, this.keeper.privateHosts());
-    await this.keeper.admit(url);
+    await this.keeper.admit(url, request);
   }
 
   private async answer(request: IncomingMessage, response: ServerResponse, isUpgrade = false): Promise<void> {
@@ -73,7 +73,7 @@ export class Door {
       // One server may answer for many hosts.
       const named = URL.parse(`${url.protocol}//${request.headers.host ?? url.host}`);
       if (named?.host !== url.host) throw new UserError("The Host header names another host than the address does.");
-      await this.admit(url);
+      await this.admit(url, request);
       await forward(url, request, response, this.keeper, isUpgrade);
     } catch (error) {
       this.fail(url, error, response);
@@ -84,16 +84,17 @@ export class Door {
     const near = request.socket;
     const url = targetOf(request.url ?? "");
     if (!url || this.tunnels.has(near)) return refuse(responseOn(request), 400, "CONNECT takes a host and a port.");
+    const isInspected = this.keeper.inspects?.(url) ?? false;
     let far: Socket | undefined;
     try {
       await this.admit(url);
-      const isRead = url.protocol === "http:" || Boolean(this.keeper.credentialsFor?.(url).length);
+      const isRead = isInspected || url.protocol === "http:" || this.keeper.credentialsFor?.(url).length;
       if (!isRead) far = await dial(url, this.keeper.privateHosts(), near);
     } catch (error) {
       return this.fail(url, error, responseOn(request));
     }
     near.write(ESTABLISHED);
-    await (far ? this.splice(url, near, far) : this.read(url, near)).catch((error) => {
+    await (far ? this.splice(url, near, far) : this.read(url, near, isInspected)).catch((error) => {
       this.fail(url, error);
       near.destroy();
     });
@@ -108,15 +109,15 @@ export class Door {
     pipeline(near, far, () => {});
   }
 
-  /** Takes the requests in a tunnel as its own. What is not HTTP, such as SSH, is passed on, and gets no key. */
-  private async read(url: URL, near: Socket): Promise<void> {
+  /** Takes the requests in a tunnel as its own. What is not HTTP, such as SSH, is passed on with no key, unless the host is inspected. */
+  private async read(url: URL, near: Socket, isInspected: boolean): Promise<void> {
     const first = await peek(near);
     let [socket, origin] = [near, new URL(`http://${url.hostname}:${portOf(url)}`)];
     if (url.protocol === "https:" && isHello(first)) {
       const secureContext = await (await import("./authority.ts")).contextFor(hostOf(url));
       socket = new TLSSocket(near, { isServer: true, secureContext, ALPNProtocols: ["http/1.1"] });
       origin = url;
-    } else if (url.protocol === "https:" && !/^[A-Z]+ /.test(first.toString("latin1", 0, 16)))
+    } else if (url.protocol === "https:" && !isInspected && !/^[A-Z]+ /.test(first.toString("latin1", 0, 16)))
       return this.splice(url, near, await dial(url, this.keeper.privateHosts(), near));
     this.tunnels.set(socket, origin);
     this.http.emit("connection", socket);

@@ -1,5 +1,7 @@
 // The contract between the door and whoever puts a sandbox behind it.
 
+import type { IncomingMessage } from "node:http";
+
 /** A key that the sandbox knows only by its placeholder. */
 export interface Credential {
   name: string;
@@ -13,8 +15,10 @@ export interface Keeper {
   /** What it may reach although it is not public, as `Reach.privateHosts` gives it. */
   privateHosts(): readonly string[];
   /** Throws to refuse, and may first wait for a yes. No name is looked up before, since a look-up can carry data out. */
-  admit(url: URL): void | Promise<void>;
-  /** The door reads the traffic of a host that has any, so the sandbox must trust `authority.ts`. */
+  admit(url: URL, request?: IncomingMessage): void | Promise<void>;
+  /** Whether `admit` must see each request to this host. The door then ends TLS, so the sandbox must trust `authority.ts`. */
+  inspects?(url: URL): boolean;
+  /** The door reads the traffic of a host that has any in the same way. */
   credentialsFor?(url: URL): Credential[];
   /** Called before each piece that the host sent is passed on. */
   onReceived(url: URL): void;

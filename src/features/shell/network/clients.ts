@@ -12,8 +12,8 @@ import { PROXY_PORT } from "../workbench.ts";
 const FOLDER = "/dev/shm/.limpet";
 const PROXY = `http://127.0.0.1:${PROXY_PORT}`;
 const SYSTEM_ROOTS = "/etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem";
-const BUNDLE_VARIABLES = `SSL_CERT_FILE GIT_SSL_CAINFO CURL_CA_BUNDLE REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS
-  npm_config_cafile CARGO_HTTP_CAINFO`.split(/\s+/);
+const BUNDLE_VARIABLES = `SSL_CERT_FILE GIT_SSL_CAINFO CURL_CA_BUNDLE REQUESTS_CA_BUNDLE npm_config_cafile
+  CARGO_HTTP_CAINFO DENO_CERT HEX_CACERTS_PATH`.split(/\s+/);
 /** More are a copy of the system's, and would not fit in an argument. */
 const MOST_EXTRA_ROOTS = 24;
 
@@ -67,8 +67,15 @@ function ownersRoots(): string[] {
   return extraRoots.length <= MOST_EXTRA_ROOTS ? extraRoots : [];
 }
 
-/** The start of a sandbox that has credentials. git asks its helper once a host has answered 401. */
-export function credentialsScript(authority: string, credentials: [name: string, hosts: string[]][]): string {
+/** The start of a sandbox whose TLS the door may end. Node has the public roots, and reading them again would slow its start. */
+export const trustScript = (authority: string): string =>
+  `echo ${quote([authority, ...ownersRoots()].join("\n"))} >${FOLDER}/own.pem
+{ for roots in ${SYSTEM_ROOTS}; do cat $roots && break; done 2>/dev/null; echo; cat ${FOLDER}/own.pem; } >${FOLDER}/roots.pem
+${exported(Object.fromEntries(BUNDLE_VARIABLES.map((name) => [name, `${FOLDER}/roots.pem`])))}
+${exported({ NODE_EXTRA_CA_CERTS: `${FOLDER}/own.pem` })}`;
+
+/** git asks its helper once a host has answered 401. */
+export function credentialsScript(credentials: [name: string, hosts: string[]][]): string {
   const helpers = credentials.flatMap(([name, hosts]) =>
     hosts.map((host) => [
       `credential.${host}.helper`,
@@ -79,9 +86,7 @@ export function credentialsScript(authority: string, credentials: [name: string,
     [`GIT_CONFIG_KEY_${index}`, key],
     [`GIT_CONFIG_VALUE_${index}`, value],
   ]);
-  return `{ for roots in ${SYSTEM_ROOTS}; do cat $roots && break; done 2>/dev/null; echo; echo ${quote([authority, ...ownersRoots()].join("\n"))}; } >${FOLDER}/roots.pem
-${exported(Object.fromEntries(BUNDLE_VARIABLES.map((name) => [name, `${FOLDER}/roots.pem`])))}
-${exported({ GIT_CONFIG_COUNT: String(helpers.length), ...Object.fromEntries(forGit) })}`;
+  return exported({ GIT_CONFIG_COUNT: String(helpers.length), ...Object.fromEntries(forGit) });
 }
 
 /** Shell code for each command. A name for loopback means the sandbox itself, unless the owner lists that name. */

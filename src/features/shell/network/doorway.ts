@@ -5,7 +5,7 @@ import { hangUpOnLoss } from "../../network/loss.ts";
 import type { BackendContext } from "../backend.ts";
 import type { OpenCommand } from "../launch.ts";
 import type { Workbench } from "../workbench.ts";
-import { credentialsScript, loopbackScript, proxyScript } from "./clients.ts";
+import { credentialsScript, loopbackScript, proxyScript, trustScript } from "./clients.ts";
 import { CommandKeeper } from "./keeper.ts";
 
 const keepers = new WeakMap<Workbench, CommandKeeper>();
@@ -13,9 +13,9 @@ const keepers = new WeakMap<Workbench, CommandKeeper>();
 /** Shell code for the start of a sandbox. */
 export async function doorScript({ settings, variables }: BackendContext): Promise<string> {
   const given = () => Object.entries(settings.config.terminal.credentials).filter(([name]) => variables.includes(name));
-  if (given().length === 0) return proxyScript();
+  if (given().length === 0 && settings.config.terminal.network !== "ask") return proxyScript();
   const authority = await (await import("../../network/authority.ts")).authority;
-  return `${proxyScript()}\n${credentialsScript(authority, given())}`;
+  return `${proxyScript()}\n${trustScript(authority)}\n${credentialsScript(given())}`;
 }
 
 export function runBehindDoor(

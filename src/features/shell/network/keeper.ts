@@ -1,5 +1,6 @@
 // What the door lets the commands of one lasting sandbox do. It cannot tell them apart, so all that are open count.
 
+import type { IncomingMessage } from "node:http";
 import type { Logger } from "pino";
 import { isListed } from "../../../access/addresses.ts";
 import { type ApprovalRequest, Reach } from "../../../access/reach.ts";
@@ -11,7 +12,7 @@ import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
 import type { Credential, Keeper } from "../../network/keeper.ts";
 import type { OpenCommand } from "../launch.ts";
 import type { Tenant } from "../tenant.ts";
-import { isPackageIndex } from "./indexes.ts";
+import { isDownload, isPackageIndex } from "./indexes.ts";
 
 const MOST_PROBLEMS = 5;
 const MOST_HOSTS_SHOWN = 20;
@@ -67,12 +68,11 @@ export class CommandKeeper implements Keeper {
     return this.ownReach.privateHosts;
   }
 
-  async admit(url: URL): Promise<void> {
+  async admit(url: URL, request?: IncomingMessage): Promise<void> {
     const { network } = this.settings.config.terminal;
     if (network === false) throw new UserError("Commands have no network, since terminal.network is false.");
-    if (network !== "ask" || isPackageIndex(url) || this.credentialsFor(url).length > 0) return;
+    if (this.isOpen(url) || (isPackageIndex(url) && (!request || isDownload(request)))) return;
     const visits = [...this.visits];
-    if (this.ownReach.isNamed(url) || visits.some(({ reach }) => reach.isNamed(url))) return;
     const asker =
       visits.findLast(({ command }) => command.tenant.run) ??
       visits.findLast(({ command }) => command.tenant.task?.approve);
@@ -82,6 +82,11 @@ export class CommandKeeper implements Keeper {
     // Any of them may be the one that waits.
     const paused = visits.reduce((wait, { command }) => command.countdown.pausedFor(wait), asker.questions);
     await paused.catch((error) => Promise.reject(new UserError(`${unnamed} ${messageOf(error)}`)));
+  }
+
+  /** Anyone can have an account at an index, so an upload there needs a yes. */
+  inspects(url: URL): boolean {
+    return isPackageIndex(url) && !this.isOpen(url);
   }
 
   credentialsFor(url: URL): Credential[] {
@@ -100,6 +105,13 @@ export class CommandKeeper implements Keeper {
 
   onProblem(url: URL, problem: string): void {
     for (const visit of this.visits) this.tell(visit, `${url.host} was not reached. ${problem}`);
+  }
+
+  /** Whether anything may be sent there without a yes. */
+  private isOpen(url: URL): boolean {
+    const { network } = this.settings.config.terminal;
+    if (network !== "ask" || this.credentialsFor(url).length > 0) return true;
+    return this.ownReach.isNamed(url) || [...this.visits].some(({ reach }) => reach.isNamed(url));
   }
 
   private record({ command, reach, hosts }: Visit, url: URL): void {
