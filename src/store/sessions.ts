@@ -74,6 +74,13 @@ export class Sessions {
     this.db.run("UPDATE sessions SET parentId = ? WHERE id = ?", parentId, id);
   }
 
+  /** The session that started a subagent's. */
+  parentOf(id: string): string | undefined {
+    return (
+      this.db.get<{ parentId: string | null }>("SELECT parentId FROM sessions WHERE id = ?", id)?.parentId ?? undefined
+    );
+  }
+
   reopen(id: string): void {
     this.db.run("UPDATE sessions SET endedMs = NULL, updatedMs = ? WHERE id = ?", Date.now(), id);
   }

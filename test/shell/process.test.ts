@@ -1,14 +1,15 @@
 // Writing to a background command, and the prompt's lines on the machine.
 import { randomUUID } from "node:crypto";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { Keyboard } from "../../src/features/shell/keyboard.ts";
 import { machineSection } from "../../src/features/shell/machine.ts";
 import { Output } from "../../src/features/shell/output.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
+import { serve } from "../support/http.ts";
 import { call, lastText } from "../support/limpet.ts";
 import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
-import { startWorld } from "../tasks/support.ts";
+import { startWorld, until } from "../tasks/support.ts";
 import { makeSandbox, uniqueSleep } from "./support.ts";
 
 describe.skipIf(missing("bwrap", "script"))("a background command", () => {
@@ -20,6 +21,19 @@ describe.skipIf(missing("bwrap", "script"))("a background command", () => {
     model.script(call("process", { action: "write", id: 1, input: "Ann" }));
     await ask("go", "Saw");
     await told("Saw Hello Ann at 40 120");
+  });
+
+  test("of a subagent reaches the hosts that the owner named to its parent", async () => {
+    const { url, close } = await serve(({ response }) => response.end("served"));
+    onTestFinished(close);
+    const web = { allow_private: [new URL(url).host] };
+    const { model, ask, app } = await startWorld({ terminal: { backend: "sandbox" }, web });
+    model.script(call("delegate_task", { tasks: [{ goal: "Fetch it" }] }));
+    model.script(call("process", { action: "start", command: `curl -s ${url}` }));
+    model.respondWith(() => "Started.");
+    await ask(`Fetch ${url}`, "Started.");
+    await until(() => app.tasks.table.get(1).status !== "running");
+    expect(app.tasks.table.get(1).output).toBe("served");
   });
 
   test("takes a password unseen, and Ctrl-C", async () => {

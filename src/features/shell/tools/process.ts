@@ -71,14 +71,9 @@ export function processTool(sandbox: Sandbox, app: App) {
       const { origin } = task;
       const { command, job, secrets } = task.state;
       const { output, keyboard } = liveOf(task);
-      const reach = new Reach(
-        app.settings,
-        app.store.sessions,
-        origin,
-        task.start.sessionId ?? "",
-        undefined,
-        () => task.id,
-      );
+      const { sessions } = app.store;
+      const { sessionId = "" } = task.start;
+      const reach = new Reach(app.settings, sessions, origin, sessionId, sessions.parentOf(sessionId), () => task.id);
       const tenant = { audience: origin.audience, origin, job, secrets, reach, task: { ...task, approve } };
       // The task has the deadline.
       const options = { ...tenant, signal, timeoutMs: LONGEST_TIMER_MS, isApproved: true, output, keyboard };
