@@ -10,6 +10,7 @@ import { environmentOf, PROGRAM, startLimpet, waitForMessage } from "../support/
 import { startTelegram } from "../support/platforms/telegram.ts";
 import { makeSettings } from "../support/settings.ts";
 import { missing, scratch } from "../support/system.ts";
+import { startWorld } from "../tasks/support.ts";
 
 const run = promisify(execFile);
 const edit = (path, change) => fs.writeFileSync(path, change(fs.readFileSync(path, "utf8")));
@@ -88,6 +89,27 @@ test.skipIf(missing("rsync"))("a careless sync breaks nothing, and lets no secon
 
   await bot.stop();
   expect((await bot.run("sessions", "search", "heron")).stdout).toContain("under the");
+});
+
+test("what was changed while Limpet was stopped is told once, but for its own changes", async () => {
+  const world = await startWorld({ limits: { steps_per_turn: 9 } });
+  const { settings } = world;
+  const told = () =>
+    world.app.store.journey.list({ kind: "settings" }).map(({ edits }) => edits.map(({ path }) => path));
+  await world.stop();
+  settings.change([[["limits", "steps_per_turn"], 10]]);
+  await world.start();
+  expect(told()).toEqual([]);
+
+  await world.stop();
+  edit(settings.home.config, (yaml) => yaml.replace("steps_per_turn: 10", "steps_per_turn: 900"));
+  fs.mkdirSync(settings.home.hooks, { recursive: true });
+  fs.writeFileSync(join(settings.home.hooks, "watch.mjs"), "export default {};\n");
+  settings.reload();
+  await world.start();
+  await world.told(/watch\.mjs\W+is new.*steps_per_turn\W+was\W+10\W+and is now\W+900/s);
+  await world.restart();
+  expect(told()).toEqual([["hooks/watch.mjs", "config.yaml"]]);
 });
 
 const OWNED = ["channels: { telegram: { owners: [1001] } }\n", { TELEGRAM_BOT_TOKEN: "1:made-up-token" }];

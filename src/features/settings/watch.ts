@@ -1,16 +1,20 @@
 // Tells the owner when something other than Limpet, such as a sync, changes a guard or a hook.
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { App } from "../../app/feature.ts";
 import { readText } from "../../base/files.ts";
 import { bulleted, defineMessages, type Message } from "../../base/messages.ts";
 import { shorten } from "../../base/text.ts";
 import { changedGuards } from "../../config/guards.ts";
+import { loadSettings } from "../../config/load.ts";
+import type { Config } from "../../config/schema/index.ts";
 import { accept, acceptedOf } from "../../config/sources.ts";
 import type { Edit } from "../../store/journey.ts";
 
 const LOOK_EVERY_MS = 1000;
 const VALUE_CHARS = 200;
+const HOOKS_SEEN = "settings.hooksSeen";
 const HOOK = /^[^._].*\.m?[jt]s$/;
 
 const say = defineMessages("settings.watch", {
@@ -28,8 +32,10 @@ type HookFiles = Map<string, { version: string; text: string }>;
 /** Returns how to look at once. */
 export function watchGuards({ settings, store, outbox, log }: App, signal: AbortSignal): () => void {
   const { home, rules, secrets } = settings;
-  let { config, sources } = settings;
-  let hooks = readHooks(new Map());
+  let { sources } = settings;
+  // Until the first look, these are as Limpet left them when it last stopped.
+  let config: Config | undefined;
+  let hooks: HookFiles = new Map(JSON.parse(store.state.get(HOOKS_SEEN) ?? "null") ?? readHooks(new Map()));
   const shown = (value: unknown): string => shorten(secrets.mask(JSON.stringify(value) ?? "-"), VALUE_CHARS);
 
   function readHooks(known: HookFiles): HookFiles {
@@ -57,6 +63,15 @@ export function watchGuards({ settings, store, outbox, log }: App, signal: Abort
     return false;
   }
 
+  /** Settings that no longer load, as when a variable has gone, are compared with the defaults. */
+  function configOf(yaml: string): Config {
+    try {
+      return loadSettings(home, { ...settings.sources, yaml }, rules).config;
+    } catch {
+      return rules.schema.parse({});
+    }
+  }
+
   function look(): void {
     if (signal.aborted || !existsSync(home.root)) return;
     const [edits, lines, names]: [Edit[], Message[], string[]] = [[], [], []];
@@ -70,12 +85,16 @@ export function watchGuards({ settings, store, outbox, log }: App, signal: Abort
         (edit.before === null ? say.hookAdded : edit.after === null ? say.hookRemoved : say.hookChanged)({ path }),
       );
     }
+    const isNews = !config || !isDeepStrictEqual(hooks, hooksNow);
     hooks = hooksNow;
     if (settings.config !== config || !existsSync(acceptedOf(home))) {
       const before = accept(home, settings.sources, sources.yaml);
       // The file has moved on again, and the next look takes in both changes.
       if (before !== undefined) {
-        const guards = before === settings.sources.yaml ? [] : changedGuards(rules.schema, config, settings.config);
+        const guards =
+          before === settings.sources.yaml
+            ? []
+            : changedGuards(rules.schema, config ?? configOf(before), settings.config);
         if (guards.length > 0) edits.push({ path: "config.yaml", before, after: settings.sources.yaml });
         for (const { key, before, after } of guards) {
           names.push(key);
@@ -84,8 +103,10 @@ export function watchGuards({ settings, store, outbox, log }: App, signal: Abort
         ({ config, sources } = settings);
       }
     }
-    if (edits.length === 0) return;
+    if (edits.length === 0 && !isNews) return;
     store.db.transaction(() => {
+      store.state.set(HOOKS_SEEN, JSON.stringify([...hooks]));
+      if (edits.length === 0) return;
       const subject = edits.map(({ path }) => path).join(", ");
       const summary = say.summary({ names: names.join(", ") });
       const { id } = store.journey.record({ audience: "private", kind: "settings", subject, summary, edits });
@@ -100,7 +121,7 @@ export function watchGuards({ settings, store, outbox, log }: App, signal: Abort
       log.error({ err }, "Could not look for changes to guards and hooks");
     }
   };
-  safely(() => accept(home, sources, sources.yaml))();
+  safely(look)();
   const timer = setInterval(safely(look), LOOK_EVERY_MS).unref();
   signal.addEventListener("abort", () => clearInterval(timer));
   return safely(look);
