@@ -21,20 +21,22 @@ const FILE = `jobs:
     reminder: Tea
 `;
 
-const apply = (world, source, options = {}) =>
-  applyFile(world.jobs, "jobs.yaml", source, { warn() {}, ...options }).map(({ name, change }) => `${name} ${change}`);
+const apply = async (world, source, options = {}) =>
+  (await applyFile(world.jobs, "jobs.yaml", source, { warn() {}, ...options })).map(
+    ({ name, change }) => `${name} ${change}`,
+  );
 const UNCHANGED = ["digest unchanged", "disk unchanged", "tea unchanged"];
 
 test("applying again changes nothing, before or after a one-off has run", async () => {
   const world = await openScheduler();
-  expect(apply(world, FILE)).toEqual(["digest created", "disk created", "tea created"]);
+  expect(await apply(world, FILE)).toEqual(["digest created", "disk created", "tea created"]);
   const before = world.jobs.table.list();
   await world.pass("10m");
-  expect(apply(world, FILE)).toEqual(UNCHANGED);
+  expect(await apply(world, FILE)).toEqual(UNCHANGED);
   expect(world.jobs.table.list()).toEqual(before);
   await world.pass("10m");
-  expect(apply(world, FILE)).toEqual(UNCHANGED);
-  expect(apply(world, FILE.replace("reminder: Tea", "reminder: Coffee"))).toContain("tea updated");
+  expect(await apply(world, FILE)).toEqual(UNCHANGED);
+  expect(await apply(world, FILE.replace("reminder: Tea", "reminder: Coffee"))).toContain("tea updated");
   await world.pass("1h");
   expect(world.reports()).toEqual(["Tea"]);
 });
@@ -44,10 +46,10 @@ test("an export applies as no change here, and as the same jobs elsewhere", asyn
     await openScheduler(),
     await openScheduler({ now: "2027-01-04T08:05Z", config: { timezone: "Asia/Tokyo" } }),
   ];
-  apply(here, FILE);
+  await apply(here, FILE);
   const exported = exportFile(here.jobs);
-  expect(apply(here, exported)).toEqual(UNCHANGED);
-  apply(there, exported);
+  expect(await apply(here, exported)).toEqual(UNCHANGED);
+  await apply(there, exported);
   expect(exportFile(there.jobs)).toBe(exported);
   expect(there.jobs.require("tea").nextRunMs).toBe(Date.parse("2027-01-04T08:20Z"));
   expect(there.jobs.require("disk")).toMatchObject({
@@ -65,10 +67,10 @@ test("a dry run shows what pruning would remove, and guests' reminders are left 
       .list()
       .map(({ spec }) => spec.name)
       .sort();
-  const rehearsed = apply(world, FILE, { prune: true, dryRun: true });
+  const rehearsed = await apply(world, FILE, { prune: true, dryRun: true });
   expect(rehearsed).toContain("old removed");
   expect(names()).toEqual(["old", "theirs"]);
-  expect(apply(world, FILE, { prune: true })).toEqual(rehearsed);
+  expect(await apply(world, FILE, { prune: true })).toEqual(rehearsed);
   expect(names()).toEqual(["digest", "disk", "tea", "theirs"]);
   expect(exportFile(world.jobs)).not.toContain("theirs");
 });
@@ -84,14 +86,14 @@ test.each([
 ])("a file with mistake %# changes nothing", async (source, message) => {
   const world = await openScheduler();
   const old = world.add({ schedule: "every 1h", reminder: "Old" });
-  expect(() => apply(world, source, { prune: true })).toThrow(message);
+  await expect(apply(world, source, { prune: true })).rejects.toThrow(message);
   expect(world.jobs.table.list()).toEqual([old]);
 });
 
 test("a key that jobs do not have is a mistake, since the job would run otherwise than it says", async () => {
   const world = await openScheduler();
   const source = FILE.replace("paused: true", "enabled: false");
-  expect(() => apply(world, source)).toThrow(/^jobs.yaml:\d+: jobs.1.enabled is not a key of a job.* paused$/);
+  await expect(apply(world, source)).rejects.toThrow(/^jobs.yaml:\d+: jobs.1.enabled is not a key of a job.* paused$/);
   expect(world.jobs.table.list()).toEqual([]);
 });
 
@@ -103,14 +105,14 @@ test.each([
   ["&more tea", /^jobs.yaml:15: .*would lose "&more"/],
 ])("the reminder %s is refused with its line", async (text, message) => {
   const world = await openScheduler();
-  expect(() => apply(world, FILE.replace("reminder: Tea", `reminder: ${text}`))).toThrow(message);
-  apply(world, FILE.replace("reminder: Tea", `reminder: "${text}" # quoted`));
+  await expect(apply(world, FILE.replace("reminder: Tea", `reminder: ${text}`))).rejects.toThrow(message);
+  await apply(world, FILE.replace("reminder: Tea", `reminder: "${text}" # quoted`));
   expect(world.jobs.require("tea").spec.reminder).toBe(text);
 });
 
 test("a comment is no mistake, and a time that has passed is left out", async () => {
   const source = FILE.replace("name: tea", "name: tea # green").replace("in 20m", "2026-01-01T09:00");
-  expect(apply(await openScheduler(), source)).toContain("tea past");
+  expect(await apply(await openScheduler(), source)).toContain("tea past");
 });
 
 test("a prune spares reminders made in any chat, and one undo takes back all that the file did", async () => {
@@ -123,10 +125,10 @@ test("a prune spares reminders made in any chat, and one undo takes back all tha
   world.add({ name: "disk", schedule: "every 1h", script: "df" });
   const before = exportFile(world.jobs);
   const changes = ["digest created", "disk updated", "tea created", "old removed", "dentist spared", "vet spared"];
-  expect(apply(world, FILE, { prune: true, dryRun: true })).toEqual(changes);
+  expect(await apply(world, FILE, { prune: true, dryRun: true })).toEqual(changes);
   expect([exportFile(world.jobs), world.store.journey.list().length]).toEqual([before, 2]);
-  expect(apply(world, FILE, { prune: true })).toEqual(changes);
-  apply(world, FILE, { prune: true });
+  expect(await apply(world, FILE, { prune: true })).toEqual(changes);
+  await apply(world, FILE, { prune: true });
   world.store.journey.undo(world.store.journey.list()[0].id);
   expect(exportFile(world.jobs)).toBe(before);
 });
@@ -134,8 +136,17 @@ test("a prune spares reminders made in any chat, and one undo takes back all tha
 test("case and the encoding of accents make no second name, in any script", async () => {
   const world = await openScheduler();
   for (const name of ["Übung", "übung", "U\u0308BUNG"]) world.add({ name, schedule: "every 1h", reminder: name });
-  expect(apply(world, exportFile(world.jobs))).toEqual(["Übung unchanged"]);
-  expect(() => apply(world, FILE.replace("digest", "Чай").replace("name: tea", "name: чай"))).toThrow("earlier job");
+  expect(await apply(world, exportFile(world.jobs))).toEqual(["Übung unchanged"]);
+  await expect(apply(world, FILE.replace("digest", "Чай").replace("name: tea", "name: чай"))).rejects.toThrow(
+    "earlier job",
+  );
   world.jobs.remove("übung");
   expect(world.jobs.table.list()).toEqual([]);
+});
+
+test("a model that the server lacks is refused with its line, and no job changes", async () => {
+  const world = await openScheduler();
+  const source = (model) => `${FILE}  - { name: news, schedule: "@daily", prompt: News, model: ${model} }\n`;
+  await expect(apply(world, source("test-modle"))).rejects.toThrow(/^jobs.yaml:\d+: .*\(news\).*test-model/);
+  expect(await apply(world, source("test-model"))).toContain("digest created");
 });

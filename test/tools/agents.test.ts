@@ -6,7 +6,7 @@ const goalOf = ({ messages }) => /Task: (.*)/.exec(messages[1]?.content)?.[1];
 const delegate = (...tasks) => call("delegate_task", { tasks });
 
 test("three isolated subagents run at once, on their own models, and one's failure sinks no other", async () => {
-  const bot = await startLimpet({ start: false });
+  const bot = await startLimpet({ start: false, config: { fallback_models: [{ model: "small" }] } });
   const waiting = [];
   bot.model.script(delegate({ goal: "a" }, { goal: "b", model: "small" }, { goal: "c" }, { goal: "d" }));
   bot.model.respondWith(async (request) => {
@@ -19,6 +19,13 @@ test("three isolated subagents run at once, on their own models, and one's failu
   const { stdout } = await bot.run("chat", "-q", "a private remark");
   expect(stdout).toMatch(/1 finished:\na by test-model.*2 finished:\nb by small.*3 failed:.*4 finished:\nd by/s);
   expect(JSON.stringify(bot.model.requests.filter(goalOf))).not.toContain("private remark");
+});
+
+test("no subagent starts if one is given a model that the server lacks", async () => {
+  const script = [delegate({ goal: "a" }, { goal: "b", model: "test-modle" }), lastText];
+  const bot = await startLimpet({ start: false, script });
+  expect((await bot.run("chat", "-q", "go")).stdout).toMatch(/test-modle.*test-model/);
+  expect(bot.model.requests.filter(goalOf)).toEqual([]);
 });
 
 test.each([

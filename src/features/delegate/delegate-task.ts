@@ -26,6 +26,7 @@ export function delegateTaskTool(app: App) {
     runs: ["chat", "job"],
     async run({ tasks, background }, run) {
       if (background && run.job) throw new Error("A job gets no later turn, so leave out background.");
+      for (const model of new Set(tasks.map(({ model }) => model))) await app.models.requireKnown(model, run.signal);
       if (background)
         return `Running in the background as subagent ${startInBackground(run, tasks).join(", ")}. Do not wait: the results will come to you.`;
       const outcomes: Outcome[] = [];

@@ -157,10 +157,10 @@ export function register(program: Command, cli: Cli): void {
     .option("--dry-run", "show what would change")
     .option("--prune", "also remove the jobs that the file does not name, but for reminders made in chat")
     .action((file: string, options: { dryRun?: boolean; prune?: boolean }) =>
-      cli.withFeature(openJobs, ({ jobs }) => {
+      cli.withFeature(openJobs, async ({ jobs }) => {
         const source = statSync(file, { throwIfNoEntry: false })?.isDirectory() ? undefined : readText(file);
         if (source === undefined) throw new UserError(say.noFile({ file }));
-        for (const { name, change } of applyFile(jobs, file, source, { ...options, warn }))
+        for (const { name, change } of await applyFile(jobs, file, source, { ...options, warn }))
           print(say.applied({ name, change }));
         if (options.dryRun) print(say.dryRun());
       }),

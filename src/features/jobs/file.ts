@@ -36,7 +36,7 @@ class DryRun {
 }
 
 /** Makes the jobs agree with the file: all of them, or none if it has a mistake. */
-export function applyFile(jobs: Jobs, name: string, source: string, options: ApplyOptions): Applied[] {
+export async function applyFile(jobs: Jobs, name: string, source: string, options: ApplyOptions): Promise<Applied[]> {
   if (source.length > LONGEST_FILE) throw new UserError(say.fileTooLong({ file: name, most: LONGEST_FILE }));
   const file = new YamlFile(name, source);
   const data = file.read();
@@ -44,7 +44,7 @@ export function applyFile(jobs: Jobs, name: string, source: string, options: App
   const inputs = file.check(fileSchema, data, options.warn).jobs;
   // An older home may hold two spellings of a name, and each of those is its own job.
   const names = inputs.map(({ name }) => jobs.table.get(name)?.spec.name ?? foldName(name));
-  const problems: Problem[] = [];
+  const problems = await unknownModels(jobs, inputs);
   const edits: Edit[] = [];
   const noting = <Result>(name: string, work: () => Result): Result => {
     const [old, result] = [jobs.table.get(name), work()];
@@ -84,6 +84,22 @@ export function applyFile(jobs: Jobs, name: string, source: string, options: App
     if (thrown instanceof DryRun) return thrown.applied;
     throw thrown;
   }
+}
+
+/** A model that a job has already is not checked again, so that a retired one does not hold up the other jobs' changes. */
+async function unknownModels({ app, table }: Jobs, inputs: (JobInput & { name: string })[]): Promise<Problem[]> {
+  const { signal } = new AbortController();
+  const checks = new Map<string, Promise<void>>();
+  const problems: Problem[] = [];
+  for (const [index, { name, model }] of inputs.entries()) {
+    if (!model || model === table.get(name)?.spec.model) continue;
+    if (!checks.has(model)) checks.set(model, app.models.requireKnown(model, signal));
+    await checks.get(model)?.catch((error) => {
+      if (!(error instanceof UserError)) throw error;
+      problems.push({ path: ["jobs", index], message: `(${name}): ${error.message}` });
+    });
+  }
+  return problems;
 }
 
 function jobsIn(data: unknown): unknown[] {
