@@ -12,8 +12,8 @@ import type { Store } from "../store/store.ts";
 import { Choice } from "./choice.ts";
 import { say } from "./messages.ts";
 
-/** They speak to Limpet, not to the reader. One in quotation marks or backticks is being explained, and stays. */
-const CONTROL_WORDS = /(?<![`"'“‘«「])(\*\*)?(HEARTBEAT_OK|\[SILENT\])\1\.?(?!`)/;
+/** They speak to Limpet, not to the reader. Within a sentence they are part of what was said, and stay. */
+const CONTROL_WORDS = /(?<=^|[.!?。！？] ?)(\*\*)?(HEARTBEAT_OK|\[SILENT\])\1\.?(?= *$| [A-Z])/;
 /** A fenced block is shown exactly: it may be the action that an owner is asked to approve. */
 const CODE_BLOCK = /^(?<fence>`{3,})[^`\n]*\n[\s\S]*?(?:^\k<fence>|(?![\s\S]))/;
 const WORDS_OR_CODE = new RegExp(`${CONTROL_WORDS.source}|(?<code>${CODE_BLOCK.source})`, "gm");

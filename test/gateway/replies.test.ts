@@ -29,13 +29,13 @@ describe.each(THREE)("on %s", (_, start) => {
 
 test("no secret, reasoning or control word leaves, whole or in halves", async () => {
   const telegram = await startTelegram();
-  const text = `<think>the plan</think>The value that you asked for is ${SECRET} and so HEARTBEAT_OK is all, done.`;
+  const text = `<think>the plan</think>The value that you asked for is ${SECRET} and so that is all, done. HEARTBEAT_OK`;
   const bot = await startLimpet({
     platforms: [telegram],
     env: { MADE_UP: SECRET },
     script: [{ text, chunkSize: 3, chunkMs: 120 }],
   });
-  await bot.ask(telegram, `mine is ${SECRET}`, /is \[secret:MADE_UP\] and so +is all, done/);
+  await bot.ask(telegram, `mine is ${SECRET}`, /is \[secret:MADE_UP\] and so that is all, done\.$/);
   const sent = telegram.calls.map(({ payload }) => payload.text).filter(Boolean);
   expect(sent.length).toBeGreaterThan(1);
   expect(sent.filter((each) => /3f2c|HEART|plan/.test(each))).toEqual([]);

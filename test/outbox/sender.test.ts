@@ -119,6 +119,15 @@ describe("previews", () => {
   });
 });
 
+test("a control word stays in a sentence, and goes where it stands alone", async () => {
+  const telegram = await startTelegram();
+  const { post, idle } = await startGateway([telegram]);
+  const kept = ["The check said HEARTBEAT_OK at nine.", "[SILENT] means no report.", "Its answer was [SILENT]."];
+  for (const text of [...kept, "Saved. [SILENT]", "HEARTBEAT_OK Nothing is new."]) post(text);
+  await idle();
+  expect(shown(telegram, telegram.owner.id)).toEqual([...kept, "Saved.", "Nothing is new."]);
+});
+
 describe("what cannot be delivered", () => {
   const TEXT = "2*3*4, __init__.py, [SILENT] HEARTBEAT_OK";
 
