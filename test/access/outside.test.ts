@@ -129,6 +129,13 @@ describe.skipIf(missing("bwrap"))("outside text", () => {
     expect(asked).toEqual([`${far.url}/x`]);
   });
 
+  test("a copy of an attachment holds back new hosts in a later session", async () => {
+    await turn("Go", call("terminal", { command: "cp inbox/1-letter.txt copy.txt" }));
+    await world.say("/new");
+    await turn("Go", call("read_file", { path: "copy.txt" }), open(`${far.url}/x`));
+    expect([asked, far.visits]).toEqual([[`${far.url}/x`], []]);
+  });
+
   test("a job reaches the hosts in its prompt, and no others", async () => {
     world.model.script(letter, open(`${near.url}/own`), open(`${far.url}/other`), "Done.");
     await world.runJob({ prompt: `Check ${near.url}`, deliver: [`telegram:${world.owner.chat}`] });

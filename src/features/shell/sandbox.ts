@@ -160,7 +160,8 @@ export class Sandbox {
     const keptAs = output.toString("utf8", 0, end);
     const savedBy = SAVED_TEXT.exec(keptAs)?.[1];
     if (savedBy) run.reach.noteReadFrom(savedBy);
-    else if (keptAs.startsWith("inbox/")) run.reach.noteRead("outside");
+    // Nothing tells who wrote any other file, so it counts as it would if a command had printed it.
+    else run.reach.noteRead(keptAs.startsWith("inbox/") ? "outside" : "command");
     return output.subarray(end + 1);
   }
 
