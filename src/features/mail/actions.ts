@@ -17,6 +17,7 @@ const NAME_CHARS = 60;
 export function mailActions(app: App, input: Input, run: Run) {
   const { config, secrets } = app.settings;
   const account = accountOf(config);
+  const timezone = app.people.readers.zoneAt(run.origin);
   const { id = "" } = input;
   const fence = (text: string): string => outsideText("mail", text);
 
@@ -44,12 +45,12 @@ export function mailActions(app: App, input: Input, run: Run) {
   return {
     write,
     send: (letter: Letter) => send(account, letter, run.signal),
-    search: async () => fence(await reading((client) => search(client, input, config.timezone))),
+    search: async () => fence(await reading((client) => search(client, input, timezone))),
 
     async read() {
       const mail = await reading((client) => fetchMail(client, id, "source"));
       const fitsResult = (page: string): boolean => run.fitsResult?.(fence(page)) ?? true;
-      const text = secrets.mask(textOfMail(mail, config.timezone));
+      const text = secrets.mask(textOfMail(mail, timezone));
       return fence(pageFor({ sharesRoom: run.sharesRoom, fitsResult }, text, input));
     },
 
