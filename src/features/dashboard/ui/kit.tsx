@@ -61,7 +61,7 @@ export const withCode = (text: string): ComponentChildren =>
 
 export function Badge({ word }: { word: string }) {
   const [tone = ""] = Object.entries(TONES).find(([, words]) => words.split(" ").includes(word)) ?? [];
-  return <span class={`badge ${tone}`}>{say.badge({ word })}</span>;
+  return <span class={`badge ${tone}`}>{say.badge({ word, id: word.replace(/\W/g, "_") })}</span>;
 }
 
 export const When = ({ atMs }: { atMs: number | null }) =>

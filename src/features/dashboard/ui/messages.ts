@@ -3,7 +3,8 @@ import { language } from "./language.ts";
 
 const messages = defineMessages("page", {
   /** `word` is a state's or a kind's name in the API, which a translation can `select` on. */
-  badge: "{word}",
+  // The name of a branch cannot hold a space or a hyphen, so `id` is the word with _ for those.
+  badge: "{id, select, other {{word}}}",
   now: "now",
   all: "All",
   pages: "Pages",
