@@ -72,7 +72,7 @@ describe("the one connection", () => {
     void channel.listen(signal);
     await connected;
     platform.say({ text: "keep me" });
-    expect(await warned).toContain("disk is full");
+    expect(String(await warned)).toContain("disk is full");
     const stored = next("receive");
     vi.advanceTimersByTime(30_000);
     expect([(await stored).text, platform.pings]).toEqual(["keep me", 1]);
