@@ -26,7 +26,7 @@ test("a sound home passes, running or not, and advice is no failure", async () =
   const { status, findings, failed } = await doctor(bot.home);
   expect({ status, failed }).toEqual({ status: 0, failed: [] });
   expect([...new Set(findings.map(({ area }) => area))].join(" ")).toBe(
-    "settings secrets database gateway model telegram sandbox browser mcp proxy",
+    "settings secrets database room gateway model telegram sandbox browser mcp proxy",
   );
   expect(findings[0].fix).toContain("memory");
   await bot.start();

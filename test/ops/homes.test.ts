@@ -117,7 +117,7 @@ function tidyOnce(home) {
   const [told, stop, store] = [[], new AbortController(), openStore(home)];
   onTestFinished(() => [stop.abort(), store.db.close()]);
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-  const outbox = { notifyOwner: (line) => told.push(line) };
+  const outbox = { notifyOwner: (line) => told.push(String(line)) };
   tidyDaily({ settings: { home }, store, outbox, log: { error() {} } }, stop.signal);
   vi.advanceTimersToNextTimer().useRealTimers();
   return told;
