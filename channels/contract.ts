@@ -192,8 +192,8 @@ export interface Channel {
   confirmsLater?: boolean;
   /** It takes only so many messages, so short ones that wait together go as one. It has no `edit`. */
   isRationed?: boolean;
-  /** Where edits and removals have rate limits of their own. Without it, they count as new messages. */
-  editLimit?: { per: "chat" | "workspace"; gapMs: number };
+  /** Where a refused edit or removal need not bar new messages. Without `gapMs`, they keep the pace of those. */
+  editLimit?: { per: "chat" | "workspace"; gapMs?: number };
   /** Replaces text and buttons. Without it, replies are not streamed and there is no progress line. */
   edit?(place: Place, id: string, message: Outgoing, signal: AbortSignal): Promise<void>;
   remove?(place: Place, id: string, signal: AbortSignal): Promise<void>;

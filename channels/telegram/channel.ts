@@ -95,6 +95,8 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
     render: (markdown) => renderChunks(markdown, telegramHtml),
     check: (signal) => check(api(signal)),
     gapMs: (place) => (isGroup(place) ? 3000 : 1000),
+    // A 429 does not say which limit was met, so the answer gets one try as a new message.
+    editLimit: { per: "chat" },
 
     send(place, message, signal) {
       // In a direct chat it is plain what an answer belongs to.

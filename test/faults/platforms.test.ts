@@ -10,7 +10,7 @@ const writesTo = (telegram, chat) =>
     ({ method, payload }) => /^(sendMessage|edit)/.test(method) && String(payload.chat_id) === chat,
   );
 
-test("a 429 on a preview or on the final send holds that chat alone, across a restart, and the answer comes once", async () => {
+test("a 429 on the final send, after one on a preview or not, holds that chat alone, across a restart, and the answer comes once", async () => {
   const telegram = await startTelegram();
   const bot = await startLimpet({ platforms: [telegram] });
   const [previewed, plain] = [telegram.owner, telegram.guest];
@@ -21,7 +21,7 @@ test("a 429 on a preview or on the final send holds that chat alone, across a re
 
   bot.model.script({ text: long, chunkSize: 30, chunkMs: 350 });
   await bot.ask(telegram, "stream", "word");
-  telegram.failSends(1, { retryAfter: 149, chat: previewed.id });
+  telegram.failSends(2, { retryAfter: 149, chat: previewed.id });
   telegram.failSends(1, { retryAfter: 149, chat: plain.id });
   telegram.say({ text: "hello", from: plain });
   await expect.poll(() => backlogOf(bot)).toEqual({ unanswered: 0, unsent: 2 });

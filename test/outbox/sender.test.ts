@@ -97,6 +97,20 @@ describe("previews", () => {
     expect(shown(slack)).toEqual(["The answer"]);
   });
 
+  test("on Telegram too, a 429 on a preview does not hold back the answer", async () => {
+    const telegram = await startTelegram();
+    const { outbox, store, idle } = await startGateway([telegram]);
+    const item = itemIn(1, { channel: "telegram", chat: telegram.owner.id });
+    outbox.draft(item, "reply", `One${PADDING}`);
+    await waitForMessage(telegram, "One");
+    telegram.failSends(1, { retryAfter: 600 });
+    outbox.draft(item, "reply", `One, two${PADDING}`);
+    await expect.poll(() => store.outbox.draft(1, "reply").error).toBeTruthy();
+    outbox.finishDraft(item, "reply", "The answer");
+    await idle();
+    expect(shown(telegram)).toEqual(["The answer"]);
+  });
+
   test("a notice does not wait while many messages are taken down", async () => {
     const telegram = await startTelegram();
     const { outbox, post, idle } = await startGateway([telegram]);
