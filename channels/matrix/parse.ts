@@ -23,6 +23,22 @@ const messageContent = z.object({
 });
 type MessageContent = z.output<typeof messageContent>;
 
+const POLL = "org.matrix.msc3381.poll.start";
+const pollText = z
+  .object({ "org.matrix.msc1767.text": z.string() })
+  .transform((part) => part["org.matrix.msc1767.text"]);
+const poll = z.object({ [POLL]: z.object({ question: pollText, answers: z.array(pollText) }) });
+
+/** Stickers and polls are events of their own types. */
+export const MESSAGE_TYPES = ["m.room.message", "m.sticker", POLL];
+
+function messageIn(type: string, content: unknown): MessageContent | undefined {
+  if (type === "m.sticker") return { msgtype: "m.text", body: "[Sticker]" };
+  const asked = type === POLL && poll.safeParse(content).data?.[POLL];
+  if (asked) return { msgtype: "m.text", body: itemLine("Poll", asked.question, ...asked.answers) };
+  return messageContent.safeParse(content).data;
+}
+
 const relation = z
   .object({
     rel_type: maybe(z.string()),
@@ -58,7 +74,7 @@ function contentOf(message: MessageContent): Content {
 /** As it reads after its last edit. */
 export function quoteOf(event: RoomEvent, room: Room): Quote | undefined {
   const edited = event.unsigned?.["m.relations"]?.["m.replace"]?.content?.["m.new_content"];
-  const message = messageContent.safeParse(edited ?? event.content).data;
+  const message = messageIn(event.type, edited ?? event.content);
   if (!message) return undefined;
   const { text, media } = contentOf(message);
   const { event_id: id, sender } = event;
@@ -96,7 +112,7 @@ export function parseMessage(
   quoted?: RoomEvent,
 ): Inbound | undefined {
   const isEdit = original !== event;
-  const message = messageContent.safeParse(isEdit ? event.content["m.new_content"] : event.content).data;
+  const message = messageIn(event.type, isEdit ? event.content["m.new_content"] : event.content);
   // Matrix marks no account as a bot. Bots send notices, which must never be answered.
   if (!message || message.msgtype === "m.notice") return undefined;
   const { text, media } = contentOf(message);

@@ -3,7 +3,7 @@ import { ifRefused } from "../http.ts";
 import { type MatrixApi, path, Refusal, type RoomEvent } from "./api.ts";
 import { Invitations } from "./invitations.ts";
 import { say } from "./messages.ts";
-import { parseMessage, relationsOf } from "./parse.ts";
+import { MESSAGE_TYPES, parseMessage, relationsOf } from "./parse.ts";
 import type { Room, Rooms } from "./rooms.ts";
 
 const POLL_MS = 30_000;
@@ -108,7 +108,7 @@ export class Sync {
     if (sender === room.me || event.state_key !== undefined) return;
     const isKnown = host.knows(sender);
     if (type === "m.room.encrypted" && isKnown) return this.#invitations.explainEncryption(room.id, sender, signal);
-    if (type !== "m.room.message") return;
+    if (!MESSAGE_TYPES.includes(type)) return;
     // A stranger causes no request.
     const lookUp = (id?: string) => (id && isKnown ? api.event(room.id, id, signal) : undefined);
     const { replaces } = relationsOf(event);

@@ -27,15 +27,18 @@ export type Media = Maybe<{
 
 type Card = Maybe<{ displayName: string; vcard: string }>;
 
+type Poll = Maybe<{ name: string; options: Maybe<{ optionName: string }>[]; contextInfo: Context }>;
+
 export type Body = Maybe<
-  Record<`${"image" | "video" | "audio" | "document"}Message`, Media> & {
-    conversation: string;
-    extendedTextMessage: Maybe<{ text: string; contextInfo: Context }>;
-    locationMessage: Maybe<{ name: string; address: string; degreesLatitude: number; degreesLongitude: number }>;
-    contactMessage: Card;
-    contactsArrayMessage: Maybe<{ contacts: Card[] }>;
-    protocolMessage: Maybe<{ key: Maybe<{ id: string }>; editedMessage: Body }>;
-  }
+  Record<`${"image" | "video" | "audio" | "document"}Message`, Media> &
+    Record<`pollCreationMessage${"" | "V2" | "V3"}`, Poll> & {
+      conversation: string;
+      extendedTextMessage: Maybe<{ text: string; contextInfo: Context }>;
+      locationMessage: Maybe<{ name: string; address: string; degreesLatitude: number; degreesLongitude: number }>;
+      contactMessage: Card;
+      contactsArrayMessage: Maybe<{ contacts: Card[] }>;
+      protocolMessage: Maybe<{ key: Maybe<{ id: string }>; editedMessage: Body }>;
+    }
 >;
 
 export interface Message extends Maybe<{ message: Body; messageTimestamp: Long; pushName: string }> {

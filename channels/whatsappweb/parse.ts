@@ -47,6 +47,11 @@ function read(body: Body = {}): Reading | undefined {
   if (body.documentMessage) return mediaOf(body.documentMessage, "Document");
   if (place)
     return textContent(itemLine("Location", place.name, place.address, place.degreesLatitude, place.degreesLongitude));
+  const poll = body.pollCreationMessage ?? body.pollCreationMessageV2 ?? body.pollCreationMessageV3;
+  if (poll) {
+    const options = poll.options?.map(({ optionName }) => optionName) ?? [];
+    return { ...textContent(itemLine("Poll", poll.name, ...options)), context: poll.contextInfo };
+  }
   const cards = contactMessage ? [contactMessage] : body.contactsArrayMessage?.contacts;
   if (cards) {
     const detailsOf = (vcard?: string | null) => vcard?.match(/(?<=^(item\d+\.)?(TEL|EMAIL)[^:\n]*:).+/gm) ?? [];

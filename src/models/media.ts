@@ -45,8 +45,9 @@ export function transcribe(
   onUsage?: OnUsage,
 ): Promise<string> {
   const m4a = aacToM4a(audio.data);
-  // Providers go by the extension, and not all know these two names for Ogg.
-  const name = m4a ? "voice.m4a" : audio.name.replace(/\.(oga|opus)$/i, ".ogg");
+  // Providers go by the extension. Ogg has three, of which not all are known, and Element gives it none.
+  const isOgg = audio.data.toString("latin1", 0, 4) === "OggS" || /\.(oga|opus)$/i.test(audio.name);
+  const name = m4a ? "voice.m4a" : isOgg ? `${audio.name.replace(/\.(og[ag]|opus)$/i, "")}.ogg` : audio.name;
   const file = new File([new Uint8Array(m4a ?? audio.data)], name);
   return perform(settings, "transcription", signal, async (client, body, signal, endpoint) => {
     const reply = await client.audio.transcriptions.create({ ...body, file }, { signal });

@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { renderMatrix } from "../../channels/matrix/format.ts";
+import { parseMessage, quoteOf } from "../../channels/matrix/parse.ts";
+import { Room } from "../../channels/matrix/rooms.ts";
 import { noSynapse, populate, readMatrixHtml, startMatrix } from "../support/platforms/matrix.ts";
 import { startSynapse } from "../support/synapse.ts";
 import { channelContract, failureOf, openChannel } from "./contract.ts";
@@ -9,6 +11,18 @@ const within = (text) => (Buffer.byteLength(text) <= 16_000 ? text : expect.unre
 markdownProperties(renderMatrix, (markup) => readMatrixHtml(within(markup)), within);
 
 const ENCRYPTED = { initial_state: [{ type: "m.room.encryption", content: { algorithm: "m.megolm.v1.aes-sha2" } }] };
+
+test("a poll and a sticker are read, also when they are replied to", () => {
+  const room = new Room("!a:limpet.test", "@bot:limpet.test");
+  const [question, ...answers] = ["Lunch?", "Ramen", "Salad"].map((text) => ({ "org.matrix.msc1767.text": text }));
+  const type = "org.matrix.msc3381.poll.start";
+  for (const [event, text] of [
+    [{ type, content: { [type]: { question, answers } } }, "[Poll: Lunch?, Ramen, Salad]"],
+    [{ type: "m.sticker", content: { body: "Wave", url: "mxc://limpet.test/abc" } }, "[Sticker]"],
+    [{ type, content: { [type]: { question: 7 } } }, undefined],
+  ])
+    expect([parseMessage(event, event, room)?.text, quoteOf(event, room)?.text]).toEqual([text, text]);
+});
 
 describe.skipIf(noSynapse())("on Synapse", () => {
   let world;

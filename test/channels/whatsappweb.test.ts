@@ -57,7 +57,7 @@ test("a hidden address is its number where that is known, and never passes for o
   expect(host.received.map(({ sender }) => sender.id)).toEqual([owner.id, `${owner.id}@lid`]);
 });
 
-test("edits, places, contacts and stickers are read, and reactions are not", async () => {
+test("edits, places, contacts, polls and stickers are read, and reactions are not", async () => {
   const { platform, host, listen, heard } = await openOn(startWhatsAppWeb);
   await listen();
   for (const body of [
@@ -66,6 +66,7 @@ test("edits, places, contacts and stickers are read, and reactions are not", asy
     { editedMessage: { message: { protocolMessage: { key: { id: "A" }, editedMessage: { conversation: "fixed" } } } } },
     { ephemeralMessage: { message: { locationMessage: { degreesLatitude: 0, degreesLongitude: 9.5 } } } },
     { contactMessage: { displayName: "Bo", vcard: "BEGIN:VCARD\nitem1.TEL;waid=1:+1 555\nEND:VCARD" } },
+    { pollCreationMessageV3: { name: "Lunch?", options: [{ optionName: "Ramen" }, { optionName: "Salad" }] } },
     { stickerMessage: {} },
   ])
     platform.offer({ remoteJid: numberJid(platform.owner) }, body);
@@ -74,6 +75,7 @@ test("edits, places, contacts and stickers are read, and reactions are not", asy
     { text: "fixed", editOf: "A" },
     { text: "[Location: 0, 9.5]" },
     { text: "[Contact: Bo, +1 555]" },
+    { text: "[Poll: Lunch?, Ramen, Salad]" },
     {},
   ]);
 });

@@ -77,3 +77,9 @@ test.each(["note.aac", "note.m4a"])("raw AAC named %s is transcribed", async (na
   // FFmpeg decodes both samples to the same sound.
   expect(Buffer.from(await model.others[0].body.file.arrayBuffer())).toEqual(sample("tone.m4a"));
 });
+
+test.each(["Voice_message", "Voice_message.oga", "Voice_message.ogg"])("Ogg named %s is sent as .ogg", async (name) => {
+  const model = await server();
+  await client({ model: model.settings }).models.transcribe({ data: Buffer.from("OggS\0 and sound"), name }, never);
+  expect(model.others[0].body.file.name).toBe("Voice_message.ogg");
+});
