@@ -1,6 +1,7 @@
 import { withDeadline } from "../src/base/abort.ts";
 import { rootCause } from "../src/base/errors.ts";
 import type { Text } from "../src/base/messages.ts";
+import { untimedFetch } from "../src/base/proxy.ts";
 import { ProxyError } from "../src/base/proxy-address.ts";
 import { ChannelError } from "./contract.ts";
 import { say } from "./messages.ts";
@@ -62,7 +63,7 @@ export async function requestJson<Body>(platform: string, url: string, call: Cal
   const headers = { accept: "application/json", ...type, ...call.headers };
   const deadlineMs = ANSWER_DEADLINE_MS + uploadMs(bytesOf(body));
   return withDeadline(call.signal, deadlineMs, tooSlow, async (signal) => {
-    const response = await fetch(url, { method, body: content, headers, signal });
+    const response = await untimedFetch(url, { method, body: content, headers, signal });
     const reading = response.text().then((text) => parse(text));
     const parsed = await (response.ok ? reading : reading.catch(() => ({})));
     return { status: response.status, headers: response.headers, body: Object(parsed) };

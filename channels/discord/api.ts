@@ -11,6 +11,7 @@ import { withDeadline } from "../../src/base/abort.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
 import { messageOf } from "../../src/base/errors.ts";
 import type { Message } from "../../src/base/messages.ts";
+import { untimedDispatcher } from "../../src/base/proxy.ts";
 import { ChannelError } from "../contract.ts";
 import { refusedBy } from "../findings.ts";
 import { tooSlow, uploadMs } from "../http.ts";
@@ -70,8 +71,10 @@ export type Api = <Result>(
 ) => Promise<Result>;
 
 export function createApi(settings: DiscordSettings): Api {
+  // The library's types are those of its own, older copy of undici.
+  const agent = untimedDispatcher as unknown as REST["agent"];
   // The library has one timeout for all calls, so each gets its own by the signal.
-  const open = (): REST => new REST({ ...restOptions(settings), timeout: DAY_MS });
+  const open = (): REST => new REST({ ...restOptions(settings), timeout: DAY_MS, agent });
   // A client sends a channel's messages one by one, so text would wait behind an upload.
   const [forText, forFiles] = [open(), open()];
   return async <Result>(...[method, fullRoute, signal, request]: Parameters<Api>) => {

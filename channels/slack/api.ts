@@ -1,6 +1,7 @@
 import { type Logger, LogLevel, webApi } from "@slack/bolt";
 import { withDeadline } from "../../src/base/abort.ts";
 import { type Message, withFix } from "../../src/base/messages.ts";
+import { untimedFetch } from "../../src/base/proxy.ts";
 import { ChannelError, type Host } from "../contract.ts";
 import { isPassingStatus, tooSlow } from "../http.ts";
 import { say } from "./messages.ts";
@@ -61,11 +62,15 @@ export function quietLogger(log: Host["log"]): Logger {
 }
 
 /** One try, ended by `signal`. A new object each time, since the socket client writes into it. */
-export const clientOptions = ({ api_url }: SlackSettings, signal: AbortSignal): webApi.WebClientOptions => ({
+export const clientOptions = (
+  { api_url }: SlackSettings,
+  signal: AbortSignal,
+  send = fetch,
+): webApi.WebClientOptions => ({
   slackApiUrl: api_url,
   retryConfig: { retries: 0 },
   rejectRateLimitedCalls: true,
-  fetch: (url, init) => fetch(url, { ...init, signal }),
+  fetch: (url, init) => send(url, { ...init, signal }),
 });
 
 export type Api = <Result>(
@@ -79,7 +84,7 @@ export function createApi(settings: SlackSettings, log: Host["log"]): Api {
   const logger = quietLogger(log);
   return (signal, call, { key = "token", limitMs = CALL_MS } = {}) =>
     withDeadline(signal, limitMs, tooSlow, (bounded) =>
-      call(new webApi.WebClient(settings[key], { ...clientOptions(settings, bounded), logger })),
+      call(new webApi.WebClient(settings[key], { ...clientOptions(settings, bounded, untimedFetch), logger })),
     ).catch((error) => {
       throw classify(error, key);
     });

@@ -1,6 +1,7 @@
 // grammY's web build uses Node's own fetch. Its Node build would load a second HTTP client, of about 10 MB.
 
 import { Api, GrammyError, HttpError } from "grammy/web";
+import { untimedFetch } from "../../src/base/proxy.ts";
 import { ChannelError } from "../contract.ts";
 import { isPassingStatus, unreachable } from "../http.ts";
 import { say } from "./messages.ts";
@@ -35,7 +36,7 @@ export type Connect = (signal: AbortSignal, timeoutSeconds?: number) => Api;
 export const connector =
   (token: string, apiRoot: string): Connect =>
   (signal, timeoutSeconds = CALL_SECONDS) => {
-    const api = new Api(token, { apiRoot, timeoutSeconds });
+    const api = new Api(token, { apiRoot, timeoutSeconds, fetch: untimedFetch });
     api.config.use(async (call, method, payload) => {
       // grammY's types name a polyfill's signal, though it takes any.
       const answer = await call(method, payload, signal as Parameters<typeof call>[2]).catch((error: unknown) => {

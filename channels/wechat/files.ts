@@ -1,5 +1,7 @@
 // Files lie on a CDN, each under an AES key of its own that travels in the message.
+
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
+import { untimedFetch } from "../../src/base/proxy.ts";
 import { ChannelError, type OutgoingFile } from "../contract.ts";
 import { requestFile, unreachable } from "../http.ts";
 import { type Api, httpFailure } from "./api.ts";
@@ -52,7 +54,7 @@ export async function upload(
   };
   const slot = await api.call<{ upload_full_url: string; upload_param: string }>("getuploadurl", request, signal);
   const query = new URLSearchParams({ encrypted_query_param: slot.upload_param ?? "", filekey });
-  const response = await fetch(slot.upload_full_url?.trim() || `${cdn}/upload?${query}`, {
+  const response = await untimedFetch(slot.upload_full_url?.trim() || `${cdn}/upload?${query}`, {
     method: "POST",
     headers: { "content-type": "application/octet-stream" },
     body,

@@ -110,6 +110,18 @@ export function proxyVariables(): Record<string, string> {
   );
 }
 
+/** The shared dispatcher, less the 300 s that it waits for headers or between chunks, also during an upload. */
+export const untimedDispatcher = {
+  dispatch(options, handler) {
+    const shared: Dispatcher = Reflect.get(globalThis, SHARED_DISPATCHERS[handler.onRequestStart ? 1 : 0] as symbol);
+    return shared.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
+  },
+} as Dispatcher;
+
+/** For a request whose signal has a deadline, which is then the only one. */
+export const untimedFetch: typeof fetch = (url, init) =>
+  fetch(url, { ...init, dispatcher: untimedDispatcher } as unknown as RequestInit);
+
 function interceptFetch(): void {
   const dispatch: Dispatcher["dispatch"] = (options, handler) => {
     dispatcher ??= import("./tunnel.ts").then(({ routingDispatcher }) => routingDispatcher(proxyFor));

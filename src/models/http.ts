@@ -1,4 +1,6 @@
 import type OpenAI from "openai";
+import { LONGEST_TIMER_MS } from "../base/duration.ts";
+import { untimedFetch } from "../base/proxy.ts";
 import type { Endpoint } from "./endpoint.ts";
 
 /** A provider's own report of a failure: an HTTP status, or an error inside a 200 reply. */
@@ -39,7 +41,7 @@ async function sendWithKey({ api, key }: Endpoint, url: string | URL, init: Requ
   if (api === "anthropic") headers["anthropic-version"] = "2023-06-01";
   if (key) Object.assign(headers, api === "anthropic" ? { "x-api-key": key } : { authorization: `Bearer ${key}` });
   // A redirect would take x-api-key along to another host.
-  const response = bounded(await fetch(url, { ...init, headers, redirect: "manual" }));
+  const response = bounded(await untimedFetch(url, { ...init, headers, redirect: "manual" }));
   if (!response.ok) throw new ProviderError(await response.text(), response.status, response.headers);
   return response;
 }
@@ -86,6 +88,7 @@ export async function withClient<Result>(
     baseURL: endpoint.baseUrl,
     apiKey: "added by send",
     maxRetries: 0,
+    timeout: LONGEST_TIMER_MS,
     logLevel: "off",
     fetch: (url, init) => send(endpoint, String(url), init ?? {}),
   });

@@ -9,6 +9,7 @@ import {
   type StoredOAuthTokens,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
+import { untimedFetch } from "../../base/proxy.ts";
 import { loginFile, readLogin, saveLogin } from "../../config/logins.ts";
 import { renew } from "../../config/renewal.ts";
 import type { Settings } from "../../config/settings.ts";
@@ -23,13 +24,20 @@ export interface Login {
   tokens?: StoredOAuthTokens;
 }
 
+/** A call ends by the server's `timeout` alone. A standing stream that is silent for long is still opened anew. */
+const serverFetch: FetchLike = (url, init) => (init?.method === "POST" ? untimedFetch : fetch)(url, init);
+
 export function httpTransport(
   config: McpServerSettings,
   opening: Opening,
   login?: { authProvider: OAuthClientProvider; fetch?: FetchLike },
 ) {
   const Transport = opening === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
-  return new Transport(new URL(config.url ?? ""), { ...login, requestInit: { headers: config.headers } });
+  return new Transport(new URL(config.url ?? ""), {
+    fetch: serverFetch,
+    ...login,
+    requestInit: { headers: config.headers },
+  });
 }
 
 /** Lets the SDK use and renew a login. It never opens a browser, so one that cannot be renewed ends in a 401. */
@@ -71,7 +79,7 @@ export function storedLogin(settings: Settings, name: string, config: McpServerS
   };
   const renewingFetch: FetchLike = async (url, init) => {
     const form = init?.body instanceof URLSearchParams ? Object.fromEntries(init.body) : {};
-    if (form.grant_type !== "refresh_token") return fetch(url, init);
+    if (form.grant_type !== "refresh_token") return serverFetch(url, init);
     const headers = Object.fromEntries(new Headers(init?.headers));
     const failure = await renew(settings, { file, url: String(url), headers, form });
     return failure ? new Response(failure.body, { status: failure.status ?? 503 }) : Response.json(read().tokens ?? {});
