@@ -29,3 +29,9 @@ export const previewOf = (plain: string): string => [...plain.replace(/\s+/g, " 
 /** One line for a location, a contact or the like, with those of its details that are there. */
 export const itemLine = (kind: string, ...details: (string | number | null | undefined)[]): string =>
   `[${kind}: ${details.filter((detail) => detail || detail === 0).join(", ")}]`;
+
+/** Only these formats count as images, since models read no others. */
+export const kindOf = (mime = ""): Attachment["kind"] => (/^image\/(png|jpeg|webp|gif)$/.test(mime) ? "image" : "file");
+
+export const mimeOf = async (name: string): Promise<string> =>
+  (await import("nodemailer/lib/mime-funcs")).detectMimeType(name);

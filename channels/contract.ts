@@ -224,12 +224,20 @@ export type Failure = "transient" | "markup" | "held" | "permanent" | "fatal";
 
 /** Its message is shown to the owner: it names the cause and the fix, and holds no token. */
 export class ChannelError extends ExplainedError {
+  /** The platform's own name or number for a refusal. */
+  refusal?: string | number;
+
   constructor(
     readonly failure: Failure,
     message: Text,
     readonly retryAfterMs?: number,
   ) {
     super(message);
+  }
+
+  refusedAs(code: string | number): this {
+    this.refusal = code;
+    return this;
   }
 
   /** For a failure that is only taken to be the network's. If it is a bug, the log gets its stack. */

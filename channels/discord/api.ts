@@ -50,10 +50,11 @@ export function classify(error: unknown): ChannelError {
   // An expired interaction token is a 401 too.
   if (error.status === 401 && error.code !== Code.InvalidWebhookToken) return new ChannelError("fatal", say.badToken());
   const message = refusedBy("Discord", error.message, error.code ?? error.status, FIXES[error.code]);
-  return Object.assign(new ChannelError("permanent", message), { cause: error.code });
+  return new ChannelError("permanent", message).refusedAs(error.code);
 }
 
-export const isRefusal = (error: unknown, code: Code): boolean => error instanceof ChannelError && error.cause === code;
+export const isRefusal = (error: unknown, code: Code): boolean =>
+  error instanceof ChannelError && error.refusal === code;
 
 /** Each request is tried once: the gateway retries and waits. */
 export const restOptions = ({ api_url }: DiscordSettings) => ({

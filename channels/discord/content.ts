@@ -1,7 +1,6 @@
 import { type APIEmbed, type APIMessage, type APIPoll, MessageFlags } from "discord.js";
-import { linesOf, linkText } from "../content.ts";
+import { kindOf, linesOf, linkText } from "../content.ts";
 import type { Attachment } from "../contract.ts";
-import { kindOf } from "../media.ts";
 
 /** `url` is signed and expires; the rest finds a fresh one. */
 export interface AttachmentRef {

@@ -33,7 +33,8 @@ const isClosed = (channel: Channel): boolean =>
   !channel.viewable &&
   !!channel.guild.members.me?.permissions.has(PermissionFlagsBits.ViewChannel);
 
-export interface Parts {
+/** What outlasts a session. */
+interface Bot {
   host: Host;
   api: Api;
   directChats: DirectChats;
@@ -41,8 +42,8 @@ export interface Parts {
 }
 
 /** Passes one session's events to the host, after what was said since the session before. */
-export function receive(client: Client, connection: Connection, parts: Parts, people: string[]): void {
-  const { host, api, directChats, interactions } = parts;
+export function receive(client: Client, connection: Connection, bot: Bot, people: string[]): void {
+  const { host, api, directChats, interactions } = bot;
   const { signal } = connection;
   const cursors = new Cursors(host.state, snowflakeAt);
   const lanes = new Lanes(connection, cursors, readMissed, host.log);

@@ -1,7 +1,7 @@
 import { convert, type HtmlToTextOptions } from "html-to-text";
 import { type ParsedMail, simpleParser } from "mailparser";
+import { kindOf } from "../content.ts";
 import type { Attachment } from "../contract.ts";
-import { kindOf } from "../media.ts";
 import { splitBody } from "./body.ts";
 import { FORWARD_SUBJECT } from "./copies.ts";
 import { digestOf, isOwn } from "./threads.ts";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { mimeOf } from "../content.ts";
 import { type Channel, ChannelError, type Finding, type Host, type Outgoing, type Place } from "../contract.ts";
 import { failedCheck } from "../findings.ts";
-import { mimeOf } from "../media.ts";
 import { MatrixApi, type MatrixSettings, NO_MENTIONS, path } from "./api.ts";
 import { renderMatrix } from "./format.ts";
 import { say } from "./messages.ts";

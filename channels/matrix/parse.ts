@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { type Content, itemLine, textContent, unreadable } from "../content.ts";
+import { type Content, itemLine, kindOf, textContent, unreadable } from "../content.ts";
 import type { Inbound, Quote } from "../contract.ts";
-import { kindOf } from "../media.ts";
 import type { RoomEvent } from "./api.ts";
 import type { Room } from "./rooms.ts";
 

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
+import { mimeOf } from "../content.ts";
 import { type Channel, ChannelError, type Finding, type Host, type Place } from "../contract.ts";
 import { failedCheck } from "../findings.ts";
-import { mimeOf } from "../media.ts";
 import { renderStyled } from "./format.ts";
 import { say } from "./messages.ts";
 import { createListener } from "./receive.ts";

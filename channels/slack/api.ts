@@ -46,12 +46,12 @@ export function classify(error: unknown, key: TokenKey = "token"): ChannelError 
     return new ChannelError("fatal", TOKEN_REFUSED[key]);
   const fix = needed ? withFix(say.lacksScopes({ scopes: needed }), say.scopeFix()) : FIXES[code];
   const failure = code.startsWith("invalid_blocks") ? "markup" : "permanent";
-  return Object.assign(new ChannelError(failure, withFix(say.refused({ code }), fix)), { cause: code });
+  return new ChannelError(failure, withFix(say.refused({ code }), fix)).refusedAs(code);
 }
 
 /** A handler for a refusal that means the work is already done. */
 export const unless = (code: string) => (error: unknown) => {
-  if (!(error instanceof ChannelError && error.cause === code)) throw error;
+  if (!(error instanceof ChannelError && error.refusal === code)) throw error;
 };
 
 /** The libraries' own debug lines hold whole messages, and their errors are thrown as well. */

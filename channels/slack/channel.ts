@@ -119,7 +119,7 @@ export class SlackChannel implements Channel {
     try {
       return (await this.api(signal, (web) => web.chat.postMessage(post))).ts ?? "";
     } catch (error) {
-      const isShutOut = error instanceof ChannelError && NOT_A_MEMBER.includes(error.cause);
+      const isShutOut = error instanceof ChannelError && NOT_A_MEMBER.includes(error.refusal);
       const address = isShutOut && this.slashReplies.addressFor(chat, message);
       if (!address) throw error;
       return this.slashReplies.post(address, postOf(message), signal);

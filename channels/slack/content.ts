@@ -1,6 +1,5 @@
-import { linesOf, linkText } from "../content.ts";
+import { kindOf, linesOf, linkText } from "../content.ts";
 import type { Attachment } from "../contract.ts";
-import { kindOf } from "../media.ts";
 
 export interface SlackFile {
   name?: string;

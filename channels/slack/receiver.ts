@@ -35,7 +35,8 @@ export type Envelope = { ack(): Promise<void> } & (
   | { type: "interactive"; body: Press }
 );
 
-export interface Parts {
+/** What outlasts a connection. */
+interface Bot {
   host: Host;
   api: Api;
   names: Names;
@@ -44,8 +45,8 @@ export interface Parts {
 }
 
 /** Passes one connection's envelopes to the host, after what was said since the connection before. */
-export function createReceiver(connection: Connection, cursors: Cursors, parts: Parts, context: Context) {
-  const { host, api, names, directChats, slashReplies } = parts;
+export function createReceiver(connection: Connection, cursors: Cursors, bot: Bot, context: Context) {
+  const { host, api, names, directChats, slashReplies } = bot;
   const { signal } = connection;
   const lanes = new Lanes(connection, cursors, missedIn, host.log);
   // For people who were paired just now, and for an app that may not list its channels.

@@ -1,7 +1,6 @@
 import type { Message, MessageEntity, Poll } from "grammy/types";
-import { linesOf, linkText } from "../content.ts";
+import { kindOf, linesOf, linkText } from "../content.ts";
 import type { Attachment } from "../contract.ts";
-import { kindOf } from "../media.ts";
 
 /** A message, or what a reply from another chat shows of one. A rich block names its media the same way. */
 type Shown = Partial<Message>;

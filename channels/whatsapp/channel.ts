@@ -1,4 +1,5 @@
 import { DAY_MS } from "../../src/base/duration.ts";
+import { mimeOf } from "../content.ts";
 import {
   type Channel,
   ChannelError,
@@ -10,7 +11,6 @@ import {
 } from "../contract.ts";
 import { failedCheck, networkFix } from "../findings.ts";
 import { ifRefused } from "../http.ts";
-import { mimeOf } from "../media.ts";
 import { RecentMap } from "../recent.ts";
 import { retrying } from "../retry.ts";
 import { holdConnection } from "../socket/connection.ts";

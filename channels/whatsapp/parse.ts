@@ -1,6 +1,5 @@
-import { itemLine, linesOf } from "../content.ts";
+import { itemLine, kindOf, linesOf } from "../content.ts";
 import type { Attachment, Inbound, Person } from "../contract.ts";
-import { kindOf } from "../media.ts";
 import type { GraphError } from "./graph.ts";
 
 interface Media {

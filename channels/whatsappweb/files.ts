@@ -1,8 +1,8 @@
 // Baileys's own download takes its host from the message, checks no signature, and ends the process if it is cut off.
 import { createDecipheriv, createHmac, hkdfSync } from "node:crypto";
+import { mimeOf } from "../content.ts";
 import { ChannelError, type OutgoingFile } from "../contract.ts";
 import { requestFile } from "../http.ts";
-import { mimeOf } from "../media.ts";
 import type { Sendable } from "./baileys.ts";
 import { say } from "./messages.ts";
 

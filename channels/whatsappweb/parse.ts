@@ -1,6 +1,5 @@
-import { type Content, itemLine, linesOf, textContent, unreadable } from "../content.ts";
+import { type Content, itemLine, kindOf, linesOf, textContent, unreadable } from "../content.ts";
 import type { Inbound, Quote } from "../contract.ts";
-import { kindOf } from "../media.ts";
 import type { Account, Baileys, Body, Context, Media, Message } from "./baileys.ts";
 import type { Locator } from "./files.ts";
 

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { UsageError } from "../base/errors.ts";
 import type { Home } from "../config/home.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Audience } from "../store/origin.ts";
 import { say } from "./messages.ts";
 import { isPrivate } from "./policy.ts";
@@ -21,3 +22,12 @@ export function parseAudience(text: string): Audience {
 
 export const workingFolderOf = (home: Home, audience: Audience): string =>
   isPrivate(audience) ? home.files : join(home.groups, slugOf(audience));
+
+/** The question before an untrusted audience uses mounts, variables or servers. "Always" lists them under `shares`. */
+export const askToShare = (settings: Settings, audience: Audience, names: string[], action: string) => ({
+  reason: say.askToUse({ names: names.join(", ") }),
+  action,
+  always(): void {
+    for (const name of names) settings.append(["shares", audience], name);
+  },
+});

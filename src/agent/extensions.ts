@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.ts";
 import type { Origin } from "../store/origin.ts";
-import type { Enclosure } from "../store/outbox.ts";
+import type { FileToSend } from "../store/outbox.ts";
 import { toolSearchTool } from "./catalog.ts";
 import type { FireHook } from "./hook-points.ts";
 import { say } from "./messages.ts";
@@ -32,7 +32,7 @@ export interface Extension {
   /** Writes a file where the model's tools can read it. */
   saveFile?(path: string, data: Buffer, run: Run): Promise<void>;
   /** Reads a file that is to go out with a reply. It throws if the file may not leave. */
-  enclose?(path: string, run: Run): Promise<Enclosure>;
+  attach?(path: string, run: Run): Promise<FileToSend>;
 }
 
 /** All that the features add, in the order of their table. */

@@ -4,7 +4,7 @@ import { messageOf, textOf, UserError } from "../base/errors.ts";
 import { toMarkdown } from "../base/messages.ts";
 import { literal } from "../base/text.ts";
 import type { CallOutcome } from "../store/entries.ts";
-import type { Enclosure } from "../store/outbox.ts";
+import type { FileToSend } from "../store/outbox.ts";
 import { outcomeOf } from "./calls.ts";
 import { say } from "./messages.ts";
 import type { ActiveRun, Services, Words } from "./run.ts";
@@ -21,10 +21,10 @@ export async function withFiles(
 ): Promise<Words> {
   const marks = fileMarks(reply);
   const sender = marks.length > 0 && extensions.tools().find(({ name }) => name === SENDER);
-  const enclose = extensions.all.find((each) => each.enclose)?.enclose;
-  if (!sender || !enclose || !may.callTool(sender, run.kind, run.origin)) return { text: reply, files: [] };
+  const read = extensions.all.find((each) => each.attach)?.attach;
+  if (!sender || !read || !may.callTool(sender, run.kind, run.origin)) return { text: reply, files: [] };
 
-  const files = new Map<string, Enclosure>();
+  const files = new Map<string, FileToSend>();
   const attach = async (path: string): Promise<void> => {
     if (files.size === FILES_PER_MESSAGE) throw new UserError(say.tooManyFiles({ most: FILES_PER_MESSAGE }));
     const { asker, sessionId } = run;
@@ -40,7 +40,7 @@ export async function withFiles(
     const blocked = await extensions.fireHook("before_tool_call", event);
     try {
       if (blocked !== undefined) throw new UserError(say.fileBlocked({ reason: blocked }));
-      files.set(path, await enclose(path, run));
+      files.set(path, await read(path, run));
     } catch (error) {
       end(blocked === undefined ? outcomeOf(error) : "blocked", messageOf(error));
       throw error;

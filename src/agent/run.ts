@@ -11,7 +11,7 @@ import type { Choice } from "../models/types.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import type { Asker, CallOutcome } from "../store/entries.ts";
 import type { Origin } from "../store/origin.ts";
-import type { Enclosure } from "../store/outbox.ts";
+import type { FileToSend } from "../store/outbox.ts";
 import type { Source, TurnUse } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 import type { Image } from "../store/transcript.ts";
@@ -50,7 +50,7 @@ export interface Input {
 /** What the model says to the reader, with the files that it named. */
 export interface Words {
   text: string;
-  files: Enclosure[];
+  files: FileToSend[];
 }
 
 export type RunEvent =
@@ -163,7 +163,7 @@ export interface Outcome {
   /** What it failed on. */
   error?: unknown;
   /** The files that the answer named. */
-  files?: Enclosure[];
+  files?: FileToSend[];
   /** The model ran out of output tokens before the answer ended. */
   cutOff?: boolean;
   sessionId: string;

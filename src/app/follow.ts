@@ -1,6 +1,6 @@
 import { existsSync, statSync, unwatchFile, watchFile } from "node:fs";
 import { messageOf, textOf } from "../base/errors.ts";
-import { mendFolders } from "../config/home.ts";
+import { repairFolders } from "../config/home.ts";
 import type { Core } from "../gateway/core.ts";
 import { say } from "./messages.ts";
 
@@ -44,20 +44,20 @@ export function followFiles({ settings, outbox, log }: Core, signal: AbortSignal
 /** Makes again what a sync has deleted of the running home. It looks a last time as the gateway stops. */
 export function keepHomeWhole({ settings: { home }, store, outbox, log }: Core, signal: AbortSignal): void {
   let lastProblem: string | undefined;
-  const mend = (): void => {
+  const repair = (): void => {
     // A home that is gone as a whole was moved or deleted on purpose.
     if (!existsSync(home.root)) return;
     try {
       if (store.db.putBack()) outbox.notifyOwner(say.databasePutBack());
-      mendFolders(home);
+      repairFolders(home);
     } catch (err) {
-      if (messageOf(err) !== lastProblem) log.error({ err }, "Could not mend the home");
+      if (messageOf(err) !== lastProblem) log.error({ err }, "Could not repair the home");
       lastProblem = messageOf(err);
     }
   };
-  const timer = setInterval(mend, LOOK_EVERY_MS).unref();
+  const timer = setInterval(repair, LOOK_EVERY_MS).unref();
   signal.addEventListener("abort", () => {
     clearInterval(timer);
-    mend();
+    repair();
   });
 }

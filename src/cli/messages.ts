@@ -13,9 +13,9 @@ export const say = defineMessages("cli", {
   noOwner: "It has no owner, so it answers nobody.",
   setupPairs: "`limpet setup` pairs you.",
   gatewayReports: "The gateway reports: {problem}",
-  fixAndRestart: "Mend that, then restart Limpet.",
+  fixAndRestart: "Fix that, then restart Limpet.",
 
-  fixDatabase: "{fix} Mend that, {again}",
+  fixDatabase: "{fix} Fix that, {again}",
   fixSettings: "Correct the file, {again}",
   thenAgain: "then run `limpet doctor` again: the model, channels, sandbox and MCP were not checked.",
   checksFailed: "{failed} of {total} checks failed.",
@@ -126,7 +126,7 @@ export const say = defineMessages("cli", {
   noDefaultModel: "{provider} has no default model. Name one with --model.",
 
   serviceFileInstalled: "Installed {file}.",
-  fixAndInstall: "Mend that, then run `limpet service install`.",
+  fixAndInstall: "Fix that, then run `limpet service install`.",
   askService: "Keep Limpet running in the background, as a service?",
 
   setupIntro: "Setting up Limpet in {root}",

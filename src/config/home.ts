@@ -73,7 +73,7 @@ const GITIGNORE = `# Only settings, jobs, hooks, skills, persona and memory belo
 /** Files are laid only in a home not yet used, so one that was deleted, or is away for a moment, stays so. */
 export function completeHome(home: Home): void {
   requireWhole(home);
-  mendFolders(home);
+  repairFolders(home);
   if (existsSync(home.database)) return;
   const gitignore = join(home.root, ".gitignore");
   if (!existsSync(gitignore)) writeFileSync(gitignore, GITIGNORE);
@@ -83,7 +83,7 @@ export function completeHome(home: Home): void {
 }
 
 /** Makes the folders that are missing, and shuts out other users. */
-export function mendFolders(home: Home): void {
+export function repairFolders(home: Home): void {
   for (const folder of [home.root, home.logs, home.hooks, home.installedSkills, home.ownSkills, home.files])
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   closeToOthers(home.env);

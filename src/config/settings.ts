@@ -110,7 +110,7 @@ export class Settings {
     });
   }
 
-  /** Runs `work`, which changes settings. While the files have a mistake, it waits until they are mended. */
+  /** Runs `work`, which changes settings. While the files have a mistake, it waits until they are fixed. */
   whenSound(work: () => void): void {
     try {
       work();

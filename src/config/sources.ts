@@ -24,7 +24,7 @@ export function readSources(home: Home): Sources {
   }
 }
 
-/** Works on settings that do not load yet, so that a change can mend them. A secret goes to `.env`. */
+/** Works on settings that do not load yet, so that a change can fix them. A secret goes to `.env`. */
 export function editSources(home: Home, changes: Change[], variables: Variables): Sources {
   let { yaml, env } = readSources(home);
   for (const [name, value] of Object.entries(variables)) env = withVariable(env, name, value);

@@ -1,7 +1,7 @@
 import { getStreamAsBuffer, MaxBufferError } from "get-stream";
 import type { Attachment, Channel } from "../../channels/contract.ts";
 import { may } from "../access/policy.ts";
-import { outsideText } from "../agent/outside.ts";
+import { outsideText } from "../access/reach.ts";
 import { clip } from "../agent/room.ts";
 import type { Run } from "../agent/tool.ts";
 import { unlessAborted } from "../base/abort.ts";

@@ -1,7 +1,7 @@
 import { formatAddress } from "../../channels/address.ts";
 import type { Attachment, Channel, Quote } from "../../channels/contract.ts";
 import { tooSlow } from "../../channels/http.ts";
-import { outsideText, withoutOutsideText } from "../agent/outside.ts";
+import { outsideText, withoutOutsideText } from "../access/reach.ts";
 import { clip } from "../agent/room.ts";
 import type { Input, RunSpec } from "../agent/run.ts";
 import type { Run } from "../agent/tool.ts";

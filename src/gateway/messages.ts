@@ -4,7 +4,7 @@ export const say = defineMessages("gateway", {
   paired:
     "Paired. You are now {role, select, owner {an owner} other {a guest}} of this assistant. Say hello, or try /help.",
   pairLater:
-    "The code is right, but my settings have a mistake, so I cannot add you yet. Send it again once they are mended.",
+    "The code is right, but my settings have a mistake, so I cannot add you yet. Send it again once they are fixed.",
   tooLong: "That message is too long: the limit is {most, number} characters. Send it as a file.",
   queueFull: "{most} messages are already waiting in this chat, so this one was not taken. Send it again later.",
   guestLimit: "You have reached the limit of {most} messages an hour. Further ones are ignored until the hour is over.",

@@ -1,5 +1,5 @@
 // Stored images, made fit to be shown to a model.
-import { kindOf } from "../../channels/media.ts";
+import { kindOf } from "../../channels/content.ts";
 import { readInWorker } from "../base/workers.ts";
 import type { Image, Message } from "../store/transcript.ts";
 import type { Picture } from "./protocols/protocol.ts";

@@ -7,7 +7,7 @@ export const say = defineMessages("backup", {
   notDatabase: "A backup is an archive. Give it a name such as home.tar.gz.",
   another: "Another backup of this home is running.",
   unusable: "No backup was saved, since it could not be restored: {cause}",
-  brokenSettings: "{problem}\nSo its secrets cannot be left out. Mend it, or add --secrets.",
+  brokenSettings: "{problem}\nSo its secrets cannot be left out. Fix it, or add --secrets.",
   replaceArchive: "Replace {file}?",
   saved: "Saved {files, plural, one {# file} other {# files}} to {file} ({megabytes} MB).",
   profiles: "It includes these profiles: {names}",

@@ -158,11 +158,11 @@ function updatePaths(stage: Home, home: Home, archive?: Manifest): Pick<RestoreR
     if (!isPlain || !["config.yaml", ".env"].includes(path)) unchanged.push(path);
     else if (rewriteFile(join(stage.root, path), update)) updated.push(path);
   let isInJobs = false;
-  const mendJob = (text: string): string => {
+  const rewriteJob = (text: string): string => {
     isInJobs ||= update(text) !== text;
     return isPlain ? update(text) : text;
   };
-  rewriteDatabase(stage, mendJob, "jobs");
+  rewriteDatabase(stage, rewriteJob, "jobs");
   if (isInJobs) (isPlain ? updated : unchanged).push("state.db (jobs)");
   return { updated, unchanged };
 }

@@ -3,7 +3,7 @@ import type { Button, MessageKind, OutgoingFile } from "../../channels/contract.
 import { DAY_MS } from "../base/duration.ts";
 import type { Database } from "./database.ts";
 
-export type Enclosure = Omit<OutgoingFile, "key">;
+export type FileToSend = Omit<OutgoingFile, "key">;
 
 export interface Post {
   to: Address;
@@ -11,7 +11,7 @@ export interface Post {
   markdown: string;
   replyTo?: string;
   buttons?: Button[];
-  files?: Enclosure[];
+  files?: FileToSend[];
   /** The session that wrote it. */
   sessionId?: string;
   /** The job whose report it is. */
@@ -302,7 +302,7 @@ export class OutboxTable {
     this.db.run("DELETE FROM receipts WHERE outboxId = ? AND position = ?", id, position);
   }
 
-  nextFile(id: number): (Enclosure & { id: number }) | undefined {
+  nextFile(id: number): (FileToSend & { id: number }) | undefined {
     return this.db.get(`SELECT id, name, kind, data FROM ${UNSENT_FILES} ? ORDER BY id LIMIT 1`, id);
   }
 

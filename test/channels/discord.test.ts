@@ -238,10 +238,10 @@ describe("sending", () => {
   ])("refusal %i is %s", async (code, failure, fix) => {
     const { platform, send } = await open();
     platform.failSends(1, { code });
-    expect(await failureOf(send({ chat: platform.group }, "hi"))).toMatchObject({
-      failure,
-      message: expect.stringContaining(fix),
-    });
+    const error = await failureOf(send({ chat: platform.group }, "hi"));
+    expect(error).toMatchObject({ failure, message: expect.stringContaining(fix) });
+    // A cause is logged as a bug of Limpet's.
+    expect(error.cause).toBeUndefined();
   });
 
   test("a reply goes out when its target is gone or may not be read", async () => {

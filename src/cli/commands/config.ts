@@ -99,7 +99,7 @@ export function register(program: Command, cli: Cli): void {
     .action(() => print(JSON.stringify(jsonSchemaOf(cli.rules), null, 2)));
 }
 
-/** The file that is checked may be the one that mends them. */
+/** The file that is checked may be the one that fixes them. */
 function presentSettings({ home, rules }: Cli): Settings | undefined {
   try {
     return new Settings(home, rules);

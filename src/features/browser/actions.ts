@@ -24,13 +24,6 @@ const WRITTEN_CHARS = 100_000;
 const MOST_REDIRECTS = 10;
 const SHOWN_CHARS = 500;
 
-export interface Parts {
-  app: App;
-  browser: Browser;
-  takeover: Takeover;
-  sandbox: Sandbox;
-}
-
 /** A session's use of its tab. */
 interface Visit {
   /** Calls of one step take turns. */
@@ -44,8 +37,13 @@ interface Visit {
 export class Actions {
   private readonly visits = new Map<string, Visit>();
 
-  constructor(private readonly parts: Parts) {
-    parts.browser.on("ended", () => this.visits.clear());
+  constructor(
+    private readonly app: App,
+    private readonly browser: Browser,
+    private readonly takeover: Takeover,
+    private readonly sandbox: Sandbox,
+  ) {
+    browser.on("ended", () => this.visits.clear());
   }
 
   /** Throws for an address that no yes would open. */
@@ -54,7 +52,7 @@ export class Actions {
     refusePrivateLiteral(url, reach.privateHosts);
     if (reach.isHarmless(url)) return undefined;
     // An address that the model made up may be an action, as in /cart/empty.
-    const { logins } = this.parts.browser;
+    const { logins } = this.browser;
     return logins.siteOf(url) ? logins.approvalToAct(url, `open ${url.href}`) : reach.approvalToOpen(url);
   }
 
@@ -67,7 +65,7 @@ export class Actions {
   }
 
   private async performNow(input: Input, run: Run, visit: Visit): Promise<string | ToolResult> {
-    const { browser, takeover } = this.parts;
+    const { browser, takeover } = this;
     const { action, url = "", offset, text = "" } = input;
     const tab = run.sessionId;
     run.signal.throwIfAborted();
@@ -97,7 +95,7 @@ export class Actions {
 
   /** A named host may pass on whatever the model wrote in the address, so such a page is confined to it. */
   private async open(start: URL, run: Run, visit: Visit): Promise<Sight> {
-    const { browser } = this.parts;
+    const { browser } = this;
     const isHarmless = run.reach.isHarmless(start);
     if (!isHarmless) noteWritten(visit, decode(start.pathname + start.search + start.hash));
     run.reach.noteRead("web");
@@ -112,7 +110,7 @@ export class Actions {
   }
 
   private async move(input: Input, run: Run, visit: Visit): Promise<Sight> {
-    const { browser } = this.parts;
+    const { browser } = this;
     const tab = run.sessionId;
     const ref = input.ref?.replace(/^\[?(ref=)?|\]$/g, "") ?? "";
     if (input.action === "back") return browser.order("back", tab);
@@ -137,13 +135,13 @@ export class Actions {
     if (action === "pick") return { action, options };
     if (action === "press") return { action, key };
     if (action !== "upload") return { action: "click" };
-    const read = async (path: string) => ({ name: basename(path), data: await this.parts.sandbox.readFile(path, run) });
+    const read = async (path: string) => ({ name: basename(path), data: await this.sandbox.readFile(path, run) });
     return { action, files: await Promise.all(files.map(read)) };
   }
 
   /** Gets each yes that acting on `target` needs. A page's scripts see what is typed at once, unsent or not. */
   private async clear({ action, text, files, options, key }: Input, target: Target, run: Run, visit: Visit) {
-    const { logins } = this.parts.browser;
+    const { logins } = this.browser;
     const sends = action === "type" || action === "upload";
     const given = sends ? (action === "type" ? text : files?.join(", ")) : (options?.join(", ") ?? key);
     const what = shorten(`${action} ${target.line}${given ? `: ${given}` : ""}`, SHOWN_CHARS);
@@ -160,7 +158,7 @@ export class Actions {
   }
 
   private async handOver(reason: string, run: Run): Promise<string> {
-    const { app, browser, takeover } = this.parts;
+    const { app, browser, takeover } = this;
     const url = webUrl(await browser.order("address", run.sessionId));
     await takeover.request(shorten(app.settings.secrets.mask(reason), SHOWN_CHARS), url, run);
     const next =
@@ -172,7 +170,7 @@ export class Actions {
     const saved = await Promise.all(sight.downloads.map((file, index) => this.save(file, index, run)));
     const stopped = sight.stoppedAt ? [`The page tried to go to ${sight.stoppedAt}. Open that if it is needed.`] : [];
     const notes = [...sight.notes, ...stopped, ...saved].map((note) => `[${note}]`);
-    const whole = this.parts.app.settings.secrets.mask(sight.text);
+    const whole = this.app.settings.secrets.mask(sight.text);
     run.reach.noteAddresses(whole, visit.written);
     visit.text = [...notes, wanted ? linesWith(wanted, whole) : whole].join("\n");
     return pageFor(run, visit.text, { length: PART_CHARS });
@@ -182,7 +180,7 @@ export class Actions {
   private async save({ name, data }: File, index: number, run: Run): Promise<string> {
     const plainName = name.replace(/[^\p{L}\p{N}._-]+/gu, "_").slice(-60);
     const path = `inbox/downloads/${(Date.now() + index).toString(36)}-${plainName}`;
-    await this.parts.sandbox.writeFile(path, Buffer.from(data), run);
+    await this.sandbox.writeFile(path, Buffer.from(data), run);
     return `Downloaded to ${path}, ${data.length} bytes`;
   }
 }

@@ -9,8 +9,9 @@ import { browserTool } from "./tool.ts";
 export function openBrowser(app: App) {
   const browser = new Browser(app);
   const takeover = new Takeover(browser, app.use(openTasks).tasks);
+  const { sandbox } = app.use(openShell);
   const feature: OpenFeature = {
-    tools: [browserTool({ app, browser, takeover, sandbox: app.use(openShell).sandbox })],
+    tools: [browserTool(async () => new (await import("./actions.ts")).Actions(app, browser, takeover, sandbox))],
     checks: {
       browser: () =>
         attempt("See docs/browser.md.", async (signal) => (await import("./program.ts")).check(app.settings, signal)),

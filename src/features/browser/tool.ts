@@ -1,10 +1,10 @@
 import { defineTool, WORKING_RUNS } from "../../agent/tool.ts";
-import type { Parts } from "./actions.ts";
+import type { Actions } from "./actions.ts";
 import { input, uses } from "./input.ts";
 
-export function browserTool(parts: Parts) {
-  let loaded: Promise<import("./actions.ts").Actions> | undefined;
-  const actions = () => (loaded ??= import("./actions.ts").then(({ Actions }) => new Actions(parts)));
+export function browserTool(load: () => Promise<Actions>) {
+  let loaded: Promise<Actions> | undefined;
+  const actions = () => (loaded ??= load());
   return defineTool({
     name: "browser",
     summary: "use web pages that need scripts, forms or a login",

@@ -1,4 +1,4 @@
-import { outsideText } from "../../agent/outside.ts";
+import { outsideText } from "../../access/reach.ts";
 import { defineTool, type Run, WORKING_RUNS } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { withDeadline } from "../../base/abort.ts";

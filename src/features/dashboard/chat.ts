@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { formatAddress } from "../../../channels/address.ts";
+import { kindOf } from "../../../channels/content.ts";
 import type { Button, MessageKind } from "../../../channels/contract.ts";
-import { kindOf } from "../../../channels/media.ts";
 import { KEEP_MS } from "../../app/tidy.ts";
 import { UserError } from "../../base/errors.ts";
 import { describeActivity } from "../../gateway/live.ts";

@@ -1,6 +1,6 @@
 // What a goal remembers by itself, since the conversation may be summarised or replaced at any time.
 
-import { outsideText } from "../../agent/outside.ts";
+import { outsideText } from "../../access/reach.ts";
 import { estimateText } from "../../models/tokens.ts";
 import type { Source } from "../../store/sessions.ts";
 

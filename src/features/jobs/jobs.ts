@@ -83,7 +83,7 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
     const task = !amendsTask && (prompt || script || reminder) ? { prompt, script, reminder } : {};
     const keepsAnchor = old && (!input.schedule || (input.schedule === old.spec.schedule && isRecurring(old)));
     const draft = this.draft({ ...old?.spec, ...task, ...given }, origin, keepsAnchor ? old.anchorMs : undefined);
-    // An owner who mends a guest's reminder does not take it from them.
+    // An owner who edits a guest's reminder does not take it from them.
     const isGuests = old && !isOwner(old.origin) && isOwner(draft.origin) && this.app.people.hasRole(old.origin);
     const staysTheirs = isGuests && draft.spec.reminder && isDeepStrictEqual(draft.spec.deliver, old.spec.deliver);
     return staysTheirs ? { ...draft, origin: old.origin, outside: old.outside } : draft;

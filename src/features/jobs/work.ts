@@ -1,8 +1,7 @@
 // One run of one job, from its script to its report. Nothing here is stored or sent.
 
 import { createHash } from "node:crypto";
-import { Reach } from "../../access/reach.ts";
-import { outsideText } from "../../agent/outside.ts";
+import { outsideText, Reach } from "../../access/reach.ts";
 import { clip } from "../../agent/room.ts";
 import { Halt, type Outcome } from "../../agent/run.ts";
 import { DAY_MS, toTimerMs } from "../../base/duration.ts";
@@ -11,7 +10,7 @@ import { asDuration, joined, type Message } from "../../base/messages.ts";
 import { codeBlock } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
-import type { Enclosure } from "../../store/outbox.ts";
+import type { FileToSend } from "../../store/outbox.ts";
 import { readChecks } from "./heartbeat.ts";
 import { HEARTBEAT, type Job, type JobContext, type JobState } from "./job.ts";
 import { say } from "./messages.ts";
@@ -31,7 +30,7 @@ const LEFT_OUT = "[… The output is too long, and its middle is left out. …]"
 export interface Result extends Omit<Ending, "posts"> {
   /** The report may hold outside text. */
   outside?: boolean;
-  files?: Enclosure[];
+  files?: FileToSend[];
   /** Goes under the report. */
   caveat?: Message;
   /** What to keep for the next run. */

@@ -1,6 +1,6 @@
 import { isOwner } from "../../access/policy.ts";
+import { withoutOutsideText } from "../../access/reach.ts";
 import { Conversation } from "../../agent/conversation.ts";
-import { withoutOutsideText } from "../../agent/outside.ts";
 import { clip } from "../../agent/room.ts";
 import type { CallRecord, Outcome } from "../../agent/run.ts";
 import { fromStored, type Message, toStored } from "../../base/messages.ts";

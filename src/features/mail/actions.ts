@@ -1,11 +1,11 @@
-import { outsideText } from "../../agent/outside.ts";
+import { outsideText } from "../../access/reach.ts";
 import { pageFor } from "../../agent/pages.ts";
 import type { Run } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import { sha256 } from "../../base/files.ts";
 import { counted, keepEnd } from "../../base/text.ts";
-import type { Enclosure } from "../../store/outbox.ts";
+import type { FileToSend } from "../../store/outbox.ts";
 import { compose, keepIn, type Letter, send } from "./compose.ts";
 import type { Input } from "./input.ts";
 import { fetchMail, search, textOfMail } from "./mailbox.ts";
@@ -26,14 +26,14 @@ export function mailActions(app: App, input: Input, run: Run) {
     return withMailbox(account, run.signal, work);
   };
 
-  async function enclose(path: string): Promise<Enclosure> {
-    const file = await app.extensions.all.find((each) => each.enclose)?.enclose?.(path, run);
+  async function attach(path: string): Promise<FileToSend> {
+    const file = await app.extensions.all.find((each) => each.attach)?.attach?.(path, run);
     if (!file) throw new UserError("Files cannot be attached here.");
     return file;
   }
 
   async function write(): Promise<Letter> {
-    const files = await Promise.all((input.files ?? []).map((path) => enclose(path)));
+    const files = await Promise.all((input.files ?? []).map((path) => attach(path)));
     const parent = id ? await reading((client) => fetchMail(client, id, "headers")) : undefined;
     const letter = compose(account, input, files, parent);
     // The question would show it masked, and so not as it goes out.

@@ -7,7 +7,7 @@ import type { Account } from "../../../channels/email/servers.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { sha256 } from "../../base/files.ts";
 import { oneLine } from "../../base/text.ts";
-import type { Enclosure } from "../../store/outbox.ts";
+import type { FileToSend } from "../../store/outbox.ts";
 import type { Input } from "./input.ts";
 import { folderIn } from "./mailbox.ts";
 import { withMailbox, withTransport } from "./servers.ts";
@@ -29,7 +29,7 @@ const addressesIn = (written: string[] = []): string[] =>
     }),
   );
 
-export function compose({ address: from }: Account, input: Input, files: Enclosure[], parent?: ParsedMail): Letter {
+export function compose({ address: from }: Account, input: Input, files: FileToSend[], parent?: ParsedMail): Letter {
   const isOwn = parent?.from?.value[0]?.address?.toLowerCase() === from.toLowerCase();
   const answered = [(isOwn ? parent?.to : (parent?.replyTo ?? parent?.from)) ?? []].flat().map(({ text }) => text);
   const [to = [], cc = [], bcc = []] = [input.to?.length ? input.to : answered, input.cc, input.bcc].map(addressesIn);

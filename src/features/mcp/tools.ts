@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
+import { askToShare } from "../../access/audiences.ts";
 import { may } from "../../access/policy.ts";
-import { askToShare } from "../../access/sharing.ts";
 import type { WantedTools } from "../../agent/extensions.ts";
 import { type Tool, WORKING_RUNS } from "../../agent/tool.ts";
 import { unlessAborted } from "../../base/abort.ts";

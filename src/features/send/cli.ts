@@ -15,9 +15,9 @@ import type { Settings } from "../../config/settings.ts";
 import { collect } from "../../console/options.ts";
 import { examples, print, warn } from "../../console/output.ts";
 import { TERMINAL_ORIGIN } from "../../store/origin.ts";
-import type { Enclosure, OutboxRow } from "../../store/outbox.ts";
+import type { FileToSend, OutboxRow } from "../../store/outbox.ts";
 import { deliver } from "../jobs/cli-run.ts";
-import { enclosureOf } from "./enclosure.ts";
+import { fileToSend } from "./file.ts";
 import { say } from "./messages.ts";
 
 const INPUT_AT_MOST = 200_000;
@@ -74,12 +74,12 @@ async function isLeftToGateway(app: App, cli: Cli): Promise<boolean> {
   return false;
 }
 
-function read(path: string, settings: Settings): Enclosure {
+function read(path: string, settings: Settings): FileToSend {
   const stats = statSync(path, { throwIfNoEntry: false });
   const most = settings.config.limits.attachment_mb;
   if (!stats?.isFile()) throw new UsageError(say.noFile({ path }));
   if (stats.size > most * 2 ** 20) throw new UsageError(say.tooLarge({ path, most }));
-  return enclosureOf(path, readFileSync(path), settings);
+  return fileToSend(path, readFileSync(path), settings);
 }
 
 function show(row: OutboxRow | undefined, to: string): void {

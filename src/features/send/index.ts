@@ -5,23 +5,23 @@ import { FILES_PER_MESSAGE } from "../../agent/reply-files.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import { withoutSilence } from "../../agent/wording.ts";
 import type { App, Feature } from "../../app/feature.ts";
-import type { Enclosure } from "../../store/outbox.ts";
+import type { FileToSend } from "../../store/outbox.ts";
 import { openShell } from "../shell/open.ts";
-import { enclosureOf } from "./enclosure.ts";
+import { fileToSend } from "./file.ts";
 import { say } from "./messages.ts";
 
-type Enclose = (path: string, run: Run) => Promise<Enclosure>;
+type Attach = (path: string, run: Run) => Promise<FileToSend>;
 
 export const send: Feature = {
   shellCommands: [[["send"], () => import("./cli.ts")]],
   open(app) {
     const { sandbox } = app.use(openShell);
-    const enclose: Enclose = async (path, run) => enclosureOf(path, await sandbox.readFile(path, run), app.settings);
-    return { tools: [sendMessageTool(app, enclose)], enclose };
+    const attach: Attach = async (path, run) => fileToSend(path, await sandbox.readFile(path, run), app.settings);
+    return { tools: [sendMessageTool(app, attach)], attach };
   },
 };
 
-function sendMessageTool({ settings, people, outbox, agent, models }: App, enclose: Enclose) {
+function sendMessageTool({ settings, people, outbox, agent, models }: App, attach: Attach) {
   const { mask } = settings.secrets;
   const speak = (text: string, run: Run) =>
     agent.budget.meter(run, "speech", (onUsage) => models.speak(text, run.signal, onUsage));
@@ -53,14 +53,14 @@ function sendMessageTool({ settings, people, outbox, agent, models }: App, enclo
       if (written && !text && files.length === 0) return "Nothing was sent, since that word asks for silence.";
       if (!text.trim() && (voice || files.length === 0)) throw new Error("Give some text, or files.");
       const { address } = destination(to, run);
-      const enclosed = await Promise.all(files.map((path) => enclose(path, run)));
-      if (voice) enclosed.push({ ...(await speak(mask(text), run)), kind: "voice" });
+      const attached = await Promise.all(files.map((path) => attach(path, run)));
+      if (voice) attached.push({ ...(await speak(mask(text), run)), kind: "voice" });
       const { sessionId } = run;
       outbox.post({
         to: address,
         kind: "message",
         markdown: voice ? "" : text,
-        files: enclosed,
+        files: attached,
         sessionId,
         outside: run.holdsOutsideText(),
       });

@@ -1,8 +1,8 @@
 import type { Logger } from "pino";
 import type { Finding } from "../../../channels/contract.ts";
+import { askToShare } from "../../access/audiences.ts";
 import { may } from "../../access/policy.ts";
 import { whileAllowed } from "../../access/revocation.ts";
-import { askToShare } from "../../access/sharing.ts";
 import type { ApprovalRequest, JobGrant, Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
 import { joined, type Message } from "../../base/messages.ts";

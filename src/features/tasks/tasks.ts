@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { may } from "../../access/policy.ts";
-import { outsideText } from "../../agent/outside.ts";
+import { outsideText } from "../../access/reach.ts";
 import { ActiveRun, Halt, type Purse } from "../../agent/run.ts";
 import type { Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";

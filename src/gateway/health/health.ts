@@ -16,7 +16,7 @@ const PATIENCE_MS = 120_000;
 /** A trouble is news again once it has been away this long, which a restart or a flapping line is not. */
 const NEWS_AFTER_MS = 3_600_000;
 const FAILED_TURNS_AT_MOST = 3;
-/** An outage or a refusal is the provider's. These are for the owner to mend. */
+/** An outage or a refusal is the provider's. These are for the owner to fix. */
 const OWN_MODEL_FAILURES: ModelFailure[] = ["unset", "auth", "credit", "unknown-model"];
 
 interface CoreTrouble extends Trouble {

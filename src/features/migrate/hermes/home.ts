@@ -140,9 +140,9 @@ function readSkills({ source, config }: Hermes): OldSkill[] {
   const lines = (source.text("skills/.bundled_manifest") ?? "").split("\n").map((line) => line.trim().split(":"));
   const stock = new Map(lines.map(([name = "", hash]) => [toName(name), hash]));
   const disabled = textsAt(config, "skills.disabled").map(toName);
-  const shelves = ["skills", ...textsAt(config, "skills.external_dirs").map((path) => source.locate(path))];
+  const roots = ["skills", ...textsAt(config, "skills.external_dirs").map((path) => source.locate(path))];
   let unchanged = 0;
-  const folders = shelves
+  const folders = roots
     .flatMap((folder) => source.skills(folder))
     .filter((folder) => {
       const name = nameOf(source.text(join(folder, MANIFEST)) ?? "", basename(folder));

@@ -63,7 +63,7 @@ export function readWorkspace(
 
 function readSkills({ source, config, agentId }: Claw, workspace: string): string[] {
   const personal = basename(source.root).startsWith(".") ? [join(dirname(source.root), ".agents/skills")] : [];
-  const shelves = [
+  const roots = [
     join(workspace, "skills"),
     join(workspace, ".agents/skills"),
     ...personal,
@@ -72,7 +72,7 @@ function readSkills({ source, config, agentId }: Claw, workspace: string): strin
     ...textsAt(config, "skills.load.extraDirs").map((path) => source.locate(path)),
   ];
   const isOff = (name: string): boolean => at(valueAt(config, ["skills", "entries", name]), "enabled") === false;
-  return shelves
+  return roots
     .flatMap((folder) => source.skills(folder))
     .filter((folder) => !isOff(basename(folder)) || source.leave(`Skill ${basename(folder)}`, "It was turned off."));
 }

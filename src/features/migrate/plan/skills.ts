@@ -88,13 +88,13 @@ function planAccess(plan: Plan, skill: string, granted: string[], wanted: string
 
 function place({ app, title }: Plan, { name, origin, sha256, files }: Candidate, isPrivate: boolean): void {
   const { home } = app.settings;
-  const shelf = isPrivate ? home.ownSkills : home.installedSkills;
+  const parent = isPrivate ? home.ownSkills : home.installedSkills;
   const pin = isPrivate ? [] : pinEdits(home, name, { origin, sha256 });
-  const edits = [...editsBetween(relative(home.root, join(shelf, name)), {}, files), ...pin];
+  const edits = [...editsBetween(relative(home.root, join(parent, name)), {}, files), ...pin];
   app.store.db.transaction(() => {
     const summary = say.importedSkill({ name, title });
     app.store.journey.record({ audience: "private", kind: SKILL, subject: name, summary, edits });
     applyEdits(home.root, pin);
-    placeWhole(shelf, name, (path) => applyEdits(dirname(path), editsBetween(basename(path), {}, files)));
+    placeWhole(parent, name, (path) => applyEdits(dirname(path), editsBetween(basename(path), {}, files)));
   });
 }

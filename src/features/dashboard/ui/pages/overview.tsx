@@ -4,7 +4,6 @@ import { dollars, fromNow, fullCost, link, percent, short, shortCost, whole } fr
 import { Badge, Button, Card, Empty, Gauge, Header, Loaded, Problem, Row, Stat, When, withCode } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
 import { say } from "../messages.ts";
-import { CapReached } from "./caps.tsx";
 
 const REFRESH_MS = 2000;
 
@@ -182,3 +181,9 @@ const Learned = ({ learned }: Status) => (
     {learned.length === 0 && <Empty>{say.nothingLearned()}</Empty>}
   </Card>
 );
+
+/** Nothing until one of today's caps is reached. */
+export function CapReached({ usd, tokens, usd_per_day, tokens_per_day }: Output<"overview">["today"]) {
+  if (usd >= usd_per_day) return <Problem>{say.costCapReached({ cap: dollars(usd_per_day) })}</Problem>;
+  return tokens >= tokens_per_day ? <Problem>{say.tokenCapReached({ cap: short(tokens_per_day) })}</Problem> : null;
+}

@@ -5,7 +5,7 @@ import { useQuery } from "../data.ts";
 import { dateLocales, dollars, fullCost, link, percent, short, shortCost, whole } from "../format.ts";
 import { Card, Choice, Empty, Gauge, Header, Loaded, Stat } from "../kit.tsx";
 import { say } from "../messages.ts";
-import { CapReached } from "./caps.tsx";
+import { CapReached } from "./overview.tsx";
 
 type Total = Output<"usage">["total"];
 
