@@ -6,7 +6,7 @@ import * as z from "zod";
 import { convert } from "../../src/agent/arguments.ts";
 import { fileMarks, holdsCallMarkup } from "../../src/agent/wording.ts";
 import { shown, untilIdle } from "../faults/support.ts";
-import { GUEST, OWNER, openScheduler } from "../scheduler/support.ts";
+import { GUEST, OWNER, openScheduler } from "../jobs/support.ts";
 import { call, lastText, startLimpet } from "../support/limpet.ts";
 import { MODEL_KEY, PNG } from "../support/model.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";

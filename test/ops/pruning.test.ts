@@ -6,7 +6,7 @@ import { prune, tidyDaily } from "../../src/app/tidy.ts";
 import { toMs } from "../../src/base/duration.ts";
 import { checkRoom } from "../../src/cli/doctor/room.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
-import { openScheduler } from "../scheduler/support.ts";
+import { openScheduler } from "../jobs/support.ts";
 import { makeSettings, openTestApp } from "../support/settings.ts";
 
 const AGES = { old: toMs("30d") + toMs("1h"), recent: toMs("30d") - toMs("1h") };
