@@ -2,8 +2,7 @@ import { defineMessages, toPlain } from "../../../base/messages.ts";
 import { language } from "./language.ts";
 
 const messages = defineMessages("page", {
-  /** `word` is a state's or a kind's name in the API, which a translation can `select` on. */
-  // The name of a branch cannot hold a space or a hyphen, so `id` is the word with _ for those.
+  /** `word` names a state or a kind. A translation selects on `id`, which has _ for each space or hyphen in it. */
   badge: "{id, select, other {{word}}}",
   now: "now",
   all: "All",
