@@ -209,6 +209,8 @@ export interface Channel {
   hideTyping?(place: Place, replyTo: string, signal: AbortSignal): Promise<void>;
   /** Fills the platform's command menu. `others` are for those whose language is not the usual one. */
   setCommands?(commands: Command[], signal: AbortSignal, others?: Menu[]): Promise<void>;
+  /** A link that opens a direct chat with the bot, and has the app send it this pairing code. */
+  linkThatSends?(code: string, signal: AbortSignal): Promise<string>;
   /** The direct chat with a person. Without it, that chat's id is the person's. */
   directChat?(personId: string, signal: AbortSignal): Promise<string>;
 }

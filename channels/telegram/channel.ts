@@ -145,6 +145,10 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
       return (await requestFile("Telegram", `${root}/file/bot${token}/${file_path}`, signal)).body;
     },
 
+    async linkThatSends(code, signal) {
+      return `https://t.me/${(await api(signal).getMe()).username}?start=${code}`;
+    },
+
     async showTyping(place, _replyTo, signal) {
       await api(signal).sendChatAction(place.chat, "typing", topicOf(place));
     },

@@ -28,7 +28,7 @@ const LISTS = [
 ] as const;
 
 /** A name where an id belongs would match nobody, in silence. */
-export function idProblems({ channels, people, shares }: Config): Problem[] {
+export function idProblems({ channels, people, grants, shares }: Config): Problem[] {
   return [
     ...Object.entries(channels).flatMap(([name, own]) => [
       ...LISTS.flatMap(([key, message]) =>
@@ -39,6 +39,10 @@ export function idProblems({ channels, people, shares }: Config): Problem[] {
     ...Object.entries(people).flatMap(([person, accounts]) =>
       accounts.flatMap((account, at) => checkAddress(["people", person, at], account, say.notAccountId)),
     ),
+    ...Object.keys(grants).flatMap((who) => {
+      if (who.includes(":")) return checkAddress(["grants", who], who, say.notAccountId);
+      return Object.hasOwn(people, who) ? [] : [{ path: ["grants", who], message: say.notPerson() }];
+    }),
     ...Object.keys(shares).flatMap((audience) =>
       checkAddress(
         ["shares", audience],

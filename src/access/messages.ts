@@ -3,6 +3,7 @@ import { defineMessages } from "../base/messages.ts";
 export const say = defineMessages("access", {
   notAccountId: "must be an account id, as in {example}, and not a name. `limpet pair` adds one without looking it up.",
   notChatId: "must be a chat id, as in {example}, and not a name.",
+  notPerson: "must be an account, as in `telegram:2001`, or a name under `people`.",
   notOnChannel: "must begin with a channel. They are: {names}",
   rightsLost: "Stopped, because who may see what here has changed.",
   noLongerPrivate: "It was written for owners, and that chat is no longer theirs alone.",

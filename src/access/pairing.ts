@@ -1,10 +1,14 @@
 import { randomInt } from "node:crypto";
+import type { Address } from "../../channels/address.ts";
+import { DAY_MS } from "../base/duration.ts";
 import { isAhead } from "../base/time.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Role } from "../store/origin.ts";
 import type { State } from "../store/state.ts";
 
 export const CODE_LIFE_MS = 15 * 60_000;
+/** A guest may not be at hand. */
+export const INVITATION_LIFE_MS = DAY_MS;
 /** No 0, O, 1 or I. */
 const ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ";
 /** The hyphen key gives other dashes under a Japanese input method. */
@@ -17,6 +21,8 @@ export interface Invitation {
   role: Role;
   /** Whom the account is linked to: a name under `people`, or another account. */
   person?: string;
+  /** The chat where an owner asked for it, which hears who used it. */
+  madeIn?: Address;
   expiresMs: number;
 }
 
@@ -31,12 +37,24 @@ export class Pairing {
 
   open(): Invitation[] {
     const stored = JSON.parse(this.state.get("pairing") ?? "[]") as Invitation[];
-    return stored.filter(({ expiresMs }) => isAhead(expiresMs, CODE_LIFE_MS));
+    return stored.filter(({ expiresMs, madeIn }) => isAhead(expiresMs, madeIn ? INVITATION_LIFE_MS : CODE_LIFE_MS));
   }
 
   invite(role: Role, person?: string): Invitation {
+    return this.add({ role, person, expiresMs: Date.now() + CODE_LIFE_MS });
+  }
+
+  inviteGuest(madeIn: Address): Invitation {
+    return this.add({ role: "guest", madeIn, expiresMs: Date.now() + INVITATION_LIFE_MS });
+  }
+
+  closeAll(): void {
+    this.state.set("pairing", undefined);
+  }
+
+  private add(terms: Omit<Invitation, "code">): Invitation {
     const half = (): string => Array.from({ length: 4 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
-    const invitation = { code: `${half()}-${half()}`, role, person, expiresMs: Date.now() + CODE_LIFE_MS };
+    const invitation = { code: `${half()}-${half()}`, ...terms };
     this.state.set("pairing", JSON.stringify([...this.open(), invitation]));
     return invitation;
   }
@@ -55,6 +73,9 @@ export class Pairing {
       this.wrongGuesses.set(account, wrong + 1);
       return undefined;
     }
+    // An owner who tries the link before passing it on must not use it up.
+    const owners = this.settings.config.channels[channel]?.owners ?? [];
+    if (invitation.madeIn && owners.some((id) => id.toLowerCase() === sender.toLowerCase())) return undefined;
     this.settings.append(["channels", channel, `${invitation.role}s`], sender);
     if (invitation.person) this.link(account, invitation.person);
     this.state.set("pairing", JSON.stringify(open.filter((each) => each !== invitation)));

@@ -1,7 +1,8 @@
 import { type Address, formatAddress, parseAddress } from "../../channels/address.ts";
-import type { Inbound } from "../../channels/contract.ts";
+import type { Inbound, Person } from "../../channels/contract.ts";
 import { manifests } from "../../channels/table.ts";
 import { UserError } from "../base/errors.ts";
+import { shorten } from "../base/text.ts";
 import type { ChatSettings } from "../config/schema/channels.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Audience, Origin, Role } from "../store/origin.ts";
@@ -13,6 +14,12 @@ import { Readers } from "./readers.ts";
 
 /** Channels that only someone with access to the home can use. */
 export const LOCAL_CHANNELS = ["terminal", "dashboard"];
+
+const NAME_CHARS = 40;
+
+/** One short line, without the characters that could make it look like another. */
+export const displayName = ({ id, name }: Person): string =>
+  shorten(name.replace(/[\p{Cc}\p{Cf}]/gu, " "), NAME_CHARS).trim() || id;
 
 const isListed = (ids: string[] | undefined, id: string): boolean =>
   ids?.some((listed) => listed.toLowerCase() === id.toLowerCase()) ?? false;
@@ -63,7 +70,24 @@ export class People {
       : this.audienceOfGroup(channel, chat, parentChat);
     if (!may.speakIn({ role }, audience)) return undefined;
     const person = this.personOf(channel, sender.id);
-    return { channel, chat, ...(thread && { thread }), sender: sender.id, person, role, audience, direct };
+    const origin = { channel, chat, ...(thread && { thread }), sender: sender.id, person, role, audience, direct };
+    const grants = role === "guest" ? this.grantsOf(origin) : [];
+    return grants.length > 0 ? { ...origin, grants } : origin;
+  }
+
+  /** What is granted to any account of a person, or to their name under `people`. */
+  private grantsOf({ channel, sender }: Origin): string[] {
+    const names = [this.personOf(channel, sender), ...this.accountsOf(channel, sender)];
+    return Object.entries(this.settings.config.grants).flatMap(([who, tools]) => (isListed(names, who) ? tools : []));
+  }
+
+  /** As they last called themselves on the platform. */
+  nameOf(channel: string, sender: string): string | undefined {
+    return this.state.get(`person ${channel}:${sender.toLowerCase()}`);
+  }
+
+  rememberName(channel: string, sender: Person): void {
+    this.state.set(`person ${channel}:${sender.id.toLowerCase()}`, displayName(sender));
   }
 
   /** Whether the sender of an origin that was stored earlier still has the role that it names. */
@@ -72,9 +96,9 @@ export class People {
     return now === "owner" || now === role;
   }
 
-  /** Whether it has lost nothing: neither that role, nor the owners' trust in its chat. */
+  /** Whether it has lost nothing: neither that role, nor a grant, nor the owners' trust in its chat. */
   isStillAllowed(origin: Origin): boolean {
-    if (!this.hasRole(origin)) return false;
+    if (!this.hasRole(origin) || origin.grants?.some((grant) => !this.grantsOf(origin).includes(grant))) return false;
     const isDirect = origin.direct && !this.isShared(origin.channel, origin.chat);
     return isDirect || !isPrivate(origin.audience) || this.isPrivateAt(origin);
   }

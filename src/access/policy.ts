@@ -7,10 +7,15 @@ export type RunKind = "chat" | "job" | "subagent" | "review" | "flush";
 
 /** Who may call a tool. Without more, it is for owners. */
 export interface ToolAccess {
+  name: string;
+  /** Tools of one group share a line in the prompt. An MCP server's is `mcp_NAME_*`. */
+  group?: string;
   /** The runs that may call it. */
   runs: readonly RunKind[];
   /** Guests may call it too, and it keeps them to what is theirs. */
   guests?: boolean;
+  /** An owner may give it to a guest, under `grants`. Never for what runs commands or reaches files, settings or mail. */
+  grantable?: boolean;
   /** Only where none but owners read the answer. */
   privateOnly?: boolean;
 }
@@ -28,10 +33,20 @@ export const isOwner = ({ role }: Person): boolean => role === "owner";
 /** None but owners, and groups that they trust, read here or have written here. */
 export const isPrivate = (audience: Audience): boolean => audience === "private";
 
+/** A grant is a tool's name, or its start and a `*`. `mcp_home_*` does not take in a server called `home_office`. */
+export function grantCovers(grant: string, { name, group = "" }: Pick<ToolAccess, "name" | "group">): boolean {
+  if (!grant.endsWith("*")) return grant === name;
+  const start = grant.slice(0, -1);
+  return name.startsWith(start) && (!/^mcp_./.test(start) || start.startsWith(group.slice(0, -1)));
+}
+
+const isGranted = (tool: ToolAccess, { grants = [] }: Origin): boolean =>
+  !!tool.grantable && grants.some((grant) => grantCovers(grant, tool));
+
 /** Why a run may not call a tool, if it may not. */
 export function obstacleTo(tool: ToolAccess, kind: RunKind, origin: Origin): "run" | "role" | "audience" | undefined {
   if (!tool.runs.includes(kind)) return "run";
-  if (!isOwner(origin) && !tool.guests) return "role";
+  if (!isOwner(origin) && !tool.guests && !isGranted(tool, origin)) return "role";
   return tool.privateOnly && !isPrivate(origin.audience) ? "audience" : undefined;
 }
 
@@ -56,6 +71,9 @@ export const may = {
   /** Use a mount, a variable of `terminal.env` or an MCP server without an owner's yes. */
   use: (audience: Audience, name: string, config: Config): boolean =>
     isPrivate(audience) || sharedWith(audience, config).includes(name),
+
+  /** Use a granted tool without a yes. In a group, others would read its results and could steer its calls. */
+  useGranted: (tool: ToolAccess, origin: Origin): boolean => origin.direct && isGranted(tool, origin),
 
   /** Have a working folder, and so files that are saved for them. */
   useFiles: isOwner,

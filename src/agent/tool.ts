@@ -50,12 +50,9 @@ export interface ToolResult {
 }
 
 export interface Tool<Input = unknown> extends ToolAccess {
-  name: string;
   description: string;
-  /** A few words for the prompt. A tool that has them is not offered in full, but found with `tool_search`. */
+  /** A few words for the prompt, on it or its group. A tool that has them is not offered in full, but found with `tool_search`. */
   summary?: string;
-  /** Tools of one group share a line in the prompt, and `summary` describes the group. */
-  group?: string;
   /** Advice that several tools share. It is shown once, with the first of them that the model is shown. */
   instructions?: string;
   /** Who wrote its description, instructions and parameters, if that is outside text. Showing them marks the session. */

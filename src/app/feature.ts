@@ -46,8 +46,10 @@ export interface OpenFeature extends ChatExtension {
   controls?: Record<string, (params: never) => unknown>;
   /** Its questions in `limpet setup`, which come first. */
   setUp?(cli: Cli): Promise<void>;
-  /** An account of the owner's that `limpet setup` offers to connect, after the chat apps. */
-  account?: { title: Text; isSetUp(): boolean; connect(): Promise<void> };
+  /** An account of the owner's, or another extra, that `limpet setup` offers to connect, after the chat apps. */
+  account?: { title: Text; isSetUp?(): boolean; connect(): Promise<void> };
+  /** What stays behind in the zone that `timezone` was until now, and how to move it. */
+  zoneChanged?(from: string): Text | undefined;
   /** Those of its questions that depend on which model was chosen. */
   afterModelSetup?(): Promise<void>;
   /** Its part of `limpet status`. */

@@ -8,8 +8,7 @@ import { say } from "./messages.ts";
 import type { Settings } from "./settings.ts";
 import { type Change, changeSources } from "./sources.ts";
 
-export function listProfiles(): string[] {
-  const { profiles } = findHome();
+export function listProfiles({ profiles } = findHome()): string[] {
   const entries = existsSync(profiles) ? readdirSync(profiles, { withFileTypes: true }) : [];
   return [
     "default",

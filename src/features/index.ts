@@ -14,6 +14,7 @@ import { mcp } from "./mcp/index.ts";
 import { memory } from "./memory/index.ts";
 import { migrate } from "./migrate/index.ts";
 import { network } from "./network/index.ts";
+import { people } from "./people/index.ts";
 import { send } from "./send/index.ts";
 import { settings } from "./settings/index.ts";
 import { shell } from "./shell/index.ts";
@@ -40,6 +41,7 @@ export const FEATURES: Feature[] = [
   hooks,
   audit,
   settings,
+  people,
   delegate,
   goals,
   status,

@@ -1,4 +1,6 @@
 import { formatAddress } from "../../channels/address.ts";
+import type { Invitation } from "../access/pairing.ts";
+import { displayName } from "../access/people.ts";
 import { isOwner } from "../access/policy.ts";
 import { ConfigError, UserError } from "../base/errors.ts";
 import type { Message } from "../base/messages.ts";
@@ -36,11 +38,13 @@ export class Admission {
     if (!origin || !this.isForBot(message, origin)) {
       // The same words may count as said to the bot later, once it has joined their thread.
       if (origin) store.db.withoutSync(() => store.inbox.noteVersion(channel, message));
+      if (message.addressed && !people.roleOf(channel, message.sender.id))
+        this.core.events.emit("strangerSpoke", channel, message);
       return void this.overhear(channel, message);
     }
     if (!wordsOf(message).trim() && !message.attachments?.length && !message.addressed) return undefined;
 
-    this.noteLanguage(channel, message);
+    this.noteSender(channel, message);
     const meant = { ...message, text: this.plainCommand(message, origin) ?? message.text };
     const command = this.commandOf(meant);
     const ownLane = laneOf(origin, settings.config);
@@ -71,24 +75,28 @@ export class Admission {
 
   private pair(channel: string, message: Received): boolean {
     const { pairing, people, store, outbox, log } = this.core;
+    let invitation: Invitation | undefined;
     try {
-      if (!message.direct || !pairing.redeem(channel, message.sender.id, message.text)) return false;
+      if (message.direct) invitation = pairing.redeem(channel, message.sender.id, message.text);
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       log.warn(`Could not pair ${channel}:${message.sender.id}. ${error.message}`);
       outbox.post({ to: { channel, chat: message.chat }, kind: "notice", markdown: say.pairLater() });
       return true;
     }
-    const origin = people.originOf(channel, message);
+    const origin = invitation && people.originOf(channel, message);
     if (!origin) return false;
     log.info(`Paired ${channel}:${origin.sender} as ${origin.role}`);
-    this.noteLanguage(channel, message);
+    this.noteSender(channel, message);
     const welcome = say.paired({ role: origin.role });
     store.db.transaction(() => this.answerAtOnce("pairing", message, origin, welcome));
+    const joined = say.invitationUsed({ name: displayName(message.sender), account: `${channel}:${origin.sender}` });
+    if (invitation?.madeIn) outbox.post({ to: invitation.madeIn, kind: "alert", markdown: joined });
     return true;
   }
 
-  private noteLanguage(channel: string, { sender }: Received): void {
+  private noteSender(channel: string, { sender }: Received): void {
+    this.core.people.rememberName(channel, sender);
     if (this.core.people.readers.noteApp(channel, sender.id, sender.language)) this.onNewLanguage();
   }
 

@@ -1,5 +1,5 @@
 import type { EventEmitter } from "node:events";
-import type { Command } from "../../channels/contract.ts";
+import type { Command, Inbound } from "../../channels/contract.ts";
 import type { Pairing } from "../access/pairing.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { Extension, Extensions } from "../agent/extensions.ts";
@@ -16,6 +16,8 @@ export type ChatEvents = EventEmitter<{
   turnEnded: [{ outcome: Outcome; origin: Origin; said: string; model?: string }];
   sessionEnded: [sessionId: string];
   chatMoved: [{ channel: string; from: string; to: string }];
+  /** Someone who is neither an owner nor a guest has addressed the bot, and gets no answer. */
+  strangerSpoke: [channel: string, message: Inbound];
 }>;
 
 /** A command that starts an ordinary turn with a note before it, as a skill called by `/name` does. */

@@ -3,6 +3,7 @@ import { defineMessages } from "../base/messages.ts";
 export const say = defineMessages("gateway", {
   paired:
     "Paired. You are now {role, select, owner {an owner} other {a guest}} of this assistant. Say hello, or try /help.",
+  invitationUsed: "`{name}` (`{account}`) has used your invitation, and is now a guest. /people lists everyone.",
   pairLater:
     "The code is right, but my settings have a mistake, so I cannot add you yet. Send it again once they are fixed.",
   tooLong: "That message is too long: the limit is {most, number} characters. Send it as a file.",

@@ -20,7 +20,7 @@ export const reversed = (edits: Edit[]): Edit[] =>
 
 /** An earlier config.yaml may hold secrets that are no longer known by their value, and so cannot be masked. */
 export function withoutWrittenSecrets(edit: Edit): Edit {
-  if (edit.path !== "config.yaml") return edit;
+  if (!/^(profiles\/[^/]+\/)?config\.yaml$/.test(edit.path)) return edit;
   const lift = (yaml: string | null): string | null => yaml && liftSecrets("An earlier config.yaml", yaml).yaml;
   return { ...edit, before: lift(edit.before), after: lift(edit.after) };
 }

@@ -14,6 +14,8 @@ export interface Origin extends Address {
   role: Role;
   audience: Audience;
   direct: boolean;
+  /** A guest's further tools, as they were when the turn began. */
+  grants?: string[];
 }
 
 /** Whoever has a shell in the home is its owner. */

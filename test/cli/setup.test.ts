@@ -4,6 +4,7 @@ import { parse as parseEnv } from "dotenv";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { manifests } from "../../channels/table.ts";
+import { sendJson, serve } from "../support/http.ts";
 import { limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { MODEL_KEY, startModel } from "../support/model.ts";
 import { startDingTalk } from "../support/platforms/dingtalk.ts";
@@ -54,6 +55,7 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     const feishu = await startFeishu();
     const { home, model } = await newHome([feishu], { web: { search: undefined } });
     const terminal = openTerminal(home);
+    await terminal.keepLocale();
     await terminal.pick("Who provides", "Another compatible server");
     await terminal.answer("address", model.url);
     await terminal.answer("API key", MODEL_KEY);
@@ -76,6 +78,7 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     const { home, model } = await newHome([wechat, whatsapp]);
     whatsapp.install(home.root);
     const terminal = openTerminal(home);
+    await terminal.keepLocale();
     await terminal.pick("Who provides", "Another compatible server");
     await terminal.answer("address", model.url);
     await terminal.answer("API key", MODEL_KEY);
@@ -110,6 +113,7 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     const token = telegram.env.TELEGRAM_BOT_TOKEN;
     const { home, model } = await newHome([telegram]);
     const terminal = openTerminal(home);
+    await terminal.keepLocale();
     await terminal.pick("Who provides", "Another compatible server");
     await terminal.answer("address", model.url);
     await terminal.answer("API key", "sk-a-wrong-key");
@@ -138,6 +142,7 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
 
     const before = filesOf(home);
     const again = openTerminal(home, ["setup"]);
+    await again.keepLocale();
     await again.answer("Keep the model custom:test-model");
     await again.pick("Add or change", "Telegram (set up)");
     await again.answer("Enter keeps");
@@ -154,9 +159,11 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     const { home, model } = await newHome();
     putHermesHome(home, model);
     const terminal = openTerminal(home, ["setup"]);
+    await terminal.answer("Language");
     await terminal.answer("Import from Hermes");
     await terminal.asks("Bring these over");
     terminal.type("y");
+    await terminal.answer("Which time zone");
     await terminal.answer("Keep the model custom:test-model");
     await terminal.pick("Where do you want", "Only in this terminal");
     await terminal.pick("Connect an account", "No");
@@ -169,6 +176,33 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     expect(model.requests.at(-1).messages[0].content).toContain("lighthouse keeper");
     terminal.press("C-d");
     await terminal.sees("[exit 0]");
+  });
+
+  test("asks for the language and the zone, and offers search, voice and the browser", async () => {
+    const searxng = await serve(({ response }) => sendJson(response, { results: [] }));
+    onTestFinished(searxng.close);
+    const config = { timezone: "Europe/Berlin", browser: { program: "/nowhere/chromium" } };
+    const bot = await startLimpet({ config, start: false });
+    await bot.run("cron", "create", "0 8 * * *", "Say good morning", "--name", "morning");
+    const terminal = openTerminal(bot.home, ["setup"]);
+    await terminal.pick("Language", "English");
+    await terminal.answer("Which time zone", "tokyo");
+    await terminal.answer("Keep the model");
+    expect(terminal.text()).toMatch(/Europe\/Berlin: morning.*cron move/s);
+    await terminal.pick("Where do you want", "Only in this terminal");
+    await terminal.pick("Connect an account", "Web search");
+    await terminal.pick("Which search service", "SearXNG");
+    await terminal.answer("Its address", searxng.url);
+    await terminal.pick("Connect an account", "Browser");
+    await terminal.pick("What about the browser", "Leave it");
+    await terminal.pick("Connect an account", "Voice");
+    await terminal.pick("voice notes into text", "Go back");
+    await terminal.pick("Connect an account", "No");
+    const web = { search: "searxng", searxng_url: searxng.url };
+    expect(configOf(bot.home)).toMatchObject({ language: "en", timezone: "Asia/Tokyo", web });
+    expect((await bot.run("config", "set", "timezone", "Europe/Berlin")).stdout).toBe("");
+    expect((await bot.run("config", "set", "timezone", "Asia/Shanghai")).stdout).toContain("Berlin: morning");
+    expect((await bot.run("cron", "move", "Europe/Berlin")).stdout).toContain("Asia/Shanghai: morning");
   });
 
   test("a channel with no owner offers pairing", async () => {
@@ -202,6 +236,7 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     onTestFinished(slack.close);
     const bot = await startLimpet({ config: { channels: { slack: { api_url: slack.settings.api_url } } } });
     const terminal = openTerminal(bot.home, ["setup"]);
+    await terminal.keepLocale();
     await terminal.answer("Keep the model");
     await terminal.pick("Where do you want", "Slack");
     await terminal.answer("bot token", slack.env.SLACK_BOT_TOKEN);

@@ -51,6 +51,11 @@ export function openTerminal(home, args = [], { env = {}, columns = 100, rows = 
       await terminal.asks(question);
       terminal.enter(text);
     },
+    /** Keeps the language and the time zone that setup offers. */
+    async keepLocale() {
+      await terminal.answer("Language");
+      await terminal.answer("Which time zone");
+    },
     /** Moves down a list to the choice that starts with `label`. */
     async pick(question, label) {
       await terminal.asks(question);

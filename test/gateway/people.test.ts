@@ -26,7 +26,8 @@ describe.each(THREE)("on %s", (_, start) => {
     await bot.ask(platform, { ...thread, text: "and me?", from: guest }, "Still here.");
     expect(everything(bot.model.requests[2])).toContain("In the thread.");
     await bot.ask(platform, { ...thread, text: "/new", from: guest, mention: true }, "Only an owner");
-    expect(platform.messages).toHaveLength(4);
+    await waitForMessage(platform, "Let them in as a guest?");
+    expect(platform.messages).toHaveLength(5);
     expect(platform.refused).toEqual([]);
   });
 });
@@ -127,5 +128,5 @@ test("a gateway with no owner starts only while a code is open, and the code wor
 
   telegram.say({ text: (await bot.run("pair", "--guest")).stdout, from: friend });
   await waitForMessage(telegram, "now a guest", { chat: friend.id });
-  expect(telegram.messages).toHaveLength(3);
+  expect(telegram.messages.filter(({ chat }) => chat !== telegram.owner.id)).toHaveLength(1);
 });

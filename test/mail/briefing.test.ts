@@ -94,6 +94,7 @@ describe.skipIf(noMailServers() || missing("radicale", "bwrap", "tmux"))("mail a
     const { home } = await startLimpet();
     const { address, password, imap, smtp } = mailbox.settings;
     const terminal = openTerminal(home, ["setup"]);
+    await terminal.keepLocale();
     await terminal.answer("Keep the model");
     await terminal.pick("Where do you want", "Only in this terminal");
     await terminal.pick("Connect an account", "Your mail");

@@ -34,6 +34,7 @@ test.skipIf(missing("tmux"))("a new home goes through sign-in to an answer, by p
   const issuer = await startSignIn();
   const home = writeHome(withoutSearch({ dashboard: { port: 0 } }));
   const terminal = openTerminal(home, [], { env: { LIMPET_LOGIN_URL: issuer.url } });
+  await terminal.keepLocale();
   await terminal.asks("Who provides");
   expect(terminal.text()).toMatch(/● Continue with ChatGPT.*\n.*Sign in with OpenRouter/);
   terminal.enter();

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import type { Cli } from "../../app/feature.ts";
@@ -21,10 +22,14 @@ const VARIABLE = /^[A-Z][A-Z0-9_]*$/;
 export function register(program: Command, cli: Cli): void {
   async function save(changes: Change[], variables: Variables = {}): Promise<void> {
     completeHome(cli.home);
+    const oldZone = changes.some(([[key]]) => key === "timezone") && presentSettings(cli)?.config.timezone;
     changeSources(cli.home, cli.rules, changes, variables);
     for (const [path] of changes)
       for (const { message } of cautionsAbout(path, cli.home, readSources(cli.home), cli.rules)) warn(message);
-    await cli.refreshGateway();
+    if (!oldZone || !existsSync(cli.home.database)) return cli.refreshGateway();
+    await cli.withApp(({ extensions }) => {
+      for (const note of extensions.all.flatMap((each) => each.zoneChanged?.(oldZone) ?? [])) print(note);
+    });
   }
 
   const config = program

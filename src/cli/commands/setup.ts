@@ -22,6 +22,8 @@ export function register(program: Command, cli: Cli): void {
       new Option("--channel <names...>", "fail unless these have their variables set").choices(Object.keys(manifests)),
     )
     .option("--owner <accounts...>", "owners as CHANNEL:ID, in place of pairing")
+    .option("--timezone <zone>", "such as Asia/Tokyo")
+    .option("--language <name>", "such as ja or zh (default: each reader's own)")
     .option("--service", "install the service and start it")
     .option("--no-check", "save without calling the model or the chat apps")
     .option("-y, --yes", "ask nothing: use the settings and the environment")

@@ -20,7 +20,7 @@ const WELCOME_WITHIN_MS = 5000;
 const titleOf = (name: string): string => manifests[name]?.title ?? name;
 
 export async function offerPairing(cli: Cli, app: App): Promise<void> {
-  const titles = app.settings.ownerless.map(titleOf).join(" and ");
+  const titles = app.settings.ownerless.map(titleOf).join(", ");
   if (await agrees(say.askPair({ titles }))) await pairOwners(cli, app);
 }
 

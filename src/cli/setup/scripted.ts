@@ -24,6 +24,8 @@ export interface Flags {
   keyEnv?: string;
   channel?: string[];
   owner?: string[];
+  timezone?: string;
+  language?: string;
   service?: boolean;
   check: boolean;
 }
@@ -43,6 +45,7 @@ export async function setUpFromFlags(cli: Cli, app: App, flags: Flags): Promise<
   for (const name of [...(flags.channel ?? []), ...owners.map(({ channel }) => channel)])
     requireCredentials(settings, name);
 
+  for (const key of ["timezone", "language"] as const) if (flags[key]) settings.change([[[key], flags[key]]]);
   const entry = await modelOf(settings, flags);
   if (flags.check) await requireKeyAccepted(settings, entry);
   saveModel(settings, entry);

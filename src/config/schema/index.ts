@@ -31,6 +31,11 @@ export const coreSettings = {
   ),
   channels: channelSettings,
   people: guard(z.record(z.string(), listOf(address)).default({})),
+  grants: guard(
+    z
+      .record(z.string(), listOf(z.string().regex(/^[\w-]*\*?$/, "must be a tool's name, or its start and a *")))
+      .default({}),
+  ),
   shares: guard(
     z
       .record(z.string().regex(/^(group|guest):./, "must be an audience, such as group:telegram:-100123"), listOf(text))

@@ -2,6 +2,12 @@ import { defineMessages } from "../../base/messages.ts";
 
 export const say = defineMessages("browser", {
   found: "The browser is {version}",
+  title: "Browser, for pages that need a login or a form",
+  whatNow: "What about the browser?",
+  later: "Leave it for later",
+  lookAgain: "I have installed it: look again",
+  givePath: "Say where Chrome or Chromium is",
+  path: "The program's path",
   missing: [
     "There is no browser, since Chromium is not installed.",
     "Run `sudo apt install chromium`, or on Ubuntu install Google Chrome: a snap cannot run in Limpet's sandbox.",

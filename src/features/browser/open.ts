@@ -3,6 +3,7 @@ import { attempt } from "../../console/findings.ts";
 import { openShell } from "../shell/open.ts";
 import { openTasks } from "../tasks/open.ts";
 import { Browser } from "./browser.ts";
+import { say } from "./messages.ts";
 import { Takeover } from "./takeover.ts";
 import { browserTool } from "./tool.ts";
 
@@ -16,6 +17,7 @@ export function openBrowser(app: App) {
       browser: () =>
         attempt("See docs/browser.md.", async (signal) => (await import("./program.ts")).check(app.settings, signal)),
     },
+    account: { title: say.title(), connect: async () => (await import("./setup.ts")).setUpBrowser(app.settings) },
     close: () => browser.close(),
   };
   return { ...feature, takeover };

@@ -24,8 +24,7 @@ function canRun(path: string): boolean {
   }
 }
 
-export function findProgram({ config }: Settings): string {
-  const { program } = config.browser;
+export function findProgram({ config }: Settings, program = config.browser.program): string {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const found = (program ? [expandHome(program)] : NAMES)
     .flatMap((name) => folders.map((folder) => resolve(folder, name)))

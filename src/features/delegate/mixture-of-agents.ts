@@ -32,6 +32,7 @@ export function mixtureOfAgentsTool({ settings, agent, models }: App) {
       "Get four answers, from different models if several are set up, and have them combined. It costs five calls, so keep it for hard questions.",
     input: z.object({ question: z.string().min(1).describe("With all that is needed to answer it") }),
     runs: ["chat", "job"],
+    grantable: true,
     async run({ question }, run) {
       const asked = referenceModels(run);
       const results = await Promise.allSettled(

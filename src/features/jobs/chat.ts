@@ -1,4 +1,4 @@
-import { may } from "../../access/policy.ts";
+import { isOwner, may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import { asCode, joined } from "../../base/messages.ts";
 import type { ChatCommand } from "../../gateway/commands/command.ts";
@@ -6,6 +6,7 @@ import { runLine } from "./describe.ts";
 import type { Jobs } from "./jobs.ts";
 import { say } from "./messages.ts";
 import type { Requests } from "./requests.ts";
+import { moveJobs } from "./zone.ts";
 
 const RUNS_SHOWN = 10;
 
@@ -30,6 +31,9 @@ export const cronCommand = (jobs: Jobs, requests: Requests): ChatCommand => ({
           .map((run) => runLine(may.seePrivate(origin.audience) ? run : { ...run, problem: null }, timezone));
         return lines.length > 0 ? asCode(joined(lines)) : say.noRuns();
       }
+      case "move":
+        if (!name || !isOwner(origin) || !may.seePrivate(origin.audience)) throw new UserError(say.moveUsage());
+        return moveJobs(jobs, name);
       case "run":
       case "pause":
       case "resume":

@@ -18,6 +18,7 @@ import type { Jobs } from "./jobs.ts";
 import { say } from "./messages.ts";
 import { openJobs } from "./open.ts";
 import { createFromWords } from "./words.ts";
+import { moveJobs } from "./zone.ts";
 
 interface CreateOptions {
   name?: string;
@@ -126,6 +127,11 @@ export function register(program: Command, cli: Cli): void {
     .action((name: string) =>
       withHeartbeat(({ jobs }) => print(say.resumed({ name, next: nextRunOf(jobs.resume(name)) }))),
     );
+
+  cron
+    .command("move <old-zone>")
+    .description("move the repeating jobs of an earlier time zone to the configured one")
+    .action((from: string) => cli.withFeature(openJobs, ({ jobs }) => print(moveJobs(jobs, from))));
 
   cron
     .command("remove <name>")

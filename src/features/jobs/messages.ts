@@ -80,6 +80,13 @@ export const say = defineMessages("jobs", {
   needsText: "Give the reminder its text after its schedule.",
   needsTask: "Give the job a prompt after its schedule, or --script.",
   noSuchZone: 'There is no time zone "{zone}". Use a name such as Europe/Berlin or UTC.',
+  keepOldZone: "The time zone is now {to}. These jobs still go by the clock in {from}: {names}",
+  howToMove:
+    "To have them keep their time of day in the new zone, send `/cron move {from}`, or run `limpet cron move {from}`.",
+  moveButton: "Move them",
+  movedZone: "These jobs now go by the clock in {to}: {names}",
+  noneToMove: "No repeating job is left behind in {from}.",
+  moveUsage: "An owner can send `/cron move OLD_ZONE` in a private chat.",
 
   // Mistakes in a schedule
   forms: 'Write cron ("0 9 * * 1-5"), "every 2h", "in 20m" or a time such as 2030-03-14T09:30.',

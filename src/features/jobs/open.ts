@@ -11,6 +11,7 @@ import { cronjobTool, Requests } from "./requests.ts";
 import { holdOverdue } from "./restored.ts";
 import { Scheduler } from "./scheduler.ts";
 import { JOB_CHANGE, jobApplier } from "./undo.ts";
+import { offerToMove, watchZone } from "./zone.ts";
 
 const JOBS_IN_STATUS = 3;
 const KEPT_MS = toMs("30d");
@@ -33,12 +34,14 @@ export function openJobs(app: App, clock = systemClock()) {
   const feature: OpenFeature = {
     tools: [cronjobTool(requests)],
     commands: [cronCommand(jobs, requests)],
-    start({ chatOnly }) {
+    start({ chatOnly, signal }) {
       holdOverdue(jobs);
+      watchZone(jobs, signal);
       scheduler.start({ onRequestOnly: chatOnly });
     },
     stop: () => scheduler.stop(),
     refresh: scheduler.wakeSoon,
+    zoneChanged: (from) => offerToMove(jobs, from),
     health: () => scheduler.stall().map((text) => ({ area: "jobs", text })),
     prune(nowMs) {
       jobs.table.prune(nowMs - KEPT_MS);

@@ -53,19 +53,19 @@ function toolFor(server: McpServer, offer: Offer, name: string): Tool<z.output<t
   const id = `mcp:${server.name}` as const;
   const source = server.config.trusted ? undefined : id;
   const group = `${toolPrefix(server)}*`;
+  const access = { name, group, runs: WORKING_RUNS, grantable: true };
   return {
-    name,
-    group,
+    ...access,
     description: offer.description,
     instructions: keepStart(server.known?.client.getInstructions() ?? "", INSTRUCTION_CHARS) || undefined,
     describedBy: server.known && source,
     input,
     parameters: parametersOf(offer.inputSchema),
-    runs: WORKING_RUNS,
-    approval(values, { origin: { audience }, reach }) {
+    approval(values, { origin, reach }) {
+      const { audience } = origin;
       const action = `${name} ${JSON.stringify(values)}`;
       // A server acts with the owner's accounts, so an untrusted audience needs a yes to use it at all.
-      if (!may.use(audience, group, settings.config) && !reach.isApproved(group))
+      if (!may.use(audience, group, settings.config) && !may.useGranted(access, origin) && !reach.isApproved(group))
         return { ...askToShare(settings, audience, [group], action), covers: group };
       const isFree = offer.annotations?.readOnlyHint || settings.config.mcp_servers[server.name]?.approval === "never";
       if (isFree || !reach.hasReadOutside(id)) return undefined;

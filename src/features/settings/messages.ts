@@ -11,6 +11,7 @@ export const say = defineMessages("settings", {
   remove: "Remove {path}",
   write: "Write {path}{isHook, select, true {, which runs outside the sandbox} other {}}",
   askToChange: "I would like to change how I am set up, which always needs your yes. {summary}.",
+  askInProfile: 'I would like to change the profile "{profile}", which always needs your yes. {summary}.',
   makeProfile: 'Make a second assistant, "{name}", with this one\'s model and key and nothing else of it',
   undo: "Undo change {id}: {summary}",
 });

@@ -10,6 +10,7 @@ import { cautionsAbout } from "../../config/load.ts";
 import { readSources, updateSources } from "../../config/sources.ts";
 import { diffOf, type Edit } from "../../store/journey.ts";
 import { say } from "./messages.ts";
+import { pathFrom } from "./profiles.ts";
 import { type Trial, trialOf } from "./trial.ts";
 
 /** A change that has been checked and not yet made. */
@@ -43,9 +44,8 @@ export function planEdit(
   };
 }
 
-/** Without a value, the key goes back to its default. */
-export function planSetting(app: App, key: string, given: unknown): Plan {
-  const { settings } = app;
+/** Without a value, the key goes back to its default. `settings` may be a profile's. */
+export function planSetting(app: App, key: string, given: unknown, settings = app.settings): Plan {
   const { home } = settings;
   const path = parseKey(key);
   requireKnownKey(settings.rules, path);
@@ -54,11 +54,12 @@ export function planSetting(app: App, key: string, given: unknown): Plan {
   // A secret goes to .env, which the journey never records.
   const withSecret = () => ({ ...readSources(home), env: settings.preview([[path, value]]).env });
   const saveSecret = next.env === now.env ? undefined : () => updateSources(home, withSecret);
-  const edit = { path: "config.yaml", before: now.yaml, after: next.yaml };
+  const edit = { path: pathFrom(app.settings.home, settings, "config.yaml"), before: now.yaml, after: next.yaml };
   const summary = given === undefined ? say.reset({ key }) : say.set({ key });
   const { shown, make } = planEdit(app, { kind: "settings", subject: key, summary }, edit, saveSecret);
   const cautions = cautionsAbout(path, home, next, settings.rules)
     .map(({ message }) => `\n${message}`)
     .join("");
-  return { summary, shown: shown + cautions, make: (by) => make(by) + cautions, trial: trialOf(app, next) };
+  const trial = trialOf({ ...app, settings }, next);
+  return { summary, shown: settings.secrets.mask(shown) + cautions, make: (by) => make(by) + cautions, trial };
 }

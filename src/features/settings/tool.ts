@@ -14,19 +14,21 @@ import { type Applier, diffOf } from "../../store/journey.ts";
 import { editFiles, reversed } from "../../store/journey-edits.ts";
 import { say } from "./messages.ts";
 import { type Plan, planEdit, planSetting } from "./plan.ts";
+import { describeProfiles, pathFrom, settingsOf } from "./profiles.ts";
 import description from "./tool.md";
 
 const WORKSPACE_FILES = ["SOUL.md", "HEARTBEAT.md", "AGENTS.md"];
 const HOOK_FILE = /^hooks\/[a-z0-9][\w-]{0,60}\.m?js$/i;
 
 const input = z.object({
-  action: z.enum(["get", "set", "unset", "read", "write", "create_profile", "undo"]),
+  action: z.enum(["get", "set", "unset", "read", "write", "create_profile", "list_profiles", "undo"]),
   key: z.string().optional(),
   value: z.unknown().optional(),
   file: z.string().optional(),
   content: z.string().optional(),
   name: z.string().optional(),
   id: z.number().optional(),
+  profile: z.string().optional(),
 });
 type Input = z.output<typeof input>;
 
@@ -51,7 +53,10 @@ export const settingsApplier =
     const { home } = settings;
     asOwnEdit(home, () => editFiles(home.root, edits));
     try {
-      if (edits.some(({ path }) => path === "config.yaml")) settings.reload();
+      for (const { path } of edits) {
+        const profile = /^profiles\/([^/]+)\/config\.yaml$/.exec(path)?.[1];
+        if (profile || path === "config.yaml") settingsOf(settings, profile).reload();
+      }
     } catch (error) {
       asOwnEdit(home, () => editFiles(home.root, reversed(edits)));
       throw error;
@@ -59,13 +64,12 @@ export const settingsApplier =
   };
 
 export function settingsTool(app: App) {
-  const { settings } = app;
   const { journey } = app.store;
-  const { home } = settings;
+  const { home } = app.settings;
   const read = (path: string): string | null => readText(join(home.root, path)) ?? null;
 
-  async function planFile(path: string, content: string): Promise<Plan> {
-    const isHook = HOOK_FILE.test(path);
+  async function planFile(settings: Settings, file: string, content: string): Promise<Plan> {
+    const [path, isHook] = [pathFrom(home, settings, file), HOOK_FILE.test(file)];
     const after = isHook && !content.trim() ? null : content;
     if (isHook && after) await (await import("../hooks/check.ts")).checkHook(after);
     const summary = after === null ? say.remove({ path }) : say.write({ path, isHook });
@@ -77,6 +81,7 @@ export function settingsTool(app: App) {
   }
 
   function planProfile(name: string, soul?: string): Plan {
+    const { settings } = app;
     const { root } = freeProfile(name);
     return {
       summary: say.makeProfile({ name }),
@@ -99,10 +104,11 @@ export function settingsTool(app: App) {
     };
   }
 
-  async function plan({ action, key, value, file, content, name, id }: Input): Promise<Plan | undefined> {
-    if (action === "set") return planSetting(app, need(key, "key"), need(value ?? undefined, "value"));
-    if (action === "unset") return planSetting(app, need(key, "key"), undefined);
-    if (action === "write") return planFile(pathOf(need(file, "file")), need(content, "content"));
+  async function plan({ action, key, value, file, content, name, id, profile }: Input): Promise<Plan | undefined> {
+    const settings = settingsOf(app.settings, profile);
+    if (action === "set") return planSetting(app, need(key, "key"), need(value ?? undefined, "value"), settings);
+    if (action === "unset") return planSetting(app, need(key, "key"), undefined, settings);
+    if (action === "write") return planFile(settings, pathOf(need(file, "file")), need(content, "content"));
     if (action === "create_profile") return planProfile(need(name, "name"), content);
     return action === "undo" ? planUndo(id) : undefined;
   }
@@ -116,8 +122,9 @@ export function settingsTool(app: App) {
     description: description.trim(),
     input,
     uses: {
-      ...{ get: ["key"], set: ["key", "value"], unset: ["key"], read: ["file"], write: ["file", "content"] },
-      ...{ create_profile: ["name", "content"], undo: ["id"] },
+      ...{ get: ["key", "profile"], set: ["key", "value", "profile"], unset: ["key", "profile"] },
+      ...{ read: ["file", "profile"], write: ["file", "content", "profile"] },
+      ...{ create_profile: ["name", "content"], list_profiles: [], undo: ["id"] },
     },
     runs: ["chat"],
     privateOnly: true,
@@ -125,12 +132,17 @@ export function settingsTool(app: App) {
       const planned = await plan(given);
       if (planned?.trial && !planned.trial.needsApproval) await planned.trial.run(callerOf(run));
       if (planned) approved.set(given, planned);
-      return planned && { reason: say.askToChange({ summary: planned.summary }), action: planned.shown };
+      if (!planned) return undefined;
+      const { summary, shown } = planned;
+      const { profile } = given;
+      return { reason: profile ? say.askInProfile({ profile, summary }) : say.askToChange({ summary }), action: shown };
     },
     async run(given, run) {
-      const { action, key, file } = given;
+      const { action, key, file, profile } = given;
+      const settings = settingsOf(app.settings, profile);
+      if (action === "list_profiles") return describeProfiles(app.settings);
       if (action === "get") return showSetting(settings, key ? parseKey(key) : []) || "(not set)";
-      if (action === "read") return read(pathOf(need(file, "file"))) ?? "(no such file)";
+      if (action === "read") return read(pathFrom(home, settings, pathOf(need(file, "file")))) ?? "(no such file)";
       const { trial, make } = need(approved.get(given), "approval");
       if (trial?.needsApproval) await trial.run(callerOf(run));
       return make(run);

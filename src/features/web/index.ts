@@ -8,11 +8,7 @@ export const web: Feature = {
   settings: webSettings,
   open: (app) => ({
     tools: [webSearchTool(app), webExtractTool(app)],
-    async afterModelSetup() {
-      const { needsConsent } = await import("./search/search.ts");
-      if (!needsConsent(app.settings)) return;
-      const { agrees } = await import("../../console/dialog.ts");
-      app.settings.change([[["web", "keyless"], await agrees(say.mayUseKeyless())]]);
-    },
+    account: { title: say.search(), connect: async () => (await import("./setup.ts")).chooseSearch(app.settings) },
+    afterModelSetup: async () => (await import("./setup.ts")).offerSearch(app.settings),
   }),
 };

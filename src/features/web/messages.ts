@@ -5,4 +5,10 @@ export const say = defineMessages("web", {
     "May Limpet search the web with the free services of Parallel, Exa and Tavily, from now on? They see each query and this machine's IP address.",
   askToSearch:
     "I would like to search the web with the free services of Parallel, Exa and Tavily, now and from now on. I am asking because they see what I search for, and this computer's internet address.",
+  search: "Web search with a service of your own",
+  askService: "Which search service?",
+  goBack: "Go back",
+  serviceKey: "Its API key, from {url}",
+  searxngAddress: "Its address, such as http://localhost:8080",
+  searchWorks: "A search worked.",
 });
