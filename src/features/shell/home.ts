@@ -9,7 +9,7 @@ import { quote } from "../../base/text.ts";
 import { hostVariables } from "./spawn.ts";
 import { accessAt, contains, parseMount, realPath, type View } from "./view.ts";
 
-export const showsOwnersHome = (view: View): boolean => accessAt(view, realPath(homedir())) !== "none";
+const showsOwnersHome = (view: View): boolean => accessAt(view, realPath(homedir())) !== "none";
 
 /**
  * Shell code after which `~/notes` is the folder that `terminal.mounts` calls so. It runs inside, where a link that a
