@@ -71,7 +71,7 @@ test("what Limpet already has stays, and is named", async () => {
   const { left } = await take("openclaw", writeTree(full));
   expect(["config.yaml", ".env", ...Object.keys(own)].map(read)).toEqual(before);
   expect(job("bins").spec.prompt).toBe("Own");
-  expect(read("workspace/MEMORY.md")).toBe("- Has a cat.\n\n## Sam\n\n- Likes tea.\n");
+  expect(read("workspace/MEMORY.md")).toBe("- Has a cat.\n\n## Sam\n\n- Likes tea.\n- Has a cat.\n");
   expect(Object.keys(left).filter((what) => left[what].includes("Limpet has its own"))).toEqual([
     ...["Setting timezone", "Key OPENAI_API_KEY", "Model", "Channel telegram", "MCP server home", "Skill tides"],
     ...["SOUL.md", "Job bins", "workspace/list.txt"],

@@ -64,7 +64,13 @@ async function services(changes = {}) {
 
 async function searcher({ answers, provider, web, limits } = {}) {
   const far = await services(answers);
-  const model = provider && { provider, base_url: `${far.url}/v1`, api_key: "made-up-key", default: "m" };
+  const model = provider && {
+    provider,
+    base_url: `${far.url}/v1`,
+    api_key: "made-up-key",
+    default: "m",
+    price: { input: 0, output: 0 },
+  };
   const app = openTestApp(makeSettings({ model, limits, web: { ...far.web, ...web } }));
   onTestFinished(() => app.close());
   return { ...far, app, search: (run) => webSearchTool(app).run({ query: "tides" }, makeRun(run)) };
