@@ -33,7 +33,7 @@ test("creating answers with the schedule in words, the zone, three runs and the 
   );
   await world.pass("2027-01-05T00:00Z");
   expect(world.posts).toMatchObject([{ to: { chat: "-100500", thread: "7" }, kind: "report" }]);
-  expect(Buffer.byteLength(JSON.stringify(specOf(tool)))).toBeLessThan(1300);
+  expect(Buffer.byteLength(JSON.stringify(specOf(tool)))).toBeLessThan(1350);
 });
 
 test.each([

@@ -217,7 +217,7 @@ export const cronjobTool = (requests: Requests) =>
     name: "cronjob",
     description:
       "Reminders and scheduled tasks. To watch something, such as a price, give a script that prints just that, " +
-      "and a prompt on when to tell the user: it runs only when the output changes. " +
+      "and a prompt on when to tell the user: the prompt runs only when the output changes. " +
       "Tell the user the schedule, time zone and next runs that it returns.",
     input: jobRequest,
     uses: { list: [], pause: ["name"], resume: ["name"], run: ["name"], remove: ["name"] },

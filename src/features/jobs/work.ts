@@ -153,6 +153,7 @@ export class Work {
         ),
         previous && `[Your last report, of ${formatTime(previous.atMs, timezone)}. ${advice}]`,
         previous && (previous.outside ? outsideText("last report", previous.report) : previous.report),
+        previous && !previous.outside && "[End of that report.]",
         payload !== null && `[This run was triggered with:]\n${outsideText("trigger", payload)}`,
       ].flatMap((note) => (note ? note.trim() : [])),
       objectTo: isHeartbeat ? objectToMixed : undefined,

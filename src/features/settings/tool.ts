@@ -118,7 +118,7 @@ export function settingsTool(app: App) {
 
   return defineTool({
     name: "settings",
-    summary: "change Limpet's settings, persona, heartbeat list, hooks and profiles",
+    summary: "read or change Limpet's settings, persona, heartbeat list, hooks and profiles",
     description: description.trim(),
     input,
     uses: {

@@ -54,7 +54,7 @@ export function machineSection(settings: Settings): PromptSection {
       const { mounts, variables } = rightsOf(settings.config, origin.audience);
       return [
         `System: ${placeOf(terminal, system)}`,
-        isConfined(kind) && "No sudo or apt; pip install and npm i -g last",
+        isConfined(kind) && "No sudo or apt; pip install and npm i -g persist",
         !kind.remote && mounts.length > 0 && `Mounts: ${mounts.map(describeMount).join(", ")}`,
         !kind.exposes && `Network: ${NETWORKS[`${networkOf(terminal)}`]}`,
         variables.length > 0 && `Variables: ${variables.map((name) => describeVariable(name, terminal)).join(", ")}`,
