@@ -85,6 +85,7 @@ test.skipIf(missing("chromium", "bwrap"))(
     const seen = JSON.stringify(bot.model.requests);
     expect(seen).toContain("Hello (hidden)");
     expect(seen).toContain("It was cancelled");
+    expect(seen).toContain("The field now holds design.txt");
     expect(seen).not.toMatch(/ann@example|c0rrect/);
 
     await bot.stop("SIGKILL");

@@ -136,6 +136,8 @@ export class Tab {
       const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), element.click()]);
       // Without a type, Playwright takes it from the name.
       await chooser.setFiles(deed.files.map(({ name, data }) => ({ name, mimeType: "", buffer: Buffer.from(data) })));
+      // The page's text does not show what a file field holds.
+      this.note(`The field now holds ${deed.files.map(({ name }) => name).join(", ")}.`);
     }
   }
 
