@@ -52,6 +52,7 @@ export function makeRun({ settings = { config: {} }, read = [], ...overrides } =
   const sessions = {
     noteRead: (_, source) => read.includes(source) || read.push(source),
     sources: () => read,
+    noteReached() {},
     addFacts: (_, kind, values) => values.map((value) => facts.add(`${kind} ${value}`)),
     hasFact: (_, kind, value) => facts.has(`${kind} ${value}`),
   };
