@@ -1,3 +1,4 @@
+import { retryAfterMs } from "../../src/base/retry.ts";
 import { ChannelError } from "../contract.ts";
 import { refusedBy } from "../findings.ts";
 import { bearer, ifRefused, isPassingStatus, requestFile, requestJson } from "../http.ts";
@@ -56,7 +57,7 @@ export class MatrixApi {
     const { status, headers, body: answer } = await requestJson<Failure>("Matrix", this.#url(route), call);
     if (status === 200) return answer as Body;
     if (status === 401) throw new ChannelError("fatal", say.badToken());
-    throw new Refusal(status, answer, Number(headers.get("retry-after")) * 1000 || answer.retry_after_ms);
+    throw new Refusal(status, answer, retryAfterMs(headers.get("retry-after")) ?? answer.retry_after_ms);
   }
 
   get<Body>(route: string, signal: AbortSignal, query: Record<string, string | undefined> = {}): Promise<Body> {

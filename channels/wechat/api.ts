@@ -1,5 +1,7 @@
 // Tencent's iLink bot interface, as its own client (@tencent-weixin/openclaw-weixin 2.4.9) speaks it.
+
 import { randomInt } from "node:crypto";
+import { retryAfterMs } from "../../src/base/retry.ts";
 import { ChannelError } from "../contract.ts";
 import { refusedBy } from "../findings.ts";
 import { bearer, isPassingStatus, requestJson } from "../http.ts";
@@ -56,7 +58,7 @@ export class Api {
 }
 
 export function httpFailure(status: number, headers: Headers, reason?: string): ChannelError {
-  const waitMs = Number(headers.get("retry-after")) * 1000 || undefined;
+  const waitMs = retryAfterMs(headers.get("retry-after"));
   const failure = isPassingStatus(status) ? "transient" : "permanent";
   return new ChannelError(failure, refusedBy("WeChat", reason, `HTTP ${status}`), waitMs);
 }

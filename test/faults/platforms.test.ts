@@ -15,7 +15,9 @@ test("a 429 on the final send, after one on a preview or not, holds that chat al
   const bot = await startLimpet({ platforms: [telegram] });
   const [previewed, plain] = [telegram.owner, telegram.guest];
   const waits = () =>
-    inDatabase(bot, (db) => db.prepare("SELECT notBeforeMs FROM outbox WHERE error IS NOT NULL").pluck().all());
+    inDatabase(bot, (db) =>
+      db.prepare("SELECT notBeforeMs FROM outbox WHERE error IS NOT NULL AND notBeforeMs").pluck().all(),
+    );
   const long = "word ".repeat(60).trim();
   const startedMs = Date.now();
 
@@ -24,7 +26,8 @@ test("a 429 on the final send, after one on a preview or not, holds that chat al
   telegram.failSends(2, { retryAfter: 149, chat: previewed.id });
   telegram.failSends(1, { retryAfter: 149, chat: plain.id });
   telegram.say({ text: "hello", from: plain });
-  await expect.poll(() => backlogOf(bot)).toEqual({ unanswered: 0, unsent: 2 });
+  // Two answers, and the preview to take down.
+  await expect.poll(() => backlogOf(bot)).toEqual({ unanswered: 0, unsent: 3 });
   await expect.poll(waits).toHaveLength(2);
   for (const untilMs of waits()) expect(untilMs).toBeGreaterThanOrEqual(startedMs + 149_000);
   const tried = [previewed, plain].map(({ id }) => writesTo(telegram, id).length);
@@ -36,7 +39,7 @@ test("a 429 on the final send, after one on a preview or not, holds that chat al
   expect([previewed, plain].map(({ id }) => writesTo(telegram, id).length)).toEqual(tried);
 
   // All but a moment of the wait passes.
-  await expect.poll(() => backlogOf(bot)).toEqual({ unanswered: 0, unsent: 3 });
+  await expect.poll(() => backlogOf(bot)).toEqual({ unanswered: 0, unsent: 4 });
   await bot.stop();
   inDatabase(bot, (db) => db.prepare("UPDATE outbox SET notBeforeMs = ? WHERE notBeforeMs").run(Date.now() + 3000));
   await bot.start();
