@@ -181,7 +181,12 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
   test("asks for the language and the zone, and offers search, voice and the browser", async () => {
     const searxng = await serve(({ response }) => sendJson(response, { results: [] }));
     onTestFinished(searxng.close);
-    const config = { timezone: "Europe/Berlin", browser: { program: "/nowhere/chromium" } };
+    // Its address stays the local model's.
+    const config = {
+      model: { provider: "groq" },
+      timezone: "Europe/Berlin",
+      browser: { program: "/nowhere/chromium" },
+    };
     const bot = await startLimpet({ config, start: false });
     await bot.run("cron", "create", "0 8 * * *", "Say good morning", "--name", "morning");
     const terminal = openTerminal(bot.home, ["setup"]);
@@ -196,10 +201,13 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     await terminal.pick("Connect an account", "Browser");
     await terminal.pick("What about the browser", "Leave it");
     await terminal.pick("Connect an account", "Voice");
-    await terminal.pick("voice notes into text", "Go back");
+    await terminal.pick("voice notes into text", "Groq");
     await terminal.pick("Connect an account", "No");
     const web = { search: "searxng", searxng_url: searxng.url };
     expect(configOf(bot.home)).toMatchObject({ language: "en", timezone: "Asia/Tokyo", web });
+    expect(configOf(bot.home).auxiliary).toEqual({
+      transcription: { provider: "groq", base_url: bot.model.url, model: "whisper-large-v3-turbo" },
+    });
     expect((await bot.run("config", "set", "timezone", "Europe/Berlin")).stdout).toBe("");
     expect((await bot.run("config", "set", "timezone", "Asia/Shanghai")).stdout).toContain("Berlin: morning");
     expect((await bot.run("cron", "move", "Europe/Berlin")).stdout).toContain("Asia/Shanghai: morning");
