@@ -98,3 +98,9 @@ test("every example of settings loads with no warning", () => {
     expect(makeSettings(text, Object.fromEntries(variables)).warnings, page).toEqual([]);
   }
 });
+
+test("the README links to every page", () => {
+  const linked = tokensOf("README.md", "link").map(({ href }) => href);
+  const pages = markdownIn("docs").filter((page) => dirname(page) === "docs");
+  expect(pages.filter((page) => !linked.includes(page))).toEqual([]);
+});
