@@ -61,7 +61,7 @@ function unknownWord(line) {
     else if (/^--?[a-z]/.test(word)) {
       const byDefault = command.commands.find((each) => each.name() === command._defaultCommandName);
       const options = [program, command, byDefault].flatMap((each) => each?.options ?? []);
-      if (!options.some(({ long, short }) => word === long || word === short)) return word;
+      if (word !== "--help" && !options.some(({ long, short }) => word === long || word === short)) return word;
     } else if (position++ === 0 && /^[a-z]/.test(word)) {
       const [argument] = command.registeredArguments;
       const isValue = words[words.indexOf(word) - 1]?.startsWith("-");
