@@ -48,3 +48,11 @@ export function withDeadline<Result>(
     }
   });
 }
+
+export function signalGroup(group: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-group, signal);
+  } catch {
+    // The group is empty already.
+  }
+}

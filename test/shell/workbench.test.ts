@@ -181,3 +181,13 @@ describe.skipIf(missing("bwrap"))("its home", () => {
     expect(await open({ network: false }).print(`chromium ${flags} --dump-dom '${page}'`)).toContain("<body>42");
   });
 });
+
+test.skipIf(missing("bwrap"))("a sandbox that is closed at any moment of its start ends", async () => {
+  for (let ms = 0; ms < 30; ms++) {
+    const { sandbox, exec } = makeSandbox();
+    const outcome = exec("sleep 60").catch((error) => error);
+    await new Promise((resolve) => setTimeout(resolve, ms));
+    await sandbox.close();
+    expect(await outcome).toBeInstanceOf(Error);
+  }
+});

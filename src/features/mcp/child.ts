@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import type { Logger } from "pino";
+import { signalGroup } from "../../base/abort.ts";
 import { messageOf } from "../../base/errors.ts";
 import { keepEnd } from "../../base/text.ts";
 
@@ -100,13 +101,5 @@ export class ChildTransport implements Transport {
           this.log.debug(`Skipped a line of output: ${messageOf(error)}`);
         }
     });
-  }
-}
-
-function signalGroup(group: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-group, signal);
-  } catch {
-    // The group is empty already.
   }
 }

@@ -4,7 +4,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { EventEmitter, on, once, setMaxListeners } from "node:events";
 import { Server, type Socket } from "node:net";
-import { unlessAborted } from "../../base/abort.ts";
+import { signalGroup, unlessAborted } from "../../base/abort.ts";
 import { UserError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import type { OpenCommand } from "./launch.ts";
@@ -123,8 +123,15 @@ export class Workbench {
   end(): void {
     clearTimeout(this.idle);
     this.life.abort(new UserError(say.sandboxEnded()));
-    this.child.stdin?.destroy();
-    this.child.kill("SIGKILL");
+    const { pid, stdin, exitCode, signalCode } = this.child;
+    stdin?.destroy();
+    // While bwrap sets up, its child does not yet die with it: that child is in its group, or else waits on the channel.
+    this.disconnect();
+    if (pid && exitCode === null && signalCode === null) signalGroup(pid, "SIGKILL");
+  }
+
+  private disconnect(): void {
+    if (this.child.connected) this.child.disconnect();
   }
 
   private async watch(): Promise<never> {
@@ -147,7 +154,7 @@ export class Workbench {
       server.on("error", () => {});
       if (servers.push(server) === count) break;
     }
-    this.child.disconnect();
+    this.disconnect();
     const [streams, listener] = servers as [Server, Server?];
     this.listener = listener;
     return streams.on("connection", (socket) => this.admit(socket));
