@@ -11,13 +11,16 @@ test.for([
   },
   {
     file: { name: "voice-message.ogg", mime: "audio/ogg", data: Buffer.from("OggS") },
-    notice: /Could not take .*transcri/,
+    notice: /Could not take .*127\.0\.0\.1:1/,
   },
 ])("a refused $file.name during a turn is a notice, and the turn goes on", async ({ file, notice }) => {
   const [telegram, step] = [await startTelegram(), latch()];
   const script = [{ calls: [{ name: "tool_search", arguments: { query: "web" } }], until: step.until }, "The answer."];
   const { settings, store, model } = await startGateway([telegram], script);
-  settings.change([[["limits", "attachment_mb"], 0.01]]);
+  settings.change([
+    [["limits", "attachment_mb"], 0.01],
+    [["auxiliary", "transcription"], { provider: "custom", base_url: "http://127.0.0.1:1/v1", model: "whisper" }],
+  ]);
   telegram.say({ text: "the question" });
   await expect.poll(() => model.requests.length).toBe(1);
   telegram.say({ text: "", files: [file] });

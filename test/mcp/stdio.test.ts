@@ -133,5 +133,5 @@ test("one process tree serves all calls, is replaced only when its settings chan
 test("a server needs a command or a url, and a misspelt key is named", () => {
   expect(() => makeSettings({ mcp_servers: { p: { trusted: true } } })).toThrow("mcp_servers.p needs either a command");
   expect(() => makeSettings({ mcp_servers: { p: { comand: "x" } } })).toThrow("mcp_servers.p needs either a command");
-  expect(makeSettings({ mcp_servers: { p: { command: "x", trust: true } } }).warnings.join()).toContain('"trusted"');
+  expect(() => makeSettings({ mcp_servers: { p: { command: "x", trust: true } } })).toThrow("mcp_servers.p.trusted");
 });

@@ -1,16 +1,11 @@
-import { readdirSync } from "node:fs";
 import { Command } from "commander";
 import { expect, test } from "vitest";
-import { Cli } from "../../src/cli/cli.ts";
+import { SHELL_COMMANDS } from "../../src/cli/program.ts";
 import { launch, limpet } from "../support/limpet.ts";
 import { writeHome } from "../support/settings.ts";
 
 const program = new Command("limpet");
-for (const file of readdirSync("src/cli/commands"))
-  (await import(`../../src/cli/commands/${file.replace(/\.ts$/, "")}.ts`)).register?.(
-    program,
-    new Cli(() => undefined),
-  );
+for (const [, load] of SHELL_COMMANDS) (await load()).register(program, {});
 const names = program.commands.map((command) => command.name());
 const listings = program.commands.flatMap((group) =>
   group.commands

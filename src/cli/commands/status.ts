@@ -25,7 +25,7 @@ export function register(program: Command, cli: Cli): void {
     );
   program
     .command("health")
-    .description("exit with 0 if the gateway answers, and with 1 if not; it needs no port")
+    .description("exit with 0 if the gateway runs and is healthy, and with 1 if not; it needs no port")
     .addHelpText("after", examples("health", "health || limpet service restart"))
     .action(async () => {
       if (!(await askGateway(cli.home, "status"))) throw new UserError(say.limpetNotRunning());
