@@ -80,10 +80,15 @@ export const asZone = (zone: string): Message => new Message((style) => style.es
 export const asCode = (text: Text, language?: string): Message =>
   new Message((style) => codeBlock(toMessage(text).render({ ...style, escape: PLAIN.escape }), language));
 
+/** A full-width stop has its space built in. */
+const runTogether = (parts: string[]): string =>
+  parts.filter((part, index) => part !== " " || !/[。！？]$/.test(parts[index - 1] ?? "")).join("");
+
 /** Leaves out the parts that are missing or empty. */
 export function joined(parts: (Text | false | null | undefined)[], separator = "\n"): Message {
   const kept = parts.flatMap((part) => (part ? toMessage(part) : []));
-  const render = (style: Style): string => kept.map((part) => part.render(style)).join(separator);
+  const render = (style: Style): string =>
+    runTogether(kept.flatMap((part, index) => [index ? separator : "", part.render(style)]));
   const template = kept.map((_, index) => `{${index}}`).join(separator);
   return new Message(render, undefined, undefined, { template, params: Object.fromEntries(kept.entries()) });
 }
@@ -197,5 +202,5 @@ function format(template: string, language: string, params: Params, style: Style
     if (value.split("`").length % 2 === 0) isInCode = !isInCode;
     return value;
   });
-  return parts.join("");
+  return runTogether(parts);
 }

@@ -101,6 +101,8 @@ export const say = defineMessages("cli", {
   modelId: "The model's id",
   keyIsSet: "{variable} is set",
   localProvider: "on your own machine",
+  /** A channel or provider. A translation selects on `id` where `title` is more than a brand. */
+  titled: "{id, select, other {{title}}}",
   withChatGpt: "Continue with ChatGPT (uses your Plus or Pro plan)",
   withOpenRouter: "Sign in with OpenRouter (no key to copy)",
   askProvider: "Who provides the model?",

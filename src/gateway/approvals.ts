@@ -35,9 +35,15 @@ interface Asker extends Pick<Run, "origin" | "sessionId"> {
 
 const VERDICTS = { once: say.approved, always: say.approvedAlways, no: say.denied, lapsed: say.lapsed };
 
+const LAGS_KEPT = 20;
+/** Past this, messages are taken to have been held up. */
+const MOST_CLOCK_LEAD_MS = 30_000;
+
 /** Asks an owner about one action. The question and its answer are stored, so both survive a restart. */
 export class Approvals {
   private readonly waiters = new Map<number, { asker: Asker; finish(): void }>();
+  /** By channel, how old its latest messages seemed when they came. */
+  private readonly lags = new Map<string, number[]>();
 
   constructor(
     private readonly core: Core,
@@ -71,8 +77,19 @@ export class Approvals {
       const askedMs = outbox.get(outboxId)?.createdMs ?? 0;
       const isTheirs = origin.direct || this.waiters.get(id)?.asker.origin.sender === origin.sender;
       // Platforms round times down to the second.
-      return isTheirs && sentAtMs + 1000 > askedMs && inbox.lastSpokenMs(origin, lane) <= askedMs;
+      const isLater = sentAtMs + this.clockLeadMs(origin) + 1000 > askedMs;
+      return isTheirs && isLater && inbox.lastSpokenMs(origin, lane) <= askedMs;
     });
+  }
+
+  noteArrival({ sentAtMs }: Received, { channel }: Origin): void {
+    this.lags.set(channel, [...(this.lags.get(channel) ?? []), Date.now() - sentAtMs].slice(-LAGS_KEPT));
+  }
+
+  /** How far our clock is ahead of the platform's: the lag that even its quickest message had. */
+  private clockLeadMs({ channel }: Origin): number {
+    const leastMs = Math.min(...(this.lags.get(channel) ?? [0]));
+    return leastMs > 0 && leastMs <= MOST_CLOCK_LEAD_MS ? leastMs : 0;
   }
 
   /** For a turn, whose questions would hold up its lane: whatever else the person writes meanwhile counts as a no. */

@@ -37,7 +37,11 @@ export function plainCommand(
   origin: Origin,
 ): string | undefined {
   const meaning = isOnlyTyped(message) && meaningOf(message.text);
-  if (!meaning) return undefined;
+  if (!meaning) {
+    // An answer must not vouch for its own time.
+    approvals.noteArrival(message, origin);
+    return undefined;
+  }
   const lane = laneOf(origin, core.settings.config);
   if (meaning === "stop") {
     const isRunning = queue.running().some(({ item }) => item.lane === lane && may.stopTurnOf(origin, item.origin));

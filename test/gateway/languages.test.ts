@@ -1,8 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
 import { catalogues } from "../../scripts/catalogues.mjs";
 import { asDuration, asTime, fromStored, joined, toPlain, toStored, withFix } from "../../src/base/messages.ts";
+import { say as cli } from "../../src/cli/messages.ts";
+import { say as skills } from "../../src/features/skills/messages.ts";
 import { say } from "../../src/gateway/messages.ts";
-import { launchChromium, startDashboard } from "../dashboard/support.ts";
+import { launchChromium, openPage, startDashboard } from "../dashboard/support.ts";
 import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 import { missing } from "../support/system.ts";
@@ -49,11 +51,22 @@ test("each reader gets their own language, menu and zone", async () => {
   expect(telegram.refused).toEqual([]);
 });
 
+test("a title or a kind that is more than a name is translated", () => {
+  const words = joined([
+    cli.titled({ id: "email", title: "Email" }),
+    cli.titled({ id: "slack", title: "Slack" }),
+    skills.isDangerous({ id: "hidden_text", kind: "hidden text" }),
+  ]);
+  expect(toPlain(words, { language: "zh" })).toBe("电子邮件\nSlack\n有一行看起来有危险（隐藏文字）");
+  expect(String(words)).toBe("Email\nSlack\na line looks dangerous (hidden text)");
+});
+
 test("a stored message is worded when it is read", () => {
   const stored = toStored(joined([withFix(say.stopped(), say.denied()), asDuration(60_000), asTime(0, "UTC")], "|"));
   expect(toPlain(fromStored(stored), { language: "zh", timezone: "Asia/Shanghai" })).toBe(
-    `${zh.program["gateway.stopped"]} ${zh.program["gateway.denied"]}|1分钟|1970-01-01 08:00 周四`,
+    `${zh.program["gateway.stopped"]}${zh.program["gateway.denied"]}|1分钟|1970-01-01 08:00 周四`,
   );
+  expect(toPlain(withFix(say.stopped(), say.denied()), { language: "ja" })).toMatch(/^\S+。\S+。$/);
   const older = `\u001e${JSON.stringify({ key: "gateway.tooLong", template: "Too long.", params: {} })}`;
   expect(toPlain(fromStored(older), { language: "zh" })).toBe("Too long.");
 });
@@ -73,4 +86,41 @@ test.skipIf(missing("chromium"))("the dashboard follows the browser, unless a la
   await expect.poll(async () => (await (await fetch(`${bot.url}language.json`)).json()).language).toBe("zh");
   await page.reload();
   await isIn("zh", zh);
+});
+
+test.skipIf(missing("chromium")).for([
+  ["ja-JP", ja, "にほんご", "日本語"],
+  ["zh-CN", zh, "zhongwen", "中文"],
+])("in %s every page fits a phone, and an input method's Enter sends nothing", async ([locale, words, keys, word]) => {
+  const browser = await launchChromium();
+  onTestFinished(() => browser.close());
+  const device = { locale, viewport: { width: 375, height: 700 } };
+  const { page, sees } = await openPage(browser, { device, script: ["了解。"] });
+  await expect.poll(() => page.locator("nav").innerText()).toContain(words.page["page.overview"]);
+  const open = (hash) => page.evaluate((hash) => location.assign(hash), hash);
+  const hashes = await page.locator("nav a").evaluateAll((links) => links.map(({ hash }) => hash));
+
+  await open(hashes.find((hash) => hash.includes("chat")));
+  const field = page.getByRole("textbox", { name: words.page["page.message"] });
+  await field.focus();
+  const input = await page.context().newCDPSession(page);
+  await input.send("Input.imeSetComposition", { text: keys, selectionStart: keys.length, selectionEnd: keys.length });
+  const pressEnter = (code) =>
+    input.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Enter", windowsVirtualKeyCode: code });
+  await pressEnter(13);
+  expect(await field.inputValue()).toBe(keys);
+  await input.send("Input.insertText", { text: word });
+  // Safari ends the composition before it reports the key.
+  await pressEnter(229);
+  expect(await field.inputValue()).toBe(word);
+  await page.keyboard.press("Enter");
+  await sees("了解。");
+  expect(await page.locator(".said").allInnerTexts()).toEqual([expect.stringContaining(word)]);
+
+  for (const hash of hashes) {
+    await open(hash);
+    await page.locator(`nav a[href$="${hash}"][aria-current]`).waitFor();
+    await expect.poll(() => page.locator("main").innerText()).toMatch(/\p{Script=Han}/u);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), hash).toBeLessThanOrEqual(375);
+  }
 });

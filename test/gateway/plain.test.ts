@@ -56,6 +56,17 @@ test("what is longer, quoted, forwarded or older than the question approves noth
     expect(await answer(world, message)).toBe("no");
 }, 60_000);
 
+test("a quick yes counts when the server's clock is ahead, and an older one still does not", async () => {
+  const world = await startWorld(ASKING);
+  const ago = (seconds) => ({ extra: { date: Math.floor(Date.now() / 1000) - seconds } });
+  for (const seconds of [10, 70]) {
+    await asked(world, "true", ago(10));
+    await world.ask({ text: "yes", ...ago(seconds) }, "Over:");
+    await world.idle();
+  }
+  expect(answers(world)).toEqual(["once", "no"]);
+}, 60_000);
+
 test("in a group a guest's yes or stop does nothing to an owner's turn", async () => {
   const world = await startWorld(ASKING);
   const { guest, group } = world.telegram;

@@ -8,6 +8,7 @@ import { harmless, worded } from "../../console/output.ts";
 import { passiveHost } from "../../gateway/channels.ts";
 import { checkCredentials } from "../doctor/checks.ts";
 import { say } from "../messages.ts";
+import { titleOf } from "./pairing.ts";
 import { credentialsOf, saveChannel } from "./save.ts";
 
 export async function chooseChannels(app: App): Promise<void> {
@@ -17,9 +18,9 @@ export async function chooseChannels(app: App): Promise<void> {
   for (;;) {
     const on = settings.channelsOn;
     const apps = Object.fromEntries(
-      Object.entries(manifests).map(([name, { title }]) => [
+      Object.keys(manifests).map((name) => [
         name,
-        on.includes(name) ? say.channelIsSetUp({ title }) : title,
+        on.includes(name) ? say.channelIsSetUp({ title: titleOf(name) }) : titleOf(name),
       ]),
     );
     const name = await (on.length > 0
@@ -33,7 +34,8 @@ export async function chooseChannels(app: App): Promise<void> {
 /** Returns whether it saved credentials. They are saved at once, since they cannot be had again. */
 async function scanForChannel(app: App, name: string): Promise<boolean> {
   const { settings } = app;
-  const { title, scan, isScanOnly } = manifests[name] as Manifest;
+  const title = titleOf(name);
+  const { scan, isScanOnly } = manifests[name] as Manifest;
   if (!scan) return false;
   const ways = { scan: say.byScanning({ title }), type: say.byTyping() };
   const isWanted = isScanOnly
@@ -59,7 +61,8 @@ async function scanForChannel(app: App, name: string): Promise<boolean> {
 }
 
 async function setUpChannel(app: App, name: string): Promise<void> {
-  const { title, setupSteps, credentials, isScanOnly } = manifests[name] as Manifest;
+  const title = titleOf(name);
+  const { setupSteps, credentials, isScanOnly } = manifests[name] as Manifest;
   const showSteps = () => log.info(setupSteps.map((step, at) => `${at + 1}. ${worded(step)}`).join("\n"));
   if (isScanOnly) showSteps();
   const isScanned = await scanForChannel(app, name);

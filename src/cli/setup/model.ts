@@ -69,7 +69,8 @@ async function askProvider(settings: Settings): Promise<string> {
     const note = settings.variable(keyVariable)
       ? say.keyIsSet({ variable: keyVariable })
       : local && say.localProvider();
-    return { value, label: note ? `${label} (${worded(note)})` : label };
+    const title = worded(say.titled({ id: value, title: label }));
+    return { value, label: note ? `${title} (${worded(note)})` : title };
   });
   return answerTo(select({ message: worded(say.askProvider()), options: [...signIns, ...options], initialValue }));
 }

@@ -17,7 +17,8 @@ import { say } from "../messages.ts";
 const LOOK_EVERY_MS = 200;
 const WELCOME_WITHIN_MS = 5000;
 
-const titleOf = (name: string): string => manifests[name]?.title ?? name;
+export const titleOf = (name: string): string =>
+  worded(say.titled({ id: name, title: manifests[name]?.title ?? name }));
 
 export async function offerPairing(cli: Cli, app: App): Promise<void> {
   const titles = app.settings.ownerless.map(titleOf).join(", ");

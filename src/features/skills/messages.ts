@@ -65,7 +65,7 @@ export const say = defineMessages("skills", {
   isNotOwn: "the skill is {source, select, installed {installed} other {bundled}}",
   isByPerson: "a person wrote or edited the skill",
   isFromElsewhere: "I learned it after reading something that you did not write, such as a web page or a file",
-  isDangerous: "a line looks dangerous ({kind})",
+  isDangerous: "a line looks dangerous ({id, select, other {{kind}}})",
 
   // What is wrong with a skill
   skipped: "Skipped {path}: {problem}.",

@@ -69,7 +69,7 @@ function whyItWaits(skills: Skills, skill: Skill | undefined, edits: Edit[], { o
     scanSkill(Object.fromEntries(edits.map((edit) => [edit.path, edit[side] ?? ""])));
   const known = dangersIn("before").map(({ text }) => text);
   const danger = dangersIn("after").find(({ text }) => !known.includes(text));
-  return danger && say.isDangerous({ kind: danger.kind });
+  return danger && say.isDangerous({ kind: danger.kind, id: danger.kind.replaceAll(" ", "_") });
 }
 
 function draft(skills: Skills, proposal: Proposal, audience: Audience): Draft {

@@ -287,6 +287,7 @@ const messages = defineMessages("page", {
   allSessions: "All sessions",
   summarised: "Earlier messages were summarised",
   onlyFile: "(a file)",
+  wentOn: "(Limpet went on by itself)",
   newPrompt:
     "New prompt, {cause, select, compaction {after the summary} model {for another model} other {for a changed persona}}",
   guestNamed: "{name} (guest)",

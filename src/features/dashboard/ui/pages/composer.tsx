@@ -113,7 +113,7 @@ export function Composer({ isBusy, attachmentMb = Infinity }: { isBusy?: boolean
         onPaste={({ clipboardData }) => attach(clipboardData?.files)}
         // An input method uses Enter to choose a word, and a phone has no other way to break a line.
         onKeyDown={(event) =>
-          event.key === "Enter" && hasKeyboard && !event.shiftKey && !event.isComposing && send(event)
+          event.key === "Enter" && hasKeyboard && !event.shiftKey && !isChoosingWord(event) && send(event)
         }
       />
       {isBusy && <Button label={say.stop()} onPress={() => post("/stop")} />}
@@ -123,3 +123,6 @@ export function Composer({ isBusy, attachmentMb = Infinity }: { isBusy?: boolean
     </form>
   );
 }
+
+/** Safari ends a composition before it reports the key that did so, which only the code 229 then tells. */
+const isChoosingWord = ({ isComposing, keyCode }: KeyboardEvent): boolean => isComposing || keyCode === 229;

@@ -86,7 +86,7 @@ const Hits = (search: { text: string; audience: string }) => (
             title={
               <Marked text={plainText(kind === "summary" ? withoutTitle(text, title) : text)} words={search.text} />
             }
-            note={[kind, title, source].filter(Boolean).join(" · ")}
+            note={[say.badge({ word: kind, id: kind }), title, source].filter(Boolean).join(" · ")}
             href={
               sessionId
                 ? link("sessions", sessionId, kind === "summary" ? 0 : (atMs ?? 0))

@@ -46,7 +46,7 @@ function Entry({ session, entry, later }: { session: string; entry: Logged; late
     case "user":
       return (
         <div class="said" dir="auto">
-          {entry.said || (entry.files ? "" : say.onlyFile())}
+          {entry.said || (entry.files ? "" : entry.speaker ? say.onlyFile() : say.wentOn())}
           {entry.files?.map((name) => (
             <div>
               <Icon name="file" /> {name}
