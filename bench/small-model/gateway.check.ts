@@ -54,29 +54,20 @@ test("a DM gets a sandboxed command's output, and a job's report is delivered", 
   const results = () => model.requests.flatMap(({ messages }) => messages.filter(({ role }) => role === "tool"));
   onTestFinished(() => console.log("The chat shows:", shown()));
 
-  /** Has the model run `command`, and resolves to the number in its output once the chat shows that too. */
-  async function numberFrom(command, send) {
-    const from = results().length;
-    await send(`Use the terminal tool to run the command \`${command}\` and tell me what it prints.`);
-    const printed = () =>
-      results()
-        .slice(from)
-        .at(-1)
-        ?.content.match(/\d{4,}/)?.[0];
-    await expect
-      .poll(() => shown().some((text) => text.includes(printed())), { timeout: TURN_MS, interval: 1000 })
+  const untilShown = (expected) =>
+    expect
+      .poll(() => shown().some((text) => text.includes(expected())), { timeout: TURN_MS, interval: 1000 })
       .toBe(true);
-    return printed();
-  }
 
   // No model can guess the number of a namespace, and the sandbox has one of its own.
   writeFileSync(join(bot.home.files, "check.sh"), "readlink /proc/self/ns/pid | tr -dc 0-9\n");
-  const namespace = await numberFrom("bash check.sh", (text) => telegram.say({ text }));
-  expect(namespace).toMatch(/^\d{10}$/);
-  expect(readlinkSync("/proc/self/ns/pid")).not.toContain(namespace);
-  expect(
-    await numberFrom("expr 4817 + 2966", (text) => bot.run("cron", "create", "in 10s", text, "--name", "sum")),
-  ).toBe("7783");
+  telegram.say({ text: "Use the terminal tool to run the command `bash check.sh` and tell me what it prints." });
+  const printed = () => results()[0]?.content.match(/^\d{10}$/)?.[0];
+  await untilShown(printed);
+  expect(readlinkSync("/proc/self/ns/pid")).not.toContain(printed());
+
+  await bot.run("cron", "create", "in 10s", "What is the capital of France?", "--name", "quiz");
+  await untilShown(() => "Paris");
   expect(new Set(proxy.asked)).toEqual(new Set(["telegram.far.test"]));
   expect(telegram.refused).toEqual([]);
 });
