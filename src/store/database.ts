@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { codeOf, messageOf, textOf, UserError } from "../base/errors.ts";
 import { inodeOf } from "../base/files.ts";
+import { tryLock } from "../base/lock.ts";
 import type { Message } from "../base/messages.ts";
 import { keepCopy } from "./copies.ts";
 import { say } from "./messages.ts";
@@ -124,11 +125,24 @@ export class Database {
   private migrate(path: string): void {
     const { version } = this;
     if (version === migrations.length) return;
-    if (version > 0) keepCopy(path, "format", version);
+    if (version > 0) {
+      this.refuseOlderGateway(path);
+      keepCopy(path, "format", version);
+    }
     this.transaction(() => {
       for (const migration of migrations.slice(this.version)) this.sqlite.exec(migration);
       this.sqlite.pragma(`user_version = ${migrations.length}`);
     });
+  }
+
+  /** It would fail on what was migrated, and go on writing in its own format. */
+  private refuseOlderGateway(path: string): void {
+    const unlock = tryLock(join(dirname(path), "gateway.lock"));
+    unlock?.();
+    // A gateway of this version may have migrated it and started meanwhile.
+    if (unlock || this.version === migrations.length) return;
+    this.close();
+    throw new UserError(say.olderGateway({ path }));
   }
 }
 

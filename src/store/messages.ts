@@ -13,6 +13,10 @@ export const say = defineMessages("store", {
     "{name} was written by a newer Limpet (format {version}; this one reads up to {newest}).",
     "It was left untouched. Upgrade Limpet.",
   ],
+  olderGateway: [
+    "An older Limpet is still running on {path}, so it was not migrated.",
+    "Stop that one first, as with `limpet service stop`.",
+  ],
   undoneElsewhere: 'Change {id} is taken back by the {kind} tool, or by "limpet undo {id}".',
   noChange: 'There is no change {id}. "limpet journey" lists them.',
   wrongStatus: "Change {id} is {status}, not {wanted}.",

@@ -2,6 +2,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, utimesSync, writeFileSyn
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { tidyDaily } from "../../src/app/tidy.ts";
+import { tryLock } from "../../src/base/lock.ts";
 import { homeAt } from "../../src/config/home.ts";
 import { copiesOf, copyDaily, keepCopy } from "../../src/store/copies.ts";
 import { Database } from "../../src/store/database.ts";
@@ -77,6 +78,17 @@ test("no migration runs without its copy, and one that fails changes nothing", (
     expect(schemaOf(database)).toEqual(before);
     expect(column(database, "PRAGMA user_version")).toEqual([1]);
   }
+});
+
+test("nothing is migrated under an older gateway that still runs", () => {
+  const { root, database } = homeOfFormat(migrations.length - 1);
+  const stopGateway = tryLock(join(root, "gateway.lock"));
+  onTestFinished(stopGateway);
+  expect(() => new Database(database)).toThrow(/older Limpet is still running.*limpet service stop/s);
+  expect(column(database, "PRAGMA user_version")).toEqual([migrations.length - 1]);
+  stopGateway();
+  new Database(database).close();
+  expect(column(database, "PRAGMA user_version")).toEqual([migrations.length]);
 });
 
 test("a new or current database is opened with no copy", () => {

@@ -21,8 +21,8 @@ export const environmentOf = (home, more = {}) => ({
 });
 
 /** Starts the built program. `exited` resolves to its exit status. */
-export function launch(home, args, { env, input, cwd } = {}) {
-  const child = spawn(process.execPath, [PROGRAM, ...args], { env: environmentOf(home, env), cwd });
+export function launch(home, args, { env, input, cwd, program = PROGRAM } = {}) {
+  const child = spawn(process.execPath, [program, ...args], { env: environmentOf(home, env), cwd });
   const running = { child, stdout: "", stderr: "", exited: once(child, "close").then(([status]) => status) };
   for (const stream of ["stdout", "stderr"])
     child[stream].setEncoding("utf8").on("data", (text) => {
