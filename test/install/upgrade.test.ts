@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
@@ -20,7 +20,13 @@ async function buildRelease() {
   const [cwd, exec] = [scratch(), promisify(execFile)];
   await exec("git", ["clone", "--no-checkout", ".", cwd]);
   await exec("git", ["checkout", RELEASE], { cwd });
-  await exec("npm", ["ci"], { cwd });
+  await exec("npm", ["ci", "--ignore-scripts"], { cwd });
+  // Compiling it again could take minutes.
+  cpSync("node_modules/better-sqlite3", join(cwd, "node_modules/better-sqlite3"), {
+    recursive: true,
+    dereference: true,
+  });
+  await exec("npm", ["run", "build"], { cwd });
   return cwd;
 }
 
@@ -141,8 +147,8 @@ async function fill({ bot, telegram, program, steps, guest, group, run, json, sa
   await say("/cron pause broken");
   const address = (await run("dashboard", "--no-open")).trim();
 
-  const early = await limpet(bot.home, ["status"]);
-  expect(early.stderr).toContain("An older Limpet is still running");
+  // The new build, tried too early.
+  expect((await limpet(bot.home, ["status"])).stderr).toContain("An older Limpet is still running");
 
   // It stops with one answer that cannot be sent, and one that the model has not given.
   telegram.failSends(1000, { chat: guest.chat });
