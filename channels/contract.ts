@@ -105,6 +105,7 @@ export interface Host {
   receive(message: Inbound): void;
   /** Whether this sender is an owner or a guest. For channels that must keep something before `receive`. */
   knows(senderId: string): boolean;
+  isOwner(senderId: string): boolean;
   /** Whether a pairing code is open. For channels where a stranger cannot write until the bot has made way. */
   isPairing(): boolean;
   /** Small values that survive a restart, such as cursors. */

@@ -1,5 +1,6 @@
+import { convert, type FormatCallback } from "html-to-text";
 import * as z from "zod";
-import { type Content, itemLine, kindOf, textContent, unreadable } from "../content.ts";
+import { type Content, itemLine, kindOf, linesOf, linkText, textContent, unreadable } from "../content.ts";
 import type { Inbound, Quote } from "../contract.ts";
 import type { RoomEvent } from "./api.ts";
 import type { Room } from "./rooms.ts";
@@ -58,16 +59,40 @@ export function relationsOf({ content }: RoomEvent): { replaces?: string; thread
 
 /** Older apps begin a reply with what it quotes, which is not the sender's own text. */
 const QUOTED_LINES = /^> (?:\* )?<@.*\n(?:>.*\n)*\n?/;
+const ownHtmlOf = ({ formatted_body = "" }: MessageContent): string => formatted_body.split("</mx-reply>").at(-1) ?? "";
+
+/** The address of a person or a room. */
+const MENTION = /^(https:\/\/matrix\.to\/#\/([@#]|%40|%23)|matrix:[ur]\/)/i;
+
+/** A line for each link whose target the plain `body` leaves out. */
+function hiddenLinks(html: string, body: string): string {
+  if (!/href/i.test(html)) return "";
+  const link: FormatCallback = ({ attribs: { href }, children }, walk, builder) => {
+    if (MENTION.test(href) || body.includes(href)) return;
+    builder.openBlock();
+    walk(children, builder);
+    builder.closeBlock({ blockTransform: (label) => itemLine("Link", linkText(label, href)) });
+  };
+  return convert(html, {
+    baseElements: { selectors: ["a[href]"], returnDomByDefault: false },
+    selectors: [{ selector: "a[href]", format: "link" }],
+    formatters: { link },
+    // Matrix's own limit. Far deeper would overflow the stack.
+    limits: { maxDepth: 100 },
+    wordwrap: false,
+  });
+}
 
 function contentOf(message: MessageContent): Content {
   const { msgtype, filename, url, info } = message;
   const body = message.body.replace(QUOTED_LINES, "");
-  if (["m.text", "m.emote", "m.notice"].includes(msgtype)) return textContent(body);
+  const text = linesOf(body, hiddenLinks(ownHtmlOf(message), body));
+  if (["m.text", "m.emote", "m.notice"].includes(msgtype)) return textContent(text);
   if (msgtype === "m.location") return textContent(itemLine("Location", body, message.geo_uri));
   if (!url) return unreadable(msgtype);
   const kind = message["org.matrix.msc3245.voice"] ? "voice" : kindOf(info?.mimetype);
   const media = [{ kind, name: filename ?? body, mime: info?.mimetype, bytes: info?.size, ref: url } as const];
-  return { text: filename && filename !== body ? body : "", media };
+  return { text: filename && filename !== body ? text : "", media };
 }
 
 /** As it reads after its last edit. */
@@ -97,9 +122,10 @@ function withoutMention(text: string, room: Room): string {
   return lead ? text.slice(lead.length).replace(/^[:,]?\s*/, "") : text;
 }
 
-function mentions({ "m.mentions": listed, formatted_body = "" }: MessageContent, text: string, id: string): boolean {
+function mentions(message: MessageContent, text: string, id: string): boolean {
+  const listed = message["m.mentions"];
   if (listed?.user_ids?.includes(id) || text.split(/[:,]?(?:\s|$)/).includes(id)) return true;
-  const ownHtml = formatted_body.split("</mx-reply>").at(-1) ?? "";
+  const ownHtml = ownHtmlOf(message);
   return !listed && [id, encodeURIComponent(id)].some((each) => ownHtml.includes(`matrix.to/#/${each}"`));
 }
 

@@ -3,6 +3,9 @@ import { ifRefused } from "../http.ts";
 import { type MatrixApi, path, type RoomEvent } from "./api.ts";
 import { say } from "./messages.ts";
 
+const roomId = (value: unknown): string | undefined =>
+  typeof value === "string" && /^!\S{1,254}$/.test(value) ? value : undefined;
+
 /** What a room's state events add up to. */
 export class Room {
   /** Everyone who was ever a member or invited. */
@@ -10,6 +13,12 @@ export class Room {
   #isOpen = false;
   isEncrypted = false;
   creator?: string;
+  /** The room that it says it replaces. */
+  predecessor?: string;
+  /** The room that is said to replace it, and who said so. */
+  tombstone?: { successor?: string; sender: string };
+  /** It replaces a group, so it is one even before the others are invited. */
+  continuesGroup = false;
 
   constructor(
     readonly id: string,
@@ -21,6 +30,8 @@ export class Room {
       if (type === "m.room.member" && state_key) this.#members.set(state_key, content);
       if (state_key !== "") continue;
       if (type === "m.room.create") this.creator = sender;
+      if (type === "m.room.create") this.predecessor = roomId(Object(content.predecessor).room_id);
+      if (type === "m.room.tombstone") this.tombstone = { successor: roomId(content.replacement_room), sender };
       if (type === "m.room.encryption") this.isEncrypted = true;
       if (type === "m.room.join_rules" && content.join_rule !== "invite") this.#isOpen = true;
       if (type === "m.room.history_visibility" && content.history_visibility === "world_readable") this.#isOpen = true;
@@ -30,7 +41,7 @@ export class Room {
 
   /** A room that is still being made has no peer yet, and is not shared either. */
   get isShared(): boolean {
-    return this.#isOpen || this.#members.size > 2;
+    return this.#isOpen || this.continuesGroup || this.#members.size > 2;
   }
 
   /** The other person, if nobody else can read here or ever could. An app's own mark of a direct chat promises neither. */
@@ -91,6 +102,20 @@ export class Rooms {
     return true;
   }
 
+  /** Moves a group that an owner has upgraded, once the bot is in both rooms and each names the other. */
+  async noticeUpgrade(from: string | undefined, to: string | undefined, signal: AbortSignal): Promise<void> {
+    const { host } = this;
+    if (!from || !to || host.state.get(`upgraded:${to}`) || host.state.get(`peer:${to}`)) return;
+    const [old, room] = await Promise.all([from, to].map((id) => this.get(id, signal).catch(ifRefused(() => undefined))));
+    if (!old?.isShared || old.tombstone?.successor !== to || !host.isOwner(old.tombstone.sender)) return;
+    if (room?.predecessor !== from || !room.has(room.me)) return;
+    // The old room may once have been direct, and what was meant for it then moves too.
+    host.chatShared(to);
+    host.chatMoved(from, to);
+    host.state.set(`upgraded:${to}`, from);
+    room.continuesGroup = true;
+  }
+
   /** Before a send, which may come ahead of the sync. At the next try the gateway knows who reads there. */
   async requireSameReaders(id: string, signal: AbortSignal): Promise<void> {
     if (this.host.state.get(`peer:${id}`) && this.noticeSharing(await this.get(id, signal)))
@@ -127,6 +152,7 @@ export class Rooms {
 
   async #load(id: string, signal: AbortSignal): Promise<Room> {
     const room = new Room(id, await this.api.me(signal));
+    room.continuesGroup = this.host.state.get(`upgraded:${id}`) !== undefined;
     return room.apply(await this.api.get<RoomEvent[]>(path`rooms/${id}/state`, signal));
   }
 }

@@ -71,6 +71,12 @@ export class Sync {
     const events = [...(update.state?.events ?? []), ...(update.timeline?.events ?? [])];
     const room = (await this.rooms.get(id, this.signal)).apply(events);
     this.rooms.noticeSharing(room);
+    // Either the bot's joining of the new room or the old one's end may be read last.
+    for (const { type, state_key } of events) {
+      if (state_key !== "") continue;
+      if (type === "m.room.create") await this.rooms.noticeUpgrade(room.predecessor, id, this.signal);
+      if (type === "m.room.tombstone") await this.rooms.noticeUpgrade(id, room.tombstone?.successor, this.signal);
+    }
     const title = events.findLast(({ type, state_key }) => type === "m.room.name" && state_key === "")?.content.name;
     if (typeof title === "string") this.host.chatNamed(id, title);
     // What was said before Limpet's first start was not said to it.

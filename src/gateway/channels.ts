@@ -261,6 +261,7 @@ export function passiveHost(name: string, { settings, store, log, people, pairin
       throw new Error("This channel was not opened for listening.");
     },
     knows: (sender) => people.roleOf(name, sender) !== undefined,
+    isOwner: (sender) => people.roleOf(name, sender) === "owner",
     isPairing: () => pairing.open().length > 0,
     state: {
       get: (key) => store.state.get(`channel ${name} ${key}`),

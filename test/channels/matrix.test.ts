@@ -24,6 +24,26 @@ test("a poll and a sticker are read, also when they are replied to", () => {
     expect([parseMessage(event, event, room)?.text, quoteOf(event, room)?.text]).toEqual([text, text]);
 });
 
+test("a link's target that only the HTML has is read, but not a quote's or a mention's", () => {
+  const room = new Room("!a:limpet.test", "@bot:limpet.test");
+  const a = (href, label) => `<a href="${href}">${label}</a>`;
+  const [one, two] = ["https://one.test/?a=1&b=2", "https://two.test/"];
+  const both = `${a(one.replace("&", "&amp;"), "<b>this</b>")} or <A HREF='${two}'>that</A>`;
+  const pills = ["https://matrix.to/#/@ann:x", "https://matrix.to/#/%40ann%3Ax", "matrix:u/ann:x"];
+  const file = { msgtype: "m.file", filename: "a.txt", url: "mxc://limpet.test/abc" };
+  for (const [body, formatted_body, text, more] of [
+    ["this or that", both, `this or that\n[Link: this (${one})]\n[Link: that (${two})]`],
+    ["from here", `from ${a(two, "here")}`, `from here\n[Link: here (${two})]`, file],
+    [`[that](${two})`, a(two, "that"), `[that](${two})`],
+    ["mine", `<mx-reply>${a(two, "theirs")}</mx-reply>mine`, "mine"],
+    ["Ann", pills.map((href) => a(href, "Ann")).join(""), "Ann"],
+    ["deep", "<b>".repeat(20_000) + a(two, "deep"), "deep"],
+  ]) {
+    const event = { type: "m.room.message", content: { msgtype: "m.text", body, formatted_body, ...more } };
+    expect([parseMessage(event, event, room).text, quoteOf(event, room).text]).toEqual([text, text]);
+  }
+});
+
 describe.skipIf(noSynapse())("on Synapse", () => {
   let world;
   beforeAll(async () => {
@@ -90,6 +110,39 @@ describe.skipIf(noSynapse())("on Synapse", () => {
       const chat = await owner.createRoom([bot], { preset: "public_chat" });
       await say({ text: "in the open", chat });
       expect(await heard("in the open")).toMatchObject({ direct: false, addressed: false });
+    });
+
+    test("a group that an owner upgrades moves once, and no other room does", async () => {
+      const { bot, owner, guest, host, say, heard, texts, stop, restart } = await start();
+      host.isOwner = (id) => id === owner.id;
+      async function upgrade(by, others, replace = undefined) {
+        const old = await by.createRoom([bot, ...others]);
+        await bot.join(old);
+        const made = await (replace?.(old) ?? by.call("POST", `/rooms/${old}/upgrade`, { new_version: "11" }));
+        await by.call("POST", `/rooms/${made.replacement_room}/invite`, { user_id: bot.id });
+        return [old, made.replacement_room];
+      }
+      const entomb = async (old, replacement_room) => {
+        await owner.call("PUT", `/rooms/${old}/state/m.room.tombstone/`, { body: "Moved", replacement_room });
+        return { replacement_room };
+      };
+      await upgrade(guest, [owner]);
+      await upgrade(owner, []);
+      await upgrade(owner, [guest], async (old) => entomb(old, await owner.createRoom([])));
+      const late = await upgrade(owner, [guest], async (room_id) => ({
+        replacement_room: await owner.createRoom([], { creation_content: { predecessor: { room_id } } }),
+      }));
+      const [old, chat] = await upgrade(owner, [guest]);
+      await say({ text: "moved in", chat });
+      expect(await heard("moved in")).toMatchObject({ direct: false });
+      await texts();
+      expect(host.moves).toEqual([[old, chat]]);
+      await stop();
+      await entomb(...late);
+      await restart();
+      await say({ text: "still a group", chat });
+      expect(await heard("still a group")).toMatchObject({ direct: false });
+      await expect.poll(() => host.moves).toEqual([[old, chat], late]);
     });
 
     test("a room that nobody else is in yet is not taken for a shared one", async () => {
