@@ -100,6 +100,16 @@ test("archived twins are restored and removed one by one, from a chat too", asyn
   expect(archive()).toMatchObject([{ label: "Anna: Birthday 3 May" }]);
 });
 
+test("forgetting from a chat takes no entry of the other file's archive for the one that was named", () => {
+  const { memory, archive, extensions } = start("");
+  const { run } = extensions.all.flatMap((each) => each.commands ?? []).find(({ name }) => name === "memory");
+  memory.passages.add("archive", { audience: "private", source: "MEMORY.md", text: "Likes tea" });
+  memory.passages.add("archive", { audience: "private", source: "USER.md", text: "Likes tea with milk" });
+  expect(() => run({ args: "forget tea", origin: TERMINAL_ORIGIN })).toThrow("2 entries hold that text");
+  run({ args: "forget likes tea", origin: TERMINAL_ORIGIN });
+  expect(archive()).toMatchObject([{ label: "Likes tea with milk" }]);
+});
+
 test("an edit keeps a secret, and never lays one bare", () => {
   const { edit, call, read, journey } = start("- Wifi is hunter2-wifi-pass, door is k9x2mq\n", 2200, {
     WIFI: "hunter2-wifi-pass",

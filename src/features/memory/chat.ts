@@ -39,7 +39,15 @@ export function memoryCommand(memory: Memory, journey: Journey, outbox: Outbox):
     ).sort((a, b) => b.id - a.id);
 
   function changeArchive(audience: Audience, verb: string, words: string): Text {
-    const { target = "memory" } = archived(audience).find(({ label }) => keyOf(label).includes(keyOf(words))) ?? {};
+    const holding = archived(audience).filter(({ label }) => keyOf(label).includes(keyOf(words)));
+    const exact = holding.filter(({ label }) => keyOf(label) === keyOf(words));
+    const found = exact.length > 0 ? exact : holding;
+    // `pick` looks in one file only.
+    if (exact.length === 0 && new Set(found.map(({ target }) => target)).size > 1) {
+      const entries = bulleted(found.slice(0, LISTED).map(({ label }) => label));
+      throw new UserError(say.severalEntries({ count: found.length, entries }));
+    }
+    const target = found[0]?.target ?? "memory";
     const request = { audience, target, archived: true, reason: say.fromChat() };
     const { change, report } = verb === "restore" ? memory.restore(request, words) : memory.remove(request, words);
     return change ? joined([report, `/memory undo ${change.id}`]) : report;
