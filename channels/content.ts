@@ -23,6 +23,9 @@ export const linesOf = (...parts: (string | false | null | undefined)[]): string
 export const linkText = (label?: string, url?: string): string =>
   label && url && label !== url ? `${label} (${url})` : label || url || "";
 
+/** In a group, that calls the bot. A skill's name may have hyphens, and be in any script. */
+export const startsAsCommand = (text: string): boolean => /^[/／][\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*(\s|$)/u.test(text);
+
 /** The start of a message, for a notification or a list of chats. */
 export const previewOf = (plain: string): string => [...plain.replace(/\s+/g, " ").trim()].slice(0, 30).join("");
 

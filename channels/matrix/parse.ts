@@ -1,6 +1,15 @@
 import { convert, type FormatCallback } from "html-to-text";
 import * as z from "zod";
-import { type Content, itemLine, kindOf, linesOf, linkText, textContent, unreadable } from "../content.ts";
+import {
+  type Content,
+  itemLine,
+  kindOf,
+  linesOf,
+  linkText,
+  startsAsCommand,
+  textContent,
+  unreadable,
+} from "../content.ts";
 import type { Inbound, Quote } from "../contract.ts";
 import type { RoomEvent } from "./api.ts";
 import type { Room } from "./rooms.ts";
@@ -151,7 +160,7 @@ export function parseMessage(
     direct,
     sender: { id: event.sender, name: room.nameOf(event.sender) },
     text: isMentioned ? withoutMention(text, room) : text,
-    addressed: direct || isMentioned || replyTo?.fromBot || /^\/\w+(\s|$)/.test(text),
+    addressed: direct || isMentioned || replyTo?.fromBot || startsAsCommand(text),
     sentAtMs: event.origin_server_ts,
     attachments: media,
     replyTo,

@@ -106,7 +106,9 @@ export class Rooms {
   async noticeUpgrade(from: string | undefined, to: string | undefined, signal: AbortSignal): Promise<void> {
     const { host } = this;
     if (!from || !to || host.state.get(`upgraded:${to}`) || host.state.get(`peer:${to}`)) return;
-    const [old, room] = await Promise.all([from, to].map((id) => this.get(id, signal).catch(ifRefused(() => undefined))));
+    const [old, room] = await Promise.all(
+      [from, to].map((id) => this.get(id, signal).catch(ifRefused(() => undefined))),
+    );
     if (!old?.isShared || old.tombstone?.successor !== to || !host.isOwner(old.tombstone.sender)) return;
     if (room?.predecessor !== from || !room.has(room.me)) return;
     // The old room may once have been direct, and what was meant for it then moves too.

@@ -1,4 +1,4 @@
-import { itemLine, kindOf, linesOf } from "../content.ts";
+import { itemLine, kindOf, linesOf, startsAsCommand } from "../content.ts";
 import type { Attachment, Inbound } from "../contract.ts";
 
 type Maybe<Value> = Value | null | undefined;
@@ -132,7 +132,7 @@ export function parseNotice(
     direct: !groupInfo,
     sender: { id: sender, name: sourceName || sender },
     text,
-    addressed: !groupInfo || fromBot || /^\/[a-z]/i.test(text) || mentions.some(({ number }) => number === account),
+    addressed: !groupInfo || fromBot || startsAsCommand(text) || mentions.some(({ number }) => number === account),
     sentAtMs: timestamp,
     attachments,
     replyTo: quote && {

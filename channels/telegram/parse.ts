@@ -1,5 +1,5 @@
 import type { CallbackQuery, Chat, Message, MessageOrigin, Update, User } from "grammy/types";
-import { linesOf } from "../content.ts";
+import { linesOf, startsAsCommand } from "../content.ts";
 import type { Inbound, Person, Place, Quote } from "../contract.ts";
 import { attachmentsOf, textOf } from "./content.ts";
 
@@ -147,6 +147,7 @@ function readWords(written: string, message: Message, bot: Bot): { text: string;
   if (command) return { text: `/${name}${written.slice(command.length)}`, callsBot: true };
   const text = written.replace(/(?<![\w/])@(\w+) ?/g, (mention, who: string) => (isBot(who) ? "" : mention));
   if (text !== written) return { text: text.trim(), callsBot: true };
+  if (startsAsCommand(text)) return { text, callsBot: true };
   const entities = message.entities ?? message.caption_entities ?? [];
   return { text, callsBot: entities.some((entity) => entity.type === "text_mention" && entity.user.id === bot.id) };
 }

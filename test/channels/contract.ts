@@ -27,6 +27,7 @@ export function recordingHost(known = [], { dropsRepeats = false } = {}) {
     chatNamed: () => {},
     chatShared: () => {},
     wordsFor: (_, text) => String(text),
+    isOwner: () => false,
     isPairing: () => false,
     chatMoved: (from, to) => void host.moves.push([from, to]),
     deliveries: { failed() {}, arrived() {}, release() {}, held: () => [] },

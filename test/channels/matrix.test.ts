@@ -44,6 +44,15 @@ test("a link's target that only the HTML has is read, but not a quote's or a men
   }
 });
 
+test("in a room, a skill of any name calls the bot, and a path does not", () => {
+  const room = new Room("!a:limpet.test", "@bot:limpet.test");
+  const calls = (body) => {
+    const event = { type: "m.room.message", sender: "@ann:limpet.test", content: { msgtype: "m.text", body } };
+    return parseMessage(event, event, room).addressed;
+  };
+  expect(["/3d-print it", "/翻译　你好", "／status", "/tmp/a is full"].map(calls)).toEqual([true, true, true, false]);
+});
+
 describe.skipIf(noSynapse())("on Synapse", () => {
   let world;
   beforeAll(async () => {

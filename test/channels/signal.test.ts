@@ -90,6 +90,10 @@ test("in a group, other mentions are spelt out, commands are addressed, and the 
   const { id } = platform.say({ text: "/status", chat: platform.group });
   expect(await heard("ask")).toMatchObject({ text: `😀 ask @${platform.guest.number} now`, addressed: false });
   expect(await heard("/status")).toMatchObject({ id, addressed: true });
+  for (const text of ["/3d-print it", "/翻译"]) {
+    platform.say({ text, chat: platform.group });
+    expect(await heard(text)).toMatchObject({ addressed: true });
+  }
   await send({ chat: platform.group }, "fine", { replyTo: id });
   expect(platform.messages).toMatchObject([{ replyTo: id }]);
 });

@@ -117,12 +117,21 @@ describe("polling", () => {
 describe("reading", () => {
   test("commands and mentions", async () => {
     const { say, group, inbox } = await start();
-    const texts = ["/new@Limpet_Test_Bot now", "/new@other_bot", "/help", "hi @LIMPET_test_bot there"];
+    const texts = [
+      "/new@Limpet_Test_Bot now",
+      "/new@other_bot",
+      "/help",
+      "/3d-print",
+      "/翻译 你好",
+      "hi @LIMPET_test_bot there",
+    ];
     for (const text of [...texts, "@limpet_test_bot2 hi", "a@limpet_test_bot", "/etc/hosts"])
       say({ text, chat: group });
     expect((await inbox()).map(({ text, addressed }) => [text, addressed])).toEqual([
       ["/new now", true],
       ["/help", true],
+      ["/3d-print", true],
+      ["/翻译 你好", true],
       ["hi there", true],
       ["@limpet_test_bot2 hi", false],
       ["a@limpet_test_bot", false],
