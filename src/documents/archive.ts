@@ -46,7 +46,7 @@ export class Archive {
   }
 
   /** A part without which the file is damaged. */
-  required(path = ""): XmlNode {
+  required(path: string): XmlNode {
     if (!this.parts[path]) throw new Error(`it lacks the part ${path}`);
     return this.xml(path);
   }

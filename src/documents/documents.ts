@@ -28,7 +28,7 @@ export async function documentText(
   const format = formatOf(data, name);
   if (!format) return decodeText(data, name, encoding || undefined);
   const digest = createHash("sha256").update(data).digest("base64");
-  const text = texts.get(digest) ?? (await apart({ data, format }, name, signal));
+  const text = texts.get(digest) ?? (await inWorker({ data, format }, name, signal));
   texts.set(digest, text);
   for (const old of [...texts.keys()].slice(0, -KEPT)) texts.delete(old);
   return text;
@@ -38,7 +38,7 @@ export async function documentText(
 export async function scannedPages(data: Buffer, name: string, part: string, signal: AbortSignal) {
   const images: { data: Buffer; mime: string }[] = [];
   for (const page of formatOf(data, name) === "pdf" ? scansIn(part) : [])
-    images.push({ data: Buffer.from(await apart({ data, page }, name, signal), "base64"), mime: "image/jpeg" });
+    images.push({ data: Buffer.from(await inWorker({ data, page }, name, signal), "base64"), mime: "image/jpeg" });
   return images;
 }
 
@@ -46,7 +46,7 @@ export function assertText(data: Buffer, name: string): void {
   if (!isText(data)) throw new UserError(say.notUtf8({ name, bytes: data.length }));
 }
 
-function apart(job: Job, name: string, parent: AbortSignal): Promise<string> {
+function inWorker(job: Job, name: string, parent: AbortSignal): Promise<string> {
   const overdue = () => new UserError(say.tooSlow({ name, seconds: SECONDS }));
   return withDeadline(parent, SECONDS * 1000, overdue, (signal) =>
     unlessAborted(readInWorker("document-worker", job, signal), signal).catch((error: unknown) => {

@@ -2,15 +2,9 @@
 
 export const heading = (level: number, text: string): string => `\n${"#".repeat(Math.min(level, 6))} ${text}\n`;
 
-export const tableRow = (cells: string[]): string =>
-  `| ${cells
-    .map((cell) =>
-      cell
-        .trim()
-        .replaceAll("|", "\\|")
-        .replace(/[\r\n]+/g, "<br>"),
-    )
-    .join(" | ")} |`;
+const inCell = (text: string): string => text.replaceAll("|", "\\|").replace(/[\r\n]+/g, "<br>");
+
+export const tableRow = (cells: string[]): string => `| ${cells.map((cell) => inCell(cell.trim())).join(" | ")} |`;
 
 export const table = (rows: string[][]): string => `\n${rows.map(tableRow).join("\n")}\n\n`;
 

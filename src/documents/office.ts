@@ -1,9 +1,8 @@
 // What Word and PowerPoint files have in common: runs of text, tables, equations, charts and diagrams.
 import type { Archive } from "./archive.ts";
 import { labelled, table } from "./layout.ts";
-import { all, child, elements, ownText, type Rules, render, type XmlNode } from "./xml.ts";
+import { all, child, elements, ownText, type Rules, render, valueIn, type XmlNode } from "./xml.ts";
 
-const valueIn = (node: XmlNode | undefined, ...path: string[]) => child(node, ...path)?.attributes.val;
 const emptyCells = (count = 0): string[] => Array(Math.max(0, Math.min(count, 63))).fill("");
 
 const EQUATIONS: Rules = {

@@ -4,24 +4,22 @@ import { officeRules } from "./office.ts";
 import { all, child, render } from "./xml.ts";
 
 /** Placeholders that repeat on every slide. */
-const FURNITURE = ["sldNum", "dt", "ftr", "hdr", "sldImg"];
+const REPEATED = ["sldNum", "dt", "ftr", "hdr", "sldImg"];
 
 export function slidesText(archive: Archive): string {
-  function textOf(path = ""): string {
+  function textOf(path: string): string {
     return render(archive.required(path), {
       ...officeRules(archive, path).rules,
       sp(shape, inner) {
         const role = child(shape, "nvSpPr", "nvPr", "ph")?.attributes.type ?? "";
-        if (FURNITURE.includes(role)) return "";
+        if (REPEATED.includes(role)) return "";
         return /^(ctrT|t)itle$/.test(role) ? heading(1, inner(shape).trim()) : `\n${inner(shape)}`;
       },
     });
   }
 
   const { targets } = officeRules(archive, archive.main);
-  const slides = all(archive.required(archive.main), "sldIdLst")
-    .slice(0, 1)
-    .flatMap((list) => all(list, "sldId"));
+  const slides = all(all(archive.required(archive.main), "sldIdLst")[0], "sldId");
   const texts = slides.map(({ attributes }, at) => {
     const path = targets.get(attributes["r:id"] ?? attributes.id) ?? "";
     const notes = archive.links(path).find(({ kind }) => kind === "notesSlide");

@@ -1,5 +1,5 @@
 // Word stores no number with a list item or clause, so they are counted here as it does.
-import { all, child, type XmlNode } from "./xml.ts";
+import { all, valueIn, type XmlNode } from "./xml.ts";
 
 const ROMAN = { m: 1000, cm: 900, d: 500, cd: 400, c: 100, xc: 90, l: 50, xl: 40, x: 10, ix: 9, v: 5, iv: 4, i: 1 };
 
@@ -25,12 +25,12 @@ export function listCounter(numbering: XmlNode): (list: string | undefined, leve
 
   return (id, level) => {
     const list = lists.get(id);
-    const design = designs.get(child(list, "abstractNumId")?.attributes.val);
+    const design = designs.get(valueIn(list, "abstractNumId"));
     if (!design) return "";
     const at = (depth: number, nodes: XmlNode[]) => nodes.find(({ attributes }) => Number(attributes.ilvl) === depth);
     const setting = (depth: number, name: string) =>
-      child(at(depth, [...all(list, "lvl"), ...all(design, "lvl")]), name)?.attributes.val;
-    const override = child(at(level, all(list, "lvlOverride")), "startOverride")?.attributes.val;
+      valueIn(at(depth, [...all(list, "lvl"), ...all(design, "lvl")]), name);
+    const override = valueIn(at(level, all(list, "lvlOverride")), "startOverride");
     const start = (depth: number) => Number(setting(depth, "start") ?? 0);
     const current = (counts.get(design) ?? []).slice(0, level + 1);
     const restarts = override !== undefined && !begun.has(`${id} ${level}`);

@@ -2,7 +2,7 @@ import type { Archive } from "./archive.ts";
 import { heading, labelled, link, tidy } from "./layout.ts";
 import { officeRules } from "./office.ts";
 import { listCounter } from "./word-lists.ts";
-import { all, child, type Rules, render, type XmlNode } from "./xml.ts";
+import { all, child, type Rules, render, valueIn, type XmlNode } from "./xml.ts";
 
 /** The text with its tracked changes accepted, and with notes and comments where they belong. */
 export function wordText(archive: Archive): string {
@@ -15,10 +15,10 @@ export function wordText(archive: Archive): string {
 
   function paragraph(node: XmlNode, text: string): string {
     const sources = [node];
-    let style = styles.get(child(node, "pPr", "pStyle")?.attributes.val);
-    for (; style && !sources.includes(style); style = styles.get(child(style, "basedOn")?.attributes.val))
+    let style = styles.get(valueIn(node, "pPr", "pStyle"));
+    for (; style && !sources.includes(style); style = styles.get(valueIn(style, "basedOn")))
       sources.push(style);
-    const inherited = (...path: string[]) => sources.map((each) => child(each, ...path)?.attributes.val).find(Boolean);
+    const inherited = (...path: string[]) => sources.map((each) => valueIn(each, ...path)).find(Boolean);
     if (!text.trim() && child(node, "pPr", "rPr", "del")) return "";
     const depth = Math.min(Number(inherited("pPr", "numPr", "ilvl") ?? 0), 8);
     const label = nextLabel(inherited("pPr", "numPr", "numId"), depth);
@@ -46,7 +46,7 @@ export function wordText(archive: Archive): string {
       ...Object.fromEntries(["pPr", "del", "moveFrom", "rt"].map((name) => [name, () => ""])),
       p: (node, inner) => paragraph(node, inner(node)),
       r(node, inner) {
-        const isRaised = child(node, "rPr", "vertAlign")?.attributes.val === "superscript";
+        const isRaised = valueIn(node, "rPr", "vertAlign") === "superscript";
         // Or 10 to the power of 6 would read as 106.
         return isRaised ? inner(node).replace(/^[-−\d]/, "^$&") : inner(node);
       },

@@ -40,6 +40,9 @@ export const all = (node: XmlNode | undefined, ...names: string[]): XmlNode[] =>
 export const child = (node: XmlNode | undefined, ...path: string[]): XmlNode | undefined =>
   path.reduce((parent, name) => elements(parent).find((each) => each.name === name), node);
 
+/** Office keeps most settings in the `val` attribute of such an element. */
+export const valueIn = (node: XmlNode | undefined, ...path: string[]) => child(node, ...path)?.attributes.val;
+
 export const ownText = (node: XmlNode): string => node.children.filter((each) => typeof each === "string").join("");
 
 /** Text between elements counts only if `loose` is given, which then writes it. */

@@ -10,18 +10,18 @@ import type { ApprovalRequest, Run, ToolResult } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import { keepEnd, shorten } from "../../base/text.ts";
+import { safeName } from "../../gateway/attachments.ts";
 import type { Sandbox } from "../shell/sandbox.ts";
-import { webUrl } from "../web/download.ts";
+import { MOST_REDIRECTS, webUrl } from "../web/download.ts";
 import type { Browser } from "./browser.ts";
 import type { Input } from "./input.ts";
 import { say } from "./messages.ts";
-import type { Deed, File, Sight, Target } from "./protocol.ts";
+import type { Interaction, File, Snapshot, Target } from "./protocol.ts";
 import type { Takeover } from "./takeover.ts";
 
 /** Every action returns a part, so it is kept to about 5,000 tokens. */
 const PART_CHARS = 16_000;
 const WRITTEN_CHARS = 100_000;
-const MOST_REDIRECTS = 10;
 const SHOWN_CHARS = 500;
 
 /** A session's use of its tab. */
@@ -86,7 +86,7 @@ export class Actions {
         const data = Buffer.from(await browser.order("screenshot", tab));
         return { text: "The part of the page that is in view.", images: [{ data, mime: "image/jpeg" }] };
       }
-      return await this.show(await this.move(input, run, visit), run, visit);
+      return await this.show(await this.interact(input, run, visit), run, visit);
     } finally {
       stopping[Symbol.dispose]();
       release();
@@ -94,42 +94,42 @@ export class Actions {
   }
 
   /** A named host may pass on whatever the model wrote in the address, so such a page is confined to it. */
-  private async open(start: URL, run: Run, visit: Visit): Promise<Sight> {
+  private async open(start: URL, run: Run, visit: Visit): Promise<Snapshot> {
     const { browser } = this;
     const isHarmless = run.reach.isHarmless(start);
     if (!isHarmless) noteWritten(visit, decode(start.pathname + start.search + start.hash));
     run.reach.noteRead("web");
     for (let [url, redirects] = [start, 0]; redirects <= MOST_REDIRECTS; redirects++) {
-      const sight = await browser.visiting(url, () => browser.order("open", run.sessionId, url.href, !isHarmless));
+      const snapshot = await browser.visiting(url, () => browser.order("open", run.sessionId, url.href, !isHarmless));
       run.reach.noteReached(url);
-      if (!sight.stoppedAt) return sight;
-      url = webUrl(sight.stoppedAt);
+      if (!snapshot.stoppedAt) return snapshot;
+      url = webUrl(snapshot.stoppedAt);
       await ask(run, this.approvalToOpen(url.href, run));
     }
     throw new UserError(`The page redirects more than ${MOST_REDIRECTS} times.`);
   }
 
-  private async move(input: Input, run: Run, visit: Visit): Promise<Sight> {
+  private async interact(input: Input, run: Run, visit: Visit): Promise<Snapshot> {
     const { browser } = this;
     const tab = run.sessionId;
     const ref = input.ref?.replace(/^\[?(ref=)?|\]$/g, "") ?? "";
     if (input.action === "back") return browser.order("back", tab);
     if (input.action === "scroll") return browser.order("scroll", tab, ref, input.direction === "up");
     const target = await browser.order("locate", tab, ref);
-    const deed = await this.deedOf(input, run);
-    await this.clear(input, target, run, visit);
-    if (deed.action === "type") noteWritten(visit, deed.text);
-    const sight = await browser.order("act", tab, ref, target, deed, input.confirm === true);
+    const interaction = await this.interactionOf(input, run);
+    await this.askToInteract(input, target, run, visit);
+    if (interaction.action === "type") noteWritten(visit, interaction.text);
+    const snapshot = await browser.order("act", tab, ref, target, interaction, input.confirm === true);
     // A question now would come between the password and its button.
-    const site = deed.action === "type" && target.isPassword && new URL(target.frameUrl);
+    const site = interaction.action === "type" && target.isPassword && new URL(target.frameUrl);
     if (site) {
       browser.logins.add([site.hostname]);
       run.reach.noteApproved(`login ${browser.logins.siteOf(site)}`);
     }
-    return sight;
+    return snapshot;
   }
 
-  private async deedOf(input: Input, run: Run): Promise<Deed> {
+  private async interactionOf(input: Input, run: Run): Promise<Interaction> {
     const { action, text = "", submit, options = [], key = "", files = [] } = input;
     if (action === "type") return { action, text, submit };
     if (action === "pick") return { action, options };
@@ -140,10 +140,10 @@ export class Actions {
   }
 
   /** Gets each yes that acting on `target` needs. A page's scripts see what is typed at once, unsent or not. */
-  private async clear({ action, text, files, options, key }: Input, target: Target, run: Run, visit: Visit) {
+  private async askToInteract({ action, text, files, options, key }: Input, target: Target, run: Run, visit: Visit) {
     const { logins } = this.browser;
     const sends = action === "type" || action === "upload";
-    const given = sends ? (action === "type" ? text : files?.join(", ")) : (options?.join(", ") ?? key);
+    const given = action === "type" ? text : ((action === "upload" ? files : options)?.join(", ") ?? key);
     const what = shorten(`${action} ${target.line}${given ? `: ${given}` : ""}`, SHOWN_CHARS);
     for (const address of new Set([target.pageUrl, target.frameUrl])) {
       const url = webUrl(address);
@@ -166,11 +166,11 @@ export class Actions {
     return `The owner has been asked to take over in the dashboard. End your turn. ${next}`;
   }
 
-  private async show(sight: Sight, run: Run, visit: Visit, wanted = ""): Promise<string> {
-    const saved = await Promise.all(sight.downloads.map((file, index) => this.save(file, index, run)));
-    const stopped = sight.stoppedAt ? [`The page tried to go to ${sight.stoppedAt}. Open that if it is needed.`] : [];
-    const notes = [...sight.notes, ...stopped, ...saved].map((note) => `[${note}]`);
-    const whole = this.app.settings.secrets.mask(sight.text);
+  private async show(snapshot: Snapshot, run: Run, visit: Visit, wanted = ""): Promise<string> {
+    const saved = await Promise.all(snapshot.downloads.map((file, index) => this.save(file, index, run)));
+    const stopped = snapshot.stoppedAt ? [`The page tried to go to ${snapshot.stoppedAt}. Open that if it is needed.`] : [];
+    const notes = [...snapshot.notes, ...stopped, ...saved].map((note) => `[${note}]`);
+    const whole = this.app.settings.secrets.mask(snapshot.text);
     run.reach.noteAddresses(whole, visit.written);
     visit.text = [...notes, wanted ? linesWith(wanted, whole) : whole].join("\n");
     return pageFor(run, visit.text, { length: PART_CHARS });
@@ -178,8 +178,7 @@ export class Actions {
 
   /** What lies in `inbox/` is outside text in later sessions too. */
   private async save({ name, data }: File, index: number, run: Run): Promise<string> {
-    const plainName = name.replace(/[^\p{L}\p{N}._-]+/gu, "_").slice(-60);
-    const path = `inbox/downloads/${(Date.now() + index).toString(36)}-${plainName}`;
+    const path = `inbox/downloads/${(Date.now() + index).toString(36)}-${safeName(name)}`;
     await this.sandbox.writeFile(path, Buffer.from(data), run);
     return `Downloaded to ${path}, ${data.length} bytes`;
   }

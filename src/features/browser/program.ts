@@ -46,7 +46,7 @@ export function sandboxFor(program: string, view: View, { config }: Settings) {
   };
 }
 
-export async function versionOf(program: string, settings: Settings, signal?: AbortSignal): Promise<string> {
+export async function versionOf(program: string, settings: Settings, signal: AbortSignal): Promise<string> {
   const { args, env } = sandboxFor(program, [], settings);
   const { stdout } = await promisify(execFile)("bwrap", [...args, program, "--version"], { env, signal }).catch(
     (error) => Promise.reject(new UserError(say.noSandbox({ cause: error.stderr?.trim() || messageOf(error) }))),

@@ -16,7 +16,7 @@ export interface Size {
 }
 
 /** Something done to an element. */
-export type Deed =
+export type Interaction =
   | { action: "click" }
   | { action: "type"; text: string; submit?: boolean }
   | { action: "pick"; options: string[] }
@@ -33,7 +33,7 @@ export interface Target {
   line: string;
 }
 
-export interface Sight {
+export interface Snapshot {
   text: string;
   /** What happened meanwhile, such as a dialog. */
   notes: string[];

@@ -17,7 +17,7 @@ const POLL_MS = 20_000;
 /** Any other tab is named by its session. */
 const OWNERS_TAB = "owner";
 
-interface Turn {
+interface Handover {
   tab: string;
   reason?: string;
   picture?: Picture;
@@ -28,7 +28,7 @@ interface Turn {
 export class Takeover {
   /** Set by the dashboard, once it listens. */
   hasWindow = false;
-  private turn?: Turn;
+  private current?: Handover;
   private version = Date.now();
   private readonly changes = new EventEmitter().setMaxListeners(0);
   private readonly startTask;
@@ -37,13 +37,13 @@ export class Takeover {
     private readonly browser: Browser,
     tasks: Tasks,
   ) {
-    browser.on("picture", (picture) => this.turn && this.set({ ...this.turn, picture }));
+    browser.on("picture", (picture) => this.current && this.set({ ...this.current, picture }));
     browser.on("ended", () => this.end({ status: "failed", how: say.ended({ complaint: "" }) }));
     this.startTask = tasks.register<{ tab: string }>({
       name: "takeover",
       label: say.label,
       run: async ({ state }, { signal }) => {
-        const over = this.turn?.tab === state.tab && this.turn.over.signal;
+        const over = this.current?.tab === state.tab && this.current.over.signal;
         if (!over) throw new UserError(say.notTaken());
         await unlessAborted(once(over, "abort"), signal).finally(() => over.aborted || this.handBack());
         return over.reason;
@@ -52,7 +52,7 @@ export class Takeover {
   }
 
   holds(tab: string): boolean {
-    return this.turn?.tab === tab;
+    return this.current?.tab === tab;
   }
 
   async request(reason: string, { host }: URL, run: Run): Promise<void> {
@@ -71,17 +71,17 @@ export class Takeover {
   async view(seen?: number) {
     if (seen === this.version)
       await once(this.changes, "change", { signal: AbortSignal.timeout(POLL_MS) }).catch(() => {});
-    const { turn, version } = this;
-    return { version, isTaken: turn !== undefined, reason: turn?.reason, picture: turn?.picture };
+    const { current, version } = this;
+    return { version, isTaken: current !== undefined, reason: current?.reason, picture: current?.picture };
   }
 
   /** Opening an address begins a takeover, if there is none. */
   async drive(gestures: Gesture[]): Promise<void> {
     for (const gesture of gestures) {
-      if (!this.turn && gesture.type === "open") await this.beginUnasked();
-      const { turn, browser } = this;
-      if (!turn) throw new UserError(say.notTaken());
-      const send = () => browser.order("gesture", turn.tab, gesture);
+      if (!this.current && gesture.type === "open") await this.beginUnasked();
+      const { current, browser } = this;
+      if (!current) throw new UserError(say.notTaken());
+      const send = () => browser.order("gesture", current.tab, gesture);
       await (gesture.type === "open" ? browser.visiting(new URL(gesture.url), send) : send());
     }
   }
@@ -97,7 +97,7 @@ export class Takeover {
   }
 
   private async begin(tab: string, reason?: string): Promise<AbortSignal> {
-    if (this.turn) throw new UserError(say.taken());
+    if (this.current) throw new UserError(say.taken());
     const over = new AbortController();
     over.signal.addEventListener("abort", this.browser.hold());
     this.set({ tab, reason, over });
@@ -110,15 +110,15 @@ export class Takeover {
 
   /** The driver keeps a tab's orders in line, so what was typed is hidden before the model's next look. */
   private end(ending: Ending): void {
-    const { turn, browser } = this;
-    if (!turn) return;
-    if (browser.isRunning) browser.order("takeBack", turn.tab, turn.tab === OWNERS_TAB).catch(() => {});
+    const { current, browser } = this;
+    if (!current) return;
+    if (browser.isRunning) browser.order("takeBack", current.tab, current.tab === OWNERS_TAB).catch(() => {});
     this.set(undefined);
-    turn.over.abort(ending);
+    current.over.abort(ending);
   }
 
-  private set(turn: Turn | undefined): void {
-    this.turn = turn;
+  private set(current: Handover | undefined): void {
+    this.current = current;
     this.version++;
     this.changes.emit("change");
   }

@@ -25,7 +25,7 @@ const writer = (settings: CalendarSettings): CalDav => new CalDav(settings, Abor
 
 const eventsIn = (text?: string | null) => (text ? parseCalendar(text).events : []);
 
-const gistOf = (text?: string | null): string =>
+const contentOf = (text?: string | null): string =>
   eventsIn(text)
     .map(({ properties }) =>
       properties
@@ -52,8 +52,8 @@ export async function applyEdits(settings: CalendarSettings, edits: Edit[]): Pro
     const place = locate(calendars, path);
     if (!place) throw new UserError(say.otherAccount());
     const current = await server.get(place.url);
-    if (gistOf(current?.text) === gistOf(after)) continue;
-    if (gistOf(current?.text) !== gistOf(before)) throw new UserError(say.changedSince());
+    if (contentOf(current?.text) === contentOf(after)) continue;
+    if (contentOf(current?.text) !== contentOf(before)) throw new UserError(say.changedSince());
     await server.replace(place.url, current, after);
   }
 }

@@ -115,7 +115,7 @@ function moveSeries(series: Series, master: Component, old: Span, span: Span): v
   for (const [key, event] of series.exceptions) event.set("RECURRENCE-ID", times.writeLike(model, shifted(key)));
   for (const rule of master.all("RRULE"))
     rule.value = rule.value.replace(/(?<=UNTIL=)\d+T\d+Z?/, (until) => {
-      const last = series.times.read({ ...model, value: until });
+      const last = times.read({ ...model, value: until });
       const lastWall = toWall(fromWall(last.wall, last.zone), zone);
       const lastDate = wall + startOfDay(lastWall - wall);
       return inUtc(fromWall(lastDate + shift, zone)).value;

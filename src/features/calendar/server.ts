@@ -66,8 +66,10 @@ export class CalDav {
     const { user = "", password = "" } = this.settings;
     headers.set("authorization", `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`);
     const { response, text } = await request(url, { ...init, headers, signal: this.signal });
-    if (response.status === 401) this.badLogin = new UserError(say.badLogin({ host: url.host }));
-    if (response.status === 401) throw this.badLogin;
+    if (response.status === 401) {
+      this.badLogin = new UserError(say.badLogin({ host: url.host }));
+      throw this.badLogin;
+    }
     if (response.status >= 500 || response.status === 429) throw refusal(url, response);
     return Object.defineProperty(new Response(text || null, response), "url", { value: response.url });
   };
@@ -82,11 +84,8 @@ export class CalDav {
       .filter(({ components }) => !components?.length || components.includes("VEVENT"))
       .map(({ url, displayName }) => {
         const id = sha256(new URL(url).pathname).slice(0, 6);
-        return {
-          id,
-          url: url.replace(/\/?$/, "/"),
-          name: typeof displayName === "object" ? id : String(displayName ?? id),
-        };
+        const name = typeof displayName === "object" ? id : String(displayName ?? id);
+        return { id, name, url: url.replace(/\/?$/, "/") };
       });
     if (found.length === 0) throw new UserError(say.noCalendars({ host: new URL(settings.url).host }));
     return found.sort((a, b) => a.name.localeCompare(b.name));

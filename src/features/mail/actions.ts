@@ -4,15 +4,14 @@ import type { Run } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import { sha256 } from "../../base/files.ts";
-import { counted, keepEnd } from "../../base/text.ts";
+import { counted } from "../../base/text.ts";
+import { safeName } from "../../gateway/attachments.ts";
 import type { FileToSend } from "../../store/outbox.ts";
 import { compose, keepIn, type Letter, send } from "./compose.ts";
 import type { Input } from "./input.ts";
 import { fetchMail, search, textOfMail } from "./mailbox.ts";
 import { withMailbox } from "./servers.ts";
 import { accountOf } from "./settings.ts";
-
-const NAME_CHARS = 60;
 
 export function mailActions(app: App, input: Input, run: Run) {
   const { config, secrets } = app.settings;
@@ -33,7 +32,7 @@ export function mailActions(app: App, input: Input, run: Run) {
   }
 
   async function write(): Promise<Letter> {
-    const files = await Promise.all((input.files ?? []).map((path) => attach(path)));
+    const files = await Promise.all((input.files ?? []).map(attach));
     const parent = id ? await reading((client) => fetchMail(client, id, "headers")) : undefined;
     const letter = compose(account, input, files, parent);
     // The question would show it masked, and so not as it goes out.
@@ -60,9 +59,8 @@ export function mailActions(app: App, input: Input, run: Run) {
       if (wanted.length === 0) throw new UserError(`This mail has ${counted(attachments.length, "attachment")}.`);
       const paths = [];
       for (const [at, { filename = "attachment", content }] of wanted) {
-        const name = keepEnd(filename.replace(/[^\p{L}\p{M}\p{N}.-]+/gu, "_"), NAME_CHARS);
         // Whatever is read from inbox/ counts as outside text, in later sessions too.
-        const path = `inbox/mail-${sha256(id).slice(0, 8)}.${at + 1}-${name}`;
+        const path = `inbox/mail-${sha256(id).slice(0, 8)}.${at + 1}-${safeName(filename)}`;
         await app.extensions.saveFile(path, content, run);
         paths.push(path);
       }

@@ -9,7 +9,7 @@ import { say } from "./messages.ts";
 
 const WITHIN_SECONDS = 120;
 
-function using<Result>(
+function withServer<Result>(
   protocol: "imap" | "smtp",
   account: Account,
   parent: AbortSignal,
@@ -37,7 +37,7 @@ export const withMailbox = <Result>(
   parent: AbortSignal,
   work: (client: ImapFlow) => Promise<Result>,
 ): Promise<Result> =>
-  using("imap", account, parent, async (signal) => {
+  withServer("imap", account, parent, async (signal) => {
     const { client } = await openInbox(account, signal);
     return work(client).finally(() => client.close());
   });
@@ -46,4 +46,4 @@ export const withTransport = <Result>(
   account: Account,
   parent: AbortSignal,
   work: (transport: Transporter) => Promise<Result>,
-): Promise<Result> => using("smtp", account, parent, (signal) => withSmtp(account, signal, work));
+): Promise<Result> => withServer("smtp", account, parent, (signal) => withSmtp(account, signal, work));

@@ -30,6 +30,7 @@ export class Connection {
   tools: RemoteTool[] = [];
   onLost?: (problem: string) => void;
   private transport?: Transport;
+  /** The options of all requests but the model's own. */
   private readonly upkeep: { timeout: number };
   private readonly closing = new AbortController();
   private probing = false;

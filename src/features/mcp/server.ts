@@ -26,13 +26,13 @@ export class McpServer {
   private closed = false;
   private readonly log: Logger;
 
-  /** `vacated` settles when the process before this one is gone, as it may hold a port or a lock. */
+  /** It waits for `predecessorGone`, since the process before this one may hold a port or a lock. */
   constructor(
     readonly name: string,
     readonly config: McpServerSettings,
     readonly settings: Settings,
     log: Logger,
-    private vacated?: Promise<unknown>,
+    private predecessorGone?: Promise<unknown>,
   ) {
     this.log = log.child({ mcp: name });
   }
@@ -60,13 +60,13 @@ export class McpServer {
   async close(): Promise<void> {
     this.closed = true;
     clearTimeout(this.retry);
-    await Promise.all([this.current?.close(), this.vacated]);
+    await Promise.all([this.current?.close(), this.predecessorGone]);
   }
 
   private async open(): Promise<Connection> {
     clearTimeout(this.retry);
     this.current = undefined;
-    const [{ Connection }] = await Promise.all([import("./connection.ts"), this.vacated]);
+    const [{ Connection }] = await Promise.all([import("./connection.ts"), this.predecessorGone]);
     if (this.closed) throw this.failure("it has been stopped");
     let connection: Connection | undefined;
     try {
@@ -96,7 +96,7 @@ export class McpServer {
     this.state = "down";
     this.problem = masked;
     this.opening = undefined;
-    this.vacated = this.current?.close();
+    this.predecessorGone = this.current?.close();
     const delayMs = backoffMs(this.failures++, FIRST_RETRY_MS, LONGEST_RETRY_MS);
     this.retry = setTimeout(() => this.connect().catch(() => {}), delayMs).unref();
   }

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import * as z from "zod";
 import { askToShare } from "../../access/audiences.ts";
 import { may } from "../../access/policy.ts";
@@ -6,6 +5,7 @@ import type { WantedTools } from "../../agent/extensions.ts";
 import { type Tool, WORKING_RUNS } from "../../agent/tool.ts";
 import { unlessAborted } from "../../base/abort.ts";
 import { messageOf } from "../../base/errors.ts";
+import { sha256 } from "../../base/files.ts";
 import { counted, keepStart } from "../../base/text.ts";
 import { say } from "./messages.ts";
 import { type Offer, offersOf } from "./offers.ts";
@@ -34,10 +34,7 @@ export function mcpTools(servers: Pick<McpServers, "all">): Tool[] {
     const offers = server.known ? offersOf(server) : [connectOffer(server)];
     const inFull = server.config.always_offered && server.known;
     const summary = inFull ? undefined : summarise(server, offers, servers.all.length);
-    return offers.map((offer) => ({
-      ...toolFor(server, offer, uniqueName(server, offer, taken)),
-      summary,
-    }));
+    return offers.map((offer) => ({ ...toolFor(server, offer, uniqueName(server, offer, taken)), summary }));
   });
 }
 
@@ -100,7 +97,7 @@ function connectOffer(server: McpServer): Offer {
 function uniqueName(server: McpServer, offer: Offer, taken: Set<string>): string {
   let name = toolPrefix(server) + offer.name.replace(UNSAFE, "_");
   if (name.length > NAME_CHARS || taken.has(name)) {
-    const digest = createHash("sha256").update(`${server.name}\n${offer.name}`).digest("hex");
+    const digest = sha256(`${server.name}\n${offer.name}`);
     name = `${name.slice(0, NAME_CHARS - 7)}_${digest.slice(0, 6)}`;
   }
   taken.add(name);

@@ -28,7 +28,7 @@ const OUT_OF_RESOURCES =
   /\b(EAGAIN|EMFILE|ENFILE|ENOMEM)\b|Resource temporarily unavailable|Cannot (allocate memory|fork)/;
 
 export class TimedOut extends UserError {}
-/** It passes, and is no fault of the back end, so it is no reason to do without a sandbox. */
+/** It is temporary and no fault of the back end, so it is no reason to do without a sandbox. */
 class Exhausted extends UserError {}
 
 /** Chooses the back end, and sees that whatever runs on it ends. */
@@ -74,17 +74,17 @@ export class Executor {
     return (await this.sandboxProblem()) === undefined ? this.chosen : BACKENDS.local;
   }
 
-  async run(kind: BackendKind, launch: Order, rights: Rights): Promise<number> {
+  async run(kind: BackendKind, order: Order, rights: Rights): Promise<number> {
+    const { command, signal, tenant } = order;
     const skills = kind.remote ? this.skillsFor(rights.audience) : [];
     try {
-      for await (const upload of skillUploads(launch.command, this.skillFolders(), skills))
-        if (
-          (await this.launch(kind, { ...PROBE, ...upload, signal: launch.signal, tenant: launch.tenant }, rights)) !== 0
-        )
-          throw new UserError(say.skillNotCopied());
-      return await this.launch(kind, launch, rights);
+      for await (const upload of skillUploads(command, this.skillFolders(), skills)) {
+        const status = await this.launch(kind, { ...PROBE, ...upload, signal, tenant }, rights);
+        if (status !== 0) throw new UserError(say.skillNotCopied());
+      }
+      return await this.launch(kind, order, rights);
     } catch (error) {
-      if (error instanceof TimedOut || error instanceof Exhausted || launch.signal.aborted || this.closed) throw error;
+      if (error instanceof TimedOut || error instanceof Exhausted || signal.aborted || this.closed) throw error;
       const headline = say.backendFailed({ backend: this.settings.config.terminal.backend, cause: textOf(error) });
       this.log.warn({ err: error }, String(headline));
       throw new UserError(joined([headline, kind.fix]));

@@ -20,7 +20,7 @@ export interface Circumstances {
   confined: boolean;
   /** Whether its audience has all mounts and variables. */
   isPrivate: boolean;
-  /** The variables that Limpet has and the command was not given. */
+  /** Whether it is a secret that Limpet has and the command was not given. */
   withheld(name: string): boolean;
 }
 

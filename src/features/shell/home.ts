@@ -1,10 +1,10 @@
 // Makes the working folder a home to work in, for the sandboxes on this machine.
 
 import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
+import { sha256 } from "../../base/files.ts";
 import { quote } from "../../base/text.ts";
 import { hostVariables } from "./spawn.ts";
 import { accessAt, contains, parseMount, realPath, type View } from "./view.ts";
@@ -40,14 +40,13 @@ export function homeScript(folder: string, mounts: string[], view: View): string
  * folder by itself, since the system's is read-only; `PIP_USER` would break virtual environments.
  */
 export function toolsScript(folder: string, gitConfig: string): string {
-  const digest = createHash("sha256").update(gitConfig).digest("hex").slice(0, 8);
   return `here=${quote(folder)}
 export PYTHONUSERBASE="$here/.local" PIP_BREAK_SYSTEM_PACKAGES=1 PIP_ROOT_USER_ACTION=ignore XDG_CACHE_HOME="$here/.cache"
 export npm_config_prefix="$here/.local" npm_config_cache="$here/.npm" PATH="$here/.local/bin:$PATH"
 if ! command -v python && command -v python3; then
   mkdir -p "$here/.local/bin" && ln -sf "$(command -v python3)" "$here/.local/bin/python"
 fi >/dev/null 2>&1
-export GIT_CONFIG_SYSTEM="\${TMPDIR:-/tmp}/.gitconfig-${digest}"
+export GIT_CONFIG_SYSTEM="\${TMPDIR:-/tmp}/.gitconfig-${sha256(gitConfig).slice(0, 8)}"
 [ -s "$GIT_CONFIG_SYSTEM" ] || printf %s ${quote(gitConfig)} >"$GIT_CONFIG_SYSTEM"`;
 }
 

@@ -3,7 +3,7 @@
 import { may, sharedWith } from "../../access/policy.ts";
 import type { Config } from "../../config/schema/index.ts";
 import type { Audience } from "../../store/origin.ts";
-import { contains, parseMount } from "./view.ts";
+import { type Area, contains, parseMount } from "./view.ts";
 
 export interface Rights {
   audience: Audience;
@@ -50,7 +50,7 @@ export function wantedBy(command: string, config: Config, audience: Audience): s
 /** Whether `now` still holds all that `before` did. */
 export function covers(now: Rights, before: Rights): boolean {
   const areas = now.mounts.map(parseMount);
-  const isKept = (old: ReturnType<typeof parseMount>): boolean =>
+  const isKept = (old: Area): boolean =>
     areas.some(({ path, access }) => path === old.path && (access === "write" || old.access === "read"));
   return before.mounts.map(parseMount).every(isKept) && before.variables.every((name) => now.variables.includes(name));
 }

@@ -7,6 +7,7 @@ import type { ApprovalRequest, JobGrant, Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
 import { joined, type Message } from "../../base/messages.ts";
 import { quote } from "../../base/text.ts";
+import { isRecent } from "../../base/time.ts";
 import { isTooShortToMask } from "../../config/secrets.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
@@ -199,7 +200,7 @@ export class Sandbox {
   /** An untrusted group does not learn the owner's name and address. */
   private async gitConfigOf(audience: Audience): Promise<string> {
     if (!may.seePrivate(audience)) return gitConfigFor();
-    if (!this.gitConfig || Date.now() - this.gitConfig.atMs > GIT_CONFIG_KEPT_MS)
+    if (!this.gitConfig || !isRecent(this.gitConfig.atMs, GIT_CONFIG_KEPT_MS))
       this.gitConfig = { text: ownersGitConfig(), atMs: Date.now() };
     return this.gitConfig.text;
   }

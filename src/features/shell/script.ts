@@ -47,7 +47,7 @@ ${sparesDetached ? "kill -9 $!" : ""}
 exit "\${status:-137}"`;
 
 /** The line that `BOOT` reads. `prepare` is shell code that leads to the working folder. */
-export function bootLine(launch: Launch, prepare = ""): string {
+export function bootLine(launch: Launch, prepare: string): string {
   const { command, env, input, keyboard } = launch;
   // Bash reads ~/.bashrc when it sees a socket or an SSH login, and what that prints would spoil a file being read.
   const shell = `$(command -v bash >/dev/null && echo bash --norc || echo sh) -c ${quote(command)}`;

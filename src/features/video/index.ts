@@ -2,6 +2,7 @@ import * as z from "zod";
 import { ActiveRun } from "../../agent/run.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import type { App, Feature } from "../../app/feature.ts";
+import { DAY_MS } from "../../base/duration.ts";
 import { UserError } from "../../base/errors.ts";
 import { connectionProblem } from "../../models/endpoint.ts";
 import { openTasks } from "../tasks/open.ts";
@@ -11,7 +12,7 @@ import { videoSettings } from "./settings.ts";
 import type { Brief } from "./studios.ts";
 
 /** For as long as the provider keeps an order. */
-const WAIT_MS = 24 * 3_600_000;
+const WAIT_MS = DAY_MS;
 
 export const video: Feature = { settings: videoSettings, open: (app) => ({ tools: [videoTool(app)] }) };
 
@@ -23,7 +24,7 @@ function videoTool(app: App) {
   const start = tasks.register(videoKind(app, tasks));
 
   /** Throws if it cannot be made, or paid for. */
-  function quote(brief: Brief, run: Run): Order {
+  function pricedOrder(brief: Brief, run: Run): Order {
     const { studio, endpoint } = studioOf(settings);
     const problem = connectionProblem(endpoint);
     if (problem) throw problem;
@@ -52,11 +53,11 @@ function videoTool(app: App) {
     }),
     runs: ["chat", "job"],
     approval(brief, run) {
-      const { usd, model, seconds, resolution, prompt } = quote(brief, run);
+      const { usd, model, seconds, resolution, prompt } = pricedOrder(brief, run);
       return { reason: say.askToMake({ dollars: inDollars(usd), model, seconds, resolution }), action: prompt };
     },
     run(brief, run) {
-      const state = quote({ ...brief, prompt: settings.secrets.mask(brief.prompt) }, run);
+      const state = pricedOrder({ ...brief, prompt: settings.secrets.mask(brief.prompt) }, run);
       const { id } = start(run, { title: brief.prompt, state, timeMs: WAIT_MS });
       return `Video ${id} is being made. The file is sent to this chat when it is ready, and you are told. End your turn now.`;
     },

@@ -4,7 +4,7 @@ import { refusePrivateLiteral, routeTo } from "../../access/addresses.ts";
 import type { Reach } from "../../access/reach.ts";
 import { UserError } from "../../base/errors.ts";
 
-const MOST_REDIRECTS = 10;
+export const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const HEADERS = {
   "user-agent": "Mozilla/5.0 (compatible; Limpet)",
@@ -18,7 +18,7 @@ export interface Download {
   bytes: Uint8Array;
 }
 
-export interface Limits {
+interface Limits {
   reach: Reach;
   megabytes: number;
   signal: AbortSignal;

@@ -11,7 +11,7 @@ import instructions from "./web-extract.md";
 const SUMMARISED_CHARS = 100_000;
 
 export function webExtractTool({ settings, agent }: App) {
-  async function shorten(page: string, question: string | undefined, run: Run): Promise<string> {
+  async function summarise(page: string, question: string | undefined, run: Run): Promise<string> {
     const part = page.slice(0, SUMMARISED_CHARS);
     const prompt = `${instructions}\n<page>\n${part}\n</page>${question ? `\n\nQuestion: ${question}` : ""}`;
     try {
@@ -39,7 +39,7 @@ export function webExtractTool({ settings, agent }: App) {
       const page = await (await import("./page.ts")).readPage(url, web, run);
       const whole = settings.secrets.mask(page.text);
       if (!whole) return "The page holds no text. It may need a browser to run its scripts.";
-      if (offset === undefined && whole.length > web.page_chars) return shorten(whole, question, run);
+      if (offset === undefined && whole.length > web.page_chars) return summarise(whole, question, run);
       const text = pageFor(run, whole, { offset, length: lengthWithScans(whole, offset) });
       const images = await scannedPages(page.data, "The page", text, run.signal);
       return images.length > 0 ? { text, images } : text;

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { stripVTControlCharacters } from "node:util";
-import type { Deed, Gesture, Report, Sight, Target } from "../protocol.ts";
+import type { Interaction, Gesture, Report, Snapshot, Target } from "../protocol.ts";
 import { Hidden } from "./hidden.ts";
 import { Loan } from "./loan.ts";
 import { launch, saveCookies } from "./profile.ts";
@@ -50,25 +50,25 @@ async function openTab(name: string): Promise<Tab> {
   return tab;
 }
 
-async function lookAfter(name: string, work: (tab: Tab) => Promise<void>): Promise<Sight> {
+async function snapshotAfter(name: string, work: (tab: Tab) => Promise<void>): Promise<Snapshot> {
   const tab = tabOf(name);
   await work(tab);
-  return tab.look();
+  return tab.snapshot();
 }
 
 const orders = {
-  async open(name: string, url: string, isConfined: boolean): Promise<Sight> {
+  async open(name: string, url: string, isConfined: boolean): Promise<Snapshot> {
     await openTab(name);
-    return lookAfter(name, (tab) => tab.open(url, isConfined));
+    return snapshotAfter(name, (tab) => tab.open(url, isConfined));
   },
-  read: (name: string) => tabOf(name).look(),
+  read: (name: string) => tabOf(name).snapshot(),
   address: (name: string) => tabOf(name).page.url(),
-  back: (name: string) => lookAfter(name, (tab) => tab.back()),
-  scroll: (name: string, ref: string, isUp: boolean) => lookAfter(name, (tab) => tab.scroll(ref, isUp)),
+  back: (name: string) => snapshotAfter(name, (tab) => tab.back()),
+  scroll: (name: string, ref: string, isUp: boolean) => snapshotAfter(name, (tab) => tab.scroll(ref, isUp)),
   locate: (name: string, ref: string) => tabOf(name).locate(ref),
-  act(name: string, ref: string, cleared: Target, deed: Deed, confirms: boolean): Promise<Sight> {
+  act(name: string, ref: string, approved: Target, interaction: Interaction, confirms: boolean): Promise<Snapshot> {
     const tab = Object.assign(tabOf(name), { confirms });
-    return lookAfter(name, () => tab.act(ref, cleared, deed)).finally(() => {
+    return snapshotAfter(name, () => tab.act(ref, approved, interaction)).finally(() => {
       tab.confirms = false;
     });
   },

@@ -1,6 +1,7 @@
 // Keeps passwords, and what the owner typed, out of the page's text and screenshots. It is held in memory only.
 
 import type { Locator, Page } from "playwright-core";
+import { oneLine } from "../../../base/text.ts";
 
 const MASK = "(hidden)";
 /** A shorter text would be found all over a page, and is hidden only where it fills a field. */
@@ -18,11 +19,7 @@ interface Field {
 }
 
 /** As the accessibility tree has it. */
-const tidy = (text: string): string =>
-  text
-    .replace(/[\u200b\u00ad]/g, "")
-    .replace(/\s+/g, " ")
-    .trim();
+const tidy = (text: string): string => oneLine(text.replace(/[\u200b\u00ad]/g, ""));
 
 const bare = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 

@@ -21,7 +21,7 @@ export class Loan {
     private readonly report: (report: Report) => void,
   ) {
     this.context = tab.page.context().on("response", this.onResponse);
-    tab.release();
+    tab.unconfine();
     tab.confirms = true;
     tab.onFront = () => void this.show();
     void this.show();
@@ -88,9 +88,9 @@ export class Loan {
     this.report({ kind: "login", sites: [...new Set([...urls.map((url) => new URL(url).hostname), ...domains])] });
   }
 
-  /** Films the window that is in front, at the size of the owner's screen. */
+  /** Streams the window that is in front, at the size of the owner's screen. */
   private show(): Promise<void> {
-    const film = async (): Promise<void> => {
+    const stream = async (): Promise<void> => {
       await this.shown?.screencast.stop().catch(() => {});
       const [page, size] = [this.tab.page, this.size];
       this.shown = page;
@@ -103,7 +103,7 @@ export class Loan {
       });
     };
     // A window may close at any moment, and the next one is then shown.
-    this.showing = this.showing.then(film).catch(() => {});
+    this.showing = this.showing.then(stream).catch(() => {});
     return this.showing;
   }
 }

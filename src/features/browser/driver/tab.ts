@@ -3,7 +3,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dialog, Download, Frame, Locator, Page, Request } from "playwright-core";
-import type { Deed, File, Sight, Target } from "../protocol.ts";
+import type { Interaction, File, Snapshot, Target } from "../protocol.ts";
 import { closePage, screenNavigations } from "./devtools.ts";
 import type { Hidden } from "./hidden.ts";
 import { type AriaNode, outline } from "./outline.ts";
@@ -16,6 +16,7 @@ const SETTLE_MS = 5000;
 const DOWNLOAD_MS = 45_000;
 const DOWNLOAD_MB = 50;
 const MOST_WINDOWS = 4;
+const MOST_DOWNLOADS = 10;
 const MOST_NOTES = 10;
 
 interface Element {
@@ -79,7 +80,7 @@ export class Tab {
     await Promise.allSettled([...this.pages].map((page) => closePage(page)));
   }
 
-  release(): void {
+  unconfine(): void {
     this.confinedTo = undefined;
   }
 
@@ -97,7 +98,7 @@ export class Tab {
   async back(): Promise<void> {
     const { page } = this;
     const before = page.url();
-    this.release();
+    this.unconfine();
     await page.goBack({ waitUntil: "domcontentloaded" });
     if (page.url() === before && this.pages.length > 1) await closePage(page);
   }
@@ -118,26 +119,26 @@ export class Tab {
     return { pageUrl: this.page.url(), frameUrl, href: facts[1], isPassword: facts[0] === "password", line };
   }
 
-  /** `cleared` is what any yes was given for. */
-  async act(ref: string, cleared: Target, deed: Deed): Promise<void> {
+  /** `approved` is what any yes was given for. */
+  async act(ref: string, approved: Target, interaction: Interaction): Promise<void> {
     const { frameUrl, href } = await this.locate(ref);
-    if (URL.parse(frameUrl)?.origin !== URL.parse(cleared.frameUrl)?.origin || href !== cleared.href)
+    if (URL.parse(frameUrl)?.origin !== URL.parse(approved.frameUrl)?.origin || href !== approved.href)
       throw new Error("The page has changed meanwhile. Read it again.");
     const element = this.page.getByRef(ref);
-    this.release();
-    if (deed.action === "click") await element.click();
-    if (deed.action === "pick") await element.selectOption(deed.options);
-    if (deed.action === "press") await element.press(deed.key);
-    if (deed.action === "type") {
-      await element.fill(deed.text);
-      if (deed.submit) await this.page.keyboard.press("Enter");
+    this.unconfine();
+    if (interaction.action === "click") await element.click();
+    if (interaction.action === "pick") await element.selectOption(interaction.options);
+    if (interaction.action === "press") await element.press(interaction.key);
+    if (interaction.action === "type") {
+      await element.fill(interaction.text);
+      if (interaction.submit) await this.page.keyboard.press("Enter");
     }
-    if (deed.action === "upload") {
+    if (interaction.action === "upload") {
       const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), element.click()]);
       // Without a type, Playwright takes it from the name.
-      await chooser.setFiles(deed.files.map(({ name, data }) => ({ name, mimeType: "", buffer: Buffer.from(data) })));
+      await chooser.setFiles(interaction.files.map(({ name, data }) => ({ name, mimeType: "", buffer: Buffer.from(data) })));
       // The page's text does not show what a file field holds.
-      this.note(`The field now holds ${deed.files.map(({ name }) => name).join(", ")}.`);
+      this.note(`The field now holds ${interaction.files.map(({ name }) => name).join(", ")}.`);
     }
   }
 
@@ -146,8 +147,8 @@ export class Tab {
     return this.page.screenshot({ type: "jpeg", quality: 70, mask: this.hidden.placesIn(this.page) });
   }
 
-  /** Waits for the page to settle, and hands out what has happened since the last look. */
-  async look(): Promise<Sight> {
+  /** Waits for the page to settle, and hands out what has happened since the last snapshot. */
+  async snapshot(): Promise<Snapshot> {
     await this.settle();
     const { page, hidden } = this;
     const tree = (await page.ariaSnapshotJSON({ mode: "ai", timeout: LOAD_MS })) as AriaNode[];
@@ -193,7 +194,7 @@ export class Tab {
   private keep(download: Download): void {
     const name = download.suggestedFilename();
     const fetch = async (): Promise<void> => {
-      if (this.downloads.length + this.downloading.size >= MOST_NOTES) throw new Error("there are too many at once");
+      if (this.downloads.length + this.downloading.size >= MOST_DOWNLOADS) throw new Error("there are too many at once");
       const path = await download.path();
       if ((await stat(path)).size > DOWNLOAD_MB * 2 ** 20) throw new Error(`it is larger than ${DOWNLOAD_MB} MB`);
       this.downloads.push({ name: this.hidden.mask(name), data: await readFile(path) });

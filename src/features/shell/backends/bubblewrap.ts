@@ -66,6 +66,7 @@ export function bubblewrapArguments(view: View, sharesNetwork: boolean, limits: 
   const mount = (areas: View) =>
     areas.flatMap(({ path, access }) => (access === "none" ? ["--tmpfs", path] : [FLAG_FOR[access], path, path]));
   const root = view.filter(({ path }) => path === "/");
+  const readOnly = ["/dev", ...hidden.map(({ path }) => path), ...(root.length > 0 ? [] : ["/"])];
   const system = [...PROGRAMS, ...SYSTEM_SETTINGS].flatMap((path) => ["--ro-bind-try", path, path]);
   return [
     ...["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
@@ -77,10 +78,7 @@ export function bubblewrapArguments(view: View, sharesNetwork: boolean, limits: 
     ...mount(view.slice(root.length)),
     ...nodeArguments(view, process.execPath),
     // Otherwise a write there would seem to work, and vanish.
-    ...["/dev", ...hidden.map(({ path }) => path), ...(root.length > 0 ? [] : ["/"])].flatMap((path) => [
-      "--remount-ro",
-      path,
-    ]),
+    ...readOnly.flatMap((path) => ["--remount-ro", path]),
   ];
 }
 
@@ -104,17 +102,8 @@ export function bubblewrapBackend(context: BackendContext): Backend {
     // A folder that was replaced on the host is not the one that is mounted.
     const areas = view().map(({ path, access }) => [path, access, statSync(path, { throwIfNoEntry: false })?.ino]);
     const values = variables.map((name) => [name, settings.variable(name)]);
-    return JSON.stringify([
-      backend,
-      network,
-      limits,
-      mounts,
-      env,
-      credentials,
-      sharedWith(audience, settings.config),
-      areas,
-      values,
-    ]);
+    const shared = sharedWith(audience, settings.config);
+    return JSON.stringify([backend, network, limits, mounts, env, credentials, shared, areas, values]);
   }
 
   return {

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { addAbortListener } from "node:events";
 import { DAY_MS, toMs } from "../../../base/duration.ts";
 import { UserError } from "../../../base/errors.ts";
+import { sha256 } from "../../../base/files.ts";
 import { importExtra } from "../../../config/extras.ts";
 import type { Backend, BackendContext } from "../backend.ts";
 import type { Launch } from "../launch.ts";
@@ -52,10 +52,7 @@ async function wake(client: Client, context: BackendContext): Promise<Machine> {
   const network = context.settings.config.terminal.network === true;
   const app = machineName(context, modal.name);
   // A running machine cannot change its image, so other settings name another machine.
-  const name = createHash("sha256")
-    .update(JSON.stringify([modal, network]))
-    .digest("hex")
-    .slice(0, 16);
+  const name = sha256(JSON.stringify([modal, network])).slice(0, 16);
   const create = async () =>
     client.sandboxes.create(
       await client.apps.fromName(app, { createIfMissing: true }),

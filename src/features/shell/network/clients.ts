@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { mayReach } from "../../../access/addresses.ts";
 import { readText } from "../../../base/files.ts";
+import { hostOf } from "../../../base/proxy-address.ts";
 import { quote } from "../../../base/text.ts";
 import { placeholderOf } from "../../network/keeper.ts";
 import { PROXY_PORT } from "../workbench.ts";
@@ -92,10 +93,9 @@ export function credentialsScript(credentials: [name: string, hosts: string[]][]
 /** Shell code for each command. A name for loopback means the sandbox itself, unless the owner lists that name. */
 export function loopbackScript(privateHosts: string[]): string {
   const hosts = privateHosts.map((entry) => entry.toLowerCase().replace(/(?<=^[^:]+|\]):\d+$/, ""));
-  const isListed = (host: string): boolean =>
-    host === "localhost" ? hosts.includes(host) : mayReach(new URL(`http://${host}`), unbracketed(host), hosts);
-  const inside = ["localhost", "127.0.0.1", "[::1]", "0.0.0.0"].filter((host) => !isListed(host)).map(unbracketed);
+  const isListed = (url: URL): boolean =>
+    url.host === "localhost" ? hosts.includes(url.host) : mayReach(url, hostOf(url), hosts);
+  const loopback = ["localhost", "127.0.0.1", "[::1]", "0.0.0.0"].map((host) => new URL(`http://${host}`));
+  const inside = loopback.filter((url) => !isListed(url)).map(hostOf);
   return exported({ no_proxy: inside.join(), NO_PROXY: inside.join() });
 }
-
-const unbracketed = (host: string): string => host.replace(/^\[|\]$/g, "");

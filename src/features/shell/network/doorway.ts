@@ -12,10 +12,11 @@ const keepers = new WeakMap<Workbench, CommandKeeper>();
 
 /** Shell code for the start of a sandbox. */
 export async function doorScript({ settings, variables }: BackendContext): Promise<string> {
-  const given = () => Object.entries(settings.config.terminal.credentials).filter(([name]) => variables.includes(name));
-  if (given().length === 0 && settings.config.terminal.network !== "ask") return proxyScript();
+  const { credentials, network } = settings.config.terminal;
+  const given = Object.entries(credentials).filter(([name]) => variables.includes(name));
+  if (given.length === 0 && network !== "ask") return proxyScript();
   const authority = await (await import("../../network/authority.ts")).authority;
-  return `${proxyScript()}\n${trustScript(authority)}\n${credentialsScript(given())}`;
+  return `${proxyScript()}\n${trustScript(authority)}\n${credentialsScript(given)}`;
 }
 
 export function runBehindDoor(
@@ -24,11 +25,11 @@ export function runBehindDoor(
   prepare: string,
   context: BackendContext,
 ): Promise<number> {
-  const keeper = keepers.get(workbench) ?? keep(workbench, context);
+  const keeper = keepers.get(workbench) ?? openDoorFor(workbench, context);
   return keeper.attend(launch, () => workbench.run(launch, `${prepare}\n${loopbackScript(keeper.privateHosts())}`));
 }
 
-function keep(workbench: Workbench, { settings, log, variables }: BackendContext): CommandKeeper {
+function openDoorFor(workbench: Workbench, { settings, log, variables }: BackendContext): CommandKeeper {
   const { tenant, ready, signal } = workbench;
   const keeper = new CommandKeeper(settings, log, tenant, variables);
   keepers.set(workbench, keeper);

@@ -6,14 +6,14 @@ import { keepStart } from "../../../base/text.ts";
 import type { Config } from "../../../config/schema/index.ts";
 import { withinTimeout } from "../deadline.ts";
 import { tavilyRequest, tavilyResults } from "./services.ts";
-import { bodyOf, type Found, RESULTS, type Source, words } from "./source.ts";
+import { bodyOf, type Found, RESULTS, type Source, textOrEmpty } from "./source.ts";
 
 const toolAnswer = z.object({
-  error: z.object({ message: words }).optional(),
-  result: z.object({ isError: z.boolean().optional(), content: z.array(z.object({ text: words })) }).optional(),
+  error: z.object({ message: textOrEmpty }).optional(),
+  result: z.object({ isError: z.boolean().optional(), content: z.array(z.object({ text: textOrEmpty })) }).optional(),
 });
 const parallelResults = z.object({
-  results: z.array(z.object({ url: z.string(), title: words, excerpts: z.array(words).catch([]) })),
+  results: z.array(z.object({ url: z.string(), title: textOrEmpty, excerpts: z.array(textOrEmpty).catch([]) })),
 });
 const EXA_RESULT = /^Title: (.*)\nURL: (.+)\n?(?:(?:Published|Author): .*\n?)*(?:(?:Highlights|Text):\s)?([\s\S]*)/;
 

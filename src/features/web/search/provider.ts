@@ -11,7 +11,7 @@ import { priced, type ReportedUsage } from "../../../models/price.ts";
 import { estimateText } from "../../../models/tokens.ts";
 import { withinTimeout } from "../deadline.ts";
 import instructions from "./provider.md";
-import { type Findings, RESULTS, type Source, words } from "./source.ts";
+import { type Findings, RESULTS, type Source, textOrEmpty } from "./source.ts";
 
 /** What OpenAI and Anthropic charge beside the tokens. OpenRouter reports the whole cost. */
 const USD_PER_SEARCH = 0.01;
@@ -26,13 +26,13 @@ interface Dialect {
 }
 
 /** What is missing or of another kind is left out. */
-const some = <Item extends z.ZodType>(item: Item) =>
+const validItems = <Item extends z.ZodType>(item: Item) =>
   z
     .array(z.unknown())
     .catch([])
     .transform((list) => list.flatMap((each) => item.safeParse(each).data ?? []) as z.output<Item>[]);
 const page = z
-  .object({ url: z.string(), title: words, content: words, cited_text: words })
+  .object({ url: z.string(), title: textOrEmpty, content: textOrEmpty, cited_text: textOrEmpty })
   .transform(({ url, title, content, cited_text }) => ({ url, title, excerpt: content || cited_text }));
 const usage = z.record(z.string(), z.unknown()).catch({});
 
@@ -50,8 +50,8 @@ const dialects: Record<string, Dialect> = {
       ],
     }),
     read(answer) {
-      const message = z.object({ content: words, annotations: some(z.object({ url_citation: page })) });
-      const reply = z.object({ choices: some(z.object({ message })), usage }).parse(answer);
+      const message = z.object({ content: textOrEmpty, annotations: validItems(z.object({ url_citation: page })) });
+      const reply = z.object({ choices: validItems(z.object({ message })), usage }).parse(answer);
       const { content, annotations = [] } = reply.choices[0]?.message ?? {};
       const { prompt_tokens: inputTokens, completion_tokens: outputTokens, cost: usd } = reply.usage;
       const found = annotations.map(({ url_citation }) => url_citation);
@@ -75,11 +75,11 @@ const dialects: Record<string, Dialect> = {
     }),
     read(answer) {
       const item = z.object({
-        type: words,
-        action: z.object({ sources: some(page) }).optional(),
-        content: some(z.object({ text: words, annotations: some(page) })),
+        type: textOrEmpty,
+        action: z.object({ sources: validItems(page) }).optional(),
+        content: validItems(z.object({ text: textOrEmpty, annotations: validItems(page) })),
       });
-      const { output, usage: used } = z.object({ output: some(item), usage }).parse(answer);
+      const { output, usage: used } = z.object({ output: validItems(item), usage }).parse(answer);
       const parts = output.flatMap(({ type, content }) => (type === "message" ? content : []));
       return {
         found: [...parts.flatMap((part) => part.annotations), ...output.flatMap(({ action }) => action?.sources ?? [])],
@@ -98,8 +98,8 @@ const dialects: Record<string, Dialect> = {
     }),
     // A turn that it has paused holds the results already.
     read(answer) {
-      const block = z.object({ text: words, citations: some(page), content: some(page) });
-      const { content: blocks, usage: used } = z.object({ content: some(block), usage }).parse(answer);
+      const block = z.object({ text: textOrEmpty, citations: validItems(page), content: validItems(page) });
+      const { content: blocks, usage: used } = z.object({ content: validItems(block), usage }).parse(answer);
       return {
         found: [...blocks.flatMap(({ citations }) => citations), ...blocks.flatMap(({ content }) => content)],
         summary: blocks.map(({ text }) => text).join(""),

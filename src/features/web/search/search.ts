@@ -49,7 +49,7 @@ export async function search(app: App, query: string, run: Run): Promise<Finding
       settings.change([[["web", "keyless"], true]]);
     }
     try {
-      return noted(await source.search(query), query, run);
+      return noteFindings(await source.search(query), query, run);
     } catch (error) {
       run.signal.throwIfAborted();
       if (error instanceof Halt || (source.kind === "service" && !(error instanceof Throttled))) throw error;
@@ -59,7 +59,7 @@ export async function search(app: App, query: string, run: Run): Promise<Finding
   throw new UserError(problems.join("\n") || `No search service is set up. ${HOW_TO_GET_ONE}`);
 }
 
-function noted({ found: all, summary }: Findings, query: string, { reach }: Run): Findings {
+function noteFindings({ found: all, summary }: Findings, query: string, { reach }: Run): Findings {
   const found = all.filter(({ url }, at) => all.findIndex((first) => first.url === url) === at).slice(0, RESULTS);
   reach.noteRead("web");
   // A model that wrote the summary may also have been talked into citing an address from the query.

@@ -4,7 +4,7 @@ import { UserError } from "../../../base/errors.ts";
 import type { Config } from "../../../config/schema/index.ts";
 import type { Settings } from "../../../config/settings.ts";
 import { withinTimeout } from "../deadline.ts";
-import { bodyOf, type Found, RESULTS, type Source, Throttled, words } from "./source.ts";
+import { bodyOf, type Found, RESULTS, type Source, Throttled, textOrEmpty } from "./source.ts";
 
 interface Engine {
   /** The setting, and else the variable, that turns it on. */
@@ -17,9 +17,9 @@ interface Engine {
 }
 
 const results = z
-  .array(z.object({ url: z.string(), title: words, content: words }))
+  .array(z.object({ url: z.string(), title: textOrEmpty, content: textOrEmpty }))
   .transform((list) => list.map(({ url, title, content }) => ({ url, title, excerpt: content })));
-const braveResults = z.array(z.object({ url: z.string(), title: words, description: words }));
+const braveResults = z.array(z.object({ url: z.string(), title: textOrEmpty, description: textOrEmpty }));
 
 const endpoint = (base: string, path: string, query: Record<string, string> = {}): URL =>
   Object.assign(new URL(base.replace(/\/*$/, path)), { search: String(new URLSearchParams(query)) });

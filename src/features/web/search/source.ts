@@ -28,7 +28,7 @@ export interface Source {
 
 export class Throttled extends UserError {}
 
-export const words = z.string().catch("");
+export const textOrEmpty = z.string().catch("");
 
 /** The body of a service's answer, unless its status is a failure. */
 export async function bodyOf(response: Response, name: string, whenRefused?: string): Promise<string> {
