@@ -16,8 +16,7 @@ export function wordText(archive: Archive): string {
   function paragraph(node: XmlNode, text: string): string {
     const sources = [node];
     let style = styles.get(valueIn(node, "pPr", "pStyle"));
-    for (; style && !sources.includes(style); style = styles.get(valueIn(style, "basedOn")))
-      sources.push(style);
+    for (; style && !sources.includes(style); style = styles.get(valueIn(style, "basedOn"))) sources.push(style);
     const inherited = (...path: string[]) => sources.map((each) => valueIn(each, ...path)).find(Boolean);
     if (!text.trim() && child(node, "pPr", "rPr", "del")) return "";
     const depth = Math.min(Number(inherited("pPr", "numPr", "ilvl") ?? 0), 8);

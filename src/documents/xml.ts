@@ -24,7 +24,7 @@ export function parseXml(xml: string): XmlNode {
     open.push(node);
   });
   parser.on("closetag", () => open.pop());
-  parser.on("text", (text) => open.at(-1)?.children.push(text));
+  for (const kind of ["text", "cdata"] as const) parser.on(kind, (text) => open.at(-1)?.children.push(text));
   if (xml) parser.write(xml).close();
   return root;
 }

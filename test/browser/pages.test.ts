@@ -51,6 +51,11 @@ test("doctor says how to install Chromium, and fails only for a program that was
   expect([absent.ok, String(absent.fix)]).toEqual([true, expect.stringContaining("apt install chromium")]);
 });
 
+const PDF_HEADERS = {
+  "content-type": "application/pdf",
+  "content-disposition": `inline; filename*=UTF-8''${encodeURIComponent("किराया.pdf")}`,
+};
+
 describe.skipIf(missing("chromium", "bwrap"))("in Chromium", () => {
   test("pages are read and used, and nothing goes to a new place without a yes", async () => {
     const strangers = new Set();
@@ -70,7 +75,7 @@ describe.skipIf(missing("chromium", "bwrap"))("in Chromium", () => {
       "/long": `${Array.from({ length: 1500 }, (_, row) => `<p>Row ${row} of the list</p>`).join("")}
         <script>onscroll = () => document.title = "Scrolled"</script>`,
       "/away": ({ response, url }) => void response.writeHead(302, { location: `${other.url}/${url.search}` }),
-      "/paper.pdf": ({ response }) => response.writeHead(200, { "content-type": "application/pdf" }) && "%PDF-1.4",
+      "/paper.pdf": ({ response }) => response.writeHead(200, PDF_HEADERS) && "%PDF-1.4",
       "/pay": `<form action="/paid"><input name="card" oninput="value = value.replace(/^(\\d{4})(\\d)/, '$1 $2')"></form>`,
       "/paid": "Paid with 1234 5678",
       "/never": () => new Promise(() => {}),
@@ -112,7 +117,7 @@ describe.skipIf(missing("chromium", "bwrap"))("in Chromium", () => {
     await use("scroll");
     await expect.poll(() => use("read")).toContain("Scrolled");
 
-    const [, path] = /Downloaded to (\S+paper\.pdf)/.exec(await use("open", { url: `${site.url}/paper.pdf` }));
+    const [, path] = /Downloaded to (\S+-किराया\.pdf)/.exec(await use("open", { url: `${site.url}/paper.pdf` }));
     expect(readFileSync(join(app.settings.home.files, path), "utf8")).toBe("%PDF-1.4");
     expect(await use("open", { url: lan.url })).toContain("Heating");
 

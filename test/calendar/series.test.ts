@@ -125,6 +125,13 @@ describe("editing", () => {
     expect(() => edit(text, "2026-03-23T17:00Z", { action: "remove" })).toThrow("not in the calendar");
   });
 
+  test("a whole day is free, and takes time once it is moved to an hour", () => {
+    const question = { fromMs: 0, toMs: 2e12, timezone: BERLIN, own: [] };
+    const day = add({ start: "2026-03-23" });
+    const hour = editEvent(day, undefined, { action: "change", start: "2026-03-23 10:00" }, BERLIN).text;
+    expect([day, hour].map((text) => occurrencesIn(text, question).occurrences[0].isBusy)).toEqual([false, true]);
+  });
+
   test("text stays text, in lines of 75 bytes", () => {
     const title = `a;b,c\\n\nATTENDEE:mailto:bob@example.com ${"会議".repeat(40)}`;
     const text = add({ title });

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { CFB, utils, write } from "@e965/xlsx";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { documentText } from "../../src/documents/documents.ts";
 import { formatOf } from "../../src/documents/formats.ts";
 import { parse } from "../../src/documents/parse.ts";
@@ -101,6 +101,11 @@ II. Term
 (a)/(b)`);
 });
 
+test("text that a program wrote as CDATA is kept", async () => {
+  const file = office("word/document.xml", { "word/document.xml": "<w:p><w:t><![CDATA[a < b & c]]></w:t></w:p>" });
+  expect(await read(file)).toBe("a < b & c");
+});
+
 test("slides come in their order, with notes and a chart's values", async () => {
   const shape = (type, text) =>
     `<p:sp><p:nvSpPr><p:nvPr><p:ph type="${type}"/></p:nvPr></p:nvSpPr><a:p><a:t>${text}</a:t></a:p></p:sp>`;
@@ -142,6 +147,23 @@ Content-Transfer-Encoding: base64\n\n${workbook("xlsx").toString("base64")}\n--b
   expect(await read(Buffer.from(`\ufeff${mail.replaceAll("\n", "\r\n")}`), "A.EML")).toBe(text);
 });
 
+test.each([
+  ["windows-1252", "\x93Caf\xe9\x94;5 \x80", "“Café”;5 €"],
+  ["shift_jis", "\x8a\x4c", "貝"],
+  ["iso-2022-jp", "\x1b$B3-\x1b(B", "貝"],
+  ["utf-16le", "\xff\xfe\xac\x20", "€"],
+])("text in %s is read where that is named, by the caller or by a mail", async (encoding, bytes, text) => {
+  const data = Buffer.from(bytes, "latin1");
+  expect(await documentText(data, "a.csv", undefined, encoding)).toBe(text);
+  const mail = `Subject: Bills\nContent-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/csv; charset=${encoding}
+Content-Disposition: attachment; filename=a.csv\nContent-Transfer-Encoding: base64\n\n${data.toString("base64")}\n--b--\n`;
+  expect((await read(Buffer.from(mail), "a.eml")).split("\n").at(-1)).toBe(text);
+});
+
+test("text that ends inside a character is refused", async () => {
+  await expect(documentText(Buffer.from("5 €").subarray(0, -1), "a.txt")).rejects.toThrow("not UTF-8 text");
+});
+
 test("a PDF keeps Chinese in a font that is not embedded", async () => {
   const file = pdf([line("Invoice", 70) + line("价税合计：人民币 12,800.00 元"), ""]);
   expect(await documentText(file, "a.pdf")).toBe(
@@ -172,7 +194,16 @@ test.each([
   ["damaged or incomplete", office("word/document.xml", { "word/document.xml": "<w:document><w:p>" })],
   ["lacks the part", office("word/document.xml", {})],
   ["more than 100 MB", statingSize(101 * 2 ** 20)],
+  ["more memory than", office("word/document.xml", { "word/document.xml": `<a>${"<b/>".repeat(8e6)}</a>` })],
   ["a ZIP archive", zip({ "notes.txt": "x" })],
 ])("a refusal says: %s", async (cause, file) => {
   await expect(documentText(file, "report")).rejects.toThrow(new RegExp(`^report cannot be read: .*${cause}`));
+});
+
+test("parsing is given up after a minute", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const reading = documentText(pdf([line("Slow")]), "report");
+  vi.advanceTimersByTime(60_000);
+  await expect(reading).rejects.toThrow("report could not be read within 60 seconds");
 });

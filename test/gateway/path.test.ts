@@ -64,7 +64,7 @@ test("the terminal joins a running gateway, works without one, and keeps its ses
   });
 });
 
-test("the first request of a new home offers the contract's tools in at most 10,000 bytes", async () => {
+test("the first request of a new home offers the contract's tools in at most 8,000 bytes", async () => {
   const bot = await startLimpet({ start: false });
   await bot.run("chat", "-q", "hello");
   const [request] = bot.model.requests;
@@ -87,5 +87,5 @@ test("the first request of a new home offers the contract's tools in at most 10,
     "process",
   ])
     expect(promptOf(request)).toContain(`- ${name}: `);
-  expect(Buffer.byteLength(JSON.stringify(request))).toBeLessThanOrEqual(10_000);
+  expect(Buffer.byteLength(JSON.stringify(request))).toBeLessThanOrEqual(8000);
 });

@@ -53,16 +53,17 @@ test.each([
   ["<table><tr><th>Day<th>Height<tr><td>Mon<td>1.2</table>", "| Day | Height \n| Mon | 1.2"],
   ["<pre>if a &lt; b:\n    go()</pre>", "if a < b:\n    go()"],
   ['<a href="#top">Up</a> <a href="http://[">Broken</a>', "Up Broken"],
+  ['<base href="/docs/"><a href="tides">Tides</a>', "Tides [https://example.com/docs/tides]"],
 ])("a page without an article is read whole: %j", (html, expected) => {
   expect(pageText(html, "https://example.com/")).toBe(expected);
 });
 
 test("a page is decoded as it declares", async () => {
   const { read } = await reader({
-    "/header": [Buffer.from("caf\xe9", "latin1"), { "content-type": "text/plain; charset=ISO-8859-1" }],
+    "/header": [Buffer.from("caf\xe9 \x80", "latin1"), { "content-type": "text/plain; charset=ISO-8859-1" }],
     "/meta": [Buffer.from('<meta charset="shift_jis"><p>\x8a\x4c', "latin1")],
   });
-  expect(await read("/header")).toBe("café");
+  expect(await read("/header")).toBe("café €");
   expect(await read("/meta")).toBe("貝");
 });
 

@@ -16,7 +16,7 @@ import { MOST_REDIRECTS, webUrl } from "../web/download.ts";
 import type { Browser } from "./browser.ts";
 import type { Input } from "./input.ts";
 import { say } from "./messages.ts";
-import type { Interaction, File, Snapshot, Target } from "./protocol.ts";
+import type { File, Interaction, Snapshot, Target } from "./protocol.ts";
 import type { Takeover } from "./takeover.ts";
 
 /** Every action returns a part, so it is kept to about 5,000 tokens. */
@@ -168,7 +168,9 @@ export class Actions {
 
   private async show(snapshot: Snapshot, run: Run, visit: Visit, wanted = ""): Promise<string> {
     const saved = await Promise.all(snapshot.downloads.map((file, index) => this.save(file, index, run)));
-    const stopped = snapshot.stoppedAt ? [`The page tried to go to ${snapshot.stoppedAt}. Open that if it is needed.`] : [];
+    const stopped = snapshot.stoppedAt
+      ? [`The page tried to go to ${snapshot.stoppedAt}. Open that if it is needed.`]
+      : [];
     const notes = [...snapshot.notes, ...stopped, ...saved].map((note) => `[${note}]`);
     const whole = this.app.settings.secrets.mask(snapshot.text);
     run.reach.noteAddresses(whole, visit.written);

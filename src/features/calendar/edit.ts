@@ -40,7 +40,10 @@ function spanFrom({ start, end }: Input, zone: Zone, old?: Span): Span {
 /** An event keeps its own zone. */
 function setSpan(event: Component, { startMs, endMs, isAllDay }: Span, times: Times): void {
   const own = event.get("DTSTART");
-  const model = isAllDay ? AS_DAY : own && !times.read(own).isDay ? own : inUtc(0);
+  const wasAllDay = own && times.read(own).isDay;
+  // Whole days are marked as free, which an appointment is not.
+  if (wasAllDay && !isAllDay) event.remove("TRANSP");
+  const model = isAllDay ? AS_DAY : own && !wasAllDay ? own : inUtc(0);
   event.remove("DURATION").set("DTSTART", times.writeLike(model, startMs)).set("DTEND", times.writeLike(model, endMs));
 }
 

@@ -18,18 +18,20 @@ const LAYOUT: SelectorDefinition[] = [
 
 /** The article of a page that has one, else all but its menus. Links are kept, so that they can be followed. */
 export function pageText(html: string, url: string): string {
-  const absolute = (href: string): string => (href.startsWith("#") ? "" : (URL.parse(href, url)?.href ?? ""));
+  const { title, content, base = "" } = articleOf(html);
+  const baseUrl = URL.parse(base, url)?.href ?? url;
+  const absolute = (href: string): string => (href.startsWith("#") ? "" : (URL.parse(href, baseUrl)?.href ?? ""));
   const links = { selector: "a", options: { pathRewrite: absolute, hideLinkHrefIfSameAsText: true } };
-  const { title, content } = articleOf(html);
   const body = convert(content, { wordwrap: false, selectors: [...LAYOUT, links] });
   return `${title}\n\n${body}`.replace(/\n{3,}/g, "\n\n").trim();
 }
 
-function articleOf(html: string): { title: string; content: string } {
+function articleOf(html: string): { title: string; content: string; base?: string } {
   if (html.length > LONGEST_ARTICLE_CHARS) return { title: "", content: html };
   const { document } = parseHTML(html);
   const title = document.querySelector("title")?.textContent ?? "";
+  const base = document.querySelector("base[href]")?.getAttribute("href") ?? "";
   // linkedom does not supply a <body> that the page leaves out, and Readability needs one.
   const hasArticle = document.querySelector("html > body") && isProbablyReaderable(document);
-  return { title, content: (hasArticle && new Readability(document).parse()?.content) || html };
+  return { title, base, content: (hasArticle && new Readability(document).parse()?.content) || html };
 }

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { stripVTControlCharacters } from "node:util";
-import type { Interaction, Gesture, Report, Snapshot, Target } from "../protocol.ts";
+import type { Gesture, Interaction, Report, Snapshot, Target } from "../protocol.ts";
 import { Hidden } from "./hidden.ts";
 import { Loan } from "./loan.ts";
 import { launch, saveCookies } from "./profile.ts";

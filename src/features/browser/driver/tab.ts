@@ -3,7 +3,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dialog, Download, Frame, Locator, Page, Request } from "playwright-core";
-import type { Interaction, File, Snapshot, Target } from "../protocol.ts";
+import type { File, Interaction, Snapshot, Target } from "../protocol.ts";
 import { closePage, screenNavigations } from "./devtools.ts";
 import type { Hidden } from "./hidden.ts";
 import { type AriaNode, outline } from "./outline.ts";
@@ -136,7 +136,9 @@ export class Tab {
     if (interaction.action === "upload") {
       const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), element.click()]);
       // Without a type, Playwright takes it from the name.
-      await chooser.setFiles(interaction.files.map(({ name, data }) => ({ name, mimeType: "", buffer: Buffer.from(data) })));
+      await chooser.setFiles(
+        interaction.files.map(({ name, data }) => ({ name, mimeType: "", buffer: Buffer.from(data) })),
+      );
       // The page's text does not show what a file field holds.
       this.note(`The field now holds ${interaction.files.map(({ name }) => name).join(", ")}.`);
     }
@@ -194,7 +196,8 @@ export class Tab {
   private keep(download: Download): void {
     const name = download.suggestedFilename();
     const fetch = async (): Promise<void> => {
-      if (this.downloads.length + this.downloading.size >= MOST_DOWNLOADS) throw new Error("there are too many at once");
+      if (this.downloads.length + this.downloading.size >= MOST_DOWNLOADS)
+        throw new Error("there are too many at once");
       const path = await download.path();
       if ((await stat(path)).size > DOWNLOAD_MB * 2 ** 20) throw new Error(`it is larger than ${DOWNLOAD_MB} MB`);
       this.downloads.push({ name: this.hidden.mask(name), data: await readFile(path) });
