@@ -29,6 +29,9 @@ test("a saved fact is in the next session's prompt, while the current one's does
 
   await bot.ask(telegram, "/memory undo 1", "Undone: Saved: Keeps bees");
   expect(readFileSync(file, "utf8")).toBe("- Hates calls\n");
+
+  writeFileSync(file, "# Anna *1990\n* Tall\n\nBen\n===\n- #1 at chess\n");
+  await bot.ask(telegram, "/memory", /\nAnna \*1990\n+• Tall\n+Ben\n+• #1 at chess\n/);
 });
 
 test("a guest and an untrusted group get an owner's private fact by no path", async () => {

@@ -110,6 +110,14 @@ test("forgetting from a chat takes no entry of the other file's archive for the 
   expect(archive()).toMatchObject([{ label: "Likes tea with milk" }]);
 });
 
+test("an archived entry with a secret is restored by the words that a chat shows", () => {
+  const { memory, read, extensions } = start("", 2200, { WIFI: "hunter2-wifi-pass" });
+  const { run } = extensions.all.flatMap((each) => each.commands ?? []).find(({ name }) => name === "memory");
+  memory.passages.add("archive", { audience: "private", source: "USER.md", text: "Wifi is hunter2-wifi-pass" });
+  run({ args: "restore Wifi is [secret:WIFI]", origin: TERMINAL_ORIGIN });
+  expect(read("USER.md")).toBe("- Wifi is hunter2-wifi-pass\n");
+});
+
 test("an edit keeps a secret, and never lays one bare", () => {
   const { edit, call, read, journey } = start("- Wifi is hunter2-wifi-pass, door is k9x2mq\n", 2200, {
     WIFI: "hunter2-wifi-pass",

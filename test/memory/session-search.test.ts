@@ -96,6 +96,9 @@ test.each([
   ["2026-03-09 2026-03-16", "last week", "a week ago", "先週", "上周", "上个星期"],
   ["2026-02-01 2026-03-01", "last month", "in February", "先月", "1ヶ月前", "上个月"],
   ["2025-01-01 2026-01-01", "in 2025", "last year", "昨年", "2025年"],
+  ["2026-03-15 2026-03-16", "three days ago", "大前天"],
+  ["2026-01-01 2026-02-01", "two months ago", "先々月", "上上个月"],
+  ["2024-01-01 2025-01-01", "two years ago", "一昨年"],
   ["", "may I march", "30 February 2026", "port 2025", "13月"],
 ])("dates that mean %j", (days, ...queries) => {
   for (const query of queries) {

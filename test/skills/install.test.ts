@@ -78,6 +78,12 @@ test("installing shows files and dangers, runs nothing, and writes exactly what 
   expect(readdirSync(home.installedSkills)).toEqual([]);
 });
 
+test("megabytes of fonts neither hold a skill back nor make it too large", async () => {
+  const files = { "SKILL.md": skillText("posters"), "fonts/serif.ttf": Buffer.alloc(5_500_000) };
+  const { dangers, edits } = await inspect(makeSkills().skills, putSkill(scratch(), "posters", files));
+  expect([dangers, edits.some(({ path }) => path.endsWith("serif.ttf"))]).toEqual([[], true]);
+});
+
 test("an installed skill that no longer matches its pin is not loaded until it is approved", async () => {
   const { skills, home, view } = makeSkills();
   install(skills, await inspect(skills, putSkill(scratch(), "tea")));

@@ -1,27 +1,31 @@
 import { isPrivate, may } from "../../access/policy.ts";
+import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Message, Text } from "../../base/messages.ts";
-import { bulleted, joined, toMessage } from "../../base/messages.ts";
+import { asMarkdown, bulleted, joined } from "../../base/messages.ts";
 import type { ChatCommand } from "../../gateway/commands/command.ts";
-import type { Outbox } from "../../outbox/outbox.ts";
-import type { Journey } from "../../store/journey.ts";
 import type { Audience } from "../../store/origin.ts";
 import { fromArchived, labelOf } from "./entries.ts";
 import { TARGETS } from "./files.ts";
 import type { Memory, MemoryView } from "./memory.ts";
 import { say } from "./messages.ts";
-import { keyOf } from "./page.ts";
+import { keyOf, titleOf } from "./page.ts";
 import { commandsFor, describeWaiting } from "./unconfirmed.ts";
 
 const LISTED = 20;
 
-const asWritten = (line: string): Text => (line.startsWith("- ") ? bulleted([line.slice(2)]) : line);
+/** Only a heading's or an item's own mark is Markdown. The words are shown as they were written. */
+function asWritten(block: string): Text {
+  const title = titleOf(block);
+  if (title) return joined([asMarkdown("### "), title], "");
+  return /^[-*+] /.test(block) ? bulleted([block.slice(2)]) : block;
+}
 
-export function memoryCommand(memory: Memory, journey: Journey, outbox: Outbox): ChatCommand {
+export function memoryCommand({ settings, store: { journey }, outbox }: App, memory: Memory): ChatCommand {
   const describe = ({ audience, target, source, chars, limitChars }: MemoryView): Message => {
     const lines = memory.lines(audience, target).map(asWritten);
     const heading = say.heading({ file: source, chars, most: limitChars });
-    return joined([heading, lines.length > 0 ? joined(lines.map(toMessage)) : say.empty()]);
+    return joined([heading, lines.length > 0 ? joined(lines) : say.empty()]);
   };
 
   const describeAllWaiting = (audience: Audience): Message | false => {
@@ -35,12 +39,13 @@ export function memoryCommand(memory: Memory, journey: Journey, outbox: Outbox):
     TARGETS.flatMap((target) =>
       memory.passages
         .list("archive", memory.files.of(audience, target))
-        .map(({ id, text }) => ({ id, target, label: labelOf(fromArchived(text)) })),
+        .map(({ id, text }) => ({ id, target, label: settings.secrets.mask(labelOf(fromArchived(text))) })),
     ).sort((a, b) => b.id - a.id);
 
   function changeArchive(audience: Audience, verb: string, words: string): Text {
-    const holding = archived(audience).filter(({ label }) => keyOf(label).includes(keyOf(words)));
-    const exact = holding.filter(({ label }) => keyOf(label) === keyOf(words));
+    const key = keyOf(settings.secrets.mask(words));
+    const holding = archived(audience).filter(({ label }) => keyOf(label).includes(key));
+    const exact = holding.filter(({ label }) => keyOf(label) === key);
     const found = exact.length > 0 ? exact : holding;
     // `pick` looks in one file only.
     if (exact.length === 0 && new Set(found.map(({ target }) => target)).size > 1) {

@@ -24,7 +24,7 @@ const OF_YEAR = `(?:,? (?:of )?${YEAR}\\b| (?:of )?(?<thisYear>this year)| (?:of
 /** The more exact forms come first. A month's name alone may be another word, as "may" is. */
 const ON_CALENDAR = [
   `\\b${YEAR}[-/](?<month>\\d\\d?)(?:[-/](?<day>\\d\\d?))?(?!\\d)`,
-  `(?:${YEAR} ?年|(?<thisYear>今年)|(?<lastYear>去年|昨年))?[の的 ]?(?<month>${COUNT}) ?月(?: ?(?<day>${COUNT}) ?[日号號])?`,
+  `(?:${YEAR} ?年|(?<thisYear>今年)|(?<lastYear>去年|(?<!一)昨年))?[の的 ]?(?<month>${COUNT}) ?月(?: ?(?<day>${COUNT}) ?[日号號])?`,
   `\\b${DAY} (?:of )?${MONTH}${OF_YEAR}?`,
   `\\b${MONTH} (?:the )?${DAY}${OF_YEAR}?`,
   `\\b${MONTH}${OF_YEAR}`,
@@ -39,15 +39,19 @@ const UNITS: [Unit, string][] = [
   ["month", " months? ago|[かヶカケ个個]月前"],
   ["year", " years? ago|年前"],
 ];
+/** A longer name comes before one that it contains. */
 const NAMED: [Unit, back: number, string][] = [
+  ["day", 3, "大前天"],
   ["day", 2, "day before yesterday|一昨日|おととい|前天"],
   ["day", 1, "yesterday|last night|昨日|きのう|昨夜|昨晩|昨天|昨晚"],
   ["day", 0, "today|this morning|今日|今朝|今天"],
   ["week", 2, "先々週|上上(?:周|週|[个個]?星期)"],
   ["week", 1, "last week(?:end)?|先週|上(?:周|週|[个個]?星期)"],
   ["week", 0, "this week|今週|[这這本](?:周|週|[个個]?星期)"],
+  ["month", 2, "先々月|上上[个個]?月"],
   ["month", 1, "last month|先月|上[个個]?月"],
   ["month", 0, "this month|今月|[这這][个個]月|本月"],
+  ["year", 2, "一昨年|おととし"],
   ["year", 1, "last year|去年|昨年"],
   ["year", 0, "this year|今年"],
 ];

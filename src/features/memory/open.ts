@@ -26,7 +26,7 @@ export function openMemory(app: App) {
 
   const feature: OpenFeature = {
     tools: [memoryTool(memory), sessionSearchTool(app, search)],
-    commands: [memoryCommand(memory, store.journey, app.outbox)],
+    commands: [memoryCommand(app, memory)],
     promptSections: memorySections(memory),
     async turnNotes(said, { sessionId, signal, reach }) {
       const { notes, outside } = await recall.notes(sessionId, said, signal);

@@ -25,6 +25,7 @@ const NEXT_BLOCK = ` ?(?:[-*+]|\\d+[.)]) |${HEADING}|${OTHER}|${FENCED}`;
 const ITEM_OR_PARAGRAPH = `[^\\n]+(?:\\n(?!${NEXT_BLOCK}|[ \\t]*(?:\\n|$))[^\\n]+|\\n\\s*\\n(?:  |\\t)[ \\t]*\\S[^\\n]*)*`;
 const BLOCK = new RegExp(`(?:(${HEADING})|(${OTHER})|${FENCED}|${ITEM_OR_PARAGRAPH})(\\s*\\n|)`, "g");
 
+const TITLED = /^#{1,6} |^[^\n]+\n={3,}[ \t]*$/;
 const FENCE = /^(?:```|~~~)/;
 /** Between a heading and one beneath it. */
 const BENEATH = " › ";
@@ -83,6 +84,10 @@ export function namesHeading(given: string, heading: string): boolean {
   return whole === wanted || !!whole?.endsWith(BENEATH + wanted);
 }
 
+/** Empty for a block that is no heading. */
+export const titleOf = (markdown: string): string =>
+  TITLED.test(markdown) ? markdown.replace(/^#+ | #+\s*$|\n.*/g, "").trim() : "";
+
 /** From 1, or 0 for what is no heading. */
 function levelOf({ kind, markdown }: Block): number {
   if (kind !== "heading" || markdown.startsWith("---\n")) return 0;
@@ -103,10 +108,7 @@ export class Page {
       const kind = heading ? "heading" : other || !markdown.trim() ? "other" : "entry";
       const block: Block = { markdown, gap, kind, heading: "" };
       const level = levelOf(block);
-      if (level > 0) {
-        const title = markdown.replace(/^#+ | #+\s*$|\n.*/g, "").trim();
-        above = [...above.filter((each) => each.level < level), { level, title }];
-      }
+      if (level > 0) above = [...above.filter((each) => each.level < level), { level, title: titleOf(markdown) }];
       return { ...block, heading: above.map(({ title }) => title).join(BENEATH) };
     });
     const bottom = text.slice(text.trimEnd().length);
