@@ -10,6 +10,7 @@ import { formatTime } from "../../base/time.ts";
 import { isTimeZone } from "../../config/schema/values.ts";
 import { collect, positiveNumber } from "../../console/options.ts";
 import { examples, print, printJson, printList, warn } from "../../console/output.ts";
+import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { runJob } from "./cli-run.ts";
 import { confirmation, jobJson, nextRunOf, runJson, runLine } from "./describe.ts";
 import { applyFile, exportFile } from "./file.ts";
@@ -17,7 +18,7 @@ import { syncHeartbeat } from "./heartbeat.ts";
 import type { Jobs } from "./jobs.ts";
 import { say } from "./messages.ts";
 import { openJobs } from "./open.ts";
-import { createFromWords } from "./words.ts";
+import { fromWords } from "./words.ts";
 import { moveJobs } from "./zone.ts";
 
 interface CreateOptions {
@@ -195,7 +196,6 @@ async function create(
   const input = {
     ...{ name, deliver, script, model, deadline, missed },
     [options.reminder ? "reminder" : "prompt"]: text,
-    schedule: words,
     timezone: tz,
     skills: options.skill,
     secrets: options.secret,
@@ -205,7 +205,9 @@ async function create(
   };
   const { signal } = new AbortController();
   await jobs.app.models.requireKnown(model, signal);
-  const { job, isNew } = await createFromWords(jobs, agent, input, signal);
+  const zone = tz ?? jobs.live(name)?.spec.timezone ?? settings.config.timezone;
+  const ask = (prompt: string): Promise<string> => agent.ask(prompt, { origin: TERMINAL_ORIGIN, signal });
+  const { job, isNew } = jobs.create({ ...input, schedule: await fromWords(words, zone, jobs.app.clock.now(), ask) });
   print(await confirmation(isNew, job, jobs));
   const status = await askGateway<Status>(settings.home, "status");
   if (!status || status.chatOnly) print(say.noGateway());

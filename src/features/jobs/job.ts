@@ -1,10 +1,8 @@
-import { createHash } from "node:crypto";
-import type { Address } from "../../../channels/address.ts";
-import { formatAddress } from "../../../channels/address.ts";
+import { type Address, formatAddress } from "../../../channels/address.ts";
 import { isPrivate } from "../../access/policy.ts";
 import type { App } from "../../app/feature.ts";
-import type { Audience, Origin } from "../../store/origin.ts";
-import { TERMINAL_ORIGIN } from "../../store/origin.ts";
+import { sha256 } from "../../base/files.ts";
+import { type Audience, type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
 import type { Sandbox } from "../shell/sandbox.ts";
 import type { Skills } from "../skills/skills.ts";
 import type { Tasks } from "../tasks/tasks.ts";
@@ -55,9 +53,7 @@ export type Plan = Pick<Job, "nextRunMs" | "anchorMs" | "plannedMs">;
 
 /** Differs once it has been edited or made anew, or has run for the last time. */
 export const versionOf = ({ spec, anchorMs, nextRunMs }: Job): string =>
-  createHash("sha256")
-    .update(JSON.stringify([spec, anchorMs, nextRunMs === null]))
-    .digest("base64url");
+  sha256(JSON.stringify([spec, anchorMs, nextRunMs === null]));
 
 /** Names that differ only in case, or in how an accent is encoded, are one name. */
 export const foldName = (name: string): string => name.normalize().toLowerCase();
@@ -83,6 +79,7 @@ export function kindOf({ reminder, script, prompt }: JobSpec): "reminder" | "scr
   if (script) return prompt ? "gated" : "script";
   return "prompt";
 }
+
 /** A job that names no address goes to whoever is the first owner when it runs. */
 export const addressesOf = ({ spec }: Pick<Definition, "spec">, app: JobContext): string[] =>
   spec.deliver.length > 0 ? spec.deliver : [formatAddress(app.people.ownerAddresses()[0] ?? TERMINAL_ORIGIN)];

@@ -1,10 +1,10 @@
 // What a chat may see of jobs and do to them.
 
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { formatAddress } from "../../../channels/address.ts";
 import { isOwner, isPrivate, may } from "../../access/policy.ts";
-import type { ApprovalRequest, Run, ToolResult } from "../../agent/tool.ts";
-import { defineTool } from "../../agent/tool.ts";
+import { type ApprovalRequest, defineTool, type Run, type ToolResult } from "../../agent/tool.ts";
 import { toMs } from "../../base/duration.ts";
 import { UserError } from "../../base/errors.ts";
 import { asDuration, joined, type Message } from "../../base/messages.ts";
@@ -18,6 +18,8 @@ import { shortestGapMs } from "./schedule.ts";
 import { recordChange } from "./undo.ts";
 
 const MOST_LISTED = 50;
+/** An approval covers the task and its destinations, so a change of schedule or name needs no new one. */
+const APPROVED_KEYS = ["prompt", "script", "commands", "deliver", "secrets", "model", "skills"] as const;
 /** What models write for the chat that they are in. */
 const HERE = /^(origin|here|current|(this )?chat|me|user)?$/i;
 
@@ -174,19 +176,8 @@ export class Requests {
   private reasonToAsk(old: Job | undefined, { spec }: Definition, run: Run): Message | undefined {
     if (!may.approve(run.origin)) return undefined;
     const { script, commands, secrets, reminder, deliver } = spec;
-    // An approval covers the task and its destinations, so only a change of schedule or name needs no new one.
-    const [before, after] = [old?.spec, spec].map((each) =>
-      JSON.stringify([
-        each?.prompt,
-        each?.script,
-        each?.commands,
-        each?.deliver,
-        each?.secrets,
-        each?.model,
-        each?.skills,
-      ]),
-    );
-    if (!reminder && before !== after && (script || commands.length > 0 || secrets.length > 0))
+    const isChanged = APPROVED_KEYS.some((key) => !isDeepStrictEqual(old?.spec[key], spec[key]));
+    if (!reminder && isChanged && (script || commands.length > 0 || secrets.length > 0))
       return script || commands.length > 0 ? say.askForCommands() : say.askForSecrets();
     if (!run.holdsOutsideText()) return undefined;
     if (!reminder) return say.askForJob({ why: run.reach.whyAsk() });

@@ -95,12 +95,8 @@ export class JobRunner {
     const { report, caveat, problem = "" } = result;
     const markdown = report && joined([lateNote(run, job), reminder ? report : asMarkdown(report), caveat], "\n\n");
     const posts = markdown ? targets.map((target) => this.deliver(name, target, markdown, result)) : [];
-    runs.end(
-      run,
-      { ...result, report: report && String(joined([report, caveat], "\n\n")), posts },
-      clock.now(),
-      (text) => settings.secrets.mask(text),
-    );
+    const ending = { ...result, report: report && String(joined([report, caveat], "\n\n")), posts };
+    runs.end(run, ending, clock.now(), settings.secrets.mask);
 
     Object.assign(job.state, result.state);
     if (result.status === "capped") this.postponeOneOff(job, run);

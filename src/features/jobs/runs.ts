@@ -83,14 +83,14 @@ export class Runs {
     return this.store.db.all(sql);
   }
 
-  /** Queued runs that are first in line for their job, oldest first: those of plain reminders, or of the others. */
-  startable(light: boolean, onRequestOnly: boolean, limit: number): JobRun[] {
+  /** Queued runs that are first in line for their job, oldest first: those of plain reminders (`isLight`), or the others. */
+  startable(isLight: boolean, onRequestOnly: boolean, limit: number): JobRun[] {
     return this.store.db.all(
       `SELECT * FROM job_runs WHERE status = 'queued' AND (SELECT light FROM jobs WHERE name = job) = ?
        AND id IN (SELECT min(id) FROM job_runs INDEXED BY job_runs_open WHERE endedMs IS NULL
                   GROUP BY job HAVING max(cause IN ('manual', 'trigger')) >= ?)
        ORDER BY id LIMIT ?`,
-      ...[Number(light), Number(onRequestOnly), limit],
+      ...[Number(isLight), Number(onRequestOnly), limit],
     );
   }
 

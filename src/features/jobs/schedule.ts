@@ -69,7 +69,7 @@ function readCron(expression: string, timezone: string): Cron {
   if (!/^@\w+$/.test(expression) && ![5, 6].includes(fields.length))
     throw notCron(say.cronFields({ count: fields.length }));
   try {
-    return new Cron(fields.map((field, index) => unwrap(field, index - fields.length)).join(" "), {
+    return new Cron(fields.map((field, index) => splitWrapping(field, index - fields.length)).join(" "), {
       timezone,
       sloppyRanges: true,
       domAndDow: needsBothDays(expression),
@@ -88,7 +88,7 @@ export function needsBothDays(expression: string): boolean {
 }
 
 /** Splits a range that passes its field's end, such as `22-2` or `fri-mon`. `place` counts from the last field. */
-function unwrap(field: string, place: number): string {
+function splitWrapping(field: string, place: number): string {
   const [first = 0, last = 0, names = []] = FIELDS.at(place) ?? [];
   const numberOf = (word: string): number => {
     const index = names.indexOf(word.toLowerCase());

@@ -18,6 +18,7 @@ const BATCH = 25;
 
 interface Active {
   controller: AbortController;
+  /** A plain reminder, which takes none of the `jobs.parallel` places. */
   isLight: boolean;
   done: Promise<void>;
 }

@@ -1,16 +1,11 @@
 // Between schedules and everyday words.
 
-import type { Agent } from "../../agent/agent.ts";
 import { textOf, UserError } from "../../base/errors.ts";
-import type { Text } from "../../base/messages.ts";
-import { asDuration, Message } from "../../base/messages.ts";
+import { asDuration, Message, type Text } from "../../base/messages.ts";
 import { formatTime } from "../../base/time.ts";
-import { TERMINAL_ORIGIN } from "../../store/origin.ts";
-import type { Jobs } from "./jobs.ts";
 import { say } from "./messages.ts";
 import instructions from "./prompts/schedule.md";
 import { EverydayWords, needsBothDays, parseSchedule, type Schedule } from "./schedule.ts";
-import type { JobInput } from "./settings.ts";
 
 export async function inWords(schedule: Schedule): Promise<Text> {
   if (schedule.kind === "once") return say.once();
@@ -40,19 +35,6 @@ function restartPeriodOf(expression: string): "hour" | "day" | false {
     .slice(-5, -3)
     .map((field) => Number(/^\*\/(\d+)$/.exec(field)?.[1] ?? 1));
   return (60 % minutes > 0 && "hour") || (24 % hours > 0 && "day");
-}
-
-/** Makes or updates an owner's job, whose schedule may be in everyday words. */
-export async function createFromWords(
-  jobs: Jobs,
-  agent: Pick<Agent, "ask">,
-  input: JobInput & { schedule: string },
-  signal: AbortSignal,
-): Promise<ReturnType<Jobs["create"]>> {
-  const { settings, clock } = jobs.app;
-  const timezone = input.timezone ?? jobs.live(input.name)?.spec.timezone ?? settings.config.timezone;
-  const ask = (prompt: string): Promise<string> => agent.ask(prompt, { origin: TERMINAL_ORIGIN, signal });
-  return jobs.create({ ...input, schedule: await fromWords(input.schedule, timezone, clock.now(), ask) });
 }
 
 /** `words` as a schedule's text. The model is asked only if they are not one already. */

@@ -7,7 +7,7 @@ import { Halt, type Outcome } from "../../agent/run.ts";
 import { DAY_MS, toTimerMs } from "../../base/duration.ts";
 import { UserError } from "../../base/errors.ts";
 import { asDuration, joined, type Message } from "../../base/messages.ts";
-import { codeBlock } from "../../base/text.ts";
+import { codeBlock, keepEnd } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
 import type { FileToSend } from "../../store/outbox.ts";
@@ -105,7 +105,7 @@ export class Work {
     const cause = timedOut
       ? say.scriptTimedOut({ duration: asDuration(this.timeMs) })
       : say.scriptFailed({ status: String(exitCode) });
-    throw new UserError(joined([cause, output.trim().slice(-ERROR_CHARS).toWellFormed(), ...hints], " "));
+    throw new UserError(joined([cause, keepEnd(output.trim(), ERROR_CHARS), ...hints], " "));
   }
 
   private async heartbeat(): Promise<Result> {

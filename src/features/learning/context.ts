@@ -1,3 +1,4 @@
+import type { IsolatedSpec, Outcome } from "../../agent/run.ts";
 import type { App } from "../../app/feature.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import type { Memory } from "../memory/memory.ts";
@@ -15,5 +16,16 @@ export interface LearningContext extends App {
 /** A source in the archive. */
 export const TASK_SUMMARY = "task summary";
 
-/** Of any one background run. */
-export const LIMITS = { steps: 12, timeMs: 300_000 };
+const REVIEW_STEPS = 12;
+const REVIEW_MS = 300_000;
+
+interface ReviewSpec extends Omit<IsolatedSpec, "kind" | "signal" | "choice" | "limits"> {
+  /** The chat's own, for want of one for reviews. */
+  model?: string;
+  steps?: number;
+}
+
+export function runReview({ agent, signal }: LearningContext, prompt: string, { model, steps = REVIEW_STEPS, ...spec }: ReviewSpec): Promise<Outcome> {
+  const limits = { steps, timeMs: REVIEW_MS };
+  return agent.runIsolated(prompt, { ...spec, kind: "review", signal, choice: { task: "review", model }, limits });
+}

@@ -6,7 +6,7 @@ import type { CallRecord, Outcome } from "../../agent/run.ts";
 import { fromStored, type Message, toStored } from "../../base/messages.ts";
 import { isRecent } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
-import { type LearningContext, LIMITS, TASK_SUMMARY } from "./context.ts";
+import { type LearningContext, runReview, TASK_SUMMARY } from "./context.ts";
 import { removeCopies, savedEntries } from "./copies.ts";
 import { digestOf, type Rereads, turnStarts } from "./digest.ts";
 import { say } from "./messages.ts";
@@ -78,14 +78,8 @@ export class Reviews {
 
   /** Marks a poorly rated session as due if it had to do with a skill. Returns whether it did. */
   considerRating(sessionId: string, score: number, origin: Origin): boolean {
-    const { skills, store } = this.app;
-    if (score > BEST_POOR_RATING || skills.ratings.skillsOf(sessionId).length === 0) return false;
-    this.markDue(
-      sessionId,
-      say.ratedPoorly({ score }),
-      origin,
-      new Conversation(store.sessions, sessionId).prefix?.model,
-    );
+    if (score > BEST_POOR_RATING || this.app.skills.ratings.skillsOf(sessionId).length === 0) return false;
+    this.markDue(sessionId, say.ratedPoorly({ score }), origin, this.modelOf(sessionId));
     return true;
   }
 
@@ -125,21 +119,15 @@ export class Reviews {
 
   /** What an owner said of themselves need not wait for a yes: a run that reads nothing else saves it clean. */
   private async reviewOwnWords(): Promise<void> {
-    const { agent, store, signal } = this.app;
+    const { store, signal } = this.app;
     for (const { sessionId, changeId } of this.withHeldMemory()) {
       if (!this.isUnderHourlyLimit()) return;
       const origin = store.sessions.get(sessionId)?.origin;
       const words = this.ownWords(sessionId);
       if (origin && isOwner(origin) && words) {
         this.countStart();
-        const outcome = await agent.runIsolated(`${ownWordsPrompt}\n${words}`, {
-          kind: "review",
-          origin,
-          signal,
-          choice: { task: "review", model: new Conversation(store.sessions, sessionId).prefix?.model },
-          limits: LIMITS,
-          about: { reason: say.ownWords() },
-        });
+        const spec = { origin, model: this.modelOf(sessionId), about: { reason: say.ownWords() } };
+        const outcome = await runReview(this.app, `${ownWordsPrompt}\n${words}`, spec);
         // Its log holds the owner's messages, which must not outlive the conversation.
         store.db.run("DELETE FROM sessions WHERE id = ?", outcome.sessionId);
       }
@@ -161,37 +149,28 @@ export class Reviews {
 
   /** Has a model tidy a memory that keeps overflowing. */
   async consolidate(origin: Origin): Promise<void> {
-    const { agent, memory, signal } = this.app;
-    const evicted = this.isUnderHourlyLimit() ? memory.takeNewlyArchived(origin.audience) : [];
+    const evicted = this.isUnderHourlyLimit() ? this.app.memory.takeNewlyArchived(origin.audience) : [];
     if (evicted.length === 0) return;
     this.countStart();
     const lines = evicted.map(({ source, text }) => `- (${source}) ${text}`).join("\n");
-    await agent.runIsolated(`${consolidatePrompt}\n${clip(lines, EVICTED_TOKENS)}`, {
-      kind: "review",
+    await runReview(this.app, `${consolidatePrompt}\n${clip(lines, EVICTED_TOKENS)}`, {
       origin,
-      signal,
-      choice: { task: "review" },
-      limits: LIMITS,
       about: { reason: say.consolidated() },
       outside: evicted.some(({ outside }) => outside),
     });
   }
 
   private async review({ sessionId, model, ...due }: DueReview): Promise<void> {
-    const { agent, store, memory, signal } = this.app;
+    const { store, memory } = this.app;
     const origin = JSON.parse(due.origin) as Origin;
     const reason = fromStored(due.reason);
     this.countStart();
     store.db.withoutSync(() => store.db.run("UPDATE tasks SET unreviewedCalls = 0 WHERE sessionId = ?", sessionId));
     const digest = digestOf(this.app, sessionId, origin.audience, REREADS.get(reason.key) ?? "nothing");
-    const outcome = await agent.runIsolated(
-      [reviewPrompt, savingPrompt, `Why now: ${reason}.\n`, digest.text].join("\n"),
-      {
-        kind: "review",
+    const prompt = [reviewPrompt, savingPrompt, `Why now: ${reason}.\n`, digest.text].join("\n");
+    const outcome = await runReview(this.app, prompt, {
         origin,
-        signal,
-        choice: { task: "review", model: model ?? undefined },
-        limits: LIMITS,
+        model: model ?? undefined,
         about: { reason, sessionId },
         // Its log holds much of the conversation, and so is deleted with it.
         startedBy: sessionId,
@@ -201,8 +180,7 @@ export class Reviews {
           calls.some(isSkillSaved) &&
           calls.every(({ status }) => status === "ok") &&
           savedEntries(this.app, sessionId).every((entry) => entry.copyOf || entry.sessionId !== sessionId),
-      },
-    );
+    });
     if (outcome.end === "answered")
       store.db.run("UPDATE sessions SET reviewedId = ? WHERE id = ?", digest.upToId, sessionId);
     if (outcome.calls.some(isSkillSaved)) removeCopies(this.app, sessionId, origin);
@@ -211,6 +189,10 @@ export class Reviews {
     if (!store.sessions.get(sessionId)) return;
     const text = clip(outcome.text, TASK_SUMMARY_TOKENS);
     memory.archive({ audience: origin.audience, source: TASK_SUMMARY, text, sessionId, outside: outcome.outside });
+  }
+
+  private modelOf(sessionId: string): string | undefined {
+    return new Conversation(this.app.store.sessions, sessionId).prefix?.model;
   }
 
   private whatCameBefore(sessionId: string): ReturnType<TurnFacts["before"]> {

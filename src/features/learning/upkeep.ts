@@ -7,10 +7,9 @@ import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { DAILY_SUMMARY } from "../memory/passages.ts";
 import { appliedNotice } from "../skills/chat.ts";
 import { say as skillsSay } from "../skills/messages.ts";
-import { removalEdits } from "../skills/propose.ts";
+import { applyRemoval } from "../skills/propose.ts";
 import type { SkillListing } from "../skills/skills.ts";
-import { SKILL } from "../skills/versions.ts";
-import { type LearningContext, LIMITS, TASK_SUMMARY } from "./context.ts";
+import { type LearningContext, runReview, TASK_SUMMARY } from "./context.ts";
 import { say } from "./messages.ts";
 import curatePrompt from "./prompts/curate.md";
 import savingPrompt from "./prompts/saving.md";
@@ -64,12 +63,7 @@ async function curate(app: LearningContext, sinceMs: number, nowMs: number): Pro
   const stale = learned.filter(({ activeMs }) => nowMs - activeMs > staleMs);
   for (const skill of stale) {
     const [summary, reason] = [skillsSay.archived({ name: skill.name }), say.unused({ duration: archive_after })];
-    const edits = removalEdits(skills, skill);
-    outbox.notifyOwner(
-      appliedNotice(
-        store.journey.apply({ audience: "private", kind: SKILL, subject: skill.name, summary, reason, edits }),
-      ),
-    );
+    outbox.notifyOwner(appliedNotice(applyRemoval(skills, skill, summary, reason)));
   }
   const kept = learned.filter((skill) => !stale.includes(skill));
   if (!kept.some(({ activeMs }) => activeMs > sinceMs)) return;
@@ -79,21 +73,7 @@ async function curate(app: LearningContext, sinceMs: number, nowMs: number): Pro
 const describe = ({ name, uses, rating, description }: SkillListing): string =>
   `- ${name} (used ${uses} times${rating === null ? "" : `, rated ${rating.toFixed(1)}`}): ${description}`;
 
-async function runPass(
-  { agent, signal, outbox }: LearningContext,
-  prompt: string,
-  material: string,
-  reason: Message,
-  { outside = false, steps = LIMITS.steps },
-): Promise<void> {
-  await agent.runIsolated([prompt, savingPrompt, clip(material, MATERIAL_TOKENS)].join("\n"), {
-    kind: "review",
-    origin: TERMINAL_ORIGIN,
-    signal,
-    choice: { task: "review" },
-    limits: { ...LIMITS, steps },
-    about: { reason },
-    announce: outbox.notifyOwner,
-    outside,
-  });
+async function runPass(app: LearningContext, prompt: string, material: string, reason: Message, options: { outside?: boolean; steps?: number }): Promise<void> {
+  const spec = { ...options, origin: TERMINAL_ORIGIN, about: { reason }, announce: app.outbox.notifyOwner };
+  await runReview(app, [prompt, savingPrompt, clip(material, MATERIAL_TOKENS)].join("\n"), spec);
 }

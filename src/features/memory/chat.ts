@@ -1,8 +1,7 @@
 import { isPrivate, may } from "../../access/policy.ts";
 import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
-import type { Message, Text } from "../../base/messages.ts";
-import { asMarkdown, bulleted, joined } from "../../base/messages.ts";
+import { asMarkdown, bulleted, joined, type Message, type Text } from "../../base/messages.ts";
 import type { ChatCommand } from "../../gateway/commands/command.ts";
 import type { Audience } from "../../store/origin.ts";
 import { fromArchived, labelOf } from "./entries.ts";

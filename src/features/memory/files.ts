@@ -50,7 +50,7 @@ export class MemoryFiles {
   /** Call it last in a transaction: if the commit is then lost, the write is noticed as an edit and nothing is gone. */
   write(file: MemoryFile, text: string): void {
     if (text === this.lastSeen(file)) return;
-    this.see(file, text);
+    this.noteSeen(file, text);
     const path = join(this.settings.home.root, file.path);
     // The mark and the line ends that an editor gave it stay.
     const old = existsSync(path) ? readFileSync(path, "utf8") : "";
@@ -82,13 +82,13 @@ export class MemoryFiles {
       });
     for (const entry of new Page(after).missingFrom(new Page(before)))
       this.passages.remove("archive", file, toArchived(entry));
-    this.see(file, after);
+    this.noteSeen(file, after);
     return after;
   }
 
-  private see(file: MemoryFile, text: string): void {
-    const current = new Page(text);
-    const words = new Set(current.entries.map(({ markdown }) => wordsOf(markdown)));
+  /** Keeps the text to tell later edits by, and makes its entries searchable. */
+  private noteSeen(file: MemoryFile, text: string): void {
+    const words = new Set(new Page(text).entries.map(({ markdown }) => wordsOf(markdown)));
     const known = new Set(this.passages.list("memory", file).map((passage) => passage.text));
     for (const each of known) if (!words.has(each)) this.passages.remove("memory", file, each);
     for (const each of words) this.passages.add("memory", { ...file, text: each });

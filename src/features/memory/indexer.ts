@@ -80,11 +80,8 @@ export class Indexer {
     const sql = `SELECT p.id, p.audience, body ->> 'said' AS said, body ->> 'text' AS text
       FROM passages p CROSS JOIN log ON log.id = p.logId
       WHERE p.id > ? AND p.id <= ? AND p.kind = 'user' AND instr(body, '[Attached: ')`;
-    for (const message of db.all<Pick<Passage, "id" | "audience" | "text"> & { said: string | null }>(
-      sql,
-      from,
-      upTo,
-    )) {
+    type Row = Pick<Passage, "id" | "audience" | "text"> & { said: string | null };
+    for (const message of db.all<Row>(sql, from, upTo)) {
       const labels = (message.text.match(ATTACHED) ?? []).map((label) => `${label}]`);
       const text = [...labels, message.said ?? message.text].join("\n").trim();
       db.run("UPDATE passages SET text = ? WHERE id = ?", text, message.id);

@@ -29,6 +29,7 @@ interface Term extends Match {
 
 /** The audience's passages that hold each term. A common one is also looked for on the first of the `dates`. */
 export async function matchTerms(db: Database, words: string[], dates: Match[], audience: Audience): Promise<Match[]> {
+  const total = countPassages(db);
   const newest = async (
     expression: string,
     limit: number,
@@ -42,7 +43,6 @@ export async function matchTerms(db: Database, words: string[], dates: Match[], 
     const match = `words : (${expression}) AND audience : "${audienceWord(audience)}"`;
     return db.all<{ id: number }>(sql, match, BigInt(lastId), limit).map(({ id }) => id);
   };
-  const total = countPassages(db);
 
   const terms: Term[] = [];
   for (const phrase of words.map(toPhrase)) {
@@ -85,15 +85,10 @@ export function matchDates(db: Database, spans: Span[], audience: Audience): Mat
   const sql = "SELECT id FROM passages WHERE atMs >= ? AND atMs < ? AND audience = ? ORDER BY atMs DESC LIMIT ?";
   const within = (beforeMs: number, afterMs: number): Match => {
     const ids = new Set<number>();
-    for (const [from, to] of spans)
-      for (const { id } of db.all<{ id: number }>(
-        sql,
-        from - beforeMs,
-        to + afterMs,
-        audience,
-        ROWS_PER_DATE - ids.size,
-      ))
-        ids.add(id);
+    for (const [from, to] of spans) {
+      const rows = db.all<{ id: number }>(sql, from - beforeMs, to + afterMs, audience, ROWS_PER_DATE - ids.size);
+      for (const { id } of rows) ids.add(id);
+    }
     return { ids, rarity: Math.log(1 + countPassages(db) / ids.size) };
   };
   return [within(0, 0), within(DAY_MS, 7 * DAY_MS)].filter(({ ids }) => ids.size > 0);

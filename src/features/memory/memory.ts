@@ -1,6 +1,5 @@
 import { textOf, UserError } from "../../base/errors.ts";
-import type { Message, Text } from "../../base/messages.ts";
-import { bulleted, joined } from "../../base/messages.ts";
+import { bulleted, joined, type Message, type Text } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Change, NewChange } from "../../store/journey.ts";
 import type { Audience } from "../../store/origin.ts";
@@ -142,7 +141,7 @@ export class Memory {
 
   /** Takes up edits that were made to the files from outside. */
   noticeEdits(audiences = this.files.audiences()): void {
-    for (const audience of audiences) for (const target of TARGETS) this.lines(audience, target);
+    for (const audience of audiences) for (const target of TARGETS) this.readable(this.files.of(audience, target));
   }
 
   /** Keeps a text where searches find it. Returns false if that source has the same text already. */
@@ -197,26 +196,19 @@ export class Memory {
   }
 
   private revise(request: Request, edit: (revision: Revision) => Message): Saved {
+    const { db, journey } = this.store;
     const { audience, target, sessionId, reason } = request;
     const file = this.files.of(audience, target);
+    const subject = file.source;
     // An edit from outside stays on record even if this change fails.
     this.files.read(file);
-    return this.store.db.transaction(() => {
+    return db.transaction(() => {
       const revision = this.begin(request);
       const summary = edit(revision);
       const { edits, evicted, page } = revision;
       const unchanged = say.alreadySaved({ heading: "none" });
       if (edits.length === 0) return { report: summary.key === unchanged.key ? summary : unchanged };
-      const subject = file.source;
-      const change = this.store.journey.record({
-        kind: "memory",
-        subject,
-        summary,
-        reason,
-        sessionId,
-        audience,
-        edits,
-      });
+      const change = journey.record({ kind: "memory", subject, summary, reason, sessionId, audience, edits });
       revision.save();
       const moved = evicted.map((entry) => revision.brief(entry));
       const size = say.size({ file: subject, chars: countChars(page.text), most: file.limitChars });

@@ -89,9 +89,9 @@ export class Passages {
   }
 
   /** Oldest first. */
-  list(kind: Kept, { audience, source }: Collection, sinceMs = 0): Passage[] {
-    const sql = `SELECT * FROM passage_texts WHERE ${KEPT} AND source = :source AND atMs >= :sinceMs ORDER BY id`;
-    return this.db.all(sql, { kind, audience, source, sinceMs });
+  list(kind: Kept, { audience, source }: Collection): Passage[] {
+    const sql = `SELECT * FROM passage_texts WHERE ${KEPT} AND source = :source ORDER BY id`;
+    return this.db.all(sql, { kind, audience, source });
   }
 
   has(kind: Kept, { audience, source }: Collection, text: string): boolean {

@@ -1,7 +1,6 @@
 // What `/skills` has to do with repositories.
 
-import type { Message } from "../../base/messages.ts";
-import { bulleted, joined } from "../../base/messages.ts";
+import { bulleted, joined, type Message } from "../../base/messages.ts";
 import { printable } from "../../base/text.ts";
 import { Choice } from "../../outbox/choice.ts";
 import { describeCandidate, inspect, installation } from "./install.ts";

@@ -1,7 +1,6 @@
 import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
-import type { Message } from "../../base/messages.ts";
-import { asCode, bulleted, joined } from "../../base/messages.ts";
+import { asCode, bulleted, joined, type Message } from "../../base/messages.ts";
 import { keepStart, printable } from "../../base/text.ts";
 import type { ChatCommand, CommandCall } from "../../gateway/commands/command.ts";
 import type { Shortcut } from "../../gateway/core.ts";
@@ -11,6 +10,7 @@ import { readableDiff } from "../../store/journey-edits.ts";
 import type { Origin } from "../../store/origin.ts";
 import { commandsFor, describeOffers, proposeInstall } from "./chat-install.ts";
 import type { Skill } from "./loader.ts";
+import { MANIFEST } from "./manifest.ts";
 import { say } from "./messages.ts";
 import { shortDescription } from "./skill-index.ts";
 import { marksOf, type Skills } from "./skills.ts";
@@ -83,7 +83,7 @@ export function skillCommands(skills: Skills): ChatCommand[] {
 
   /** What these say may come from the owners' own skills, so it is for private chats only. */
   const readers: Record<string, (which: string) => Message> = {
-    show: (name) => asCode(printable(skills.file(skills.require(name, "private"), "SKILL.md")), "markdown"),
+    show: (name) => asCode(printable(skills.file(skills.require(name, "private"), MANIFEST)), "markdown"),
     history,
     diff: (which) => diff(versions.pick(which, "pending", "applied")),
     lock: (name) => lock(name, true),
@@ -124,12 +124,7 @@ export function skillCommands(skills: Skills): ChatCommand[] {
 
   return [
     { name: "skills", description: say.command(), guests: "anywhere", run },
-    {
-      name: "rate",
-      description: say.rateCommand(),
-      guests: "own-session",
-      run: rate,
-    },
+    { name: "rate", description: say.rateCommand(), guests: "own-session", run: rate },
   ];
 }
 

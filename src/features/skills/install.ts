@@ -3,8 +3,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { textOf, UserError } from "../../base/errors.ts";
-import type { Message } from "../../base/messages.ts";
-import { joined } from "../../base/messages.ts";
+import { joined, type Message } from "../../base/messages.ts";
 import { printable } from "../../base/text.ts";
 import type { Change, Edit, NewChange } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";
@@ -14,7 +13,7 @@ import { manifestText, miscasedIn } from "./loader.ts";
 import { MANIFEST, nameOf, readManifest, toName } from "./manifest.ts";
 import { say } from "./messages.ts";
 import { pinEdits, readPin } from "./pins.ts";
-import { removalEdits } from "./propose.ts";
+import { applyRemoval } from "./propose.ts";
 import { readRepositories } from "./repositories.ts";
 import { commentsIn, type Danger, describeDanger, scanSkill } from "./scan.ts";
 import { GIT_URL } from "./settings.ts";
@@ -123,14 +122,7 @@ export const install = (skills: Skills, candidate: Candidate): Change =>
 export function remove(skills: Skills, name: string): Change {
   skills.versions.noticeEdits(toName(name));
   const skill = skills.loader.broken().find((each) => each.name === toName(name)) ?? skills.require(name, "private");
-  const summary = say.removed({ name: skill.name });
-  return skills.app.store.journey.apply({
-    audience: "private",
-    kind: SKILL,
-    subject: skill.name,
-    summary,
-    edits: removalEdits(skills, skill),
-  });
+  return applyRemoval(skills, skill, say.removed({ name: skill.name }));
 }
 
 function identify(folder: string, origin: string): { name: string; description: string } {

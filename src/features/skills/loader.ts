@@ -114,14 +114,14 @@ export class SkillLoader {
     const [slots, watched, seen] = [new Map<string, Slot[]>(), new Map<string, number>(), new Set<string>()];
     const visit = (source: Source, folder: string, depth: number): void => {
       const stamp = depth > 0 ? stampOf(join(folder, MANIFEST)) : 0;
-      if (stamp === 0) watched.set(folder, trusted(stampOf(folder)));
+      if (stamp === 0) watched.set(folder, onceSettled(stampOf(folder)));
       if (stamp === 0 && (depth === 0 || !miscasedIn(folder))) {
         if (depth <= DEEPEST_CATEGORY) for (const child of foldersIn(folder, seen)) visit(source, child, depth + 1);
         return;
       }
       const old = known.get(folder);
       const slot =
-        old?.stamp === stamp ? old : { name: nameIn(folder), source, folder, changedMs: stamp, stamp: trusted(stamp) };
+        old?.stamp === stamp ? old : { name: nameIn(folder), source, folder, changedMs: stamp, stamp: onceSettled(stamp) };
       slots.set(slot.name, [...(slots.get(slot.name) ?? []), slot]);
     };
     for (const source of SOURCES) visit(source, skillFoldersOf(this.home)[source], 0);
@@ -175,7 +175,7 @@ function stampOf(path: string): number {
 }
 
 /** NaN equals nothing, so a file that has only just changed is read again next time. */
-const trusted = (stamp: number): number => (Math.abs(Date.now() - stamp) < CLOCK_TICK_MS ? Number.NaN : stamp);
+const onceSettled = (stamp: number): number => (Math.abs(Date.now() - stamp) < CLOCK_TICK_MS ? Number.NaN : stamp);
 
 /** Follows links, but enters no folder twice. */
 function foldersIn(folder: string, seen: Set<string>): string[] {

@@ -99,7 +99,7 @@ function readFields(source: string): Fields {
   const asYaml = (text: string): Fields =>
     fieldsOf(
       attempt(() => {
-        refuseHugeYaml("SKILL.md", text);
+        refuseHugeYaml(MANIFEST, text);
         return parse(text, { logLevel: "error", uniqueKeys: false });
       }),
     );

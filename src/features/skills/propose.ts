@@ -8,7 +8,7 @@ import type { Message, Text } from "../../base/messages.ts";
 import type { Change, Edit } from "../../store/journey.ts";
 import type { Audience } from "../../store/origin.ts";
 import { editsBetween, readFiles, type SkillFiles } from "./files.ts";
-import { manifestText, type Skill } from "./loader.ts";
+import { manifestText, type Place, type Skill } from "./loader.ts";
 import { bodyOf, MANIFEST, nameOf, readManifest, toName } from "./manifest.ts";
 import { say } from "./messages.ts";
 import { pinEdits } from "./pins.ts";
@@ -129,15 +129,18 @@ function newFolder(skills: Skills, name: string, files: SkillFiles): Edit[] {
   return editsBetween(relative(home.root, folder), {}, files);
 }
 
-export function removalEdits(
-  skills: Skills,
-  { name, source, folder }: Pick<Skill, "name" | "source" | "folder">,
-): Edit[] {
+function removalEdits(skills: Skills, { name, source, folder }: Place): Edit[] {
   const { home } = skills.app.settings;
   if (source === "bundled") throw new UserError(say.bundledStays({ name }));
   if (lstatSync(folder).isSymbolicLink()) throw new UserError(say.isLink({ folder }));
   const pin = source === "installed" ? pinEdits(home, name) : [];
   return [...editsBetween(relative(home.root, folder), readFiles(folder), {}), ...pin];
+}
+
+/** At once: it waits for no approval. */
+export function applyRemoval(skills: Skills, skill: Place, summary: Message, reason?: Message): Change {
+  const edits = removalEdits(skills, skill);
+  return skills.app.store.journey.apply({ audience: "private", kind: SKILL, subject: skill.name, summary, reason, edits });
 }
 
 function revised(name: string, path: string, old: string | undefined, proposal: Proposal): string {

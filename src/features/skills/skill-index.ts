@@ -53,7 +53,8 @@ function build(skills: Skills, audience: Audience): Omit<Index, "basis"> {
   const others = places.filter(({ source }) => source !== "bundled");
   const candidates: Place[] = [...bundled, ...others.slice(0, NEWCOMERS), ...skills.ranked(others.slice(NEWCOMERS))];
   const usage = skills.ratings.byName();
-  const [lines, names] = [[] as { line: string; weight: number }[], [] as string[]];
+  const lines: { line: string; weight: number }[] = [];
+  const names: string[] = [];
   const bestFirst = (): string[] =>
     lines.sort((a, b) => b.weight - a.weight || (a.line < b.line ? -1 : 1)).map(({ line }) => line);
   let room = INDEX_BYTES - sizeOf(THERE_ARE_MORE);

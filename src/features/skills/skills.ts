@@ -2,14 +2,13 @@ import { realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
-import type { Message } from "../../base/messages.ts";
-import { joined } from "../../base/messages.ts";
+import { joined, type Message } from "../../base/messages.ts";
 import { isBinary } from "../../store/journey-edits.ts";
 import type { Audience } from "../../store/origin.ts";
 import { variablesOf } from "../shell/rights.ts";
 import type { Sandbox } from "../shell/sandbox.ts";
 import { listFiles, readFile } from "./files.ts";
-import { manifestText, type Skill, SkillLoader, type Source } from "./loader.ts";
+import { manifestText, type Place, type Skill, SkillLoader } from "./loader.ts";
 import { bodyOf, MANIFEST } from "./manifest.ts";
 import { say } from "./messages.ts";
 import { isTampered } from "./pins.ts";
@@ -20,12 +19,8 @@ import { Versions } from "./versions.ts";
 
 const FILES_NAMED = 40;
 
-export interface SkillListing extends Usage {
-  name: string;
+export interface SkillListing extends Place, Usage {
   description: string;
-  source: Source;
-  folder: string;
-  changedMs: number;
   /** Limpet wrote it, and no person has edited it. */
   learned: boolean;
   locked: boolean;

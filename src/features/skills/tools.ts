@@ -3,6 +3,7 @@ import { pageFor } from "../../agent/pages.ts";
 import { defineTool, WORKING_RUNS } from "../../agent/tool.ts";
 import type { Settings } from "../../config/settings.ts";
 import { appliedNotice, pendingNotice } from "./chat.ts";
+import { MANIFEST } from "./manifest.ts";
 import { say } from "./messages.ts";
 import { propose } from "./propose.ts";
 import { ratedNote } from "./ratings.ts";
@@ -40,7 +41,7 @@ export const skillViewTool = (skills: Skills, { secrets }: Settings) =>
         return ["No skill has that name. These match; load one by its name:", ...lines].join("\n");
       }
       // A review reads in order to patch, so it gets the file as written, and that is no use of the skill.
-      const text = path || kind === "review" ? skills.file(skill, path || "SKILL.md") : skills.use(skill, sessionId);
+      const text = path || kind === "review" ? skills.file(skill, path || MANIFEST) : skills.use(skill, sessionId);
       return pageFor(run, secrets.mask(text), { offset });
     },
   });

@@ -7,6 +7,7 @@ type Row = Omit<Task, "origin" | "start" | "state"> & Record<"origin" | "start" 
 type Draft = Omit<Task, "id" | "status" | "attempts" | "how" | "output" | "endedMs" | keyof Spend>;
 
 const IN_CHAT = "origin ->> 'channel' = :channel AND origin ->> 'chat' = :chat";
+const IN_THREAD = `${IN_CHAT} AND origin ->> 'thread' IS :thread`;
 
 export class TaskTable {
   constructor(private readonly db: Database) {}
@@ -38,17 +39,14 @@ export class TaskTable {
   }
 
   /** The tasks of one chat or thread: those that are running before the rest, and each newest first. */
-  latestAt<State>({ channel, chat, thread }: Address, limit: number, kind?: string): Task<State>[] {
-    return this.select(
-      `${IN_CHAT} AND origin ->> 'thread' IS :thread AND kind = coalesce(:kind, kind) 
-       ORDER BY status != 'running', id DESC LIMIT :limit`,
-      { channel, chat, thread: thread ?? null, kind: kind ?? null, limit },
-    );
+  latestAt<State>({ channel, chat, thread }: Address, limit: number, kind: string): Task<State>[] {
+    const where = `${IN_THREAD} AND kind = :kind ORDER BY status != 'running', id DESC LIMIT :limit`;
+    return this.select(where, { channel, chat, thread: thread ?? null, kind, limit });
   }
 
   /** The chain of the last task that was started in a chat or thread. */
   chainAt({ channel, chat, thread }: Address): number {
-    const where = `${IN_CHAT} AND origin ->> 'thread' IS :thread AND start ->> 'byJob' IS NULL ORDER BY id DESC LIMIT 1`;
+    const where = `${IN_THREAD} AND start ->> 'job' IS NULL ORDER BY id DESC LIMIT 1`;
     return this.select(where, { channel, chat, thread: thread ?? null })[0]?.start.chain ?? 0;
   }
 

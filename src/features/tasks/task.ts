@@ -22,9 +22,7 @@ export interface Start {
   isAwaited?: boolean;
   parentChat?: string;
   headless?: boolean;
-  /** A job has no conversation to wake, so its chat just gets the account. */
-  byJob?: boolean;
-  /** That job's name. */
+  /** The job that started it. A job has no conversation to wake, so its chat just gets the account. */
   job?: string;
 }
 

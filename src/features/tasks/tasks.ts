@@ -60,7 +60,7 @@ export class Tasks extends EventEmitter<{ changed: []; woke: [lane: string] }> {
 
   isAllowed({ origin, start }: Task): boolean {
     // A job's origin says where it was made, which may not be where it reports.
-    return this.core.people.isStillAllowed({ ...origin, direct: origin.direct && !start.byJob });
+    return this.core.people.isStillAllowed({ ...origin, direct: origin.direct && !start.job });
   }
 
   laneOf({ origin }: Pick<Task, "origin">): string {
@@ -76,17 +76,11 @@ export class Tasks extends EventEmitter<{ changed: []; woke: [lane: string] }> {
       const ended = this.close(id, ending);
       if (!ended) return;
       const { task, sources } = ended;
-      if (task.status !== "stopped" && !task.start.byJob && !this.kindOf(task)?.takesTurns) {
+      if (task.status !== "stopped" && !task.start.job && !this.kindOf(task)?.takesTurns) {
         const account = toStored(this.accountOf(task));
         const { purpose, isAwaited } = task.start;
-        return this.wake(task, {
-          note: this.noteOn(task),
-          sources,
-          account,
-          purpose,
-          isAwaited,
-          taskId: task.parentId ?? undefined,
-        });
+        const taskId = task.parentId ?? undefined;
+        return this.wake(task, { note: this.noteOn(task), sources, account, purpose, isAwaited, taskId });
       }
       // As a report, it reaches the model with the chat's next turn.
       const outside = sources.some((source) => source !== "command");
@@ -195,7 +189,7 @@ export class Tasks extends EventEmitter<{ changed: []; woke: [lane: string] }> {
     const { store, settings } = this.core;
     const { sessionId, origin } = from;
     const own = { sessionId, sources: sessionId ? store.sessions.sources(sessionId) : [] };
-    if ("job" in from && from.job) return { ...own, purpose: "", chain: 0, byJob: true, job: from.job.name };
+    if ("job" in from && from.job) return { ...own, purpose: "", chain: 0, job: from.job.name };
     const requests = this.requestsTo(from);
     const [request] = requests;
     if (request) {
@@ -220,7 +214,8 @@ export class Tasks extends EventEmitter<{ changed: []; woke: [lane: string] }> {
     const task = { ...running, status: ending.status, how: toStored(ending.how, mask), output };
     this.table.end(task);
     this.kindOf(task)?.onEnd?.(task);
-    for (const child of this.table.running().filter(({ parentId }) => parentId === id && isHalted(task)))
+    const children = isHalted(task) ? this.table.running().filter(({ parentId }) => parentId === id) : [];
+    for (const child of children)
       if (child.start.isAwaited) this.stop(child.id);
       else this.cancel(child.id);
     this.emit("changed");

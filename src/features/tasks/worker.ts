@@ -44,10 +44,10 @@ export class Worker {
     for (const [id, { controller }] of this.active)
       if (!running.some((task) => task.id === id)) controller.abort(new Halt("stopped", say.stopped()));
     for (const task of running) {
-      const isForRealGateway = chatOnly && !channels.has(task.origin.channel) && !task.start.byJob;
+      const isForRealGateway = chatOnly && !channels.has(task.origin.channel) && !task.start.job;
       if (this.active.has(task.id) || isForRealGateway) continue;
       const controller = new AbortController();
-      const settled = this.see(task, controller.signal).finally(() => this.active.delete(task.id));
+      const settled = this.seeThrough(task, controller.signal).finally(() => this.active.delete(task.id));
       this.active.set(task.id, { controller, settled });
     }
   }
@@ -56,8 +56,8 @@ export class Worker {
     await Promise.all([...this.active.values()].map(({ settled }) => settled));
   }
 
-  /** Sees a task through to its end, or leaves it for the next start. */
-  private async see(task: Task, signal: AbortSignal): Promise<void> {
+  /** A task that can go on after a shutdown is left for the next start. */
+  private async seeThrough(task: Task, signal: AbortSignal): Promise<void> {
     const { tasks, gateway } = this;
     const kind = tasks.kindOf(task);
     const { id } = task;
@@ -102,8 +102,8 @@ export class Worker {
 
   private approverOf(task: Task): TaskContext["approve"] {
     const { tasks, gateway } = this;
-    const { headless, byJob, sessionId = "" } = task.start;
-    if (!may.approve(task.origin) || headless || byJob) return undefined;
+    const { headless, job, sessionId = "" } = task.start;
+    if (!may.approve(task.origin) || headless || job) return undefined;
     return (request, key, signal) => {
       // Its chat may have moved.
       const { origin } = tasks.table.get(task.id) ?? task;
