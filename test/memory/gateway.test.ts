@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { formatEntry } from "../../src/features/memory/history.ts";
 import { sendJson, serve } from "../support/http.ts";
 import { call, lastText, startLimpet } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
@@ -107,6 +108,12 @@ test("sessions are listed, shown, searched, exported and deleted from the comman
   });
   await bot.ask(telegram, "Hi", "Hello again.");
   expect(JSON.stringify(bot.model.requests.at(-1))).not.toContain("Okafor");
+});
+
+test("a transcript names the files of a message, and what was said in place of an answer", () => {
+  const shown = (entry) => formatEntry({ atMs: 0, ...entry }, "UTC");
+  expect(shown({ type: "user", said: "Read this", files: ["howto.txt"] })).toMatch(/howto\.txt\nRead this$/);
+  expect(shown({ type: "unanswered", notice: "The provider refused." })).toMatch(/\nThe provider refused\.$/);
 });
 
 test("commands that write at the same time lose nothing, and an edit that removes entries is undone", async () => {

@@ -8,6 +8,7 @@ import { toName } from "../../src/features/skills/manifest.ts";
 import { readPin } from "../../src/features/skills/pins.ts";
 import { parseCommand, refuseUnknownCommand } from "../../src/gateway/commands/command.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
+import { startLimpet } from "../support/limpet.ts";
 import { missing, scratch } from "../support/system.ts";
 import { GUEST, makeSkills, putSkill, skillText } from "./support.ts";
 
@@ -55,6 +56,16 @@ test.skipIf(missing("git"))("an owner finds a skill in a repository, and install
 test.skipIf(missing("git"))("a repository that cannot be read is named, and the rest is still searched", async () => {
   const answer = await chatWith(makeSkills().skills)("research");
   expect(answer).toMatch(/\/research.*Could not clone https.*anthropics\/skills.*\/no-github\//s);
+});
+
+test.skipIf(missing("git"))("the shell searches what is installed, and then the repositories", async () => {
+  const repositories = [`file://${publish({ oolong: skillText("oolong", "Brew tea.") })}`];
+  const { home, run } = await startLimpet({ start: false, config: { skills: { repositories } } });
+  putSkill(home.installedSkills, "sencha", skillText("sencha", "Green tea."));
+  expect(JSON.parse((await run("skills", "search", "teas", "--json")).stdout)).toMatchObject([
+    { name: "sencha", source: "installed" },
+    { name: "oolong", source: `${repositories[0]}#oolong` },
+  ]);
 });
 
 test("every name can be looked up and called", () => {
