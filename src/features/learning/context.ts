@@ -25,7 +25,11 @@ interface ReviewSpec extends Omit<IsolatedSpec, "kind" | "signal" | "choice" | "
   steps?: number;
 }
 
-export function runReview({ agent, signal }: LearningContext, prompt: string, { model, steps = REVIEW_STEPS, ...spec }: ReviewSpec): Promise<Outcome> {
+export function runReview(
+  { agent, signal }: LearningContext,
+  prompt: string,
+  { model, steps = REVIEW_STEPS, ...spec }: ReviewSpec,
+): Promise<Outcome> {
   const limits = { steps, timeMs: REVIEW_MS };
   return agent.runIsolated(prompt, { ...spec, kind: "review", signal, choice: { task: "review", model }, limits });
 }

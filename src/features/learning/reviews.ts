@@ -169,17 +169,17 @@ export class Reviews {
     const digest = digestOf(this.app, sessionId, origin.audience, REREADS.get(reason.key) ?? "nothing");
     const prompt = [reviewPrompt, savingPrompt, `Why now: ${reason}.\n`, digest.text].join("\n");
     const outcome = await runReview(this.app, prompt, {
-        origin,
-        model: model ?? undefined,
-        about: { reason, sessionId },
-        // Its log holds much of the conversation, and so is deleted with it.
-        startedBy: sessionId,
-        read: store.sessions.sources(sessionId),
-        // What else the session put in memory may repeat the skill in other words, which only the model can tell.
-        isDone: (calls) =>
-          calls.some(isSkillSaved) &&
-          calls.every(({ status }) => status === "ok") &&
-          savedEntries(this.app, sessionId).every((entry) => entry.copyOf || entry.sessionId !== sessionId),
+      origin,
+      model: model ?? undefined,
+      about: { reason, sessionId },
+      // Its log holds much of the conversation, and so is deleted with it.
+      startedBy: sessionId,
+      read: store.sessions.sources(sessionId),
+      // What else the session put in memory may repeat the skill in other words, which only the model can tell.
+      isDone: (calls) =>
+        calls.some(isSkillSaved) &&
+        calls.every(({ status }) => status === "ok") &&
+        savedEntries(this.app, sessionId).every((entry) => entry.copyOf || entry.sessionId !== sessionId),
     });
     if (outcome.end === "answered")
       store.db.run("UPDATE sessions SET reviewedId = ? WHERE id = ?", digest.upToId, sessionId);

@@ -73,7 +73,13 @@ async function curate(app: LearningContext, sinceMs: number, nowMs: number): Pro
 const describe = ({ name, uses, rating, description }: SkillListing): string =>
   `- ${name} (used ${uses} times${rating === null ? "" : `, rated ${rating.toFixed(1)}`}): ${description}`;
 
-async function runPass(app: LearningContext, prompt: string, material: string, reason: Message, options: { outside?: boolean; steps?: number }): Promise<void> {
+async function runPass(
+  app: LearningContext,
+  prompt: string,
+  material: string,
+  reason: Message,
+  options: { outside?: boolean; steps?: number },
+): Promise<void> {
   const spec = { ...options, origin: TERMINAL_ORIGIN, about: { reason }, announce: app.outbox.notifyOwner };
   await runReview(app, [prompt, savingPrompt, clip(material, MATERIAL_TOKENS)].join("\n"), spec);
 }

@@ -132,7 +132,8 @@ export class History {
 export function formatEntry(entry: Logged, timeZone: string): string | undefined {
   const heading = (who: Text = say.speaker({ type: entry.type })): string =>
     `**${who}** (${formatTime(entry.atMs, timeZone)})`;
-  if (entry.type === "user") return [heading(entry.speaker), ...(entry.files ?? []).map((name) => `📎 ${name}`), entry.said].join("\n");
+  if (entry.type === "user")
+    return [heading(entry.speaker), ...(entry.files ?? []).map((name) => `📎 ${name}`), entry.said].join("\n");
   if (entry.type === "unanswered") return `${heading("Limpet")}\n${entry.notice}`;
   if (entry.type === "result")
     return `${heading(say.resultOf({ tool: entry.name }))}\n${entry.text.replace(/^/gm, "> ")}`;

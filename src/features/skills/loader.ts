@@ -121,7 +121,9 @@ export class SkillLoader {
       }
       const old = known.get(folder);
       const slot =
-        old?.stamp === stamp ? old : { name: nameIn(folder), source, folder, changedMs: stamp, stamp: onceSettled(stamp) };
+        old?.stamp === stamp
+          ? old
+          : { name: nameIn(folder), source, folder, changedMs: stamp, stamp: onceSettled(stamp) };
       slots.set(slot.name, [...(slots.get(slot.name) ?? []), slot]);
     };
     for (const source of SOURCES) visit(source, skillFoldersOf(this.home)[source], 0);

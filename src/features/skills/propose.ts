@@ -140,7 +140,14 @@ function removalEdits(skills: Skills, { name, source, folder }: Place): Edit[] {
 /** At once: it waits for no approval. */
 export function applyRemoval(skills: Skills, skill: Place, summary: Message, reason?: Message): Change {
   const edits = removalEdits(skills, skill);
-  return skills.app.store.journey.apply({ audience: "private", kind: SKILL, subject: skill.name, summary, reason, edits });
+  return skills.app.store.journey.apply({
+    audience: "private",
+    kind: SKILL,
+    subject: skill.name,
+    summary,
+    reason,
+    edits,
+  });
 }
 
 function revised(name: string, path: string, old: string | undefined, proposal: Proposal): string {
