@@ -1,3 +1,4 @@
+import { oneLine } from "../src/base/text.ts";
 import type { Attachment } from "./contract.ts";
 
 /** What a message holds, or one part of a message that mixes text and pictures. */
@@ -26,8 +27,11 @@ export const linkText = (label?: string, url?: string): string =>
 /** In a group, that calls the bot. A skill's name may have hyphens, and be in any script. */
 export const startsAsCommand = (text: string): boolean => /^[/／][\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*(\s|$)/u.test(text);
 
+/** Counts in code points, so that none is cut in two. */
+export const firstChars = (text: string, count: number): string => [...text].slice(0, count).join("");
+
 /** The start of a message, for a notification or a list of chats. */
-export const previewOf = (plain: string): string => [...plain.replace(/\s+/g, " ").trim()].slice(0, 30).join("");
+export const previewOf = (plain: string): string => firstChars(oneLine(plain), 30);
 
 /** One line for a location, a contact or the like, with those of its details that are there. */
 export const itemLine = (kind: string, ...details: (string | number | null | undefined)[]): string =>

@@ -250,6 +250,16 @@ export class ChannelError extends ExplainedError {
   }
 }
 
+export const isRefusal = (error: unknown, ...codes: (string | number)[]): boolean =>
+  error instanceof ChannelError && codes.some((code) => code === error.refusal);
+
+/** For `.catch`, where that refusal does no harm. */
+export const ignoringRefusal =
+  (code: string | number) =>
+  (error: unknown): undefined => {
+    if (!isRefusal(error, code)) throw error;
+  };
+
 /** A value without which the channel is off. */
 export interface Credential {
   /** Its key in the channel's settings. */

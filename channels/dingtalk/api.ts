@@ -15,16 +15,14 @@ export const MESSAGE_TOPIC = "/v1.0/im/bot/messages/get";
 
 // The newer API names its errors. Webhooks and uploads number theirs, and give them with status 200.
 const STALE_TOKEN = /^(InvalidAuthentication|invalidParameter\.token\.invalid|token\.notExisted|40014|42001)$/;
-const DENIED = /AccessTokenPermissionDenied/;
+/** The app lacks the permission for a call. */
+export const DENIED = /AccessTokenPermissionDenied/;
 const PASSING = /QpsLimit|too\.?fast|^(-1|90018|130101|410100)$/i;
 const FIXES: [RegExp, Message][] = [
   [DENIED, say.permissionFix()],
   [/ApiCountLimitForOrg/, say.quotaFix()],
   [/robotCode|^robot\./, say.robotFix()],
 ];
-
-/** The app lacks the permission for a call. */
-export class Denied extends ChannelError {}
 
 interface Refusal {
   code: string;
@@ -41,11 +39,11 @@ async function post<Result>(url: string, body: object, signal: AbortSignal, head
   if (code === "invalidClientIdOrSecret") throw new ChannelError("fatal", say.badKeys());
   if (STALE_TOKEN.test(code)) throw new StaleToken("DingTalk");
   const fix = FIXES.find(([codes]) => codes.test(code))?.[1];
-  throw new (DENIED.test(code) ? Denied : ChannelError)(
+  throw new ChannelError(
     isPassingStatus(status) || PASSING.test(code) ? "transient" : "permanent",
     refusedBy("DingTalk", refusal.message ?? refusal.errmsg, code, fix),
     retryAfterMs(answer.headers.get("retry-after")),
-  );
+  ).refusedAs(code);
 }
 
 /** DingTalk's HTTP side, for one app. Calls fail only with a `ChannelError`. */

@@ -37,7 +37,7 @@ interface Question {
   conversationId: string;
   /** Who asked, if it was in a group. */
   asker?: { staffId?: string; name: string };
-  /** How often a sign of work was asked for. */
+  /** How often a sign of work was asked for. It is shown the second time. */
   ticks: number;
 }
 
@@ -123,7 +123,8 @@ export function openDingTalk(settings: DingTalkSettings, host: Host): Channel {
       // Only a webhook can mention someone.
       const byApi = () => push(chat, msgKey, contentFor(shownName), signal);
       const webhook = BY_WEBHOOK.includes(kind) ? webhooks.get(chat) : undefined;
-      if (!webhook || !(webhook.expiresMs - EXPIRY_MARGIN_MS > Date.now())) return byApi();
+      const isOpen = webhook && webhook.expiresMs - EXPIRY_MARGIN_MS > Date.now();
+      if (!isOpen) return byApi();
       const message = {
         msgtype,
         [msgtype]: contentFor(staffId || shownName),

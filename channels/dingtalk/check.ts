@@ -1,7 +1,7 @@
 import type { Finding } from "../contract.ts";
 import { failedCheck } from "../findings.ts";
 import { ifRefused } from "../http.ts";
-import { Denied, type DingTalkApi } from "./api.ts";
+import { DENIED, type DingTalkApi } from "./api.ts";
 import { say } from "./messages.ts";
 
 /** No call lists an app's permissions, so this one writes to a user who does not exist. */
@@ -12,10 +12,9 @@ async function checkApp(api: DingTalkApi, clientId: string, signal: AbortSignal)
   const keys = { ok: true, text: say.accepted({ clientId }) };
   const isDenied = await api.robot("oToMessages/batchSend", PROBE, signal).then(
     () => false,
-    ifRefused((refusal) => refusal instanceof Denied),
+    ifRefused(({ refusal }) => DENIED.test(String(refusal))),
   );
-  const text = say.cannotWriteFirst();
-  return isDenied ? [keys, { ok: false, text, fix: say.permissionFix() }] : [keys];
+  return isDenied ? [keys, { ok: false, text: say.cannotWriteFirst(), fix: say.permissionFix() }] : [keys];
 }
 
 export const checkDingTalk = (api: DingTalkApi, clientId: string, signal: AbortSignal): Promise<Finding[]> =>

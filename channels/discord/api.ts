@@ -53,9 +53,6 @@ export function classify(error: unknown): ChannelError {
   return new ChannelError("permanent", message).refusedAs(error.code);
 }
 
-export const isRefusal = (error: unknown, code: Code): boolean =>
-  error instanceof ChannelError && error.refusal === code;
-
 /** Each request is tried once: the gateway retries and waits. */
 export const restOptions = ({ api_url }: DiscordSettings) => ({
   ...(api_url && { api: api_url.replace(/\/$/, "") }),

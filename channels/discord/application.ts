@@ -10,6 +10,7 @@ import {
   Routes,
 } from "discord.js";
 import { toPlain } from "../../src/base/messages.ts";
+import { firstChars } from "../content.ts";
 import type { Command, Finding, Menu } from "../contract.ts";
 import { failedCheck, networkFix } from "../findings.ts";
 import { type Api, classify } from "./api.ts";
@@ -54,7 +55,7 @@ export async function registerCommands(
   signal: AbortSignal,
 ): Promise<void> {
   const fitted = ({ name, description }: Command): string =>
-    [...(description.trim() || name)].slice(0, MAX_DESCRIPTION_CHARS).join("");
+    firstChars(description.trim() || name, MAX_DESCRIPTION_CHARS);
   // Discord chooses among these by the language of the app.
   const localized = (words: (menu: Menu) => string | undefined) => {
     const entries = others.flatMap((menu) =>

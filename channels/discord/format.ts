@@ -1,6 +1,4 @@
-import { type Dialect, prefixLines, utf16Length } from "../markdown/index.ts";
-
-const ZERO_WIDTH_SPACE = "\u200b";
+import { breakFences, type Dialect, prefixLines, utf16Length, ZERO_WIDTH_SPACE } from "../markdown/index.ts";
 
 /** `allowed_mentions` stops the ping; this stops the text from looking like one. */
 const defuse = (text: string): string => text.replace(/@(?=everyone|here)|(?<=<)@/g, `@${ZERO_WIDTH_SPACE}`);
@@ -9,9 +7,6 @@ const escapeMarkup = (text: string): string =>
   defuse(text)
     .replace(/[\\*_~|`[\]<]/g, "\\$&")
     .replace(/^( *)([#>-])/gm, "$1\\$2");
-
-// Nothing can be escaped inside code, so a run of backticks is broken up.
-const breakFences = (text: string): string => text.replace(/`(?=`)/g, `\`${ZERO_WIDTH_SPACE}`);
 
 export const discordMarkdown: Dialect = {
   limit: 2000,

@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import type { SendMailOptions } from "nodemailer";
+import { firstChars } from "../content.ts";
 import { type Channel, ChannelError, type Host, type Outgoing, type Place } from "../contract.ts";
 import { renderChunks } from "../markdown/index.ts";
 import { check } from "./check.ts";
@@ -17,8 +18,7 @@ const START_BYTES = 128 * 2 ** 10;
 const TOO_LARGE = "[This mail is over 50 MB, so only its start was read, without attachments.]";
 const SUBJECT_CHARS = 70;
 
-const subjectFrom = (text: string): string =>
-  [...(text.trim().split("\n", 1)[0] ?? "")].slice(0, SUBJECT_CHARS).join("");
+const subjectFrom = (text: string): string => firstChars(text.trim().split("\n", 1)[0] ?? "", SUBJECT_CHARS);
 
 export function openEmail(settings: EmailSettings, host: Host): Channel {
   const threads = storedThreads(host.state);

@@ -1,3 +1,5 @@
+import { oneLine } from "../../src/base/text.ts";
+
 // Mail programs mark a copy of an earlier mail in the writer's language.
 const FORWARD_WORDS =
   /forwarded|weitergeleitet|transféré|transmis|réexpédié|reenviado|encaminhada|inoltrato|doorgestuurd|videresendt|vidarebefordrat|välitetty|przekaz|přepos|továbbított|[İi]letil|пересыла|пересла|переадресован|перенаправ|转发|轉寄|轉發|転送|전달/i;
@@ -22,7 +24,7 @@ const areHeaders = (lines: string[]): boolean =>
 
 /** Where a copy of an earlier mail starts, which runs to the end, and whether it may be a forward. */
 export function findCopy(lines: string[]): { start: number; isForward: boolean } {
-  const filled = lines.map((line, at) => ({ at, text: line.replace(/\s+/g, " ").trim() })).filter(({ text }) => text);
+  const filled = lines.map((line, at) => ({ at, text: oneLine(line) })).filter(({ text }) => text);
   const texts = filled.map(({ text }) => text);
   const first = texts.findIndex((text, index) => {
     const below = texts.slice(index + 1, index + 1 + HEADER_LINES);

@@ -1,9 +1,11 @@
 import { convert, type HtmlToTextOptions } from "html-to-text";
 import { type ParsedMail, simpleParser } from "mailparser";
+import { oneLine } from "../../src/base/text.ts";
 import { kindOf } from "../content.ts";
 import type { Attachment } from "../contract.ts";
 import { splitBody } from "./body.ts";
 import { FORWARD_SUBJECT } from "./copies.ts";
+import { recipientsOf } from "./sender.ts";
 import { digestOf, isOwn } from "./threads.ts";
 
 const MAX_HTML_CHARS = 1_000_000;
@@ -72,14 +74,14 @@ export async function readLetter(source: Buffer, isKnown: boolean): Promise<Lett
       data,
     }));
   // The session holds what was said to the assistant in its thread, but not what others in the thread wrote.
-  const hasOthers = [mail.to ?? [], mail.cc ?? []].flat().flatMap(({ value }) => value).length > 1;
+  const hasOthers = recipientsOf(mail).length > 1;
   const isSeen = isFollowUp && !hasForward && (answersBot || !hasOthers);
   // As a file it counts as outside text, while the writer's own words above it do not.
   if (history && !isSeen)
     files.push({ kind: "file", name: "quoted.txt", mime: "text/plain", data: Buffer.from(history) });
 
   const heading = isNew ? subject : "";
-  const order = [own.replace(/^(>.*\n+)+/, ""), heading]
+  const commandOrCode = [own.replace(/^(>.*\n+)+/, ""), heading]
     .map((text) => (COMMAND.exec(text) ?? (isKnown ? PAIRING_CODE : LOOSE_PAIRING_CODE).exec(text))?.[0])
     .find(Boolean);
   const words = own.startsWith(heading) ? own : `${heading}\n\n${own}`.trim();
@@ -89,7 +91,7 @@ export async function readLetter(source: Buffer, isKnown: boolean): Promise<Lett
     references,
     subject,
     // A signature without a separator must not become a command's arguments.
-    text: order && !forwarded ? order.replace(/\s+/g, " ").trim() : words,
+    text: commandOrCode && !forwarded ? oneLine(commandOrCode) : words,
     forwarded,
     files,
   };

@@ -1,5 +1,6 @@
-import type { ParsedMail } from "mailparser";
+import type { EmailAddress, ParsedMail } from "mailparser";
 import type { Message } from "../../src/base/messages.ts";
+import { oneLine } from "../../src/base/text.ts";
 import { say } from "./messages.ts";
 
 const MACHINE_HEADERS = /^(list-(id|post|unsubscribe)|x-autoreply|x-autorespond)$/;
@@ -14,13 +15,7 @@ const QUOTED_OR_COMMENT = /"(?:[^"\\]|\\.)*"|\((?:[^()\\]|\\.)*\)/g;
 const valuesOf = ({ headerLines }: ParsedMail, name: string): string[] =>
   headerLines
     .filter(({ key }) => key === name)
-    .map(({ line }) =>
-      line
-        .slice(line.indexOf(":") + 1)
-        .replace(/\s+/g, " ")
-        .trim()
-        .toLowerCase(),
-    );
+    .map(({ line }) => oneLine(line.slice(line.indexOf(":") + 1)).toLowerCase());
 
 const has = (mail: ParsedMail, name: string, pattern: RegExp): boolean =>
   valuesOf(mail, name).some((value) => pattern.test(value));
@@ -30,6 +25,9 @@ export function authorOf(mail: ParsedMail): string | undefined {
   const [author, ...others] = mail.from?.value ?? [];
   return others.length === 0 && valuesOf(mail, "from").length === 1 ? author?.address?.toLowerCase() : undefined;
 }
+
+export const recipientsOf = ({ to = [], cc = [] }: ParsedMail): EmailAddress[] =>
+  [to, cc].flat().flatMap(({ value }) => value);
 
 export const isBounce = (mail: ParsedMail): boolean =>
   has(mail, "content-type", /report-type="?delivery-status/) || /^mailer-daemon@/.test(authorOf(mail) ?? "");
@@ -50,8 +48,7 @@ interface Verdict {
 
 /** One Authentication-Results (RFC 8601). */
 function parseVerdict(header: string): Verdict {
-  let value = header;
-  if (value.length > MAX_VERDICT_CHARS) value = "";
+  let value = header.length > MAX_VERDICT_CHARS ? "" : header;
   for (let depth = 0; depth < 5; depth++) value = value.replace(QUOTED_OR_COMMENT, " ");
   const [first = "", ...results] = /["()]/.test(value) ? [] : value.split(";").map((part) => part.trim());
   return { server: /^[\w.-]+(?= |$)/.exec(first)?.[0] ?? "", results: results.filter(Boolean) };
@@ -81,9 +78,8 @@ export function doubtAbout(
   const domain = author.slice(author.lastIndexOf("@") + 1);
   if (others.length > 0 || !/^dmarc ?= ?pass /.test(dmarc) || / header\.from=(\S+)/.exec(dmarc)?.[1] !== domain)
     return say.failedDmarc({ domain });
-  // A signed mail still passes when whoever got it sends it on unchanged.
-  const recipients = [mail.to ?? [], mail.cc ?? []].flat().flatMap(({ value }) => value);
   const mailboxOf = (address = ""): string => address.toLowerCase().replace(/\+[^@]*/, "");
-  if (recipients.some(({ address }) => mailboxOf(address) === mailboxOf(own.address))) return undefined;
+  // A signed mail still passes when whoever got it sends it on unchanged.
+  if (recipientsOf(mail).some(({ address }) => mailboxOf(address) === mailboxOf(own.address))) return undefined;
   return say.notAddressed({ address: own.address });
 }

@@ -3,6 +3,7 @@ import { connect as connectTls } from "node:tls";
 import { ImapFlow, type ImapTransport } from "imapflow";
 import { createTransport, type Transporter } from "nodemailer";
 import { openSocket, proxyFor } from "../../src/base/proxy.ts";
+import { hostOf } from "../../src/base/proxy-address.ts";
 import { ChannelError } from "../contract.ts";
 import { say } from "./messages.ts";
 import type { EmailSettings } from "./settings.ts";
@@ -23,7 +24,7 @@ function serverOf(protocol: Protocol, settings: Account) {
   const url = URL.parse(written.includes("://") ? written : `${protocol}://${written}`);
   if (!url?.hostname || url.username || !url.protocol.startsWith(protocol))
     throw new ChannelError("fatal", say.badServer({ protocol }));
-  const [host, port] = [url.hostname.replace(/[[\]]/g, ""), Number(url.port || TLS_PORTS[protocol])];
+  const [host, port] = [hostOf(url), Number(url.port || TLS_PORTS[protocol])];
   url.port = String(port);
   const secure = url.protocol === `${protocol}s:` || port === TLS_PORTS[protocol];
   const isRemote = !LOOPBACK.test(host);

@@ -1,6 +1,6 @@
-import { type Dialect, prefixLines, utf8Length } from "./dialect.ts";
+import { codeBlock } from "../../src/base/text.ts";
+import { type Dialect, prefixLines, utf8Length, ZERO_WIDTH_SPACE } from "./dialect.ts";
 
-const ZERO_WIDTH_SPACE = "\u200b";
 const NO_BREAK_SPACE = "\u00a0";
 // A `!` at the end would make the link after it an image, which the app fetches.
 const ACTIVE = /[\\*`~[\]|]|(?<![a-z\d])_|_(?![a-z\d])|(?<=^ ?(?:\d+[.)] +)?)[#>+=-]|!$/gim;
@@ -12,8 +12,8 @@ const defuseMentions = (text: string): string => text.replace(/<(?=@|at\b)/gi, `
 const wrap = (marker: string) => (inner: string) =>
   marker + inner.replace(/^(?=[\p{P}\p{S}])|(?<=[\p{P}\p{S}])$/gu, ZERO_WIDTH_SPACE) + marker;
 
-const fenceFor = (text: string, least: number): string =>
-  "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+const fenceFor = (text: string): string =>
+  "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 1));
 
 /**
  * For apps that read CommonMark with tags of their own. `protect` writes a punctuation mark so that it is no syntax.
@@ -36,13 +36,10 @@ export function commonMark(limit: number, protect: (mark: string) => string): Di
     italic: wrap("*"),
     strike: wrap("~~"),
     code(text) {
-      const [fence, gap] = [fenceFor(text, 1), text.includes("`") ? " " : ""];
+      const [fence, gap] = [fenceFor(text), text.includes("`") ? " " : ""];
       return fence + gap + defuseMentions(text) + gap + fence;
     },
-    codeBlock(text, language) {
-      const fence = fenceFor(text, 3);
-      return `${fence}${language}\n${defuseMentions(text)}\n${fence}`;
-    },
+    codeBlock: (text, language) => codeBlock(defuseMentions(text), language),
     link: (inner, url) => `[${inner}](${url.replaceAll("(", "%28").replaceAll(")", "%29")})`,
     quote: (inner) => prefixLines("> ", inner),
     heading: (inner, level) => prefixLines(`${"#".repeat(level)} `, inner),

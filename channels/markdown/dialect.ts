@@ -26,6 +26,8 @@ export interface Dialect {
   heading(inner: string, level: number): string;
 }
 
+export const ZERO_WIDTH_SPACE = "\u200b";
+
 export const utf16Length = (text: string): number => text.length;
 export const utf8Length = (text: string): number => Buffer.byteLength(text);
 
@@ -33,6 +35,9 @@ export const escapeHtml = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 export const prefixLines = (prefix: string, text: string): string => prefix + text.replaceAll("\n", `\n${prefix}`);
+
+/** For apps in whose code nothing can be escaped, so that a run of backticks would end it. */
+export const breakFences = (text: string): string => text.replace(/`(?=`)/g, `\`${ZERO_WIDTH_SPACE}`);
 
 const unchanged = (text: string): string => text;
 
@@ -49,4 +54,19 @@ export const plainDialect: Dialect = {
   link: (inner, url, bare) => (bare ? url : `${inner} (${url})`),
   quote: (inner) => prefixLines("> ", inner),
   heading: unchanged,
+};
+
+/** HTML with no limit. Spread it to start a dialect. */
+export const htmlDialect: Dialect = {
+  ...plainDialect,
+  escape: escapeHtml,
+  bold: (inner) => `<b>${inner}</b>`,
+  italic: (inner) => `<i>${inner}</i>`,
+  strike: (inner) => `<s>${inner}</s>`,
+  code: (text) => `<code>${escapeHtml(text)}</code>`,
+  codeBlock: (text, language) =>
+    `<pre><code${language && ` class="language-${language}"`}>${escapeHtml(text)}</code></pre>`,
+  link: (inner, url) => `<a href="${escapeHtml(url)}">${inner}</a>`,
+  quote: (inner) => `<blockquote>${inner}</blockquote>`,
+  heading: (inner) => `<b>${inner}</b>`,
 };

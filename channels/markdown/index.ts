@@ -5,7 +5,7 @@ import { lex } from "./lex.ts";
 import { renderSpans, type Span } from "./spans.ts";
 import { split } from "./split.ts";
 
-export { type Dialect, escapeHtml, plainDialect, prefixLines, utf8Length, utf16Length } from "./dialect.ts";
+export * from "./dialect.ts";
 
 // Bounds the time that splitting takes.
 const MAX_SPANS = 10_000;

@@ -1,8 +1,8 @@
 import type { Chunk } from "../contract.ts";
-import { type Dialect, prefixLines } from "./dialect.ts";
+import { breakFences, type Dialect, plainDialect, ZERO_WIDTH_SPACE } from "./dialect.ts";
 import { renderChunks } from "./index.ts";
+import { wrapLines } from "./spans.ts";
 
-const ZERO_WIDTH_SPACE = "\u200b";
 const SOFT_HYPHEN = "\u00ad";
 /** Stands outside each marker until its neighbour is known. Rendering has removed control characters from the text. */
 const EDGE = "\u0001";
@@ -33,9 +33,9 @@ export function markerRenderer(
     italic: wrap("_"),
     strike: wrap("~"),
     code: (text) => (text.includes("`") ? dialect.escape(text) : wrap("`")(encode(text))),
-    codeBlock: (text) => `\`\`\`\n${encode(text).replace(/`(?=`)/g, `\`${ZERO_WIDTH_SPACE}`)}\n\`\`\``,
-    quote: (inner) => prefixLines("> ", inner),
-    heading: (inner) => inner.replace(/\S(?:[^\n]*\S)?/g, wrap("*")),
+    codeBlock: (text) => `\`\`\`\n${breakFences(encode(text))}\n\`\`\``,
+    quote: plainDialect.quote,
+    heading: (inner) => wrapLines(inner, wrap("*")),
   };
   return (markdown) => renderChunks(markdown, dialect).map(({ markup, plain }) => ({ markup: finish(markup), plain }));
 }

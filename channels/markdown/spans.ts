@@ -40,13 +40,13 @@ function renderElement(mark: Mark | undefined, spans: Span[], dialect: Dialect, 
     case "heading":
       return dialect.heading(inner(), mark.level);
     case "code":
-      return hug(textOf(spans), (line) => dialect.code(line));
+      return wrapLines(textOf(spans), (line) => dialect.code(line));
     case "link":
-      return hug(inner(), (line) => dialect.link(line, mark.url, textOf(spans) === mark.url));
+      return wrapLines(inner(), (line) => dialect.link(line, mark.url, textOf(spans) === mark.url));
     default:
-      return hug(inner(), (line) => dialect[mark.kind](line));
+      return wrapLines(inner(), (line) => dialect[mark.kind](line));
   }
 }
 
 /** In Markdown's relatives, a marker works only within a line and against a word. */
-const hug = (text: string, wrap: (line: string) => string): string => text.replace(/\S(?:[^\n]*\S)?/g, wrap);
+export const wrapLines = (text: string, wrap: (line: string) => string): string => text.replace(/\S(?:[^\n]*\S)?/g, wrap);

@@ -25,20 +25,6 @@ export interface RoomEvent {
   };
 }
 
-export class Refusal extends ChannelError {
-  constructor(
-    readonly status: number,
-    { errcode, error }: { errcode?: string; error?: string },
-    retryAfterMs?: number,
-  ) {
-    super(
-      isPassingStatus(status) ? "transient" : "permanent",
-      refusedBy("Matrix", error, errcode ?? status),
-      retryAfterMs,
-    );
-  }
-}
-
 /** A path in the client-server API, with each value escaped. */
 export const path = (parts: TemplateStringsArray, ...values: string[]): string =>
   `client/v3/${String.raw(parts, ...values.map((value) => encodeURIComponent(value.toWellFormed())))}`;
@@ -57,7 +43,11 @@ export class MatrixApi {
     const { status, headers, body: answer } = await requestJson<Failure>("Matrix", this.#url(route), call);
     if (status === 200) return answer as Body;
     if (status === 401) throw new ChannelError("fatal", say.badToken());
-    throw new Refusal(status, answer, retryAfterMs(headers.get("retry-after")) ?? answer.retry_after_ms);
+    throw new ChannelError(
+      isPassingStatus(status) ? "transient" : "permanent",
+      refusedBy("Matrix", answer.error, answer.errcode ?? status),
+      retryAfterMs(headers.get("retry-after")) ?? answer.retry_after_ms,
+    ).refusedAs(status);
   }
 
   get<Body>(route: string, signal: AbortSignal, query: Record<string, string | undefined> = {}): Promise<Body> {

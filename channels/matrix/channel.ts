@@ -72,8 +72,8 @@ export function openMatrix(settings: MatrixSettings, host: Host): Channel {
       const { chat } = place;
       const { key, slot = key, replyTo, chunk } = message;
       await rooms.requireSameReaders(chat, signal);
-      const isDirect = host.state.get(`peer:${chat}`) !== undefined;
-      const content = { ...textOf(message), "m.relates_to": relationTo(place, isDirect ? undefined : replyTo) };
+      const relation = relationTo(place, rooms.isDirect(chat) ? undefined : replyTo);
+      const content = { ...textOf(message), "m.relates_to": relation };
       const id = await api.send(chat, slot, content, signal);
       // The slot may hold a preview whose receipt was lost, or one that was deleted.
       const shown = await api.event(chat, id, signal);

@@ -1,7 +1,8 @@
 import type { Chunk } from "../contract.ts";
-import { type Dialect, escapeHtml, renderChunks, utf8Length } from "../markdown/index.ts";
+import { type Dialect, escapeHtml, htmlDialect, renderChunks, utf8Length } from "../markdown/index.ts";
 
 const html: Dialect = {
+  ...htmlDialect,
   // An event may have 65,536 bytes of JSON, and an edit holds its text three times.
   limit: 16_000,
   measure: (message) => utf8Length(JSON.stringify(message)),
@@ -9,15 +10,7 @@ const html: Dialect = {
     escapeHtml(text)
       .replace(/(?<=^|\n) {2,}/g, (indent) => "\u00a0".repeat(indent.length))
       .replaceAll("\n", "<br>"),
-  bold: (inner) => `<b>${inner}</b>`,
-  italic: (inner) => `<i>${inner}</i>`,
   strike: (inner) => `<del>${inner}</del>`,
-  code: (text) => `<code>${escapeHtml(text)}</code>`,
-  codeBlock: (text, language) =>
-    `<pre><code${language && ` class="language-${language}"`}>${escapeHtml(text)}</code></pre>`,
-  link: (inner, url) => `<a href="${escapeHtml(url)}">${inner}</a>`,
-  quote: (inner) => `<blockquote>${inner}</blockquote>`,
-  heading: (inner) => `<b>${inner}</b>`,
 };
 
 /** Apps leave room around a block by themselves. */

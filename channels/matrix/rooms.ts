@@ -87,6 +87,11 @@ export class Rooms {
     this.#followed?.delete(id);
   }
 
+  /** As last seen. */
+  isDirect(id: string): boolean {
+    return this.host.state.get(`peer:${id}`) !== undefined;
+  }
+
   /** Someone has written in a direct room, so what is meant for them goes there from now on. */
   noteDirect(person: string, id: string): void {
     const { state } = this.host;
@@ -96,7 +101,7 @@ export class Rooms {
 
   /** Tells the gateway, once, if a direct room has stopped being one. */
   noticeSharing({ id, isShared }: Room): boolean {
-    if (!isShared || !this.host.state.get(`peer:${id}`)) return false;
+    if (!isShared || !this.isDirect(id)) return false;
     this.host.chatShared(id);
     this.host.state.set(`peer:${id}`, undefined);
     return true;
@@ -105,7 +110,7 @@ export class Rooms {
   /** Moves a group that an owner has upgraded, once the bot is in both rooms and each names the other. */
   async noticeUpgrade(from: string | undefined, to: string | undefined, signal: AbortSignal): Promise<void> {
     const { host } = this;
-    if (!from || !to || host.state.get(`upgraded:${to}`) || host.state.get(`peer:${to}`)) return;
+    if (!from || !to || host.state.get(`upgraded:${to}`) || this.isDirect(to)) return;
     const [old, room] = await Promise.all(
       [from, to].map((id) => this.get(id, signal).catch(ifRefused(() => undefined))),
     );
@@ -120,7 +125,7 @@ export class Rooms {
 
   /** Before a send, which may come ahead of the sync. At the next try the gateway knows who reads there. */
   async requireSameReaders(id: string, signal: AbortSignal): Promise<void> {
-    if (this.host.state.get(`peer:${id}`) && this.noticeSharing(await this.get(id, signal)))
+    if (this.isDirect(id) && this.noticeSharing(await this.get(id, signal)))
       throw new ChannelError("transient", say.noLongerDirect());
   }
 

@@ -1,6 +1,6 @@
-import type { Host } from "../contract.ts";
+import { type Host, isRefusal } from "../contract.ts";
 import { ifRefused } from "../http.ts";
-import { type MatrixApi, path, Refusal, type RoomEvent } from "./api.ts";
+import { type MatrixApi, path, type RoomEvent } from "./api.ts";
 import { Invitations } from "./invitations.ts";
 import { say } from "./messages.ts";
 import { MESSAGE_TYPES, parseMessage, relationsOf } from "./parse.ts";
@@ -48,7 +48,7 @@ export class Sync {
       const since = host.state.get(key);
       const query = { since, filter: FILTER, timeout: String(timeout) };
       const batch = await api.get<Batch>(path`sync`, signal, query).catch((error: unknown) => {
-        if (since && error instanceof Refusal && error.status === 400) {
+        if (since && isRefusal(error, 400)) {
           host.state.set(key, undefined);
           host.warn(say.lostPlace());
         }

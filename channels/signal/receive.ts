@@ -14,10 +14,7 @@ export function createListener(settings: SignalSettings, host: Host): (signal: A
   const unstored: Inbound[] = [];
 
   function store(): void {
-    for (let [next] = unstored; next; [next] = unstored) {
-      host.receive(next);
-      unstored.shift();
-    }
+    for (; unstored[0]; unstored.shift()) host.receive(unstored[0]);
   }
 
   function take(params: { result?: Notice }): void {

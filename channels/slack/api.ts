@@ -16,8 +16,7 @@ export interface SlackSettings {
 
 const CALL_MS = 30_000;
 
-const TOKEN_REFUSED = {
-  token: say.badBotToken(),
+const TOKEN_REFUSED = { token: say.badBotToken(),
   app_token: say.badAppToken(),
 };
 type TokenKey = keyof typeof TOKEN_REFUSED;
@@ -48,11 +47,6 @@ export function classify(error: unknown, key: TokenKey = "token"): ChannelError 
   const failure = code.startsWith("invalid_blocks") ? "markup" : "permanent";
   return new ChannelError(failure, withFix(say.refused({ code }), fix)).refusedAs(code);
 }
-
-/** A handler for a refusal that means the work is already done. */
-export const unless = (code: string) => (error: unknown) => {
-  if (!(error instanceof ChannelError && error.refusal === code)) throw error;
-};
 
 /** The libraries' own debug lines hold whole messages, and their errors are thrown as well. */
 export function quietLogger(log: Host["log"]): Logger {

@@ -97,7 +97,7 @@ export async function* readMissed(
 /** The channels and group chats that the bot is in. */
 export async function listChats(api: Api, signal: AbortSignal): Promise<{ id: string; name?: string }[]> {
   const chats: { id: string; name?: string }[] = [];
-  const query = { types: "public_channel,private_channel,mpim", exclude_archived: true, limit: 200 };
+  const query = { types: "public_channel,private_channel,mpim", exclude_archived: true, limit: PAGE_SIZE };
   let cursor: string | undefined;
   do {
     const page = await retrying(signal, () => api(signal, (web) => web.users.conversations({ ...query, cursor })));

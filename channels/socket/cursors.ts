@@ -1,6 +1,7 @@
+import { DAY_MS } from "../../src/base/duration.ts";
 import type { Host } from "../contract.ts";
 
-const MAX_LOOK_BACK_MS = 7 * 24 * 3_600_000;
+const MAX_LOOK_BACK_MS = 7 * DAY_MS;
 
 /** A message's place in a stream, which is a chat or a thread. Later messages have higher positions. */
 export interface Mark {

@@ -20,9 +20,9 @@ export function watchGaps(host: Host, signal: AbortSignal, options: Options = {}
   // Each time, since a machine may sleep without the connection failing first.
   function note(): void {
     try {
-      const lastMs = Number(host.state.get(KEY));
+      const lastMs = Number(host.state.get(KEY) ?? Date.now());
       host.state.set(KEY, String(Date.now()));
-      if (!(Date.now() - lastMs > keptMs)) return;
+      if (Date.now() - lastMs <= keptMs) return;
       const [length, start] = [asDuration(Date.now() - lastMs), asTime(lastMs, "UTC")];
       tell(say.gap({ length, start, zone: asZone("UTC") }));
     } catch (error) {

@@ -1,8 +1,9 @@
 import type { BotCommand, Update } from "grammy/types";
 import { InputFile } from "grammy/web";
+import { firstChars } from "../content.ts";
 import { type Channel, ChannelError, type Command, type Host, type Outgoing, type Place } from "../contract.ts";
 import { unlessUnreadable } from "../findings.ts";
-import { requestFile, uploadMs } from "../http.ts";
+import { ifRefused, requestFile, uploadMs } from "../http.ts";
 import { renderChunks } from "../markdown/index.ts";
 import { connector, ignoring, Refusal } from "./api.ts";
 import { check } from "./check.ts";
@@ -42,7 +43,7 @@ function menuOf(commands: Command[], descriptionChars = 256): BotCommand[] {
   const menu = commands
     .map(({ name, description }) => ({
       command: name.replaceAll("-", "_"),
-      description: [...(description.trim() || name)].slice(0, descriptionChars).join(""),
+      description: firstChars(description.trim() || name, descriptionChars),
     }))
     .filter(({ command }) => /^[a-z0-9_]{1,32}$/.test(command))
     .slice(0, MAX_MENU_COMMANDS);
@@ -159,12 +160,9 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
       const earlier = host.state.get("menus")?.split(" ") ?? [];
       for (const id of new Set([...earlier, ...own.keys()])) {
         const [menu, scope] = [own.get(id), { type: "chat", chat_id: id } as const];
-        await (menu ? api(signal).setMyCommands(menu, { scope }) : api(signal).deleteMyCommands({ scope })).catch(
-          (error: unknown) => {
-            // Someone who has only written in a group has no chat with the bot.
-            if (!(error instanceof ChannelError && error.failure === "permanent")) throw error;
-          },
-        );
+        const change = menu ? api(signal).setMyCommands(menu, { scope }) : api(signal).deleteMyCommands({ scope });
+        // Someone who has only written in a group has no chat with the bot.
+        await change.catch(ifRefused(() => undefined));
       }
       host.state.set("menus", [...own.keys()].join(" ") || undefined);
     },

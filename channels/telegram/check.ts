@@ -9,10 +9,9 @@ export async function check(api: Api): Promise<Finding[]> {
 
   const findings: Finding[] = [{ ok: true, text: say.bot({ username: me.username }) }];
   // Both are fine for a bot that is only used in direct chats.
-  if (me.can_join_groups === false) findings.push({ ok: true, text: say.noGroupsFix(), fix: say.noGroups() });
+  if (me.can_join_groups === false) findings.push({ ok: true, text: say.noGroups(), fix: say.noGroupsFix() });
   else if (me.can_read_all_group_messages === false)
-    findings.push({
-      ok: true,
+    findings.push({ ok: true,
       text: say.privacyMode(),
       fix: say.privacyModeFix(),
     });

@@ -1,4 +1,4 @@
-import { type Dialect, escapeHtml, utf8Length, utf16Length } from "../markdown/index.ts";
+import { type Dialect, escapeHtml, htmlDialect, utf8Length } from "../markdown/index.ts";
 
 const MAX_CHARS = 4096;
 const MAX_MARKUP_BYTES = 32_768;
@@ -12,19 +12,8 @@ function measureMarkup(html: string): number {
 }
 
 export const telegramHtml: Dialect = {
+  ...htmlDialect,
   limit: MAX_CHARS,
-  measure: utf16Length,
   measureMarkup,
-  escape: escapeHtml,
-  bold: (inner) => `<b>${inner}</b>`,
-  italic: (inner) => `<i>${inner}</i>`,
-  strike: (inner) => `<s>${inner}</s>`,
-  code: (text) => `<code>${escapeHtml(text)}</code>`,
-  codeBlock: (text, language) =>
-    language
-      ? `<pre><code class="language-${language}">${escapeHtml(text)}</code></pre>`
-      : `<pre>${escapeHtml(text)}</pre>`,
-  link: (inner, url) => `<a href="${escapeHtml(url)}">${inner}</a>`,
-  quote: (inner) => `<blockquote>${inner}</blockquote>`,
-  heading: (inner) => `<b>${inner}</b>`,
+  codeBlock: (text, language) => (language ? htmlDialect.codeBlock(text, language) : `<pre>${escapeHtml(text)}</pre>`),
 };

@@ -9,8 +9,8 @@ export const say = defineMessages("telegram", {
   tooLargeToSend: "{name} is over the 50 MB that a Telegram bot may send.",
   tooLargeToDownload: "{name} is over the 20 MB that a Telegram bot may download.",
   bot: "The Telegram bot is @{username}: https://t.me/{username}",
-  noGroups: "Send /setjoingroups to @BotFather.",
-  noGroupsFix: "The bot cannot join groups.",
+  noGroups: "The bot cannot join groups.",
+  noGroupsFix: "Send /setjoingroups to @BotFather.",
   privacyMode: "Privacy mode is on: in groups the bot gets commands and replies to it, but not @mentions.",
   privacyModeFix:
     "Make the bot a group admin, or send /setprivacy to @BotFather, choose Disable, and add the bot again.",

@@ -11,22 +11,15 @@ export const DEFAULT_ROOT = "https://ilinkai.weixin.qq.com";
 const BASE_INFO = { channel_version: "2.4.9", bot_agent: "Limpet/1" };
 /** The same version, a byte for each part. */
 const APP_HEADERS = { "iLink-App-Id": "bot", "iLink-App-ClientVersion": String(0x02_04_09) };
+// Of the refusals that come with HTTP 200, only these have a known meaning.
+const BUSY = -1;
+export const USED_UP = -2;
 const STALE_TOKEN = -14;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi;
 
 /** Ids are 64-bit numbers, which `JSON.parse` alone would round. */
 const parse = (json: string): unknown =>
   JSON.parse(json.replace(STRING_OR_NUMBER, (token) => (/^\d{16,}$/.test(token) ? `"${token}"` : token)));
-
-/** A no that came with HTTP 200. Only -14 and -2 have a known meaning, and -1 is Tencent's usual "busy". */
-export class Refusal extends ChannelError {
-  constructor(
-    readonly code: number,
-    reason?: string,
-  ) {
-    super(code === -1 ? "transient" : "permanent", refusedBy("WeChat", reason || undefined, code));
-  }
-}
 
 export class Api {
   constructor(
@@ -52,8 +45,10 @@ export class Api {
     if (status === 401 || ret === STALE_TOKEN || errcode === STALE_TOKEN)
       throw new ChannelError("fatal", say.staleLogin());
     if (status !== 200) throw httpFailure(status, answer.headers, errmsg);
-    if (ret || errcode) throw new Refusal(Number(ret || errcode), errmsg);
-    return answer.body;
+    if (!ret && !errcode) return answer.body;
+    const code = Number(ret || errcode);
+    const problem = refusedBy("WeChat", errmsg || undefined, code);
+    throw new ChannelError(code === BUSY ? "transient" : "permanent", problem).refusedAs(code);
   }
 }
 

@@ -1,12 +1,11 @@
-import { ChannelError, type Host, type MessageKind } from "../contract.ts";
-import { Refusal } from "./api.ts";
+import { ChannelError, type Host, isRefusal, type MessageKind } from "../contract.ts";
+import { USED_UP } from "./api.ts";
 import { say } from "./messages.ts";
 
 const SENDS = 10;
 /** What was held must leave room for the answer to the message that released it. */
 const KEPT_FOR_ANSWERS = 3;
 const UNASKED: (MessageKind | undefined)[] = ["report", "message", "alert"];
-const USED_UP = -2;
 
 /** What a person's latest message allows. */
 interface Allowance {
@@ -44,8 +43,8 @@ export class Ration {
     const most = UNASKED.includes(kind) ? SENDS - KEPT_FOR_ANSWERS : SENDS;
     const allowance = this.of(person);
     if (!allowance || allowance.used >= most) throw this.hold(person);
-    const result = await send(allowance.token, allowance.used + 1 === most).catch((error: unknown) => {
-      if (!(error instanceof Refusal && error.code === USED_UP)) throw error;
+    const result = await send(allowance.token, allowance.used + 1 === most).catch((error: ChannelError) => {
+      if (!isRefusal(error, USED_UP)) throw error;
       const hasWrittenSince = this.of(person)?.messageId !== allowance.messageId;
       throw hasWrittenSince ? new ChannelError("transient", error.text) : this.hold(person);
     });

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../../src/base/files.ts";
 import { type Channel, ChannelError, type Chunk, type Finding, type Host } from "../contract.ts";
 import { failedCheck, networkFix } from "../findings.ts";
 import { ifRefused } from "../http.ts";
@@ -28,7 +28,7 @@ export function openWeCom(settings: WeComSettings, host: Host): Channel {
   const inbox = new Inbox(host, files);
   const questions = new RecentMap<Question>(REMEMBERED_QUESTIONS);
   /** Tells other processes that these very credentials are in use. */
-  const aliveKey = `alive:${createHash("sha256").update(`${settings.bot_id} ${settings.secret}`).digest("hex").slice(0, 8)}`;
+  const aliveKey = `alive:${sha256(`${settings.bot_id} ${settings.secret}`).slice(0, 8)}`;
   let listening: AbortSignal | undefined;
   let evictedAtMs = 0;
 

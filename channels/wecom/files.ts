@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { DAY_MS } from "../../src/base/duration.ts";
 import { ExplainedError } from "../../src/base/errors.ts";
 import { type Attachment, ChannelError, type Host, type OutgoingFile } from "../contract.ts";
 import { requestFile } from "../http.ts";
@@ -16,7 +17,7 @@ const MB = 2 ** 20;
 const MAX_DOWNLOAD_BYTES = 101 * MB;
 const UPLOAD_BYTES = { least: 5, image: 10 * MB, file: 20 * MB, piece: MB / 2 };
 const NAME_DEADLINE_MS = 5000;
-const KEEP_MS = 3 * 24 * 3_600_000;
+const KEEP_MS = 3 * DAY_MS;
 
 function nameIn(disposition: string | null): string | undefined {
   const name = /filename\*=UTF-8''([^;\s]+)/i.exec(disposition ?? "") ?? /filename="?([^";]+)/i.exec(disposition ?? "");

@@ -35,10 +35,7 @@ export async function openWhatsAppWeb(settings: { session: string; api_url?: str
   }
 
   function store(): void {
-    for (let next = unstored[0]; next; next = unstored[0]) {
-      host.receive(next);
-      unstored.shift();
-    }
+    for (; unstored[0]; unstored.shift()) host.receive(unstored[0]);
   }
 
   async function take(messages: Message[], socket: Socket): Promise<void> {

@@ -24,9 +24,9 @@ export async function download(root = MEDIA_ROOT, ref: string, signal: AbortSign
 }
 
 async function* decrypted(body: AsyncIterable<Uint8Array>, keys: Buffer): AsyncIterable<Uint8Array> {
-  const start = keys.subarray(0, 16);
-  const decipher = createDecipheriv("aes-256-cbc", keys.subarray(16, 48), start);
-  const signature = createHmac("sha256", keys.subarray(48)).update(start);
+  const iv = keys.subarray(0, 16);
+  const decipher = createDecipheriv("aes-256-cbc", keys.subarray(16, 48), iv);
+  const signature = createHmac("sha256", keys.subarray(48)).update(iv);
   let tail: Buffer = Buffer.alloc(0);
   for await (const piece of body) {
     const bytes = Buffer.concat([tail, piece]);
