@@ -1,4 +1,4 @@
-import { type APIEmbed, type APIMessage, type APIPoll, MessageFlags } from "discord.js";
+import { type APIAttachment, type APIEmbed, type APIMessage, type APIPoll, MessageFlags } from "discord.js";
 import { kindOf, linesOf, linkText } from "../content.ts";
 import type { Attachment } from "../contract.ts";
 
@@ -32,10 +32,12 @@ interface Component {
 }
 
 /** The message, and what it forwards. */
-export const partsOf = (message: APIMessage) => [
+const partsOf = (message: APIMessage) => [
   message,
   ...(message.message_snapshots ?? []).map((snapshot) => snapshot.message),
 ];
+
+export const filesIn = (message: APIMessage): APIAttachment[] => partsOf(message).flatMap(({ attachments = [] }) => attachments);
 
 function flatten(component: Component): Component[] {
   const { components = [], items = [], options = [], accessory } = component;
@@ -98,7 +100,7 @@ export const attachmentsOf = (message: APIMessage): Attachment[] =>
 
 /** The pictures and files of embeds and components. Only Discord's copy is fetched, never the address that an app gave. */
 export function embeddedFiles(message: APIMessage): Attachment[] {
-  const attached = partsOf(message).flatMap(({ attachments = [] }) => attachments);
+  const attached = filesIn(message);
   const media: (Media | undefined)[] = [
     ...embedsOf(message).map(({ type, image, thumbnail }) => image ?? (type === "image" ? thumbnail : undefined)),
     ...componentsOf(message).map(({ media, file }) => media ?? file),

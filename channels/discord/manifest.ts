@@ -9,5 +9,5 @@ export const discord = defineChannel({
   settings: { token: z.string() },
   address: { pattern: /^\d+(:\d+)?$/, example: "discord:123456789012345678" },
   hasButtons: true,
-  open: async (settings, host) => new (await import("./channel.ts")).DiscordChannel(settings, host),
+  open: async (settings, host) => (await import("./channel.ts")).openDiscord(settings, host),
 });

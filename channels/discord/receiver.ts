@@ -10,15 +10,14 @@ import {
   PermissionFlagsBits,
   Routes,
 } from "discord.js";
-import type { Host } from "../contract.ts";
 import { unlessUnreadable } from "../findings.ts";
 import { recentIds } from "../recent.ts";
 import type { Connection } from "../socket/connection.ts";
 import { Cursors } from "../socket/cursors.ts";
-import { type DirectChats, laneOf, personOf } from "../socket/direct-chats.ts";
+import { laneOf, personOf } from "../socket/direct-chats.ts";
 import { type Arrival, Lanes } from "../socket/lanes.ts";
-import type { Api } from "./api.ts";
-import { type Interactions, isOthersChat } from "./interactions.ts";
+import type { Bot } from "./bot.ts";
+import { isOthersChat } from "./interactions.ts";
 import { type Context, parseEdit, parseInteraction, parseMessage } from "./parse.ts";
 
 const PAGE_SIZE = 100;
@@ -33,17 +32,10 @@ const isClosed = (channel: Channel): boolean =>
   !channel.viewable &&
   !!channel.guild.members.me?.permissions.has(PermissionFlagsBits.ViewChannel);
 
-/** What outlasts a session. */
-interface Bot {
-  host: Host;
-  api: Api;
-  directChats: DirectChats;
-  interactions: Interactions;
-}
-
 /** Passes one session's events to the host, after what was said since the session before. */
-export function receive(client: Client, connection: Connection, bot: Bot, people: string[]): void {
+export function receive(bot: Bot, client: Client, connection: Connection): void {
   const { host, api, directChats, interactions } = bot;
+  const { owners = [], guests = [] } = bot.settings;
   const { signal } = connection;
   const cursors = new Cursors(host.state, snowflakeAt);
   const lanes = new Lanes(connection, cursors, readMissed, host.log);
@@ -135,14 +127,14 @@ export function receive(client: Client, connection: Connection, bot: Bot, people
     if (chat.isTextBased() && !chat.isDMBased() && !chat.isThread())
       host.chatNamed(chat.id, isClosed(chat) ? "" : chat.name);
   }
-  /** In its lane, where a failure to store is dealt with. */
-  const soon = (chat: Channel, store = () => noteName(chat)): void => lanes.push(chat.id, { store });
+  /** A lane deals with a failure to store. */
+  const inLane = (chat: Channel, store = () => noteName(chat)): void => lanes.push(chat.id, { store });
 
-  client.on(Events.ChannelCreate, (chat) => soon(chat));
-  client.on(Events.ChannelUpdate, (_, chat) => soon(chat));
-  client.on(Events.ChannelDelete, (chat) => soon(chat, () => host.chatNamed(chat.id, "")));
+  client.on(Events.ChannelCreate, (chat) => inLane(chat));
+  client.on(Events.ChannelUpdate, (_, chat) => inLane(chat));
+  client.on(Events.ChannelDelete, (chat) => inLane(chat, () => host.chatNamed(chat.id, "")));
   client.on(Events.GuildCreate, ({ channels }) => {
-    for (const chat of channels.cache.values()) soon(chat);
+    for (const chat of channels.cache.values()) inLane(chat);
   });
   // The raw events also fire for a direct chat that is not cached.
   client.ws.on(GatewayDispatchEvents.MessageCreate, onMessage);
@@ -152,7 +144,7 @@ export function receive(client: Client, connection: Connection, bot: Bot, people
     .then(() => {
       const used = client.channels.cache.filter((chat) => chat.isTextBased() && !chat.isDMBased());
       for (const chat of used.values()) noteName(chat);
-      lanes.catchUp([...people.map(laneOf), ...recent.all(), ...used.keys()]);
+      lanes.catchUp([...[...owners, ...guests].map(laneOf), ...recent.all(), ...used.keys()]);
       lanes.allListed();
     })
     .catch(connection.fail);

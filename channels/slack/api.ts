@@ -48,6 +48,12 @@ export function classify(error: unknown, key: TokenKey = "token"): ChannelError 
   return new ChannelError(failure, withFix(say.refused({ code }), fix)).refusedAs(code);
 }
 
+export function isSlack(address: string, { api_url }: SlackSettings): boolean {
+  const url = URL.parse(address);
+  if (!url) return false;
+  return (url.protocol === "https:" && url.hostname.endsWith(".slack.com")) || url.origin === URL.parse(api_url ?? "")?.origin;
+}
+
 /** The libraries' own debug lines hold whole messages, and their errors are thrown as well. */
 export function quietLogger(log: Host["log"]): Logger {
   const [drop, note] = [() => {}, (...parts: unknown[]) => log.debug(parts.join(" "))];

@@ -12,5 +12,5 @@ export const slack = defineChannel({
   settings: { token: z.string(), app_token: z.string() },
   address: { pattern: /^[A-Z][A-Z0-9]+(:\d+\.\d+)?$/, example: "slack:C0123456789" },
   hasButtons: true,
-  open: async (settings, host) => new (await import("./channel.ts")).SlackChannel(settings, host),
+  open: async (settings, host) => (await import("./channel.ts")).openSlack(settings, host),
 });

@@ -47,7 +47,8 @@ export interface Press {
 }
 
 export interface Context extends Reader {
-  isInMenu(name: string): boolean;
+  /** These names tell `!stop` from an exclamation. Until they are known, any name counts. */
+  commands?: Set<string>;
 }
 
 /** Slack's client cuts a paste near 4,000 characters. */
@@ -100,7 +101,8 @@ export function parseMessage(chat: string, message: SlackMessage, context: Conte
   // Slack keeps a leading slash for itself, and allows no slash command in a thread.
   const name = /^!([a-z][\w-]*)(?!\S)/i.exec(text)?.[1];
   const thread = threadOf(message) ?? (mentioned && !direct ? ts : undefined);
-  const addressed = direct || mentioned || message.parent_user_id === context.botId || context.isInMenu(name ?? "");
+  const isInMenu = name !== undefined && (context.commands?.has(name.toLowerCase()) ?? true);
+  const addressed = direct || mentioned || message.parent_user_id === context.botId || isInMenu;
   // Most skills are in no menu, so any name counts in what is said to the bot.
   const isCommand = name && addressed;
   const attachments = attachmentsOf(message.files);

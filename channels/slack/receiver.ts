@@ -1,16 +1,14 @@
-import type { Host, Inbound } from "../contract.ts";
+import type { Inbound } from "../contract.ts";
 import { unlessUnreadable } from "../findings.ts";
 import { recentIds } from "../recent.ts";
 import type { Connection } from "../socket/connection.ts";
-import type { Cursors } from "../socket/cursors.ts";
-import { type DirectChats, laneOf, personOf } from "../socket/direct-chats.ts";
+import { Cursors } from "../socket/cursors.ts";
+import { laneOf, personOf } from "../socket/direct-chats.ts";
 import { type Arrival, Lanes } from "../socket/lanes.ts";
-import type { Api } from "./api.ts";
+import type { Bot } from "./bot.ts";
 import { HeldThreads } from "./held-threads.ts";
-import { listChats, markOf, readMissed } from "./history.ts";
-import type { Names } from "./names.ts";
+import { listChats, markOf, positionAt, readMissed } from "./history.ts";
 import {
-  type Context,
   isDirect,
   type MessageEvent,
   type Press,
@@ -22,7 +20,6 @@ import {
   type SlashCommand,
   threadOf,
 } from "./parse.ts";
-import type { SlashReplies } from "./slash-replies.ts";
 
 const REMEMBERED_CHATS = 30;
 const REMEMBERED_THREADS = 500;
@@ -35,19 +32,11 @@ export type Envelope = { ack(): Promise<void> } & (
   | { type: "interactive"; body: Press }
 );
 
-/** What outlasts a connection. */
-interface Bot {
-  host: Host;
-  api: Api;
-  names: Names;
-  directChats: DirectChats;
-  slashReplies: SlashReplies;
-}
-
 /** Passes one connection's envelopes to the host, after what was said since the connection before. */
-export function createReceiver(connection: Connection, cursors: Cursors, bot: Bot, context: Context) {
-  const { host, api, names, directChats, slashReplies } = bot;
+export function createReceiver(bot: Bot, connection: Connection) {
+  const { host, api, names, directChats, slashReplies, context } = bot;
   const { signal } = connection;
+  const cursors = new Cursors(host.state, positionAt);
   const lanes = new Lanes(connection, cursors, missedIn, host.log);
   // For people who were paired just now, and for an app that may not list its channels.
   const recent = recentIds(host.state, "chats", REMEMBERED_CHATS);
@@ -58,12 +47,11 @@ export function createReceiver(connection: Connection, cursors: Cursors, bot: Bo
   async function store(inbound: Inbound | undefined): Promise<void> {
     if (!inbound) return;
     const { chat, thread, sender, direct, addressed } = inbound;
-    const [known, joined] = [host.knows(sender.id), joinedIn(chat)];
+    const known = host.knows(sender.id);
     if (known || !direct) await names.learn(sender.id, signal);
-    const joins = known && addressed && thread;
     signal.throwIfAborted();
     host.receive({ ...inbound, sender: { ...sender, name: names.of(sender.id) } });
-    if (joins) joined.add(thread);
+    if (known && addressed && thread) joinedIn(chat).add(thread);
     if (host.knows(sender.id)) recent.add(laneFor(chat, sender.id));
   }
 
@@ -93,8 +81,9 @@ export function createReceiver(connection: Connection, cursors: Cursors, bot: Bo
     }
   }
 
-  /** Queues what the envelope holds, if anything, to be stored and then acknowledged. */
-  function queue(envelope: Envelope, acknowledge: () => void): true | undefined {
+  /** Slack offers again what is not acknowledged, so that waits until what the envelope holds, if anything, is stored. */
+  function accept(envelope: Envelope): void {
+    const acknowledge = (): void => void envelope.ack().catch(() => {});
     if (envelope.type === "slash_commands")
       return queueRequest(parseSlashCommand(envelope.body, context), envelope.body.response_url, acknowledge);
     if (envelope.type === "interactive")
@@ -104,10 +93,11 @@ export function createReceiver(connection: Connection, cursors: Cursors, bot: Bo
     if (RENAMED.test(subtype) || (JOINED.test(subtype) && event?.user === context.botId)) void learnChats();
     if (event?.subtype === "message_changed") return queueInbound(parseEdit(event, context), acknowledge);
     // A mention comes as both kinds of event, with one `ts`, and comes again when it is edited.
-    if (!event?.user || !(event.type === "message" || (event.type === "app_mention" && !event.edited))) return;
+    const isMessage = event?.type === "message" || (event?.type === "app_mention" && !event.edited);
+    if (!event?.user || !isMessage) return acknowledge();
     const { channel, user } = event;
     // The bot's own replies move a thread's cursor, so that the thread does not look unread.
-    if (user === context.botId && (isDirect(channel) || !threadOf(event))) return;
+    if (user === context.botId && (isDirect(channel) || !threadOf(event))) return acknowledge();
     const lane = laneFor(channel, user);
     if (isDirect(channel)) lanes.push(lane, { store: () => directChats.note(user, channel) });
     const { mark, store } = arrivalOf(channel, event);
@@ -117,12 +107,11 @@ export function createReceiver(connection: Connection, cursors: Cursors, bot: Bo
       acknowledge();
     };
     lanes.push(lane, { mark, store: inTurn });
-    return true;
   }
 
   /** Slack offers commands in every conversation, so one that looks direct may be with a colleague. */
   function queueRequest(request: Inbound | undefined, responseUrl: string | undefined, acknowledge: () => void) {
-    return queueInbound(request, acknowledge, async (inbound) => {
+    queueInbound(request, acknowledge, async (inbound) => {
       const { chat, sender } = inbound;
       if (!host.knows(sender.id)) return inbound;
       if (responseUrl) slashReplies.expect(inbound, responseUrl);
@@ -135,28 +124,20 @@ export function createReceiver(connection: Connection, cursors: Cursors, bot: Bo
     inbound: Inbound | undefined,
     acknowledge: () => void,
     settle = async (inbound: Inbound) => inbound,
-  ): true | undefined {
-    if (!inbound) return;
+  ): void {
+    if (!inbound) return acknowledge();
     const lane = laneFor(inbound.chat, inbound.sender.id);
     lanes.push(lane, { store: () => settle(inbound).then(store).then(acknowledge) });
-    return true;
   }
 
-  /** Slack offers again what is not acknowledged. A lane that fails to store goes no further, so it is not. */
-  function accept(envelope: Envelope): void {
-    const acknowledge = () => void envelope.ack().catch(() => {});
-    if (!queue(envelope, acknowledge)) acknowledge();
+  async function catchUp(): Promise<void> {
+    const { owners = [], guests = [] } = bot.settings;
+    lanes.catchUp([...[...owners, ...guests].map(laneOf), ...recent.all()]);
+    const chats = await learnChats();
+    if (!chats) return;
+    lanes.catchUp(chats);
+    lanes.allListed();
   }
 
-  return {
-    accept,
-
-    async catchUp(people: string[]): Promise<void> {
-      lanes.catchUp([...people.map(laneOf), ...recent.all()]);
-      const chats = await learnChats();
-      if (!chats) return;
-      lanes.catchUp(chats);
-      lanes.allListed();
-    },
-  };
+  return { accept, catchUp };
 }

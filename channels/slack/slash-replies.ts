@@ -1,6 +1,7 @@
 import { withDeadline } from "../../src/base/abort.ts";
 import { ChannelError, type Inbound, type MessageKind, type Outgoing } from "../contract.ts";
 import { isPassingStatus, tooSlow, unreachable } from "../http.ts";
+import { isSlack, type SlackSettings } from "./api.ts";
 import { say } from "./messages.ts";
 
 const ADDRESS_LIFE_MS = 30 * 60_000;
@@ -17,10 +18,10 @@ export const EPHEMERAL = "ephemeral";
 export class SlashReplies {
   readonly #open = new Set<{ id: string; chat: string; url: string }>();
 
-  constructor(private readonly isSlack: (address: string) => boolean) {}
+  constructor(private readonly settings: SlackSettings) {}
 
   expect({ id, chat }: Inbound, url: string): void {
-    if (!this.isSlack(url)) return;
+    if (!isSlack(url, this.settings)) return;
     const request = { id, chat, url };
     this.#open.add(request);
     setTimeout(() => this.#open.delete(request), ADDRESS_LIFE_MS).unref();
