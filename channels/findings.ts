@@ -1,6 +1,6 @@
 import { textOf } from "../src/base/errors.ts";
 import { type Message, type Text, withFix } from "../src/base/messages.ts";
-import type { ChannelError, Finding, Host, Inbound } from "./contract.ts";
+import type { ChannelError, Finding, Host } from "./contract.ts";
 import { say } from "./messages.ts";
 
 /** A platform's refusal of a request, in its own words. */
@@ -20,7 +20,7 @@ export function failedCheck(error: ChannelError, usualFix: Text): Finding[] {
 export const networkFix = (channel: string): Message => say.networkFix({ channel });
 
 /** A platform offers a message again until it is taken, so one that cannot be read would block all that follow. */
-export function unlessUnreadable(host: Host, parse: () => Inbound | undefined): Inbound | undefined {
+export function unlessUnreadable<Parsed>(host: Host, parse: () => Parsed): Parsed | undefined {
   try {
     return parse();
   } catch (error) {

@@ -10,7 +10,15 @@ import {
 } from "discord.js";
 import { withFix } from "../../src/base/messages.ts";
 import { linesOf } from "../content.ts";
-import { type Channel, type ChannelError, type Host, ignoringRefusal, isRefusal, type Outgoing, type Place } from "../contract.ts";
+import {
+  type Channel,
+  type ChannelError,
+  type Host,
+  ignoringRefusal,
+  isRefusal,
+  type Outgoing,
+  type Place,
+} from "../contract.ts";
 import { ifRefused, requestFile } from "../http.ts";
 import { renderChunks } from "../markdown/index.ts";
 import { holdConnection } from "../socket/connection.ts";
@@ -138,7 +146,10 @@ export function openDiscord(settings: DiscordSettings, host: Host): Channel {
       const readIn = (channel: string) => api<APIMessage>("GET", Routes.channelMessage(channel, chat), signal);
       // What a forum's post is about is often said in its title alone.
       const readPost = async () => {
-        const [post, { name }] = await Promise.all([readIn(chat), api<APIChannel>("GET", Routes.channel(chat), signal)]);
+        const [post, { name }] = await Promise.all([
+          readIn(chat),
+          api<APIChannel>("GET", Routes.channel(chat), signal),
+        ]);
         return { ...post, content: linesOf(name, post.content) };
       };
       const start = await readIn(parentChat).catch(ifRefused(readPost)).catch(ignoringRefusal(Code.UnknownMessage));

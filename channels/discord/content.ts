@@ -37,7 +37,8 @@ const partsOf = (message: APIMessage) => [
   ...(message.message_snapshots ?? []).map((snapshot) => snapshot.message),
 ];
 
-export const filesIn = (message: APIMessage): APIAttachment[] => partsOf(message).flatMap(({ attachments = [] }) => attachments);
+export const filesIn = (message: APIMessage): APIAttachment[] =>
+  partsOf(message).flatMap(({ attachments = [] }) => attachments);
 
 function flatten(component: Component): Component[] {
   const { components = [], items = [], options = [], accessory } = component;

@@ -29,8 +29,11 @@ export const say = defineMessages("email", {
   failedDmarc: "it did not pass DMARC for {domain}",
   notAddressed: "{address} is not in its To or Cc",
   badServer: "channels.email.{protocol} must be a host or host:port, such as {protocol}.example.com.",
-  badLogin: ["{server} does not accept the login.", "Set EMAIL_PASSWORD to an app password of the mailbox."],
-  failed: "{server} failed: {cause}",
+  badLogin: [
+    "The {protocol} server does not accept the login.",
+    "Set EMAIL_PASSWORD to an app password of the mailbox.",
+  ],
+  failed: "The {protocol} server failed: {cause}",
   notListed: "The IMAP server did not list the new mail.",
   lost: "The IMAP connection was lost.",
   authServerLabel: "Name in Authentication-Results",

@@ -39,15 +39,15 @@ function serverOf(protocol: Protocol, settings: Account) {
 export function failureOf(protocol: Protocol, error: unknown): ChannelError {
   if (error instanceof ChannelError) return error;
   const { authenticationFailed, serverResponseCode, code, responseCode, responseText, message } = Object(error);
-  const server = `The ${protocol.toUpperCase()} server`;
+  const name = protocol.toUpperCase();
   const isForGood = responseCode >= 500;
   // A server whose password database is down, or that has too many connections, also refuses the login.
   const isBadLogin = authenticationFailed && !/^(UNAVAILABLE|LIMIT|INUSE|SERVERBUG)$/.test(serverResponseCode);
-  if (isBadLogin || (code === "EAUTH" && isForGood)) return new ChannelError("fatal", say.badLogin({ server }));
+  if (isBadLogin || (code === "EAUTH" && isForGood)) return new ChannelError("fatal", say.badLogin({ protocol: name }));
   const isRefused = isForGood && /^(EENVELOPE|EMESSAGE)$/.test(code);
   return new ChannelError(
     isRefused ? "permanent" : "transient",
-    say.failed({ server, cause: responseText ?? message }),
+    say.failed({ protocol: name, cause: responseText ?? message }),
   );
 }
 

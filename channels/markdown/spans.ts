@@ -49,4 +49,5 @@ function renderElement(mark: Mark | undefined, spans: Span[], dialect: Dialect, 
 }
 
 /** In Markdown's relatives, a marker works only within a line and against a word. */
-export const wrapLines = (text: string, wrap: (line: string) => string): string => text.replace(/\S(?:[^\n]*\S)?/g, wrap);
+export const wrapLines = (text: string, wrap: (line: string) => string): string =>
+  text.replace(/\S(?:[^\n]*\S)?/g, wrap);

@@ -11,10 +11,7 @@ import type { SignalSettings } from "./settings.ts";
 // Files travel inside the request, as base64, and signal-cli's JSON reader takes 20 million characters by default.
 const MAX_FILE_BYTES = 14 * 2 ** 20;
 
-const TCP_FINDING: Finding = { ok: false,
-  text: say.openPort(),
-  fix: say.daemonFix(),
-};
+const TCP_FINDING: Finding = { ok: false, text: say.openPort(), fix: say.daemonFix() };
 
 // A group's id is base64.
 const isGroup = ({ chat }: Place): boolean => chat.endsWith("=");

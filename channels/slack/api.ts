@@ -16,9 +16,7 @@ export interface SlackSettings {
 
 const CALL_MS = 30_000;
 
-const TOKEN_REFUSED = { token: say.badBotToken(),
-  app_token: say.badAppToken(),
-};
+const TOKEN_REFUSED = { token: say.badBotToken(), app_token: say.badAppToken() };
 type TokenKey = keyof typeof TOKEN_REFUSED;
 
 const BAD_TOKEN = /^(invalid_auth|not_authed|account_inactive|token_revoked|token_expired|not_allowed_token_type)$/;
@@ -51,7 +49,10 @@ export function classify(error: unknown, key: TokenKey = "token"): ChannelError 
 export function isSlack(address: string, { api_url }: SlackSettings): boolean {
   const url = URL.parse(address);
   if (!url) return false;
-  return (url.protocol === "https:" && url.hostname.endsWith(".slack.com")) || url.origin === URL.parse(api_url ?? "")?.origin;
+  return (
+    (url.protocol === "https:" && url.hostname.endsWith(".slack.com")) ||
+    url.origin === URL.parse(api_url ?? "")?.origin
+  );
 }
 
 /** The libraries' own debug lines hold whole messages, and their errors are thrown as well. */

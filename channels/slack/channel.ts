@@ -1,5 +1,5 @@
 import type { types } from "@slack/bolt";
-import { withFix } from "../../src/base/messages.ts";
+import { joined, withFix } from "../../src/base/messages.ts";
 import { type Channel, ChannelError, type Host, ignoringRefusal, isRefusal, type Outgoing } from "../contract.ts";
 import { requestFile, uploadMs } from "../http.ts";
 import { retrying } from "../retry.ts";
@@ -56,7 +56,7 @@ export function openSlack(settings: SlackSettings, host: Host): Channel {
       const receiver = createReceiver(bot, connection);
       const auth = await api(signal, (web) => web.auth.test());
       context.botId = auth.user_id ?? "";
-      for (const { text, fix } of checkScopes(auth)) host.warn(`${text} ${fix}`);
+      for (const { text, fix } of checkScopes(auth)) host.warn(joined([text, fix], " "));
       for (const owner of settings.owners ?? []) void names.learn(owner, signal);
       await openSocket(settings, host, connection, receiver.accept);
       host.connected();

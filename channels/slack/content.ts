@@ -45,7 +45,7 @@ export function readText(text: string, { botId, nameOf }: Reader): string {
     if (target.startsWith("#")) return `#${label || target.slice(1)}`;
     if (target.startsWith("!")) return label ?? `@${target.slice(1)}`;
     // Slack makes links of addresses that were typed without a scheme.
-    return label && !target.endsWith(label) ? `${label} (${target})` : (label ?? target);
+    return label === target.replace(/^\w+:(\/\/)?/, "") ? label : linkText(label, target);
   };
   return text
     .replace(/<([^<>|]+)(?:\|([^<>]*))?>( ?)/g, (_, target, label, space) =>

@@ -81,23 +81,23 @@ export function createReceiver(bot: Bot, connection: Connection) {
     }
   }
 
-  /** Slack offers again what is not acknowledged, so that waits until what the envelope holds, if anything, is stored. */
+  /** Slack offers again what is not acknowledged, so an envelope that holds a message is stored first. */
   function accept(envelope: Envelope): void {
     const acknowledge = (): void => void envelope.ack().catch(() => {});
     if (envelope.type === "slash_commands")
-      return queueRequest(parseSlashCommand(envelope.body, context), envelope.body.response_url, acknowledge);
+      return void queueRequest(parseSlashCommand(envelope.body, context), envelope.body.response_url, acknowledge);
     if (envelope.type === "interactive")
-      return queueRequest(parsePress(envelope.body, context), envelope.body.response_url, acknowledge);
+      return void queueRequest(parsePress(envelope.body, context), envelope.body.response_url, acknowledge);
     const event = envelope.body?.event;
     const subtype = event?.subtype ?? "";
     if (RENAMED.test(subtype) || (JOINED.test(subtype) && event?.user === context.botId)) void learnChats();
-    if (event?.subtype === "message_changed") return queueInbound(parseEdit(event, context), acknowledge);
+    if (event?.subtype === "message_changed") return void queueInbound(parseEdit(event, context), acknowledge);
     // A mention comes as both kinds of event, with one `ts`, and comes again when it is edited.
     const isMessage = event?.type === "message" || (event?.type === "app_mention" && !event.edited);
-    if (!event?.user || !isMessage) return acknowledge();
+    if (!event?.user || !isMessage) return void acknowledge();
     const { channel, user } = event;
     // The bot's own replies move a thread's cursor, so that the thread does not look unread.
-    if (user === context.botId && (isDirect(channel) || !threadOf(event))) return acknowledge();
+    if (user === context.botId && (isDirect(channel) || !threadOf(event))) return void acknowledge();
     const lane = laneFor(channel, user);
     if (isDirect(channel)) lanes.push(lane, { store: () => directChats.note(user, channel) });
     const { mark, store } = arrivalOf(channel, event);
@@ -125,7 +125,7 @@ export function createReceiver(bot: Bot, connection: Connection) {
     acknowledge: () => void,
     settle = async (inbound: Inbound) => inbound,
   ): void {
-    if (!inbound) return acknowledge();
+    if (!inbound) return void acknowledge();
     const lane = laneFor(inbound.chat, inbound.sender.id);
     lanes.push(lane, { store: () => settle(inbound).then(store).then(acknowledge) });
   }

@@ -11,9 +11,6 @@ export async function check(api: Api): Promise<Finding[]> {
   // Both are fine for a bot that is only used in direct chats.
   if (me.can_join_groups === false) findings.push({ ok: true, text: say.noGroups(), fix: say.noGroupsFix() });
   else if (me.can_read_all_group_messages === false)
-    findings.push({ ok: true,
-      text: say.privacyMode(),
-      fix: say.privacyModeFix(),
-    });
+    findings.push({ ok: true, text: say.privacyMode(), fix: say.privacyModeFix() });
   return findings;
 }

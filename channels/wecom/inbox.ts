@@ -1,4 +1,5 @@
 import type { Host, Inbound } from "../contract.ts";
+import { unlessUnreadable } from "../findings.ts";
 import type { ReceivedFiles } from "./files.ts";
 import { say } from "./messages.ts";
 import { type Callback, type Media, parseCallback } from "./parse.ts";
@@ -23,7 +24,9 @@ export class Inbox {
 
   /** In order of arrival. Strangers' files are not fetched. */
   take(callback: Callback, signal: AbortSignal): void {
-    const { inbound, media, quotedMedia } = parseCallback(callback);
+    const parsed = unlessUnreadable(this.host, () => parseCallback(callback));
+    if (!parsed) return void this.#forget(callback.msgid);
+    const { inbound, media, quotedMedia } = parsed;
     if (this.#taken.size >= MAX_WAITING) return;
     this.#taken.add(inbound.id);
     this.#unlessDiskIsFull(() => this.hold(callback));
@@ -47,8 +50,7 @@ export class Inbox {
         this.host.warn(say.notStored({ cause: (error as Error).message }));
         return true;
       }
-      this.#taken.delete(inbound.id);
-      this.#unlessDiskIsFull(() => this.#save(this.#held().filter(({ msgid }) => msgid !== inbound.id)));
+      this.#forget(inbound.id);
       return false;
     });
   }
@@ -62,6 +64,11 @@ export class Inbox {
   async takeHeld(signal: AbortSignal): Promise<void> {
     for (const callback of this.#held()) if (!this.#taken.has(callback.msgid)) this.take(callback, signal);
     await this.#tail;
+  }
+
+  #forget(id: string): void {
+    this.#taken.delete(id);
+    this.#unlessDiskIsFull(() => this.#save(this.#held().filter(({ msgid }) => msgid !== id)));
   }
 
   #held(): Callback[] {

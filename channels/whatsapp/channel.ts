@@ -93,9 +93,7 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
         fix: say.notCalledFix({ host: settings.host, port: settings.port }),
       });
     else if (!host.state.get(CALLED_KEY))
-      findings.push({ ok: true, text: say.noMessageYet(),
-        fix: say.noMessageYetFix(),
-      });
+      findings.push({ ok: true, text: say.noMessageYet(), fix: say.noMessageYetFix() });
     const notSubscribed = say.notSubscribed();
     const problem = await graph.unsubscribedAccount(signal).then(
       (account) => account && notSubscribed,

@@ -3,7 +3,10 @@ import { describe, expect, test } from "vitest";
 import { emailHtml } from "../../channels/email/format.ts";
 import { parseMail, readLetter } from "../../channels/email/parse.ts";
 import { authorOf, doubtAbout, isAutomatic } from "../../channels/email/sender.ts";
+import { failureOf } from "../../channels/email/servers.ts";
 import { renderChunks } from "../../channels/markdown/index.ts";
+import "../../src/base/languages.ts";
+import { toPlain } from "../../src/base/messages.ts";
 import { readEmailHtml } from "../support/platforms/email.ts";
 import { markdownProperties } from "./markdown-property.ts";
 
@@ -196,4 +199,11 @@ describe("bodies", () => {
       files: [{ name: "bill.eml" }],
     });
   });
+});
+
+test.each([
+  ["ja", "imap", { authenticationFailed: true }, "IMAP サーバーにログインできません。"],
+  ["zh", "smtp", { message: "421" }, "SMTP 服务器出错了：421"],
+])("a server's failure is wholly in %s", (language, protocol, error, words) => {
+  expect(toPlain(failureOf(protocol, error).text, { language })).toContain(words);
 });

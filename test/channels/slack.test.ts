@@ -1,6 +1,8 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { SCOPES } from "../../channels/slack/check.ts";
 import { renderMrkdwn } from "../../channels/slack/format.ts";
+import "../../src/base/languages.ts";
+import { toPlain } from "../../src/base/messages.ts";
 import { serve } from "../support/http.ts";
 import { appManifest, readMrkdwn, startSlack } from "../support/platforms/slack.ts";
 import { channelContract, failureOf, openChannel } from "./contract.ts";
@@ -66,6 +68,13 @@ describe("receiving", () => {
       text: "see a.example docs (https://b.example?x=1&y) #ops @here &lt;",
       embedded: { text: "passed on\na preview" },
     });
+  });
+
+  test("a link keeps its address when that ends in its label", async () => {
+    const { platform, listen, heard } = await open();
+    await listen();
+    platform.say({ fields: { text: "see <https://a.example/docs|docs> <mailto:ann@a.example|ann@a.example>" } });
+    expect((await heard("see")).text).toBe("see docs (https://a.example/docs) ann@a.example");
   });
 
   test("an edit is a new message, and a link preview is not", async () => {
@@ -271,6 +280,14 @@ describe("setup problems", () => {
       expect.stringMatching(/files:read, users:read, channels:read, im:write.*reinstall/),
     ]);
     expect(await channel.check(signal)).toMatchObject([{ ok: true }, { ok: false }, { ok: true }]);
+  });
+
+  test("the warning of missing scopes is in its reader's language", async () => {
+    const { platform, host, listen } = await open();
+    platform.scopes = platform.scopes.filter((scope) => scope !== "files:read");
+    host.warn = (problem) => host.warnings.push(toPlain(problem, { language: "ja" }));
+    await listen();
+    expect(host.warnings).toEqual([expect.stringMatching(/スコープ.*files:read/)]);
   });
 
   test("a bad app-level token is told from a bad bot token", async () => {

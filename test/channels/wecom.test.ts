@@ -49,6 +49,20 @@ describe("the one connection", () => {
     await next.heard("early");
   });
 
+  test("a kept message that cannot be read is skipped, and does not block the start", async () => {
+    const { platform, channel, host, signal } = await openOn(startWeCom);
+    platform.say({ raw: { msgtype: "mixed", mixed: {} } });
+    platform.say({ text: "readable" });
+    await channel.check(signal);
+    const next = await openChannel(platform, { host });
+    await next.listen();
+    await next.heard("readable");
+    expect([host.warnings, host.state.get("held")]).toEqual([
+      [expect.stringContaining("could not be read")],
+      undefined,
+    ]);
+  });
+
   test("after an eviction it comes back at once, and after a second it waits", async () => {
     const { platform, host, errors } = await openGreeted();
     for (const connections of [2, 3]) {
