@@ -94,17 +94,12 @@ export class Agent {
   ask(prompt: string, caller: Caller & { images?: Image[] }): Promise<string> {
     const { models, settings } = this.services;
     return this.withTimeLimit(caller.signal, undefined, 0, async (signal) => {
-      const options = this.callOptions(
-        { ...caller, signal },
-        caller.parent instanceof ActiveRun ? caller.parent : undefined,
-      );
+      const run = caller.parent instanceof ActiveRun ? caller.parent : undefined;
+      const options = { ...this.callOptions(caller, run), signal, onEvent: undefined };
       const { contextLength } = await models.describe(options.choice, signal);
       const text = clip(settings.secrets.mask(prompt), roomFor(contextLength));
       const messages = [{ role: "user" as const, text, images: caller.images }];
-      const reply = await models.respond(
-        { system: "", tools: [], messages },
-        { ...options, signal, onEvent: undefined },
-      );
+      const reply = await models.respond({ system: "", tools: [], messages }, options);
       if (!reply.text.trim()) throw new ModelError("empty", say.noText({ model: reply.model }));
       return settings.secrets.mask(reply.cutOff ? markedCutOff(reply.text.trim()) : reply.text.trim());
     });
@@ -124,14 +119,8 @@ export class Agent {
     let run: ActiveRun | undefined;
     const outcome = (end: Outcome["end"], notice?: Message): Outcome => {
       const { sessionId } = spec;
-      return {
-        end,
-        text: String(notice),
-        notice,
-        sessionId,
-        calls: run?.calls ?? [],
-        outside: store.sessions.get(sessionId)?.outside ?? false,
-      };
+      const outside = store.sessions.get(sessionId)?.outside ?? false;
+      return { end, text: String(notice), notice, sessionId, calls: run?.calls ?? [], outside };
     };
     const limited = (allowed: AbortSignal): Promise<Answer> => {
       const used = (spec.lasting === "resumed" && store.sessions.turnUse(spec.sessionId)) || { steps: 0, ms: 0 };

@@ -90,15 +90,16 @@ export class Budget {
   }
 
   record({ origin, job = "", run }: Account, model: string, usage: Usage): void {
+    const cost = { tokens: usage.inputTokens + usage.outputTokens, usd: usage.usd ?? 0 };
     for (const { spent } of run?.lineage ?? []) {
-      spent.tokens += usage.inputTokens + usage.outputTokens;
-      spent.usd += usage.usd ?? 0;
+      spent.tokens += cost.tokens;
+      spent.usd += cost.usd;
     }
     const chat = formatAddress({ channel: origin.channel, chat: origin.chat });
-    const payers = !isOwner(origin) ? [EVERYONE, origin.person] : [EVERYONE];
+    const payers = isOwner(origin) ? [EVERYONE] : [EVERYONE, origin.person];
     this.unrecorded.push({ usage: { ...usage, day: this.today, chat, job, model }, payers });
     this.catchUp();
-    run?.purse?.charge({ tokens: usage.inputTokens + usage.outputTokens, usd: usage.usd ?? 0 });
+    run?.purse?.charge(cost);
   }
 
   /** For speech, images and searches: held to the caps. Work that reports no usage is recorded with an unknown price. */

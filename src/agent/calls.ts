@@ -16,7 +16,7 @@ import type { Tool, ToolResult } from "./tool.ts";
 
 const DETAIL_CHARS = 80;
 
-/** A call, as far as it has been made out and has come. */
+/** What hooks are told of a call. It is filled in as the call is unwrapped, converted and started. */
 interface Attempt {
   tool: string;
   arguments: unknown;
@@ -54,19 +54,15 @@ export class ToolCaller {
     } catch (error) {
       run.signal.throwIfAborted();
       if (error instanceof Halt || isStorageFailure(error)) throw error;
+      // It began before a restart, so its outcome is unknown even if its logged form cannot be read.
       if (this.conversation.hasStarted(call) && attempt.startedMs === undefined) return ended;
       if (error instanceof Refusal) record.status = "refused";
       ended = { ...failedResult(error, record.name, services), outcome: outcomeOf(error) };
     } finally {
       const { text: result, failed = false, outcome } = ended;
       const durationMs = Math.round(performance.now() - (attempt.startedMs ?? performance.now()));
-      void services.extensions.fireHook("after_tool_call", {
-        ...this.eventOf(attempt),
-        outcome,
-        result,
-        failed,
-        durationMs,
-      });
+      const event = { ...this.eventOf(attempt), outcome, result, failed, durationMs };
+      void services.extensions.fireHook("after_tool_call", event);
     }
     return ended;
   }
@@ -83,16 +79,11 @@ export class ToolCaller {
     if (!tool) {
       const usable = this.services.extensions.tools().filter((each) => may.callTool(each, kind, origin));
       const meant = usable.find((each) => meansTool(name, each.name));
-      if (meant)
-        throw new Error(
-          `There is no tool "${name}". Use ${meant.name}${meant.summary ? " through tool_call" : ""}. ${usageOf(meant, this.run)}`,
-        );
-      throw new Error(
-        `There is no tool "${name}". The nearest is "${closest(
-          name,
-          usable.map((each) => each.name),
-        )}".`,
-      );
+      const names = usable.map((each) => each.name);
+      const advice = meant
+        ? `Use ${meant.name}${meant.summary ? " through tool_call" : ""}. ${usageOf(meant, this.run)}`
+        : `The nearest is "${closest(name, names)}".`;
+      throw new Error(`There is no tool "${name}". ${advice}`);
     }
     const obstacle = obstacleTo(tool, kind, origin);
     const where = {

@@ -1,11 +1,11 @@
 import { estimateText, estimateTokens } from "../models/tokens.ts";
-import type { ModelInfo } from "../models/types.ts";
+import type { Choice, ModelInfo } from "../models/types.ts";
 import { type Conversation, type Spoken, toMessage, toTranscript } from "./conversation.ts";
 import { Prefixes } from "./prefix.ts";
 import flushPrompt from "./prompts/flush.md";
 import summarisePrompt from "./prompts/summarise.md";
 import { clip, roomFor } from "./room.ts";
-import type { ActiveRun, Caller, IsolatedSpec, Outcome, Services } from "./run.ts";
+import type { ActiveRun, IsolatedSpec, Outcome, Services } from "./run.ts";
 
 // Shares of the room for messages.
 const SPARE_SHARE = 0.15;
@@ -18,7 +18,7 @@ const FLUSH_STEPS = 3;
 
 interface SideRuns {
   runIsolated(prompt: string, spec: IsolatedSpec): Promise<Outcome>;
-  ask(prompt: string, caller: Caller): Promise<string>;
+  askWithin(run: ActiveRun, prompt: string, choice: Choice): Promise<string>;
 }
 
 const sizeOf = (entries: Spoken[]): number =>
@@ -100,7 +100,7 @@ export class Compactor {
     for (const piece of inPieces(lines, roomFor(contextLength) * PIECE_SHARE)) {
       const before = summary && `Summary of what came before:\n${clip(summary, contextLength * SUMMARY_SHARE)}\n\n`;
       const prompt = `${summarisePrompt.trim()} ${length}\n\n${before}${piece}`;
-      summary = await this.agent.ask(prompt, { origin: run.origin, signal: run.signal, parent: run, choice });
+      summary = await this.agent.askWithin(run, prompt, choice);
     }
     return clip(summary, tokens);
   }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/files.ts";
 import type { ToolCall } from "../store/transcript.ts";
 
 export const WARN_AT_REPEATS = 3;
@@ -11,7 +11,7 @@ export class Repeats {
 
   /** How often this call has had this result with nothing new in between, this time included. */
   count(call: ToolCall, result: string): number {
-    const digest = createHash("sha1").update(`${call.name}\n${call.arguments}\n${result}`).digest("base64");
+    const digest = sha256(`${call.name}\n${call.arguments}\n${result}`);
     if (!this.seen.has(digest)) {
       this.seen.add(digest);
       this.sinceNews.clear();

@@ -16,7 +16,7 @@ const DOUBTS_AT_MOST = 7;
 /** Deletes what has passed its time. docs/data.md has the rules. */
 export async function prune({ store, extensions }: App, signal: AbortSignal): Promise<void> {
   const nowMs = Date.now();
-  if (!isBelieved(store.state, nowMs)) return;
+  if (!trustsClock(store.state, nowMs)) return;
   store.inbox.prune(nowMs - KEEP_MS);
   store.outbox.prune(nowMs - KEEP_MS);
   store.lanes.pruneTalk(nowMs - KEEP_TALK_MS);
@@ -25,8 +25,8 @@ export async function prune({ store, extensions }: App, signal: AbortSignal): Pr
   if (!signal.aborted) store.db.shrink();
 }
 
-/** To a clock that has jumped ahead, everything looks old. So it must hold for some days before anything goes. */
-function isBelieved(state: State, nowMs: number): boolean {
+/** To a clock that has jumped ahead, everything looks old. So after a jump, the next few prunings are skipped. */
+function trustsClock(state: State, nowMs: number): boolean {
   const { atMs = nowMs, doubts = 0 } = JSON.parse(state.get(LAST_TIDY) ?? "{}") as { atMs?: number; doubts?: number };
   const isDoubted = nowMs - atMs > JUMP_MS && doubts < DOUBTS_AT_MOST;
   state.set(LAST_TIDY, JSON.stringify(isDoubted ? { atMs, doubts: doubts + 1 } : { atMs: nowMs }));

@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import { LONGEST_TIMER_MS } from "./duration.ts";
 
 /** Resolves after `ms`, or as soon as `signal` aborts. */
 export const pause = (ms: number, signal: AbortSignal): Promise<void> =>
@@ -40,7 +41,7 @@ export function withDeadline<Result>(
   work: Work<Result>,
 ): Promise<Result> {
   return withOwnSignal(parent, async (signal, abort) => {
-    const timer = globalThis.setTimeout(() => abort(overdue()), Math.min(ms, 2 ** 31 - 1));
+    const timer = globalThis.setTimeout(() => abort(overdue()), Math.min(ms, LONGEST_TIMER_MS));
     try {
       return await work(signal, abort);
     } finally {

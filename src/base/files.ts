@@ -40,7 +40,7 @@ function findPackageRoot(folder: string): string {
 /** Where Limpet itself is installed. */
 export const packageRoot = findPackageRoot(dirname(fileURLToPath(import.meta.url)));
 
-export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
+export const sha256 = (data: string | Buffer): string => createHash("sha256").update(data).digest("hex");
 
 /** Changes when a file that is held open is deleted or replaced. */
 export const inodeOf = (path: string): bigint | undefined =>

@@ -163,14 +163,8 @@ export class Approvals {
       ];
       const howToAnswer = request.always ? say.howToReplyAlways : say.howToReply;
       const markdown = joined([question({ reason, action }), howToAnswer({ id })]);
-      const hasButtons = manifests[origin.channel]?.hasButtons ?? true;
-      const outboxId = outbox.post({
-        to: origin,
-        kind: "approval",
-        sessionId,
-        markdown,
-        buttons: hasButtons ? buttons : undefined,
-      });
+      const offered = (manifests[origin.channel]?.hasButtons ?? true) ? buttons : undefined;
+      const outboxId = outbox.post({ to: origin, kind: "approval", sessionId, markdown, buttons: offered });
       store.db.run("UPDATE approvals SET outboxId = ? WHERE id = ?", outboxId, id);
       return this.find("id", id) as Approval;
     });

@@ -70,12 +70,13 @@ export class Attachments {
     const pieces: Piece[] = [];
     for (const [index, attachment] of [...(item.message.attachments ?? []), ...quoted].entries()) {
       const name = safeName(attachment.name);
-      const isOwn = !item.message.forwarded && !quoted.includes(attachment);
+      const isOwn = !quoted.includes(attachment);
+      const isSenders = isOwn && !item.message.forwarded;
       try {
         const take = async (): Promise<Piece[]> => {
           run.signal.throwIfAborted();
           const data = await unlessAborted(this.download(attachment, channel, run.signal), run.signal);
-          if (attachment.kind === "voice") return [await this.transcribe(data, name, isOwn, run)];
+          if (attachment.kind === "voice") return [await this.transcribe(data, name, isSenders, run)];
           return this.present(data, `inbox/${item.id}${index > 0 ? `.${index}` : ""}-${name}`, run, model);
         };
         const isSmall = (attachment.bytes ?? Infinity) <= SMALL_BYTES;
@@ -83,7 +84,7 @@ export class Attachments {
       } catch (error) {
         run.signal.throwIfAborted();
         const refusal = say.attachmentRefused({ name, problem: textOf(error) });
-        pieces.push({ note: `[${refusal} The user has been told.]`, refusal, isOwn: !quoted.includes(attachment) });
+        pieces.push({ note: `[${refusal} The user has been told.]`, refusal, isOwn });
       }
     }
     return pieces;
@@ -100,12 +101,12 @@ export class Attachments {
     });
   }
 
-  private async transcribe(data: Buffer, name: string, isOwn: boolean, run: Run): Promise<Piece> {
+  private async transcribe(data: Buffer, name: string, isSenders: boolean, run: Run): Promise<Piece> {
     const { agent, models } = this.core;
     const words = await agent.budget.meter(run, "transcription", (onUsage) =>
       models.transcribe({ data, name }, run.signal, onUsage),
     );
-    if (!isOwn) return { said: outsideText("forwarded or quoted voice note", words), outside: true };
+    if (!isSenders) return { said: outsideText("forwarded or quoted voice note", words), outside: true };
     return { note: "[A voice note, transcribed:]", said: words };
   }
 
@@ -139,13 +140,7 @@ export class Attachments {
     const image = store.media.save(data, mime);
     const { seesImages } = await models.describe({ model }, run.signal);
     if (seesImages || !models.hasOwn("vision")) return { note: label, image, outside: true };
-    const description = await agent.ask(DESCRIBE_IMAGE, {
-      origin: run.origin,
-      signal: run.signal,
-      parent: run,
-      choice: { task: "vision" },
-      images: [image],
-    });
+    const description = await agent.askWithin(run, DESCRIBE_IMAGE, { task: "vision" }, [image]);
     return { note: `${label}\n${outsideText(`description of ${path}`, description)}`, outside: true };
   }
 }

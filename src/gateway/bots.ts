@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/files.ts";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { manifests } from "../../channels/table.ts";
@@ -13,15 +13,7 @@ export function claimBot(settings: Settings, channel: string): () => void {
   const values = credentials.map(({ key }) => settings.config.channels[channel]?.[key]);
   const folder = join(findHome().root, "locks");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const release = tryLock(
-    join(
-      folder,
-      createHash("sha256")
-        .update(JSON.stringify([channel, values]))
-        .digest("hex")
-        .slice(0, 24),
-    ),
-  );
+  const release = tryLock(join(folder, sha256(JSON.stringify([channel, values])).slice(0, 24)));
   if (release) return release;
   const message = String(say.botInUse());
   throw settings.mistake({ path: ["channels", channel, credentials[0]?.key ?? "token"], message });

@@ -146,7 +146,7 @@ export class Channels {
       if (signal.aborted) return;
       if (error instanceof UserError || (error instanceof ChannelError && error.failure === "fatal"))
         return this.fail(connection, error);
-      const problem = masked(failureText(error), this.core.settings.secrets.mask);
+      const problem = this.problemOf(error);
       if (String(connection.status.problem) !== String(problem))
         this.core.log.warn(`${connection.status.name}: ${problem} Reconnecting.`);
       const { state, sinceMs } = connection.status;
@@ -158,18 +158,19 @@ export class Channels {
     }
   }
 
-  private fail({ status }: Connection, error: unknown): void {
-    const problem = masked(failureText(error), this.core.settings.secrets.mask);
-    Object.assign(status, { state: "failed", sinceMs: Date.now(), problem });
-    this.core.log.error(`${status.name} is off: ${problem}`);
-    this.tellOwnerOnce(
-      `failure ${status.name}`,
-      String(problem),
-      say.channelOff({ channel: status.name, problem }),
-      status.name,
-    );
+  private problemOf(error: unknown): Message {
+    return masked(failureText(error), this.core.settings.secrets.mask);
   }
 
+  private fail({ status }: Connection, error: unknown): void {
+    const { name } = status;
+    const problem = this.problemOf(error);
+    Object.assign(status, { state: "failed", sinceMs: Date.now(), problem });
+    this.core.log.error(`${name} is off: ${problem}`);
+    this.tellOwnerOnce(`failure ${name}`, String(problem), say.channelOff({ channel: name, problem }), name);
+  }
+
+  /** Only if `value` is new for `key`. */
   private tellOwnerOnce(key: string, value: string, line: Message, except?: string): void {
     const { store, outbox, log } = this.core;
     try {
@@ -185,11 +186,8 @@ export class Channels {
     const earlier = JSON.parse(this.core.store.state.get(key) ?? "[]") as { problem: string; atMs: number }[];
     const told = earlier.filter(({ atMs }) => isRecent(atMs, WARN_AGAIN_MS));
     if (told.length >= WARNINGS_AT_MOST || told.some((each) => each.problem === problem)) return;
-    this.tellOwnerOnce(
-      key,
-      JSON.stringify([...told, { problem, atMs: Date.now() }]),
-      say.channelWarning({ channel: name, problem: warning }),
-    );
+    told.push({ problem, atMs: Date.now() });
+    this.tellOwnerOnce(key, JSON.stringify(told), say.channelWarning({ channel: name, problem: warning }));
   }
 
   /** Only the languages that someone on the channel reads, so that no other is loaded. */
@@ -219,7 +217,7 @@ export class Channels {
       });
     } catch (error) {
       if (controller.signal.aborted) return;
-      const problem = masked(failureText(error), this.core.settings.secrets.mask);
+      const problem = this.problemOf(error);
       this.core.log.warn(`${status.name} did not take the command menu, but commands can be typed: ${problem}`);
     }
   }
@@ -285,12 +283,6 @@ export function passiveHost(name: string, { settings, store, log, people, pairin
 
 /** Who is listed, and how chats behave, can change without reconnecting. */
 function fingerprintOf(settings: Settings, name: string): string {
-  return JSON.stringify({
-    ...settings.config.channels[name],
-    owners: 0,
-    guests: 0,
-    trusted_chats: 0,
-    chats: 0,
-    streaming: 0,
-  });
+  const ignored = { owners: 0, guests: 0, trusted_chats: 0, chats: 0, streaming: 0 };
+  return JSON.stringify({ ...settings.config.channels[name], ...ignored });
 }

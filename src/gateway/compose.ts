@@ -71,11 +71,8 @@ export class Composer {
     if (start) pieces.push(...this.describeQuote(start, "Under", "the first message of this thread", origin));
     for (const item of spoken) {
       const { replyTo, embedded } = item.message;
-      const quoted = [
-        ...filesOf(item === first ? start : undefined),
-        ...filesOf(replyTo),
-        ...(embedded?.attachments ?? []),
-      ];
+      const quotes = item === first ? [start, replyTo] : [replyTo];
+      const quoted = [...quotes.flatMap(filesOf), ...(embedded?.attachments ?? [])];
       pieces.push(...this.describe(item, run.sessionId));
       pieces.push(...(await this.attachments.read(item, quoted, run, channel, model)));
     }
@@ -185,9 +182,6 @@ const filesOf = (quote: Quote | undefined): Attachment[] =>
 
 /** A thread that is opened by addressing the bot comes out of the talk in its chat. */
 function talkAddresses({ origin, message }: InboxItem): string[] {
-  const opensThread = origin.thread === message.id;
-  return [
-    formatAddress(origin),
-    ...(opensThread ? [formatAddress({ channel: origin.channel, chat: origin.chat })] : []),
-  ];
+  const chat = formatAddress({ channel: origin.channel, chat: origin.chat });
+  return origin.thread === message.id ? [formatAddress(origin), chat] : [formatAddress(origin)];
 }

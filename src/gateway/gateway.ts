@@ -85,14 +85,8 @@ export class Gateway {
       if (outcome.end === "answered") this.health.answered();
       else if (outcome.end === "failed") void this.health.failed(outcome.error);
     });
-    core.outbox.on("posted", ({ to, kind, markdown, sessionId }) => {
-      void core.extensions.fireHook("message_out", {
-        sessionId,
-        channel: to.channel,
-        chat: to.chat,
-        kind,
-        text: markdown,
-      });
+    core.outbox.on("posted", ({ to: { channel, chat }, kind, markdown: text, sessionId }) => {
+      void core.extensions.fireHook("message_out", { sessionId, channel, chat, kind, text });
     });
   }
 
@@ -225,15 +219,10 @@ export class Gateway {
       if (reply !== BECOMES_TURN) outbox.answer([item], "notice", reply === NO_REPLY ? undefined : reply);
       return { items: reply === BECOMES_TURN ? [] : [item], end: "answered" };
     };
+    const args = parseCommand(item.message.text)?.args ?? "";
+    // The object hides a promise, which a transaction may not return.
     const { handled } = store.db.transaction(() => {
-      const reply = command.run({
-        args: parseCommand(item.message.text)?.args ?? "",
-        origin,
-        item,
-        lane,
-        sessionId,
-        signal,
-      });
+      const reply = command.run({ args, origin, item, lane, sessionId, signal });
       return { handled: reply instanceof Promise ? reply.then(conclude) : conclude(reply) };
     });
     return handled;

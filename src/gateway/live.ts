@@ -135,7 +135,7 @@ export class LiveView {
 
 export function describeActivity(event: Activity): Message {
   if (event.kind === "waiting")
-    return say.waitingForModel({ cause: event.cause, time: asDuration(Math.round(event.waitMs / 1000) * 1000) });
+    return say.waitingForModel({ cause: event.cause, time: asDuration(event.waitMs) });
   if (event.kind === "asking") return say.waitingForYou();
   if (event.kind === "compacting") return say.compacting();
   return say.working({ step: event.step, call: `${event.name} ${event.detail}`.trim() });

@@ -38,7 +38,7 @@ export function plainCommand(
 ): string | undefined {
   const meaning = isOnlyTyped(message) && meaningOf(message.text);
   if (!meaning) {
-    // An answer must not vouch for its own time.
+    // Only other messages measure the platform's clock, or a late answer could make itself look timely.
     approvals.noteArrival(message, origin);
     return undefined;
   }

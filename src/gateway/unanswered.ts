@@ -7,7 +7,7 @@ import type { Core } from "./core.ts";
 
 /** Less may be the start of a word that asks for silence. */
 const LEAST_CHARS = 14;
-/** An end that is like the start of a secret for no longer than this is so by chance. */
+/** If the text ends in no more of a secret's start than this, the likeness is chance. */
 const CHANCE_CHARS = 3;
 const CUT_OFF = "[This reply was cut off here.]";
 

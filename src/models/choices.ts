@@ -73,9 +73,9 @@ export async function offers(settings: Settings, model: string | undefined, sign
     return defaultModel && !isInUse && settings.variable(keyVariable) ? at(`${name}:${defaultModel}`) : [];
   });
   const told = new Map((await serversList(settings, current, signal)).map((each) => [each.id, each]));
-  const ids = told.size > 0 && current.provider.listOmits !== "any" ? [...told.keys()] : [];
+  const ids = told.size > 0 ? [...told.keys()] : listedIds(current);
   // An id that a server made up must not break out of its backticks.
-  const rest = (ids.length > 0 || current.provider.listOmits === "any" ? ids : listedIds(current))
+  const rest = (current.provider.listOmits === "any" ? [] : ids)
     .filter((id) => /^[^\s`]{1,200}$/.test(id))
     .flatMap((id) => {
       const listing = listingOf(current, id);

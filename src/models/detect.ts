@@ -36,7 +36,7 @@ async function probe(settings: Settings, provider: string, base_url: string, sig
   const endpoint = toEndpoint(settings, { provider, base_url }, "model");
   const overdue = () => silence(endpoint, PROBE_MS);
   const models = await withDeadline(signal, PROBE_MS, overdue, (limited) => listed(endpoint, limited)).catch(() => []);
-  const ids = [...models].map(({ id }) => id).filter((id) => id && !/embed|minilm|bge-/i.test(id));
+  const ids = models.map(({ id }) => id).filter((id) => id && !/embed|minilm|bge-/i.test(id));
   const suits = (id: string) => provider === "ollama" && isLocalAgent({ ...endpoint, id }).catch(() => false);
   const suited = await Promise.all(ids.map(suits));
   const id = ids[suited.indexOf(true)] ?? ids[0];

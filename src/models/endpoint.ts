@@ -39,9 +39,7 @@ export function withConnection(entry: Entry, main: Config["model"]): Entry {
 
 export function toEndpoint(settings: Settings, entry: Entry, setting: string): Endpoint {
   const providerName = providerOf(entry) ?? "custom";
-  const provider: Provider = isOllamaByAnotherName(entry)
-    ? providers.ollama
-    : (providerNamed(providerName) ?? providers.custom);
+  const provider: Provider = providerNamed(isOllamaByAnotherName(entry) ? "ollama" : providerName) ?? providers.custom;
   const id = entry.model ?? provider.defaultModel ?? "";
   const api = entry.api ?? forModel(provider, id).api ?? "chat";
   const key = (entry.api_key || settings.variable(provider.keyVariable ?? ""))?.trim();

@@ -10,7 +10,6 @@ import { withEffort } from "./effort.ts";
 import { chainFor, type Endpoint, identityOf, mainEndpoint, problemOf } from "./endpoint.ts";
 import { embed, generateImage, type MediaFile, speak, transcribe } from "./media.ts";
 import { say } from "./messages.ts";
-import { listModels } from "./query.ts";
 import { askModel } from "./retry.ts";
 import {
   type AuxiliaryTask,
@@ -127,11 +126,6 @@ export class Models {
     if (objection) throw new UserError(objection);
   }
 
-  /** The main provider's model ids. */
-  list(signal: AbortSignal): Promise<string[]> {
-    return listModels(this.settings, this.settings.config.model, signal);
-  }
-
   transcribe(audio: MediaFile, signal: AbortSignal, onUsage?: CallOptions["onUsage"]): Promise<string> {
     return transcribe(this.settings, audio, signal, onUsage);
   }
@@ -167,7 +161,7 @@ export class Models {
     return this.outages.get(identityOf(endpoint));
   }
 
-  /** Waits for a call that someone is listening to. */
+  /** Once per outage, in the first call that someone is listening to. */
   private announce(chosen: Endpoint, fallback: Endpoint, { onEvent }: CallOptions): void {
     const outage = this.outageOf(chosen);
     if (!onEvent || !outage || outage.announced) return;

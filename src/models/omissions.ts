@@ -1,5 +1,5 @@
 // A provider may refuse a request for one picture in it, or for old reasoning, and would refuse each later step as well.
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/files.ts";
 import type { Message, Native } from "../store/transcript.ts";
 import type { Fault } from "./faults.ts";
 import { imagesIn } from "./pictures.ts";
@@ -19,10 +19,7 @@ export interface Verdicts {
   refused: Set<string>;
 }
 
-const digestOf = ({ data }: Native): string =>
-  createHash("sha256")
-    .update(String(JSON.stringify(data)))
-    .digest("hex");
+const digestOf = ({ data }: Native): string => sha256(String(JSON.stringify(data)));
 const filesIn = (messages: Message[]): string[] => [...new Set(imagesIn(messages).map(({ file }) => file))];
 
 /** Finds, over the tries of one call, the least that must be left out, and remembers it once the model has answered. */

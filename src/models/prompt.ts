@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/files.ts";
 import type { Message, Native, ToolCall } from "../store/transcript.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { Picture, Prompt, Turn } from "./protocols/protocol.ts";
@@ -53,7 +53,7 @@ export function toPrompt({ system, tools, messages, cacheKey }: ModelRequest, pr
 }
 
 const shortId = ({ id }: { id: string }): string =>
-  /^[a-z\d]{9}$/i.test(id) ? id : createHash("sha256").update(id).digest("hex").slice(0, 9);
+  /^[a-z\d]{9}$/i.test(id) ? id : sha256(id).slice(0, 9);
 
 function replayed(native: Native, { endpoint, omitsReasoning }: PromptOptions): unknown {
   const { name, api, provider } = endpoint;
@@ -71,7 +71,7 @@ function contentOf({ text, images = [] }: Exclude<Message, { role: "assistant" }
 
 /** Anthropic limits an id's characters, and OpenAI its length. */
 const portableId = ({ id }: ToolCall): string =>
-  /^[\w-]{1,40}$/.test(id) ? id : `call_${createHash("sha256").update(id).digest("hex").slice(0, 24)}`;
+  /^[\w-]{1,40}$/.test(id) ? id : `call_${sha256(id).slice(0, 24)}`;
 
 /** Keeps an id that has the form, and gives any other call the next free number. */
 function numberedIds(): (call: ToolCall) => string {

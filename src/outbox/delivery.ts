@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/files.ts";
 import {
   type Button,
   type Channel,
@@ -20,8 +20,7 @@ const BURST = 4;
 const JOINED_AT_MOST = 30;
 const CALL_DEADLINE_MS = 120_000;
 
-const digestOf = (...parts: unknown[]): string =>
-  createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 24);
+const digestOf = (...parts: unknown[]): string => sha256(JSON.stringify(parts)).slice(0, 24);
 
 const failedAs = (error: unknown, failure: string): boolean =>
   error instanceof ChannelError && error.failure === failure;
@@ -54,7 +53,7 @@ export class Delivery {
   private readonly table: OutboxTable;
   private calls = 0;
   /** Later rows whose text goes in this one's message. */
-  private readonly passengers: OutboxRow[] = [];
+  private readonly joinedRows: OutboxRow[] = [];
 
   constructor(
     private readonly sender: SenderControls,
@@ -72,7 +71,7 @@ export class Delivery {
    */
   async showText(): Promise<boolean> {
     const { row } = this;
-    const markdown = this.channel.isRationed ? this.takeAlong() : row.markdown;
+    const markdown = this.channel.isRationed ? this.joinLaterRows() : row.markdown;
     const chunks = markdown ? this.channel.render(markdown) : [];
     const receipts = this.table.receipts(row.id);
     const buttons = row.buttons ? (JSON.parse(row.buttons) as Button[]) : undefined;
@@ -100,14 +99,14 @@ export class Delivery {
   }
 
   /** The row's text, with that of as many later rows as fit in the same message. */
-  private takeAlong(): string {
+  private joinLaterRows(): string {
     let { markdown } = this.row;
     const [first, ...later] = this.table.joinable(this.row, JOINED_AT_MOST);
     for (const next of first?.id === this.row.id ? later : []) {
       const joined = `${markdown}\n\n---\n\n${next.markdown}`;
       if (this.channel.render(joined).length > 1) break;
       markdown = joined;
-      this.passengers.push(next);
+      this.joinedRows.push(next);
     }
     return markdown;
   }
@@ -129,8 +128,8 @@ export class Delivery {
     const { db } = this.sender.outbox.store;
     await record(() =>
       db.transaction(() => {
-        // With its receipt, a passenger has nothing left to send when its own turn comes.
-        for (const { id } of [row, ...this.passengers]) this.table.saveReceipt(id, { position, messageId, digest });
+        // With its receipt, a joined row has nothing left to send when its own turn comes.
+        for (const { id } of [row, ...this.joinedRows]) this.table.saveReceipt(id, { position, messageId, digest });
       }),
     );
   }

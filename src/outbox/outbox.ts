@@ -110,15 +110,10 @@ export class Outbox extends EventEmitter<{ due: [Address]; posted: [Post] }> {
         this.emit("posted", { ...post, markdown: this.clean(markdown, post.to) });
       else this.post(post);
       this.finishDraft(first, "progress", "");
-      const { direct, channel } = first.origin;
-      if (
-        may.hearOfTrouble(first.origin) &&
-        direct &&
-        !first.message.wake &&
-        this.people.isPrivateAt(first.origin) &&
-        !LOCAL_CHANNELS.includes(channel)
-      )
-        this.store.outbox.bringPassedOn(first.origin, first.message.id);
+      const { origin, message } = first;
+      const isFromChatApp = origin.direct && !message.wake && !LOCAL_CHANNELS.includes(origin.channel);
+      if (isFromChatApp && may.hearOfTrouble(origin) && this.people.isPrivateAt(origin))
+        this.store.outbox.bringPassedOn(origin, message.id);
     });
   }
 

@@ -47,6 +47,7 @@ export function takeSecretsOut(home: Home, stage: Home, seal: string) {
     const isChanged = rewriteFile(join(stage.root, path), hide);
     if (isChanged && !changed.includes(path)) changed.push(path);
     if (isChanged !== undefined) continue;
+    // It is not text, so the secret cannot be cut out of it.
     rmSync(join(stage.root, path));
     removed.push(path);
   }

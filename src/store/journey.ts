@@ -1,6 +1,5 @@
 import { UserError } from "../base/errors.ts";
-import type { Message, Text } from "../base/messages.ts";
-import { fromStored, toStored } from "../base/messages.ts";
+import { fromStored, type Message, type Text, toStored } from "../base/messages.ts";
 import type { Database } from "./database.ts";
 import { type Edit, editFiles, reversed } from "./journey-edits.ts";
 import { say } from "./messages.ts";

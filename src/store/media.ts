@@ -1,7 +1,6 @@
-import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeWhole } from "../base/files.ts";
+import { sha256, writeWhole } from "../base/files.ts";
 import type { Image } from "./transcript.ts";
 
 /** Images that the log refers to. They lie where no tool can change them, so that requests repeat exactly. */
@@ -9,7 +8,7 @@ export class Media {
   constructor(private readonly folder: string) {}
 
   save(data: Buffer, mime: string): Image {
-    const file = createHash("sha256").update(data).digest("hex").slice(0, 32);
+    const file = sha256(data).slice(0, 32);
     writeWhole(join(this.folder, file), data);
     return { file, mime };
   }

@@ -75,22 +75,13 @@ export class OutboxTable {
 
   add(post: Post, draftOf?: number): number {
     const { to, kind, markdown, replyTo, buttons, files = [], sessionId, outside, passedOn, isPrivate, job } = post;
+    const flags = [outside, passedOn, isPrivate].map((flag) => (flag ? 1 : 0));
     return this.db.transaction(() => {
       const id = this.db.insert(
         `INSERT INTO outbox (channel, chat, thread, kind, markdown, buttons, replyTo, sessionId, outside, passedOn, isPrivate, draftOf, createdMs, job)
          VALUES (?, ?, ?, ?, ?, ?, ?, coalesce(?, (SELECT sessionId FROM inbox WHERE id = ?)), ?, ?, ?, ?, ?, ?)`,
         ...[to.channel, to.chat, to.thread, kind, markdown, buttons && JSON.stringify(buttons)],
-        ...[
-          replyTo,
-          sessionId,
-          draftOf,
-          outside ? 1 : 0,
-          passedOn ? 1 : 0,
-          isPrivate ? 1 : 0,
-          draftOf,
-          Date.now(),
-          job,
-        ],
+        ...[replyTo, sessionId, draftOf, ...flags, draftOf, Date.now(), job],
       );
       for (const { name, kind, data } of files)
         this.db.run("INSERT INTO unsent_files (outboxId, name, kind, data) VALUES (?, ?, ?, ?)", id, name, kind, data);
@@ -179,10 +170,8 @@ export class OutboxTable {
 
   /** Ends the tries at an undelivered message, and takes it off the list. */
   dismiss(id: number): OutboxRow | undefined {
-    return this.db.get(
-      `UPDATE outbox SET failed = ${DISMISSED} WHERE id = ? AND shownVersion < version RETURNING *`,
-      id,
-    );
+    const sql = `UPDATE outbox SET failed = ${DISMISSED} WHERE id = ? AND shownVersion < version RETURNING *`;
+    return this.db.get(sql, id);
   }
 
   /** The channels on which a message from before then is still being tried, each with what one last met. */
@@ -274,12 +263,8 @@ export class OutboxTable {
   }
 
   giveUp({ id, version }: OutboxRow, error: string): void {
-    this.db.run(
-      "UPDATE outbox SET failed = max(failed, 1), error = ? WHERE id = ? AND version = ?",
-      error,
-      id,
-      version,
-    );
+    const sql = "UPDATE outbox SET failed = max(failed, 1), error = ? WHERE id = ? AND version = ?";
+    this.db.run(sql, error, id, version);
   }
 
   redirect({ channel, chat }: Address, newChat: string): void {

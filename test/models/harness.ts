@@ -1,6 +1,7 @@
 import { pino } from "pino";
 import { onTestFinished } from "vitest";
 import { Models } from "../../src/models/models.ts";
+import { listModels } from "../../src/models/query.ts";
 import { PNG, startModel } from "../support/model.ts";
 import { makeSettings } from "../support/settings.ts";
 
@@ -36,5 +37,6 @@ export function client(config, env = {}) {
     });
   const ask = (messages = [user("hi")], options = {}) =>
     respond({ system: "Be brief.", tools: TOOLS, messages }, options);
-  return { settings, models, ask, respond, usages, texts, notices };
+  const list = () => listModels(settings, settings.config.model, never);
+  return { settings, models, list, ask, respond, usages, texts, notices };
 }

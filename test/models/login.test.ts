@@ -122,12 +122,12 @@ test("20 turns at once and another process renew an expired token once", async (
 });
 
 test("a plan takes tools as an item and no output limit, lists its models, and costs nothing", async () => {
-  const { issuer, ask, models, usages } = await signedIn({ model: { ...PLAN, max_output_tokens: 500 } });
+  const { issuer, ask, list, usages } = await signedIn({ model: { ...PLAN, max_output_tokens: 500 } });
   issuer.model.script(call("terminal"), "done");
   const reply = await ask();
   expect((await ask([user("hi"), said(reply), ...results(reply)])).text).toBe("done");
   expect([issuer.model.requests[1].tools[0].name, issuer.refused]).toEqual(["terminal", []]);
-  expect(await models.list(new AbortController().signal)).toEqual(["plan-model", "another-model"]);
+  expect(await list()).toEqual(["plan-model", "another-model"]);
   expect(usages.map(({ usd }) => usd)).toEqual([0, 0]);
 });
 

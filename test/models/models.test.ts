@@ -124,12 +124,12 @@ test("learns that a model cannot see", async () => {
 });
 
 test("transcribes, speaks, draws, embeds and lists on the main connection", async () => {
-  const { models } = client({ model: (await server()).settings });
+  const { models, list } = client({ model: (await server()).settings });
   expect(await models.transcribe({ data: Buffer.from("OggS"), name: "a.oga" }, never)).toBe("hello from a voice note");
   expect(await models.speak("hi", never)).toEqual({ data: Buffer.from("OggShi"), name: "speech.ogg" });
   expect(await models.generateImage("a limpet", never)).toEqual({ data: PNG, name: "image.png" });
   expect((await models.embed(["a", "b"], never)).map((vector) => vector.length)).toEqual([64, 64]);
-  expect(await models.list(never)).toEqual(["test-model"]);
+  expect(await list()).toEqual(["test-model"]);
 });
 
 test("mistaken settings name their fix", () => {

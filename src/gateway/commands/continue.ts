@@ -31,13 +31,7 @@ export function continueCommands({ core, chats }: Gateway): ChatCommand[] {
   }
 
   return [
-    {
-      name: "continue",
-      description: say.continue(),
-      queued: true,
-      guests: "anywhere",
-      run: resume,
-    },
+    { name: "continue", description: say.continue(), queued: true, guests: "anywhere", run: resume },
     {
       name: "link",
       description: say.link(),

@@ -1,3 +1,4 @@
+import type { Address } from "../../../channels/address.ts";
 import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import { bulleted, joined } from "../../base/messages.ts";
@@ -7,14 +8,16 @@ import type { Gateway } from "../gateway.ts";
 import { type ChatCommand, type CommandCall, type CommandReply, NO_REPLY } from "./command.ts";
 import { say } from "./messages.ts";
 
+type Chat = Pick<Address, "channel" | "chat">;
+
+const isSameChat = (a: Chat, b: Chat): boolean => a.channel === b.channel && a.chat === b.chat;
+
 /** Commands that stop a turn, answer an approval or trust a group. */
 export function controlCommands({ core, queue, approvals, channels }: Gateway): ChatCommand[] {
   const { settings } = core;
 
   function waitingAt({ origin }: CommandCall): number[] {
-    const inChat = approvals
-      .pending()
-      .filter(({ channel, chat }) => channel === origin.channel && chat === origin.chat);
+    const inChat = approvals.pending().filter((each) => isSameChat(each, origin));
     const inThread = inChat.filter(({ thread }) => thread === (origin.thread ?? null));
     return (inThread.length > 0 ? inThread : inChat).map(({ id }) => id);
   }
@@ -39,13 +42,8 @@ export function controlCommands({ core, queue, approvals, channels }: Gateway): 
       async run({ origin, lane, item }) {
         const stoppable = queue
           .running()
-          .filter(
-            (each) =>
-              each.item.id < item.id &&
-              each.item.origin.channel === origin.channel &&
-              each.item.origin.chat === origin.chat,
-          )
-          .filter((each) => may.stopTurnOf(origin, each.item.origin));
+          .filter(({ item: turn }) => turn.id < item.id && isSameChat(turn.origin, origin))
+          .filter(({ item: turn }) => may.stopTurnOf(origin, turn.origin));
         const here = stoppable.filter((each) => each.item.lane === lane);
         // Slack's slash commands do not know which thread they were typed in.
         const chosen = here.length > 0 || origin.thread ? here : stoppable;

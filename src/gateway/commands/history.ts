@@ -68,14 +68,8 @@ export function historyCommands({ core, chats, turns }: Gateway): ChatCommand[] 
         const { id: sessionId } = conversationOf(call, say.nothingToCompact());
         const { origin, signal, item } = call;
         const { persona } = people.chatSettings(origin.channel, item.message);
-        const spec = {
-          kind: "chat",
-          origin,
-          signal,
-          sessionId,
-          persona,
-          choice: { model: chats.modelOf(item) },
-        } as const;
+        const choice = { model: chats.modelOf(item) };
+        const spec = { kind: "chat", origin, signal, sessionId, persona, choice } as const;
         const { end, text, notice = text } = await turns.slots.with(sessionId, signal, () => agent.compact(spec));
         return end === "failed" ? say.notCompacted({ problem: notice }) : notice;
       },

@@ -18,12 +18,8 @@ const dollars = (usd: number): string => `$${Number(usd.toPrecision(3))}`;
 function describeOffer({ name, price }: Offer): Message {
   if (!price) return say.offerUnpriced({ name });
   if (price.input + price.output === 0) return say.offerFree({ name });
-  return say.offer({
-    name,
-    input: dollars(price.input),
-    output: dollars(price.output),
-    isEstimate: !!price.isEstimate,
-  });
+  const { input, output, isEstimate = false } = price;
+  return say.offer({ name, input: dollars(input), output: dollars(output), isEstimate });
 }
 
 /** Commands that choose which model answers a chat, and how. */
@@ -88,10 +84,8 @@ export function modelCommands({ core, chats }: Gateway): ChatCommand[] {
     // This throws, saying what to set, if there is no model to speak with.
     if (wish === "on") endpointFor(settings, "speech");
     if (wish) chats.choose(item, "voice", wish);
-    return joined(
-      [chats.chosen(item, "voice") === "on" ? say.voiceOn() : say.voiceOff(), !wish && say.voiceUsage()],
-      " ",
-    );
+    const state = chats.chosen(item, "voice") === "on" ? say.voiceOn() : say.voiceOff();
+    return joined([state, !wish && say.voiceUsage()], " ");
   }
 
   return [

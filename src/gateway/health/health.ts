@@ -29,8 +29,8 @@ interface CoreTrouble extends Trouble {
 /** Whether the gateway is doing its job. It tells the owner once of each trouble. */
 export class Health {
   private readonly reserve: Reserve;
-  /** Damage may show only in what a message writes, so a write of its own ends only a failure of its own. */
-  private storing?: { problem: Message; atMs: number; isOwnWrite?: boolean };
+  /** Damage may show only in what a message writes, so a good test write clears only the failure of a test write. */
+  private storeFailure?: { problem: Message; atMs: number; isTestWrite?: boolean };
   private failedTurns: { turns: number; problem: Message } | undefined;
   /** When each trouble was last seen, by its key. The store has it too, where that can be written. */
   private readonly seenMs = new Map<string, number>();
@@ -56,18 +56,18 @@ export class Health {
     await this.reserve.adjust();
     try {
       db.withoutSync(() => state.set("health checked", randomUUID()));
-      if (this.storing?.isOwnWrite) this.storing = undefined;
+      if (this.storeFailure?.isTestWrite) this.storeFailure = undefined;
     } catch (error) {
-      const metMessage = this.storing && !this.storing.isOwnWrite;
+      const hasFailedMessage = this.storeFailure && !this.storeFailure.isTestWrite;
       await this.failed(error);
-      if (this.storing && !metMessage) this.storing.isOwnWrite = true;
+      if (this.storeFailure && !hasFailedMessage) this.storeFailure.isTestWrite = true;
     }
     return this.troubles().map(({ area, text }) => ({ area, text }));
   }
 
   /** A message has been stored. */
   stored(): void {
-    this.storing = undefined;
+    this.storeFailure = undefined;
   }
 
   answered(): void {
@@ -83,7 +83,7 @@ export class Health {
       const isOwners = chat?.direct && owner?.channel === chat.channel && owner.chat === chat.sender;
       if (chat && !isOwners)
         this.tryStore(() => this.core.outbox.post({ to: chat, kind: "notice", markdown: say.diskFull() }));
-    } else if (isStorageFailure(error)) this.storing = { problem: failureText(error), atMs: Date.now() };
+    } else if (isStorageFailure(error)) this.storeFailure = { problem: failureText(error), atMs: Date.now() };
     else if (isOurFault(error))
       this.failedTurns = { turns: (this.failedTurns?.turns ?? 0) + 1, problem: failureText(error) };
     else return;
@@ -103,7 +103,7 @@ export class Health {
       this.tryStore(() => store.db.withoutSync(() => store.state.set(key, String(Date.now()))));
       if (!isNews || isQuiet) continue;
       log.error(`Unhealthy (${area}): ${text}`);
-      const needsOtherWay = area === "storage" && this.storing !== undefined;
+      const needsOtherWay = area === "storage" && this.storeFailure !== undefined;
       if (needsOtherWay || !this.tryStore(() => outbox.notifyOwner(text, channel))) await this.tellDirectly(text);
     }
   }
@@ -115,15 +115,15 @@ export class Health {
       try {
         troubles.push(...more());
       } catch (error) {
-        if (isStorageFailure(error)) this.storing = { problem: failureText(error), atMs: Date.now() };
+        if (isStorageFailure(error)) this.storeFailure = { problem: failureText(error), atMs: Date.now() };
         else this.core.log.error({ err: error }, "A health check failed");
       }
     };
     add(() => this.deliveryTroubles());
     for (const each of extensions.all) add(() => each.health?.() ?? []);
 
-    if (this.storing && Math.abs(Date.now() - this.storing.atMs) > PATIENCE_MS) this.storing = undefined;
-    if (this.storing) troubles.unshift({ area: "storage", text: say.cannotStore(this.storing) });
+    if (this.storeFailure && !isRecent(this.storeFailure.atMs, PATIENCE_MS)) this.storeFailure = undefined;
+    if (this.storeFailure) troubles.unshift({ area: "storage", text: say.cannotStore(this.storeFailure) });
     else if (this.reserve.isSpent) troubles.unshift({ area: "storage", text: say.diskFull() });
     if (settings.channelsOn.length > 0 && people.ownerAddresses().length === 0)
       troubles.push({ area: "owner", text: say.noOwner(), isQuiet: true });
