@@ -62,7 +62,7 @@ const DISMISSED = 2;
 const DUE = "shownVersion < version AND NOT failed";
 const DUE_HERE = `channel = :channel AND chat = :chat AND ${DUE}`;
 /** No wait is longer than a day, so a later time was written by a clock that was wrong. */
-const WAITING = `notBeforeMs BETWEEN :nowMs AND :nowMs + ${DAY_MS}`;
+const WAITING = `notBeforeMs > :nowMs AND notBeforeMs <= :nowMs + ${DAY_MS}`;
 const UNSENT_FILES = "unsent_files WHERE messageId IS NULL AND outboxId =";
 const REPORT = "kind IN ('report', 'message')";
 const LOCAL = "channel IN ('terminal', 'dashboard')";
