@@ -27,7 +27,12 @@ export function followFiles({ settings, outbox, log }: Core, signal: AbortSignal
       if (messageOf(error) === lastProblem) return;
       lastProblem = messageOf(error);
       log.error(`Keeping the last good settings. ${lastProblem}`);
-      outbox.notifyOwner(say.badSettings({ problem: textOf(error) }));
+      try {
+        outbox.notifyOwner(say.badSettings({ problem: textOf(error) }));
+      } catch (err) {
+        // A full disk can both spoil a save and refuse the notice. Thrown from a watcher, that would end the process.
+        log.error({ err }, "Could not tell the owner");
+      }
     }
   };
   settings.onChange(() => {

@@ -1,5 +1,6 @@
 import { utimesSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { openApp } from "../../src/app/app.ts";
 import { followFiles } from "../../src/app/follow.ts";
 import { makeSettings } from "../support/settings.ts";
 
@@ -14,4 +15,18 @@ test("a file that an editor has emptied is taken up only if it stays empty", asy
   reload();
   expect(settings.config.timezone).toBe("Asia/Tokyo");
   await expect.poll(() => settings.config.timezone).not.toBe("Asia/Tokyo");
+});
+
+test("a bad edit that cannot be reported, since the store takes no write, does not end the gateway", () => {
+  const settings = makeSettings({ timezone: "Asia/Tokyo" });
+  const [app, controller] = [openApp(settings, []), new AbortController()];
+  onTestFinished(() => {
+    controller.abort();
+    return app.close();
+  });
+  const reload = followFiles(app, controller.signal);
+  app.store.db.sqlite.pragma("query_only = ON");
+  writeFileSync(settings.home.config, "timezone: [");
+  expect(reload).not.toThrow();
+  expect(settings.config.timezone).toBe("Asia/Tokyo");
 });
