@@ -2,7 +2,7 @@ import { plainDialect, renderChunks } from "../../channels/markdown/index.ts";
 import type { Outcome } from "../agent/run.ts";
 import { withoutSilence } from "../agent/wording.ts";
 import { textOf } from "../base/errors.ts";
-import { toPlain } from "../base/messages.ts";
+import { toMarkdown } from "../base/messages.ts";
 import type { Origin } from "../store/origin.ts";
 import type { Core } from "./core.ts";
 import { say } from "./messages.ts";
@@ -23,7 +23,7 @@ export async function spokenToo(
     const note = await agent.budget.meter({ origin }, "speech", (onUsage) => models.speak(words, signal, onUsage));
     return { text, files: [{ ...note, kind: "voice" }, ...files] };
   } catch (error) {
-    const why = toPlain(say.notSpoken({ problem: textOf(error) }), people.readers.at(origin));
+    const why = toMarkdown(say.notSpoken({ problem: textOf(error) }), people.readers.at(origin));
     return { text: signal.aborted ? text : `${text}\n\n${why}`, files };
   }
 }

@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { startGateway } from "../outbox/support.ts";
+import { sendJson, serve } from "../support/http.ts";
 import { call, lastText, waitForMessage } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 
@@ -55,6 +56,17 @@ test("/voice on answers only a voice note with one, and the text survives a fail
   ]);
   settings.change([[["auxiliary", "speech"], { ...model.entry, api_key: "sk-a-wrong-key" }]]);
   await ask(note, /Still here\..*could not be spoken.*API key/s);
+});
+
+test("a speech server's refusal is quoted as text, not as markup", async () => {
+  const words = "no *such* [voice](https://example.org)";
+  const speech = await serve(({ response }) => sendJson(response, { error: { message: words } }, 400));
+  onTestFinished(speech.close);
+  const { ask, settings } = await start(["Noon."]);
+  settings.change([[["auxiliary", "speech"], { base_url: speech.url, model: "tts-1" }]]);
+  await ask("/voice on", "Voice is on");
+  const note = { text: "", files: [{ name: "voice-message.ogg", mime: "audio/ogg", data: Buffer.from("OggS") }] };
+  expect((await ask(note, "could not be spoken")).text).toContain(words);
 });
 
 test("a job is not given a model that the server lacks", async () => {
