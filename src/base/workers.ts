@@ -2,6 +2,7 @@
 
 import { once } from "node:events";
 import { parentPort, Worker } from "node:worker_threads";
+import { unlessAborted } from "./abort.ts";
 import { builtFile } from "./build.ts";
 import { codeOf, messageOf, UserError } from "./errors.ts";
 
@@ -17,7 +18,10 @@ const readings = new Set<Promise<unknown>>();
 
 /** `entry` names an entry point of the build, which calls `answerWith`. */
 export async function readInWorker(entry: string, workerData: unknown, signal: AbortSignal): Promise<string> {
-  while (readings.size >= MOST_AT_ONCE) await Promise.race(readings).catch(() => {});
+  while (readings.size >= MOST_AT_ONCE) {
+    const oneEnded = Promise.race(readings).catch(() => {});
+    await unlessAborted(oneEnded, signal);
+  }
   const reading = runWorker(entry, workerData, signal).finally(() => readings.delete(reading));
   readings.add(reading);
   const result: Reading = await reading;
