@@ -1,7 +1,7 @@
-import { sha256 } from "../base/files.ts";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { manifests } from "../../channels/table.ts";
+import { sha256 } from "../base/files.ts";
 import { tryLock } from "../base/lock.ts";
 import { findHome } from "../config/home.ts";
 import type { Settings } from "../config/settings.ts";

@@ -134,8 +134,7 @@ export class LiveView {
 }
 
 export function describeActivity(event: Activity): Message {
-  if (event.kind === "waiting")
-    return say.waitingForModel({ cause: event.cause, time: asDuration(event.waitMs) });
+  if (event.kind === "waiting") return say.waitingForModel({ cause: event.cause, time: asDuration(event.waitMs) });
   if (event.kind === "asking") return say.waitingForYou();
   if (event.kind === "compacting") return say.compacting();
   return say.working({ step: event.step, call: `${event.name} ${event.detail}`.trim() });

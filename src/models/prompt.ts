@@ -52,8 +52,7 @@ export function toPrompt({ system, tools, messages, cacheKey }: ModelRequest, pr
   return { system: system.toWellFormed(), tools: specs, turns, session };
 }
 
-const shortId = ({ id }: { id: string }): string =>
-  /^[a-z\d]{9}$/i.test(id) ? id : sha256(id).slice(0, 9);
+const shortId = ({ id }: { id: string }): string => (/^[a-z\d]{9}$/i.test(id) ? id : sha256(id).slice(0, 9));
 
 function replayed(native: Native, { endpoint, omitsReasoning }: PromptOptions): unknown {
   const { name, api, provider } = endpoint;
@@ -70,8 +69,7 @@ function contentOf({ text, images = [] }: Exclude<Message, { role: "assistant" }
 }
 
 /** Anthropic limits an id's characters, and OpenAI its length. */
-const portableId = ({ id }: ToolCall): string =>
-  /^[\w-]{1,40}$/.test(id) ? id : `call_${sha256(id).slice(0, 24)}`;
+const portableId = ({ id }: ToolCall): string => (/^[\w-]{1,40}$/.test(id) ? id : `call_${sha256(id).slice(0, 24)}`);
 
 /** Keeps an id that has the form, and gives any other call the next free number. */
 function numberedIds(): (call: ToolCall) => string {

@@ -1,4 +1,3 @@
-import { sha256 } from "../base/files.ts";
 import {
   type Button,
   type Channel,
@@ -10,6 +9,7 @@ import {
 import { uploadMs } from "../../channels/http.ts";
 import { say as access } from "../access/messages.ts";
 import { pause, unlessAborted, withDeadline } from "../base/abort.ts";
+import { sha256 } from "../base/files.ts";
 import type { OutboxRow, OutboxTable, Receipt } from "../store/outbox.ts";
 import { say } from "./messages.ts";
 import type { Outbox } from "./outbox.ts";

@@ -42,7 +42,10 @@ describe("Ollama", () => {
   test.each(["", "/", "/v1", "/v1/", "/api"])("an address that ends in %j serves every use", async (ending) => {
     const ollama = await server();
     const model = { ...ollama.settings, provider: "ollama", base_url: ollama.url.replace("/v1", ending) };
-    const { ask, models, list } = client({ model, auxiliary: { embedding: { provider: "ollama", model: "all-minilm" } } });
+    const { ask, models, list } = client({
+      model,
+      auxiliary: { embedding: { provider: "ollama", model: "all-minilm" } },
+    });
     await ask();
     expect(ollama.requests[0].truncate).toBe(false);
     expect(await list()).toEqual(["test-model"]);
