@@ -2,11 +2,11 @@ import type { Command } from "commander";
 import { formatAddress } from "../../../channels/address.ts";
 import type { Cli } from "../../app/feature.ts";
 import { DURATION, toMs } from "../../base/duration.ts";
-import { UsageError, UserError } from "../../base/errors.ts";
+import { UsageError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
+import { readTime, zoneNamed } from "../../base/zones.ts";
 import { examples, printList } from "../../console/output.ts";
-import { parseSchedule } from "../jobs/schedule.ts";
 import { attemptsIn } from "./attempts.ts";
 import { hostsReachedIn } from "./hosts.ts";
 import { say } from "./messages.ts";
@@ -24,8 +24,8 @@ export function register(program: Command, cli: Cli): void {
     .addHelpText("after", examples("audit --since 24h", "audit --since 2030-03-01 --until 2030-04-01 --json"))
     .action(({ since, until, hosts, json }: { since?: string; until?: string; hosts?: boolean; json?: boolean }) =>
       cli.withApp(({ store, settings: { config, secrets } }) => {
-        const sinceMs = since === undefined ? 0 : readTime(since, config.timezone);
-        const untilMs = until === undefined ? Number.MAX_SAFE_INTEGER : readTime(until, config.timezone);
+        const sinceMs = since === undefined ? 0 : momentOf(since, config.timezone);
+        const untilMs = until === undefined ? Number.MAX_SAFE_INTEGER : momentOf(until, config.timezone);
         const time = (row: { time: Date }) => formatTime(row.time.getTime(), config.timezone);
         if (hosts)
           return printList(hostsReachedIn(store, sinceMs, untilMs), { json }, say.noHosts(), {
@@ -52,13 +52,10 @@ export function register(program: Command, cli: Cli): void {
     );
 }
 
-function readTime(text: string, timezone: string): number {
-  if (DURATION.test(text)) return Date.now() - toMs(text);
+function momentOf(text: string, timezone: string): number {
   try {
-    const time = parseSchedule(/^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T00:00` : text, timezone, Date.now());
-    if (time.kind === "once") return time.atMs;
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
+    return DURATION.test(text) ? Date.now() - toMs(text) : readTime(text, zoneNamed(timezone)).atMs;
+  } catch {
+    throw new UsageError(say.notATime({ text }));
   }
-  throw new UsageError(say.notATime({ text }));
 }

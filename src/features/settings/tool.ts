@@ -130,10 +130,10 @@ export function settingsTool(app: App) {
     privateOnly: true,
     async approval(given, run) {
       const planned = await plan(given);
-      if (planned?.trial && !planned.trial.needsApproval) await planned.trial.run(callerOf(run));
-      if (planned) approved.set(given, planned);
       if (!planned) return undefined;
-      const { summary, shown } = planned;
+      const { summary, shown, trial } = planned;
+      if (trial && !trial.needsApproval) await trial.run(callerOf(run));
+      approved.set(given, planned);
       const { profile } = given;
       return { reason: profile ? say.askInProfile({ profile, summary }) : say.askToChange({ summary }), action: shown };
     },

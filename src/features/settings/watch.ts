@@ -85,7 +85,7 @@ export function watchGuards({ settings, store, outbox, log }: App, signal: Abort
         (edit.before === null ? say.hookAdded : edit.after === null ? say.hookRemoved : say.hookChanged)({ path }),
       );
     }
-    const isNews = !config || !isDeepStrictEqual(hooks, hooksNow);
+    const areHooksUnsaved = !config || !isDeepStrictEqual(hooks, hooksNow);
     hooks = hooksNow;
     if (settings.config !== config || !existsSync(acceptedOf(home))) {
       const before = accept(home, settings.sources, sources.yaml);
@@ -103,7 +103,7 @@ export function watchGuards({ settings, store, outbox, log }: App, signal: Abort
         ({ config, sources } = settings);
       }
     }
-    if (edits.length === 0 && !isNews) return;
+    if (edits.length === 0 && !areHooksUnsaved) return;
     store.db.transaction(() => {
       store.state.set(HOOKS_SEEN, JSON.stringify([...hooks]));
       if (edits.length === 0) return;
@@ -114,15 +114,15 @@ export function watchGuards({ settings, store, outbox, log }: App, signal: Abort
     });
   }
 
-  const safely = (work: () => unknown) => (): void => {
+  function lookSafely(): void {
     try {
-      work();
+      look();
     } catch (err) {
       log.error({ err }, "Could not look for changes to guards and hooks");
     }
-  };
-  safely(look)();
-  const timer = setInterval(safely(look), LOOK_EVERY_MS).unref();
+  }
+  lookSafely();
+  const timer = setInterval(lookSafely, LOOK_EVERY_MS).unref();
   signal.addEventListener("abort", () => clearInterval(timer));
-  return safely(look);
+  return lookSafely;
 }
