@@ -34,6 +34,14 @@ async function clickAgainOnceShown(button, next) {
   );
 }
 
+const filesKeptBy = (page) =>
+  page.evaluate(async () => {
+    const resultOf = (request) =>
+      new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+    const database = await resultOf(indexedDB.open("limpet"));
+    return resultOf(database.transaction("files").objectStore("files").count());
+  });
+
 describe.skipIf(missing("chromium"))("in Chromium", () => {
   let browser;
   beforeAll(async () => {
@@ -44,7 +52,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
   test("the chat does what was pressed, and loses and doubles nothing", async () => {
     const { bot, page, go, press, sees, say, isTold } = await openPage(browser, {
       config: { terminal: { backend: "local", approval: "always" }, limits: { attachment_mb: 1 } },
-      failing: /status of 400|net::ERR_/,
+      failing: /status of 40[01]|net::ERR_/,
     });
     const field = page.getByRole("textbox", { name: "Message" });
     const holds = (text) => expect.poll(() => field.inputValue()).toBe(text);
@@ -127,11 +135,17 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     await attach(["a.txt", "b.txt"], 600_000);
     await isTold("1 MB together");
     const names = ["हिंदी रिपोर्ट.txt", "Q3 report (final).zip", ".gitignore", "main.c++", "howto.txt"];
-    await attach(names);
+    await attach([...names, "unwanted.txt"]);
+    await press("unwanted.txt ✕");
+    await expect.poll(() => filesKeptBy(page)).toBe(names.length);
+    await page.reload();
+    const attached = () => page.locator(".composer .actions button").allInnerTexts();
+    await expect.poll(attached).toEqual(names.map((name) => `${name} ✕`));
     bot.model.script({ status: 400, error: "No such thing is allowed" });
     await say("Here");
     for (const name of names) await page.locator(".attachment", { hasText: name }).waitFor();
     await sees("No such thing is allowed");
+    await expect.poll(() => filesKeptBy(page)).toBe(0);
 
     // The transcript has the files and the refusal, and a search finds a file's name.
     await go("Transcript");
@@ -152,11 +166,22 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     await press("Stop and start anew");
     await page.getByRole("link", { name: "Transcript" }).waitFor({ state: "detached" });
 
-    // Signing out reaches the other tab.
+    // A token that is refused in one tab costs no other its draft.
+    await field.fill("Private");
+    await attach(["private.txt"]);
     const other = await page.context().newPage();
-    await other.goto(bot.url);
+    await other.goto(`${bot.url}#token=not-the-right-token`);
+    await page.getByText("That token is wrong").waitFor();
+    await other.goto(bot.address);
+    await holds("Private");
+    expect([await attached(), await filesKeptBy(page)]).toEqual([["private.txt ✕"], 1]);
+
+    // Signing out reaches the other tab, and leaves no draft there.
     await other.getByRole("button", { name: "Sign out" }).click();
     await page.getByText("Sign in to Limpet").waitFor();
+    await other.goto(bot.address);
+    await holds("");
+    expect([await attached(), await filesKeptBy(page)]).toEqual([[], 0]);
   }, 240_000);
 
   test("a job is saved against the version that was opened, with what the form does not show", async () => {

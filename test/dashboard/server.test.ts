@@ -39,6 +39,16 @@ test("health is open, and the rest needs the token, a known host and its own ori
   expect(readFileSync(bot.home.env, "utf8")).toBe(env);
 });
 
+test("refusals, waits and confirmations are in the reader's language", async () => {
+  const bot = await startDashboard({ config: { language: "ja" } });
+  const kana = /[ぁ-ん]/;
+  expect((await (await bot.post("trigger/nonesuch", "")).json()).error).toMatch(kana);
+  expect(await bot.api("saveSecret", { name: "GH_TOKEN", value: "a-made-up-value" })).toMatch(kana);
+  bot.model.script({ status: 429, error: "Slow down", headers: { "retry-after": "50" } });
+  await bot.post("say", new URLSearchParams({ text: "Hello" }));
+  await expect.poll(async () => (await bot.api("chat")).doing ?? "").toMatch(kana);
+});
+
 test("the code that a browser is opened with yields the token once", async () => {
   const bot = await startDashboard();
   const { code } = await askGateway(bot.home, "dashboard", "dashboard");

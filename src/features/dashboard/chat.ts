@@ -13,7 +13,7 @@ import { callsIn, type LoggedItem, saidIn, undoneIn } from "./chat-log.ts";
 import type { DashboardContext } from "./context.ts";
 import { say } from "./messages.ts";
 
-const HERE = { channel: "dashboard", chat: "local" };
+export const HERE = { channel: "dashboard", chat: "local" };
 const LANE = formatAddress(HERE);
 const PAGE_MESSAGES = 40;
 /** A job's posts to its several addresses are made within this time. */
@@ -79,6 +79,7 @@ export class Chat {
         described(file, this.files.save("owner", `${id}.${index}`, file.name, Buffer.from(await file.arrayBuffer()))),
       ),
     );
+    // It leaves at once, or messages would count as delivered with no page to show them.
     const { say: send, leave } = gateway.join(HERE.channel, () => undefined);
     leave();
     send({ id, text, attachments });
@@ -123,8 +124,8 @@ export class Chat {
       items,
       next: oldest?.id,
       isBusy: open.length > 0,
-      /** A tool is among the items. */
-      doing: activity && activity.kind !== "tool" ? String(describeActivity(activity)) : undefined,
+      /** Left out for a tool, whose call is among the items. */
+      doing: activity && activity.kind !== "tool" ? describeActivity(activity) : undefined,
       sessionId: store.lanes.get(LANE).sessionId,
       attachmentMb: settings.config.limits.attachment_mb,
     };

@@ -9,19 +9,15 @@ import { openTasks } from "../tasks/open.ts";
 
 /** What the dashboard is a window on. */
 export function contextOf(app: App, gateway: Gateway) {
-  const [{ memory, search, history }, { skills }, { jobs }] = [
-    app.use(openMemory),
-    app.use(openSkills),
-    app.use(openJobs),
-  ];
+  const { memory, search, history } = app.use(openMemory);
   return {
     ...app,
     gateway,
     memory,
     search,
     history,
-    skills,
-    jobs,
+    skills: app.use(openSkills).skills,
+    jobs: app.use(openJobs).jobs,
     mcp: app.use(openMcp).servers,
     takeover: app.use(openBrowser).takeover,
     tasks: app.use(openTasks).tasks,

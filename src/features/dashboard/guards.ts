@@ -1,16 +1,22 @@
 import { isIP } from "node:net";
 import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { UserError } from "../../base/errors.ts";
 import type { Message } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import { say } from "./messages.ts";
 import { bearsToken, type TokenKind } from "./tokens.ts";
 
-export const httpError = (status: ContentfulStatusCode, text: Message): HTTPException =>
-  new HTTPException(status, { message: String(text) });
+export class HttpError extends UserError {
+  constructor(
+    readonly status: ContentfulStatusCode,
+    text: Message,
+  ) {
+    super(text);
+  }
+}
 
 export const strictHeaders = secureHeaders({
   contentSecurityPolicy: {
@@ -37,12 +43,12 @@ export const ownSiteOnly =
     const { hostname, host } = new URL(context.req.url);
     // Nobody can point an IP address elsewhere, so any is safe.
     if (hostname !== "localhost" && !isIP(hostname.replace(/^\[|\]$/g, "")) && !allowed_hosts.includes(hostname))
-      throw httpError(403, say.unlistedHost({ hostname }));
+      throw new HttpError(403, say.unlistedHost({ hostname }));
     const origin = context.req.header("origin");
     const from = URL.parse(origin ?? "");
     // A proxy may replace the Host header, and leaves Origin as it is.
     if (origin && from?.host !== host && !allowed_hosts.includes(from?.hostname ?? ""))
-      throw httpError(403, say.otherSite({ origin }));
+      throw new HttpError(403, say.otherSite({ origin }));
     return next();
   };
 
@@ -52,7 +58,7 @@ export const needsToken =
     for (const kind of kinds) if (await bearsToken(settings, kind, context.req.header("authorization"))) return next();
     context.header("www-authenticate", "Bearer");
     const command = kinds.includes("trigger") ? "limpet dashboard --trigger" : "limpet dashboard";
-    throw httpError(401, say.needsToken({ command }));
+    throw new HttpError(401, say.needsToken({ command }));
   };
 
 export const bodyUpTo =
@@ -63,6 +69,6 @@ export const bodyUpTo =
       onError() {
         // The rest of the body is never read, so the connection cannot carry another request.
         context.header("connection", "close");
-        throw httpError(413, refusal());
+        throw new HttpError(413, refusal());
       },
     })(context, next);

@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { RequestListener } from "node:http";
 import { type Context, Hono } from "hono";
-import { HTTPException } from "hono/http-exception";
 import { streamSSE } from "hono/streaming";
 import { builtFile } from "../../base/build.ts";
 import { textOf, UserError } from "../../base/errors.ts";
@@ -12,14 +11,13 @@ import { failureText } from "../../store/database.ts";
 import { downloadOf } from "./api/files.ts";
 import { openApi } from "./api/index.ts";
 import type { Procedure } from "./api/procedure.ts";
-import { Chat } from "./chat.ts";
+import { Chat, HERE } from "./chat.ts";
 import type { DashboardContext } from "./context.ts";
-import { bodyUpTo, httpError, needsToken, ownSiteOnly, strictHeaders } from "./guards.ts";
+import { bodyUpTo, HttpError, needsToken, ownSiteOnly, strictHeaders } from "./guards.ts";
 import { say } from "./messages.ts";
 import { currentToken, type SignInCodes } from "./tokens.ts";
 
 const BODY_MB = 1;
-const PLACE = { channel: "dashboard", chat: "local" };
 
 /** The first that a browser asks for and Limpet speaks. Browsers list them in the order of their weights. */
 const browserLanguage = ({ req }: Context): string =>
@@ -35,6 +33,7 @@ function toJson(value: unknown, reader: Reader): string {
     return given instanceof Message ? toPlain(given, reader) : plain;
   });
 }
+
 /** Whatever a file holds, no browser shows it as a page of this origin. */
 const AS_DOWNLOAD = { "content-type": "application/octet-stream", "content-disposition": "attachment" };
 
@@ -48,7 +47,7 @@ const ASSETS = {
 
 export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): RequestListener {
   const { settings, jobs, people, log } = dashboard;
-  const readerOf = (context: Context): Reader => people.readers.at(PLACE, browserLanguage(context));
+  const readerOf = (context: Context): Reader => people.readers.at(HERE, browserLanguage(context));
   const chat = new Chat(dashboard);
   const procedures = new Map<string, Procedure>(Object.entries(openApi(dashboard, chat)));
   const download = downloadOf(dashboard);
@@ -76,7 +75,7 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
   app.post("/api/trigger/:job", needsToken(settings, "trigger", "dashboard"), smallBody, async (context) => {
     const job = context.req.param("job");
     // `Jobs.require` suggests other jobs' names, which this token may not learn.
-    if (!jobs.live(job)) throw httpError(404, say.noSuchJob({ job }));
+    if (!jobs.live(job)) throw new HttpError(404, say.noSuchJob({ job }));
     return context.json({ job, run: jobs.runNow(job, (await context.req.text()) || undefined, "trigger") }, 202);
   });
 
@@ -98,7 +97,7 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
   app.post("/api/say", bodyWithFiles, async (context) => {
     const form = await context.req.formData().catch(unreadable);
     const files = form.getAll("files").filter((file) => typeof file !== "string");
-    people.readers.noteApp(PLACE.channel, "owner", browserLanguage(context));
+    people.readers.noteApp(HERE.channel, "owner", browserLanguage(context));
     await chat.say(String(form.get("text") ?? ""), files, form.get("id")?.toString());
     return context.json(null, 202);
   });
@@ -113,7 +112,7 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
 
   app.notFound((context) => context.json({ error: say.noSuchRoute() }, 404));
   app.onError((error, context) => {
-    const status = error instanceof HTTPException ? error.status : error instanceof UserError ? 400 : 500;
+    const status = error instanceof HttpError ? error.status : error instanceof UserError ? 400 : 500;
     if (status === 500) log.error({ err: error }, `The dashboard failed at ${context.req.path}`);
     return context.json({ error: settings.secrets.mask(toPlain(failureText(error), readerOf(context))) }, status);
   });

@@ -10,7 +10,7 @@ import { BACKENDS } from "../../shell/backends/table.ts";
 import type { DashboardContext } from "../context.ts";
 import { say } from "../messages.ts";
 import { type Opened, openWithin } from "../working-folder.ts";
-import { audience, id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";
+import { audience, id, pageAt, procedure } from "./procedure.ts";
 
 const PREVIEW_BYTES = 100_000;
 
@@ -24,12 +24,13 @@ async function entriesOf({ pinned }: Opened, cursor: number) {
     kind: entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : "file",
     rank: 2 * Number(entry.name.startsWith(".")) + Number(!entry.isDirectory()),
   }));
-  const rows = all.sort((a, b) => a.rank - b.rank || byName(a.name, b.name)).slice(cursor, cursor + PAGE_ROWS);
-  const entries = rows.map(async ({ name, kind }) => {
+  all.sort((a, b) => a.rank - b.rank || byName(a.name, b.name));
+  const { items, next } = pageAt(all, cursor);
+  const entries = items.map(async ({ name, kind }) => {
     const stats = await lstat(join(pinned, name)).catch(() => undefined);
     return { name, kind, bytes: stats?.isFile() ? stats.size : undefined, atMs: stats?.mtimeMs ?? null };
   });
-  return pageOf(await Promise.all(entries), () => cursor + PAGE_ROWS);
+  return { items: await Promise.all(entries), next };
 }
 
 async function previewOf({ handle, stats }: Opened) {

@@ -64,10 +64,10 @@ export function jobsApi({ settings, jobs, agent, gateway }: DashboardContext) {
     ),
     saveJob: procedure(
       form,
-      async ({ version, schedule: words, timezone = settings.config.timezone, ...rest }, left) => {
+      async ({ version, schedule: words, timezone = settings.config.timezone, ...rest }, hangUp) => {
         const mask = settings.secrets.findMask(JSON.stringify(rest));
         if (mask) throw new UserError(say.maskInJob({ mask }));
-        const signal = AbortSignal.any([gateway.signal, left]);
+        const signal = AbortSignal.any([gateway.signal, hangUp]);
         const ask = (prompt: string): Promise<string> => agent.ask(prompt, { origin: TERMINAL_ORIGIN, signal });
         const input = { ...rest, timezone, schedule: words && (await fromWords(words, timezone, Date.now(), ask)) };
         const namesake = version || foldName(input.name ?? "") === HEARTBEAT ? undefined : jobs.live(input.name);

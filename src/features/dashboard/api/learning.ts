@@ -7,7 +7,7 @@ import { TARGETS } from "../../memory/files.ts";
 import { manifestText } from "../../skills/loader.ts";
 import type { DashboardContext } from "../context.ts";
 import { say } from "../messages.ts";
-import { audience, id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";
+import { audience, id, PAGE_ROWS, pageAt, pageOf, procedure } from "./procedure.ts";
 
 const memoryFile = { audience, target: z.enum(TARGETS) };
 const entryId = z.union([z.string(), id]);
@@ -75,8 +75,7 @@ export function learningApi({ store: { journey, sessions }, memory, skills, exte
         `${name} ${description}`.toLowerCase().includes(text.toLowerCase()),
       );
       const found = [...new Set([...byWords, ...byLetters])];
-      const rows = found.slice(cursor, cursor + PAGE_ROWS);
-      return { ...pageOf(rows, () => cursor + PAGE_ROWS), count: found.length, broken: skills.loader.broken() };
+      return { ...pageAt(found, cursor), count: found.length, broken: skills.loader.broken() };
     }),
     skillText: procedure({ name: z.string() }, ({ name }) =>
       printable(manifestText(skills.require(name, "private").folder)),

@@ -28,5 +28,10 @@ export function pageOf<Row, Cursor>(items: Row[], cursorOf: (last: Row) => Curso
   return { items, next: last && cursorOf(last) };
 }
 
+/** The same where the cursor is a position in a list. */
+export function pageAt<Row>(all: Row[], cursor: number): { items: Row[]; next?: number } {
+  return pageOf(all.slice(cursor, cursor + PAGE_ROWS), () => cursor + PAGE_ROWS);
+}
+
 export const id = z.int().min(0);
 export const audience = z.string().default("private").transform(parseAudience);

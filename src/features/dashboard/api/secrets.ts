@@ -1,5 +1,6 @@
 import { parse as parseEnv } from "dotenv";
 import * as z from "zod";
+import { joined } from "../../../base/messages.ts";
 import { hostName } from "../../../config/schema/values.ts";
 import { SHORTEST_SECRET } from "../../../config/secrets.ts";
 import { type Change, readSources } from "../../../config/sources.ts";
@@ -33,7 +34,7 @@ export function secretsApi({ settings }: DashboardContext) {
         settings.change(hosts.length > 0 ? [hostsAt(name, hosts)] : [], { [name]: value });
         const outcome = settings.variable(name) === value ? say.secretSaved : say.secretOverridden;
         const cautions = hosts.length > 0 ? networkCautions(settings.config) : [];
-        return [outcome({ name }), ...cautions.map(({ message }) => message)].join(" ");
+        return joined([outcome({ name }), ...cautions.map(({ message }) => message)], " ");
       },
     ),
   };

@@ -5,7 +5,7 @@ import { keepEnd } from "../../../base/text.ts";
 import type { Task } from "../../tasks/task.ts";
 import type { DashboardContext } from "../context.ts";
 import { say } from "../messages.ts";
-import { id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";
+import { id, PAGE_ROWS, pageAt, procedure } from "./procedure.ts";
 
 const OUTPUT_CHARS = 20_000;
 
@@ -37,10 +37,9 @@ export function tasksApi({ tasks, store: { sessions } }: DashboardContext) {
   }
 
   return {
-    tasks: procedure({ cursor: id.default(0) }, ({ cursor }) => {
-      const end = cursor + PAGE_ROWS;
-      return pageOf(tasks.table.latest(end).slice(cursor, end).map(rowOf), () => end);
-    }),
+    tasks: procedure({ cursor: id.default(0) }, ({ cursor }) =>
+      pageAt(tasks.table.latest(cursor + PAGE_ROWS).map(rowOf), cursor),
+    ),
     task: procedure({ id }, ({ id }) => detailsOf(id)),
   };
 }

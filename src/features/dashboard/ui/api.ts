@@ -3,7 +3,7 @@ import type { Message } from "../../../base/messages.ts";
 import type { Api } from "../api/index.ts";
 import type { PageEvent } from "../chat.ts";
 import { say } from "./messages.ts";
-import { Shared } from "./shared.ts";
+import { Shared, signOuts } from "./shared.ts";
 
 export type Name = keyof Api;
 export type Input<Called extends Name> = Parameters<Api[Called]>[0];
@@ -13,17 +13,18 @@ type AsJson<Value> = Value extends Message ? string : { [Key in keyof Value]: As
 const RECONNECT_MS = 2000;
 export const UNREACHABLE = say.unreachable();
 
-/** Storage belongs to one port, where a cookie would go to every program on the host. */
+/** Null once signed out, and empty once refused. Storage belongs to one port, where a cookie would go to all. */
 export const token = new Shared(localStorage.getItem("token"));
 export const isOffline = new Shared(false);
-export const wasRefused = new Shared(false);
 
-export function setToken(given: string | null, isRefusal = false): void {
+// A token that was replaced is no reason to lose a draft.
+token.listen((value) => value === null && signOuts.set(undefined));
+
+export function setToken(given: string | null): void {
   // No header can carry other characters, so the gateway could not even be asked.
-  const value = given && /^[ -ÿ]+$/.test(given) ? given : null;
-  if (value) localStorage.setItem("token", value);
-  else localStorage.removeItem("token");
-  wasRefused.set(isRefusal || value !== given);
+  const value = given && (/^[ -ÿ]+$/.test(given) ? given : "");
+  if (value === null) localStorage.removeItem("token");
+  else localStorage.setItem("token", value);
   token.set(value);
 }
 
@@ -38,7 +39,7 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
     throw new Error(UNREACHABLE);
   });
   if (response.ok) return response;
-  if (response.status === 401 && token.value === sent) setToken(null, true);
+  if (response.status === 401 && sent && token.value === sent) setToken("");
   const { error } = await response.json().catch(() => ({ error: say.serverAnswered({ status: response.status }) }));
   throw new Error(error);
 }

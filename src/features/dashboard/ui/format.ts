@@ -1,16 +1,17 @@
+import { DAY_MS } from "../../../base/duration.ts";
 import { toPlain } from "../../../base/messages.ts";
 import { formatCost, type UsageTotal } from "../../../store/usage.ts";
 import { language } from "./language.ts";
 import { say } from "./messages.ts";
 
 const UNITS = [
-  ["day", 86_400_000],
+  ["day", DAY_MS],
   ["hour", 3_600_000],
   ["minute", 60_000],
   ["second", 1000],
 ] as const;
 const SIZES = ["byte", "kilobyte", "megabyte", "gigabyte"];
-const RELATIVE_UP_TO_MS = 7 * UNITS[0][1];
+const RELATIVE_UP_TO_MS = 7 * DAY_MS;
 
 /** The browser's own way with dates, if it is one of the page's language. */
 export const dateLocales = [...navigator.languages.filter((tag) => tag.startsWith(language)), language];
@@ -44,10 +45,13 @@ export function fromNow(atMs: number): string {
   const deltaMs = atMs - Date.now();
   if (Math.abs(deltaMs) > RELATIVE_UP_TO_MS)
     return new Date(atMs).toLocaleDateString(dateLocales, { dateStyle: "medium" });
-  // Rounded to one of a unit, it could be off by half.
+  // At least two of a unit, since "in 1 hour" would also stand for 89 minutes.
   const unit = UNITS.find(([, ms]) => Math.abs(deltaMs) >= 2 * ms);
   return unit ? relative.format(Math.round(deltaMs / unit[1]), unit[0]) : say.now();
 }
+
+/** Leaves out the parts that are missing or empty. */
+export const dotted = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(" · ");
 
 /** A link to a place in the dashboard. */
 export const link = (...path: (string | number)[]): string => `#/${path.map(encodeURIComponent).join("/")}`;

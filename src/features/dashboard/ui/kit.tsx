@@ -3,7 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { UNREACHABLE } from "./api.ts";
-import { type Query, useQuery } from "./data.ts";
+import { act, type Query } from "./data.ts";
 import { fromNow, fullTime, percent } from "./format.ts";
 import { Icon, type IconName } from "./icons.tsx";
 import { say } from "./messages.ts";
@@ -12,8 +12,8 @@ type Children = { children?: ComponentChildren };
 
 const WARN_AT_SHARE = 0.85;
 const TONES = {
-  good: "connected ok sent applied learned done",
-  warn: "starting connecting reconnecting pending waiting queued running retrying incomplete capped late paused locked approval alert",
+  good: "connected ok learned done",
+  warn: "starting connecting reconnecting pending waiting queued running retrying incomplete capped late paused locked alert",
   bad: "cut-off failed down refused interrupted undelivered blocked denied",
 };
 
@@ -117,6 +117,15 @@ export function Button(props: { label: string; onPress(): unknown; look?: "prima
   );
 }
 
+export const StopButton = ({ stop }: { stop(): Promise<unknown> }) => (
+  <Button label={say.stop()} onPress={() => act(stop(), say.stopped())} />
+);
+
+/** Leaves out the terms that have no value. */
+export const Facts = ({ facts }: { facts: Record<string, ComponentChildren> }) => (
+  <dl class="card">{Object.entries(facts).map(([term, value]) => value && [<dt>{term}</dt>, <dd>{value}</dd>])}</dl>
+);
+
 export function Choice<Value>(props: {
   label: string;
   options: Record<string, Value>;
@@ -206,15 +215,19 @@ export const SearchForm = (props: Children & { label: string; text: string; onSe
   </form>
 );
 
-/** Shown only if guests or groups have a memory of their own. */
-export function AudiencePicker(props: { value: string; offersAll?: boolean; onChoose(audience: string): void }) {
-  const { value, offersAll, onChoose } = props;
-  const { data = [] } = useQuery("audiences", {});
-  if (data.length < 2) return null;
+/** Shown only if there are guests or groups to choose from. */
+export function AudiencePicker(props: {
+  audiences?: string[];
+  value: string;
+  offersAll?: boolean;
+  onChoose(audience: string): void;
+}) {
+  const { audiences = [], value, offersAll, onChoose } = props;
+  if (audiences.length < 2) return null;
   return (
     <select aria-label={say.whose()} value={value} onChange={({ currentTarget }) => onChoose(currentTarget.value)}>
       {offersAll && <option value="">{say.everyone()}</option>}
-      {data.map((name) => (
+      {audiences.map((name) => (
         <option value={name}>{name === "private" ? say.owners() : name}</option>
       ))}
     </select>

@@ -3,8 +3,9 @@
 import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChildren, h } from "preact";
 import { useMemo } from "preact/hooks";
-import { decode } from "../../../../channels/markdown/flatten.ts";
+import { decode, flatten } from "../../../../channels/markdown/flatten.ts";
 import { lex } from "../../../../channels/markdown/lex.ts";
+import { textOf } from "../../../../channels/markdown/spans.ts";
 import { say } from "./messages.ts";
 
 export function Markdown({ text }: { text: string }) {
@@ -14,25 +15,10 @@ export function Markdown({ text }: { text: string }) {
   }, [text]);
 }
 
-/** Its words alone, on one line. */
-export const plainText = (markdown: string): string => wordsOf(lex(markdown)).trim() || markdown;
+/** Its words, without their marks. */
+export const plainText = (markdown: string): string => textOf(flatten(lex(markdown), Infinity)).trim() || markdown;
 
-const wordsOf = (tokens: Token[]): string =>
-  (tokens as MarkedToken[])
-    .map((token) => {
-      if (token.type === "list") return token.items.map((item) => ` ${wordsOf(item.tokens)}`).join("");
-      if (token.type === "table")
-        return [token.header, ...token.rows]
-          .flat()
-          .map((cell) => ` ${wordsOf(cell.tokens)}`)
-          .join("");
-      const words =
-        "tokens" in token && token.tokens ? wordsOf(token.tokens) : "text" in token ? decode(token.text) : " ";
-      return token.type === "heading" ? `${words} ` : words;
-    })
-    .join("");
-
-const LINE_LOOKS: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
+const LINE_LOOKS: Record<string, string> = { "+": "good", "-": "bad", "@": "muted" };
 
 export const Diff = ({ text }: { text: string }) => (
   <pre class="diff">

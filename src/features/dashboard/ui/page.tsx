@@ -1,6 +1,6 @@
 import { type ComponentType, render } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { follow, isOffline, setToken, token, wasRefused } from "./api.ts";
+import { follow, isOffline, setToken, token } from "./api.ts";
 import { refresh, toast } from "./data.ts";
 import { link } from "./format.ts";
 import { Icon } from "./icons.tsx";
@@ -137,7 +137,7 @@ const SignIn = () => (
     <img src="icon.svg" alt="" />
     <h1>{say.signInTitle()}</h1>
     <p class="muted">{withCode(say.signInHint())}</p>
-    {useShared(wasRefused) && <Problem>{say.wrongToken()}</Problem>}
+    {useShared(token) === "" && <Problem>{say.wrongToken()}</Problem>}
     <input name="given" type="password" aria-label={say.addressOrToken()} placeholder={say.addressOrToken()} required />
     <button type="submit" class="primary">
       {say.signIn()}
@@ -147,8 +147,6 @@ const SignIn = () => (
 
 const App = () => (useShared(token) ? <Shell key={token.value} /> : <SignIn />);
 
-// Whoever signs out leaves no draft behind. A token that was replaced is no reason to lose one.
-token.listen((value) => value || wasRefused.value || sessionStorage.clear());
 document.documentElement.lang = language;
 guardPresses();
 render(<App />, document.body);

@@ -21,7 +21,7 @@ function unsettle(button: Element): void {
   timers.set(button, setTimeout(settle, SETTLE_MS));
 }
 
-function review(): void {
+function unsettleChanged(): void {
   const changed = [...document.querySelectorAll<HTMLElement>(ACTING)].filter((button) => {
     // Offsets stay as they are when the reader scrolls.
     const { offsetLeft: left, offsetTop: top, offsetWidth, offsetHeight, ariaLabel, textContent } = button;
@@ -36,7 +36,7 @@ function review(): void {
   changed.forEach(unsettle);
 }
 
-function screen(click: MouseEvent): void {
+function blockIfMistaken(click: MouseEvent): void {
   const button = click.target instanceof Element && click.target.closest(ACTING);
   if (!button) return;
   // A key goes to the button that has the focus, wherever that has moved, so only its repeat is a mistake.
@@ -54,9 +54,9 @@ function screen(click: MouseEvent): void {
 /** Holds for every button of every page, which need do nothing for it. */
 export function guardPresses(): void {
   const watched = { subtree: true, childList: true, characterData: true, attributeFilter: ["aria-label", "open"] };
-  new MutationObserver(review).observe(document.body, watched);
+  new MutationObserver(unsettleChanged).observe(document.body, watched);
   // These move things and change no element.
-  for (const cause of ["load", "input"]) document.addEventListener(cause, review, true);
-  addEventListener("resize", review);
-  addEventListener("click", screen, true);
+  for (const cause of ["load", "input"]) document.addEventListener(cause, unsettleChanged, true);
+  addEventListener("resize", unsettleChanged);
+  addEventListener("click", blockIfMistaken, true);
 }

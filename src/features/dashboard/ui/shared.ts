@@ -24,6 +24,10 @@ export function useShared<Value>(shared: Shared<Value>): Value {
   return shared.value;
 }
 
+/** Is set when the owner signs out, in any tab. That leaves no draft behind. */
+export const signOuts = new Shared(undefined);
+signOuts.listen(() => sessionStorage.clear());
+
 const keptValues = new Map<string, Shared<unknown>>();
 
 /** A value that outlives its page and a reload, in this tab alone. For what was typed or chosen, and is JSON. */
@@ -39,6 +43,7 @@ export function kept<Value>(key: string, initial: Value): Shared<Value> {
       sessionStorage.removeItem(key);
     }
   });
+  signOuts.listen(() => shared.set(initial));
   keptValues.set(key, shared as Shared<unknown>);
   return shared;
 }

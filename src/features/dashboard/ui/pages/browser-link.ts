@@ -3,7 +3,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../../../../base/errors.ts";
 import type { Gesture } from "../../../browser/protocol.ts";
-import { call, type Output, request } from "../api.ts";
+import { call, type Output } from "../api.ts";
 import { toast } from "../data.ts";
 
 const RETRY_MS = 2000;
@@ -19,8 +19,7 @@ export function useView(): View | undefined {
     async function follow(seen?: number): Promise<void> {
       while (!signal.aborted)
         try {
-          const response = await request("browserView", { method: "POST", body: JSON.stringify({ seen }), signal });
-          const next: View = await response.json();
+          const next = await call("browserView", { seen }, signal);
           seen = next.version;
           setView(next);
         } catch {

@@ -20,7 +20,7 @@ export function Browser() {
       <Header title={say.browser()} note={reason ?? (isTaken ? say.browserIsYours() : say.browserIsFree())}>
         {isTaken && <Button label={say.browserHandBack()} look="primary" onPress={handBack} />}
       </Header>
-      <form class="bar" onSubmit={submitted(({ url = "" }) => drive({ type: "open", url }))}>
+      <form class="inline" onSubmit={submitted(({ url = "" }) => drive({ type: "open", url }))}>
         {isTaken && <Button label={say.browserBack()} onPress={() => drive({ type: "back" })} />}
         <input
           key={picture?.url}
@@ -38,7 +38,7 @@ export function Browser() {
         <>
           <Screen picture={picture} drags={drags} />
           <Keyboard />
-          <div class="bar keys">
+          <div class="inline keys">
             {(Object.keys(KEY_BUTTONS) as (keyof typeof KEY_BUTTONS)[]).map((key) => (
               <button
                 type="button"
@@ -68,7 +68,7 @@ function Keyboard() {
     event.currentTarget.reset();
   }
   return (
-    <form class="bar" onSubmit={send}>
+    <form class="inline" onSubmit={send}>
       <input
         name="text"
         autocomplete="off"

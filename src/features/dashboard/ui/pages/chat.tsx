@@ -65,7 +65,7 @@ export function Chat() {
               )
             }
           </Loaded>
-          {isBusy && <div class="activity working">{doing ?? say.working()}</div>}
+          {isBusy && <div class="note activity working">{doing ?? say.working()}</div>}
           {unsent.map(({ id, text, fileNames }) => (
             <Said key={id} text={[text, ...fileNames].join("\n").trim()} note={say.sending()} />
           ))}
@@ -100,7 +100,7 @@ function Message({ item, growing }: { item: ChatItem; growing: Record<string, st
   if (item.kind === "said") return <Said text={item.text} note={item.isWaiting ? say.waitsItsTurn() : undefined} />;
   if (item.kind === "call")
     return (
-      <div class="activity">
+      <div class="note activity">
         <code title={item.text}>{item.text}</code>
         {item.outcome && item.outcome !== "ok" && <Badge word={item.outcome} />}
       </div>

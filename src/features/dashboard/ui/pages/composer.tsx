@@ -1,12 +1,13 @@
-// The message field. What is typed stays in this tab until the gateway has stored it.
+// The message field. What is typed or attached stays in this tab until the gateway has stored it.
 
 import { useEffect, useRef } from "preact/hooks";
 import { request } from "../api.ts";
 import { act, toast } from "../data.ts";
 import { Icon } from "../icons.tsx";
+import { dropFile, keepFile, keptFiles } from "../kept-files.ts";
 import { Button } from "../kit.tsx";
 import { say } from "../messages.ts";
-import { kept, Shared, useShared } from "../shared.ts";
+import { kept, Shared, signOuts, useShared } from "../shared.ts";
 
 /** `id` stays while the message does, so that the gateway knows one that it has taken already. */
 interface Draft {
@@ -22,6 +23,8 @@ export const sending = kept<(Draft & { fileNames: string[] })[]>("sending", []);
 // A reload has cut these off.
 for (const cutOff of sending.value.toReversed()) giveBack(cutOff, []);
 sending.set([]);
+void keptFiles().then((files) => attached.set([...files, ...attached.value]));
+signOuts.listen(() => attached.set([]));
 
 function giveBack({ text, id }: Draft, files: File[]): void {
   const isAlone = !draft.value.text && attached.value.length === 0;
@@ -49,11 +52,15 @@ async function send(event: Event): Promise<void> {
   draft.set({ text: "" });
   attached.set([]);
   document.querySelector(".scroller")?.scrollTo(0, 0);
-  if (!(await post(text, files, id))) giveBack(message, files);
+  if (await post(text, files, id)) files.forEach(dropFile);
+  else giveBack(message, files);
   sending.set(sending.value.filter((each) => each !== message));
 }
 
+/** With other files it is another message, so the draft loses its id. */
 function setFiles(files: File[]): void {
+  for (const file of files) if (!attached.value.includes(file)) keepFile(file);
+  for (const file of attached.value) if (!files.includes(file)) dropFile(file);
   attached.set(files);
   draft.set({ text: draft.value.text });
 }

@@ -1,8 +1,8 @@
 import type { Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
 import { download, usePicture } from "../download.ts";
-import { fromNow, link, size } from "../format.ts";
-import { Button, Card, Empty, Header, List, Row, When } from "../kit.tsx";
+import { dotted, fromNow, link, size } from "../format.ts";
+import { AudiencePicker, Button, Card, Empty, Header, List, Row, When } from "../kit.tsx";
 import { say } from "../messages.ts";
 
 const REFRESH_MS = 5000;
@@ -20,18 +20,11 @@ export function Files({ path: [path = ROOT, audience = "private"] }: { path: str
   return (
     <>
       <Header title={say.files()} note={isRemote ? say.filesAreRemote() : say.filesNote()}>
-        {audiences.length > 0 && (
-          <select
-            aria-label={say.whose()}
-            value={audience}
-            onChange={({ currentTarget }) => location.assign(linkTo(currentTarget.value, []))}
-          >
-            <option value="private">{say.owners()}</option>
-            {audiences.map((name) => (
-              <option value={name}>{name}</option>
-            ))}
-          </select>
-        )}
+        <AudiencePicker
+          audiences={["private", ...audiences]}
+          value={audience}
+          onChoose={(chosen) => location.assign(linkTo(chosen, []))}
+        />
       </Header>
       <div class="crumbs">
         {[say.workingFolder(), ...names].map((name, depth) => (
@@ -69,10 +62,7 @@ function Preview(props: NonNullable<Output<"file">["file"]> & { place: Place; na
   const picture = usePicture(source, name);
   return (
     <Card>
-      <Row
-        title={name}
-        note={[size(bytes), fromNow(atMs), isCut && text && say.onlyTheStart()].filter(Boolean).join(" · ")}
-      >
+      <Row title={name} note={dotted(size(bytes), fromNow(atMs), isCut && text && say.onlyTheStart())}>
         <Button label={say.download()} look="primary" onPress={() => act(download(source, name))} />
       </Row>
       {picture || text ? (

@@ -1,7 +1,7 @@
 import { call, type Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
-import { fullTime, link } from "../format.ts";
-import { Badge, Button, Card, Fold, Header, List, Loaded, Row, When } from "../kit.tsx";
+import { dotted, fullTime, link } from "../format.ts";
+import { Badge, Button, Card, Facts, Fold, Header, List, Loaded, Row, When } from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
 import { say } from "../messages.ts";
 import { JobForm } from "./job-form.tsx";
@@ -100,7 +100,7 @@ function Details(job: Job) {
           </>
         )}
       </Header>
-      <dl class="card">{Object.entries(facts).map(([term, value]) => value && [<dt>{term}</dt>, <dd>{value}</dd>])}</dl>
+      <Facts facts={facts} />
       <Runs name={name} timezone={job.timezone} />
     </>
   );
@@ -125,7 +125,7 @@ const Runs = ({ name, timezone }: { name?: string; timezone?: string }) => (
                 <Badge word={status} />,
                 late === 1 && <Badge word="late" />,
               ]}
-              note={[CAUSES[cause], problem, ...unsent].filter(Boolean).join(" · ")}
+              note={dotted(CAUSES[cause], problem, ...unsent)}
             >
               <div class="actions">
                 {sessionId && <a href={link("sessions", sessionId)}>{say.session()}</a>}

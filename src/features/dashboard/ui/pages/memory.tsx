@@ -27,7 +27,11 @@ const TITLES = { memory: say.notes(), user: say.aboutYou() };
 export function Memory({ audience = "private" }: { audience?: string }) {
   return (
     <>
-      <AudiencePicker value={audience} onChoose={(chosen) => location.replace(link("learning", "memory", chosen))} />
+      <AudiencePicker
+        audiences={useQuery("audiences", {}).data}
+        value={audience}
+        onChoose={(chosen) => location.replace(link("learning", "memory", chosen))}
+      />
       <Loaded query={useQuery("memory", { audience })}>
         {(files) => (
           <div class="columns">

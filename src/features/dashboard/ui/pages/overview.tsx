@@ -1,7 +1,21 @@
 import { call, type Output, setToken } from "../api.ts";
 import { act, useQuery } from "../data.ts";
 import { dollars, fromNow, fullCost, link, percent, short, shortCost, whole } from "../format.ts";
-import { Badge, Button, Card, Empty, Gauge, Header, Loaded, Problem, Row, Stat, When, withCode } from "../kit.tsx";
+import {
+  Badge,
+  Button,
+  Card,
+  Empty,
+  Gauge,
+  Header,
+  Loaded,
+  Problem,
+  Row,
+  Stat,
+  StopButton,
+  When,
+  withCode,
+} from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
 import { say } from "../messages.ts";
 
@@ -97,12 +111,12 @@ const Running = ({ turns, runs, tasks }: Status) => (
   <Card title={say.runningNow()}>
     {turns.map(({ id, chat, text, startedMs }) => (
       <Row key={`turn ${id}`} title={text || say.aFile()} note={say.turnStarted({ chat, when: fromNow(startedMs) })}>
-        <Button label={say.stop()} onPress={() => act(call("stopTurn", { id }), say.stopped())} />
+        <StopButton stop={() => call("stopTurn", { id })} />
       </Row>
     ))}
     {runs.map(({ id, job, startedMs }) => (
       <Row key={`run ${id}`} title={job} note={say.jobStarted({ when: fromNow(startedMs ?? Date.now()) })}>
-        <Button label={say.stop()} onPress={() => act(call("stopJob", { name: job }), say.stopped())} />
+        <StopButton stop={() => call("stopJob", { name: job })} />
       </Row>
     ))}
     {tasks.map(({ id, label, title, chat, startedMs }) => (
@@ -111,7 +125,7 @@ const Running = ({ turns, runs, tasks }: Status) => (
         title={<a href={link("tasks", id)}>{title}</a>}
         note={say.taskStarted({ label, chat, when: fromNow(startedMs) })}
       >
-        <Button label={say.stop()} onPress={() => act(call("stopTask", { id }), say.stopped())} />
+        <StopButton stop={() => call("stopTask", { id })} />
       </Row>
     ))}
     {turns.length + runs.length + tasks.length === 0 && (
@@ -183,7 +197,7 @@ const Learned = ({ learned }: Status) => (
 );
 
 /** Nothing until one of today's caps is reached. */
-export function CapReached({ usd, tokens, usd_per_day, tokens_per_day }: Output<"overview">["today"]) {
+export function CapReached({ usd, tokens, usd_per_day, tokens_per_day }: Status["today"]) {
   if (usd >= usd_per_day) return <Problem>{say.costCapReached({ cap: dollars(usd_per_day) })}</Problem>;
   return tokens >= tokens_per_day ? <Problem>{say.tokenCapReached({ cap: short(tokens_per_day) })}</Problem> : null;
 }

@@ -1,5 +1,5 @@
 import { usePages, useQuery } from "../data.ts";
-import { link } from "../format.ts";
+import { dotted, link } from "../format.ts";
 import { AudiencePicker, Badge, Card, Choice, Empty, Header, List, Loaded, Row, SearchForm, When } from "../kit.tsx";
 import { plainText } from "../markdown.tsx";
 import { say } from "../messages.ts";
@@ -7,41 +7,41 @@ import { kept, useShared } from "../shared.ts";
 import { Transcript } from "./transcript.tsx";
 
 const KINDS = {
-  [say.all()]: undefined,
-  [say.chats()]: ["chat", "import"],
-  [say.jobs()]: ["job"],
-  [say.background()]: ["subagent", "review", "flush"],
+  [say.all()]: "",
+  [say.chats()]: "chat import",
+  [say.jobs()]: "job",
+  [say.background()]: "subagent review flush",
 };
 
 /** With no audience, the list is everyone's and a search the owners'. */
-const lastSearch = kept("search", { text: "", audience: "", kind: say.all() });
-const KIND_NAMES = Object.fromEntries(Object.keys(KINDS).map((name) => [name, name]));
+const lastSearch = kept("search", { text: "", audience: "", kinds: "" });
 
 export const Sessions = ({ path: [session, atMs] }: { path: string[] }) =>
   session ? <Transcript session={session} atMs={Number(atMs) || undefined} /> : <Finder />;
 
 function Finder() {
   const search = useShared(lastSearch);
-  const { text, kind } = search;
+  const { text, kinds } = search;
   const audience = search.audience || (text && "private");
   return (
     <>
       <Header title={say.sessions()} note={say.sessionsNote()}>
-        {!search.text && (
+        {!text && (
           <Choice
             label={say.kind()}
-            options={KIND_NAMES}
-            value={kind}
-            onChoose={(kind) => lastSearch.set({ ...search, kind })}
+            options={KINDS}
+            value={kinds}
+            onChoose={(kinds) => lastSearch.set({ ...search, kinds })}
           />
         )}
       </Header>
       <SearchForm
         label={say.searchHistoryAndMemory()}
-        text={search.text}
+        text={text}
         onSearch={(text) => lastSearch.set({ ...search, text })}
       >
         <AudiencePicker
+          audiences={useQuery("audiences", {}).data}
           value={audience}
           offersAll={!text}
           onChoose={(audience) => lastSearch.set({ ...search, audience })}
@@ -51,7 +51,7 @@ function Finder() {
         {text ? (
           <Hits text={text} audience={audience} />
         ) : (
-          <Recent kinds={KINDS[kind]} audience={audience || undefined} />
+          <Recent kinds={kinds ? kinds.split(" ") : undefined} audience={audience || undefined} />
         )}
       </Card>
     </>
@@ -86,7 +86,7 @@ const Hits = (search: { text: string; audience: string }) => (
             title={
               <Marked text={plainText(kind === "summary" ? withoutTitle(text, title) : text)} words={search.text} />
             }
-            note={[say.badge({ word: kind, id: kind }), title, source].filter(Boolean).join(" · ")}
+            note={dotted(say.badge({ word: kind, id: kind }), title, source)}
             href={
               sessionId
                 ? link("sessions", sessionId, kind === "summary" ? 0 : (atMs ?? 0))

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../../base/errors.ts";
 import { call, type Output } from "../api.ts";
-import { act, usePages, useQuery } from "../data.ts";
+import { toast, usePages, useQuery } from "../data.ts";
 import { link } from "../format.ts";
 import { Button, Card, Empty, Field, Fold, Header, List, Loaded, Problem, Row, submitted } from "../kit.tsx";
 import { Diff } from "../markdown.tsx";
@@ -41,7 +41,7 @@ function AllSettings({ all }: { all: Setting[] }) {
   const typed = useShared(filter).trim();
   const shown = all.filter(({ key, isSet }) => (typed ? key.toLowerCase().includes(typed.toLowerCase()) : isSet));
   // Such as an entry that a mapping does not have yet.
-  const isNewKey = /\.[^.]+$/.test(typed) && !all.some(({ key }) => key === typed) && shown.length === 0;
+  const isNewKey = /\.[^.]+$/.test(typed) && shown.length === 0;
   return (
     <>
       <input
@@ -101,7 +101,7 @@ function Editor({ name, text = "", isSecret, isSet }: Partial<Setting> & { name:
   }
   async function apply({ value, version }: Plan): Promise<void> {
     try {
-      await act(Promise.resolve(await call("changeSetting", { key: name, value, version })));
+      toast.set({ text: await call("changeSetting", { key: name, value, version }) });
       draft.set(null);
       location.assign(link("settings"));
     } catch (error) {

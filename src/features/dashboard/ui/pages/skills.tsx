@@ -1,17 +1,19 @@
-import { useState } from "preact/hooks";
 import { call, type Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
 import { fromNow, link } from "../format.ts";
 import { Badge, Button, Card, Fold, List, Loaded, Row, SearchForm, withCode } from "../kit.tsx";
 import { say } from "../messages.ts";
+import { kept, useShared } from "../shared.ts";
+
+const lastSearch = kept("skill search", "");
 
 export function Skills() {
-  const [text, setText] = useState("");
+  const text = useShared(lastSearch);
   const pages = usePages("skills", { text });
   const { count, broken = [] } = pages.data?.[0] ?? {};
   return (
     <>
-      <SearchForm label={say.searchSkills()} text={text} onSearch={setText} />
+      <SearchForm label={say.searchSkills()} text={text} onSearch={(text) => lastSearch.set(text)} />
       <Card
         title={count === undefined ? say.skills() : say.skillCount({ count })}
         aside={<span class="note">{say.lockNote()}</span>}

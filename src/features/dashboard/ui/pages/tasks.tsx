@@ -1,7 +1,21 @@
 import { call, type Output } from "../api.ts";
-import { act, usePages, useQuery } from "../data.ts";
-import { dollars, fromNow, fullTime, link, short } from "../format.ts";
-import { Badge, Button, Card, Empty, Gauge, Header, List, Loaded, Row, Stat, When, withCode } from "../kit.tsx";
+import { usePages, useQuery } from "../data.ts";
+import { dollars, dotted, fromNow, fullTime, link, short } from "../format.ts";
+import {
+  Badge,
+  Card,
+  Empty,
+  Facts,
+  Gauge,
+  Header,
+  List,
+  Loaded,
+  Row,
+  Stat,
+  StopButton,
+  When,
+  withCode,
+} from "../kit.tsx";
 import { Markdown } from "../markdown.tsx";
 import { say } from "../messages.ts";
 
@@ -24,7 +38,7 @@ const AllTasks = () => (
 
 function TaskRow({ id, title, label, chat, status, tokens, usd, startedMs }: Task["children"][0]) {
   const spent = [tokens > 0 && say.tokenCount({ count: short(tokens) }), usd > 0 && dollars(usd)];
-  const note = [say.taskStarted({ label, chat, when: fromNow(startedMs) }), ...spent].filter(Boolean).join(" · ");
+  const note = dotted(say.taskStarted({ label, chat, when: fromNow(startedMs) }), ...spent);
   return (
     <Row title={title} note={note} href={link("tasks", id)}>
       <Badge word={status} />
@@ -40,14 +54,12 @@ function OneTask({ id }: { id: number }) {
       <Header title={label} note={state}>
         <a href={link("tasks")}>{say.allTasks()}</a>
         {sessionId && <a href={link("sessions", sessionId, query.data?.startedMs ?? 0)}>{say.transcript()}</a>}
-        {status === "running" && (
-          <Button label={say.stop()} onPress={() => act(call("stopTask", { id }), say.stopped())} />
-        )}
+        {status === "running" && <StopButton stop={() => call("stopTask", { id })} />}
       </Header>
       <Loaded query={query}>
         {(task) => (
           <>
-            <Facts {...task} />
+            <Facts facts={factsOf(task)} />
             {(task.tokens > 0 || task.usd > 0 || task.maxUsd !== null) && <Spending {...task} />}
             <Card title={task.kind === "goal" ? say.planAndNotes() : say.output()}>
               {task.output ? (
@@ -80,17 +92,14 @@ function OneTask({ id }: { id: number }) {
   );
 }
 
-function Facts({ text, status, purpose, chat, startedMs, endedMs, deadlineMs }: Task) {
-  const facts = [
-    [say.what(), text],
-    [say.status(), <Badge word={status} />],
-    [say.askedFor(), purpose.includes(text) ? "" : purpose],
-    [say.chat(), chat],
-    [say.startedAt(), fullTime(startedMs)],
-    endedMs === null ? [say.deadline(), fullTime(deadlineMs)] : [say.endedAt(), fullTime(endedMs)],
-  ];
-  return <dl class="card">{facts.map(([name, value]) => value && [<dt>{name}</dt>, <dd>{value}</dd>])}</dl>;
-}
+const factsOf = ({ text, status, purpose, chat, startedMs, endedMs, deadlineMs }: Task) => ({
+  [say.what()]: text,
+  [say.status()]: <Badge word={status} />,
+  [say.askedFor()]: purpose.includes(text) ? "" : purpose,
+  [say.chat()]: chat,
+  [say.startedAt()]: fullTime(startedMs),
+  [endedMs === null ? say.deadline() : say.endedAt()]: fullTime(endedMs ?? deadlineMs),
+});
 
 const Spending = ({ usd, maxUsd, tokens, maxTokens }: Task) => (
   <div class="stats pair">

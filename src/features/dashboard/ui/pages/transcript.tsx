@@ -66,14 +66,14 @@ function Entry({ session, entry, later }: { session: string; entry: Logged; late
         </Fold>
       );
     case "prefix":
-      return entry.reason === "start" ? null : <p class="divider">{say.newPrompt({ cause: entry.reason })}</p>;
+      return entry.reason === "start" ? null : <p class="divider note">{say.newPrompt({ cause: entry.reason })}</p>;
     case "unanswered":
       return <p class="message notice">{entry.notice}</p>;
     case "rewind":
-      return <p class="divider">{say.takenBack()}</p>;
+      return <p class="divider note">{say.takenBack()}</p>;
     case "fork":
       return (
-        <p class="divider">
+        <p class="divider note">
           <a href={link("sessions", entry.sessionId)}>{say.forked()}</a>
         </p>
       );
