@@ -1,4 +1,7 @@
-import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { Database } from "../../src/store/database.ts";
+import { checkRoom } from "../../src/cli/doctor/room.ts";
+import { tmpdir } from "node:os";
+import { chmodSync, readdirSync, readFileSync, statfsSync, truncateSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { call, lastText, limpet, startLimpet } from "../support/limpet.ts";
@@ -32,6 +35,27 @@ test("a sound home passes, running or not, and advice is no failure", async () =
   await bot.start();
   const { stdout } = await bot.run("doctor");
   expect(stdout).toMatch(new RegExp(`ok +gateway +Running as process ${bot.gateway.child.pid}.*All is well`, "s"));
+});
+
+test("health and doctor fail on what keeps a running gateway from its job", async () => {
+  const bot = await startLimpet({ platforms: [await startTelegram()], config: local });
+  expect(await limpet(bot.home, ["health"])).toMatchObject({ status: 0, stdout: "ok\n" });
+  await bot.run("config", "set", "channels.telegram.owners", "[]");
+  const { status, stdout, stderr } = await limpet(bot.home, ["health"]);
+  expect({ status, stdout, stderr }).toEqual({ status: 1, stdout: "", stderr: expect.stringMatching(/^owner: .*owner/) });
+  expect((await doctor(bot.home)).failed).toContainEqual(expect.stringMatching(/^gateway: .*owner/));
+});
+
+const freeBytes = () => statfsSync(tmpdir()).bavail * statfsSync(tmpdir()).bsize;
+
+test.skipIf(freeBytes() < 2e9)("a disk is low when it has no room for two more copies of the database", () => {
+  const home = writeHome({});
+  new Database(home.database).close();
+  expect(checkRoom(home).at(-1).fix).toBeUndefined();
+  // A sparse file, which takes no room. SQLite goes by the size in its header.
+  truncateSync(home.database, freeBytes());
+  const { ok, fix } = checkRoom(home).at(-1);
+  expect([ok, String(fix)]).toEqual([true, expect.stringContaining("nearly full")]);
 });
 
 test("each failure is named with its fix, and no secret is shown", async () => {

@@ -1,10 +1,10 @@
+import type { Trouble } from "../../gateway/core.ts";
 import type { Command } from "commander";
 import { askGateway } from "../../app/control.ts";
 import type { Cli } from "../../app/feature.ts";
 import { type Status, statusOf } from "../../app/status.ts";
 import { UserError } from "../../base/errors.ts";
-import type { Text } from "../../base/messages.ts";
-import { asDuration } from "../../base/messages.ts";
+import { asDuration, type Text } from "../../base/messages.ts";
 import { examples, print, printJson } from "../../console/output.ts";
 import { formatCost } from "../../store/usage.ts";
 import { say } from "../messages.ts";
@@ -28,7 +28,9 @@ export function register(program: Command, cli: Cli): void {
     .description("exit with 0 if the gateway runs and is healthy, and with 1 if not; it needs no port")
     .addHelpText("after", examples("health", "health || limpet service restart"))
     .action(async () => {
-      if (!(await askGateway(cli.home, "status"))) throw new UserError(say.limpetNotRunning());
+      const troubles = await askGateway<Trouble[]>(cli.home, "health");
+      if (!troubles) throw new UserError(say.limpetNotRunning());
+      if (troubles.length > 0) throw new UserError(troubles.map(({ area, text }) => `${area}: ${text}`).join("\n"));
       print("ok");
     });
 }

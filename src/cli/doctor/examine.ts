@@ -1,3 +1,4 @@
+import type { Trouble } from "../../gateway/core.ts";
 import type { Finding } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import { askGateway } from "../../app/control.ts";
@@ -56,8 +57,12 @@ async function examineApp(cli: Cli, app: App, live: boolean, report: Report): Pr
   const gatewayFindings = await attempt(say.restartIt(), async () => {
     gateway = await askGateway<Status>(app.settings.home, "status");
     if (gateway?.chatOnly) return [{ ok: true, text: say.terminalOnly(), fix: say.needsGateway() }];
-    if (gateway) return [{ ok: true, text: say.runningAs({ pid: gateway.pid ?? "" }) }];
-    return [{ ok: true, text: say.notRunning(), fix: say.howToRun() }];
+    if (!gateway) return [{ ok: true, text: say.notRunning(), fix: say.howToRun() }];
+    const troubles = (await askGateway<Trouble[]>(app.settings.home, "health")) ?? [];
+    return [
+      { ok: true, text: say.runningAs({ pid: gateway.pid ?? "" }) },
+      ...troubles.map(({ text }) => ({ ok: false, text, fix: say.fixAndRestart() })),
+    ];
   });
   report("gateway", gatewayFindings);
 
