@@ -30,11 +30,10 @@ if (values.add) {
   const added = JSON.parse(readFileSync(values.add, "utf8"));
   for (const { path, area, key } of messagesIn(added).filter((message) => !templateIn(wanted, message)))
     console.error(`${path}: ${area}.${key} is left out, since English has no such key`);
-  const kept = messagesIn(wanted)
-    .map((message) => ({ ...message, template: templateIn(added, message) ?? templateIn(written, message) }))
-    .filter(({ template }) => template !== undefined);
-  for (const path of Object.keys(written)) rmSync(path);
-  for (const [path, areas] of Object.entries(toFiles(kept))) writeFileSync(path, toJson(areas));
+  const files = toFiles([written, added].flatMap(messagesIn).filter((message) => templateIn(wanted, message)));
+  for (const path of Object.keys({ ...written, ...files }))
+    if (!files[path]) rmSync(path);
+    else if (toJson(files[path]) !== toJson(written[path])) writeFileSync(path, toJson(files[path]));
 } else if (values.check) {
   const problems = problemsOf(language);
   for (const problem of problems) console.error(problem);

@@ -1,6 +1,8 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { scratch } from "../support/system.ts";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { english, languages, messagesIn } from "../../scripts/catalogues.mjs";
 import { problemsOf } from "../../scripts/translation-problems.mjs";
@@ -35,4 +37,20 @@ test("each kind of mistake in a translation is named", () => {
     "old is not in English",
     "absent is missing",
   ]);
+});
+
+test("adding translations keeps the order of the keys, and leaves other files as they are", () => {
+  const root = scratch();
+  const write = (path, text) => writeFileSync(join(root, path), text);
+  const read = (path) => readFileSync(join(root, path), "utf8");
+  for (const top of ["src", "channels"]) {
+    mkdirSync(join(root, top));
+    write(`${top}/say.ts`, `const say = defineMessages("${top}", { one: "1", two: "2", three: "3" });\n`);
+  }
+  write("src/messages.de.json", JSON.stringify({ src: { three: "Drei", old: "Alt", one: "Ein" } }));
+  write("channels/messages.de.json", '{ "channels": { "two": "Zwei" } }');
+  write("new.json", JSON.stringify({ "src/messages.de.json": { src: { two: "Zwei", three: "Drei!" } } }));
+  execFileSync(process.execPath, [resolve("scripts/translate.mjs"), "de", "--add", "new.json"], { cwd: root });
+  expect(read("src/messages.de.json").replace(/\s/g, "")).toBe('{"src":{"three":"Drei!","one":"Ein","two":"Zwei"}}');
+  expect(read("channels/messages.de.json")).toBe('{ "channels": { "two": "Zwei" } }');
 });
