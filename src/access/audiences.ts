@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/files.ts";
 import { join } from "node:path";
 import { UsageError } from "../base/errors.ts";
 import type { Home } from "../config/home.ts";
@@ -8,8 +8,7 @@ import { say } from "./messages.ts";
 import { isPrivate } from "./policy.ts";
 
 /** One word of letters and digits that no other audience has. */
-export const digestOf = (audience: Audience): string =>
-  createHash("sha256").update(audience).digest("hex").slice(0, 16);
+export const digestOf = (audience: Audience): string => sha256(audience).slice(0, 16);
 
 /** A readable name that is safe as a folder, on file systems that ignore case too, and as an id at a service. */
 export const slugOf = (audience: Audience): string =>

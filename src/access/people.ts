@@ -190,8 +190,8 @@ export class People {
   }
 
   private audienceAt({ channel, chat }: Address): Audience {
-    const person = this.state.get(`direct ${channel}:${chat}`) ?? chat;
-    if (this.roleOf(channel, person) && !this.isShared(channel, chat)) return this.audienceOfPerson(channel, person);
+    const sender = this.senderAt({ channel, chat });
+    if (sender !== undefined && !this.isShared(channel, chat)) return this.audienceOfPerson(channel, sender);
     return this.audienceOfGroup(channel, chat, this.state.get(`parent ${channel}:${chat}`));
   }
 

@@ -84,10 +84,7 @@ export const say = defineMessages("cli", {
   scanWith: "{code}\nScan this with {title}.",
   scanOrOpen: "{code}\nScan this, or open {url}",
   checkingChannel: "Checking with {title}…",
-  whatNow: "What now?",
-  typeAgain: "Type it again",
   checkAgain: "Check again",
-  saveAnyway: "Save it as it is",
   leaveChannel: "Leave {title} as it was",
 
   askKeepModel: "Keep the model {model}?",

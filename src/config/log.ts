@@ -7,11 +7,11 @@ import type { Settings } from "./settings.ts";
 const ROTATE_AT_BYTES = 5_000_000;
 const OLD_FILES_KEPT = 3;
 
-const logFile = (folder: string): string => join(folder, "limpet.log");
+const logFile = (folder: string, age = 0): string => join(folder, age > 0 ? `limpet.log.${age}` : "limpet.log");
 
 /** The file being written, then ever older ones. */
 export const logFiles = (folder: string): string[] =>
-  Array.from({ length: OLD_FILES_KEPT + 1 }, (_, age) => logFile(folder) + (age > 0 ? `.${age}` : ""));
+  Array.from({ length: OLD_FILES_KEPT + 1 }, (_, age) => logFile(folder, age));
 
 interface LogLine {
   level: number;
@@ -42,7 +42,7 @@ export function openLog(settings: Settings, { from, to: echo = console.error }: 
     if ((JSON.parse(raw) as LogLine).level >= echoLevel) echo(settings.secrets.mask(readable(raw)));
     try {
       appendFileSync(file, line, { mode: 0o600 });
-      if (statSync(file).size > ROTATE_AT_BYTES) rotate(file);
+      if (statSync(file).size > ROTATE_AT_BYTES) rotate(settings.home.logs);
     } catch {
       // A full disk must not turn a report of it into a crash.
     }
@@ -54,9 +54,7 @@ export function openLog(settings: Settings, { from, to: echo = console.error }: 
   return log;
 }
 
-function rotate(file: string): void {
-  for (let age = OLD_FILES_KEPT; age > 0; age--) {
-    const younger = age === 1 ? file : `${file}.${age - 1}`;
-    if (existsSync(younger)) renameSync(younger, `${file}.${age}`);
-  }
+function rotate(folder: string): void {
+  for (let age = OLD_FILES_KEPT; age > 0; age--)
+    if (existsSync(logFile(folder, age - 1))) renameSync(logFile(folder, age - 1), logFile(folder, age));
 }

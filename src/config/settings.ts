@@ -22,19 +22,16 @@ const ownedChannel = (config: Config): string | undefined =>
 export class Settings {
   readonly secrets = new Secrets();
   private loaded: Loaded;
-  /** The text of the files that are in force. */
-  sources: Sources;
   private readonly listeners = new Set<() => void>();
   private readonly waiting: (() => void)[] = [];
 
   constructor(
     readonly home: Home,
     readonly rules: Rules,
-    /** In place of the files, to try a change. */
-    sources = readSources(home),
+    /** The text of the files that are in force. Given in their place to try a change. */
+    public sources = readSources(home),
   ) {
-    this.sources = sources;
-    this.loaded = this.load(this.sources);
+    this.loaded = this.load(sources);
   }
 
   get config(): Config {

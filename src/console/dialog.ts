@@ -3,7 +3,7 @@ import type { Finding } from "../../channels/contract.ts";
 import { UserError } from "../base/errors.ts";
 import { joined, type Text } from "../base/messages.ts";
 import type { Settings } from "../config/settings.ts";
-import { allOk } from "./findings.ts";
+import { allOk, failure } from "./findings.ts";
 import { say } from "./messages.ts";
 import { harmless, worded } from "./output.ts";
 
@@ -49,3 +49,7 @@ export function tell({ secrets }: Settings, findings: Finding[]): boolean {
     log[ok ? "success" : "error"](harmless(secrets.mask(worded(joined([text, fix])))));
   return allOk(findings);
 }
+
+/** Leaves out the error's own fix, which may be to run the setup that is under way. */
+export const tellFailure = (settings: Settings, error: unknown): void =>
+  void tell(settings, [{ ok: false, text: failure(error, "").text }]);

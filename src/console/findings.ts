@@ -1,9 +1,9 @@
+import type { Secrets } from "../config/secrets.ts";
 import { styleText } from "node:util";
 import type { Finding } from "../../channels/contract.ts";
 import { unlessAborted, withDeadline } from "../base/abort.ts";
 import { UserError } from "../base/errors.ts";
-import type { Text } from "../base/messages.ts";
-import { asDuration, Message } from "../base/messages.ts";
+import { asDuration, Message, type Text } from "../base/messages.ts";
 import { failureText } from "../store/database.ts";
 import { say } from "./messages.ts";
 import { harmless } from "./output.ts";
@@ -32,6 +32,9 @@ export async function attempt(
 }
 
 export const allOk = (findings: Finding[]): boolean => findings.every(({ ok }) => ok);
+
+export const maskFindings = (findings: Finding[], { mask }: Secrets): Finding[] =>
+  findings.map(({ ok, text, fix }) => ({ ok, text: mask(String(text)), fix: fix && mask(String(fix)) }));
 
 const AREA_COLUMNS = 9;
 

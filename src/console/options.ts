@@ -17,6 +17,8 @@ export function positiveNumber(text: string): number {
   return number;
 }
 
+export const isWebAddress = (text: string): boolean => /^https?:\/\//.test(text) && URL.canParse(text);
+
 /** For an option that may be repeated. */
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

@@ -496,6 +496,8 @@ test("a damaged part or a link is named, and the rest comes over", async () => {
   expect([settings.channelsOn, existsSync(join(settings.home.files, "link"))]).toEqual([["telegram"], false]);
   await expect(take({ "openclaw.json": "{ a: " })).rejects.toThrow(/openclaw.json is not valid: .* at 1:6/);
   await expect(take({ "openclaw.json": { $include: "openclaw.json" } })).rejects.toThrow("includes itself");
+  const beside = { "openclaw.json": { $include: "../.openclaw-work/openclaw.json" } };
+  await expect(take(beside)).rejects.toThrow("lies outside");
 });
 
 test("a message without a time gets the nearest one that is known, or its file's", async () => {

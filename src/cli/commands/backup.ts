@@ -32,7 +32,7 @@ export function register(program: Command, cli: Cli): void {
       const archive = resolve(isFolder(file) || file.endsWith("/") ? join(file, name) : file);
       if (!isFolder(dirname(archive))) throw new UserError(say.noFolder({ folder: dirname(archive) }));
       if (archive.endsWith(".db")) throw new UserError(say.notDatabase());
-      if (existsSync(archive)) await confirm(String(say.replaceArchive({ file: archive })), yes);
+      if (existsSync(archive)) await confirm(say.replaceArchive({ file: archive }), yes);
       const { files, profiles, secretsLeftOut, secretsTakenFrom, local, skipped } = await backUp(cli.home, archive, {
         secrets,
       });
@@ -54,7 +54,7 @@ export function register(program: Command, cli: Cli): void {
     .action(async (file: string, { yes }: { yes?: boolean }) => {
       // The profile need not exist yet.
       const home = findHome(cli.profile);
-      const report = await restore(home, file, (question) => confirm(String(question), yes));
+      const report = await restore(home, file, (question) => confirm(question, yes));
       print(say.restored({ file, home: home.root }));
       if (report.aside) print(say.aside({ folder: report.aside }));
       list(print, say.pathsUpdated, report.updated);
@@ -66,7 +66,7 @@ export function register(program: Command, cli: Cli): void {
         cli.settings();
       } catch (error) {
         if (!(error instanceof ConfigError)) throw error;
-        warn(error.message);
+        warn(error.text);
       }
     });
 }

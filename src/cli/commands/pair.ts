@@ -15,8 +15,7 @@ export function register(program: Command, cli: Cli): void {
     .action(({ guest, person }: { guest?: boolean; person?: string }) =>
       cli.withApp(({ pairing }) => {
         print(pairing.invite(guest ? "guest" : "owner", person).code);
-        const life = formatDuration(CODE_LIFE_MS);
-        console.error(String(say.pairingCode({ life })));
+        console.error(String(say.pairingCode({ life: formatDuration(CODE_LIFE_MS) })));
       }),
     );
 }

@@ -1,3 +1,4 @@
+import { isWebAddress } from "../../console/options.ts";
 import { type Command, Option } from "commander";
 import { manifests } from "../../../channels/table.ts";
 import { askGateway } from "../../app/control.ts";
@@ -45,7 +46,7 @@ export function register(program: Command, cli: Cli): void {
 }
 
 function webAddress(text: string): string {
-  if (/^https?:\/\//.test(text) && URL.canParse(text)) return text;
+  if (isWebAddress(text)) return text;
   throw new UsageError(say.badAddress({ text }));
 }
 

@@ -1,5 +1,6 @@
 // Checks that try the real thing. Setup uses them too.
 
+import type { Settings } from "../../config/settings.ts";
 import type { Finding, Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import type { App, OpenFeature } from "../../app/feature.ts";
@@ -69,11 +70,14 @@ export function checkCredentials(app: App, name: string, unsaved: Record<string,
   });
 }
 
+export const missingVariables = ({ config }: Settings, name: string): string[] =>
+  (manifests[name] as Manifest).credentials.flatMap(({ key, variable }) => (config.channels[name]?.[key] ? [] : variable));
+
 /** Nothing for a channel that has none of its credentials. */
 export async function checkChannel(app: App, name: string, gateway?: Status): Promise<Finding[]> {
   const { title, credentials } = manifests[name] as Manifest;
   const own = app.settings.config.channels[name];
-  const missing = credentials.filter(({ key }) => !own?.[key]).map(({ variable }) => variable);
+  const missing = missingVariables(app.settings, name);
   if (missing.length === credentials.length && !own?.owners.length) return [];
   if (missing.length > 0)
     return [{ ok: false, text: say.channelOff({ title, missing: missing.join(", ") }), fix: say.runSetup() }];

@@ -7,13 +7,13 @@ import type { Status } from "../../app/status.ts";
 import { ConfigError } from "../../base/errors.ts";
 import { completeHome } from "../../config/home.ts";
 import { Settings } from "../../config/settings.ts";
-import { allOk, attempt } from "../../console/findings.ts";
+import { allOk, attempt, maskFindings } from "../../console/findings.ts";
 import { say } from "../messages.ts";
 import { checkChannel, checkModel, checkOtherModels, checksOf, watchRoutes } from "./checks.ts";
 import { checkDatabase, checkSecrets } from "./home.ts";
 import { checkRoom } from "./room.ts";
 
-export type Report = (area: string, findings: Finding[]) => void;
+type Report = (area: string, findings: Finding[]) => void;
 
 /** Reports on each part of a home, in a fixed order. */
 export async function examine(cli: Cli, live: boolean, report: Report): Promise<void> {
@@ -28,12 +28,7 @@ export async function examine(cli: Cli, live: boolean, report: Report): Promise<
   if (database.ok) report("room", checkRoom(home));
   if (!settings || !database.ok) return;
 
-  const { mask } = settings.secrets;
-  const masked: Report = (area, findings) =>
-    report(
-      area,
-      findings.map(({ ok, text, fix }) => ({ ok, text: mask(String(text)), fix: fix && mask(String(fix)) })),
-    );
+  const masked: Report = (area, findings) => report(area, maskFindings(findings, settings.secrets));
   const app = cli.openApp(settings);
   await examineApp(cli, app, live, masked).finally(app.close);
 }

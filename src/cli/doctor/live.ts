@@ -90,16 +90,8 @@ export async function* tryModel(cli: Cli, real: App): AsyncGenerator<Finding> {
       yield { ok: true, text, fix: total.unpricedCalls + total.estimatedCalls > 0 ? say.setPrice() : undefined };
     }
   } finally {
-    for (const {
-      name,
-      inputTokens,
-      cachedTokens,
-      outputTokens,
-      usd,
-      calls,
-      unpricedCalls,
-      estimatedCalls,
-    } of totals()) {
+    for (const total of totals()) {
+      const { name, inputTokens, cachedTokens, outputTokens, usd, calls, unpricedCalls, estimatedCalls } = total;
       const usage = { inputTokens, cachedTokens, outputTokens, usd: unpricedCalls < calls ? usd : undefined };
       real.agent.budget.record({ origin: TERMINAL_ORIGIN }, name, { ...usage, isEstimate: estimatedCalls > 0 });
     }

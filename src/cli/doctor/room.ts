@@ -17,10 +17,10 @@ interface Part {
 
 /** What takes the room in a home, and how much is left. */
 export function checkRoom(home: Home): Finding[] {
-  const opened = [home.workspace, home.files];
+  const itemised = [home.workspace, home.files];
   const partsIn = (folder: string): Part[] =>
     pathsIn(folder).flatMap((path) =>
-      opened.includes(path) ? partsIn(path) : { name: relative(home.root, path), bytes: sizeOf(path) },
+      itemised.includes(path) ? partsIn(path) : { name: relative(home.root, path), bytes: sizeOf(path) },
     );
   const parts = partsIn(home.root);
   const total = parts.reduce((sum, { bytes }) => sum + bytes, 0);

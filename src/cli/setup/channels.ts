@@ -1,3 +1,5 @@
+import { textOf } from "../../base/errors.ts";
+import { say as common } from "../../console/messages.ts";
 import { log } from "@clack/prompts";
 import { renderUnicodeCompact } from "uqr";
 import type { Manifest } from "../../../channels/contract.ts";
@@ -49,7 +51,7 @@ async function scanForChannel(app: App, name: string): Promise<boolean> {
   const own = settings.config.channels[name];
   const scanning = { ...passiveHost(name, app), show, enter, choose };
   const scanned = await scan(own ?? {}, scanning, new AbortController().signal).catch(
-    ({ message }: Error) => void log.error(harmless(message)),
+    (error: unknown) => void log.error(harmless(textOf(error))),
   );
   if (!scanned) return false;
   const { credentials, owner } = scanned;
@@ -77,10 +79,10 @@ async function setUpChannel(app: App, name: string): Promise<void> {
     log.step(harmless(say.checkingChannel({ title })));
     next = tell(app.settings, await checkCredentials(app, name, values))
       ? "save"
-      : await choose(say.whatNow(), {
-          enter: say.typeAgain(),
+      : await choose(common.whatNow(), {
+          enter: common.typeAgain(),
           check: say.checkAgain(),
-          save: say.saveAnyway(),
+          save: common.saveAnyway(),
           skip: say.leaveChannel({ title }),
         });
   }

@@ -1,9 +1,9 @@
+import { say as common } from "../../console/messages.ts";
+import { isWebAddress } from "../../console/options.ts";
 import { autocomplete, log, select } from "@clack/prompts";
 import type { App } from "../../app/feature.ts";
-import type { Message } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
-import { agrees, answerTo, choose, enter, tell } from "../../console/dialog.ts";
-import { failure } from "../../console/findings.ts";
+import { agrees, answerTo, choose, enter, tell, tellFailure } from "../../console/dialog.ts";
 import { harmless, worded } from "../../console/output.ts";
 import { signInHere } from "../../console/sign-in.ts";
 import { detectModel } from "../../models/detect.ts";
@@ -42,14 +42,13 @@ async function askModel(settings: Settings): Promise<Entry | undefined> {
   for (;;) {
     if (local || !baseUrl || entry.base_url) {
       const current = toEndpoint(settings, entry, "model").baseUrl;
-      const problemOf = (url: string): Message | undefined =>
-        /^https?:\/\//.test(url) && URL.canParse(url) ? undefined : say.addressExample();
+      const problemOf = (url: string) => (isWebAddress(url) ? undefined : say.addressExample());
       entry = connectionTo(settings, name, await enter(say.serverAddress(), { current, problemOf }));
     }
     const ids = await listWithKey(settings, entry);
     const next = ids.length
       ? "list"
-      : await choose(say.whatNow(), { again: say.tryAgain(), other: say.anotherProvider(), type: say.typeModel() });
+      : await choose(common.whatNow(), { again: say.tryAgain(), other: say.anotherProvider(), type: say.typeModel() });
     if (next === "other") return undefined;
     if (next === "type") return { ...entry, model: await enter(say.modelId()) };
     if (next === "list") return { ...entry, model: await pickModel(settings, entry, ids) };
@@ -83,7 +82,8 @@ async function signInIfNeeded(settings: Settings, name: string): Promise<boolean
     if (!works) await signInHere(settings, name);
     return true;
   } catch (error) {
-    return tell(settings, [{ ok: false, text: failure(error, "").text }]);
+    tellFailure(settings, error);
+    return false;
   }
 }
 
@@ -99,7 +99,7 @@ async function listWithKey(settings: Settings, entry: Entry): Promise<string[]> 
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       const wantsKey = error.failure === "auth" && !provider.plan;
-      if (key || !wantsKey) tell(settings, [{ ok: false, text: failure(error, "").text }]);
+      if (key || !wantsKey) tellFailure(settings, error);
       if (!wantsKey) return [];
       const label = entry.provider === "custom" ? say.serverKey() : say.providerKey({ provider: provider.label });
       const typed = await enter(hasTyped ? say.enterGoesBack({ label }) : label, {

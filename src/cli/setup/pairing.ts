@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { createInterface } from "node:readline";
 import { styleText } from "node:util";
 import { log } from "@clack/prompts";
@@ -64,7 +65,7 @@ async function awaitOwner(app: App, name: string, code: string): Promise<void> {
   log.success(harmless(say.paired({ name, owner })));
   const untilMs = Date.now() + WELCOME_WITHIN_MS;
   const isUnsent = (): boolean => app.store.outbox.dueChats().some(({ channel }) => channel === name);
-  while (isUnsent() && Date.now() < untilMs) await pause(LOOK_EVERY_MS, new AbortController().signal);
+  while (isUnsent() && Date.now() < untilMs) await sleep(LOOK_EVERY_MS);
 }
 
 /** Resolves when the channel has an owner or `signal` aborts, or to why the code cannot arrive. */

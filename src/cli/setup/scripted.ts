@@ -6,13 +6,13 @@ import { formatDuration } from "../../base/duration.ts";
 import { ConfigError, UsageError, UserError } from "../../base/errors.ts";
 import type { Text } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
-import { allOk, printFinding } from "../../console/findings.ts";
+import { allOk, maskFindings, printFinding } from "../../console/findings.ts";
 import { print } from "../../console/output.ts";
 import { detectModel } from "../../models/detect.ts";
 import { connectionProblem, type Entry, providerOf, toEndpoint } from "../../models/endpoint.ts";
 import { listModels } from "../../models/query.ts";
 import { ModelError } from "../../models/types.ts";
-import { checkCredentials, checkModel, checksOf } from "../doctor/checks.ts";
+import { checkCredentials, checkModel, checksOf, missingVariables } from "../doctor/checks.ts";
 import { say } from "../messages.ts";
 import { connectionTo, credentialsOf, saveChannel, saveModel } from "./save.ts";
 import { installService } from "./service.ts";
@@ -35,10 +35,8 @@ const { signal } = new AbortController();
 /** Setup without questions. A key or token that is refused is not saved. */
 export async function setUpFromFlags(cli: Cli, app: App, flags: Flags): Promise<void> {
   const { settings, pairing } = app;
-  const { mask } = settings.secrets;
   const show = (area: string, findings: Finding[]): boolean => {
-    for (const { ok, text, fix } of findings)
-      printFinding(area, { ok, text: mask(String(text)), fix: fix && mask(String(fix)) });
+    for (const finding of maskFindings(findings, settings.secrets)) printFinding(area, finding);
     return allOk(findings);
   };
   const owners = (flags.owner ?? []).map(parseOwner);
@@ -72,9 +70,8 @@ function parseOwner(account: string): { channel: string; id: string } {
 }
 
 function requireCredentials(settings: Settings, name: string): void {
-  const { title, credentials } = manifests[name] as Manifest;
-  const values = credentialsOf(settings, name);
-  const missing = credentials.filter(({ key }) => !values[key]).map(({ variable }) => variable);
+  const { title } = manifests[name] as Manifest;
+  const missing = missingVariables(settings, name);
   if (missing.length > 0) throw new ConfigError(say.needsVariables({ title, missing: missing.join(", ") }));
 }
 

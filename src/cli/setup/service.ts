@@ -25,6 +25,5 @@ export async function installService(cli: Cli, settings: Settings): Promise<Find
 
 export async function offerService(cli: Cli, settings: Settings): Promise<void> {
   if (await askGateway(cli.home, "status")) return;
-  const question = say.askService();
-  if (await agrees(question, settings.channelsOn.length > 0)) tell(settings, [await installService(cli, settings)]);
+  if (await agrees(say.askService(), settings.channelsOn.length > 0)) tell(settings, [await installService(cli, settings)]);
 }

@@ -2,8 +2,7 @@ import { log } from "@clack/prompts";
 import type { OpenFeature } from "../../app/feature.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Change } from "../../config/sources.ts";
-import { choose, enter, tell } from "../../console/dialog.ts";
-import { failure } from "../../console/findings.ts";
+import { choose, enter, tellFailure } from "../../console/dialog.ts";
 import { worded } from "../../console/output.ts";
 import { toEndpoint } from "../../models/endpoint.ts";
 import { endpointFor } from "../../models/media.ts";
@@ -45,7 +44,7 @@ async function chooseVoice(settings: Settings): Promise<void> {
   try {
     await listModels(settings, { ...entry, api_key: key }, signal);
   } catch (error) {
-    return void tell(settings, [{ ok: false, text: failure(error, "").text }]);
+    return tellFailure(settings, error);
   }
   const changes = (["transcription", "speech"] as const).flatMap((task): Change[] =>
     media[task] ? [[["auxiliary", task], { provider: name, base_url: entry.base_url, model: media[task] }]] : [],

@@ -33,10 +33,10 @@ export async function checkHook(source: string): Promise<HookPoint[]> {
     workerData: source,
     execArgv: ["--experimental-vm-modules", "--no-warnings"],
   });
-  const [names]: string[][] = await once(worker, "message").catch((error) => {
+  const [names = []]: string[][] = await once(worker, "message").catch((error) => {
     throw new UserError(say.wouldNotLoad({ cause: textOf(error) }));
   });
-  const problem = exportsProblem(names ?? []);
+  const problem = exportsProblem(names);
   if (problem) throw new UserError(say.refused({ problem }));
-  return (names ?? []).filter(isPoint);
+  return names.filter(isPoint);
 }

@@ -3,8 +3,7 @@ import { join } from "node:path";
 import type { Logger } from "pino";
 import type { HookPoint } from "../../agent/hook-points.ts";
 import { toTimerMs } from "../../base/duration.ts";
-import type { Message } from "../../base/messages.ts";
-import { fromStored, toStored } from "../../base/messages.ts";
+import { type Message, masked } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import { exportsProblem, isPoint } from "./check.ts";
@@ -50,7 +49,7 @@ export class HookModule {
     const source = await readFile(this.path, "utf8").catch(() => "");
     const points: HookPoint[] = source.includes("before_tool_call") ? ["before_tool_call"] : [];
     const problem = say.notLoaded({ problem: failure ?? "" });
-    return { name: this.name, points, problem: fromStored(toStored(problem, this.settings.secrets.mask)) };
+    return { name: this.name, points, problem: masked(problem, this.settings.secrets.mask) };
   }
 
   /** Settles when the calls under way have. */

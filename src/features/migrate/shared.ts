@@ -1,6 +1,5 @@
 // What the two readers do alike.
 
-import { createHash } from "node:crypto";
 import { parse as parseEnv } from "dotenv";
 import { firstFew, quote } from "../../base/text.ts";
 import { mapStrings } from "../../config/yaml.ts";
@@ -12,7 +11,6 @@ export const LOGIN = "A login cannot be shared. Use an API key, or `limpet login
 export const UNUSED_PROVIDER = "Neither the model nor a fallback uses it.";
 export const SANDBOXED = "Its command would now run in Limpet's sandbox. Try it with `limpet cron run`.";
 export const FEWER_TOOLS = "It could use only some tools, and here it may use all that a job may.";
-export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 export const hostZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** Anthropic's subscription tokens are kept where keys are, but are logins. */

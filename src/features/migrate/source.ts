@@ -1,6 +1,6 @@
 import { constants, copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import Sqlite from "better-sqlite3";
 import { messageOf } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
@@ -135,7 +135,7 @@ export class Source {
   /** A path as people are shown it. */
   nameOf(path: string): string {
     const whole = this.path(path);
-    return dirname(whole).startsWith(this.root) ? relative(this.root, whole) : whole;
+    return whole.startsWith(`${this.root}/`) ? relative(this.root, whole) : whole;
   }
 }
 

@@ -18,7 +18,7 @@ export interface Plan {
   news: string[];
 }
 
-/** The git clone that Limpet runs from. Nothing that a running Limpet uses changes before `switchTo`. */
+/** The git clone that Limpet runs from. Nothing that a running Limpet uses changes before `takeSource`. */
 export class Clone {
   /** What an update leaves there is of no use to the next. */
   readonly work: string;

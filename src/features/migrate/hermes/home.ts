@@ -1,3 +1,4 @@
+import { sha256 } from "../../../base/files.ts";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -10,9 +11,9 @@ import { MANIFEST, nameOf, toName } from "../../skills/manifest.ts";
 import { at, entriesAt, listAt, numberAt, textAt, textsAt } from "../loose.ts";
 import { say } from "../messages.ts";
 import type { OldHome, OldServer, OldSkill } from "../old-home.ts";
-import { allowEntry, leaveOtherSettings, sha256, textsByName } from "../shared.ts";
+import { allowEntry, leaveOtherSettings, textsByName } from "../shared.ts";
 import type { Rival, Source } from "../source.ts";
-import { platformsOf, readChannels } from "./channels.ts";
+import { readChannels } from "./channels.ts";
 import { type Hermes, isOff, readConfig } from "./config.ts";
 import { readJobs, zoneOf } from "./jobs.ts";
 import { readKeys, readModels } from "./models.ts";
@@ -73,7 +74,7 @@ function read(source: Source, agent?: string): OldHome {
     notes: [],
     files: [...source.files(source.path("workspace")), ...source.files(source.path("scripts"), undefined, "scripts/")],
     skills: readSkills(home),
-    jobs: readJobs(home, platformsOf(home)),
+    jobs: readJobs(home),
     conversations: source.attempt("Its conversations", () => readConversations(source)) ?? [],
   };
 }

@@ -3,7 +3,7 @@ import { addressIn } from "../channels.ts";
 import { at, fieldsOf, numberAt, textAt, textsAt } from "../loose.ts";
 import type { OldJob } from "../old-home.ts";
 import { everyOf, FEWER_TOOLS, hostZone, onEitherDay, quoted, SANDBOXED, unknownKind } from "../shared.ts";
-import { homeChatOf } from "./channels.ts";
+import { homeChatOf, platformsOf } from "./channels.ts";
 import type { Hermes } from "./config.ts";
 import { toModel } from "./models.ts";
 
@@ -12,7 +12,7 @@ const WITHOUT_COUNTERPART = ["workdir", "context_from", "monitor_script", "monit
 export const zoneOf = ({ variables, config }: Hermes): string | undefined =>
   variables.HERMES_TIMEZONE ?? textAt(config, "timezone");
 
-export function readJobs(hermes: Hermes, channels: string[]): OldJob[] {
+export function readJobs(hermes: Hermes): OldJob[] {
   const { source } = hermes;
   const file = source.json("cron/jobs.json");
   const stored = Object.entries<unknown>(Object(Array.isArray(file) ? file : at(file, "jobs")));
@@ -34,7 +34,7 @@ export function readJobs(hermes: Hermes, channels: string[]): OldJob[] {
       timezone: zoneOf(hermes) ?? hostZone(),
       prompt: script && at(job, "no_agent") ? undefined : prompt,
       script: script && commandFor(hermes, script),
-      deliver: destinationsOf(hermes, job, channels),
+      deliver: destinationsOf(hermes, job),
       model: model ? toModel(hermes, hasOwn ? job : main, model) : undefined,
       paused: at(job, "enabled") === false || at(job, "state") === "paused",
       doubts: [
@@ -74,7 +74,7 @@ function commandFor({ source }: Hermes, script: string): string {
   return `${/\.(ba)?sh$/.test(script) ? "bash" : "python3"} ${quoted(path)}`;
 }
 
-function destinationsOf(hermes: Hermes, job: unknown, channels: string[]): string[] {
+function destinationsOf(hermes: Hermes, job: unknown): string[] {
   const [channel, chat, thread] = ["platform", "chat_id", "thread_id"].map((key) => textAt(job, `origin.${key}`));
   const homeOf = (name: string): string[] =>
     [homeChatOf(hermes, name) ?? []].flat().map((home) => addressIn("hermes", name, home));
@@ -82,7 +82,7 @@ function destinationsOf(hermes: Hermes, job: unknown, channels: string[]): strin
   const addresses = targets.flatMap((target) => {
     if (target === "local") return targets.length === 1 ? "terminal:local" : [];
     if (target === "origin") return channel && chat ? addressIn("hermes", channel, chat, thread) : [];
-    if (target === "all") return channels.flatMap(homeOf);
+    if (target === "all") return platformsOf(hermes).flatMap(homeOf);
     const [name = "", to] = target.split(/:(.*)/);
     return to ? addressIn("hermes", name, to) : (homeOf(name)[0] ?? target);
   });

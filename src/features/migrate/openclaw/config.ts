@@ -1,3 +1,4 @@
+import { contains } from "../../shell/view.ts";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import JSON5 from "json5";
@@ -93,7 +94,7 @@ export class Claw {
 
 function readIncluding(source: Source, path: string, depth = 0): unknown {
   if (depth > DEEPEST_INCLUDE) throw new UserError(`${path} includes itself, or is included too deeply.`);
-  if (!path.startsWith(source.root)) throw new UserError(`${path} is included, but lies outside ${source.root}.`);
+  if (!contains(source.root, path)) throw new UserError(`${path} is included, but lies outside ${source.root}.`);
   const visit = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(visit);
     if (fieldsOf(value) !== value) return value;

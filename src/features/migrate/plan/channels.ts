@@ -25,7 +25,7 @@ export function planChannels(plan: Plan, channels: OldChannel[]): void {
     if (!credentials) plan.leave(what, "Limpet has no such channel.");
     else if (names && missing.length === credentials.length)
       plan.leave(what, `Limpet needs ${names} for it, which was not found. \`limpet setup\` adds a channel.`);
-    else if (!planSettings(plan, what, channel, credentials))
+    else if (!planConnection(plan, what, channel, credentials))
       plan.leave(`People on ${name}`, "They were allowed on another bot.");
     else {
       planPeople(plan, channel);
@@ -35,7 +35,8 @@ export function planChannels(plan: Plan, channels: OldChannel[]): void {
   }
 }
 
-function planSettings(plan: Plan, what: string, { name, settings }: OldChannel, credentials: Manifest["credentials"]) {
+/** Returns false if Limpet keeps another bot on that channel. */
+function planConnection(plan: Plan, what: string, { name, settings }: OldChannel, credentials: Manifest["credentials"]) {
   const variables: Record<string, string> = {};
   const changes = Object.entries({ ...settings, api_url: settings.api_url }).map(([key, value]): Change => {
     const [path, credential] = [["channels", name, key], credentials.find((each) => each.key === key)];

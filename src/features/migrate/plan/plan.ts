@@ -9,7 +9,7 @@ import { openJobs } from "../../jobs/open.ts";
 import { openMemory } from "../../memory/open.ts";
 import { openSkills } from "../../skills/open.ts";
 import type { LeftBehind } from "../old-home.ts";
-import { sha256 } from "../shared.ts";
+import { sha256 } from "../../../base/files.ts";
 import type { Source } from "../source.ts";
 
 /** The home that is imported into. */
