@@ -49,4 +49,7 @@ export const say = defineMessages("whatsapp", {
   appSecretLabel: "App secret",
   reason: "{words} ({code})",
   refused: "WhatsApp refused: {reason}",
+
+  // What is wrong with a value. Each follows its key's name.
+  mustBePort: "must be a port from 1 to 65535",
 });

@@ -1,7 +1,9 @@
 import * as z from "zod";
+import { toStored } from "../../src/base/messages.ts";
 import type { SettingsOf } from "../contract.ts";
+import { say } from "./messages.ts";
 
-const PORT_HINT = "must be a port from 1 to 65535";
+const PORT_HINT = toStored(say.mustBePort());
 
 export const settings = {
   token: z.string(),

@@ -1,6 +1,6 @@
-import { sha256 } from "../base/files.ts";
 import { join } from "node:path";
 import { UsageError } from "../base/errors.ts";
+import { sha256 } from "../base/files.ts";
 import type { Home } from "../config/home.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Audience } from "../store/origin.ts";

@@ -13,7 +13,7 @@ export interface ApprovalRequest {
   /** What will happen and why it needs a yes, in everyday words. */
   reason: Text;
   /** The exact action, shown as a code block. */
-  action: string;
+  action: Text;
   /** Such as a host. A yes then holds for the session, and a no for the turn, for every request that names the same. */
   covers?: string;
   /** Remembers an "always". Without it, the choices are once and no. */

@@ -32,4 +32,25 @@ export const say = defineMessages("config", {
   profileTaken: 'There is already a profile "{name}".',
   noProfile: 'There is no profile "{name}".',
   defaultProfileStays: "The default profile holds the others, and cannot be deleted.",
+
+  // What is wrong with a value. Each follows its key's name.
+  mustBeTextOrNumber: "must be text or a number",
+  mustBeCount: "must be a whole number, such as 60",
+  mustBeWhole: "must be a whole number",
+  mustBeAtLeast: "must be {least} or more",
+  mustBeNumber: "must be a number, such as 2.5",
+  mustBePort: "must be a port from 0 to 65535",
+  mustBeFlag: "must be true or false",
+  mustBeDuration: "must be a duration with its unit, such as 90s, 30m, 6h or 7d",
+  mustBeUrl: "must be a full address, such as https://example.com/v1",
+  mustBeHost: "must be a host, such as example.com or ha.local:8123",
+  mustBeAddress: "must be an address, such as telegram:1001 or slack:C0123",
+  mustBeZone: "must be a time zone, such as Europe/Berlin or UTC, and not an abbreviation such as BST or EST",
+  mustBeOneOf: "must be one of: {values}",
+  mustBeTool: "must be a tool's name, or its start and a *",
+  mustBeAudience: "must be an audience, such as group:telegram:-100123",
+  mustBeProxy: "must be an http://, https:// or socks5:// address, such as http://127.0.0.1:7890",
+  mustBeOfKind:
+    "must be {kind, select, object {a mapping, with an indented `key: value` on each line} record {a mapping, with an indented `name: value` on each line} array {a list, such as [a, b]} string {text; put quotes around it} other {a {kind}}}",
+  mustBeThere: "is missing; add it",
 });

@@ -14,7 +14,7 @@ import {
 } from "yaml";
 import type { z } from "zod";
 import { ConfigError, messageOf } from "../base/errors.ts";
-import { joined, type Message, type Text } from "../base/messages.ts";
+import { fromStored, joined, type Message, type Text, toStored } from "../base/messages.ts";
 import { guardMeant, guardsOf } from "./guards.ts";
 import { say } from "./messages.ts";
 import { refuseHugeYaml } from "./yaml-limits.ts";
@@ -104,7 +104,7 @@ export class YamlFile {
     const problems: Problem[] = [];
     const guards = guardsOf(schema);
     for (const issue of result.error.issues) {
-      if (issue.code !== "unrecognized_keys") problems.push(issue);
+      if (issue.code !== "unrecognized_keys") problems.push({ path: issue.path, message: fromStored(issue.message) });
       else
         for (const key of issue.keys) {
           const [path, guard] = [[...issue.path, key], guardMeant(guards, issue.path, key)];
@@ -148,17 +148,12 @@ export const valueAt = (data: unknown, path: Path): unknown =>
     data,
   );
 
-const KINDS: Record<string, string> = {
-  object: "a mapping, with an indented `key: value` on each line",
-  record: "a mapping, with an indented `name: value` on each line",
-  array: "a list, such as [a, b]",
-  string: "text; put quotes around it",
-};
-
 function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code === "invalid_value") return `must be one of: ${issue.values.join(", ")}`;
+  if (issue.code === "invalid_key") return issue.issues[0]?.message;
+  if (issue.code === "invalid_value") return toStored(say.mustBeOneOf({ values: issue.values.join(", ") }));
+  if (issue.code === "invalid_format" && issue.format === "url") return toStored(say.mustBeUrl());
   if (issue.code !== "invalid_type") return undefined;
-  return issue.input === undefined ? "is missing; add it" : `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}`;
+  return toStored(issue.input === undefined ? say.mustBeThere() : say.mustBeOfKind({ kind: issue.expected }));
 }
 
 export function mapStrings(value: unknown, path: Path, map: (text: string, path: Path) => string | undefined): unknown {

@@ -8,7 +8,8 @@ import { worded } from "./output.ts";
 export async function saysYes(message: Text): Promise<boolean> {
   if (process.stdin.isTTY) {
     const prompts = await import("@clack/prompts");
-    return (await prompts.confirm({ message: worded(message), initialValue: false, output: process.stderr })) === true;
+    const words = { message: worded(message), active: worded(say.yes()), inactive: worded(say.no()) };
+    return (await prompts.confirm({ ...words, initialValue: false, output: process.stderr })) === true;
   }
   console.error(`${message} [y/N]`);
   for await (const line of createInterface({ input: process.stdin })) return /^y(es)?$/i.test(line.trim());

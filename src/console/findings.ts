@@ -1,9 +1,9 @@
-import type { Secrets } from "../config/secrets.ts";
 import { styleText } from "node:util";
 import type { Finding } from "../../channels/contract.ts";
 import { unlessAborted, withDeadline } from "../base/abort.ts";
 import { UserError } from "../base/errors.ts";
 import { asDuration, Message, type Text } from "../base/messages.ts";
+import type { Secrets } from "../config/secrets.ts";
 import { failureText } from "../store/database.ts";
 import { say } from "./messages.ts";
 import { harmless } from "./output.ts";

@@ -4,7 +4,7 @@ import type { RunSpec } from "../agent/run.ts";
 import type { ApprovalRequest, Run } from "../agent/tool.ts";
 import { toTimerMs } from "../base/duration.ts";
 import { UserError } from "../base/errors.ts";
-import { asMarkdown, asProse, joined, type Message, masked, toMarkdown } from "../base/messages.ts";
+import { asMarkdown, asProse, joined, type Message, masked, toMarkdown, toPlain } from "../base/messages.ts";
 import { codeBlock } from "../base/text.ts";
 import { isAhead } from "../base/time.ts";
 import type { InboxItem, Received } from "../store/inbox.ts";
@@ -148,8 +148,9 @@ export class Approvals {
 
   private open({ origin, sessionId }: Asker, request: ApprovalRequest, key: string): Approval {
     const { store, settings, outbox, people } = this.core;
-    const reason = toMarkdown(masked(asProse(request.reason), settings.secrets.mask), people.readers.at(origin));
-    const action = settings.secrets.mask(request.action);
+    const reader = people.readers.at(origin);
+    const reason = toMarkdown(masked(asProse(request.reason), settings.secrets.mask), reader);
+    const action = settings.secrets.mask(toPlain(request.action, reader));
     const expiresMs = Date.now() + this.timeMs;
     return store.db.transaction(() => {
       const id = store.db.insert(

@@ -2,7 +2,7 @@ import { type Address, formatAddress } from "../../channels/address.ts";
 import { ChannelError, type Deliveries } from "../../channels/contract.ts";
 import { DAY_MS } from "../base/duration.ts";
 import { textOf } from "../base/errors.ts";
-import { asMarkdown, joined, type Message } from "../base/messages.ts";
+import { asMarkdown, joined, type Message, toStored } from "../base/messages.ts";
 import { backoffMs } from "../base/retry.ts";
 import type { OutboxRow } from "../store/outbox.ts";
 import type { Call } from "./delivery.ts";
@@ -25,10 +25,10 @@ export class Failures {
 
   record(row: OutboxRow, error: unknown, call?: Call): void {
     const { store, log } = this.outbox;
-    const bug = error instanceof ChannelError ? error.cause : error;
-    if (bug && row.error !== String(textOf(error))) log.error({ err: bug }, `A message to ${addressOf(row)} failed`);
-    const { failure, retryAfterMs } = error instanceof ChannelError ? error : new ChannelError("transient", "");
     const cause = textOf(error);
+    const bug = error instanceof ChannelError ? error.cause : error;
+    if (bug && row.error !== toStored(cause)) log.error({ err: bug }, `A message to ${addressOf(row)} failed`);
+    const { failure, retryAfterMs } = error instanceof ChannelError ? error : new ChannelError("transient", "");
     const isUpload = call?.kind === "upload";
     const slowUploads = row.slowUploads + Number(isUpload && Date.now() - call.startedMs > SLOW_UPLOAD_MS);
     // A reply can wait for its channel to be fixed, but an alert has other ways to the owner.
@@ -37,7 +37,7 @@ export class Failures {
     const triedMs = row.attempts * (retryAfterMs || (isUpload ? LONGEST_UPLOAD_RETRY_MS : LONGEST_RETRY_MS));
     const isStale = Date.now() - row.createdMs > GIVE_UP_AFTER_MS && triedMs >= TRIED_AT_LEAST_MS;
 
-    if (failure === "held") store.outbox.hold(row.id, String(cause));
+    if (failure === "held") store.outbox.hold(row.id, toStored(cause));
     else if (!mayPass || slowUploads >= TRIES_AT_MOST || isStale)
       this.giveUp(row, cause, { avoidsChannel: mayPass && !isUpload });
     else if (retryAfterMs && call?.kind === "edit" && call.hasOwnLimit && isStreamedReply(row))
@@ -46,7 +46,7 @@ export class Failures {
       const waitMs =
         retryAfterMs || backoffMs(row.attempts, FIRST_RETRY_MS, isUpload ? LONGEST_UPLOAD_RETRY_MS : LONGEST_RETRY_MS);
       const isAside = retryAfterMs ? call?.hasOwnLimit : isUpload || row.draftOf !== null;
-      store.outbox.postpone({ ...row, slowUploads }, String(cause), Date.now() + Math.min(waitMs, DAY_MS), isAside);
+      store.outbox.postpone({ ...row, slowUploads }, toStored(cause), Date.now() + Math.min(waitMs, DAY_MS), isAside);
       log.debug(`A message to ${addressOf(row)} waits ${waitMs} ms: ${cause}`);
     }
   }
@@ -82,7 +82,7 @@ export class Failures {
     const { outbox } = this;
     const { store, log } = outbox;
     store.db.transaction(() => {
-      store.outbox.giveUp(row, String(cause));
+      store.outbox.giveUp(row, toStored(cause));
       const files = store.outbox.unsentFileNames(row.id);
       if (row.draftOf !== null || row.kind === "progress" || (!row.markdown && files.length === 0)) return;
       log.warn(`Gave up on a message to ${addressOf(row)}: ${cause}`);

@@ -46,6 +46,7 @@ export interface OutboxRow {
   slowUploads: number;
   passedOn: number;
   isPrivate: number;
+  /** From `toStored`. */
   error: string | null;
   /** 1 if it was given up, and `DISMISSED` if an owner has let it go. */
   failed: number;

@@ -1,4 +1,3 @@
-import { scratch } from "../support/system.ts";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,6 +5,7 @@ import { join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { english, languages, messagesIn } from "../../scripts/catalogues.mjs";
 import { problemsOf } from "../../scripts/translation-problems.mjs";
+import { scratch } from "../support/system.ts";
 
 // `node scripts/translate.mjs LANGUAGE` prints what is missing.
 test.each([...new Set(["ja", "zh", ...languages()])])("%s has each message, with its placeholders", (language) => {

@@ -1,9 +1,9 @@
-import { Database } from "../../src/store/database.ts";
-import { checkRoom } from "../../src/cli/doctor/room.ts";
-import { tmpdir } from "node:os";
 import { chmodSync, readdirSync, readFileSync, statfsSync, truncateSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
+import { checkRoom } from "../../src/cli/doctor/room.ts";
+import { Database } from "../../src/store/database.ts";
 import { call, lastText, limpet, startLimpet } from "../support/limpet.ts";
 import { MODEL_KEY } from "../support/model.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
@@ -42,7 +42,11 @@ test("health and doctor fail on what keeps a running gateway from its job", asyn
   expect(await limpet(bot.home, ["health"])).toMatchObject({ status: 0, stdout: "ok\n" });
   await bot.run("config", "set", "channels.telegram.owners", "[]");
   const { status, stdout, stderr } = await limpet(bot.home, ["health"]);
-  expect({ status, stdout, stderr }).toEqual({ status: 1, stdout: "", stderr: expect.stringMatching(/^owner: .*owner/) });
+  expect({ status, stdout, stderr }).toEqual({
+    status: 1,
+    stdout: "",
+    stderr: expect.stringMatching(/^owner: .*owner/),
+  });
   expect((await doctor(bot.home)).failed).toContainEqual(expect.stringMatching(/^gateway: .*owner/));
 });
 

@@ -213,6 +213,17 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     expect((await bot.run("cron", "move", "Europe/Berlin")).stdout).toContain("Asia/Shanghai: morning");
   });
 
+  test("goes on in the language that is chosen, and so does the chat", async () => {
+    const { home, model } = await newHome();
+    const setup = openTerminal(home, ["setup"]);
+    await setup.pick("Language", "日本語");
+    await setup.answer("タイムゾーン");
+    await setup.asks("どのプロバイダー");
+    setup.close();
+    writeHome(withoutSearch({ ...configOf(home), model: model.settings }), {}, home.root);
+    await openTerminal(home, ["chat"]).sees("/help でコマンド一覧");
+  });
+
   test("a channel with no owner offers pairing", async () => {
     const telegram = await startTelegram();
     const config = { channels: { telegram: { owners: [] } } };

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
+import { toPlain } from "../../src/base/messages.ts";
 import { jsonSchemaOf } from "../../src/config/json-schema.ts";
+import { coreOf } from "../../src/config/keys.ts";
 import { YamlFile } from "../../src/config/yaml.ts";
 import { makeSettings, RULES } from "../support/settings.ts";
 
@@ -37,6 +39,7 @@ test.each([
   ["people: { ann: ['telegram:ann'] }", "ann.0 must be an account id"],
   ["channels: { discord: { chats: { general: { persona: Terse } } } }", "general must be a chat id"],
   ["shares: { 'group:telegram:family': [GH_TOKEN] }", "must be a chat id"],
+  ["shares: { family: [GH_TOKEN] }", "shares.family must be an audience"],
   ["timezone: BST", "not an abbreviation"],
   ["timezone: est", "not an abbreviation"],
 ])("what would be misread is refused: %s", (config, reason) => {
@@ -48,4 +51,28 @@ test("the JSON Schema allows what the loader does, and no unknown key", () => {
   expect(fits({ model: null, limits: { usd_per_day: "${CAP}" }, channels: { telegram: { owners: 1001 } } })).toBe(true);
   expect(fits({ terminal: { backend: "docker", env: ["GH_TOKEN"] } })).toBe(true);
   for (const terminal of [{ backend: "jail" }, { aproval: "always" }]) expect(fits({ terminal })).toBe(false);
+});
+
+/** Settings that hold `value` at one place each, for every place that there is. */
+function* placing(schema, value) {
+  const core = coreOf(schema);
+  if (core instanceof z.ZodObject)
+    for (const [key, inner] of Object.entries(core.shape))
+      for (const each of [value, ...placing(inner, value)]) yield { [key]: each };
+  if (core instanceof z.ZodRecord) for (const each of [value, ...placing(core.valueType, value)]) yield { "!": each };
+  if (core instanceof z.ZodArray) for (const each of placing(core.element, value)) yield [each];
+}
+
+test("whatever is wrong with a value is said in the reader's language", () => {
+  const file = new YamlFile("file", "");
+  const said = new Set();
+  for (const value of ["!", "", -1.5, 70_000, [[]]])
+    for (const data of placing(RULES.schema, value))
+      try {
+        file.check(RULES.schema, data, () => {});
+      } catch ({ text }) {
+        for (const line of toPlain(text, { language: "ja" }).split("\n")) said.add(line.replace(/^\S+ \S+ /, ""));
+      }
+  expect(said.size).toBeGreaterThan(30);
+  expect([...said].filter((line) => !/\p{sc=Hiragana}/u.test(line))).toEqual([]);
 });

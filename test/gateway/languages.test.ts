@@ -1,12 +1,17 @@
 import { expect, onTestFinished, test } from "vitest";
+import { ChannelError } from "../../channels/contract.ts";
 import { catalogues } from "../../scripts/catalogues.mjs";
 import { asDuration, asTime, fromStored, joined, toPlain, toStored, withFix } from "../../src/base/messages.ts";
 import { say as cli } from "../../src/cli/messages.ts";
 import { say as skills } from "../../src/features/skills/messages.ts";
 import { say } from "../../src/gateway/messages.ts";
+import { Failures } from "../../src/outbox/failures.ts";
+import { say as sending } from "../../src/outbox/messages.ts";
 import { launchChromium, openPage, startDashboard } from "../dashboard/support.ts";
+import { startHousehold } from "../people/support.ts";
 import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
+import { makeRun } from "../support/settings.ts";
 import { missing } from "../support/system.ts";
 import "../../src/base/languages.ts";
 
@@ -49,6 +54,20 @@ test("each reader gets their own language, menu and zone", async () => {
   await ask(guest, "/stop", "Nothing is running");
   await expect.poll(() => stopInMenu(guest)).toBeUndefined();
   expect(telegram.refused).toEqual([]);
+});
+
+test("an approval's labels, and why a message did not arrive, are in the reader's language", async () => {
+  const { telegram, store, outbox, ...app } = await startHousehold(() => ({ language: "ja" }));
+  const to = `telegram:${telegram.guest.id}`;
+  const tool = app.extensions.tools().find(({ name }) => name === "send_message");
+  const run = makeRun({ settings: app.settings, read: ["web"] });
+  const { action } = await tool.approval({ to, text: "_やあ_", files: ["a.txt"] }, run);
+  expect(toPlain(action, { language: "ja" })).toBe(`宛先：${to}\nファイル：a.txt\n_やあ_`);
+
+  const id = outbox.post({ to: { channel: "terminal", chat: "local" }, kind: "message", markdown: "やあ" });
+  new Failures(outbox).record(store.outbox.get(id), new ChannelError("permanent", sending.overdue({ channel: "x" })));
+  const [{ error }] = store.outbox.undelivered(1);
+  expect(toPlain(fromStored(error), { language: "zh" })).toBe(zh.program["outbox.overdue"].replace("{channel}", "x"));
 });
 
 test("a title or a kind that is more than a name is translated", () => {

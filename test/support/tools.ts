@@ -10,7 +10,7 @@ export function openTool(name, config) {
   async function use(args, meanwhile = () => {}) {
     const input = tool.input.parse(args);
     const request = await tool.approval(input, run);
-    if (request) asked.push(request.action);
+    if (request) asked.push(String(request.action));
     await meanwhile();
     return tool.run(input, run);
   }

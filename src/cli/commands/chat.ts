@@ -4,7 +4,7 @@ import type { Cli } from "../../app/feature.ts";
 import type { Status } from "../../app/status.ts";
 import { messageOf, UsageError, UserError } from "../../base/errors.ts";
 import { joined } from "../../base/messages.ts";
-import { examples, print, warn } from "../../console/output.ts";
+import { examples, print, speak, warn, worded } from "../../console/output.ts";
 import { askWhatIsMissing, hasTerminal } from "../first-run.ts";
 import { say } from "../messages.ts";
 import type { TerminalChat } from "../terminal/chat.ts";
@@ -48,11 +48,12 @@ export async function talk(cli: Cli, { chatOnly }: { chatOnly: boolean }): Promi
   const { TerminalChat } = await import("../terminal/chat.ts");
   let chat: TerminalChat | undefined;
   const link = await openLink(cli, { chatOnly, echoLog: (line) => (chat ? chat.warn(line) : console.error(line)) });
+  speak(link.settings.config.language);
   try {
     const status = await askGateway<Status>(cli.home, "status");
     const channels = status?.channels.map(({ name }) => name) ?? [];
     const places = joined([say.thisTerminal(), ...channels], ", ");
-    print(`\n${say.banner({ model: status?.model ?? "", places, isHost: link.isHost })}\n`);
+    print(`\n${worded(say.banner({ model: status?.model ?? "", places, isHost: link.isHost }))}\n`);
     if (status?.chatOnly && !chatOnly) warn(say.joinedChatOnly());
     chat = new TerminalChat(link);
     const hasLeft = await chat.run();

@@ -1,9 +1,9 @@
-import { isWebAddress } from "../../console/options.ts";
 import { type Command, Option } from "commander";
 import { manifests } from "../../../channels/table.ts";
 import { askGateway } from "../../app/control.ts";
 import type { Cli } from "../../app/feature.ts";
 import { UsageError } from "../../base/errors.ts";
+import { isWebAddress } from "../../console/options.ts";
 import { examples, print } from "../../console/output.ts";
 import { providers } from "../../models/providers.ts";
 import { hasTerminal } from "../first-run.ts";

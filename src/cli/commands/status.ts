@@ -1,4 +1,3 @@
-import type { Trouble } from "../../gateway/core.ts";
 import type { Command } from "commander";
 import { askGateway } from "../../app/control.ts";
 import type { Cli } from "../../app/feature.ts";
@@ -6,6 +5,7 @@ import { type Status, statusOf } from "../../app/status.ts";
 import { UserError } from "../../base/errors.ts";
 import { asDuration, type Text } from "../../base/messages.ts";
 import { examples, print, printJson } from "../../console/output.ts";
+import type { Trouble } from "../../gateway/core.ts";
 import { formatCost } from "../../store/usage.ts";
 import { say } from "../messages.ts";
 

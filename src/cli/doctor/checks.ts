@@ -1,6 +1,5 @@
 // Checks that try the real thing. Setup uses them too.
 
-import type { Settings } from "../../config/settings.ts";
 import type { Finding, Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import type { App, OpenFeature } from "../../app/feature.ts";
@@ -8,6 +7,7 @@ import type { Status } from "../../app/status.ts";
 import { joined } from "../../base/messages.ts";
 import { isProxySet, routes } from "../../base/proxy.ts";
 import { withoutLogin } from "../../base/proxy-address.ts";
+import type { Settings } from "../../config/settings.ts";
 import { attempt } from "../../console/findings.ts";
 import { claimBot } from "../../gateway/bots.ts";
 import { passiveHost } from "../../gateway/channels.ts";
@@ -71,7 +71,9 @@ export function checkCredentials(app: App, name: string, unsaved: Record<string,
 }
 
 export const missingVariables = ({ config }: Settings, name: string): string[] =>
-  (manifests[name] as Manifest).credentials.flatMap(({ key, variable }) => (config.channels[name]?.[key] ? [] : variable));
+  (manifests[name] as Manifest).credentials.flatMap(({ key, variable }) =>
+    config.channels[name]?.[key] ? [] : variable,
+  );
 
 /** Nothing for a channel that has none of its credentials. */
 export async function checkChannel(app: App, name: string, gateway?: Status): Promise<Finding[]> {

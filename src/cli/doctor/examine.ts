@@ -1,4 +1,3 @@
-import type { Trouble } from "../../gateway/core.ts";
 import type { Finding } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import { askGateway } from "../../app/control.ts";
@@ -8,6 +7,7 @@ import { ConfigError } from "../../base/errors.ts";
 import { completeHome } from "../../config/home.ts";
 import { Settings } from "../../config/settings.ts";
 import { allOk, attempt, maskFindings } from "../../console/findings.ts";
+import type { Trouble } from "../../gateway/core.ts";
 import { say } from "../messages.ts";
 import { checkChannel, checkModel, checkOtherModels, checksOf, watchRoutes } from "./checks.ts";
 import { checkDatabase, checkSecrets } from "./home.ts";

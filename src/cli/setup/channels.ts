@@ -1,11 +1,11 @@
-import { textOf } from "../../base/errors.ts";
-import { say as common } from "../../console/messages.ts";
 import { log } from "@clack/prompts";
 import { renderUnicodeCompact } from "uqr";
 import type { Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import type { App } from "../../app/feature.ts";
+import { textOf } from "../../base/errors.ts";
 import { agrees, choose, enter, tell } from "../../console/dialog.ts";
+import { say as common } from "../../console/messages.ts";
 import { harmless, worded } from "../../console/output.ts";
 import { passiveHost } from "../../gateway/channels.ts";
 import { checkCredentials } from "../doctor/checks.ts";

@@ -1,9 +1,9 @@
-import { say as common } from "../../console/messages.ts";
-import { isWebAddress } from "../../console/options.ts";
 import { autocomplete, log, select } from "@clack/prompts";
 import type { App } from "../../app/feature.ts";
 import type { Settings } from "../../config/settings.ts";
 import { agrees, answerTo, choose, enter, tell, tellFailure } from "../../console/dialog.ts";
+import { say as common } from "../../console/messages.ts";
+import { isWebAddress } from "../../console/options.ts";
 import { harmless, worded } from "../../console/output.ts";
 import { signInHere } from "../../console/sign-in.ts";
 import { detectModel } from "../../models/detect.ts";

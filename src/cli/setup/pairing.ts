@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { styleText } from "node:util";
 import { log } from "@clack/prompts";
 import { manifests } from "../../../channels/table.ts";

@@ -25,5 +25,6 @@ export async function installService(cli: Cli, settings: Settings): Promise<Find
 
 export async function offerService(cli: Cli, settings: Settings): Promise<void> {
   if (await askGateway(cli.home, "status")) return;
-  if (await agrees(say.askService(), settings.channelsOn.length > 0)) tell(settings, [await installService(cli, settings)]);
+  if (await agrees(say.askService(), settings.channelsOn.length > 0))
+    tell(settings, [await installService(cli, settings)]);
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Button } from "../../../channels/contract.ts";
 import { textOf } from "../../base/errors.ts";
 import type { Text } from "../../base/messages.ts";
+import { worded } from "../../console/output.ts";
 import { describeActivity } from "../../gateway/live.ts";
 import type { ChatEvent } from "../../gateway/local.ts";
 import { say } from "../messages.ts";
@@ -106,7 +107,7 @@ export class TerminalChat {
       const { activity } = event;
       this.isWorking = true;
       const doing = activity.kind === "compacting" ? say.summarising() : describeActivity(activity);
-      this.print(aside(`• ${activity.kind === "tool" ? `${activity.name} ${activity.detail}` : doing}`));
+      this.print(aside(`• ${activity.kind === "tool" ? `${activity.name} ${activity.detail}` : worded(doing)}`));
     }
   }
 
@@ -151,7 +152,7 @@ export class TerminalChat {
     if (this.wasInterrupted) status = say.pressAgain();
     const prompt =
       choices.length > 0
-        ? styled("yellow")(String(say.askAllow({ choices: choices.join(", ") })))
+        ? styled("yellow")(worded(say.askAllow({ choices: choices.join(", ") })))
         : styled("green")("> ");
     this.screen.show([this.draft?.text, aside(status)].filter(Boolean).join("\n"), prompt);
   }

@@ -1,4 +1,4 @@
-import { harmless } from "../../console/output.ts";
+import { harmless, worded } from "../../console/output.ts";
 import { say } from "../messages.ts";
 
 export const LINE_BREAK = "↵";
@@ -13,7 +13,8 @@ export class Folds {
     if (text.length <= LONGEST_UNFOLDED_CHARS && !/[\p{Cc}↵]/u.test(text)) return text;
     const preview = harmless(text.trim().slice(0, PREVIEW_CHARS).toWellFormed()).replace(/[\s[\]↵]+/g, " ");
     const lines = text.trimEnd().split("\n").length;
-    const label = `[#${this.texts.size} ${preview}… ${lines > 1 ? say.pastedLines({ count: lines }) : say.pastedCharacters({ count: text.length })}]`;
+    const size = lines > 1 ? say.pastedLines({ count: lines }) : say.pastedCharacters({ count: text.length });
+    const label = `[#${this.texts.size} ${preview}… ${worded(size)}]`;
     this.texts.set(label, text);
     return label;
   }

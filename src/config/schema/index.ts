@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { languageFor, languages } from "../../base/languages.ts";
-import { PROXY_FORMS, parseProxy } from "../../base/proxy-address.ts";
+import { toStored } from "../../base/messages.ts";
+import { parseProxy } from "../../base/proxy-address.ts";
 import { guard } from "../guards.ts";
+import { say } from "../messages.ts";
 import { channelSettings } from "./channels.ts";
 import { modelSettings } from "./models.ts";
 import { address, amount, count, countFromZero, duration, flag, listOf, section, text, timeZone } from "./values.ts";
@@ -11,7 +13,9 @@ export const coreSettings = {
   timezone: timeZone.default(() => Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC"),
   language: z
     .string()
-    .refine((name) => languageFor(name) === name, { error: () => `must be one of ${languages().join(", ")}` })
+    .refine((name) => languageFor(name) === name, {
+      error: () => toStored(say.mustBeOneOf({ values: languages().join(", ") })),
+    })
     .optional(),
   ...modelSettings,
   limits: guard(
@@ -31,15 +35,9 @@ export const coreSettings = {
   ),
   channels: channelSettings,
   people: guard(z.record(z.string(), listOf(address)).default({})),
-  grants: guard(
-    z
-      .record(z.string(), listOf(z.string().regex(/^[\w-]*\*?$/, "must be a tool's name, or its start and a *")))
-      .default({}),
-  ),
+  grants: guard(z.record(z.string(), listOf(z.string().regex(/^[\w-]*\*?$/, toStored(say.mustBeTool())))).default({})),
   shares: guard(
-    z
-      .record(z.string().regex(/^(group|guest):./, "must be an audience, such as group:telegram:-100123"), listOf(text))
-      .default({}),
+    z.record(z.string().regex(/^(group|guest):./, toStored(say.mustBeAudience())), listOf(text)).default({}),
   ),
   sessions: section({
     group_per_user: guard(flag.default(true)),
@@ -49,7 +47,7 @@ export const coreSettings = {
     keep_jobs: guard(duration.default("0s")),
     when_busy: z.enum(["steer", "queue"]).default("steer"),
   }),
-  proxy: guard(z.string().refine(parseProxy, `must be ${PROXY_FORMS}`).optional()),
+  proxy: guard(z.string().refine(parseProxy, toStored(say.mustBeProxy())).optional()),
   log_level: z.enum(["debug", "info", "warn", "error"]).default("info"),
 };
 

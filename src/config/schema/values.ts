@@ -1,5 +1,9 @@
+// Zod takes only strings for its messages, so each is in the form of `toStored`.
+
 import * as z from "zod";
 import { DURATION } from "../../base/duration.ts";
+import { toStored } from "../../base/messages.ts";
+import { say } from "../messages.ts";
 
 // Most schemas are used once, so compiling them costs more than it saves.
 z.config({ jitless: true });
@@ -17,7 +21,7 @@ export const section = <Shape extends z.ZodRawShape>(shape: Shape) => {
 };
 
 /** YAML reads `1001` as a number, though an id, a token or an argument is text. */
-export const text = z.union([z.string(), z.number()], "must be text or a number").transform(String);
+export const text = z.union([z.string(), z.number()], toStored(say.mustBeTextOrNumber())).transform(String);
 
 /** A lone value stands for a list of one. */
 export const listOf = <Item extends z.ZodType>(item: Item) =>
@@ -27,28 +31,33 @@ export const listOf = <Item extends z.ZodType>(item: Item) =>
 const numeric = (value: unknown): unknown => (typeof value === "string" && /^[\d.]+$/.test(value) ? +value : value);
 const WORDS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
-export const count = z.preprocess(numeric, z.int("must be a whole number, such as 60").min(1, "must be 1 or more"));
-export const countFromZero = z.preprocess(numeric, z.int("must be a whole number").min(0, "must be 0 or more"));
-export const amount = z.preprocess(numeric, z.number("must be a number, such as 2.5").min(0, "must be 0 or more"));
-export const port = countFromZero.refine((value) => value <= 65_535, "must be a port from 0 to 65535");
+const FROM_ZERO = toStored(say.mustBeAtLeast({ least: 0 }));
+
+export const count = z.preprocess(
+  numeric,
+  z.int(toStored(say.mustBeCount())).min(1, toStored(say.mustBeAtLeast({ least: 1 }))),
+);
+export const countFromZero = z.preprocess(numeric, z.int(toStored(say.mustBeWhole())).min(0, FROM_ZERO));
+export const amount = z.preprocess(numeric, z.number(toStored(say.mustBeNumber())).min(0, FROM_ZERO));
+export const port = countFromZero.refine((value) => value <= 65_535, toStored(say.mustBePort()));
 export const flag = z.preprocess(
   (value) => (typeof value === "string" ? (WORDS[value.toLowerCase()] ?? value) : value),
-  z.boolean("must be true or false"),
+  z.boolean(toStored(say.mustBeFlag())),
 );
 
-const DURATION_HINT = "must be a duration with its unit, such as 90s, 30m, 6h or 7d";
+const DURATION_HINT = toStored(say.mustBeDuration());
 /** Kept as written; `toMs` reads it. */
 export const duration = z.string(DURATION_HINT).regex(DURATION, DURATION_HINT);
 
 export const url = z.url({
   protocol: /^(http|ws)s?$/,
-  error: "must be a full address, such as https://example.com/v1",
+  error: toStored(say.mustBeUrl()),
 });
 
 export const HOST = /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i;
-export const hostName = z.string().regex(HOST, "must be a host, such as example.com or ha.local:8123");
+export const hostName = z.string().regex(HOST, toStored(say.mustBeHost()));
 
-export const address = z.string().regex(/^[a-z]+:.+$/, "must be an address, such as telegram:1001 or slack:C0123");
+export const address = z.string().regex(/^[a-z]+:.+$/, toStored(say.mustBeAddress()));
 
 /** Node takes BST for Bangladesh, and EST for a zone with no summer time. Europe's own abbreviations do keep it. */
 const ABBREVIATION = /^(?!GMT|UCT|[CEMW]ET)[a-z]{2}t$/i;
@@ -62,6 +71,4 @@ export function isTimeZone(name: string): boolean {
   }
 }
 
-export const timeZone = z
-  .string()
-  .refine(isTimeZone, "must be a time zone, such as Europe/Berlin or UTC, and not an abbreviation such as BST or EST");
+export const timeZone = z.string().refine(isTimeZone, toStored(say.mustBeZone()));

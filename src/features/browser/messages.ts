@@ -27,4 +27,7 @@ export const say = defineMessages("browser", {
   handedBack: "The owner has handed the browser back.",
   taken: "The owner has the browser until they press Hand back in the dashboard.",
   notTaken: "The browser has been handed back.",
+
+  // What is wrong with a value. Each follows its key's name.
+  mustBeSite: "must be a site with no scheme or port, such as example.com",
 });

@@ -1,11 +1,13 @@
 import * as z from "zod";
+import { toStored } from "../../base/messages.ts";
 import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { duration, listOf, section, text } from "../../config/schema/values.ts";
+import { say } from "./messages.ts";
 
 const site = z
   .string()
-  .regex(/^([\w.-]+|\[[\da-f:]+\])$/i, "must be a site with no scheme or port, such as example.com")
+  .regex(/^([\w.-]+|\[[\da-f:]+\])$/i, toStored(say.mustBeSite()))
   .toLowerCase();
 
 export const browserSettings = {

@@ -3,12 +3,14 @@
 import { withDeadline } from "../../base/abort.ts";
 import { DAY_MS } from "../../base/duration.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
+import { toPlain } from "../../base/messages.ts";
 import { firstFew, shorten } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import { readInWorker } from "../../base/workers.ts";
 import { fromWall, readTime, startOfDay, toWall, zoneNamed } from "../../base/zones.ts";
 import type { Config } from "../../config/schema/index.ts";
 import type { Input } from "./input.ts";
+import { say } from "./messages.ts";
 import type { Found, Occurrence, Question, Span } from "./series.ts";
 import { CalDav, fetchLink } from "./server.ts";
 
@@ -19,12 +21,16 @@ const NOTE_CHARS = 300;
 
 type Entry = Occurrence & { calendar: string; id?: string };
 
-export function spanText({ startMs, endMs, isAllDay }: Span, timezone: string): string {
-  const [start = "", end = ""] = [startMs, isAllDay ? endMs - 1 : endMs].map((atMs) => formatTime(atMs, timezone));
+export function spanText({ startMs, endMs, isAllDay }: Span, timezone: string, language = "en"): string {
+  const [start = "", end = ""] = [startMs, isAllDay ? endMs - 1 : endMs].map((atMs) =>
+    formatTime(atMs, timezone, language),
+  );
   const day = (time: string): string => `${time.slice(17)} ${time.slice(0, 10)}`;
   const isOneDay = day(start) === day(end);
-  if (isAllDay) return `${day(start)}${isOneDay ? "" : ` to ${day(end)}`}, all day`;
-  return `${day(start)} ${start.slice(11, 16)}${isOneDay ? "-" : ` to ${day(end)} `}${end.slice(11, 16)}`;
+  const moment = (time: string): string => (isAllDay ? day(time) : `${day(time)} ${time.slice(11, 16)}`);
+  if (isOneDay && !isAllDay) return `${moment(start)}-${end.slice(11, 16)}`;
+  const span = isOneDay ? day(start) : say.fromTo({ from: moment(start), to: moment(end) });
+  return toPlain(isAllDay ? say.allDay({ days: span }) : span, { language });
 }
 
 function rangeOf({ start, end }: Input, timezone: string): Span {

@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import type { ApprovalRequest, Run } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
+import { joined, Message, type Text } from "../../base/messages.ts";
 import { shorten } from "../../base/text.ts";
 import type { Edit } from "../../store/journey.ts";
 import { spanText } from "./agenda.ts";
@@ -59,10 +60,10 @@ export async function applyEdits(settings: CalendarSettings, edits: Edit[]): Pro
 }
 
 /** A CalDAV server mails an event's people of its own accord (RFC 6638). */
-function approvalFor({ before, after }: Omit<Edit, "path">, lines: string[]): ApprovalRequest | undefined {
+function approvalFor({ before, after }: Omit<Edit, "path">, lines: Text[]): ApprovalRequest | undefined {
   const people = peopleIn([before, after].flatMap(eventsIn));
   if (people.length === 0) return undefined;
-  return { reason: say.askToChange(), action: [...lines, `People: ${people.join(", ")}`].join("\n") };
+  return { reason: say.askToChange(), action: joined([...lines, say.linePeople({ people: people.join(", ") })]) };
 }
 
 export function planUndo({ store: { journey } }: App, { id }: Input, run: Run): Plan {
@@ -101,14 +102,15 @@ export async function planChange(
   const edited = old ? editEvent(old.text, place.key, input, timezone) : newEvent(uid, input, timezone);
 
   const title = shorten(edited.title, TITLE_CHARS);
-  const when = spanText(edited.span, timezone) + (input.repeat || input.series ? ", with its whole series" : "");
+  const span = new Message((style) => style.escape(spanText(edited.span, timezone, style.language)));
+  const when = input.repeat || input.series ? say.wholeSeries({ when: span }) : span;
   const summary = say.changed({ verb: input.action, title, when, calendar: place.calendar.name });
   const edit = { path: place.path, before: old?.text ?? null, after: edited.text };
   const shown = Object.entries({ [input.action]: edited.title, when, location: input.location, notes: input.notes });
   return {
     approval: approvalFor(
       edit,
-      shown.flatMap(([label, text]) => (text ? `${label}: ${text}` : [])),
+      shown.flatMap(([label, text]) => (text ? say.lineField({ label, text }) : [])),
     ),
     async make() {
       const server = writer(account);

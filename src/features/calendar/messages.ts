@@ -32,4 +32,12 @@ export const say = defineMessages("calendar", {
   tooLarge: "The answer of {host} is larger than {megabytes} MB.",
   serverFix: "Check calendar.url and the network.",
   linkFix: "Copy the link {name} again, and give it to `limpet setup`.",
+
+  lineField: "{label}: {text}",
+  linePeople: "People: {people}",
+  allDay: "{days}, all day",
+  fromTo: "{from} to {to}",
+  wholeSeries: "{when}, with its whole series",
+  mustBeAddress: "must be a full address, such as https://example.com/calendar",
+  mustBeLinkName: "must be small letters, digits and _",
 });

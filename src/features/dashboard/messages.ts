@@ -59,4 +59,11 @@ export const say = defineMessages("dashboard", {
   fromDashboard: "From the dashboard.",
 
   notAStep: "Entry {entryId} is not a model's step in this session.",
+
+  // What is wrong with a value. Each follows its key's name.
+  mustBeHostName: "must be a host name with no scheme or port, such as limpet.example.com",
+  mustBeAddress: "must be an address, such as 127.0.0.1",
+  mustBeVariable: "must be a variable's name, such as GH_TOKEN",
+  mustBeWebAddress: "must be an http:// or https:// address",
+  mustBeThere: "is missing",
 });

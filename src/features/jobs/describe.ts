@@ -84,7 +84,7 @@ export function runLine(run: PastRun, timezone: string): Message {
     [
       say.lineRun({ time: asTime(run.startedMs ?? run.claimedMs, timezone), job, status, isLate: !!run.late, cause }),
       ...run.deliveries.map(({ to, status, error }) =>
-        joined([say.lineDelivery({ to, status }), error && `(${error})`], " "),
+        joined([say.lineDelivery({ to, status }), error && joined(["(", error, ")"], "")], " "),
       ),
       run.problem && onOneLine(run.problem),
     ],

@@ -4,7 +4,7 @@ import { closest } from "fastest-levenshtein";
 import { type Address, formatAddress, parseAddress } from "../../../channels/address.ts";
 import { isOwner } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
-import { asTime, asZone, joined, toStored } from "../../base/messages.ts";
+import { asTime, asZone, fromStored, joined, toStored } from "../../base/messages.ts";
 import { type Audience, type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
 import {
   addressesOf,
@@ -228,14 +228,15 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
   }
 
   private read(input: JobInput): JobSpec & { paused?: boolean } {
-    const error = (issue: { input?: unknown }) => (issue.input === undefined ? "is missing" : undefined);
+    const error = (issue: { input?: unknown }) => (issue.input === undefined ? toStored(say.mustBeThere()) : undefined);
     const { data, error: problems } = jobSchema.safeParse(input, { error });
     // By way of JSON, so that it equals the same job as the store returns it.
     if (data)
       return JSON.parse(JSON.stringify({ ...data, timezone: data.timezone ?? this.app.settings.config.timezone }));
-    const sentences = problems.issues.map(({ path: [key], message: problem }) =>
-      key ? say.badField({ key: String(key), problem }) : say.badJob({ problem }),
-    );
+    const sentences = problems.issues.map(({ path: [key], message }) => {
+      const problem = fromStored(message);
+      return key ? say.badField({ key: String(key), problem }) : say.badJob({ problem });
+    });
     throw new UserError(joined(sentences, " "));
   }
 

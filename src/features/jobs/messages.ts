@@ -150,4 +150,16 @@ export const say = defineMessages("jobs", {
   lineRun: "{time} {job}: {status}{isLate, select, true {, late} other {}}{cause, select, slot {} other {, {cause}}}",
   stopping: "Limpet is stopping.",
   changedWhileRunning: "The job was changed or removed.",
+
+  // What is wrong with a value. Each follows its key's name.
+  mustBeHours: 'must be two times, such as "08:00-22:00"',
+  mustBeThere: "is missing",
+  mustBeFilled: "is empty",
+  mustBeShorter: "may have {most} characters",
+  mustBeMovedOut: "may have {most} characters; put the rest in a skill or a file",
+  mustBeAddress: "must be an address, such as telegram:1001 or slack:C0123",
+  mustBeFewer: "may list {most} {what}",
+  mustBeOneLine: "must be one line of 1 to 120 characters",
+  mustBeLonger: "must be longer than 0s",
+  mustBeOneKind: "needs either a reminder alone (leave out prompt and script), or a prompt, a script or both",
 });

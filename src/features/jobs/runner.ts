@@ -4,8 +4,8 @@ import { may } from "../../access/policy.ts";
 import { whileAllowed } from "../../access/revocation.ts";
 import { Halt } from "../../agent/run.ts";
 import { toMs } from "../../base/duration.ts";
-import { messageOf, textOf, UserError } from "../../base/errors.ts";
-import { asMarkdown, asTime, joined, type Message, type Text, toStored } from "../../base/messages.ts";
+import { textOf, UserError } from "../../base/errors.ts";
+import { asMarkdown, asTime, fromStored, joined, type Message, type Text, toStored } from "../../base/messages.ts";
 import type { Audience } from "../../store/origin.ts";
 import { addressesOf, audienceOf, type Destination, HEARTBEAT, type Job, type JobContext } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
@@ -56,7 +56,7 @@ export class JobRunner {
       try {
         return { to, ...this.app.people.resolve(to, job.origin) };
       } catch (error) {
-        return { to, error: messageOf(error) };
+        return { to, error: toStored(textOf(error)) };
       }
     });
   }
@@ -150,8 +150,8 @@ export class JobRunner {
   }
 }
 
-const unreached = (targets: (Target | Posted)[]): { to: string; cause: string }[] =>
-  targets.flatMap((target) => ("error" in target ? { to: target.to, cause: target.error } : []));
+const unreached = (targets: (Target | Posted)[]): { to: string; cause: Message }[] =>
+  targets.flatMap((target) => ("error" in target ? { to: target.to, cause: fromStored(target.error) } : []));
 
 const lateNote = ({ late, slotMs }: JobRun, { spec }: Job): Message | undefined =>
   late && slotMs !== null && spec.name !== HEARTBEAT ? say.late({ time: asTime(slotMs, spec.timezone) }) : undefined;

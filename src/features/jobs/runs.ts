@@ -38,14 +38,14 @@ export interface JobRun {
   posts: string;
 }
 
-/** A report in the outbox, or why it could not be put there. */
+/** A report in the outbox, or why it could not be put there, from `toStored`. */
 export type Posted = { to: string; outboxId: number } | { to: string; error: string };
 
 export interface Delivery {
   to: string;
   /** `unknown` once the outbox has forgotten the message. */
   status: "sent" | "waiting" | "failed" | "unknown";
-  error: string | null;
+  error: Message | null;
 }
 
 export interface Ending {
@@ -145,12 +145,12 @@ export class Runs {
   }
 
   private deliveryOf(posted: Posted): Delivery {
-    if ("error" in posted) return { ...posted, status: "failed" };
     const { to } = posted;
+    if ("error" in posted) return { to, error: fromStored(posted.error), status: "failed" };
     const row = this.store.outbox.get(posted.outboxId);
     if (!row) return { to, status: "unknown", error: null };
-    if (row.failed) return { to, status: "failed", error: row.error };
-    return { to, status: row.shownVersion < row.version ? "waiting" : "sent", error: row.error };
+    const status = row.failed ? "failed" : row.shownVersion < row.version ? "waiting" : "sent";
+    return { to, status, error: row.error ? fromStored(row.error) : null };
   }
 }
 

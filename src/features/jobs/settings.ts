@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { toMs } from "../../base/duration.ts";
+import { toStored } from "../../base/messages.ts";
 import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import {
@@ -14,6 +15,7 @@ import {
   text,
   timeZone,
 } from "../../config/schema/values.ts";
+import { say } from "./messages.ts";
 
 const MOST_COMMANDS = 10;
 const MOST_ADDRESSES = 10;
@@ -29,7 +31,7 @@ export const jobSettings = {
   }),
   heartbeat: section({
     every: duration.default("30m"),
-    active_hours: z.string().regex(HOURS, 'must be two times, such as "08:00-22:00"').default("08:00-22:00"),
+    active_hours: z.string().regex(HOURS, toStored(say.mustBeHours())).default("08:00-22:00"),
     deliver: address.optional(),
   }),
 };
@@ -38,13 +40,16 @@ const body = text.pipe(
   z
     .string()
     .trim()
-    .min(1, "is empty")
-    .max(LONGEST_TEXT, `may have ${LONGEST_TEXT} characters; put the rest in a skill or a file`),
+    .min(1, toStored(say.mustBeFilled()))
+    .max(LONGEST_TEXT, toStored(say.mustBeMovedOut({ most: LONGEST_TEXT }))),
 );
 
-const addresses = listOf(z.string("must be an address, such as telegram:1001 or slack:C0123"))
+const addresses = listOf(z.string(toStored(say.mustBeAddress())))
   .transform((items) => [...new Set(items.flatMap((item) => item.split(",")).flatMap((item) => item.trim() || []))])
-  .refine((items) => items.length <= MOST_ADDRESSES, `may list ${MOST_ADDRESSES} addresses`);
+  .refine(
+    (items) => items.length <= MOST_ADDRESSES,
+    toStored(say.mustBeFewer({ most: MOST_ADDRESSES, what: "addresses" })),
+  );
 
 /** A job as it is written in jobs.yaml. */
 export const jobSchema = mapping({
@@ -52,9 +57,12 @@ export const jobSchema = mapping({
     z
       .string()
       .trim()
-      .regex(/^[^\p{Cc}]{1,120}$/u, "must be one line of 1 to 120 characters"),
+      .regex(/^[^\p{Cc}]{1,120}$/u, toStored(say.mustBeOneLine())),
   ),
-  schedule: z.string().trim().max(200, "may have 200 characters"),
+  schedule: z
+    .string()
+    .trim()
+    .max(200, toStored(say.mustBeShorter({ most: 200 }))),
   timezone: timeZone.optional(),
   prompt: body.optional(),
   reminder: body.optional(),
@@ -63,15 +71,18 @@ export const jobSchema = mapping({
   model: text.optional(),
   skills: listOf(text),
   secrets: listOf(z.string()),
-  commands: listOf(body).refine((items) => items.length <= MOST_COMMANDS, `may list ${MOST_COMMANDS} commands`),
-  deadline: guard(duration.refine((value) => toMs(value) > 0, "must be longer than 0s").optional()),
+  commands: listOf(body).refine(
+    (items) => items.length <= MOST_COMMANDS,
+    toStored(say.mustBeFewer({ most: MOST_COMMANDS, what: "commands" })),
+  ),
+  deadline: guard(duration.refine((value) => toMs(value) > 0, toStored(say.mustBeLonger())).optional()),
   max_usd: guard(amount.optional()),
   max_tokens: guard(count.optional()),
   missed: z.enum(["run", "skip"]).optional(),
   paused: guard(flag.optional()),
 }).refine(
   ({ prompt, script, reminder }) => Boolean(prompt || script) !== Boolean(reminder),
-  "needs either a reminder alone (leave out prompt and script), or a prompt, a script or both",
+  toStored(say.mustBeOneKind()),
 );
 
 /** Any key may be left out here, since checking says what is missing. */

@@ -36,8 +36,8 @@ export function mailActions(app: App, input: Input, run: Run) {
     const parent = id ? await reading((client) => fetchMail(client, id, "headers")) : undefined;
     const letter = compose(account, input, files, parent);
     // The question would show it masked, and so not as it goes out.
-    if (secrets.mask(letter.shown) !== letter.shown)
-      throw new UserError("The mail holds a secret, so it cannot be sent.");
+    const shown = String(letter.shown);
+    if (secrets.mask(shown) !== shown) throw new UserError("The mail holds a secret, so it cannot be sent.");
     return letter;
   }
 

@@ -6,16 +6,18 @@ import addressparser from "nodemailer/lib/addressparser";
 import type { Account } from "../../../channels/email/servers.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { sha256 } from "../../base/files.ts";
+import { joined, type Message } from "../../base/messages.ts";
 import { oneLine } from "../../base/text.ts";
 import type { FileToSend } from "../../store/outbox.ts";
 import type { Input } from "./input.ts";
 import { folderIn } from "./mailbox.ts";
+import { say } from "./messages.ts";
 import { withMailbox, withTransport } from "./servers.ts";
 
 export interface Letter {
   options: SendMailOptions;
   /** All that it holds, for the owner to agree to. */
-  shown: string;
+  shown: Message;
 }
 
 const ADDRESS = /^[^\s@,;<>()"]+@[^\s@,;<>()"]+$/;
@@ -43,13 +45,13 @@ export function compose({ address: from }: Account, input: Input, files: FileToS
     Cc: cc.join(", "),
     Bcc: bcc.join(", "),
     Subject: subject,
-  });
+  }).map(([label, value]) => value && say.lineHeader({ label, value }));
   // The digest keeps a yes from holding for a file that has changed over a restart.
-  const attached = files.map(
-    ({ name, data }) => `File: ${oneLine(name)}, ${data.length} bytes, ${sha256(data.toString("latin1")).slice(0, 12)}`,
+  const attached = files.map(({ name, data }) =>
+    say.lineFile({ name: oneLine(name), bytes: data.length, digest: sha256(data.toString("latin1")).slice(0, 12) }),
   );
   return {
-    shown: [...head.flatMap(([label, value]) => (value ? `${label}: ${value}` : [])), ...attached, "", text].join("\n"),
+    shown: joined([joined([...head, ...attached]), text], "\n\n"),
     options: {
       ...{ from, to, cc, bcc, subject, text },
       ...(parent?.messageId && {

@@ -16,4 +16,8 @@ export const say = defineMessages("mail", {
   badServer: "mail.{protocol} must be a host or host:port, such as {protocol}.example.com.",
   badLogin: ["The {protocol} server does not accept the login.", "Run `limpet setup` and give it a new app password."],
   networkFix: "Check mail.{protocol}, its port, and the network.",
+
+  // In the question before sending.
+  lineHeader: "{label}: {value}",
+  lineFile: "File: {name}, {bytes} bytes, {digest}",
 });

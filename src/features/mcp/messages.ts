@@ -29,4 +29,8 @@ export const say = defineMessages("mcp", {
   loginFailed: "Could not log in to {name}: {code}{error}",
 
   failed: "MCP server {name}: {problem}",
+
+  // What is wrong with a value. Each follows its key's name.
+  mustBeText: "must be text",
+  needsCommandOrUrl: "needs either a command or a url, and not both",
 });

@@ -1,10 +1,14 @@
 import * as z from "zod";
+import { toStored } from "../../base/messages.ts";
 import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { duration, flag, listOf, mapping, port, section, text, url } from "../../config/schema/values.ts";
+import { say } from "./messages.ts";
 
 /** YAML reads `DEBUG: true` as a flag, though a variable or a header is text. */
-const textByName = z.record(z.string(), z.union([text, z.boolean().transform(String)], "must be text")).default({});
+const textByName = z
+  .record(z.string(), z.union([text, z.boolean().transform(String)], toStored(say.mustBeText())))
+  .default({});
 
 const server = mapping({
   command: guard(z.string().optional()),
@@ -26,7 +30,7 @@ const server = mapping({
   always_offered: flag.default(false),
   timeout: duration.default("60s"),
   tools: guard(section({ include: listOf(z.string()).default(["*"]), exclude: listOf(z.string()) })),
-}).refine(({ command, url }) => !command !== !url, "needs either a command or a url, and not both");
+}).refine(({ command, url }) => !command !== !url, toStored(say.needsCommandOrUrl()));
 
 export const mcpSettings = { mcp_servers: z.record(z.string(), server).default({}) };
 export type McpServerSettings = z.output<typeof server>;

@@ -65,4 +65,8 @@ export const say = defineMessages("memory", {
   waitingChange: "{id}: {change}",
   confirmed: "Confirmed change {id}.",
   ownersConfirm: "Only an owner can confirm a change to memory.",
+
+  // What is wrong with a value. Each follows its key's name.
+  mustBeFraction: "must be from 0 to 1",
+  mustBeName: 'may hold only letters, digits, "-" and "_"',
 });

@@ -1,6 +1,8 @@
 import * as z from "zod";
+import { toStored } from "../../base/messages.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { amount, count, duration, flag, section, text, url } from "../../config/schema/values.ts";
+import { say } from "./messages.ts";
 
 export const memorySettings = {
   memory: section({
@@ -9,7 +11,7 @@ export const memorySettings = {
     /** Left out, it is `embedded` if `auxiliary.embedding` is set, and else `off`. */
     recall: z.enum(["off", "embedded", "mem0", "honcho"]).optional(),
     recall_timeout: duration.default("1s"),
-    min_similarity: amount.refine((value) => value <= 1, "must be from 0 to 1").default(0.3),
+    min_similarity: amount.refine((value) => value <= 1, toStored(say.mustBeFraction())).default(0.3),
     mem0: section({
       url: url.default("https://api.mem0.ai"),
       api_key: text.optional(),
@@ -20,7 +22,7 @@ export const memorySettings = {
       api_key: text.optional(),
       workspace: z
         .string()
-        .regex(/^[\w-]+$/, 'may hold only letters, digits, "-" and "_"')
+        .regex(/^[\w-]+$/, toStored(say.mustBeName()))
         .default("limpet"),
     }),
   }),

@@ -10,7 +10,7 @@ import { completeHome, homeAt } from "../../config/home.ts";
 import { Settings } from "../../config/settings.ts";
 import { confirm } from "../../console/confirm.ts";
 import { agrees } from "../../console/dialog.ts";
-import { examples, harmless, print } from "../../console/output.ts";
+import { examples, harmless, print, worded } from "../../console/output.ts";
 import { signInHere } from "../../console/sign-in.ts";
 import { chainFor, connectionProblem, loginTo, providerOf } from "../../models/endpoint.ts";
 import { SIGN_INS } from "../../models/providers.ts";
@@ -71,15 +71,16 @@ async function runImport(cli: Cli, rival: RivalName, options: ImportOptions = {}
 async function carryOut(plan: Plan, { dryRun, yes }: ImportOptions): Promise<void> {
   const show = (text: string): void => print(plan.app.settings.secrets.mask(text));
   const list = (title: Message, items: LeftBehind[]): void => {
-    if (items.length > 0) show([`\n${title}:`, ...items.map(({ what, why }) => `  ${what}: ${why}`)].join("\n"));
+    if (items.length > 0)
+      show([`\n${worded(title)}:`, ...items.map(({ what, why }) => `  ${what}: ${why}`)].join("\n"));
   };
   list(
     say.toBring(),
     plan.steps.map(({ what, detail }) => ({ what, why: detail })),
   );
   list(say.leftBehind(), plan.left);
-  if (plan.steps.length === 0) return show(`\n${say.nothingNew()}`);
-  if (dryRun) return show(`\n${say.dryRun()}`);
+  if (plan.steps.length === 0) return show(`\n${worded(say.nothingNew())}`);
+  if (dryRun) return show(`\n${worded(say.dryRun())}`);
   show("");
   await confirm(say.askImport(), yes);
 
@@ -87,7 +88,7 @@ async function carryOut(plan: Plan, { dryRun, yes }: ImportOptions): Promise<voi
   const failures = await applyPlan(plan, show, new AbortController().signal);
   list(say.alsoLeft(), plan.left.slice(shown));
   if (failures > 0) throw new UserError(say.stepsFailed({ count: failures }));
-  show(`\n${say.done({ title: plan.title })}`);
+  show(`\n${worded(say.done({ title: plan.title }))}`);
 }
 
 /** For the models that came without access, since the old home used a login. */
@@ -118,7 +119,7 @@ export async function offerImports(cli: Cli, { settings, models }: App): Promise
     if (!(await agrees(say.offer({ title, folder }), isNew))) continue;
     await runImport(cli, rival).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
-      log.warn(harmless(error.message));
+      log.warn(harmless(error.text));
     });
     settings.reload();
   }

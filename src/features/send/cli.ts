@@ -10,7 +10,7 @@ import type { App, Cli } from "../../app/feature.ts";
 import type { Status } from "../../app/status.ts";
 import { UsageError, UserError } from "../../base/errors.ts";
 import { tryLock } from "../../base/lock.ts";
-import { joined } from "../../base/messages.ts";
+import { fromStored, joined } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import { collect } from "../../console/options.ts";
 import { examples, print, warn } from "../../console/output.ts";
@@ -83,7 +83,8 @@ function read(path: string, settings: Settings): FileToSend {
 }
 
 function show(row: OutboxRow | undefined, to: string): void {
-  if (row?.failed) throw new UserError(say.failed({ to, cause: row.error ?? "" }));
-  if (row && row.shownVersion < row.version) warn(joined([say.waits({ to }), row.error], " "));
+  const cause = row?.error ? fromStored(row.error) : "";
+  if (row?.failed) throw new UserError(say.failed({ to, cause }));
+  if (row && row.shownVersion < row.version) warn(joined([say.waits({ to }), cause], " "));
   else print(say.sent({ to }));
 }

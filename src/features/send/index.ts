@@ -5,6 +5,7 @@ import { FILES_PER_MESSAGE } from "../../agent/reply-files.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import { withoutSilence } from "../../agent/wording.ts";
 import type { App, Feature } from "../../app/feature.ts";
+import { joined } from "../../base/messages.ts";
 import type { FileToSend } from "../../store/outbox.ts";
 import { openShell } from "../shell/open.ts";
 import { fileToSend } from "./file.ts";
@@ -45,7 +46,11 @@ function sendMessageTool({ settings, people, outbox, agent, models }: App, attac
       if (isOwnChat || isPrivate(audience) || !run.holdsOutsideText()) return undefined;
       return {
         reason: say.askToSend({ why: run.reach.whyAsk() }),
-        action: [`To: ${formatAddress(address)}`, ...files.map((path) => `File: ${path}`), text].join("\n"),
+        action: joined([
+          say.lineTo({ address: formatAddress(address) }),
+          ...files.map((path) => say.lineFile({ path })),
+          text,
+        ]),
       };
     },
     async run({ to, text: written, files = [], voice }, run) {

@@ -15,4 +15,8 @@ export const say = defineMessages("send", {
   sent: "Sent to {to}.",
   failed: "It could not be delivered to {to}: {cause}",
   waits: "It has not reached {to} yet, and goes out when a gateway runs.",
+
+  // In the question before sending.
+  lineTo: "To: {address}",
+  lineFile: "File: {path}",
 });

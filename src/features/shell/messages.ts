@@ -43,4 +43,11 @@ export const say = defineMessages("shell", {
   fixSsh: "Check the settings under terminal.ssh. The login must work without a password.",
   fixDaytona: "Check DAYTONA_API_KEY in .env and the settings under terminal.daytona.",
   fixModal: "Check MODAL_TOKEN_ID and MODAL_TOKEN_SECRET in .env and the settings under terminal.modal.",
+
+  // What is wrong with a value. Each follows its key's name.
+  mustBeVariable: "must be a variable's name, such as GH_TOKEN, with its value in .env",
+  mustBeFolder: "must be a folder, such as ~/notes, or ~/notes:rw to allow writing",
+  mustBeName: 'must be up to 48 letters, digits, "-" and "_"',
+  mustBeSize: "must be a size with its unit, such as 512m or 2g",
+  mustBeNetwork: "must be ask, filtered, true or false",
 });

@@ -1,18 +1,18 @@
 import * as z from "zod";
+import { toStored } from "../../base/messages.ts";
 import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { count, duration, flag, hostName, listOf, port, section, text, url } from "../../config/schema/values.ts";
+import { say } from "./messages.ts";
 
 /** Has curl, git, Python and Node. */
 const DEFAULT_IMAGE = "node:22-bookworm";
 
-const variableName = z
-  .string()
-  .regex(/^[A-Za-z_]\w*$/, "must be a variable's name, such as GH_TOKEN, with its value in .env");
-const mount = z.string().regex(/^[^:]+(:r[ow])?$/, "must be a folder, such as ~/notes, or ~/notes:rw to allow writing");
-const remoteName = z.string().regex(/^[a-z0-9][\w-]{0,47}$/i, 'must be up to 48 letters, digits, "-" and "_"');
+const variableName = z.string().regex(/^[A-Za-z_]\w*$/, toStored(say.mustBeVariable()));
+const mount = z.string().regex(/^[^:]+(:r[ow])?$/, toStored(say.mustBeFolder()));
+const remoteName = z.string().regex(/^[a-z0-9][\w-]{0,47}$/i, toStored(say.mustBeName()));
 
-const SIZE_HINT = "must be a size with its unit, such as 512m or 2g";
+const SIZE_HINT = toStored(say.mustBeSize());
 const size = z.string(SIZE_HINT).regex(/^[1-9]\d{0,5}[mg]$/i, SIZE_HINT);
 
 export const toBytes = (written: string): number =>
@@ -26,7 +26,7 @@ export const shellSettings = {
     backend: guard(z.enum(["sandbox", "local", "docker", "ssh", "singularity", "daytona", "modal"]).default("sandbox")),
     approval: guard(z.enum(["auto", "always", "never"]).default("auto")),
     allow: guard(listOf(text)),
-    network: guard(z.union([z.enum(["ask", "filtered"]), flag], "must be ask, filtered, true or false").default("ask")),
+    network: guard(z.union([z.enum(["ask", "filtered"]), flag], toStored(say.mustBeNetwork())).default("ask")),
     credentials: guard(z.record(variableName, listOf(hostName)).default({})),
     env: guard(listOf(variableName)),
     mounts: guard(listOf(mount)),

@@ -110,4 +110,7 @@ export const say = defineMessages("skills", {
   cloneStopped: "it was stopped, or took over {seconds}s",
   bundledStays: "{name} comes with Limpet, and cannot be removed.",
   isLink: "{folder} is a link to files that lie elsewhere. Remove the link by hand.",
+
+  // What is wrong with a value. Each follows its key's name.
+  mustBeGitUrl: "must be a git URL, such as https://example.com/skills.git",
 });

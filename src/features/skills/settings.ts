@@ -1,13 +1,12 @@
+import { toStored } from "../../base/messages.ts";
 import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { countFromZero, duration, flag, listOf, section, text } from "../../config/schema/values.ts";
+import { say } from "./messages.ts";
 
 export const GIT_URL = /^([a-z][a-z+]*:\/\/|[\w.-]+@[\w.-]+:)/i;
 
-const repository = text.refine(
-  (url) => GIT_URL.test(url) && !url.includes("#"),
-  "must be a git URL, such as https://example.com/skills.git",
-);
+const repository = text.refine((url) => GIT_URL.test(url) && !url.includes("#"), toStored(say.mustBeGitUrl()));
 
 export const skillSettings = {
   skills: section({

@@ -11,4 +11,7 @@ export const say = defineMessages("web", {
   serviceKey: "Its API key, from {url}",
   searxngAddress: "Its address, such as http://localhost:8080",
   searchWorks: "A search worked.",
+
+  // What is wrong with a value. Each follows its key's name.
+  mustBeHost: "must be a host, an address or a range, such as nas.local, 10.0.0.5:8080 or 192.168.1.0/24",
 });

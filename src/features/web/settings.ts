@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { toStored } from "../../base/messages.ts";
 import { guard } from "../../config/guards.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import {
@@ -13,9 +14,10 @@ import {
   text,
   url,
 } from "../../config/schema/values.ts";
+import { say } from "./messages.ts";
 
 const host = z.union([z.string().regex(HOST), z.ipv6(), z.cidrv4(), z.cidrv6()], {
-  error: "must be a host, an address or a range, such as nas.local, 10.0.0.5:8080 or 192.168.1.0/24",
+  error: toStored(say.mustBeHost()),
 });
 
 export const webSettings = {

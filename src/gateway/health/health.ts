@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { ConfigError, UserError } from "../../base/errors.ts";
-import { asProse, type Message, masked, toMarkdown } from "../../base/messages.ts";
+import { asProse, fromStored, type Message, masked, toMarkdown } from "../../base/messages.ts";
 import { isRecent } from "../../base/time.ts";
 import { ModelError, type ModelFailure } from "../../models/types.ts";
 import { explainFailure, failureText, isDiskFull, isStorageFailure } from "../../store/database.ts";
@@ -140,7 +140,7 @@ export class Health {
       if (state === "failed" || downMs > PATIENCE_MS)
         return { ...about, text: say.channelDown({ channel, problem: asProse(problem) }) };
       const error = stuck.find((each) => each.channel === channel)?.error;
-      return error ? { ...about, text: say.cannotSend({ channel, problem: asProse(error) }) } : [];
+      return error ? { ...about, text: say.cannotSend({ channel, problem: fromStored(error) }) } : [];
     });
   }
 

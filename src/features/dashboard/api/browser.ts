@@ -1,8 +1,10 @@
 // The takeover. Pictures come by long polling, which passes any reverse proxy as it is.
 
 import * as z from "zod";
+import { toStored } from "../../../base/messages.ts";
 import { KEYS } from "../../browser/protocol.ts";
 import type { DashboardContext } from "../context.ts";
+import { say } from "../messages.ts";
 import { id, procedure } from "./procedure.ts";
 
 const point = { x: z.number(), y: z.number() };
@@ -11,7 +13,7 @@ const address = z
   .string()
   .trim()
   .transform((typed) => (typed.includes("://") ? typed : `https://${typed}`))
-  .pipe(z.url({ protocol: /^https?$/, error: "must be an http:// or https:// address" }));
+  .pipe(z.url({ protocol: /^https?$/, error: toStored(say.mustBeWebAddress()) }));
 
 const gesture = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["down", "move", "up"]), ...point }),

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { UserError } from "../../../base/errors.ts";
+import { toStored } from "../../../base/messages.ts";
 import { formatTime } from "../../../base/time.ts";
 import { timeZone } from "../../../config/schema/values.ts";
 import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
@@ -18,7 +19,7 @@ const form = {
   /** That of the job when its form was opened. A new job has none. */
   version: text,
   /** An edit leaves it out to keep it, since `in 20m` would count from now. */
-  schedule: z.string().trim().min(1, "is missing").max(200).optional(),
+  schedule: z.string().trim().min(1, toStored(say.mustBeThere())).max(200).optional(),
   timezone: timeZone.optional(),
   deliver: z.array(z.string()).optional(),
 };

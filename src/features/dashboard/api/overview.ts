@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { formatAddress } from "../../../../channels/address.ts";
 import { UserError } from "../../../base/errors.ts";
-import { keptAsMarkdown } from "../../../base/messages.ts";
+import { fromStored, keptAsMarkdown } from "../../../base/messages.ts";
 import { shorten } from "../../../base/text.ts";
 import { daysBefore } from "../../../base/time.ts";
 import { question } from "../../../gateway/approvals.ts";
@@ -44,7 +44,8 @@ export function overviewApi({ settings, store, agent, models, gateway, outbox, j
       undelivered: store.outbox
         .undelivered(ROWS_SHOWN)
         .map(({ id, channel, chat, markdown, error, failed, createdMs }) => ({
-          ...{ id, error, createdMs },
+          ...{ id, createdMs },
+          error: error && fromStored(error),
           chat: formatAddress({ channel, chat }),
           text: shorten(markdown, TEXT_CHARS),
           isGivenUp: failed === 1,

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { parseAudience } from "../../../access/audiences.ts";
 import { UserError } from "../../../base/errors.ts";
+import { fromStored, joined } from "../../../base/messages.ts";
 
 export const PAGE_ROWS = 40;
 
@@ -14,10 +15,10 @@ export function procedure<Shape extends z.ZodRawShape, Result>(
   const schema = z.strictObject(shape);
   return (input: z.input<typeof schema>, signal: AbortSignal): Result => {
     const { data, error } = schema.safeParse(input);
-    if (error)
-      throw new UserError(
-        error.issues.map(({ path, message }) => `${path.join(".") || "Input"}: ${message}`).join(". "),
-      );
+    const problems = error?.issues.map(({ path, message }) =>
+      joined([path.join(".") || "Input", fromStored(message)], ": "),
+    );
+    if (problems) throw new UserError(joined(problems, ". "));
     return run(data as z.output<z.ZodObject<Shape>>, signal);
   };
 }

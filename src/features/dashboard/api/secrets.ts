@@ -1,6 +1,6 @@
 import { parse as parseEnv } from "dotenv";
 import * as z from "zod";
-import { joined } from "../../../base/messages.ts";
+import { joined, toStored } from "../../../base/messages.ts";
 import { hostName } from "../../../config/schema/values.ts";
 import { SHORTEST_SECRET } from "../../../config/secrets.ts";
 import { type Change, readSources } from "../../../config/sources.ts";
@@ -9,7 +9,7 @@ import type { DashboardContext } from "../context.ts";
 import { say } from "../messages.ts";
 import { procedure } from "./procedure.ts";
 
-const name = z.string().regex(/^[A-Za-z_]\w*$/, "must be a variable's name, such as GH_TOKEN");
+const name = z.string().regex(/^[A-Za-z_]\w*$/, toStored(say.mustBeVariable()));
 
 /** Values go in, and none comes out. They pass through no session, and the journey does not record them. */
 export function secretsApi({ settings }: DashboardContext) {

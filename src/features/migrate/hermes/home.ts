@@ -1,9 +1,9 @@
-import { sha256 } from "../../../base/files.ts";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { UsageError } from "../../../base/errors.ts";
+import { sha256 } from "../../../base/files.ts";
 import { counted } from "../../../base/text.ts";
 import { toItem } from "../../memory/page.ts";
 import { listFiles } from "../../skills/files.ts";

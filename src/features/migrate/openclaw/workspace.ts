@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { sha256 } from "../../../base/files.ts";
 import { valueAt } from "../../../config/yaml.ts";
 import { at, textAt, textsAt } from "../loose.ts";
 import type { OldHome } from "../old-home.ts";
-import { sha256 } from "../../../base/files.ts";
 import type { Claw } from "./config.ts";
 
 const TEXTS = ["SOUL.md", "IDENTITY.md", "AGENTS.md", "TOOLS.md", "USER.md", "MEMORY.md", "memory.md", "HEARTBEAT.md"];

@@ -36,7 +36,12 @@ export function planChannels(plan: Plan, channels: OldChannel[]): void {
 }
 
 /** Returns false if Limpet keeps another bot on that channel. */
-function planConnection(plan: Plan, what: string, { name, settings }: OldChannel, credentials: Manifest["credentials"]) {
+function planConnection(
+  plan: Plan,
+  what: string,
+  { name, settings }: OldChannel,
+  credentials: Manifest["credentials"],
+) {
   const variables: Record<string, string> = {};
   const changes = Object.entries({ ...settings, api_url: settings.api_url }).map(([key, value]): Change => {
     const [path, credential] = [["channels", name, key], credentials.find((each) => each.key === key)];

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { parse as parseEnv } from "dotenv";
 import type { App } from "../../../app/feature.ts";
 import { UserError } from "../../../base/errors.ts";
+import { sha256 } from "../../../base/files.ts";
 import { loadSettings } from "../../../config/load.ts";
 import type { Config } from "../../../config/schema/index.ts";
 import { type Change, readSources } from "../../../config/sources.ts";
@@ -9,7 +10,6 @@ import { openJobs } from "../../jobs/open.ts";
 import { openMemory } from "../../memory/open.ts";
 import { openSkills } from "../../skills/open.ts";
 import type { LeftBehind } from "../old-home.ts";
-import { sha256 } from "../../../base/files.ts";
 import type { Source } from "../source.ts";
 
 /** The home that is imported into. */
