@@ -112,6 +112,27 @@ test("what was changed while Limpet was stopped is told once, but for its own ch
   expect(told()).toEqual([["hooks/watch.mjs", "config.yaml"]]);
 });
 
+test("code that hooks share is watched as they are, and can be put back", async () => {
+  const world = await startWorld({});
+  const { root, hooks } = world.settings.home;
+  const shared = ["hooks/.hidden.cjs", "hooks/_shared.mjs", "hooks/lib/rules.js"];
+  async function sync(text) {
+    await world.stop();
+    for (const folder of ["lib", "node_modules"]) fs.mkdirSync(join(hooks, folder), { recursive: true });
+    for (const path of [...shared, "hooks/node_modules/a.js", "hooks/notes.txt"])
+      fs.writeFileSync(join(root, path), text);
+    await world.start();
+  }
+  await sync("// one\n");
+  await sync("// two\n");
+  await world.told(/shared\.mjs\W+has changed/);
+  const { journey } = world.app.store;
+  const [change] = journey.list({ kind: "settings" });
+  expect(change.edits.map(({ path }) => path).sort()).toEqual(shared);
+  journey.undo(change.id);
+  for (const path of shared) expect(fs.readFileSync(join(root, path), "utf8")).toBe("// one\n");
+});
+
 const OWNED = ["channels: { telegram: { owners: [1001] } }\n", { TELEGRAM_BOT_TOKEN: "1:made-up-token" }];
 
 test.each([

@@ -15,7 +15,7 @@ import type { Edit } from "../../store/journey.ts";
 const LOOK_EVERY_MS = 1000;
 const VALUE_CHARS = 200;
 const HOOKS_SEEN = "settings.hooksSeen";
-const HOOK = /^[^._].*\.m?[jt]s$/;
+const CODE = /\.[cm]?[jt]s$/;
 
 const say = defineMessages("settings.watch", {
   summary: "Changed by hand or by a sync: {names}",
@@ -29,6 +29,20 @@ const say = defineMessages("settings.watch", {
 
 type HookFiles = Map<string, { version: string; text: string }>;
 
+/** Hooks, and the code beside them that they may import. Installed packages are too many to look at each second. */
+function codeIn(root: string, folder: string): string[] {
+  try {
+    return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+      const path = `${folder}/${entry.name}`;
+      if (!entry.isDirectory()) return CODE.test(path) ? path : [];
+      return ["node_modules", ".git"].includes(entry.name) ? [] : codeIn(root, path);
+    });
+  } catch {
+    // A folder that is missing or closed must not end the watch on all else.
+    return [];
+  }
+}
+
 /** Returns how to look at once. */
 export function watchGuards({ settings, store, outbox, log }: App, signal: AbortSignal): () => void {
   const { home, rules, secrets } = settings;
@@ -39,9 +53,8 @@ export function watchGuards({ settings, store, outbox, log }: App, signal: Abort
   const shown = (value: unknown): string => shorten(secrets.mask(JSON.stringify(value) ?? "-"), VALUE_CHARS);
 
   function readHooks(known: HookFiles): HookFiles {
-    const names = existsSync(home.hooks) ? readdirSync(home.hooks) : [];
     const files: HookFiles = new Map();
-    for (const path of names.filter((name) => HOOK.test(name)).map((name) => `hooks/${name}`))
+    for (const path of codeIn(home.root, "hooks"))
       try {
         const { ino, size, ctimeMs } = statSync(join(home.root, path));
         const [version, old] = [`${ino} ${size} ${ctimeMs}`, known.get(path)];
