@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { askGateway } from "../../src/app/control.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { openStore } from "../../src/store/store.ts";
+import { serve } from "../support/http.ts";
 import { lastText, startLimpet } from "../support/limpet.ts";
 import { MODEL_KEY } from "../support/model.ts";
 import { startDashboard } from "./support.ts";
@@ -148,6 +149,25 @@ test("an edit keeps a reminder's time, and never saves a mask in place of a secr
   await bot.api("saveJob", { ...keyed, script: `echo ${MODEL_KEY}` });
   const { script } = await bot.api("job", { name: "keyed" });
   expect((await edit("keyed", { script })).error).toContain("in place of the secret");
+});
+
+test("a page that hangs up ends the question to the model about its schedule", async () => {
+  const [page, asked] = [new AbortController(), []];
+  const silent = await serve(({ request, response }) => {
+    if (request.method !== "POST") return response.writeHead(404).end();
+    asked.push(once(response, "close"));
+    page.abort();
+  });
+  onTestFinished(silent.close);
+  const bot = await startDashboard({ config: { model: { base_url: `${silent.url}/v1` } } });
+  const saving = fetch(`${bot.url}api/saveJob`, {
+    method: "POST",
+    body: JSON.stringify({ name: "tea", schedule: "whenever the kettle is free", reminder: "Tea" }),
+    headers: { authorization: `Bearer ${bot.token}` },
+    signal: page.signal,
+  });
+  await expect(saving).rejects.toThrow("aborted");
+  expect(await Promise.all(asked)).toHaveLength(1);
 });
 
 test("a taken port is a warning, and the gateway goes on", async () => {

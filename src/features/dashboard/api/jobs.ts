@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { withOwnSignal } from "../../../base/abort.ts";
 import { UserError } from "../../../base/errors.ts";
 import { toStored } from "../../../base/messages.ts";
 import { formatTime } from "../../../base/time.ts";
@@ -68,8 +69,12 @@ export function jobsApi({ settings, jobs, agent, gateway }: DashboardContext) {
       async ({ version, schedule: words, timezone = settings.config.timezone, ...rest }, hangUp) => {
         const mask = settings.secrets.findMask(JSON.stringify(rest));
         if (mask) throw new UserError(say.maskInJob({ mask }));
-        const signal = AbortSignal.any([gateway.signal, hangUp]);
-        const ask = (prompt: string): Promise<string> => agent.ask(prompt, { origin: TERMINAL_ORIGIN, signal });
+        const ask = (prompt: string): Promise<string> =>
+          withOwnSignal(gateway.signal, (signal, abort) => {
+            hangUp.throwIfAborted();
+            hangUp.addEventListener("abort", () => abort(hangUp.reason));
+            return agent.ask(prompt, { origin: TERMINAL_ORIGIN, signal });
+          });
         const input = { ...rest, timezone, schedule: words && (await fromWords(words, timezone, Date.now(), ask)) };
         const namesake = version || foldName(input.name ?? "") === HEARTBEAT ? undefined : jobs.live(input.name);
         if (namesake) throw new UserError(say.jobExists({ name: namesake.spec.name }));
