@@ -4,7 +4,7 @@ import { formatAddress } from "../../channels/address.ts";
 import type { Command } from "../../channels/contract.ts";
 import { may } from "../access/policy.ts";
 import { Halt } from "../agent/run.ts";
-import { UserError } from "../base/errors.ts";
+import { isBug, UserError } from "../base/errors.ts";
 import { toPlain } from "../base/messages.ts";
 import { Sender } from "../outbox/sender.ts";
 import { failureText, isStorageFailure } from "../store/database.ts";
@@ -179,6 +179,10 @@ export class Gateway {
   private async handle(item: InboxItem, signal: AbortSignal): Promise<void> {
     const { items, end } = await this.dispatch(item, signal).catch((error: unknown): Handled => {
       if (this.signal.aborted) return { items: [], end: "shutdown" };
+      if (signal.aborted && !isStorageFailure(error) && !isBug(error)) {
+        this.core.outbox.answer([item], "notice", say.stopped());
+        return { items: [item], end: "stopped" };
+      }
       void this.health.failed(error, item.origin);
       if (isStorageFailure(error)) throw error;
       if (!(error instanceof UserError)) this.core.log.error({ err: error }, `A message in ${item.lane} failed`);

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { startGateway } from "../outbox/support.ts";
 import { sendJson, serve } from "../support/http.ts";
 import { call, lastText, waitForMessage } from "../support/limpet.ts";
@@ -27,6 +27,21 @@ test("/model offers choices with prices and buttons, and checks a name", async (
   await ask("/model list nothing-like-it", "No model matches");
   await ask("/model hidden anyway", "This chat uses custom:hidden");
   expect(model.requests.map((request) => request.model)).toEqual(["deepseek-flash"]);
+});
+
+test("a command that is stopped has not failed", async () => {
+  let asked = 0;
+  const silent = await serve(() => void asked++);
+  onTestFinished(silent.close);
+  const { ask, settings, telegram, gateway, log } = await start();
+  const logged = vi.spyOn(log, "error");
+  settings.change([[["model", "base_url"], `${silent.url}/v1`]]);
+  for (const count of [1, 2, 3]) {
+    await telegram.say({ text: "/model list" });
+    await expect.poll(() => asked).toBe(count);
+    await ask("/stop", "Stopped.");
+  }
+  expect([logged.mock.calls, await gateway.health.check()]).toEqual([[], []]);
 });
 
 test("/think holds across a restart, and commands that Limpet lacks change nothing", async () => {
