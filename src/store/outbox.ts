@@ -98,10 +98,14 @@ export class OutboxTable {
     return this.db.get("SELECT * FROM outbox WHERE draftOf = ? AND kind = ?", inboxId, kind);
   }
 
-  /** Gives a row new text and no buttons. It stays a draft only if `draftOf` is given, and else ends a draft's wait. */
+  /**
+   * Gives a row new text and no buttons. It stays a draft only if `draftOf` is given, and else ends a draft's wait.
+   * One that was given up is tried again, unless it had buttons: a question that is closed is no news.
+   */
   rewrite(id: number, markdown: string, draftOf?: number): void {
     this.db.run(
-      `UPDATE outbox SET markdown = :markdown, draftOf = :draftOf, buttons = NULL, version = version + 1, failed = 0,
+      `UPDATE outbox SET markdown = :markdown, draftOf = :draftOf, buttons = NULL, version = version + 1,
+       failed = iif(buttons IS NULL, 0, failed),
        notBeforeMs = iif(waits = 'aside' AND :draftOf IS NULL, 0, notBeforeMs) WHERE id = :id`,
       { id, markdown, draftOf: draftOf ?? null },
     );

@@ -192,3 +192,16 @@ test("a secret is masked behind escapes too", () => {
   const id = outbox.post({ to: LOCAL, kind: "notice", markdown: literal(`It is ${secret}`) });
   expect(store.outbox.get(id).markdown).toBe(literal("It is [secret:MADE_UP_KEY]"));
 });
+
+test("closing a question that was given up or dismissed does not send it after all", () => {
+  const { outbox, store } = openTestApp();
+  const buttons = [{ label: "Yes", command: "/yes" }];
+  const [givenUp, dismissed, open] = [1, 2, 3].map(() =>
+    outbox.post({ to: LOCAL, kind: "notice", markdown: "Well?", buttons }),
+  );
+  store.outbox.giveUp(store.outbox.get(givenUp), "Blocked");
+  store.outbox.dismiss(dismissed);
+  outbox.withdraw("/yes");
+  expect(store.outbox.due(LOCAL)).toMatchObject([{ id: open, buttons: null }]);
+  expect(store.outbox.undelivered(9)).toMatchObject([{ id: givenUp, buttons: null }]);
+});
