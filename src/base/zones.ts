@@ -26,6 +26,10 @@ export function fromWall(wall: number, zone: Zone): number {
   return toWall(late, zone) === wall ? late : early;
 }
 
+/** The start of the day that is `days` after that of `atMs`. */
+export const midnightAfter = (atMs: number, days: number, zone: Zone): number =>
+  fromWall(startOfDay(toWall(atMs, zone)) + days * DAY_MS, zone);
+
 /** Reads `2026-03-14` or `2026-03-14 09:30` on the clocks of `zone`, unless it has an offset of its own. */
 export function readTime(text: string, zone: Zone): { atMs: number; isDay: boolean } {
   const [, day, time, offset] =

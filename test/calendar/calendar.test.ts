@@ -60,6 +60,7 @@ describe.skipIf(missing("radicale"))("the calendar tool", () => {
     await use({ action: "change", id, start: "2037-03-25 11:00" });
     expect(await radicale.get("guests/no suffix")).toMatch(/DTEND:20370325T103000Z.*SEQUENCE:1.*X-OWN:kept/s);
     await use({ action: "undo" });
+    expect(await radicale.get("guests/no suffix")).toMatch(/DTEND:20370324T093000Z.*SEQUENCE:2.*X-OWN:kept/s);
     const byPhone = () => radicale.put("guests/no suffix", [...event, "LOCATION:Room 2"]);
     await expect(use({ action: "remove", id }, byPhone)).rejects.toThrow("changed since");
     expect(asked[0]).toBe("change: Review\nwhen: Wed 2037-03-25 11:00-11:30\nPeople: bob@example.com");

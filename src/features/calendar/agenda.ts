@@ -7,7 +7,7 @@ import { toPlain } from "../../base/messages.ts";
 import { firstFew, shorten } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import { readInWorker } from "../../base/workers.ts";
-import { fromWall, readTime, startOfDay, toWall, zoneNamed } from "../../base/zones.ts";
+import { fromWall, midnightAfter, readTime, startOfDay, toWall, zoneNamed } from "../../base/zones.ts";
 import type { Config } from "../../config/schema/index.ts";
 import type { Input } from "./input.ts";
 import { say } from "./messages.ts";
@@ -35,10 +35,9 @@ export function spanText({ startMs, endMs, isAllDay }: Span, timezone: string, l
 
 function rangeOf({ start, end }: Input, timezone: string): Span {
   const zone = zoneNamed(timezone);
-  const midnight = (atMs: number, days: number) => fromWall(startOfDay(toWall(atMs, zone)) + days * DAY_MS, zone);
-  const startMs = start ? readTime(start, zone).atMs : midnight(Date.now(), 0);
-  const last = end ? readTime(end, zone) : { atMs: midnight(startMs, 6), isDay: true };
-  const endMs = last.isDay ? midnight(last.atMs, 1) : last.atMs;
+  const startMs = start ? readTime(start, zone).atMs : midnightAfter(Date.now(), 0, zone);
+  const last = end ? readTime(end, zone) : { atMs: midnightAfter(startMs, 6, zone), isDay: true };
+  const endMs = last.isDay ? midnightAfter(last.atMs, 1, zone) : last.atMs;
   if (endMs <= startMs) throw new UserError('"end" must be after "start".');
   if (endMs - startMs > MOST_DAYS * DAY_MS) throw new UserError(`Ask for at most ${MOST_DAYS} days at once.`);
   return { startMs, endMs, isAllDay: false };

@@ -8,7 +8,7 @@ import { joined, Message, type Text } from "../../base/messages.ts";
 import { shorten } from "../../base/text.ts";
 import type { Edit } from "../../store/journey.ts";
 import { spanText } from "./agenda.ts";
-import { editEvent, newEvent } from "./edit.ts";
+import { editEvent, newEvent, reissued } from "./edit.ts";
 import { parseCalendar } from "./ical.ts";
 import { CALENDAR_CHANGE, type Input, type Plan } from "./input.ts";
 import { say } from "./messages.ts";
@@ -55,7 +55,7 @@ export async function applyEdits(settings: CalendarSettings, edits: Edit[]): Pro
     const current = await server.get(place.url);
     if (contentOf(current?.text) === contentOf(after)) continue;
     if (contentOf(current?.text) !== contentOf(before)) throw new UserError(say.changedSince());
-    await server.replace(place.url, current, after);
+    await server.replace(place.url, current, after && reissued(after, eventsIn(current?.text)));
   }
 }
 

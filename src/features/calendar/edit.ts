@@ -2,7 +2,7 @@
 
 import { DAY_MS } from "../../base/duration.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
-import { fromWall, readTime, startOfDay, toWall, type Zone, zoneNamed } from "../../base/zones.ts";
+import { fromWall, midnightAfter, readTime, startOfDay, toWall, type Zone, zoneNamed } from "../../base/zones.ts";
 import { Component, parseCalendar } from "./ical.ts";
 import type { Input } from "./input.ts";
 import { Series, type Span, startOf } from "./series.ts";
@@ -29,9 +29,8 @@ function spanFrom({ start, end }: Input, zone: Zone, old?: Span): Span {
   if (last && last.isDay !== first.isDay)
     throw new UserError('"start" and "end" must both be dates, or both be times.');
   const usualMs = old?.isAllDay === first.isDay ? old.endMs - old.startMs : first.isDay ? DAY_MS : HOUR_MS;
-  const daysAfter = (atMs: number, days: number) => fromWall(startOfDay(toWall(atMs, zone)) + days * DAY_MS, zone);
   const endMs = first.isDay
-    ? daysAfter(last?.atMs ?? first.atMs, last ? 1 : Math.round(usualMs / DAY_MS))
+    ? midnightAfter(last?.atMs ?? first.atMs, last ? 1 : Math.round(usualMs / DAY_MS), zone)
     : (last?.atMs ?? first.atMs + usualMs);
   if (last && endMs <= first.atMs) throw new UserError('"end" must be after "start".');
   return { startMs: first.atMs, endMs, isAllDay: first.isDay };
@@ -54,10 +53,20 @@ function setTexts(event: Component, input: Input): void {
   }
 }
 
+const sequenceOf = (event: Component): number => Number(event.text("SEQUENCE")) || 0;
+
 /** Other programs ignore a change whose number has not grown. */
-function touch(event: Component): void {
-  const sequence = { value: String((Number(event.text("SEQUENCE")) || 0) + 1) };
+function touch(event: Component, step = 1): void {
+  const sequence = { value: String(sequenceOf(event) + step) };
   event.set("SEQUENCE", sequence).set("DTSTAMP", inUtc(Date.now())).set("LAST-MODIFIED", inUtc(Date.now()));
+}
+
+/** An earlier text of a file, with its events numbered past all those that it replaces. */
+export function reissued(text: string, replaced: Component[]): string {
+  const file = parseCalendar(text);
+  const lead = Math.max(0, ...replaced.map(sequenceOf)) - Math.min(...file.events.map(sequenceOf));
+  for (const event of file.events) touch(event, Math.max(lead, 0) + 1);
+  return String(file);
 }
 
 function ruleFrom(written: string, { startMs, isAllDay }: Span, zone: Zone): string {
