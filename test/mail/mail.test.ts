@@ -20,7 +20,7 @@ describe.skipIf(noMailServers() || missing("bwrap"))("the mail tool", () => {
     };
     await mailbox.receive({ ...quote, replyTo: "sales@example.org" }, { at: new Date("2026-03-01T16:00Z") });
     await mailbox.receive(
-      { subject: "Older", text: "Hello" },
+      { subject: "Older", to: "club@example.com", text: "Hello" },
       { flags: ["\\Seen"], at: new Date("2026-03-01T14:00Z") },
     );
   });
@@ -36,6 +36,9 @@ describe.skipIf(noMailServers() || missing("bwrap"))("the mail tool", () => {
     for (const query of [{ unread: true }, { text: "月曜日" }, { since: "2026-03-02" }, { limit: 1, from: "bob" }])
       expect(await search(query)).toEqual(["見積書"]);
     expect(await search({ before: "2026-03-02" })).toEqual(["Older"]);
+    for (const to of ["club@", ["nobody@", "", "club@"]]) expect(await search({ to })).toEqual(["Older"]);
+    expect(await search({ to: ["club@", "nobody@", "ann@"] })).toEqual(["見積書", "Older"]);
+    expect(await search({ to: ["club@", "ann@"], unread: true })).toEqual(["見積書"]);
     expect(await search({ subject: 'x" OR ALL' })).toBeNull();
     const list = await use({ action: "search" });
     expect(list).toMatch(/2026-03-02 01:00 Mon \| unread \| from Bob <bob@example.org>.*attached: .*見積 1.csv/);

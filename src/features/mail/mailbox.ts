@@ -55,12 +55,14 @@ export async function search(client: ImapFlow, input: Input, timezone: string): 
   if (!path) throw new UserError(`There is no folder "${folder}". ${names}`);
   const { uidValidity } = await client.mailboxOpen(path, { readOnly: true });
 
+  const recipients = (to ?? []).filter(Boolean).map((address) => ({ to: address }));
   // A server may compare whole days, in a zone of its own.
   const query = {
     ...(unread && { seen: false }),
     ...(sinceMs && { since: new Date(sinceMs - DAY_MS) }),
     ...(beforeMs && { before: new Date(beforeMs + DAY_MS) }),
-    ...Object.fromEntries(Object.entries({ from, to: to?.[0], subject, text }).filter(([, words]) => words)),
+    ...(recipients.length > 0 && { or: recipients }),
+    ...Object.fromEntries(Object.entries({ from, subject, text }).filter(([, words]) => words)),
   };
   const uids = await client.search({ all: true, ...query }, { uid: true });
   if (!uids) throw new UserError("The IMAP server refused this search.");
