@@ -99,7 +99,7 @@ export function register(program: Command, cli: Cli): void {
     // A query is plain text, even if it starts with a dash.
     .allowUnknownOption()
     .addOption(audienceOption())
-    .option("--limit <count>", "how many, up to 100", wholeNumber, 10)
+    .option("--limit <count>", "how many", wholeNumber, 10)
     .option("--json", "print JSON")
     .action((words: string[], { audience, limit, json }: Options) =>
       cli.withFeature(openMemory, async ({ search, settings }) => {
