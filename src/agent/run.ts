@@ -59,7 +59,7 @@ export type RunEvent =
   | { kind: "compacting" }
   /** An approval is open. */
   | { kind: "asking" }
-  /** The model has failed, and is asked again after a wait that its reader would notice. */
+  /** The model has failed, and is asked again after a wait that its reader would notice. `cause` is from `toStored`, to cross a socket. */
   | { kind: "waiting"; waitMs: number; cause: string };
 
 /** Who asks and at whose cost: all that a single question to a model needs. */

@@ -1,7 +1,7 @@
 import type { Channel } from "../../channels/contract.ts";
 import type { RunEvent, Words } from "../agent/run.ts";
 import { withoutSilence } from "../agent/wording.ts";
-import { asDuration, type Message, type Text } from "../base/messages.ts";
+import { asDuration, fromStored, type Message, type Text } from "../base/messages.ts";
 import { explainFailure } from "../store/database.ts";
 import { type InboxItem, replyTargetOf } from "../store/inbox.ts";
 import type { Core } from "./core.ts";
@@ -134,7 +134,8 @@ export class LiveView {
 }
 
 export function describeActivity(event: Activity): Message {
-  if (event.kind === "waiting") return say.waitingForModel({ cause: event.cause, time: asDuration(event.waitMs) });
+  if (event.kind === "waiting")
+    return say.waitingForModel({ cause: fromStored(event.cause), time: asDuration(event.waitMs) });
   if (event.kind === "asking") return say.waitingForYou();
   if (event.kind === "compacting") return say.compacting();
   return say.working({ step: event.step, call: `${event.name} ${event.detail}`.trim() });

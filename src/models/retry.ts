@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { pause } from "../base/abort.ts";
 import { toTimerMs } from "../base/duration.ts";
+import { toStored } from "../base/messages.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Image } from "../store/transcript.ts";
 import { attempt } from "./attempt.ts";
@@ -92,7 +93,7 @@ export async function askModel(
       const waitMs = waitBeforeRetry(fault, retries++, asking.hasFallback);
       if (waitMs === undefined || Date.now() + waitMs >= deadlineMs) return fault;
       if (waitMs >= TOLD_WAIT_MS)
-        options.onEvent?.({ kind: "waiting", waitMs, cause: String(fault.text.halves?.[0] ?? fault.text) });
+        options.onEvent?.({ kind: "waiting", waitMs, cause: toStored(fault.text.halves?.[0] ?? fault.text) });
       await pause(waitMs, signal);
     }
   }

@@ -70,6 +70,18 @@ test("an approval's labels, and why a message did not arrive, are in the reader'
   expect(toPlain(fromStored(error), { language: "zh" })).toBe(zh.program["outbox.overdue"].replace("{channel}", "x"));
 });
 
+test("the cause of a wait for the model is in the reader's language", async () => {
+  const telegram = await startTelegram();
+  const script = [{ status: 429, error: "429", headers: { "retry-after": "50" } }];
+  const bot = await startLimpet({ platforms: [telegram], script });
+  const { text } = await bot.ask(
+    telegram,
+    { from: { ...telegram.owner, language: "ja" }, text: "hi" },
+    "もう一度試します",
+  );
+  expect(text.replace("custom:test-model", "")).not.toMatch(/[a-z]{2} [a-z]{2}/);
+});
+
 test("a title or a kind that is more than a name is translated", () => {
   const words = joined([
     cli.titled({ id: "email", title: "Email" }),
