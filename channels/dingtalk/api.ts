@@ -91,6 +91,6 @@ export class DingTalkApi {
   }
 
   #url(path: string, root = "https://api.dingtalk.com"): string {
-    return (this.settings.api_url ?? root).replace(/\/+$/, "") + path;
+    return (this.settings.api_url ?? root) + path;
   }
 }

@@ -55,7 +55,7 @@ export function classify(error: unknown): ChannelError {
 
 /** Each request is tried once: the gateway retries and waits. */
 export const restOptions = ({ api_url }: DiscordSettings) => ({
-  ...(api_url && { api: api_url.replace(/\/$/, "") }),
+  ...(api_url && { api: api_url }),
   retries: 0,
   offset: 0,
   rejectOnRateLimit: () => true,

@@ -80,7 +80,7 @@ export class FeishuApi {
   });
 
   constructor(private readonly settings: FeishuSettings) {
-    this.root = (settings.api_url ?? ROOTS[settings.domain]).replace(/\/+$/, "");
+    this.root = settings.api_url ?? ROOTS[settings.domain];
   }
 
   /** Resolves to the answer's `data`. */

@@ -39,7 +39,7 @@ export async function registerApp(
 ): Promise<Scanned> {
   let domain: keyof typeof ROOTS = "feishu";
   async function ask(fields: Record<string, string>): Promise<Partial<Answer>> {
-    const url = `${(apiUrl ?? ROOTS[domain]).replace(/\/+$/, "")}/oauth/v1/app/registration`;
+    const url = `${apiUrl ?? ROOTS[domain]}/oauth/v1/app/registration`;
     return (await requestJson<Answer>("Feishu", url, { body: new URLSearchParams(fields), signal })).body;
   }
 

@@ -52,7 +52,7 @@ function menuOf(commands: Command[], descriptionChars = 256): BotCommand[] {
 }
 
 export function openTelegram({ token, api_url }: { token: string; api_url?: string }, host: Host): Channel {
-  const root = (api_url ?? "https://api.telegram.org").replace(/\/+$/, "");
+  const root = api_url ?? "https://api.telegram.org";
   const api = connector(token, root);
   // Each bot numbers a direct chat's messages from 1, so a new bot's would pass for repeats of the old one's.
   const botId = /^\d+(?=:)/.exec(token)?.[0] ?? "";

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Update } from "grammy/types";
+import { DAY_MS } from "../../src/base/duration.ts";
 import { ChannelError, type Host } from "../contract.ts";
 import { type Connect, Refusal } from "./api.ts";
 import { say } from "./messages.ts";
@@ -9,7 +10,7 @@ const GRACE_SECONDS = 15;
 // For servers that answer an empty poll at once.
 const MIN_EMPTY_POLL_MS = 200;
 // After a quiet week the next update id is random, so an old offset could pass over it.
-const OFFSET_LIFE_MS = 24 * 3600_000;
+const OFFSET_LIFE_MS = DAY_MS;
 const allowed_updates = ["message", "edited_message", "callback_query"] as const;
 
 /** Telegram forgets an update once a poll's offset has passed it, so the offset moves only after `store` returns. */

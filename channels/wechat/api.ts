@@ -37,7 +37,7 @@ export class Api {
     };
     const answer = await requestJson<Result & { ret: number; errcode: number; errmsg: string }>(
       "WeChat",
-      `${root.replace(/\/+$/, "")}/ilink/bot/${path}`,
+      `${root}/ilink/bot/${path}`,
       { headers, body: token ? { ...body, base_info: BASE_INFO } : body, parse, signal },
     );
     const { status } = answer;

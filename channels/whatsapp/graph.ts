@@ -92,7 +92,7 @@ export class Graph {
 
   private async call<Result>(path: string, signal: AbortSignal, body?: object): Promise<Result> {
     const { api_url = "https://graph.facebook.com/v23.0", token } = this.settings;
-    const url = `${api_url.replace(/\/+$/, "")}/${path}`;
+    const url = `${api_url}/${path}`;
     const answer = await requestJson<{ error: GraphError }>("WhatsApp", url, { body, signal, headers: bearer(token) });
     if (answer.status >= 300) throw new Refusal(answer);
     return answer.body as Result;

@@ -66,7 +66,7 @@ export class Session {
     const { state: auth } = await baileys.useMultiFileAuthState(folder);
     // WhatsApp turns away a client whose version is some months old.
     const where = apiUrl
-      ? { waWebSocketUrl: `${apiUrl.replace(/^http/, "ws").replace(/\/+$/, "")}/ws/chat` }
+      ? { waWebSocketUrl: `${apiUrl.replace(/^http/, "ws")}/ws/chat` }
       : await withDeadline(signal, VERSION_DEADLINE_MS, tooSlow, async (signal) => ({
           version: (await baileys.fetchLatestWaWebVersion({ signal })).version,
         }));

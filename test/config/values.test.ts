@@ -76,3 +76,11 @@ test("whatever is wrong with a value is said in the reader's language", () => {
   expect(said.size).toBeGreaterThan(30);
   expect([...said].filter((line) => !/\p{sc=Hiragana}/u.test(line))).toEqual([]);
 });
+
+test.each([
+  ["http://127.0.0.1:1/", "http://127.0.0.1:1"],
+  ["https://127.0.0.1:1/api//", "https://127.0.0.1:1/api"],
+  ["ws://127.0.0.1:1/socket/", "ws://127.0.0.1:1/socket/"],
+])("a channel gets the api_url %s as %s", (api_url, read) => {
+  expect(makeSettings({ channels: { wecom: { api_url } } }).config.channels.wecom.api_url).toBe(read);
+});

@@ -15,7 +15,8 @@ const shared = {
   trusted_chats: guard(listOf(text)),
   chats: z.record(z.string(), chatSettings).default({}),
   streaming: flag.default(true),
-  api_url: url.optional(),
+  // Channels add paths to it. A socket's address is used whole.
+  api_url: url.overwrite((address) => (/^http/i.test(address) ? address.replace(/\/+$/, "") : address)).optional(),
 };
 
 export type ChatSettings = z.output<typeof chatSettings>;
