@@ -193,6 +193,31 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     expect(readFileSync(path, "utf8")).toMatch(/^# Anna\n+- Allergic to nuts\n+# Ben\n$/);
   });
 
+  test("what is typed for memory survives a reload, until it is saved", async () => {
+    const { bot, page, go, press, sees, isTold } = await open();
+    const path = join(bot.home.workspace, "MEMORY.md");
+    writeFileSync(path, "# Anna\n- Likes tea\n");
+    const [fresh, edited] = ["New entry in MEMORY.md", "Entry"].map((name) =>
+      page.getByRole("textbox", { name, exact: true }),
+    );
+    await go("Learning");
+    await go("Memory");
+    await press("Edit");
+    await edited.fill("Likes coffee");
+    await fresh.fill("Has a cat");
+    await page.locator("select[name=heading]").selectOption("Anna");
+    await page.reload();
+    expect([await fresh.inputValue(), await edited.inputValue()]).toEqual(["Has a cat", "Likes coffee"]);
+    await press("Save");
+    await isTold("Updated: Anna: Likes coffee");
+    await fresh.press("Enter");
+    await isTold("Saved: Anna: Has a cat");
+    await expect.poll(() => fresh.inputValue()).toBe("");
+    await page.reload();
+    await sees("Has a cat");
+    expect([await fresh.inputValue(), await edited.count()]).toEqual(["", 0]);
+  });
+
   test("a memory edit that races with another change loses neither", async () => {
     const { bot, page, go, press, sees, isTold } = await open({ failing: /status of 400/ });
     await bot.run("memory", "add", "Likes tea");

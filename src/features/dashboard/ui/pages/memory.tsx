@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { call, type Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
 import { link, whole } from "../format.ts";
@@ -17,11 +17,13 @@ import {
   When,
 } from "../kit.tsx";
 import { say } from "../messages.ts";
+import { kept, useShared } from "../shared.ts";
 
 type MemoryFile = Output<"memory">[0];
 type Shown = MemoryFile["entries"][0];
 type Place = Pick<MemoryFile, "audience" | "target">;
 
+const BLANK = { text: "", heading: "" };
 const TITLES = { memory: say.notes(), user: say.aboutYou() };
 
 export function Memory({ audience = "private" }: { audience?: string }) {
@@ -66,12 +68,14 @@ export function Memory({ audience = "private" }: { audience?: string }) {
 
 function FileCard({ audience, target, source, chars, limitChars, headings, entries, problem }: MemoryFile) {
   const place = { audience, target };
-  const [editing, setEditing] = useState<Shown[]>([]);
+  const draft = kept(`new entry ${audience} ${target}`, BLANK);
+  const edits = kept<Shown[]>(`entries ${audience} ${target}`, []);
+  const [typed, editing] = [useShared(draft), useShared(edits)];
   // What is being typed outlives its entry, which Limpet may change at any time.
   const gone = editing.filter(({ id }) => !entries.some((entry) => entry.id === id));
   const add = submitted(
-    async ({ text = "", heading = "" }, form) =>
-      (await act(call("remember", { ...place, text, heading }))) && form.reset(),
+    async ({ text = "", heading = "" }) =>
+      (await act(call("remember", { ...place, text, heading }))) && draft.set(BLANK),
   );
   const rows = [...entries, ...gone].flatMap((entry, index, all) => [
     entry.heading !== (all[index - 1]?.heading ?? "") && (
@@ -83,12 +87,13 @@ function FileCard({ audience, target, source, chars, limitChars, headings, entri
       <Editor
         key={entry.id}
         place={place}
-        old={entry}
+        entry={editing.find(({ id }) => id === entry.id) ?? entry}
         isGone={gone.includes(entry)}
-        onEnd={() => setEditing((open) => open.filter(({ id }) => id !== entry.id))}
+        onType={(text) => edits.set(edits.value.map((each) => (each.id === entry.id ? { ...each, text } : each)))}
+        onEnd={() => edits.set(edits.value.filter(({ id }) => id !== entry.id))}
       />
     ) : (
-      <Entry key={entry.id} place={place} {...entry} onEdit={() => setEditing((open) => [...open, entry])} />
+      <Entry key={entry.id} place={place} {...entry} onEdit={() => edits.set([...edits.value, entry])} />
     ),
   ]);
   if (problem)
@@ -113,10 +118,17 @@ function FileCard({ audience, target, source, chars, limitChars, headings, entri
           aria-label={say.newEntry({ file: source })}
           placeholder={say.somethingToRemember()}
           autocomplete="off"
+          value={typed.text}
+          onInput={({ currentTarget }) => draft.set({ ...draft.value, text: currentTarget.value })}
           required
         />
         {headings.length > 0 && (
-          <select name="heading" aria-label={say.underHeading({ file: source })}>
+          <select
+            name="heading"
+            aria-label={say.underHeading({ file: source })}
+            value={headings.includes(typed.heading) ? typed.heading : ""}
+            onChange={({ currentTarget }) => draft.set({ ...draft.value, heading: currentTarget.value })}
+          >
             <option value="">{say.noHeading()}</option>
             {headings.map((heading) => (
               <option value={heading}>{heading}</option>
@@ -129,12 +141,21 @@ function FileCard({ audience, target, source, chars, limitChars, headings, entri
   );
 }
 
-function Editor({ place, old, isGone, onEnd }: { place: Place; old: Shown; isGone: boolean; onEnd(): void }) {
+interface Editing {
+  place: Place;
+  /** With the text as typed so far. */
+  entry: Shown;
+  isGone: boolean;
+  onType(text: string): void;
+  onEnd(): void;
+}
+
+function Editor({ place, entry, isGone, onType, onEnd }: Editing) {
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => field.current?.focus(), []);
   const save = submitted(
     async ({ text = "" }) =>
-      (await act(call("remember", { ...place, text, ...(isGone ? { heading: old.heading } : { id: old.id }) }))) &&
+      (await act(call("remember", { ...place, text, ...(isGone ? { heading: entry.heading } : { id: entry.id }) }))) &&
       onEnd(),
   );
   return (
@@ -143,7 +164,14 @@ function Editor({ place, old, isGone, onEnd }: { place: Place; old: Shown; isGon
       onSubmit={save}
       onKeyDown={({ key, isComposing }) => key === "Escape" && !isComposing && onEnd()}
     >
-      <textarea ref={field} name="text" aria-label={say.entry()} defaultValue={old.text} required />
+      <textarea
+        ref={field}
+        name="text"
+        aria-label={say.entry()}
+        value={entry.text}
+        onInput={({ currentTarget }) => onType(currentTarget.value)}
+        required
+      />
       <div class="actions">
         <button type="submit" class="primary">
           {isGone ? say.addAsNew() : say.save()}
