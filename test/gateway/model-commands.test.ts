@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { startGateway } from "../outbox/support.ts";
 import { sendJson, serve } from "../support/http.ts";
 import { call, lastText, waitForMessage } from "../support/limpet.ts";
@@ -33,15 +33,14 @@ test("a command that is stopped has not failed", async () => {
   let asked = 0;
   const silent = await serve(() => void asked++);
   onTestFinished(silent.close);
-  const { ask, settings, telegram, gateway, log } = await start();
-  const logged = vi.spyOn(log, "error");
+  const { ask, settings, telegram, gateway, warnings } = await start();
   settings.change([[["model", "base_url"], `${silent.url}/v1`]]);
   for (const count of [1, 2, 3]) {
     await telegram.say({ text: "/model list" });
     await expect.poll(() => asked).toBe(count);
     await ask("/stop", "Stopped.");
   }
-  expect([logged.mock.calls, await gateway.health.check()]).toEqual([[], []]);
+  expect([warnings, await gateway.health.check()]).toEqual([[], []]);
 });
 
 test("/think holds across a restart, and commands that Limpet lacks change nothing", async () => {
