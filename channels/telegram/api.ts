@@ -1,7 +1,7 @@
-// grammY's web build uses Node's own fetch. Its Node build would load a second HTTP client, of about 10 MB.
+// grammY's Node build would load an HTTP client of its own, of about 10 MB. Of an answer, it reads only `json()`.
 
 import { Api, GrammyError, HttpError } from "grammy/web";
-import { untimedFetch } from "../../src/base/proxy.ts";
+import { request } from "../../src/base/http.ts";
 import { ChannelError } from "../contract.ts";
 import { isPassingStatus, unreachable } from "../http.ts";
 import { say } from "./messages.ts";
@@ -36,7 +36,7 @@ export type Connect = (signal: AbortSignal, timeoutSeconds?: number) => Api;
 export const connector =
   (token: string, apiRoot: string): Connect =>
   (signal, timeoutSeconds = CALL_SECONDS) => {
-    const api = new Api(token, { apiRoot, timeoutSeconds, fetch: untimedFetch });
+    const api = new Api(token, { apiRoot, timeoutSeconds, fetch: request as unknown as typeof fetch });
     api.config.use(async (call, method, payload) => {
       // grammY's types name a polyfill's signal, though it takes any.
       const answer = await call(method, payload, signal as Parameters<typeof call>[2]).catch((error: unknown) => {

@@ -83,14 +83,14 @@ export function explain(error: unknown, endpoint: Endpoint, mask: (text: string)
     const reason = quote(codeOf(cause) ?? messageOf(cause));
     return new Fault("unavailable", say.unreachable({ name, host, reason, setting }));
   }
-  const { body, headers } = error;
-  if (PLAN_SPENT.test(body)) return spentPlan(retryAfterMs(headers?.get("retry-after")));
+  const { body, retryAfter } = error;
+  if (PLAN_SPENT.test(body)) return spentPlan(retryAfterMs(retryAfter));
   const status = THROTTLED.test(body) ? 429 : (error.status ?? statusInside(body));
   const failure = classify(status, body);
   const said = [error.status, quote(wordsOf(body))].filter(Boolean).join(": ");
   const fault = new Fault(failure, sentence(failure, status, said, endpoint));
   fault.body = body;
-  fault.retryAfterMs = BEYOND_PLAN.test(body) ? Infinity : (retryAfterMs(headers?.get("retry-after")) ?? waitIn(body));
+  fault.retryAfterMs = BEYOND_PLAN.test(body) ? Infinity : (retryAfterMs(retryAfter) ?? waitIn(body));
   fault.outputTokens = Number(REVEALED_OUTPUT.exec(body)?.slice(1).find(Boolean)) || undefined;
   if (failure === "too-long")
     fault.contextLength = Number(REVEALED_CONTEXT.exec(body)?.slice(1).find(Boolean)) || undefined;

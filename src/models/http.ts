@@ -1,6 +1,6 @@
 import type OpenAI from "openai";
 import { LONGEST_TIMER_MS } from "../base/duration.ts";
-import { untimedFetch } from "../base/proxy.ts";
+import { Answer, request, type Sent } from "../base/http.ts";
 import type { Endpoint } from "./endpoint.ts";
 
 /** A provider's own report of a failure: an HTTP status, or an error inside a 200 reply. */
@@ -8,7 +8,7 @@ export class ProviderError extends Error {
   constructor(
     readonly body: string,
     readonly status?: number,
-    readonly headers?: Headers,
+    readonly retryAfter?: string,
   ) {
     super("The provider reported an error");
   }
@@ -18,51 +18,42 @@ export class ProviderError extends Error {
 const MOST_BYTES = 128 * 2 ** 20;
 
 /** Every request goes through here, and carries no credential but its endpoint's. Throws unless the status is 2xx. */
-export async function send(
-  endpoint: Endpoint,
-  url: string | URL,
-  init: RequestInit,
-  headers: Record<string, string> = {},
-): Promise<Response> {
+export async function send(endpoint: Endpoint, url: string, init: Sent): Promise<Answer> {
   const { login } = endpoint;
-  if (!login) return sendWithKey(endpoint, url, init, headers);
+  if (!login) return sendWithKey(endpoint, url, init);
   const signal = init.signal ?? new AbortController().signal;
   const key = await login.token(signal);
-  return sendWithKey({ ...endpoint, key }, url, init, headers).catch(async (error: unknown) => {
+  return sendWithKey({ ...endpoint, key }, url, init).catch(async (error: unknown) => {
     if (!(error instanceof ProviderError && error.status === 401)) throw error;
     // A token may end early, and our clock may be wrong.
-    return sendWithKey({ ...endpoint, key: await login.token(signal, key) }, url, init, headers);
+    return sendWithKey({ ...endpoint, key: await login.token(signal, key) }, url, init);
   });
 }
 
-async function sendWithKey({ api, key }: Endpoint, url: string | URL, init: RequestInit, more: Record<string, string>) {
-  const headers: Record<string, string> = { "user-agent": "limpet", ...more };
+async function sendWithKey({ api, key }: Endpoint, url: string, init: Sent): Promise<Answer> {
+  const headers: Record<string, string> = { "user-agent": "limpet", ...init.headers };
   if (typeof init.body === "string") headers["content-type"] = "application/json";
   if (api === "anthropic") headers["anthropic-version"] = "2023-06-01";
   if (key) Object.assign(headers, api === "anthropic" ? { "x-api-key": key } : { authorization: `Bearer ${key}` });
-  // A redirect would take x-api-key along to another host.
-  const response = bounded(await untimedFetch(url, { ...init, headers, redirect: "manual" }));
-  if (!response.ok) throw new ProviderError(await response.text(), response.status, response.headers);
+  const answer = await request(url, { ...init, headers });
+  const response = new Answer(answer.status, answer.headers, bounded(answer));
+  if (!response.ok) throw new ProviderError(await response.text(), response.status, response.headers["retry-after"]);
   return response;
 }
 
-function bounded(response: Response): Response {
-  const { body, status, headers } = response;
+async function* bounded({ body }: Answer): AsyncIterable<Uint8Array> {
   let bytes = 0;
-  const counter = new TransformStream<Uint8Array>({
-    transform(chunk, stream) {
-      bytes += chunk.length;
-      if (bytes > MOST_BYTES) throw new ProviderError("its reply had no end", 502);
-      stream.enqueue(chunk);
-    },
-  });
-  return body && status < 600 ? new Response(body.pipeThrough(counter), { status, headers }) : response;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    if (bytes > MOST_BYTES) throw new ProviderError("its reply had no end", 502);
+    yield chunk;
+  }
 }
 
 /** GET, or POST when there is a body. */
 export async function ask<Body>(endpoint: Endpoint, url: string, signal: AbortSignal, body?: object): Promise<Body> {
   const init = body && { method: "POST", body: JSON.stringify(body) };
-  return (await (await send(endpoint, url, { ...init, signal })).json()) as Body;
+  return (await send(endpoint, url, { ...init, signal })).json();
 }
 
 /** Where a local server's own API begins, beside its compatible one. */
@@ -90,7 +81,10 @@ export async function withClient<Result>(
     maxRetries: 0,
     timeout: LONGEST_TIMER_MS,
     logLevel: "off",
-    fetch: (url, init) => send(endpoint, String(url), init ?? {}),
+    async fetch(url, init) {
+      const { headers, body } = await send(endpoint, String(url), { ...init, headers: {} });
+      return new Response(body, { headers: { "content-type": headers["content-type"] ?? "" } });
+    },
   });
   try {
     return await use(client);
@@ -100,11 +94,15 @@ export async function withClient<Result>(
 }
 
 /** Some servers answer a request for a stream with one document: an error, or the whole reply. */
-export async function unstreamed<Body>(response: Response): Promise<Body | undefined> {
-  const type = response.headers.get("content-type") ?? "";
-  if (type.includes("html")) throw new ProviderError("it sent a web page", 404);
+export async function unstreamed<Body>(response: Answer): Promise<Body | undefined> {
+  const type = response.headers["content-type"] ?? "";
+  if (type.includes("html")) {
+    // An answer that is left unread keeps its connection.
+    await response.text();
+    throw new ProviderError("it sent a web page", 404);
+  }
   if (!type.includes("application/json")) return undefined;
-  const body = (await response.json()) as Body & { error?: unknown };
+  const body = await response.json<Body & { error?: unknown }>();
   if (body.error || Array.isArray(body)) throw new ProviderError(JSON.stringify(body));
   return body;
 }

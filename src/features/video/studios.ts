@@ -41,8 +41,13 @@ const qwen: Studio = {
   async order(endpoint, { prompt, seconds: duration, resolution, ratio }, signal) {
     const url = `${qwenApi(endpoint)}/services/aigc/video-generation/video-synthesis`;
     const body = JSON.stringify({ model: endpoint.id, input: { prompt }, parameters: { duration, resolution, ratio } });
-    const response = await send(endpoint, url, { method: "POST", body, signal }, { "x-dashscope-async": "enable" });
-    return ((await response.json()) as QwenReply).output?.task_id;
+    const response = await send(endpoint, url, {
+      method: "POST",
+      headers: { "x-dashscope-async": "enable" },
+      body,
+      signal,
+    });
+    return (await response.json<QwenReply>()).output?.task_id;
   },
   async progress(endpoint, orderId, signal) {
     const url = `${qwenApi(endpoint)}/tasks/${encodeURIComponent(orderId)}`;

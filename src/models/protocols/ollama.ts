@@ -1,5 +1,6 @@
 // Ollama's own API. Its compatible ones cannot set the context length, and drop what does not fit without a word.
 
+import type { Answer } from "../../base/http.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { Fault } from "../faults.ts";
 import { ProviderError, rootOf, send, unstreamed } from "../http.ts";
@@ -49,11 +50,11 @@ export const ollama: Protocol = async ({ endpoint, prompt, contextLength, signal
 };
 
 /** A stream has a chunk of JSON on each line. */
-async function* chunksOf(response: Response): AsyncIterable<Chunk> {
+async function* chunksOf(response: Answer): AsyncIterable<Chunk> {
   const whole = await unstreamed<Chunk>(response);
   if (whole) return yield whole;
   let unfinished = "";
-  for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+  for await (const text of response.texts()) {
     const lines = (unfinished + text).split("\n");
     unfinished = lines.pop() ?? "";
     for (const line of lines) if (line.trim()) yield JSON.parse(line);

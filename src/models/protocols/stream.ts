@@ -1,5 +1,6 @@
 // What the streamed protocols share.
 import { createParser } from "eventsource-parser";
+import type { Answer } from "../../base/http.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { ProviderError, send, urlOf } from "../http.ts";
 import type { Draft } from "./protocol.ts";
@@ -11,7 +12,7 @@ const BLOCKED = /refus|content_filter|safety|prohibited|blocklist|recitation|spi
 const BROKEN = /error|fail|abort|cancel|timeout|insufficient|malformed|unexpected|\bother/i;
 const FINISHED = /stop|end|eos|tool|function|\bcomplete|finish|success|normal|done/i;
 
-export const post = (endpoint: Endpoint, path: string, body: object, signal: AbortSignal): Promise<Response> => {
+export const post = (endpoint: Endpoint, path: string, body: object, signal: AbortSignal): Promise<Answer> => {
   const { baseUrl, provider } = endpoint;
   const routed = provider.route ? baseUrl.replace(/(\/openai|\/anthropic)?(\/v1)?$/, provider.route) : baseUrl;
   return send(endpoint, urlOf({ ...endpoint, baseUrl: routed }, path), {
@@ -22,7 +23,7 @@ export const post = (endpoint: Endpoint, path: string, body: object, signal: Abo
 };
 
 /** The JSON of each server-sent event, up to `DONE`. Throws an error that one of them reports. */
-export async function* eventsOf<Event>(response: Response): AsyncIterable<Event | typeof DONE> {
+export async function* eventsOf<Event>(response: Answer): AsyncIterable<Event | typeof DONE> {
   const arrived: string[] = [];
   const parser = createParser({ onEvent: ({ data }) => arrived.push(data.trim()) });
   for await (const text of textsOf(response)) {
@@ -36,8 +37,8 @@ export async function* eventsOf<Event>(response: Response): AsyncIterable<Event 
   }
 }
 
-async function* textsOf({ body }: Response): AsyncIterable<string> {
-  yield* body?.pipeThrough(new TextDecoderStream()) ?? [];
+async function* textsOf(response: Answer): AsyncIterable<string> {
+  yield* response.texts();
   // Not every server ends its last event with a blank line.
   yield "\n\n";
 }
