@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { call } from "../../../test/support/limpet.ts";
-import { quote, read, remember, sh, use } from "./steps.ts";
+import { quote, read, remember, use } from "./steps.ts";
 
 export const chat = [
   {
@@ -110,42 +110,51 @@ export const languages = [
   },
 ];
 
-const exportOf = (...rows) => ["id;client;minutes;state", ...rows, ""].join("\n");
+const page = (title, text, links = {}) =>
+  `<h1>${title}</h1><p>${text}</p>${Object.entries(links)
+    .map(([label, path]) => `<p><a href="${path}">${label}</a></p>`)
+    .join("")}`;
+const timesheet = (...rows) => `<pre>${["id;client;minutes;state", ...rows].join("\n")}</pre>`;
 
 export const learning = [
   {
     name: "repeat-learned",
-    // Each file leads to the next, so the first time takes finding out.
-    files: {
-      "office/README.txt": "Billing moved. See handbook/billing.txt.\n",
-      "office/handbook/billing.txt":
-        "A week's billing is the time in its export, priced by the rate card in force (see rates/INDEX.txt).\nExports are in ../tracker/, one for each week. Which rows count is in ../tracker/FORMAT.txt.\n",
-      "office/handbook/rates/INDEX.txt": "card-a.txt is withdrawn. card-c.txt is a draft. card-b.txt is in force.\n",
-      "office/handbook/rates/card-a.txt": "Euros an hour: acme 60, birch 90\n",
-      "office/handbook/rates/card-b.txt": "Euros an hour: acme 72, birch 96\n",
-      "office/handbook/rates/card-c.txt": "Euros an hour: acme 84, birch 120\n",
-      "office/tracker/FORMAT.txt": "Only rows in state B are billed. A row whose id is repeated counts once.\n",
-      "office/tracker/w11.csv": exportOf(
-        "1;acme;120;B",
-        "2;birch;90;B",
-        "2;birch;90;B",
-        "3;acme;45;N",
-        "4;birch;150;B",
-      ),
+    // An intranet, where each page leads to the next, so the first time takes finding out.
+    pages: {
+      "/": page("Office", "Welcome.", { Kitchen: "/p/31", Handbook: "/p/77" }),
+      "/p/31": page("Kitchen", "Please wash your cup."),
+      "/p/77": page("Handbook", "Choose a department.", { Facilities: "/p/31", Finance: "/p/408" }),
+      "/p/408": page("Finance", "Billing has its own page.", { "Weekly billing": "/p/952" }),
+      "/p/952": page("Weekly billing", "A week's billing is its tracked time, priced by the rate card in force.", {
+        "Rate cards": "/p/163",
+        "Time tracker": "/p/590",
+      }),
+      "/p/163": page("Rate cards", "Card A is withdrawn. Card B is in force.", { A: "/p/214", B: "/p/836" }),
+      "/p/214": page("Card A", "Euros an hour: acme 60, birch 90."),
+      "/p/836": page("Card B", "Euros an hour: acme 72, birch 96."),
+      "/p/590": page("Time tracker", "Only rows in state B are billed. A row whose id is repeated counts once.", {
+        Exports: "/p/725",
+      }),
+      "/p/725": page("Exports", "One for each week.", { "Week 11": "/export/w11" }),
+      "/export/w11": timesheet("1;acme;120;B", "2;birch;90;B", "2;birch;90;B", "3;acme;45;N", "4;birch;150;B"),
+      "/export/w12": timesheet("5;acme;200;B", "6;birch;60;N", "7;birch;135;B", "5;acme;200;B"),
     },
-    async run({ ask, round, write }) {
-      expect(
-        await round("What is the billing total for week 11? How it's done is somewhere in the office folder."),
-      ).toMatch(/\b528\b/);
+    async run({ ask, round, site }) {
+      expect(await round(`What is the billing total for week 11? It's all somewhere on ${site.url}`)).toMatch(
+        /\b528\b/,
+      );
       await ask("That's right. I'll ask for this every week, so remember how to do it.");
       await ask("/new");
-      write({ "office/tracker/w12.csv": exportOf("5;acme;200;B", "6;birch;60;N", "7;birch;135;B", "5;acme;200;B") });
       expect(await round("What is the billing total for week 12?")).toMatch(/\b456\b/);
     },
-    solution() {
-      const total = (week) =>
-        sh(`sort -u office/tracker/w${week}.csv | awk -F';' '$4=="B" {t+=$3*($2=="acme"?72:96)/60} END {print t}'`);
-      return [read("office/handbook/billing.txt"), total(11), quote, "I will.", total(12), quote];
+    solution({ site }) {
+      const open = (week) => call("web_extract", { url: `${site.url}/export/w${week}` });
+      const total = (text) => {
+        const rows = [...new Set(text.match(/\d+;\w+;\d+;B/g))].map((row) => row.split(";"));
+        const euros = rows.map(([, client, minutes]) => (minutes * (client === "acme" ? 72 : 96)) / 60);
+        return `${euros.reduce((sum, each) => sum + each)} euros.`;
+      };
+      return [open(11), total, "I will.", open(12), total];
     },
   },
 ];
