@@ -5,11 +5,12 @@ import { dirname, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { startDiscord } from "../../test/support/platforms/discord.ts";
 import { startSlack } from "../../test/support/platforms/slack.ts";
+import { measureRest } from "./rest.ts";
 import { openRig } from "./rig.ts";
 import { measureScale } from "./scale.ts";
 import { diskMib, installedMib } from "./size.ts";
 import { soak } from "./soak.ts";
-import { measureIdle, measureSpeed } from "./speed.ts";
+import { measureCommands, measureIdle, measureLargeCrowd, measureSpeed } from "./speed.ts";
 import { hermes, limpet, openclaw, relay } from "./subjects.ts";
 
 const text = { type: "string" };
@@ -18,10 +19,12 @@ const { values: flags, positionals } = parseArgs({
   options: { openclaw: text, "openclaw-node": text, hermes: text, settle: { ...text, default: "90" } },
 });
 const parts = positionals.length > 0 ? positionals : ["speed", "idle"];
-const unknown = parts.find((part) => !["speed", "idle", "size", "scale", "soak"].includes(part));
-if (unknown) throw new Error(`There is no part "${unknown}". The parts are speed, idle, size, scale and soak.`);
+const PARTS = ["speed", "idle", "size", "scale", "soak", "rest"];
+const unknown = parts.find((part) => !PARTS.includes(part));
+if (unknown) throw new Error(`There is no part "${unknown}". The parts are ${PARTS.join(", ")}.`);
 const settleMs = Number(flags.settle) * 1000;
 
+const SHELLS = { Limpet: "terminal", OpenClaw: "exec", "Hermes Agent": "terminal" };
 const subjects = { Limpet: limpet, "Bare relay": relay };
 if (flags.openclaw)
   subjects.OpenClaw = openclaw(
@@ -62,6 +65,8 @@ if (parts.includes("speed"))
         subject,
         isOurs ? { starts: 9, replies: 50, crowds: 5 } : { starts: 3, replies: 20, crowds: 1 },
       ),
+      isOurs && (await measureLargeCrowd(subject)),
+      SHELLS[name] && (await measureCommands(subject, SHELLS[name], isOurs ? 9 : 3)),
     );
   }
 
@@ -88,4 +93,5 @@ if (parts.includes("size")) {
 
 if (Object.keys(results.Limpet).length > 0) printTable(results);
 if (parts.includes("scale")) printTable(await measureScale(settleMs));
+if (parts.includes("rest")) printTable(await measureRest(settleMs));
 if (parts.includes("soak")) printTable(await soak());

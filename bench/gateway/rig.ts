@@ -15,6 +15,18 @@ export const quantile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
 export const median = (values) => quantile(values, 0.5);
 
+/** A model that makes these calls, one at each step, and then answers. Returns the results as they come. */
+export function scriptCalls({ model }, calls) {
+  const results = [];
+  model.respondWith(({ tools, messages }) => {
+    if (!tools?.length) return ANSWER;
+    const last = messages.findLast(({ role }) => role !== "system");
+    if (last.role === "tool") results.push(JSON.stringify(last.content));
+    return results.length < calls.length ? { calls: [calls[results.length]] } : ANSWER;
+  });
+  return results;
+}
+
 export async function repeat(count, measure) {
   const results = [];
   for (let round = 0; round < count; round++) results.push(await measure(round));
@@ -22,7 +34,7 @@ export async function repeat(count, measure) {
 }
 
 /** One subject in a home of its own, between a local Telegram and an instant model. */
-export async function openRig(subject, { chats = 1, others = [] } = {}) {
+export async function openRig(subject, { chats = 1, others = [], settings } = {}) {
   const home = mkdtempSync(join(tmpdir(), "limpet-bench-"));
   const [model, telegram] = await Promise.all([startModel(), startTelegram()]);
   const platforms = [telegram, ...others];
@@ -30,7 +42,7 @@ export async function openRig(subject, { chats = 1, others = [] } = {}) {
     telegram.owner,
     ...Array.from({ length: chats - 1 }, (_, index) => telegram.addPerson(`Person ${index}`)),
   ];
-  const { argv, env } = subject({ home, model, telegram, platforms, people });
+  const { argv, env } = subject({ home, model, telegram, platforms, people, settings });
   const output = join(home, "output.log");
   model.respondWith(() => ANSWER);
 

@@ -13,12 +13,12 @@ const writeEnv = (path, env) =>
     { mode: 0o600 },
   );
 
-export function limpet({ home, model, platforms, people }) {
+export function limpet({ home, model, platforms, people, settings }) {
   const channels = Object.fromEntries(platforms.map(({ name, settings }) => [name, settings]));
   channels.telegram = { ...channels.telegram, owners: people.map(({ id }) => id), guests: [] };
   // The daily cap is raised, since a soak spends more than a day's tokens. All else is default.
   const config = { model: model.settings, channels, dashboard: { port: 0 }, limits: { tokens_per_day: 1e12 } };
-  writeFileSync(join(home, "config.yaml"), JSON.stringify(config));
+  writeFileSync(join(home, "config.yaml"), JSON.stringify({ ...config, ...settings }));
   writeEnv(join(home, ".env"), Object.assign({}, ...platforms.map(({ env }) => env)));
   return { argv: [process.execPath, resolve("dist/limpet.js"), "gateway"], env: { LIMPET_HOME: home } };
 }
