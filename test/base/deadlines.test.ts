@@ -5,7 +5,7 @@ import { requestJson } from "../../channels/http.ts";
 import { createApi as slackApi } from "../../channels/slack/api.ts";
 import { connector } from "../../channels/telegram/api.ts";
 import { rootCause } from "../../src/base/errors.ts";
-
+import { useProxies } from "../../src/base/proxy.ts";
 import { routingDispatcher } from "../../src/base/tunnel.ts";
 import { httpTransport } from "../../src/features/mcp/http.ts";
 import { ask } from "../../src/models/http.ts";
@@ -54,6 +54,8 @@ test.each(["HEADERS", "BODY"])("Node's own wait for the %s ends no call that has
 
 test.each(["http", "socks5"])("nor through a proxy of kind %s", async (scheme) => {
   const proxy = await startProxy(scheme);
+  useProxies({ plain: proxy.url });
+  onTestFinished(() => useProxies({}));
   const routed = routingDispatcher(() => new URL(proxy.url.replace("socks5h", "socks5")));
   const hasty = routed.compose((dispatch) => (options, handler) => dispatch({ ...SHORT, ...options }, handler));
   expect(await outwait(hasty, "HEADERS", "a.far.test", [askModel])).toEqual([]);
