@@ -44,14 +44,15 @@ export class Prefixes {
 
   build(reason: PrefixEntry["reason"], run: ActiveRun, model: ModelInfo): PrefixEntry {
     const persona = this.persona(run);
-    const tools = offeredSpecs(this.toolsOf(run));
+    const usable = this.toolsOf(run);
+    const tools = offeredSpecs(usable);
     noteShown(
-      this.toolsOf(run).filter(({ summary }) => !summary),
+      usable.filter(({ summary }) => !summary),
       run,
     );
     const briefed = this.sectionLines(run);
     const opening =
-      `${clip(persona, model.contextLength * SOUL_SHARE)}\n\n${instructionsFor(this.toolsOf(run))}`.trim();
+      `${clip(persona, model.contextLength * SOUL_SHARE)}\n\n${instructionsFor(usable)}`.trim();
     let room = model.contextLength * PREFIX_SHARE - estimateTokens({ system: opening, tools, messages: [] });
     const sections = Object.entries(briefed).map(([title, lines]) => {
       const kept = lines.filter((line) => {

@@ -7,7 +7,7 @@ import { say } from "./messages.ts";
 /** About two sentences. Less than that beside a tool call is narration, such as "Let me check". */
 const LEAST_ANSWER_TOKENS = 40;
 
-const CODE = /^ {0,3}(?<fence>`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^ {0,3}\k<fence>|(?![\s\S]))|`[^`\n]+`/;
+const CODE = /^ {0,3}(?<fence>`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^ {0,3}\k<fence>|(?![\s\S]))|`[^`\n]+`/gm;
 
 /** How chat templates write a call. It shows as text when the server fails to parse it. */
 const CALL_MARKUP = [
@@ -29,7 +29,7 @@ const ONLY_SILENCE = /^\W*(?:\[ ?silent ?\]|heartbeat_ok|no_reply)\W*$/i;
 export const markedCutOff = (text: string): string => `${text}\n\n${say.cutOffMark()}`;
 
 export function holdsCallMarkup(text: string): boolean {
-  const prose = text.replace(new RegExp(CODE, "gm"), "```");
+  const prose = text.replace(CODE, "```");
   return CALL_MARKUP.some((markup) => markup.test(prose));
 }
 

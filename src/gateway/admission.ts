@@ -44,12 +44,12 @@ export class Admission {
     }
     if (!wordsOf(message).trim() && !message.attachments?.length && !message.addressed) return undefined;
 
-    this.noteSender(channel, message);
     const meant = { ...message, text: this.plainCommand(message, origin) ?? message.text };
     const command = this.commandOf(meant);
     const ownLane = laneOf(origin, settings.config);
     const lane = this.laneFor(origin, command);
     return store.db.transaction(() => {
+      this.noteSender(channel, message);
       store.inbox.noteVersion(channel, message);
       const refusal = this.refusalOf(message, origin, lane, command);
       if (refusal !== undefined) return void this.answerAtOnce(lane, message, origin, refusal ?? undefined);

@@ -126,7 +126,7 @@ export class Executor {
 
   private async probe(kind: BackendKind, signal: AbortSignal): Promise<void> {
     const rights = { ...rightsOf(this.settings.config, "private"), isOneOff: true };
-    await this.launch(kind, { ...PROBE, signal, tenant: { audience: "private" } }, rights);
+    await this.launch(kind, { ...PROBE, isProbe: true, signal, tenant: { audience: "private" } }, rights);
     this.sandboxWorks ||= kind === BACKENDS.sandbox;
   }
 

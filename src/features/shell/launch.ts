@@ -10,6 +10,8 @@ export interface Launch {
   prepare?: string;
   /** What has let go of its output is left running when it ends by itself. */
   sparesDetached?: boolean;
+  /** It only shows that a sandbox starts, so it needs no way out. */
+  isProbe?: boolean;
   /** All of standard input at once. Without it or a keyboard, the command reads nothing. */
   input?: Buffer;
   keyboard?: Keyboard;

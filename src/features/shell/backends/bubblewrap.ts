@@ -109,7 +109,7 @@ export function bubblewrapBackend(context: BackendContext): Backend {
   return {
     async run(launch) {
       const { tenant } = launch;
-      const door = await doorScript(context);
+      const door = launch.isProbe ? "" : await doorScript(context);
       const workbench = isOneOff
         ? workbenches.start(tenant, plan(door))
         : workbenches.open(tenant, () => plan(door), terms);
