@@ -17,7 +17,8 @@ export class Refusal extends ChannelError {
   readonly movedTo?: number;
 
   constructor({ method, error_code: status = 500, description = "", parameters }: GrammyError, token: string) {
-    const reason = say.refused({ method, reason: description.replaceAll(token, "[token]") });
+    const words = description.replaceAll(token, "[token]");
+    const reason = say.refused({ method, reason: words });
     // A token of the wrong shape makes a path that does not exist.
     if (status === 401 || (status === 404 && method === "getMe")) super("fatal", say.badToken());
     else if (status === 429) super("transient", reason, parameters.retry_after && parameters.retry_after * 1000);
@@ -25,7 +26,7 @@ export class Refusal extends ChannelError {
       super("markup", reason);
     else super(isPassingStatus(status) || status === 409 ? "transient" : "permanent", reason);
     this.status = status;
-    this.description = description.replaceAll(token, "[token]");
+    this.description = words;
     this.movedTo = parameters.migrate_to_chat_id;
   }
 }

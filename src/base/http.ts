@@ -4,12 +4,16 @@ import { once } from "node:events";
 import http, { type IncomingHttpHeaders, type IncomingMessage } from "node:http";
 import https from "node:https";
 import type { Socket } from "node:net";
-import { Readable } from "node:stream";
+import { pipeline, Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { unlessAborted } from "./abort.ts";
 import { isProxySet, untimedFetch } from "./proxy.ts";
 
 const CONNECT_MS = 10_000;
+/** A router forgets a connection that is silent for long, as while a model thinks. */
+const PROBE_AFTER_MS = 60_000;
 /** A spare connection is closed before the five seconds after which many servers do it unannounced. */
-const KEPT = { keepAlive: true, keepAliveMsecs: 60_000, timeout: 4000 };
+const KEPT = { keepAlive: true, keepAliveMsecs: PROBE_AFTER_MS, timeout: 4000 };
 const agents = { plain: new http.Agent(KEPT), secure: new https.Agent(KEPT) };
 
 export interface Sent {
@@ -17,7 +21,7 @@ export interface Sent {
   headers?: Record<string, string>;
   body?: RequestInit["body"];
   /** Once connected, this is the only deadline. */
-  signal?: AbortSignal | null;
+  signal: AbortSignal;
 }
 
 /** Its body can be read once, in any one of the ways. */
@@ -49,28 +53,31 @@ export class Answer {
 }
 
 /** Follows no redirect. An abort rejects with the signal's reason. */
-export async function request(address: string | URL, { method, headers, body, signal }: Sent): Promise<Answer> {
+export async function request(address: string, { method, body, signal, ...sent }: Sent): Promise<Answer> {
+  const headers = { "user-agent": "limpet", accept: "*/*", "accept-encoding": "gzip", ...sent.headers };
   // Forms, streams and the way through a proxy are what `fetch` is good at.
   if (isProxySet() || (body && typeof body !== "string")) {
     const init = { method, headers, body, signal, redirect: "manual", duplex: "half" } as const;
     const response = await untimedFetch(address, init);
     return new Answer(response.status, Object.fromEntries(response.headers), response.body ?? Readable.from([]));
   }
-  signal?.throwIfAborted();
+  signal.throwIfAborted();
   const url = new URL(address);
   const [client, agent] = url.protocol === "https:" ? [https, agents.secure] : [http, agents.plain];
-  const outgoing = client.request(url, { method, headers: { "accept-encoding": "identity", ...headers }, agent });
-  const abort = (): void => void outgoing.destroy(signal?.reason);
-  signal?.addEventListener("abort", abort);
-  outgoing.on("close", () => signal?.removeEventListener("abort", abort));
+  const outgoing = client.request(url, { method, headers, agent });
+  // Given a reason, Node throws it at a socket that nobody listens to any more.
+  const abort = (): void => void outgoing.destroy();
+  signal.addEventListener("abort", abort);
+  outgoing.on("close", () => signal.removeEventListener("abort", abort));
   // After the headers, a failure shows in the body.
   outgoing.on("error", () => {});
-  if (!outgoing.reusedSocket) outgoing.on("socket", limitConnecting);
-  const [incoming] = (await once(outgoing.end(body ?? undefined), "response")) as [IncomingMessage];
-  return new Answer(incoming.statusCode ?? 0, incoming.headers, bodyOf(incoming, signal));
+  if (!outgoing.reusedSocket) outgoing.on("socket", setUp);
+  const [incoming] = await unlessAborted(once(outgoing.end(body ?? undefined), "response"), signal);
+  return new Answer(incoming.statusCode, incoming.headers, bodyOf(incoming, signal));
 }
 
-function limitConnecting(socket: Socket): void {
+function setUp(socket: Socket): void {
+  socket.setNoDelay().setKeepAlive(true, PROBE_AFTER_MS);
   const overdue = (): Error =>
     Object.assign(new Error("the connection timed out"), { code: "ETIMEDOUT", syscall: "connect" });
   const timer = setTimeout(() => socket.destroy(overdue()), CONNECT_MS);
@@ -78,15 +85,17 @@ function limitConnecting(socket: Socket): void {
     socket.once(event, () => clearTimeout(timer));
 }
 
-async function* bodyOf(incoming: IncomingMessage, signal: Sent["signal"]): AsyncIterable<Uint8Array> {
+async function* bodyOf(incoming: IncomingMessage, signal: AbortSignal): AsyncIterable<Uint8Array> {
   try {
-    yield* incoming.iterator({ destroyOnReturn: false });
+    if (incoming.headers["content-encoding"] === "gzip") yield* pipeline(incoming, createGunzip(), () => {});
+    else yield* incoming.iterator({ destroyOnReturn: false });
   } catch (error) {
-    signal?.throwIfAborted();
-    throw error;
+    if (!signal.aborted) throw error;
   } finally {
     // A reader that stops at the last event leaves the connection fit for the next request.
     if (incoming.complete) incoming.resume();
     else incoming.destroy();
   }
+  // An abort can also look like the body's end.
+  signal.throwIfAborted();
 }

@@ -21,7 +21,7 @@ const MOST_BYTES = 128 * 2 ** 20;
 export async function send(endpoint: Endpoint, url: string, init: Sent): Promise<Answer> {
   const { login } = endpoint;
   if (!login) return sendWithKey(endpoint, url, init);
-  const signal = init.signal ?? new AbortController().signal;
+  const { signal } = init;
   const key = await login.token(signal);
   return sendWithKey({ ...endpoint, key }, url, init).catch(async (error: unknown) => {
     if (!(error instanceof ProviderError && error.status === 401)) throw error;
@@ -31,7 +31,7 @@ export async function send(endpoint: Endpoint, url: string, init: Sent): Promise
 }
 
 async function sendWithKey({ api, key }: Endpoint, url: string, init: Sent): Promise<Answer> {
-  const headers: Record<string, string> = { "user-agent": "limpet", ...init.headers };
+  const headers: Record<string, string> = { ...init.headers };
   if (typeof init.body === "string") headers["content-type"] = "application/json";
   if (api === "anthropic") headers["anthropic-version"] = "2023-06-01";
   if (key) Object.assign(headers, api === "anthropic" ? { "x-api-key": key } : { authorization: `Bearer ${key}` });
@@ -82,7 +82,7 @@ export async function withClient<Result>(
     timeout: LONGEST_TIMER_MS,
     logLevel: "off",
     async fetch(url, init) {
-      const { headers, body } = await send(endpoint, String(url), { ...init, headers: {} });
+      const { headers, body } = await send(endpoint, String(url), { ...(init as Sent), headers: {} });
       return new Response(body, { headers: { "content-type": headers["content-type"] ?? "" } });
     },
   });
