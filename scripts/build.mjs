@@ -35,12 +35,13 @@ const forNode = {
 
 const launcher = () => build({ ...forNode, entryPoints: { limpet: "src/cli/launch.ts" } });
 
-const inChunks = (entry) =>
+const inChunks = (entry, inject) =>
   build({
     ...forNode,
     entryPoints: [entry],
     entryNames: "[name]",
     splitting: true,
+    inject,
     sourcemap: true,
     sourcesContent: false,
     // For the CommonJS libraries in the bundle.
@@ -63,7 +64,7 @@ const page = () =>
   });
 
 const results = await Promise.allSettled([
-  inChunks("src/cli/main.ts"),
+  inChunks("src/cli/main.ts", ["src/cli/core-chunk.ts"]),
   inChunks("src/**/*-worker.ts"),
   launcher(),
   page(),

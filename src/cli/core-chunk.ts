@@ -1,0 +1,3 @@
+// The build has every module import this, so that what a gateway always loads is one file and not 140.
+import "./commands/gateway.ts";
+import "./program.ts";
