@@ -33,7 +33,7 @@ export const midnightAfter = (atMs: number, days: number, zone: Zone): number =>
 /** Reads `2026-03-14` or `2026-03-14 09:30` on the clocks of `zone`, unless it has an offset of its own. */
 export function readTime(text: string, zone: Zone): { atMs: number; isDay: boolean } {
   const [, day, time, offset] =
-    /^([12]\d{3}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(Z|[+-]\d\d:\d\d)?)?$/.exec(text.trim()) ?? [];
+    /^([12]\d{3}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/.exec(text.trim()) ?? [];
   const read = Date.parse(`${day}T${time ?? "00:00"}${offset ?? "Z"}`);
   // Date.parse takes 30 February for a day in March.
   if (Number.isNaN(read) || !new Date(`${day}`).toISOString().startsWith(`${day}`))
