@@ -5,7 +5,6 @@ import { setFlagsFromString } from "node:v8";
 export function keepFootprintSmall(): void {
   // Cached code suits only the flags that it was saved under, and every start has the default ones.
   (module as { flushCompileCache?(): void }).flushCompileCache?.();
-  setFlagsFromString("--optimize-for-size");
   // The young generation would otherwise grow to 32 MB and stay there.
   setFlagsFromString("--semi-space-growth-factor=1");
   // Optimising the WebAssembly HTTP parser behind `fetch` costs about 10 MB.

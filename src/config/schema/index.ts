@@ -23,7 +23,7 @@ export const coreSettings = {
       steps_per_turn: count.default(60),
       turn_time: duration.default("30m"),
       model_silence: duration.default("120s"),
-      parallel_turns: count.default(32),
+      parallel_turns: count.default(64),
       tokens_per_day: countFromZero.default(20_000_000),
       usd_per_day: amount.default(10),
       approval_time: duration.default("10m"),

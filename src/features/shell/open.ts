@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { App, OpenFeature } from "../../app/feature.ts";
 import { messageOf } from "../../base/errors.ts";
 import { skillFoldersOf } from "../../config/home.ts";
@@ -13,6 +14,8 @@ import { writeFileTool } from "./tools/write-file.ts";
 
 /** An image may have to be pulled, or a machine started. */
 const CHECK_WITHIN_MS = 120_000;
+/** Messages that have waited for the start go first. */
+const PROBE_AFTER_MS = 1000;
 
 export function openShell(app: App) {
   const { settings, log, people, store } = app;
@@ -26,6 +29,7 @@ export function openShell(app: App) {
   );
 
   async function warnOfProblems(signal: AbortSignal): Promise<void> {
+    await sleep(PROBE_AFTER_MS, undefined, { signal });
     const findings = await sandbox.check(signal, { triesRemote: false });
     // A probe that the shutdown cut short says nothing.
     for (const { ok, text, fix = "" } of findings) if (!ok && !signal.aborted) log.warn(`${text}. ${fix}`);
