@@ -24,7 +24,7 @@ const unknown = parts.find((part) => !PARTS.includes(part));
 if (unknown) throw new Error(`There is no part "${unknown}". The parts are ${PARTS.join(", ")}.`);
 const settleMs = Number(flags.settle) * 1000;
 
-const SHELLS = { Limpet: "terminal", OpenClaw: "exec", "Hermes Agent": "terminal" };
+const SHELLS = { OpenClaw: "exec", "Hermes Agent": "terminal" };
 const subjects = { Limpet: limpet, "Bare relay": relay };
 if (flags.openclaw)
   subjects.OpenClaw = openclaw(
@@ -55,20 +55,19 @@ function printTable(columns) {
 console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}, load ${loadavg()[0].toFixed(1)}\n`);
 const results = Object.fromEntries(Object.keys(subjects).map((name) => [name, {}]));
 
-if (parts.includes("speed"))
-  for (const [name, subject] of Object.entries(subjects)) {
+if (parts.includes("speed")) {
+  const note = (names, columns) => names.map((name, at) => Object.assign(results[name], columns[at]));
+  const [ours, rivals] = [Object.keys(subjects).slice(0, 2), Object.keys(subjects).slice(2)];
+  console.error("Timing Limpet and the relay");
+  note(ours, await measureSpeed([limpet, relay], { starts: 15, replies: 100, crowds: 5 }));
+  note(ours, await measureLargeCrowd([limpet, relay], 3));
+  note(["Limpet"], [await measureCommands(limpet, "terminal", 9)]);
+  for (const name of rivals) {
     console.error(`Timing ${name}`);
-    const isOurs = subject === limpet || subject === relay;
-    Object.assign(
-      results[name],
-      await measureSpeed(
-        subject,
-        isOurs ? { starts: 9, replies: 50, crowds: 5 } : { starts: 3, replies: 20, crowds: 1 },
-      ),
-      isOurs && (await measureLargeCrowd(subject)),
-      SHELLS[name] && (await measureCommands(subject, SHELLS[name], isOurs ? 9 : 3)),
-    );
+    note([name], await measureSpeed([subjects[name]], { starts: 3, replies: 20, crowds: 1 }));
+    note([name], [await measureCommands(subjects[name], SHELLS[name], 3)]);
   }
+}
 
 if (parts.includes("idle")) {
   console.error("Leaving them idle");

@@ -10,8 +10,8 @@ import { FEATURES } from "../../src/features/index.ts";
 import { openJobs } from "../../src/features/jobs/open.ts";
 import { openMemory } from "../../src/features/memory/open.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
-import { ANSWER, median, openRig, quantile, repeat } from "./rig.ts";
-import { measureIdle, replyTimes } from "./speed.ts";
+import { ANSWER, openRig, quantile, repeat } from "./rig.ts";
+import { inTurns, measureIdle, replyTimes } from "./speed.ts";
 import { limpet } from "./subjects.ts";
 
 const VOCABULARY = 50_000;
@@ -93,15 +93,14 @@ export async function measureScale(settleMs) {
     const searchMs = await repeat(3, (at) => Object.values(homes)[at] && fill(rigs[at].home, Object.values(homes)[at]));
     for (const rig of rigs) await rig.start();
     const idle = await measureIdle(rigs, settleMs);
-    // In turns, so that the machine's moods touch each alike.
-    const starts = await repeat(9, () => repeat(3, (at) => rigs[at].stop().then(rigs[at].start)));
-    const replies = await repeat(5, () => repeat(3, (at) => replyTimes(rigs[at], 10)));
+    const starts = await inTurns(rigs, 9, (rig) => rig.stop().then(rig.start));
+    const replies = await inTurns(rigs, 5, (rig) => replyTimes(rig, 10));
     const stalls = await repeat(3, (at) => slowestBesideHeavyChat(rigs[at]));
     const columns = Object.keys(homes).map((name, at) => [
       name,
       {
-        "Start to first answer, ms": median(starts.map((round) => round[at])),
-        "Message in to reply out, median ms": median(replies.flatMap((round) => round[at])),
+        "Start to first answer, ms": starts[at],
+        "Message in to reply out, median ms": replies[at],
         ...idle[at],
         "Search, 95th percentile ms": searchMs[at] || undefined,
         "Slowest reply beside a heavy chat, ms": stalls[at],

@@ -17,56 +17,58 @@ export const replyTimes = (rig, count) =>
   repeat(count, (round) => sleep(BETWEEN_MESSAGES_MS).then(() => rig.ask(`Message ${round}`)));
 
 /** Until the last answer, with a model that takes its time. Each round has chats of its own. */
-function crowdTimes(rig, size, rounds) {
+async function crowdTime(rig, size, round) {
   rig.model.respondWith(() => ({ text: ANSWER, delayMs: SLOW_MODEL_MS }));
-  return repeat(rounds, async (round) => {
-    await sleep(1000);
-    const people = rig.people.slice(1 + round * size, 1 + (round + 1) * size);
-    return Math.max(...(await Promise.all(people.map((person) => rig.ask("Hello", person)))));
-  });
+  await sleep(1000);
+  const people = rig.people.slice(1 + round * size, 1 + (round + 1) * size);
+  return Math.max(...(await Promise.all(people.map((person) => rig.ask("Hello", person)))));
+}
+
+/** Each rig's median. They take turns, so that the machine's moods touch each alike. */
+export async function inTurns(rigs, rounds, measure) {
+  const times = await repeat(rounds, (round) => repeat(rigs.length, (at) => measure(rigs[at], round)));
+  return rigs.map((_, at) => median(times.flatMap((round) => round[at])));
 }
 
 /** The first start makes the home, and is not timed. */
-export async function measureSpeed(subject, { starts, replies, crowds }) {
-  const rig = await openRig(subject, { chats: 1 + CROWD * crowds });
+async function withRigs(subjects, chats, measure) {
+  const rigs = await repeat(subjects.length, (at) => openRig(subjects[at], { chats }));
   try {
-    await rig.start();
-    const startMs = await repeat(starts, () => rig.stop().then(rig.start));
-    const replyMs = await replyTimes(rig, replies);
-    // Side requests, such as for a title, offer no tools.
-    const chat = rig.model.requests.filter(({ tools }) => tools?.length);
-    const crowdMs = await crowdTimes(rig, CROWD, crowds);
-    return {
-      "Start to first answer, ms": median(startMs),
-      "Message in to reply out, median ms": median(replyMs),
-      "50 chats at once, ms": median(crowdMs),
-      "First request, bytes": Buffer.byteLength(JSON.stringify(chat[0] ?? rig.model.requests[0])),
-      "Requests that repeat the last as prefix":
-        chat[0] && `${chat.slice(1).filter((each, at) => continues(each, chat[at])).length} of ${chat.length - 1}`,
-    };
+    for (const rig of rigs) await rig.start();
+    return await measure(rigs);
   } finally {
-    await rig.close();
+    for (const rig of rigs) await rig.close();
   }
 }
 
-export async function measureLargeCrowd(subject) {
-  const rounds = 3;
-  const rig = await openRig(subject, { chats: 1 + LARGE_CROWD * rounds });
-  try {
-    await rig.start();
-    return { "500 chats at once, ms": median(await crowdTimes(rig, LARGE_CROWD, rounds)) };
-  } finally {
-    await rig.close();
-  }
-}
+export const measureSpeed = (subjects, { starts, replies, crowds }) =>
+  withRigs(subjects, 1 + CROWD * crowds, async (rigs) => {
+    const startMs = await inTurns(rigs, starts, (rig) => rig.stop().then(rig.start));
+    const replyMs = await inTurns(rigs, replies / 10, (rig) => replyTimes(rig, 10));
+    // Side requests, such as for a title, offer no tools.
+    const chats = rigs.map(({ model }) => model.requests.filter(({ tools }) => tools?.length));
+    const crowdMs = await inTurns(rigs, crowds, (rig, round) => crowdTime(rig, CROWD, round));
+    return chats.map((chat, at) => ({
+      "Start to first answer, ms": startMs[at],
+      "Message in to reply out, median ms": replyMs[at],
+      "50 chats at once, ms": crowdMs[at],
+      "First request, bytes": Buffer.byteLength(JSON.stringify(chat[0] ?? rigs[at].model.requests[0])),
+      "Requests that repeat the last as prefix":
+        chat[0] && `${chat.slice(1).filter((each, last) => continues(each, chat[last])).length} of ${chat.length - 1}`,
+    }));
+  });
+
+export const measureLargeCrowd = (subjects, rounds) =>
+  withRigs(subjects, 1 + LARGE_CROWD * rounds, async (rigs) => {
+    const crowdMs = await inTurns(rigs, rounds, (rig, round) => crowdTime(rig, LARGE_CROWD, round));
+    return crowdMs.map((ms) => ({ "500 chats at once, ms": ms }));
+  });
 
 /** Each turn is in a chat of its own. `tool` is the subject's name for its shell. */
-export async function measureCommands(subject, tool, turns) {
-  const rig = await openRig(subject, { chats: 1 + turns });
-  const echo = (_, index) => ({ name: tool, arguments: { command: `echo sum-$((${index} + 100))` } });
-  try {
-    await rig.start();
-    const turnMs = await repeat(turns, async (turn) => {
+export const measureCommands = (subject, tool, turns) =>
+  withRigs([subject], 1 + turns, async (rigs) => {
+    const echo = (_, index) => ({ name: tool, arguments: { command: `echo sum-$((${index} + 100))` } });
+    const [turnMs] = await inTurns(rigs, turns, async (rig, turn) => {
       await sleep(1000);
       const results = scriptCalls(rig, Array.from({ length: COMMANDS }, echo));
       const ms = await rig.ask("Run them", rig.people[1 + turn]);
@@ -74,11 +76,8 @@ export async function measureCommands(subject, tool, turns) {
         throw new Error(`Not every command ran: ${results}`);
       return ms;
     });
-    return { "A turn with ten commands, ms": median(turnMs) };
-  } finally {
-    await rig.close();
-  }
-}
+    return { "A turn with ten commands, ms": turnMs };
+  });
 
 /** Rigs that have each answered once are left alone, side by side. */
 export async function measureIdle(rigs, settleMs) {
