@@ -59,7 +59,7 @@ if (parts.includes("speed")) {
   const note = (names, columns) => names.map((name, at) => Object.assign(results[name], columns[at]));
   const [ours, rivals] = [Object.keys(subjects).slice(0, 2), Object.keys(subjects).slice(2)];
   console.error("Timing Limpet and the relay");
-  note(ours, await measureSpeed([limpet, relay], { starts: 15, replies: 100, crowds: 5 }));
+  note(ours, await measureSpeed([limpet, relay], { starts: 15, replies: 50, crowds: 5 }));
   note(ours, await measureLargeCrowd([limpet, relay], 3));
   note(["Limpet"], [await measureCommands(limpet, "terminal", 9)]);
   for (const name of rivals) {

@@ -51,8 +51,7 @@ export class Prefixes {
       run,
     );
     const briefed = this.sectionLines(run);
-    const opening =
-      `${clip(persona, model.contextLength * SOUL_SHARE)}\n\n${instructionsFor(usable)}`.trim();
+    const opening = `${clip(persona, model.contextLength * SOUL_SHARE)}\n\n${instructionsFor(usable)}`.trim();
     let room = model.contextLength * PREFIX_SHARE - estimateTokens({ system: opening, tools, messages: [] });
     const sections = Object.entries(briefed).map(([title, lines]) => {
       const kept = lines.filter((line) => {
