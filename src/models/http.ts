@@ -1,3 +1,4 @@
+import { arrayBuffer } from "node:stream/consumers";
 import type OpenAI from "openai";
 import { LONGEST_TIMER_MS } from "../base/duration.ts";
 import { Answer, request, type Sent } from "../base/http.ts";
@@ -83,7 +84,7 @@ export async function withClient<Result>(
     logLevel: "off",
     async fetch(url, init) {
       const { headers, body } = await send(endpoint, String(url), { ...(init as Sent), headers: {} });
-      return new Response(body, { headers: { "content-type": headers["content-type"] ?? "" } });
+      return new Response(await arrayBuffer(body), { headers: { "content-type": headers["content-type"] ?? "" } });
     },
   });
   try {
