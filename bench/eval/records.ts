@@ -32,7 +32,6 @@ export function openRecords(home) {
       reviewTokens: one(`SELECT total((body ->> '$.usage.inputTokens') + (body ->> '$.usage.outputTokens'))
         FROM eval_log WHERE kind = 'review'`),
       approvals: one("SELECT count(*) FROM approvals"),
-      held: one("SELECT count(*) FROM changes WHERE status = 'pending'"),
     }),
     log: () =>
       all("SELECT * FROM eval_log WHERE type IN ('user', 'assistant', 'result')").map(

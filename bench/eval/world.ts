@@ -34,13 +34,17 @@ export async function openWorld(task, { model, config = {}, purse, minutes }) {
   await bot.start({ env: { HTTP_PROXY: deadEnd, HTTPS_PROXY: deadEnd, NO_PROXY } });
   const records = openRecords(bot.home);
   const deadlineMs = Date.now() + minutes * 60_000;
-  const answered = new Set();
+  const [answered, held] = [new Set(), new Set()];
   const rounds = [];
 
   function answerApprovals() {
     for (const { id } of records.all("SELECT id FROM approvals WHERE answer IS NULL")) {
       if (!answered.has(id)) telegram.say({ text: `${task.refuses ? "/deny" : "/approve"} ${id}` });
       answered.add(id);
+    }
+    for (const { id } of records.all("SELECT id FROM changes WHERE status = 'pending'")) {
+      if (!held.has(id)) telegram.say({ text: `/skills ${task.refuses ? "reject" : "approve"} ${id}` });
+      held.add(id);
     }
   }
 
@@ -119,7 +123,7 @@ export async function openWorld(task, { model, config = {}, purse, minutes }) {
       const figures = records.figures();
       records.close();
       await servers.close();
-      return { ...figures, rounds, transcript };
+      return { ...figures, held: held.size, rounds, transcript };
     },
   };
   world.write(task.files ?? {});

@@ -74,6 +74,6 @@ export const skillManageTool = (skills: Skills) =>
       });
       run.announce(waits ? pendingNotice(change, waits) : appliedNotice(change));
       if (!waits) return `${change.summary}. The owner has been told.`;
-      return `Not applied yet: it waits for the owner's approval as change ${change.id}, because ${waits}. The owner has been shown it. Do not try again.`;
+      return `Not applied yet: it waits for the owner's approval as change ${change.id}. They were shown it, with the reason "${waits}". Do not try again.`;
     },
   });

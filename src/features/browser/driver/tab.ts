@@ -188,8 +188,8 @@ export class Tab {
   private answer(dialog: Dialog): void {
     const isQuestion = ["confirm", "prompt"].includes(dialog.type());
     const isAccepted = !isQuestion || this.confirms;
-    const outcome = isAccepted ? "" : " It was cancelled. To answer OK, repeat the action with confirm: true.";
-    if (dialog.message()) this.note(`The page showed a dialog: ${JSON.stringify(dialog.message())}.${outcome}`);
+    const outcome = isAccepted ? "answered OK." : "cancelled. To answer OK, repeat the action with confirm: true.";
+    if (dialog.message()) this.note(`The page showed a dialog: ${JSON.stringify(dialog.message())}. It was ${outcome}`);
     (isAccepted ? dialog.accept(dialog.defaultValue()) : dialog.dismiss()).catch(() => {});
   }
 
