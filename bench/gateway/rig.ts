@@ -18,11 +18,12 @@ export const median = (values) => quantile(values, 0.5);
 /** A model that makes these calls, one at each step, and then answers. Returns the results as they come. */
 export function scriptCalls({ model }, calls) {
   const results = [];
+  let made = 0;
   model.respondWith(({ tools, messages }) => {
     if (!tools?.length) return ANSWER;
-    const last = messages.findLast(({ role }) => role !== "system");
-    if (last.role === "tool") results.push(JSON.stringify(last.content));
-    return results.length < calls.length ? { calls: [calls[results.length]] } : ANSWER;
+    const last = messages.findLast(({ role }) => role === "tool");
+    if (made > 0) results[made - 1] ??= JSON.stringify(last?.content);
+    return made < calls.length ? { calls: [calls[made++]] } : ANSWER;
   });
   return results;
 }
