@@ -46,6 +46,7 @@ function smallClone() {
   for (const file of ["page.tsx", "page.css", "index.html", "icon.svg"]) write(`src/features/dashboard/ui/${file}`, "");
   write("src/idle-worker.ts", "");
   write("src/cli/main.ts", MAIN);
+  write("src/cli/core-chunk.ts", 'import "../config/log.ts";');
   const change = (version) =>
     write(
       "src/cli/late.ts",
