@@ -36,6 +36,7 @@ async function sendWithKey({ api, key }: Endpoint, url: string, init: Sent): Pro
   if (typeof init.body === "string") headers["content-type"] = "application/json";
   if (api === "anthropic") headers["anthropic-version"] = "2023-06-01";
   if (key) Object.assign(headers, api === "anthropic" ? { "x-api-key": key } : { authorization: `Bearer ${key}` });
+  // `request` follows no redirect, which would take x-api-key along to another host.
   const answer = await request(url, { ...init, headers });
   const response = new Answer(answer.status, answer.headers, bounded(answer));
   if (!response.ok) throw new ProviderError(await response.text(), response.status, response.headers["retry-after"]);
