@@ -78,11 +78,14 @@ if (failure) {
 }
 
 mkdirSync(`${outdir}/languages`);
+const patterns = {};
 for (const language of languages()) {
-  const { program, page } = catalogues(language);
+  const { program, page, phrases } = catalogues(language);
+  for (const [key, pattern] of Object.entries(phrases)) patterns[key] = [...(patterns[key] ?? []), pattern];
   writeFileSync(`${outdir}/languages/${language}.json`, JSON.stringify(program));
   writeFileSync(`${outdir}/dashboard/${language}.json`, JSON.stringify(page));
 }
+writeFileSync(`${outdir}/phrases.json`, JSON.stringify(patterns));
 
 const bundled = bundledIn(results.map(({ value }) => value.metafile));
 writeFileSync(`${outdir}/bundled.json`, JSON.stringify(bundled));

@@ -1,10 +1,11 @@
-// The messages of each language, as the source has them. English is in `defineMessages`; the translations of
-// all that a folder defines are in its `messages.LANGUAGE.json`, by area and key.
+// The messages of each language, as the source has them. English is in `defineMessages` and `definePhrases`; the
+// translations of all that a folder defines are in its `messages.LANGUAGE.json`, by area and key.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runInNewContext } from "node:vm";
 
 const DEFINITION = /\bdefineMessages\(("[^"]+"), (\{.*?\})\);\n/gs;
+const PHRASES = /\bdefinePhrases\("([^"]+)", "\w+", (\{.*?\n\})\);\n/gs;
 const TRANSLATION = /\/messages\.([\w-]+)\.json$/;
 
 const sourceFiles = (root) =>
@@ -27,13 +28,21 @@ export const translations = (language, root = ".") =>
 /** What they should hold, in English. */
 export function english(language, root = ".") {
   const files = {};
-  for (const file of sourceFiles(root).filter((name) => /\.tsx?$/.test(name)))
-    for (const [, area, messages] of readFileSync(join(root, file), "utf8").matchAll(DEFINITION)) {
-      const path = join(dirname(file), `messages.${language}.json`);
+  for (const file of sourceFiles(root).filter((name) => /\.tsx?$/.test(name))) {
+    const [source, path] = [readFileSync(join(root, file), "utf8"), join(dirname(file), `messages.${language}.json`)];
+    for (const [, area, messages] of source.matchAll(DEFINITION))
       files[path] = { ...files[path], [JSON.parse(area)]: runInNewContext(`(${messages})`) };
+    for (const [, area, phrases] of source.matchAll(PHRASES)) {
+      const patterns = Object.entries(runInNewContext(`(${phrases})`));
+      const sources = patterns.map(([key, each]) => [key, each.map((pattern) => pattern.source).join("|")]);
+      files[path] = { ...files[path], [`phrases.${area}`]: Object.fromEntries(sources) };
     }
+  }
   return files;
 }
+
+/** Whether it is something that people say, as a regular expression, and not something that Limpet says. */
+export const isPhrase = ({ area }) => area.startsWith("phrases.");
 
 /** Each message of such files, as `{ path, area, key, template }`. */
 export const messagesIn = (files) =>
@@ -43,14 +52,15 @@ export const messagesIn = (files) =>
     ),
   );
 
-/** All of a language as the program reads it: the page's messages apart from the rest. */
+/** All of a language as the program reads it: the page's messages and the phrases apart from the rest. */
 export function catalogues(language) {
-  const gathered = { program: {}, page: {} };
+  const gathered = { program: {}, page: {}, phrases: {} };
   for (const { path, area, key, template } of messagesIn(translations(language))) {
     const [problem, fix] = [template].flat();
     const entries = { [`${area}.${key}`]: problem, [`${area}.${key}.fix`]: fix };
     const isOfPage = path.includes("/ui/");
-    if (!isOfPage) Object.assign(gathered.program, entries);
+    if (isPhrase({ area })) gathered.phrases[`${area}.${key}`] = template;
+    else if (!isOfPage) Object.assign(gathered.program, entries);
     // The page also words costs, which are the store's.
     if (isOfPage || area === "cost") Object.assign(gathered.page, entries);
   }

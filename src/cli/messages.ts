@@ -64,7 +64,7 @@ export const say = defineMessages("cli", {
   channelIsSetUp: "{title} (set up)",
   askAnotherChannel: "Add or change a chat app?",
   askExtra: "Connect an account, or set up search, voice or the browser?",
-  askLanguage: "Language / 言語 / 语言",
+  askLanguage: "Language",
   languageByApp: "Each person's own, where their chat app tells it",
   askZone: "Which time zone are you in? Type a city to search",
   noZoneMatches: "No zone matches. Try the capital in Latin letters, or a name such as Asia/Shanghai.",

@@ -1,6 +1,7 @@
 import { autocomplete, log } from "@clack/prompts";
 import type { App } from "../../app/feature.ts";
 import { languageName, languages } from "../../base/languages.ts";
+import { toPlain } from "../../base/messages.ts";
 import { isTimeZone } from "../../config/schema/values.ts";
 import { answerTo, choose } from "../../console/dialog.ts";
 import { harmless, speak, worded } from "../../console/output.ts";
@@ -15,7 +16,8 @@ export async function chooseLanguage({ settings }: App): Promise<void> {
     name,
     name === BY_APP ? say.languageByApp() : languageName(name),
   ]);
-  const chosen = await choose<string>(say.askLanguage(), Object.fromEntries(labels));
+  const question = languages().map((language) => toPlain(say.askLanguage(), { language }));
+  const chosen = await choose<string>(question.join(" / "), Object.fromEntries(labels));
   if (chosen !== current) settings.change([[["language"], chosen === BY_APP ? undefined : chosen]]);
   speak(settings.config.language);
 }

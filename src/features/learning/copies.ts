@@ -8,7 +8,7 @@ import { MANIFEST } from "../skills/manifest.ts";
 import { SKILL } from "../skills/versions.ts";
 import type { LearningContext } from "./context.ts";
 import { say } from "./messages.ts";
-import { readsAsSteps } from "./phrases.ts";
+import { phrases } from "./phrases.ts";
 
 const FEWEST_WORDS = 6;
 /** Of an entry's words, the share that the skill must have. */
@@ -64,7 +64,7 @@ function isCopy(entry: string, skill: string): boolean {
   const [own, known] = [wordsIn(entry), new Set(wordsIn(skill))];
   const lacking = own.filter((word) => !known.has(word));
   const isCovered = lacking.length <= own.length * (1 - COPIED_SHARE) && !lacking.some((word) => /\d\d/.test(word));
-  return own.length >= FEWEST_WORDS && isCovered && readsAsSteps(entry);
+  return own.length >= FEWEST_WORDS && isCovered && phrases.givesSteps(entry);
 }
 
 const wordsIn = (text: string): string[] =>

@@ -3,7 +3,7 @@
 import type { CallRecord } from "../../agent/run.ts";
 import type { Message } from "../../base/messages.ts";
 import { say } from "./messages.ts";
-import { ASKS_TO_REMEMBER, CORRECTS, MAY_CORRECT, readsAsSteps } from "./phrases.ts";
+import { phrases } from "./phrases.ts";
 
 const LONG_TASK_CALLS = 5;
 const FAILURES_TOLERATED = 3;
@@ -32,9 +32,9 @@ export function reasonToReview(turn: TurnFacts, interval: number): Message | und
   const words = text.length > 2 * EDGE_CHARS ? `${text.slice(0, EDGE_CHARS)}\n${text.slice(-EDGE_CHARS)}` : text;
   const failures = calls.filter(({ status }) => status === "failed").length;
 
-  if (ASKS_TO_REMEMBER.test(words) && (!did("memory") || readsAsSteps(words) || turn.before() === "work"))
+  if (phrases.asksToRemember(words) && (!did("memory") || phrases.givesSteps(words) || turn.before() === "work"))
     return say.askedToRemember();
-  if (CORRECTS.test(words) ? turn.before() !== "nothing" : MAY_CORRECT.test(words) && turn.before() === "work")
+  if (phrases.corrects(words) ? turn.before() !== "nothing" : phrases.mayCorrect(words) && turn.before() === "work")
     return say.corrected();
   if (failures > FAILURES_TOLERATED) return say.afterFailures({ count: failures });
   if (calls.length >= LONG_TASK_CALLS) return say.longTask({ count: calls.length });
