@@ -6,58 +6,102 @@ const INTRODUCTION = `# Command reference
 
 \`\`\`sh
 limpet                  # runs Limpet, with a chat in this terminal
-limpet cron --help      # any command's help, as on this page
+limpet cron --help      # any command's help
 limpet -p work status   # -p or --profile chooses another home
 \`\`\`
 
 A command exits with 0 when done, 1 on failure, 2 for wrong usage and 78 for wrong settings.
 Commands that you type in a chat, such as \`/new\`, are in [Chats](chat.md#sessions).`;
 
-const escaped = (text) => text.replace(/[|<*]/g, "\\$&");
-const table = (header, rows) =>
-  [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-const pathOf = (command) => (command.parent ? `${pathOf(command.parent)} ${command.name()}` : command.name());
+const escaped = (text) => text.replace(/[<*]/g, "\\$&");
+const sentence = (text) => `${escaped(text).replace(/^./, (letter) => letter.toUpperCase())}.`;
 const commandsIn = (command) =>
   command
     .createHelp()
     .visibleCommands(command)
     .filter(({ parent }) => parent);
+const familyOf = (command) => [command, ...commandsIn(command).flatMap(familyOf)];
+
+/** A command's options and described arguments, each with the line that explains it. */
+function termsOf(command) {
+  const help = command.createHelp();
+  const line = (term, meaning) => `- \`${term}\`: ${escaped(meaning).replace(/(?<=\(choices: [^)]*)"/g, "")}`;
+  return [
+    ...command.registeredArguments
+      .filter((each) => help.argumentDescription(each))
+      .map((each) => ({ line: line(each.name(), help.argumentDescription(each)) })),
+    ...command.options
+      .filter(({ hidden }) => !hidden)
+      .map((each) => ({ flag: each.flags.replace(/^-\w, /, ""), line: line(each.flags, help.optionDescription(each)) })),
+  ];
+}
+
+const optionLinesOf = (command) => termsOf(command).flatMap(({ flag, line }) => (flag ? line : []));
+
+/** The lines that are in at least `least` of the lists. */
+const sharedBy = (least, lists) =>
+  [...new Set(lists.flat())].filter((line) => lists.filter((list) => list.includes(line)).length >= least);
+
+/** What follows a command's name. An option that is explained elsewhere is only named here. */
+function usageOf(command, shared) {
+  const written = (each) => `${each.name()}${each.variadic ? "..." : ""}`;
+  return [
+    ...command.registeredArguments.map((each) => (each.required ? `<${written(each)}>` : `[${written(each)}]`)),
+    ...termsOf(command).flatMap(({ flag, line }) => (shared.includes(line) ? `[${flag}]` : [])),
+  ];
+}
 
 /** Commander gives what `addHelpText` added only as part of the whole help. */
 function examplesOf(command) {
   const help = [];
   command.configureOutput({ writeOut: (text) => help.push(text) }).outputHelp();
-  return help.join("").split("\nExamples:\n")[1]?.replace(/^ +/gm, "").trim();
+  return help.join("").split("\nExamples:\n")[1]?.trim().split(/\n */) ?? [];
 }
 
-function sectionsOf(command, level) {
-  const help = command.createHelp();
-  const usage = [
-    pathOf(command),
-    ...command.registeredArguments.map((each) => (each.required ? `<${each.name()}>` : `[${each.name()}]`)),
-  ];
-  const rows = [
-    ...command.registeredArguments.map((each) => [each.name(), help.argumentDescription(each)]),
-    ...command.options.filter(({ hidden }) => !hidden).map((each) => [each.flags, help.optionDescription(each)]),
-  ].filter(([, meaning]) => meaning);
-  const description = command.description().replace(/^./, (letter) => letter.toUpperCase());
-  const examples = examplesOf(command);
+/** One that has only commands and flags says no more than the list below it. */
+function showsValue(example, family) {
+  const names = ["limpet", ...family.map((each) => each.name())];
+  return example.split(" ").some((word) => !names.includes(word) && !word.startsWith("-"));
+}
+
+function itemsOf(command, shared) {
+  const own = termsOf(command).flatMap(({ line }) => (shared.includes(line) ? [] : line));
+  const inner = commandsIn(command).flatMap((each) => {
+    const usage = [each.name(), ...usageOf(each, shared)].join(" ");
+    const mark = each.name() === command._defaultCommandName ? " (the default)" : "";
+    return [
+      `- \`${usage}\`${mark}: ${sentence(each.description())}`,
+      ...itemsOf(each, shared).map((line) => `  ${line}`),
+    ];
+  });
+  return [...own, ...inner];
+}
+
+function sectionOf(command, common) {
+  const family = familyOf(command);
+  const repeated = sharedBy(2, family.map(optionLinesOf)).filter((line) => !common.includes(line));
+  const shared = [...common, ...repeated];
+  const usage = usageOf(command, shared);
+  const examples = family.flatMap(examplesOf).filter((example) => showsValue(example, family));
   return [
-    `${"#".repeat(level)} ${pathOf(command)}`,
-    `\`${usage.join(" ")}\`: ${escaped(description)}.`,
-    examples && `\`\`\`sh\n${examples}\n\`\`\``,
-    rows.length > 0 &&
-      table(
-        ["Argument", "Meaning"],
-        rows.map(([term, meaning]) => [`\`${term.replaceAll("|", "\\|")}\``, escaped(meaning)]),
-      ),
-    ...commandsIn(command).flatMap((inner) => sectionsOf(inner, level + 1)),
+    `## limpet ${command.name()}`,
+    `${usage.length > 0 ? `\`${command.name()} ${usage.join(" ")}\`: ` : ""}${sentence(command.description())}`,
+    examples.length > 0 && `\`\`\`sh\n${examples.join("\n")}\n\`\`\``,
+    itemsOf(command, shared).join("\n"),
+    repeated.length > 0 && `Several of these take:\n\n${repeated.join("\n")}`,
   ].filter(Boolean);
 }
 
 export function cliReference(program) {
   const commands = commandsIn(program);
-  const index = commands.map((each) => [`[${each.name()}](#limpet-${each.name()})`, escaped(each.description())]);
-  const sections = commands.flatMap((command) => sectionsOf(command, 2));
-  return `${[INTRODUCTION, table(["Command", "Use it to"], index), ...sections].join("\n\n")}\n`;
+  const common = sharedBy(
+    3,
+    commands.map((command) => familyOf(command).flatMap(optionLinesOf)),
+  );
+  return `${[
+    INTRODUCTION,
+    commands.map((each) => `[${each.name()}](#limpet-${each.name()})`).join(" · "),
+    `Many commands take these options, which are shown in brackets below:\n\n${common.join("\n")}`,
+    ...commands.flatMap((command) => sectionOf(command, common)),
+  ].join("\n\n")}\n`;
 }
