@@ -32,7 +32,10 @@ function termsOf(command) {
       .map((each) => ({ line: line(each.name(), help.argumentDescription(each)) })),
     ...command.options
       .filter(({ hidden }) => !hidden)
-      .map((each) => ({ flag: each.flags.replace(/^-\w, /, ""), line: line(each.flags, help.optionDescription(each)) })),
+      .map((each) => ({
+        flag: each.flags.replace(/^-\w, /, ""),
+        line: line(each.flags, help.optionDescription(each)),
+      })),
   ];
 }
 
