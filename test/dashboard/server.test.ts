@@ -26,7 +26,6 @@ test("health is open, and the rest needs the token, a known host and its own ori
   expect(await statusOf(url, { origin: "http://127.0.0.1:1" })).toBe(403);
   expect((await fetch(url)).headers.get("content-security-policy")).toContain("default-src 'none'");
   expect((await post("overview", "{")).status).toBe(400);
-  expect((await bot.api("usage", { days: 0 })).error).toContain("days");
   expect((await post("overview", "x".repeat(1024 * 1024 + 1))).status).toBe(413);
 
   const env = readFileSync(bot.home.env, "utf8");
@@ -48,6 +47,39 @@ test("refusals, waits and confirmations are in the reader's language", async () 
   bot.model.script({ status: 429, error: "Slow down", headers: { "retry-after": "50" } });
   await bot.post("say", new URLSearchParams({ text: "Hello" }));
   await expect.poll(async () => (await bot.api("chat")).doing ?? "").toMatch(kana);
+});
+
+test("malformed input is explained in the browser's language, with no English but its names", async () => {
+  const { url, token } = await startDashboard();
+  async function refusal(language, path, input) {
+    const headers = { authorization: `Bearer ${token}`, "accept-language": language };
+    const body = typeof input === "string" ? input : JSON.stringify(input);
+    return (await (await fetch(`${url}api/${path}`, { method: "POST", headers, body })).json()).error;
+  }
+  const tea = { name: "tea", schedule: "every 1d" };
+  const cases = [
+    ["usage", {}, "The field days is missing."],
+    ["usage", { days: 1.5 }, "The field days must be a whole number."],
+    ["usage", { days: 0 }, "The field days must be 1 or more."],
+    ["usage", { days: 400, x: 1 }, "The field days must be 366 or less. The request has no field x."],
+    ["usage", [], "The request must be a JSON object."],
+    ["usage", "{", "The request's body cannot be read as JSON."],
+    ["say", "{", "The request's body cannot be read as a form."],
+    ["nonesuch", {}, "There is no such route."],
+    ["settleMessage", { id: 1, verb: "x" }, "The field verb must be one of: retry, dismiss."],
+    ["forget", { target: "user", id: true }, "The field id is not valid."],
+    ["saveSecret", { name: "A", value: "x" }, "The field value needs at least 6 characters."],
+    ["saveJob", { ...tea, schedule: " " }, "The field schedule is empty."],
+    ["saveJob", { ...tea, deliver: "x" }, "The field deliver must be a list."],
+    ["saveJob", { ...tea, reminder: " " }, "The field reminder is empty."],
+    ["saveJob", { ...tea, reminder: "Tea", name: "a\nb" }, "The job's name must be one line of 1 to 120 characters."],
+  ];
+  const names = /days|JSON|verb|retry|dismiss|value|schedule|deliver|reminder|name/g;
+  for (const [path, input, english] of cases) {
+    expect(await refusal("en", path, input)).toBe(english);
+    for (const language of ["ja", "zh"])
+      expect((await refusal(language, path, input)).replace(names, "")).not.toMatch(/[a-z]{3}/i);
+  }
 });
 
 test("the code that a browser is opened with yields the token once", async () => {

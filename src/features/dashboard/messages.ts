@@ -34,7 +34,7 @@ export const say = defineMessages("dashboard", {
 
   noSuchJob: 'There is no job "{job}".',
   noSuchRoute: "There is no such route.",
-  unreadableBody: "The request's body cannot be read: {error}",
+  unreadableBody: "The request's body cannot be read as {format, select, form {a form} other {JSON}}.",
 
   shortToken: "{name} needs at least {least} characters. Remove it, and Limpet makes one.",
 
@@ -65,5 +65,4 @@ export const say = defineMessages("dashboard", {
   mustBeAddress: "must be an address, such as 127.0.0.1",
   mustBeVariable: "must be a variable's name, such as GH_TOKEN",
   mustBeWebAddress: "must be an http:// or https:// address",
-  mustBeThere: "is missing",
 });

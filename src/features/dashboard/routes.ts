@@ -3,7 +3,7 @@ import type { RequestListener } from "node:http";
 import { type Context, Hono } from "hono";
 import { streamSSE } from "hono/streaming";
 import { builtFile } from "../../base/build.ts";
-import { textOf, UserError } from "../../base/errors.ts";
+import { UserError } from "../../base/errors.ts";
 import { languageFor } from "../../base/languages.ts";
 import { listenerFor } from "../../base/listener.ts";
 import { Message, type Reader, toPlain } from "../../base/messages.ts";
@@ -95,7 +95,7 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
     return context.body(await download({ audience, path }, context.req.raw.signal), 200, AS_DOWNLOAD);
   });
   app.post("/api/say", bodyWithFiles, async (context) => {
-    const form = await context.req.formData().catch(unreadable);
+    const form = await context.req.formData().catch(unreadableAs("form"));
     const files = form.getAll("files").filter((file) => typeof file !== "string");
     people.readers.noteApp(HERE.channel, "owner", browserLanguage(context));
     await chat.say(String(form.get("text") ?? ""), files, form.get("id")?.toString());
@@ -104,13 +104,14 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
   app.post("/api/:name", smallBody, async (context) => {
     const procedure = procedures.get(context.req.param("name"));
     if (!procedure) return context.notFound();
-    const result = await procedure(await context.req.json<never>().catch(unreadable), context.req.raw.signal);
+    const input = await context.req.json<never>().catch(unreadableAs("JSON"));
+    const result = await procedure(input, context.req.raw.signal);
     return context.body(settings.secrets.maskInJson(toJson(result ?? null, readerOf(context))), 200, {
       "content-type": "application/json",
     });
   });
 
-  app.notFound((context) => context.json({ error: say.noSuchRoute() }, 404));
+  app.notFound((context) => context.json({ error: toPlain(say.noSuchRoute(), readerOf(context)) }, 404));
   app.onError((error, context) => {
     const status = error instanceof HttpError ? error.status : error instanceof UserError ? 400 : 500;
     if (status === 500) log.error({ err: error }, `The dashboard failed at ${context.req.path}`);
@@ -119,9 +120,9 @@ export function openRoutes(dashboard: DashboardContext, codes: SignInCodes): Req
   return listenerFor(app);
 }
 
-function unreadable(error: unknown): never {
-  throw new UserError(say.unreadableBody({ error: textOf(error) }));
-}
+const unreadableAs = (format: "form" | "JSON") => (): never => {
+  throw new UserError(say.unreadableBody({ format }));
+};
 
 /** Server-sent events, for as long as the page is in view and its token holds. */
 function streamEvents(context: Context, chat: Chat, { settings }: DashboardContext): Response {

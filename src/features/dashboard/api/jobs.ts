@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { withOwnSignal } from "../../../base/abort.ts";
 import { UserError } from "../../../base/errors.ts";
-import { toStored } from "../../../base/messages.ts";
 import { formatTime } from "../../../base/time.ts";
 import { timeZone } from "../../../config/schema/values.ts";
 import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
@@ -15,12 +14,13 @@ import { id, PAGE_ROWS, pageOf, procedure } from "./procedure.ts";
 
 const name = z.string();
 const text = z.string().optional();
+const filled = z.string().trim().min(1);
 const form = {
-  ...{ name: text, prompt: text, reminder: text, script: text },
+  ...{ name: text, prompt: filled.optional(), reminder: filled.optional(), script: text },
   /** That of the job when its form was opened. A new job has none. */
   version: text,
   /** An edit leaves it out to keep it, since `in 20m` would count from now. */
-  schedule: z.string().trim().min(1, toStored(say.mustBeThere())).max(200).optional(),
+  schedule: filled.max(200).optional(),
   timezone: timeZone.optional(),
   deliver: z.array(z.string()).optional(),
 };

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { parseAudience } from "../../../access/audiences.ts";
 import { UserError } from "../../../base/errors.ts";
-import { fromStored, joined } from "../../../base/messages.ts";
+import { explain, wordIssue } from "./problems.ts";
 
 export const PAGE_ROWS = 40;
 
@@ -14,11 +14,8 @@ export function procedure<Shape extends z.ZodRawShape, Result>(
 ) {
   const schema = z.strictObject(shape);
   return (input: z.input<typeof schema>, signal: AbortSignal): Result => {
-    const { data, error } = schema.safeParse(input);
-    const problems = error?.issues.map(({ path, message }) =>
-      joined([path.join(".") || "Input", fromStored(message)], ": "),
-    );
-    if (problems) throw new UserError(joined(problems, ". "));
+    const { data, error } = schema.safeParse(input, { error: wordIssue });
+    if (error) throw new UserError(explain(error));
     return run(data as z.output<z.ZodObject<Shape>>, signal);
   };
 }
