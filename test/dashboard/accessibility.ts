@@ -1,10 +1,6 @@
 import axe from "axe-core";
 
-/** Size and colours do not depend on each other, so two looks cover both of each. */
-export const LOOKS = [
-  { viewport: { width: 1280, height: 800 }, colorScheme: "light" },
-  { viewport: { width: 390, height: 760 }, colorScheme: "dark" },
-];
+const SIZES = { desktop: { width: 1280, height: 800 }, phone: { width: 390, height: 760 } };
 
 /** Runs in the page. A link inside a sentence is as high as its line, which WCAG allows. */
 function layoutFaults() {
@@ -20,15 +16,27 @@ function layoutFaults() {
   ];
 }
 
-/** What axe-core calls serious or critical, and at a phone's size what is too small to touch or too wide. */
-export async function faultsOn(page, { viewport, colorScheme }) {
-  await page.setViewportSize(viewport);
-  await page.emulateMedia({ colorScheme });
-  // The page's security policy would refuse a script element.
-  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
-  const serious = violations
+/** Runs in the page. */
+async function seriousFaults() {
+  const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false });
+  return violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
     .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 100)}`));
-  return [...serious, ...(viewport.width < 760 ? await page.evaluate(layoutFaults) : [])];
+}
+
+/** What axe-core calls serious or critical at each size, light and dark, and what a phone finds too small or too wide. */
+export async function faultsOn(page) {
+  const [faults, before] = [[], page.viewportSize()];
+  // The page's security policy would refuse a script element.
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  for (const [size, viewport] of Object.entries(SIZES)) {
+    await page.setViewportSize(viewport);
+    for (const colorScheme of ["dark", "light"]) {
+      await page.emulateMedia({ colorScheme });
+      faults.push(...(await page.evaluate(seriousFaults)).map((fault) => `${size}, ${colorScheme}: ${fault}`));
+    }
+    if (size === "phone") faults.push(...(await page.evaluate(layoutFaults)));
+  }
+  await page.setViewportSize(before);
+  return faults;
 }

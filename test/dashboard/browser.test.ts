@@ -5,6 +5,7 @@ import { call, lastText } from "../support/limpet.ts";
 import { freePort } from "../support/ports.ts";
 import { settingsOf } from "../support/settings.ts";
 import { missing } from "../support/system.ts";
+import { faultsOn } from "./accessibility.ts";
 import { launchChromium, openPage } from "./support.ts";
 
 describe.skipIf(missing("chromium"))("in Chromium", () => {
@@ -64,6 +65,57 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     await page.locator("a:has(mark)").first().click();
     await page.getByText("Request ·").first().click();
     await sees("System prompt");
+  });
+
+  test("a file that is dropped anywhere on the chat goes with the next message", async () => {
+    const { bot, page, go, sees, say } = await open({ script: ["Read."] });
+    const path = join(bot.home.root, "潮 tides.txt");
+    writeFileSync(path, "Low at noon");
+    await go("Chat");
+    await sees("Ask for anything");
+    // The browser's own drag, which drops nothing on a page that has not asked for it.
+    const input = await page.context().newCDPSession(page);
+    const data = { items: [], files: [path], dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"])
+      await input.send("Input.dispatchDragEvent", { type, x: 600, y: 100, data });
+    await sees("潮 tides.txt ✕");
+    await say("When is it low?");
+    await sees("Read.");
+    expect(lastText(bot.model.requests[0])).toContain("Low at noon");
+  });
+
+  test("right-to-left text starts at the right, block by block, and code does not", async () => {
+    const blocks = ["فقرة.", "> اقتباس.", "- أول.\n\n- ثان.", "| يوم | مد |\n|---|---|\n| سبت | ظهر |", "English."];
+    const { bot, page, go, sees, say } = await open({ script: [`${blocks.join("\n\n")}\n\n\`\`\`\nملف.sh\n\`\`\``] });
+    const sideOf = (text) =>
+      page.getByText(text, { exact: true }).evaluate((element) => {
+        const letters = document.createRange();
+        letters.selectNodeContents(element);
+        const [own, row] = [letters, element.closest(".prose, .title")].map((each) => each.getBoundingClientRect());
+        return row.right - own.right < own.left - row.left ? "right" : "left";
+      });
+    await go("Chat");
+    await say("متى المد؟");
+    await sees("ملف.sh");
+    expect(await page.locator(".said:dir(rtl), blockquote:dir(rtl), ul:dir(rtl)").count()).toBe(3);
+    for (const text of ["فقرة.", "اقتباس.", "أول.", "يوم"]) expect(await sideOf(text), text).toBe("right");
+    for (const text of ["English.", "ملف.sh"]) expect(await sideOf(text), text).toBe("left");
+    await bot.api("remember", { target: "user", text: "שותה תה." });
+    await go("Learning");
+    await go("Memory");
+    expect(await sideOf("שותה תה.")).toBe("right");
+  });
+
+  test("a form's mistakes and a change's kind are in the browser's language", async () => {
+    const { bot, page, go, press, sees, isTold } = await open({ device: { locale: "ja" }, failing: /status of 400/ });
+    await bot.api("remember", { target: "user", text: "Sails" });
+    await sees("記憶 · ");
+    await go("予約タスク");
+    await go("新しい予約タスク");
+    await page.locator("[name=task]").fill("Tea");
+    await page.locator("[name=schedule]").fill("x".repeat(201));
+    await press("作成");
+    await isTold("項目 schedule は 200 文字までです。");
   });
 
   test("an approval lets a command run, and an undo takes a memory back", async () => {
@@ -131,6 +183,39 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     expect(settingsOf(bot.home).variable("GH_TOKEN")).toBe(fields.value);
     expect(JSON.stringify([await bot.api("secrets"), await bot.api("overview")])).not.toContain("typed-in");
     expect((await bot.post("saveSecret", JSON.stringify({ name: "A", value: "short" }))).status).toBe(400);
+  });
+
+  test("a key that became a secret later shows on no page, even where it was cut, and a pin keeps it", async () => {
+    const key = "made-up-Zx81Kq92Lm73Np64Qr55St46Uv37Wx28";
+    const said = `Keep the key of the harbour association's booking service for me: ${key}`;
+    const content = `The booking service of the harbour association, which we use each summer, has the key ${key}`;
+    const { bot, page, go, press, sees, say, isTold } = await open({
+      script: [call("memory", { action: "add", content, target: "user" }), "Kept."],
+    });
+    await go("Chat");
+    await say(said);
+    await sees("Kept.");
+    await bot.api("saveSecret", { name: "BOOKING_KEY", value: key });
+    for (const name of ["Overview", "Chat", "Sessions", "Learning", "Memory"]) {
+      await go(name);
+      await page.reload();
+      await sees("[secret:");
+      expect(await page.locator("main").innerHTML(), name).not.toContain(key.slice(0, 12));
+    }
+    await press("Pin, so that it is never archived");
+    await isTold("[secret:");
+    expect(readFileSync(join(bot.home.workspace, "USER.md"), "utf8")).toContain(`${key} (pinned)`);
+  });
+
+  test("a stream that keeps breaking leaves its answer so far", async () => {
+    const { bot, page, go, say } = await open();
+    const text = "The first thing to know about limpets is that they hold on, whatever the sea does";
+    bot.model.respondWith(() => ({ text, drop: "clean" }));
+    await go("Chat");
+    await say("Tell me of limpets");
+    await expect
+      .poll(() => page.locator("[role=log][aria-busy=false]").allInnerTexts())
+      .toEqual([expect.stringMatching(new RegExp(`${text}.*test-model`, "s"))]);
   });
 
   test("memory is added to, edited, pinned and removed by keyboard", async () => {
@@ -265,6 +350,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     await go("2 changes to review");
     await sees("+Boil milk.");
     await sees("It waits because the skill is locked");
+    expect(await faultsOn(page)).toEqual([]);
     await press("Reject");
     await expect.poll(() => page.locator("article").count()).toBe(1);
     expect(manifest()).toBe(content);
@@ -282,7 +368,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     }
     await go("Learning");
     await go("Skills");
-    await page.getByRole("searchbox").fill("Supper");
+    await page.getByRole("searchbox").fill("Suppers");
     await page.keyboard.press("Enter");
     await sees("90 skills");
     for (const count of [40, 80]) {

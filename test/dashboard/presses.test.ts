@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { call, waitForMessage } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 import { missing } from "../support/system.ts";
+import { faultsOn } from "./accessibility.ts";
 import { launchChromium, openPage } from "./support.ts";
 
 const BEGUN = "The first thing to know about limpets is that they hold on, whatever the sea does";
@@ -67,6 +68,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
       label: "Approve once",
       about: "unread",
     });
+    expect(await faultsOn(page)).toEqual([]);
     await press("Deny");
     await sees("One of two & no more.");
     expect(["first", "unread"].map((name) => existsSync(join(bot.home.root, name)))).toEqual([true, false]);
@@ -150,6 +152,7 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     // The transcript has the files and the refusal, and a search finds a file's name.
     await go("Transcript");
     await expect.poll(() => page.locator("main").innerText()).toMatch(/howto\.txt\s+Owner .*No such thing is allowed/s);
+    expect(await page.locator(".call .badge").allInnerTexts()).toEqual(["denied"]);
     await go("Sessions");
     await page.getByRole("searchbox").fill("howto");
     await page.keyboard.press("Enter");
@@ -261,6 +264,13 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
     await press("Save");
     await expect.poll(() => job(name)).toMatchObject({ reminder: "Pills", created_by });
 
+    // Their sessions can be picked, though they have no memory yet.
+    await go("Sessions");
+    await page.getByLabel("Whose").selectOption("private");
+    await sees("No sessions");
+    await page.getByLabel("Whose").selectOption(`guest:telegram:${telegram.guest.id}`);
+    await sees("Remind me");
+
     // A finished one-off is found by its run, and keeps its budget.
     bot.model.script({ text: "1. first, 2. sec", finish: "length" });
     await bot.run("cron", "create", "in 0s", "List them", "--name", "once", "--max-usd", "0.25");
@@ -308,6 +318,11 @@ describe.skipIf(missing("chromium"))("in Chromium", () => {
         reminder: text,
         deliver: [`telegram:${telegram.guest.id}`],
       });
+      await go("Jobs");
+      await page.locator("article", { hasText: text }).getByText("undelivered").waitFor();
+      await go("Overview");
+      await sees(button);
+      if (button === "Retry") expect(await faultsOn(page)).toEqual([]);
       await page.getByRole("region", { name: "Undelivered" }).getByRole("button", { name: button }).click();
       await sees("Every message has arrived");
     }

@@ -12,6 +12,7 @@ import { startLlama } from "../support/llama.ts";
 import { freePort } from "../support/ports.ts";
 import { makeCertificate } from "../support/proxies.ts";
 import { missing, scratch } from "../support/system.ts";
+import { faultsOn } from "./accessibility.ts";
 import { launchChromium, openPage } from "./support.ts";
 
 /** nginx with TLS and HTTP/2, and the `location` that the manual gives. Resolves to the dashboard's address there. */
@@ -86,6 +87,7 @@ test.skipIf(missing("chromium", "bwrap", "nginx", "openssl", "llama-server"))(
     }
     await screen.click({ position: { x: 100, y: 160 } });
     await expect.poll(() => shop.asked).toEqual(["/", "/login", "/"]);
+    expect(await faultsOn(page)).toEqual([]);
     bot.model.script(call("browser", { action: "read" }), "You are in.");
     await press("Hand back");
     await go("Chat");

@@ -6,7 +6,7 @@ import { serve } from "../support/http.ts";
 import { call } from "../support/limpet.ts";
 import { MODEL_KEY } from "../support/model.ts";
 import { missing } from "../support/system.ts";
-import { faultsOn, LOOKS } from "./accessibility.ts";
+import { faultsOn } from "./accessibility.ts";
 import { launchChromium, openPage } from "./support.ts";
 
 const PAGE = "<h1>Report</h1><script>document.title = 'ran'</script>";
@@ -45,6 +45,7 @@ async function watchGoal({ bot, page, go, press, sees, say }, [before, fetched, 
     "Waiting.",
   );
   await say("/goal Compare the tide tables");
+  await sees("process start curl -s");
   await go("Tasks");
   await go("Compare the tide tables");
   for (const text of ["Waiting for its tasks", "then compare them", "The first table is in"]) await sees(text);
@@ -134,8 +135,15 @@ async function editSettings({ bot, page, sees, isTold }) {
   await enter("link", /^limits.usd_per_day/);
   await check("plenty");
   await expect.poll(() => page.getByRole("alert").innerText()).toContain("limits.usd_per_day");
+  const value = () => page.getByRole("textbox", { name: "Value" }).inputValue();
+  await page.reload();
+  expect(await value()).toBe("plenty");
+  await enter("button", "Cancel");
+  await enter("link", /^limits.usd_per_day/);
+  expect(await value()).toBe("10");
   await check("7");
   await sees("+  usd_per_day: 7");
+  expect(await faultsOn(page)).toEqual([]);
   expect(config()).toBe(before);
   await enter("button", "Apply");
   await isTold("Saved");
@@ -168,10 +176,10 @@ async function checkEveryPage({ bot, page }) {
   await bot.api("remember", { target: "user", text: "Sails on Sundays" });
   const { sessionId } = await bot.api("task", { id: 1 });
   const inNav = await page.locator("nav a").evaluateAll((links) => links.map((link) => link.hash.slice(2)));
-  const inner = `tasks/1 tasks/2 files/long.txt settings/timezone sessions/${sessionId} learning/memory learning/skills jobs/new jobs/show/tides`;
+  const inner = `tasks/1 tasks/2 files/long.txt settings/timezone sessions/${sessionId} learning/memory learning/skills jobs/new jobs/show/tides jobs/edit/tides`;
   const faults = [];
   async function check(place) {
-    for (const look of LOOKS) faults.push(...(await faultsOn(page, look)).map((fault) => `${place}: ${fault}`));
+    faults.push(...(await faultsOn(page)).map((fault) => `${place}: ${fault}`));
   }
   for (const place of [...inNav, ...inner.split(" ")]) {
     await page.evaluate((place) => location.assign(`#/${place}`), place);

@@ -42,8 +42,11 @@ export const callsIn = (db: Database, stretch: Stretch): LoggedItem[] =>
     .map(({ call, ...row }) => ({ ...row, kind: "call", text: lineOf(JSON.parse(call)) }));
 
 function lineOf({ name, arguments: written }: ToolCall): string {
-  const args = JSON.parse(written);
-  return name === "tool_call" ? `${args.name} ${detailOf(Object(args.arguments))}` : `${name} ${detailOf(args)}`;
+  const given = JSON.parse(written);
+  const call = name === "tool_call" ? given : { name, arguments: given };
+  // An action alone, such as `process start`, does not say what runs.
+  const { action, ...rest } = Object(call.arguments);
+  return [call.name, detailOf({ action }), detailOf(rest)].filter(Boolean).join(" ");
 }
 
 /** The stretches that were taken back: by `/undo` from a message on, and by `/retry` from just after one. */

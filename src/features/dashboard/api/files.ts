@@ -5,12 +5,12 @@ import { Readable } from "node:stream";
 import * as z from "zod";
 import { workingFolderOf } from "../../../access/audiences.ts";
 import { UserError } from "../../../base/errors.ts";
-import type { Audience } from "../../../store/origin.ts";
 import { BACKENDS } from "../../shell/backends/table.ts";
 import type { DashboardContext } from "../context.ts";
 import { say } from "../messages.ts";
 import { type Opened, openWithin } from "../working-folder.ts";
 import { audience, id, pageAt, procedure } from "./procedure.ts";
+import { audiencesOf } from "./sessions.ts";
 
 const PREVIEW_BYTES = 100_000;
 
@@ -48,13 +48,12 @@ function textIn(data: Buffer, isCut: boolean): string | undefined {
   }
 }
 
-export function filesApi({ settings, store }: DashboardContext) {
+export function filesApi(context: DashboardContext) {
+  const { settings } = context;
   return {
     workingFolders: procedure({}, () => ({
       isRemote: BACKENDS[settings.config.terminal.backend].remote === true,
-      audiences: store.db
-        .all<{ audience: Audience }>("SELECT DISTINCT audience FROM sessions WHERE audience != 'private'")
-        .flatMap(({ audience }) => (existsSync(workingFolderOf(settings.home, audience)) ? audience : [])),
+      audiences: audiencesOf(context).filter((each) => existsSync(workingFolderOf(settings.home, each))),
     })),
     file: procedure({ ...place, cursor: id.default(0) }, async ({ audience, path, cursor }) => {
       const opened = await openWithin(workingFolderOf(settings.home, audience), path);

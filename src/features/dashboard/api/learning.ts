@@ -36,7 +36,6 @@ export function learningApi({ store: { journey, sessions }, memory, skills, exte
       return (verb === "undo" || verb === "redo" ? await journey[`${verb}Anywhere`](id) : journey[verb](id)).summary;
     }),
 
-    audiences: procedure({}, () => memory.files.audiences()),
     memory: procedure({ audience }, ({ audience }) => memory.view(audience)),
     remember: procedure(
       {

@@ -4,6 +4,7 @@ import { parseAudience } from "../../../access/audiences.ts";
 import { Conversation } from "../../../agent/conversation.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Logged } from "../../../store/entries.ts";
+import type { Audience } from "../../../store/origin.ts";
 import type { DashboardContext } from "../context.ts";
 import { itemise } from "../itemise.ts";
 import { say } from "../messages.ts";
@@ -17,7 +18,15 @@ function slimmed(entry: Logged): Logged {
   return entry.type === "assistant" ? { ...entry, native: undefined } : entry;
 }
 
-export function sessionsApi({ settings, store, models, history, search, gateway }: DashboardContext) {
+/** The owners first, then each guest or group that has a memory or a session. */
+export function audiencesOf({ store, memory }: DashboardContext): Audience[] {
+  const talking = store.db.all<{ audience: Audience }>("SELECT DISTINCT audience FROM sessions");
+  return [...new Set([...memory.files.audiences(), ...talking.map(({ audience }) => audience)])];
+}
+
+export function sessionsApi(context: DashboardContext) {
+  const { settings, store, models, history, search, gateway } = context;
+
   /** From the start, or from the question that led to what was said at `atMs`. */
   function transcript(sessionId: string, cursor?: number, atMs = 0) {
     const session = history.require(sessionId);
@@ -40,6 +49,7 @@ export function sessionsApi({ settings, store, models, history, search, gateway 
   }
 
   return {
+    audiences: procedure({}, () => audiencesOf(context)),
     sessions: procedure(
       {
         kinds: z.array(z.string()).optional(),

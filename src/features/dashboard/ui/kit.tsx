@@ -59,9 +59,12 @@ export const Empty = ({ children }: Children) => <p class="empty">{children}</p>
 export const withCode = (text: string): ComponentChildren =>
   text.split("`").map((part, index) => (index % 2 ? <code>{part}</code> : part));
 
+/** The name of a state or a kind, in the reader's language. */
+export const named = (word: string): string => say.badge({ word, id: word.replace(/\W/g, "_") });
+
 export function Badge({ word }: { word: string }) {
   const [tone = ""] = Object.entries(TONES).find(([, words]) => words.split(" ").includes(word)) ?? [];
-  return <span class={`badge ${tone}`}>{say.badge({ word, id: word.replace(/\W/g, "_") })}</span>;
+  return <span class={`badge ${tone}`}>{named(word)}</span>;
 }
 
 export const When = ({ atMs }: { atMs: number | null }) =>

@@ -11,12 +11,18 @@ import { say } from "./messages.ts";
 export function Markdown({ text }: { text: string }) {
   return useMemo(() => {
     const tokens = lex(text);
-    return <div class="prose">{tokens.length > 0 ? render(tokens) : <p dir="auto">{text}</p>}</div>;
+    const blocks = tokens.length > 0 ? render(tokens) : [<p>{text}</p>];
+    // Only here, since an element finds its direction in no text that has one of its own.
+    return <div class="prose">{blocks.map((block) => block && <div dir="auto">{block}</div>)}</div>;
   }, [text]);
 }
 
+/** An excerpt is one line, in which the lexer finds no table. */
+const TABLE_RULE = /\|(?: ?:?-+:? ?\|)+/g;
+
 /** Its words, without their marks. */
-export const plainText = (markdown: string): string => textOf(flatten(lex(markdown), Infinity)).trim() || markdown;
+export const plainText = (markdown: string): string =>
+  textOf(flatten(lex(markdown.replace(TABLE_RULE, "")), Infinity)).trim() || markdown;
 
 const LINE_LOOKS: Record<string, string> = { "+": "good", "-": "bad", "@": "muted" };
 
@@ -33,9 +39,9 @@ const render = (tokens: Token[] = []): ComponentChildren[] => (tokens as MarkedT
 function toElement(token: MarkedToken): ComponentChildren {
   switch (token.type) {
     case "paragraph":
-      return <p dir="auto">{render(token.tokens)}</p>;
+      return <p>{render(token.tokens)}</p>;
     case "heading":
-      return <h3 dir="auto">{render(token.tokens)}</h3>;
+      return <h3>{render(token.tokens)}</h3>;
     case "strong":
     case "em":
     case "del":
@@ -50,13 +56,7 @@ function toElement(token: MarkedToken): ComponentChildren {
       return <code>{token.text}</code>;
     case "list": {
       const items = token.items.map((item) => <li>{render(item.tokens)}</li>);
-      return token.ordered ? (
-        <ol dir="auto" start={Number(token.start)}>
-          {items}
-        </ol>
-      ) : (
-        <ul dir="auto">{items}</ul>
-      );
+      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
     }
     case "checkbox":
       return token.checked ? "☑ " : "☐ ";

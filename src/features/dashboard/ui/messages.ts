@@ -24,6 +24,7 @@ const messages = defineMessages("page", {
   search: "Search",
   whose: "Whose",
   owners: "Owners",
+  owner: "Owner",
   everyone: "Everyone",
 
   tasks: "Tasks",
@@ -116,7 +117,7 @@ const messages = defineMessages("page", {
   stopAndStartAnew: "Stop and start anew",
   filesTooLarge: "That is too large. The files of one message may have {megabytes} MB together.",
 
-  editJob: "Edit {name}",
+  editJob: 'Edit "{name}"',
   newJob: "New job",
   kind: "Kind",
   what: "What",
@@ -223,6 +224,7 @@ const messages = defineMessages("page", {
   tokenCapReached:
     "Today's cap of {cap} tokens is reached, so no model is called until tomorrow (limits.tokens_per_day).",
   retry: "Retry",
+  dismissMessage: "Dismiss",
   retrying: "Sending it to {chat} again.",
   dismissed: "It will not be sent to {chat}.",
   signOut: "Sign out",

@@ -89,7 +89,7 @@ function Shell() {
   useEffect(() => {
     if (!main.current?.contains(document.activeElement)) main.current?.focus();
     // On a phone the bar scrolls.
-    document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+    document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest" });
   }, [current, path[0]]);
 
   return (

@@ -112,7 +112,6 @@ export function Composer({ isBusy, attachmentMb = Infinity }: { isBusy?: boolean
       <textarea
         ref={field}
         rows={1}
-        dir="auto"
         aria-label={say.message()}
         placeholder={say.messageLimpet()}
         value={text}

@@ -14,14 +14,14 @@ const linkTo = (audience: string, names: string[]): string => link("files", name
 
 export function Files({ path: [path = ROOT, audience = "private"] }: { path: string[] }) {
   const names = path.split("/").filter((name) => name && name !== ROOT);
-  const { audiences = [], isRemote } = useQuery("workingFolders", {}).data ?? {};
+  const { audiences, isRemote } = useQuery("workingFolders", {}).data ?? {};
   const pages = usePages("file", { audience, path }, REFRESH_MS);
   const file = pages.data?.[0].file;
   return (
     <>
       <Header title={say.files()} note={isRemote ? say.filesAreRemote() : say.filesNote()}>
         <AudiencePicker
-          audiences={["private", ...audiences]}
+          audiences={audiences}
           value={audience}
           onChoose={(chosen) => location.assign(linkTo(chosen, []))}
         />

@@ -75,7 +75,7 @@ export function JobForm({ job }: { job?: Job }) {
           onChoose={(isReminder) => change({ isReminder })}
         />
         <Field label={say.what()} hint={isReminder ? say.reminderHint() : say.taskHint()}>
-          <textarea {...bound("task")} rows={3} dir="auto" required={isReminder || !fields.script.trim()} />
+          <textarea {...bound("task")} rows={3} required={isReminder || !fields.script.trim()} />
         </Field>
         <Field label={say.when()} hint={say.scheduleHint()}>
           <input {...bound("schedule")} required />

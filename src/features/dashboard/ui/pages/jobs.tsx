@@ -124,6 +124,7 @@ const Runs = ({ name, timezone }: { name?: string; timezone?: string }) => (
                 ),
                 <Badge word={status} />,
                 late === 1 && <Badge word="late" />,
+                deliveries.some(({ status }) => status === "failed") && <Badge word="undelivered" />,
               ]}
               note={dotted(CAUSES[cause], problem, ...unsent)}
             >

@@ -1,7 +1,7 @@
 import { call, type Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
 import { dotted, link } from "../format.ts";
-import { Badge, Button, Choice, Fold, Header, List, Loaded, Row, When } from "../kit.tsx";
+import { Badge, Button, Choice, Fold, Header, List, Loaded, named, Row, When } from "../kit.tsx";
 import { Diff } from "../markdown.tsx";
 import { say } from "../messages.ts";
 import { Memory } from "./memory.tsx";
@@ -56,7 +56,7 @@ function Journey({ filter = "all" }: { filter?: string }) {
 export function Change(change: Output<"journey">["items"][0]) {
   const { id, kind, subject, summary, reason, heldFor, status, audience, sessionId, atMs } = change;
   const decide = (verb: keyof typeof DONE) => () => act(call("decide", { id, verb }), `${DONE[verb]} ${summary}`);
-  const about = dotted(kind, subject, audience !== "private" && audience, reason);
+  const about = dotted(named(kind), subject, audience !== "private" && audience, reason);
   return (
     <article class={status}>
       <Row

@@ -9,6 +9,7 @@ import {
   Gauge,
   Header,
   Loaded,
+  named,
   Problem,
   Row,
   Stat,
@@ -160,7 +161,7 @@ const Undelivered = ({ undelivered }: Status) => (
             onPress={() => act(call("settleMessage", { id, verb: "retry" }), say.retrying({ chat }))}
           />
           <Button
-            label={say.dismiss()}
+            label={say.dismissMessage()}
             onPress={() => act(call("settleMessage", { id, verb: "dismiss" }), say.dismissed({ chat }))}
           />
         </div>
@@ -188,7 +189,7 @@ const NextJobs = ({ jobs }: Status) => (
 const Learned = ({ learned }: Status) => (
   <Card title={say.learnedLately()} aside={<a href={link("learning")}>{say.journey()}</a>}>
     {learned.map(({ summary, kind, status, atMs }) => (
-      <Row title={summary} note={`${kind} · ${fromNow(atMs)}`}>
+      <Row title={summary} note={`${named(kind)} · ${fromNow(atMs)}`}>
         {status !== "applied" && <Badge word={status} />}
       </Row>
     ))}

@@ -1,6 +1,19 @@
 import { usePages, useQuery } from "../data.ts";
 import { dotted, link } from "../format.ts";
-import { AudiencePicker, Badge, Card, Choice, Empty, Header, List, Loaded, Row, SearchForm, When } from "../kit.tsx";
+import {
+  AudiencePicker,
+  Badge,
+  Card,
+  Choice,
+  Empty,
+  Header,
+  List,
+  Loaded,
+  named,
+  Row,
+  SearchForm,
+  When,
+} from "../kit.tsx";
 import { plainText } from "../markdown.tsx";
 import { say } from "../messages.ts";
 import { kept, useShared } from "../shared.ts";
@@ -86,7 +99,7 @@ const Hits = (search: { text: string; audience: string }) => (
             title={
               <Marked text={plainText(kind === "summary" ? withoutTitle(text, title) : text)} words={search.text} />
             }
-            note={dotted(say.badge({ word: kind, id: kind }), title, source)}
+            note={dotted(named(kind), title, source)}
             href={
               sessionId
                 ? link("sessions", sessionId, kind === "summary" ? 0 : (atMs ?? 0))

@@ -99,11 +99,14 @@ function Editor({ name, text = "", isSecret, isSet }: Partial<Setting> & { name:
     else draft.set(value);
     show();
   }
+  function leave(): void {
+    draft.set(null);
+    location.assign(link("settings"));
+  }
   async function apply({ value, version }: Plan): Promise<void> {
     try {
       toast.set({ text: await call("changeSetting", { key: name, value, version }) });
-      draft.set(null);
-      location.assign(link("settings"));
+      leave();
     } catch (error) {
       show(undefined, error);
     }
@@ -123,6 +126,7 @@ function Editor({ name, text = "", isSecret, isSet }: Partial<Setting> & { name:
           {say.checkChange()}
         </button>
         {isSet && <Button label={say.resetSetting()} onPress={() => check()} />}
+        <Button label={say.cancel()} onPress={leave} />
       </div>
       {problem && <Problem>{problem}</Problem>}
       {plan && (

@@ -1,6 +1,6 @@
 import { call, type Output } from "../api.ts";
 import { act, usePages, useQuery } from "../data.ts";
-import { fromNow, link } from "../format.ts";
+import { dotted, fromNow, link } from "../format.ts";
 import { Badge, Button, Card, Fold, List, Loaded, Row, SearchForm, withCode } from "../kit.tsx";
 import { say } from "../messages.ts";
 import { kept, useShared } from "../shared.ts";
@@ -48,12 +48,9 @@ function Skill(skill: Output<"skills">["items"][0]) {
   return (
     <article>
       <Row title={[name, ...marks.map((word) => <Badge word={word} />)]} note={description}>
-        <div class="actions">
-          <span class="note">{rating === null ? use : `★ ${rating.toFixed(1)} · ${use}`}</span>
-          <Button label={locked ? say.unlock() : say.lock()} onPress={toggle} />
-        </div>
+        <Button label={locked ? say.unlock() : say.lock()} onPress={toggle} />
       </Row>
-      <Fold summary="SKILL.md">
+      <Fold summary={dotted("SKILL.md", rating !== null && `★ ${rating.toFixed(1)}`, use)}>
         <SkillText name={name} />
       </Fold>
     </article>

@@ -3,7 +3,7 @@ import { usePages, useQuery } from "../data.ts";
 import { dollars, fullTime, link, percent, short, whole } from "../format.ts";
 import { Icon } from "../icons.tsx";
 import { Badge, Fold, Header, Loaded, More, When } from "../kit.tsx";
-import { Markdown } from "../markdown.tsx";
+import { Markdown, plainText } from "../markdown.tsx";
 import { say } from "../messages.ts";
 
 export function Transcript({ session, atMs }: { session: string; atMs?: number }) {
@@ -21,7 +21,7 @@ export function Transcript({ session, atMs }: { session: string; atMs?: number }
             {atMs && <a href={link("sessions", session)}>{say.fromTheStart()}</a>}
             <a href={link("sessions")}>{say.allSessions()}</a>
           </Header>
-          {about.summary && <p class="muted">{about.summary}</p>}
+          {about.summary && <p class="muted">{plainText(about.summary)}</p>}
           <div class="messages">
             {entries.map((entry, index) => (
               <Entry key={entry.id} session={about.id} entry={entry} later={entries.slice(index + 1)} />
@@ -38,7 +38,10 @@ export function Transcript({ session, atMs }: { session: string; atMs?: number }
 function signatureOf({ speaker = "", byGuest }: UserEntry): string {
   const [quoted] = /^".*"(?= \(\w+\)$)/s.exec(speaker) ?? [];
   if (!quoted) return speaker;
-  return byGuest ? say.guestNamed({ name: JSON.parse(quoted) }) : JSON.parse(quoted);
+  const name: string = JSON.parse(quoted);
+  if (byGuest) return say.guestNamed({ name });
+  // Whoever writes here or in the terminal has no other name.
+  return name === "Owner" ? say.owner() : name;
 }
 
 function Entry({ session, entry, later }: { session: string; entry: Logged; later: Logged[] }) {
@@ -97,7 +100,7 @@ function Step({ session, step, results }: { session: string; step: Logged<Assist
         const summary = (
           <>
             <strong>{call.name}</strong> <code class="grow">{call.arguments}</code>
-            {result?.failed && <Badge word="failed" />}
+            {result?.failed && <Badge word={result.outcome ?? "failed"} />}
           </>
         );
         return (
@@ -136,7 +139,7 @@ const Request = (step: { session: string; id: number }) => (
             <pre>{text}</pre>
           </Fold>
         ))}
-        <p class="note">{say.sentTo({ model: model ?? "", hasPrice })}</p>
+        <p class="block note">{say.sentTo({ model: model ?? "", hasPrice })}</p>
       </div>
     )}
   </Loaded>
