@@ -67,10 +67,10 @@ export function openLimpet(config = { timezone: "UTC" }, env = {}) {
     async take(rival, folder, agent = undefined) {
       const result = { steps: [], details: {}, left: {}, said: [] };
       await withPlan(app, { ...requireHome(rival, folder), agent }, async (plan) => {
-        await applyPlan(plan, (line) => result.said.push(line), signal);
-        result.steps = plan.steps.map(({ what }) => what);
-        result.details = Object.fromEntries(plan.steps.map(({ what, detail }) => [what, detail]));
-        result.left = Object.fromEntries(plan.left.map(({ what, why }) => [what, why]));
+        await applyPlan(plan, (line) => result.said.push(String(line)), signal);
+        result.steps = plan.steps.map(({ what }) => String(what));
+        result.details = Object.fromEntries(plan.steps.map(({ what, detail }) => [what, String(detail)]));
+        result.left = Object.fromEntries(plan.left.map(({ what, why }) => [what, String(why)]));
       });
       return result;
     },

@@ -5,7 +5,7 @@ import { log } from "@clack/prompts";
 import { Argument, type Command, Option } from "commander";
 import type { App, Cli } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
-import type { Message } from "../../base/messages.ts";
+import type { Message, Text } from "../../base/messages.ts";
 import { completeHome, homeAt } from "../../config/home.ts";
 import { Settings } from "../../config/settings.ts";
 import { confirm } from "../../console/confirm.ts";
@@ -16,7 +16,6 @@ import { chainFor, connectionProblem, loginTo, providerOf } from "../../models/e
 import { SIGN_INS } from "../../models/providers.ts";
 import { say } from "./messages.ts";
 import { applyPlan, findHomes, type RivalName, refuseOverlap, requireHome, rivals, withPlan } from "./migrate.ts";
-import type { LeftBehind } from "./old-home.ts";
 import type { Plan } from "./plan/plan.ts";
 
 interface ImportOptions {
@@ -69,10 +68,9 @@ async function runImport(cli: Cli, rival: RivalName, options: ImportOptions = {}
 }
 
 async function carryOut(plan: Plan, { dryRun, yes }: ImportOptions): Promise<void> {
-  const show = (text: string): void => print(plan.app.settings.secrets.mask(text));
-  const list = (title: Message, items: LeftBehind[]): void => {
-    if (items.length > 0)
-      show([`\n${worded(title)}:`, ...items.map(({ what, why }) => `  ${what}: ${why}`)].join("\n"));
+  const show = (text: Text): void => print(plan.app.settings.secrets.mask(worded(text)));
+  const list = (title: Message, items: Record<"what" | "why", Text>[]): void => {
+    if (items.length > 0) show([`\n${worded(title)}:`, ...items.map((item) => `  ${worded(say.item(item))}`)].join("\n"));
   };
   list(
     say.toBring(),

@@ -1,9 +1,10 @@
 // Moving in from another assistant: a reader describes its home, the plan says what to do, and applying does that.
 
+import { type Text, joined } from "../../base/messages.ts";
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { App } from "../../app/feature.ts";
-import { messageOf, UserError } from "../../base/errors.ts";
+import { textOf, UserError } from "../../base/errors.ts";
 import { looksSecret } from "../../config/secrets.ts";
 import { hermes } from "./hermes/home.ts";
 import { say } from "./messages.ts";
@@ -94,17 +95,17 @@ export async function withPlan(
 }
 
 /** Returns how many steps failed. Each is added to what was left behind, and the next run tries it again. */
-export async function applyPlan(plan: Plan, report: (line: string) => void, signal: AbortSignal): Promise<number> {
+export async function applyPlan(plan: Plan, report: (line: Text) => void, signal: AbortSignal): Promise<number> {
   let failures = 0;
   for (const [index, step] of plan.steps.entries()) {
     const place = `[${index + 1}/${plan.steps.length}]`;
-    report(`${place} ${step.what}`);
+    report(joined([place, step.what], " "));
     try {
-      await step.apply({ signal, report: (line) => report(`${" ".repeat(place.length)} ${line}`) });
+      await step.apply({ signal, report: (line) => report(joined([" ".repeat(place.length), line], " ")) });
       plan.markDone(step.key);
     } catch (error) {
       failures++;
-      plan.leave(step.what, `It failed: ${messageOf(error)}`);
+      plan.leave(step.what, say.failed({ cause: textOf(error) }));
     }
   }
   await plan.app.search.indexer.catchUp(signal);

@@ -1,4 +1,5 @@
 // What a reader finds in another assistant's home, in terms that belong to neither.
+import type { Message, Text } from "../../base/messages.ts";
 import type { Address } from "../../../channels/address.ts";
 import type { Path } from "../../config/yaml.ts";
 import type { AssistantEntry, ResultEntry, UserEntry } from "../../store/entries.ts";
@@ -88,7 +89,7 @@ export interface OldJob extends Omit<JobInput, "model"> {
   anchorMs?: number;
   model?: OldModel;
   /** Why it would not behave as it did. Such a job arrives paused. */
-  doubts: string[];
+  doubts: Message[];
 }
 
 export type OldMessage = (UserEntry | AssistantEntry | ResultEntry) & { atMs: number };
@@ -106,6 +107,7 @@ export interface OldConversation {
 }
 
 export interface LeftBehind {
-  what: string;
-  why: string;
+  /** A string is a file's name. */
+  what: Text;
+  why: Message;
 }

@@ -1,16 +1,14 @@
 // What the two readers do alike.
 
+import type { Message, Text } from "../../base/messages.ts";
+import { say } from "./messages.ts";
 import { parse as parseEnv } from "dotenv";
-import { firstFew, quote } from "../../base/text.ts";
+import { quote } from "../../base/text.ts";
 import { mapStrings } from "../../config/yaml.ts";
 import { entriesFor } from "../shell/shell.ts";
 import { type Fields, fieldsOf, textOf } from "./loose.ts";
 import type { Source } from "./source.ts";
 
-export const LOGIN = "A login cannot be shared. Use an API key, or `limpet login` for ChatGPT and OpenRouter.";
-export const UNUSED_PROVIDER = "Neither the model nor a fallback uses it.";
-export const SANDBOXED = "Its command would now run in Limpet's sandbox. Try it with `limpet cron run`.";
-export const FEWER_TOOLS = "It could use only some tools, and here it may use all that a job may.";
 export const hostZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** Anthropic's subscription tokens are kept where keys are, but are logins. */
@@ -25,7 +23,7 @@ export function expand(source: Source, data: Fields, reference: RegExp, variable
   const lookUp = (name = ""): string => variables[name] || process.env[name] || "";
   const expanded = mapStrings(data, [], (text, path) => {
     const unset = [...text.matchAll(reference)].find(([, name]) => !lookUp(name))?.[1];
-    if (unset) return source.leave(`Setting ${path.join(".")}`, `It needs ${unset}, which is not set.`);
+    if (unset) return source.leave(say.setting({ key: path.join(".") }), say.needsVariable({ name: unset }));
     return text.replace(reference, (_, name: string) => lookUp(name));
   });
   return fieldsOf(expanded);
@@ -46,17 +44,20 @@ export const effortOf = (level: unknown): string | undefined =>
     ? "none"
     : /^(none|minimal|low|medium|x?high|max)$/.exec(String(level).toLowerCase())?.[0];
 
+export const someOf = (names: string[], most: number): Text =>
+  names.length > most ? say.andMore({ names: names.slice(0, most).join(", "), count: names.length - most }) : names.join(", ");
+
 export function leaveOtherSettings(source: Source, config: Fields, read: string[], prefix = ""): void {
   const others = Object.keys(config).flatMap((key) => (read.includes(key) ? [] : prefix + key));
   if (others.length > 0)
-    source.leave(`Settings ${firstFew(others, 40)}`, "Limpet has no use for them, or has its own.");
+    source.leave(say.settings({ keys: someOf(others, 40) }), say.otherSettings());
 }
 
 /** For a shell, and only where it needs it. */
 export const quoted = (word: string): string => (/^[\w./=:@-]+$/.test(word) ? word : quote(word));
 
-export const unknownKind = (what: "schedule" | "task", kind: string | undefined): string =>
-  kind ? `Limpet cannot take over this ${what} of the kind "${kind}".` : `It has no ${what} that can be read.`;
+export const unknownKind = (what: "schedule" | "task", kind: string | undefined): Message =>
+  kind ? say.unknownKind({ what, kind }) : say.noKind({ what });
 
 /** Both rivals run on either day field even if one is a step of `*`, where crontab and Limpet ask for both. */
 export function onEitherDay(expression: string): string {

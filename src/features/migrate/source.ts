@@ -1,8 +1,10 @@
+import type { Message, Text } from "../../base/messages.ts";
+import { say } from "./messages.ts";
 import { constants, copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, relative, resolve } from "node:path";
 import Sqlite from "better-sqlite3";
-import { messageOf } from "../../base/errors.ts";
+import { messageOf, ExplainedError } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { isManifest, MANIFEST } from "../skills/manifest.ts";
 import type { Fields } from "./loose.ts";
@@ -25,6 +27,7 @@ export interface Rival {
 /** Reads a rival's home without writing to it, and keeps the list of what stays there. */
 export class Source {
   readonly left: LeftBehind[] = [];
+  private readonly listed = new Set<string>();
   private readonly copies: Sqlite.Database[] = [];
 
   /** `scratch` takes the copies of its databases. The caller removes it. */
@@ -33,16 +36,19 @@ export class Source {
     private readonly scratch: string,
   ) {}
 
-  leave(what: string, why: string): undefined {
-    if (!this.left.some((other) => other.what === what && other.why === why)) this.left.push({ what, why });
+  leave(what: Text, why: Message): undefined {
+    const line = `${what}: ${why}`;
+    if (!this.listed.has(line)) this.left.push({ what, why });
+    this.listed.add(line);
   }
 
   /** One damaged part does not hold up the rest. */
-  attempt<Result>(what: string, read: () => Result): Result | undefined {
+  attempt<Result>(what: Text, read: () => Result): Result | undefined {
     try {
       return read();
     } catch (error) {
-      return this.leave(what, `It cannot be read: ${messageOf(error).split("\n")[0]}`);
+      const cause = error instanceof ExplainedError ? error.text : messageOf(error).replace(/\n.*/s, "");
+      return this.leave(what, say.unreadable({ cause }));
     }
   }
 
@@ -79,12 +85,12 @@ export class Source {
     const read = () => (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []);
     return (this.attempt(this.nameOf(folder), read) ?? []).flatMap((entry) => {
       const [path, name] = [join(folder, entry.name), prefix + entry.name];
-      const leave = (why: string) => this.leave(this.nameOf(path), why) ?? [];
+      const leave = (why: Message) => this.leave(this.nameOf(path), why) ?? [];
       if (isTaken(name)) return [];
       if (entry.name.startsWith(".") || REBUILT.includes(entry.name))
-        return leave("Hidden files and installed packages are not copied.");
+        return leave(say.hiddenFile());
       if (entry.isDirectory()) return this.files(path, isTaken, `${name}/`);
-      return entry.isFile() ? { path, name } : leave("It is a link or a special file.");
+      return entry.isFile() ? { path, name } : leave(say.specialFile());
     });
   }
 
@@ -93,7 +99,7 @@ export class Source {
     const names = this.list(folder);
     if (names.some(isManifest)) return [this.path(folder)];
     for (const name of names.filter((each) => depth === 0 && /\.(md|skill|zip)$/i.test(each)))
-      this.leave(this.nameOf(join(folder, name)), `A skill is a folder that holds a ${MANIFEST}.`);
+      this.leave(this.nameOf(join(folder, name)), say.notASkill({ manifest: MANIFEST }));
     const inner = depth < DEEPEST_SKILL ? names.filter((name) => !name.startsWith(".")) : [];
     return inner.flatMap((name) => this.skills(join(folder, name), depth + 1));
   }
@@ -120,7 +126,7 @@ export class Source {
         throw error;
       }
     };
-    const tableOf = (sql: string): string => `Table ${/\bFROM (\w+)/.exec(sql)?.[1]} of ${name}`;
+    const tableOf = (sql: string) => say.table({ table: /\bFROM (\w+)/.exec(sql)?.[1] ?? "", file: name });
     return {
       rows: (sql, ...values) => this.attempt(tableOf(sql), () => select(sql, values)) ?? [],
       allRows: (sql, ...values) => select(sql, values),

@@ -1,3 +1,4 @@
+import { say } from "../messages.ts";
 import { bareId, channelNamed, channelsSetUpBy, isVariable, settingsOf } from "../channels.ts";
 import { at, entriesAt, type Fields, fieldsOf, textAt, textsAt } from "../loose.ts";
 import type { OldChannel } from "../old-home.ts";
@@ -32,7 +33,7 @@ export function readChannels(hermes: Hermes): OldChannel[] {
   const { source, variables } = hermes;
   return platformsOf(hermes).flatMap((name) => {
     const section = sectionOf(hermes, name);
-    if (isOff(section)) return source.leave(`Channel ${name}`, "It was turned off.") ?? [];
+    if (isOff(section)) return source.leave(say.channel({ name }), say.turnedOff()) ?? [];
     const own = (suffix: string): string | undefined => variables[`${name.toUpperCase()}_${suffix}`];
     const isOpen = isOn(own("ALLOW_ALL_USERS")) || isOn(variables.GATEWAY_ALLOW_ALL_USERS);
     const listed = textsAt(section, "allow_from", "allowFrom", "allowed_users");
@@ -48,9 +49,8 @@ export function readChannels(hermes: Hermes): OldChannel[] {
       ...textsAt(section, "group_allow_from", "group_allowed_chats"),
     );
     if (inGroups.length > 0)
-      source.leave(
-        `Access in groups for ${inGroups.join(", ")} on ${name}`,
-        "Limpet answers only its owners and guests, in any group.",
+      source.leave(say.inGroups({ ids: inGroups.join(", "), name }),
+        say.onlyListed(),
       );
     const admins = idsIn(...textsAt(section, "allow_admin_from"));
     // Among people who were only paired, the one who gets the reports is the owner.

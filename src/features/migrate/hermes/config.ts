@@ -1,3 +1,4 @@
+import { say } from "../messages.ts";
 import { parse, type Tags } from "yaml";
 import { messageOf, UserError } from "../../../base/errors.ts";
 import { readText } from "../../../base/files.ts";
@@ -40,7 +41,7 @@ export function readConfig(source: Source): Hermes {
       parse(text, { version: "1.1", customTags, intAsBigInt: true, uniqueKeys: false, logLevel: "error" }),
     );
   } catch (error) {
-    throw new UserError(`${path} is not valid YAML: ${messageOf(error).split(":\n")[0]}`);
+    throw new UserError(say.notYaml({ path, cause: messageOf(error).replace(/:\n.*/s, "") }));
   }
   const variables = readEnv(source);
   const config = expand(source, written, /\$\{(\w+)\}/g, variables);

@@ -1,10 +1,10 @@
+import type { Message } from "../../../base/messages.ts";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { UsageError } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/files.ts";
-import { counted } from "../../../base/text.ts";
 import { toItem } from "../../memory/page.ts";
 import { listFiles } from "../../skills/files.ts";
 import { MANIFEST, nameOf, toName } from "../../skills/manifest.ts";
@@ -40,7 +40,7 @@ export const hermes: Rival = {
 };
 
 function read(source: Source, agent?: string): OldHome {
-  if (agent) throw new UsageError("Hermes Agent has profiles, not agents. Name a profile's folder with --from.");
+  if (agent) throw new UsageError(say.hermesHasNoAgents());
   const home = readConfig(source);
   const { config } = home;
   leaveTheRest(home);
@@ -66,7 +66,7 @@ function read(source: Source, agent?: string): OldHome {
     commands: readCommands(home),
     servers: entriesAt(home.written, "mcp_servers").map(([name, server]) => readServer(name, server)),
     texts: {
-      "SOUL.md": isStock ? source.leave("SOUL.md", "It is the one that Hermes Agent came with, unedited.") : soul,
+      "SOUL.md": isStock ? source.leave("SOUL.md", say.stockSoul()) : soul,
       "AGENTS.md": source.text("AGENTS.md"),
       "MEMORY.md": entriesOf("MEMORY.md"),
       "USER.md": entriesOf("USER.md"),
@@ -75,7 +75,7 @@ function read(source: Source, agent?: string): OldHome {
     files: [...source.files(source.path("workspace")), ...source.files(source.path("scripts"), undefined, "scripts/")],
     skills: readSkills(home),
     jobs: readJobs(home),
-    conversations: source.attempt("Its conversations", () => readConversations(source)) ?? [],
+    conversations: source.attempt(say.itsConversations(), () => readConversations(source)) ?? [],
   };
 }
 
@@ -95,27 +95,27 @@ function leaveTheRest(home: Hermes): void {
   const active = source.text("active_profile")?.trim();
   for (const name of source.list("profiles"))
     source.leave(
-      `Profile ${name}${name === active ? ", which is the one that Hermes Agent uses by default" : ""}`,
-      `Each needs one of its own: limpet --profile NAME migrate hermes --from ${source.path("profiles", name)}`,
+      (name === active ? say.activeProfile : say.profile)({ name }),
+      say.profileNeedsProfile({ folder: source.path("profiles", name) }),
     );
   for (const folder of ["hooks", "plugins"].filter((each) => source.list(each).length > 0))
-    source.leave(`${folder}/`, "They are written for Hermes Agent. Limpet's hooks are JavaScript modules.");
+    source.leave(`${folder}/`, say.hermesHooks());
   const [backend = "local", provider] = [textAt(config, "terminal.backend"), textAt(config, "memory.provider")];
   if (backend !== "local")
-    source.leave(`The ${backend} back end`, "Commands run in Limpet's sandbox until you set terminal.backend.");
-  if (provider) source.leave(`What ${provider} remembers`, "It is kept at that service.");
+    source.leave(say.backend({ backend }), say.ownSandbox());
+  if (provider) source.leave(say.remembered({ provider }), say.atService());
   const bans = bansOf(home);
-  if (bans.length > 0) source.leave(`The ban on ${bans.join(", ")}`, String(say.banAsked()));
+  if (bans.length > 0) source.leave(say.ban({ patterns: bans.join(", ") }), say.banAsked());
 }
 
 const readCommands = (home: Hermes): string[] =>
   textsAt(home.config, "command_allowlist").flatMap((pattern) => {
-    const leave = (why: string) => home.source.leave(`Allowed command ${pattern}`, why) ?? [];
+    const leave = (why: Message) => home.source.leave(say.allowedCommand({ pattern }), why) ?? [];
     const entry = DANGER_CLASS.test(pattern)
       ? undefined
       : allowEntry(pattern.replace(/ \*$/, ""), pattern.endsWith(" *"));
-    if (!entry) return leave("It stands for a class of commands, which Limpet cannot allow.");
-    return bansOf(home).some((ban) => mayCover(entry, ban)) ? leave(String(say.mayBeBanned())) : entry;
+    if (!entry) return leave(say.commandClass());
+    return bansOf(home).some((ban) => mayCover(entry, ban)) ? leave(say.mayBeBanned()) : entry;
   });
 
 function readServer(name: string, server: unknown): OldServer {
@@ -148,14 +148,14 @@ function readSkills({ source, config }: Hermes): OldSkill[] {
     .filter((folder) => {
       const name = nameOf(source.text(join(folder, MANIFEST)) ?? "", basename(folder));
       const hash = stock.get(name);
-      if (stock.has(name) && (!hash || hash === source.attempt(`Skill ${name}`, () => hashOf(folder))))
+      if (stock.has(name) && (!hash || hash === source.attempt(say.skill({ name }), () => hashOf(folder))))
         return void unchanged++;
-      return !disabled.includes(name) || source.leave(`Skill ${name}`, "It was turned off.");
+      return !disabled.includes(name) || source.leave(say.skill({ name }), say.turnedOff());
     });
   if (unchanged > 0)
     source.leave(
-      counted(unchanged, "stock skill"),
-      "They came with Hermes Agent. `limpet skills install FOLDER` takes one.",
+      say.stockSkills({ count: unchanged }),
+      say.cameWithHermes(),
     );
   const published = entriesAt(source.json("skills/.hub/lock.json"), "installed").map(([, entry]) =>
     source.path("skills", textAt(entry, "install_path") ?? ""),

@@ -1,8 +1,10 @@
+import type { Message } from "../../../base/messages.ts";
+import { say } from "../messages.ts";
 import { basename, relative } from "node:path";
 import { addressIn } from "../channels.ts";
 import { at, fieldsOf, numberAt, textAt, textsAt } from "../loose.ts";
 import type { OldJob } from "../old-home.ts";
-import { everyOf, FEWER_TOOLS, hostZone, onEitherDay, quoted, SANDBOXED, unknownKind } from "../shared.ts";
+import { everyOf, hostZone, onEitherDay, quoted, unknownKind } from "../shared.ts";
 import { homeChatOf, platformsOf } from "./channels.ts";
 import type { Hermes } from "./config.ts";
 import { toModel } from "./models.ts";
@@ -18,10 +20,10 @@ export function readJobs(hermes: Hermes): OldJob[] {
   const stored = Object.entries<unknown>(Object(Array.isArray(file) ? file : at(file, "jobs")));
   return stored.flatMap(([key, job]) => {
     const name = textAt(job, "name", "id") ?? key;
-    const leave = (why: string) => source.leave(`Job ${name}`, why) ?? [];
+    const leave = (why: Message) => source.leave(say.job({ name }), why) ?? [];
     const timing = timingOf(job);
     const runsLeft = (numberAt(job, "repeat.times") ?? Infinity) - (numberAt(job, "repeat.completed") ?? 0);
-    if (at(job, "state") === "completed" || runsLeft <= 0) return leave("It has run its course.");
+    if (at(job, "state") === "completed" || runsLeft <= 0) return leave(say.finishedJob());
     if (!timing) return leave(unknownKind("schedule", textAt(job, "schedule.kind")));
     const [script, model] = [textAt(job, "script"), textAt(job, "model")];
     const skills = [...new Set(textsAt(job, "skills", "skill"))];
@@ -38,12 +40,12 @@ export function readJobs(hermes: Hermes): OldJob[] {
       model: model ? toModel(hermes, hasOwn ? job : main, model) : undefined,
       paused: at(job, "enabled") === false || at(job, "state") === "paused",
       doubts: [
-        script && SANDBOXED,
+        script && say.sandboxed(),
         runsLeft < Infinity &&
           at(job, "schedule.kind") !== "once" &&
-          `It had ${runsLeft} more to run, and here it would not stop.`,
-        textsAt(job, "enabled_toolsets").length > 0 && FEWER_TOOLS,
-        lost.length > 0 && `Limpet's jobs have no ${lost.join(", ")}.`,
+          say.runsLeft({ count: runsLeft }),
+        textsAt(job, "enabled_toolsets").length > 0 && say.fewerTools(),
+        lost.length > 0 && say.lostKeys({ keys: lost.join(", ") }),
       ].flatMap((doubt) => doubt || []),
     };
   });

@@ -1,7 +1,8 @@
+import { say } from "../messages.ts";
 import { at, entriesAt, listAt, numberAt, textAt, textOf } from "../loose.ts";
 import type { OldModel } from "../old-home.ts";
 import { keyVariableOf, limpetName } from "../plan/models.ts";
-import { effortOf, isLogin, LOGIN, UNUSED_PROVIDER } from "../shared.ts";
+import { effortOf, isLogin } from "../shared.ts";
 import type { Hermes } from "./config.ts";
 
 const APIS: Record<string, string> = {
@@ -26,15 +27,15 @@ const AUTOMATIC = ["openrouter", "gemini", "zai", "kimi-coding", "minimax", "ant
 export function readKeys({ source, variables }: Hermes): void {
   for (const [theirs, ours] of Object.entries(RENAMED)) if (variables[theirs]) variables[ours] ??= variables[theirs];
   const auth = source.json("auth.json");
-  for (const [provider] of entriesAt(auth, "providers")) source.leave(`Login ${provider}`, LOGIN);
+  for (const [provider] of entriesAt(auth, "providers")) source.leave(say.login({ name: provider }), say.unsharedLogin());
   for (const [provider, pool] of entriesAt(auth, "credential_pool"))
     for (const row of [pool].flat().sort((a, b) => (numberAt(a, "priority") ?? 0) - (numberAt(b, "priority") ?? 0))) {
       const [key, variable] = [textAt(row, "access_token"), keyVariableOf(provider.replace(/^custom:/, ""))];
-      if (at(row, "auth_type") === "oauth") source.leave(`Login ${provider}`, LOGIN);
+      if (at(row, "auth_type") === "oauth") source.leave(say.login({ name: provider }), say.unsharedLogin());
       else if (!key || !textAt(row, "source")?.startsWith("manual")) continue;
       else if (!variables[variable]) variables[variable] = key;
       else if (variables[variable] !== key)
-        source.leave(`Further keys for ${provider}`, "Limpet uses one key for a provider.");
+        source.leave(say.furtherKeys({ provider }), say.oneKey());
     }
 }
 
@@ -92,7 +93,7 @@ export function toModel({ source, config, variables }: Hermes, entry: unknown, w
     id: provider === "anthropic" ? id.replaceAll(".", "-") : id,
     baseUrl,
     api: api ? (APIS[api] ?? api) : apiAt(baseUrl),
-    key: key && isLogin(key) ? source.leave(`Login ${provider}`, LOGIN) : key,
+    key: key && isLogin(key) ? source.leave(say.login({ name: provider }), say.unsharedLogin()) : key,
     contextLength: numberAt(entry, "context_length"),
   };
 }
@@ -105,6 +106,6 @@ export function readModels(hermes: Hermes): OldModel[] {
   if (models[0]) models[0].effort = effortOf(at(hermes.config, "agent.reasoning_effort"));
   for (const [name, server] of serversIn(hermes.config))
     if (!models.some(({ baseUrl }) => baseUrl === urlOf(server)))
-      hermes.source.leave(`Provider ${name}`, UNUSED_PROVIDER);
+      hermes.source.leave(say.provider({ name }), say.unusedProvider());
   return models;
 }

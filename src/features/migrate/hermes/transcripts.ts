@@ -1,4 +1,4 @@
-import { counted } from "../../../base/text.ts";
+import { say } from "../messages.ts";
 import { placeIn } from "../channels.ts";
 import { at, type Fields, jsonOf, textAt, wordsIn } from "../loose.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
@@ -17,9 +17,9 @@ export function readConversations(source: Source): OldConversation[] {
   );
   const chats = sessions.filter((session) => !BACKGROUND.includes(String(session.source)));
   if (chats.length < sessions.length)
-    source.leave(counted(sessions.length - chats.length, "background run"), "Only conversations are brought over.");
+    source.leave(say.backgroundRuns({ count: sessions.length - chats.length }), say.onlyConversations());
   if (db.rows("SELECT 1 FROM state_meta WHERE key LIKE 'heartbeat:%'").length > 0)
-    source.leave("The heartbeats of single chats", "Limpet has one list: add the checks to HEARTBEAT.md.");
+    source.leave(say.chatHeartbeats(), say.oneHeartbeat());
   // Before the table had columns for it, only this file said which chat a session was in.
   const index = Object.values(Object(source.json("sessions/sessions.json")));
   const origins = new Map(index.map((entry) => [textAt(entry, "session_id"), at(entry, "origin")]));

@@ -1,3 +1,4 @@
+import { say } from "../messages.ts";
 import { manifests } from "../../../../channels/table.ts";
 import { bareId, channelNamed, channelsSetUpBy, isVariable, settingsOf } from "../channels.ts";
 import { at, entriesAt, type Fields, fieldsOf, listAt, textAt, textsAt } from "../loose.ts";
@@ -23,16 +24,16 @@ export function readChannels(claw: Claw): OldChannel[] {
     if (["defaults", "modelByChannel"].includes(name)) return [];
     const accounts = entriesAt(section, "accounts");
     const account = accountOf(claw, name, section);
-    if (!account) return source.leave(`Channel ${name}`, "It is bound to another agent.") ?? [];
+    if (!account) return source.leave(say.channel({ name }), say.otherAgents()) ?? [];
     for (const [other] of accounts.filter(([id]) => id !== account))
-      source.leave(`Account ${other} on ${name}`, "A Limpet profile has one bot on a channel.");
+      source.leave(say.account({ id: other, name }), say.oneBot());
     const settings = {
       ...fieldsOf(section),
       ...fieldsOf(accounts.find(([id]) => id === account)?.[1]),
       ...(name === WECHAT && weChatLogin(claw)),
     };
     if (at(section, "enabled") === false || settings.enabled === false)
-      return source.leave(`Channel ${name}`, "It was turned off.") ?? [];
+      return source.leave(say.channel({ name }), say.turnedOff()) ?? [];
     return readChannel(claw, name, account, settings);
   });
 }
@@ -59,7 +60,7 @@ function readChannel(claw: Claw, name: string, account: string, settings: unknow
     isVariable(key)
       ? claw.variables[key]
       : (key === "botToken" && tokenFile && source.text(source.locate(tokenFile))?.trim()) ||
-        claw.secret(at(settings, key), `The token of ${name}`);
+        claw.secret(at(settings, key), say.tokenOf({ name }));
   const idsOf = (ids: string[]): string[] => ids.map((id) => bareId(id, name));
   const policy = textAt(settings, "dmPolicy", "dm.policy") ?? "pairing";
   const listed = idsOf(textsAt(settings, "allowFrom", "dm.allowFrom"));
@@ -89,13 +90,13 @@ function readChannel(claw: Claw, name: string, account: string, settings: unknow
   );
   if (onlyInGroups.length > 0)
     source.leave(
-      `${[...new Set(onlyInGroups)].join(", ")} on ${name}`,
-      "They could not write to it directly, and a guest can. `limpet pair --guest` invites one.",
+      say.idsOn({ ids: [...new Set(onlyInGroups)].join(", "), name }),
+      say.onlyInGroups(),
     );
   if (groups.length > 0 || at(settings, "groupPolicy"))
     source.leave(
-      `The rules for groups on ${name}`,
-      "Limpet answers its owners and guests in any group that it is added to.",
+      say.groupRules({ name }),
+      say.anyGroup(),
     );
   const chats = [...groups, ...groups.flatMap(([, guild]) => entriesAt(guild, "channels"))];
   return {

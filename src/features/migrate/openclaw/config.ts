@@ -1,3 +1,5 @@
+import type { Message } from "../../../base/messages.ts";
+import { say } from "../messages.ts";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import JSON5 from "json5";
@@ -56,7 +58,7 @@ export class Claw {
     this.defaultAgentId = marked ?? (agents.has("main") ? "main" : String(this.agentIds[0]));
     this.agentId = chosen ?? this.defaultAgentId;
     if (!this.agentIds.includes(this.agentId))
-      throw new UserError(`There is no agent "${chosen}". That home has: ${this.agentIds.join(", ")}.`);
+      throw new UserError(say.noAgent({ id: this.agentId, ids: this.agentIds.join(", ") }));
     this.entry = fieldsOf(agents.get(this.agentId));
     this.agent = fieldsOf(merge(at(this.config, "agents.defaults"), this.entry, false));
     this.stateDb = source.database("state/openclaw.sqlite");
@@ -68,13 +70,13 @@ export class Claw {
   }
 
   /** A literal, a variable's name, or a reference. */
-  secret(value: unknown, what: string): string | undefined {
+  secret(value: unknown, what: Message): string | undefined {
     const text = textOf(value);
     if (text)
       return /^\$?[A-Z][A-Z\d]*_[A-Z\d_]+$|^\$[A-Z_]+$/.test(text) ? this.variable(text.replace("$", "")) : text;
     const [kind, id = "", provider = "default"] = ["source", "id", "provider"].map((key) => textAt(value, key));
     if (kind === "env") return this.variable(id);
-    if (kind === "exec") return this.source.leave(what, "A program supplies it, and none is run here. Add it to .env.");
+    if (kind === "exec") return this.source.leave(what, say.fromProgram());
     if (kind === "store") {
       const sql =
         "SELECT value FROM secret_store_entries WHERE name = ? AND scope_kind = 'team' AND deleted_at_ms IS NULL";
@@ -93,8 +95,8 @@ export class Claw {
 }
 
 function readIncluding(source: Source, path: string, depth = 0): unknown {
-  if (depth > DEEPEST_INCLUDE) throw new UserError(`${path} includes itself, or is included too deeply.`);
-  if (!contains(source.root, path)) throw new UserError(`${path} is included, but lies outside ${source.root}.`);
+  if (depth > DEEPEST_INCLUDE) throw new UserError(say.includeLoops({ path }));
+  if (!contains(source.root, path)) throw new UserError(say.includeOutside({ path, root: source.root }));
   const visit = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(visit);
     if (fieldsOf(value) !== value) return value;
@@ -107,11 +109,11 @@ function readIncluding(source: Source, path: string, depth = 0): unknown {
     return [...included, ...siblings].reduce((base, more) => merge(base, more, true));
   };
   const text = readText(path);
-  if (text === undefined) throw new UserError(`${path} is included, but is not there.`);
+  if (text === undefined) throw new UserError(say.includeMissing({ path }));
   try {
     return visit(JSON5.parse(text.replace(LONG_NUMBER, (whole, digits) => (digits ? `"${digits}"` : whole))));
   } catch (error) {
-    throw error instanceof SyntaxError ? new UserError(`${path} is not valid: ${messageOf(error)}`) : error;
+    throw error instanceof SyntaxError ? new UserError(say.notValid({ path, cause: messageOf(error) })) : error;
   }
 }
 

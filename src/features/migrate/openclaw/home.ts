@@ -1,3 +1,4 @@
+import { say } from "../messages.ts";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
@@ -35,15 +36,15 @@ function read(source: Source, agent?: string): OldHome {
   const claw = new Claw(source, agent);
   for (const id of claw.agentIds.filter((each) => each !== claw.agentId))
     source.leave(
-      `Agent ${id}`,
-      `Each needs a profile of its own: limpet --profile NAME migrate openclaw --agent ${id}`,
+      say.agent({ id }),
+      say.agentNeedsProfile({ id }),
     );
   leaveOtherSettings(source, claw.config, READ);
   leaveOtherSettings(source, claw.agent, READ_OF_AGENT, "agents.*.");
-  source.attempt("Its keys", () => readKeys(claw));
+  source.attempt(say.itsKeys(), () => readKeys(claw));
   const { checks, ...workspace } = readWorkspace(claw);
   const skills = withSecrets(claw, workspace.skills);
-  const channels = source.attempt("Its channels", () => readChannels(claw)) ?? [];
+  const channels = source.attempt(say.itsChannels(), () => readChannels(claw)) ?? [];
   const hasOthers = channels.some((each) => rolesOf(each).guests.length > 0 || each.allowed.includes("*"));
   const beat = at(claw.agent, "heartbeat");
   const every = textAt(beat, "every")?.replace(/^\d+$/, "$&m");
@@ -52,14 +53,14 @@ function read(source: Source, agent?: string): OldHome {
     at(beat, "activeHours") &&
     `${textAt(beat, "activeHours.start") ?? "00:00"}-${textAt(beat, "activeHours.end") ?? "24:00"}`;
   for (const key of ["prompt", "model", "activeHours.timezone"].filter((each) => at(beat, each)))
-    source.leave(`Setting heartbeat.${key}`, "The heartbeat uses Limpet's own prompt, model and time zone.");
+    source.leave(say.setting({ key: `heartbeat.${key}` }), say.ownHeartbeat());
   if (at(beat, "target") === "none")
-    source.leave("Setting heartbeat.target", "Limpet's heartbeat reports to the first owner.");
+    source.leave(say.setting({ key: "heartbeat.target" }), say.heartbeatTarget());
   const exec = at(claw.entry, "tools.exec") ?? at(claw.config, "tools.exec");
   const wasGuarded = (textAt(exec, "mode", "security") ?? "full") !== "full" || at(exec, "ask") === "always";
   const hadCommands = [claw.config, claw.entry].every((scope) => allowsExec(at(scope, "tools")));
   if (["deny", "allow"].some((key) => at(claw.config, `tools.${key}`) ?? at(claw.entry, `tools.${key}`)))
-    source.leave("The list of tools that it could use", "An owner's turn in Limpet may use every tool.");
+    source.leave(say.toolList(), say.everyTool());
   return {
     ...workspace,
     skills,
@@ -72,11 +73,11 @@ function read(source: Source, agent?: string): OldHome {
     ],
     models: readModels(claw),
     channels,
-    commands: source.attempt("Its allowed commands", () => readCommands(claw)) ?? [],
+    commands: source.attempt(say.itsCommands(), () => readCommands(claw)) ?? [],
     servers: entriesAt(claw.written, "mcp.servers").map(([name, server]) => readServer(claw, name, server)),
     heartbeat: { checks: readChecklist(claw) ?? checks ?? "", isOff: !!every && toMs(every) === 0, deliver },
-    jobs: source.attempt("Its jobs", () => readJobs(claw)) ?? [],
-    conversations: source.attempt("Its conversations", () => readConversations(claw, hasOthers)) ?? [],
+    jobs: source.attempt(say.itsJobs(), () => readJobs(claw)) ?? [],
+    conversations: source.attempt(say.itsConversations(), () => readConversations(claw, hasOthers)) ?? [],
     variables: claw.variables,
   };
 }
@@ -101,7 +102,7 @@ function readCommands({ source, stateDb, agentId }: Claw): string[] {
     const entry = at(rule, "argPattern") ? undefined : allowEntry(program, true);
     return (
       entry ??
-      source.leave(`Allowed command ${pattern}`, "Limpet has no patterns, and would allow more without this one.") ??
+      source.leave(say.allowedCommand({ pattern }), say.noPatterns()) ??
       []
     );
   });
@@ -109,7 +110,7 @@ function readCommands({ source, stateDb, agentId }: Claw): string[] {
 
 function readServer(claw: Claw, name: string, server: unknown): OldServer {
   const read = (value: unknown): string =>
-    typeof value === "object" ? (claw.secret(value, `A secret of ${name}`) ?? "") : String(value);
+    typeof value === "object" ? (claw.secret(value, say.secretOf({ name })) ?? "") : String(value);
   const [url, cwd] = [textAt(server, "url"), textAt(server, "cwd", "workingDirectory")];
   return {
     name,
@@ -131,7 +132,7 @@ function readServer(claw: Claw, name: string, server: unknown): OldServer {
 function withSecrets(claw: Claw, folders: string[]): OldSkill[] {
   /** Returns the name, unless it stands for another value already. */
   const keep = (name: string, value: unknown): string[] => {
-    const secret = claw.secret(value, `Variable ${name}`) ?? textOf(value)?.replace(/^\$.*/, "");
+    const secret = claw.secret(value, say.variable({ name })) ?? textOf(value)?.replace(/^\$.*/, "");
     if (secret) claw.variables[name] ??= secret;
     return secret && claw.variables[name] === secret ? [name] : [];
   };
@@ -149,7 +150,7 @@ function withSecrets(claw: Claw, folders: string[]): OldSkill[] {
     if (at(entry, "apiKey")) {
       const read = () => skill && readManifest(textIn(skill.folder)).variables.at(-1);
       const variable =
-        claw.source.attempt(`Skill ${name}`, read) || `${name.toUpperCase().replace(/\W/g, "_")}_API_KEY`;
+        claw.source.attempt(say.skill({ name }), read) || `${name.toUpperCase().replace(/\W/g, "_")}_API_KEY`;
       given.push(...keep(variable, at(entry, "apiKey")));
     }
     skill?.given.push(...given);

@@ -1,7 +1,9 @@
+import { say } from "../messages.ts";
+import { Message } from "../../../base/messages.ts";
 import { addressIn, counterparts } from "../channels.ts";
 import { at, fieldsOf, jsonOf, listAt, numberAt, textAt, textsAt } from "../loose.ts";
 import type { OldJob } from "../old-home.ts";
-import { everyOf, FEWER_TOOLS, hostZone, onEitherDay, quoted, SANDBOXED, unknownKind } from "../shared.ts";
+import { everyOf, hostZone, onEitherDay, quoted, unknownKind } from "../shared.ts";
 import type { Claw } from "./config.ts";
 import { modelNamed } from "./models.ts";
 
@@ -37,13 +39,13 @@ export const readJobs = (claw: Claw): OldJob[] =>
     .flatMap((job) => {
       const name = textAt(job, "name", "id", "jobId") ?? "job";
       const read = BUILT_IN.test(textAt(job, "declarationKey") ?? "")
-        ? "It is built into OpenClaw, and Limpet has its own."
-        : (claw.source.attempt(`Job ${name}`, () => readJob(claw, name, job)) ?? []);
-      return typeof read === "string" ? (claw.source.leave(`Job ${name}`, read) ?? []) : read;
+        ? say.builtInJob()
+        : (claw.source.attempt(say.job({ name }), () => readJob(claw, name, job)) ?? []);
+      return read instanceof Message ? (claw.source.leave(say.job({ name }), read) ?? []) : read;
     });
 
-/** Text is the reason why it cannot be brought over. */
-function readJob(claw: Claw, name: string, job: unknown): OldJob | string {
+/** A message is the reason why it cannot be brought over. */
+function readJob(claw: Claw, name: string, job: unknown): OldJob | Message {
   const timing = timingOf(job);
   if (!timing) return unknownKind("schedule", textAt(job, "schedule.kind"));
   const prompt = textAt(job, "payload.message", "payload.text", "message", "text");
@@ -68,11 +70,11 @@ function readJob(claw: Claw, name: string, job: unknown): OldJob | string {
     model: model ? modelNamed(claw, model) : undefined,
     paused: at(job, "enabled") === false,
     doubts: [
-      script && SANDBOXED,
-      mode === "webhook" && "It reported to a webhook, which Limpet's jobs do not.",
-      mode === "announce" && to && !address && `It reported to ${to} on whichever channel was used last.`,
-      textAt(job, "trigger.script") && "It ran only when a script said so, and here it would run every time.",
-      tools.length > 0 && !tools.includes("*") && FEWER_TOOLS,
+      script && say.sandboxed(),
+      mode === "webhook" && say.toWebhook(),
+      mode === "announce" && to && !address && say.toLastChannel({ to }),
+      textAt(job, "trigger.script") && say.triggered(),
+      tools.length > 0 && !tools.includes("*") && say.fewerTools(),
     ].flatMap((doubt) => doubt || []),
   };
 }

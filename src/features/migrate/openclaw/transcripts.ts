@@ -1,7 +1,7 @@
+import { say } from "../messages.ts";
 import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { decompress } from "fzstd";
-import { counted } from "../../../base/text.ts";
 import { channelNamed } from "../channels.ts";
 import { at, type Fields, jsonOf, listAt, textAt, textsAt, wordsIn } from "../loose.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
@@ -47,7 +47,7 @@ export function readConversations(claw: Claw, hasOthers: boolean): OldConversati
   });
   const chats = all.filter(({ key }) => !BACKGROUND.test(key ?? ""));
   if (chats.length < all.length)
-    claw.source.leave(counted(all.length - chats.length, "background run"), "Only conversations are brought over.");
+    claw.source.leave(say.backgroundRuns({ count: all.length - chats.length }), say.onlyConversations());
   return chats.map(({ id, parts, key }) => {
     const place = placeOf(key ?? "", windows.get(id));
     return {
@@ -60,7 +60,7 @@ export function readConversations(claw: Claw, hasOthers: boolean): OldConversati
         const events = parts.flatMap((part) => part.events());
         const damaged = events.filter((event) => event === undefined).length;
         if (damaged > 0)
-          claw.source.leave(`${counted(damaged, "line")} of conversation ${id}`, "Cut short, or not JSON.");
+          claw.source.leave(say.linesOf({ count: damaged, id }), say.damagedLines());
         return toMessages(events, Math.max(...parts.map(({ changedMs }) => changedMs)));
       },
     };

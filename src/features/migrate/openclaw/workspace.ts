@@ -1,3 +1,4 @@
+import { say } from "../messages.ts";
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sha256 } from "../../../base/files.ts";
@@ -25,19 +26,19 @@ export function readWorkspace(
 ): Pick<OldHome, "texts" | "notes" | "files"> & { skills: string[]; checks?: string } {
   const { source } = claw;
   const folder = folderOf(claw);
-  if (source.list(folder).length === 0) source.leave("The workspace", `${folder} is missing or empty.`);
+  if (source.list(folder).length === 0) source.leave(say.workspace(), say.emptyFolder({ folder }));
   const generated = claw.stateDb
     .rows("SELECT sha256 FROM workspace_generated_bootstrap_hashes")
     .map((row) => row.sha256);
   const read = (name: string): string | undefined => {
     const text = source.text(join(folder, name));
     const isTemplate = text && generated.includes(sha256(text));
-    return isTemplate ? source.leave(name, "It is OpenClaw's template, unedited.") : text;
+    return isTemplate ? source.leave(name, say.template()) : text;
   };
   const joined = (...parts: (string | undefined)[]): string => parts.flatMap((part) => part?.trim() || []).join("\n\n");
   const identity = read("IDENTITY.md")?.match(IDENTITY_FIELD)?.join("\n");
   for (const name of source.list(folder).filter((each) => OWN_WORKINGS.includes(each)))
-    source.leave(name, "It drives a part of OpenClaw that Limpet does not have.");
+    source.leave(name, say.ownWorkings());
 
   const files = source.files(folder, (name) => [...TEXTS, ...OWN_WORKINGS, "skills", ".agents"].includes(name));
   const notes = files
@@ -74,5 +75,5 @@ function readSkills({ source, config, agentId }: Claw, workspace: string): strin
   const isOff = (name: string): boolean => at(valueAt(config, ["skills", "entries", name]), "enabled") === false;
   return roots
     .flatMap((folder) => source.skills(folder))
-    .filter((folder) => !isOff(basename(folder)) || source.leave(`Skill ${basename(folder)}`, "It was turned off."));
+    .filter((folder) => !isOff(basename(folder)) || source.leave(say.skill({ name: basename(folder) }), say.turnedOff()));
 }

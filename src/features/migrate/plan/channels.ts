@@ -1,3 +1,4 @@
+import type { Message } from "../../../base/messages.ts";
 import type { Manifest } from "../../../../channels/contract.ts";
 import { manifests } from "../../../../channels/table.ts";
 import type { Change } from "../../../config/sources.ts";
@@ -17,20 +18,20 @@ export function rolesOf({ admins, allowed, paired }: OldChannel): { owners: stri
 export function planChannels(plan: Plan, channels: OldChannel[]): void {
   for (const channel of channels) {
     const { name, settings } = channel;
-    const what = `Channel ${name}`;
+    const what = say.channel({ name });
     const credentials = Object.hasOwn(manifests, name) ? manifests[name]?.credentials : undefined;
     const missing = credentials?.filter(({ key }) => !settings[key]) ?? [];
     const names = missing.map(({ variable }) => variable).join(", ");
     for (const variable of channel.variables) plan.handled.add(variable);
-    if (!credentials) plan.leave(what, "Limpet has no such channel.");
+    if (!credentials) plan.leave(what, say.unknownChannel());
     else if (names && missing.length === credentials.length)
-      plan.leave(what, `Limpet needs ${names} for it, which was not found. \`limpet setup\` adds a channel.`);
+      plan.leave(what, say.noCredentials({ names }));
     else if (!planConnection(plan, what, channel, credentials))
-      plan.leave(`People on ${name}`, "They were allowed on another bot.");
+      plan.leave(say.people({ name }), say.otherBot());
     else {
       planPeople(plan, channel);
       if (missing.some(({ key }) => !plan.config.channels[name]?.[key]))
-        plan.leave(`The connection to ${name}`, String(say.channelOff({ names })));
+        plan.leave(say.connection({ name }), say.channelOff({ names }));
     }
   }
 }
@@ -38,7 +39,7 @@ export function planChannels(plan: Plan, channels: OldChannel[]): void {
 /** Returns false if Limpet keeps another bot on that channel. */
 function planConnection(
   plan: Plan,
-  what: string,
+  what: Message,
   { name, settings }: OldChannel,
   credentials: Manifest["credentials"],
 ) {
@@ -51,29 +52,28 @@ function planConnection(
     variables[credential.variable] = value;
     return [path, `\${${credential.variable}}`];
   });
-  const secrets = Object.keys(variables).join(" and ");
-  return plan.set(what, secrets ? `${secrets} to .env` : "to config.yaml", changes, variables);
+  const secrets = Object.keys(variables).join(", ");
+  return plan.set(what, secrets ? say.secretsToEnv({ names: secrets }) : say.toConfig(), changes, variables);
 }
 
 function planPeople(plan: Plan, channel: OldChannel): void {
   const { name, admins = [], allowed, unprompted } = channel;
-  const invite = "`limpet pair` invites a person.";
   if ([...admins, ...allowed].includes("*"))
-    plan.leave(`Access for everyone on ${name}`, `Limpet answers only people it knows. ${invite}`);
+    plan.leave(say.everyone({ name }), say.onlyKnown());
   const pattern = counterparts[name]?.account ?? manifests[name]?.idPattern ?? manifests[name]?.address.pattern;
   const isId = (id: string): boolean =>
-    pattern?.test(id) || !!plan.leave(`${id} on ${name}`, `It is not an account's id. ${invite}`);
+    pattern?.test(id) || !!plan.leave(say.idsOn({ ids: id, name }), say.notAnId());
   const roles = rolesOf(channel);
   const [owners, guests] = [roles.owners.filter(isId), roles.guests.filter(isId)];
-  plan.set(`Owners on ${name}`, `${owners.join(", ")}, who may use every tool and see private memory`, [
+  plan.set(say.owners({ name }), say.asOwners({ ids: owners.join(", ") }), [
     [["channels", name, "owners"], owners],
   ]);
-  plan.set(`Guests on ${name}`, `${guests.join(", ")}, who get web tools and a memory of their own`, [
+  plan.set(say.guests({ name }), say.asGuests({ ids: guests.join(", ") }), [
     [["channels", name, "guests"], guests],
   ]);
-  if (!plan.config.channels[name]?.owners.length) plan.leave(`An owner on ${name}`, `None was named. ${invite}`);
+  if (!plan.config.channels[name]?.owners.length) plan.leave(say.anOwner({ name }), say.noOwner());
   for (const chat of unprompted)
-    plan.set(`Chat ${name}:${chat}`, "is answered without a mention", [
+    plan.set(say.chat({ address: `${name}:${chat}` }), say.unprompted(), [
       [["channels", name, "chats", chat, "require_mention"], false],
     ]);
 }

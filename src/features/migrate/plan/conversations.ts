@@ -1,6 +1,6 @@
+import { say } from "../messages.ts";
 import { isPrivate } from "../../../access/policy.ts";
 import { pause } from "../../../base/abort.ts";
-import { counted } from "../../../base/text.ts";
 import { type Origin, TERMINAL_ORIGIN } from "../../../store/origin.ts";
 import { jsonOf, numberAt, textAt } from "../loose.ts";
 import type { OldConversation, OldHome, OldMessage } from "../old-home.ts";
@@ -22,17 +22,17 @@ export function planConversations(plan: Plan, old: OldHome): void {
   );
   if (fresh.length === 0) return;
   plan.add({
-    what: counted(fresh.length, "conversation"),
-    detail: "become searchable; a group's or a guest's only there",
+    what: say.conversations({ count: fresh.length }),
+    detail: say.searchable(),
     async apply(progress) {
       let [messages, reportedMs] = [0, Date.now()];
       for (const [index, conversation] of fresh.entries()) {
         messages += await importConversation(plan, conversation, originOf(plan, old, conversation), progress);
         if (Date.now() - reportedMs < REPORT_EVERY_MS) continue;
-        progress.report(`${index + 1} of ${fresh.length}`);
+        progress.report(say.progress({ done: index + 1, count: fresh.length }));
         reportedMs = Date.now();
       }
-      progress.report(counted(messages, "message"));
+      progress.report(say.messages({ count: messages }));
     },
   });
 }
@@ -44,7 +44,7 @@ async function importConversation(plan: Plan, conversation: OldConversation, ori
   const key = keyOf(plan.title, conversation.id);
   const id = key.slice(-12);
   const done = numberAt(jsonOf(state.get(key)), "count") ?? 0;
-  const messages = plan.source.attempt(`Conversation ${conversation.id}`, conversation.read);
+  const messages = plan.source.attempt(say.conversation({ id: conversation.id }), conversation.read);
   if (!messages) return 0;
   // One that has been deleted in Limpet stays deleted.
   const start = done > 0 && !sessions.get(id) ? messages.length : done;

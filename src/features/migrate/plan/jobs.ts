@@ -1,8 +1,8 @@
+import { Message, asTime, joined } from "../../../base/messages.ts";
 import { parseAddress } from "../../../../channels/address.ts";
 import { manifests } from "../../../../channels/table.ts";
 import { LOCAL_CHANNELS } from "../../../access/people.ts";
 import { UserError } from "../../../base/errors.ts";
-import { formatTime } from "../../../base/time.ts";
 import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
 import { HEARTBEAT, scheduleOf } from "../../jobs/job.ts";
 import { nextSlot } from "../../jobs/schedule.ts";
@@ -35,37 +35,37 @@ export function planJobs(
     let name = stem;
     for (let number = 2; names.has(name.toLowerCase()); number++) name = `${stem}-${number}`;
     names.add(name.toLowerCase());
-    const what = `Job ${name}${heartbeat.jobs.includes(old) ? ", from the heartbeat's list" : ""}`;
+    const what = (heartbeat.jobs.includes(old) ? say.heartbeatJob : say.job)({ name });
     return plan.checked(what, () => planJob(plan, what, { ...old, name }, newSkills, files));
   });
   return heartbeat.without((job) => moved.includes(job));
 }
 
-function planJob(plan: Plan, what: string, old: OldJob, newSkills: NewSkills, files: OldHome["files"]): true {
+function planJob(plan: Plan, what: Message, old: OldJob, newSkills: NewSkills, files: OldHome["files"]): true {
   const { jobs, skills, settings, store } = plan.app;
   const { anchorMs, doubts: known, model: _, deliver = [], skills: oldSkills = [], ...given } = old;
   const key = keyOf(old.name, old.schedule, old.prompt, old.script);
   if (plan.isDone(key)) return true;
-  if (jobs.table.get(old.name)) throw new UserError("Limpet has its own job of that name, which stays.");
+  if (jobs.table.get(old.name)) throw new UserError(say.hasOwnJob());
 
   const doubts = [...known];
   const wanted = oldSkills.map(toName);
   const missing = wanted.filter((name) => !newSkills.has(name) && !skills.loader.find(name, "private"));
-  if (missing.length > 0) doubts.push(`It used the skill ${missing.join(", ")}, which was not brought over.`);
+  if (missing.length > 0) doubts.push(say.missingSkill({ names: missing.join(", ") }));
   const unreachable = deliver.filter((address) => !isReachable(plan, address));
   const reachable = deliver.filter((address) => !unreachable.includes(address));
   if (unreachable.length > 0 && reachable.length === 0)
-    doubts.push(`Limpet cannot send to ${unreachable.join(", ")}, so it would report to the first owner.`);
+    doubts.push(say.toFirstOwner({ addresses: unreachable.join(", ") }));
   else if (unreachable.length > 0)
-    plan.leave(`${what}: delivery to ${unreachable.join(", ")}`, "Limpet cannot send there.");
+    plan.leave(say.jobDelivery({ job: what, addresses: unreachable.join(", ") }), say.cannotSend());
 
   const [task, command] = [relocate(plan, files, old.prompt), relocate(plan, files, old.script)];
   const inSkills = wanted.flatMap((name) => newSkills.get(name)?.oldPaths ?? []);
   const paths = [...new Set([...task.unseen, ...command.unseen, ...inSkills])];
-  if (paths.length > 0) doubts.push(String(say.unseenPaths({ paths: paths.join(", ") })));
+  if (paths.length > 0) doubts.push(say.unseenPaths({ paths: paths.join(", ") }));
   const script = command.text && settings.secrets.mask(command.text);
   if (script !== command.text)
-    doubts.push("A secret was taken out of its command. Write it as a variable, and name that with --secret.");
+    doubts.push(say.secretTakenOut());
 
   const found = wanted.filter((name) => !missing.includes(name));
   const named = files
@@ -76,9 +76,9 @@ function planJob(plan: Plan, what: string, old: OldJob, newSkills: NewSkills, fi
     (name) => others.length > 0 && (newSkills.get(name)?.isPrivate ?? !skills.loader.find(name, "guest:")),
   );
   if (others.length > 0 && hidden.length + named.length > 0)
-    doubts.push(String(say.unshared({ names: [...hidden, ...named].join(", "), addresses: others.join(", ") })));
+    doubts.push(say.unshared({ names: [...hidden, ...named].join(", "), addresses: others.join(", ") }));
   if (plan.config.terminal.approval === "always" && !script && found.length + named.length > 0)
-    doubts.push(String(say.cannotAsk()));
+    doubts.push(say.cannotAsk());
 
   const input = {
     ...given,
@@ -91,11 +91,12 @@ function planJob(plan: Plan, what: string, old: OldJob, newSkills: NewSkills, fi
   // Its channels and skills are not there yet.
   const draft = jobs.draft(input, TERMINAL_ORIGIN, anchorMs);
   const nextMs = nextSlot(scheduleOf(draft), Date.now()) ?? Date.now();
-  const when = input.paused ? ["paused.", ...doubts].join(" ") : `next ${formatTime(nextMs, input.timezone)}`;
+  const when = input.paused ? joined([say.paused(), ...doubts], " ") : say.next({ time: asTime(nextMs, input.timezone) });
+  const addresses = reachable.join(", ") || say.firstOwner();
   const whole = { ...input, deliver: reachable, skills: found.filter((name) => !hidden.includes(name)) };
   plan.add({
     what,
-    detail: `${old.schedule} (${input.timezone}) to ${reachable.join(", ") || "the first owner"}; ${when}`,
+    detail: say.jobDetail({ schedule: old.schedule, zone: input.timezone, addresses, when }),
     key,
     apply: () =>
       store.db.transaction(() => {
@@ -121,16 +122,15 @@ function isPrivateAt({ config, app }: Plan, address: string): boolean {
 }
 
 /** A job names its model as `provider:id`, so a server of the owner's has to be among the configured ones. */
-function modelOf(plan: Plan, what: string, { model }: OldJob): string | undefined {
+function modelOf(plan: Plan, what: Message, { model }: OldJob): string | undefined {
   if (!model) return undefined;
   const entry = entryOf(model);
   const configured = [plan.config.model, ...plan.config.fallback_models];
-  if (typeof entry !== "string") {
+  if (!(entry instanceof Message)) {
     const first = configured.find(({ provider }) => provider === entry.provider);
     if (first?.base_url === entry.base_url) return `${entry.provider}:${entry.model}`;
   }
-  return plan.leave(
-    `${what}: the model ${model.provider}/${model.id}`,
-    "Limpet cannot reach it, and uses its default.",
+  return plan.leave(say.jobModel({ job: what, model: `${model.provider}/${model.id}` }),
+    say.defaultModel(),
   );
 }

@@ -1,6 +1,6 @@
+import { say } from "../messages.ts";
 import { pause, withDeadline } from "../../../base/abort.ts";
-import { messageOf } from "../../../base/errors.ts";
-import { counted } from "../../../base/text.ts";
+import { textOf, UserError } from "../../../base/errors.ts";
 import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
 import { type MemoryFile, TARGETS } from "../../memory/files.ts";
 import { countChars, Page } from "../../memory/page.ts";
@@ -19,8 +19,8 @@ export function planMemory(plan: Plan, { texts, notes }: OldHome): void {
     const key = keyOf(file.source, original);
     if (new Page(original).entries.length === 0 || plan.isDone(key)) continue;
     const detail = merge(memory.files.onDisk(file), original, file.limitChars).isWhole
-      ? counted(countChars(original), "character")
-      : `summarised to fit ${file.limitChars} characters; the whole original goes to the searchable archive`;
+      ? say.characters({ count: countChars(original) })
+      : say.summarised({ most: file.limitChars });
     const apply = (progress: Progress) => importMemory(plan, file, settings.secrets.mask(original), key, progress);
     plan.add({ what: file.source, detail, key, apply });
   }
@@ -28,8 +28,8 @@ export function planMemory(plan: Plan, { texts, notes }: OldHome): void {
   const fresh = notes.filter(({ source, text }) => text.trim() && !plan.isDone(keyOf(source, text)));
   if (fresh.length === 0) return;
   plan.add({
-    what: counted(fresh.length, "daily note"),
-    detail: "to the searchable archive",
+    what: say.notes({ count: fresh.length }),
+    detail: say.toArchive(),
     async apply({ signal }) {
       for (const note of fresh) {
         store.db.withoutSync(() => {
@@ -60,7 +60,7 @@ async function importMemory(
     const before = memory.files.read(file);
     const after = merge(before, text, file.limitChars).text;
     if (after === before) return;
-    const summary = `Imported ${file.source} from ${plan.title}`;
+    const summary = say.imported({ name: file.source, title: plan.title });
     store.journey.record({
       audience: "private",
       kind: "memory",
@@ -83,11 +83,11 @@ async function summaryOf(plan: Plan, file: MemoryFile, original: string, room: n
       choice: { task: "compression" },
     });
   try {
-    const summary = await withDeadline(progress.signal, SUMMARY_MS, () => new Error("It took over a minute."), ask);
+    const summary = await withDeadline(progress.signal, SUMMARY_MS, () => new UserError(say.summaryOverdue()), ask);
     if (new Page(summary).entries.some(({ markdown }) => countChars(markdown) < room)) return summary;
-    progress.report("The summary did not fit, so the first entries were kept.");
+    progress.report(say.summaryTooLong());
   } catch (error) {
-    progress.report(`No model could summarise it, so its first entries were kept. ${messageOf(error)}`);
+    progress.report(say.noSummary({ cause: textOf(error) }));
   }
   return original;
 }

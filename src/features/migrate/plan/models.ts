@@ -1,3 +1,5 @@
+import { say } from "../messages.ts";
+import { Message, joined } from "../../../base/messages.ts";
 import type { ModelEntry } from "../../../config/schema/models.ts";
 import type { Change } from "../../../config/sources.ts";
 import { loginTo } from "../../../models/endpoint.ts";
@@ -46,18 +48,18 @@ function bedrockEntryOf({ id, baseUrl, contextLength, effort }: OldModel): Model
   };
 }
 
-/** Without its key. Text is the reason why Limpet cannot reach it. */
-export function entryOf(old: OldModel): ModelEntry | string {
+/** Without its key. A message is the reason why Limpet cannot reach it. */
+export function entryOf(old: OldModel): ModelEntry | Message {
   const name = limpetName(old.provider);
   const known = name === "custom" ? undefined : providerNamed(name);
   // The rivals reach a ChatGPT plan at Codex's own address, which is not for other apps.
   if (known?.plan) return { provider: name, model: old.id, reasoning_effort: old.effort };
   const api = APIS.find((each) => each === old.api);
   if (name === "bedrock") return bedrockEntryOf(old);
-  if (name === "azure" && !old.baseUrl) return "Its address was not found. Set it up as azure, with base_url.";
-  if (old.api && !api && !(known && NATIVE_APIS.includes(old.api))) return `Limpet does not speak ${old.api}.`;
+  if (name === "azure" && !old.baseUrl) return say.noAzureAddress();
+  if (old.api && !api && !(known && NATIVE_APIS.includes(old.api))) return say.unknownApi({ api: old.api });
   if (!known && !old.baseUrl)
-    return `Limpet has no provider "${old.provider}". If it has a compatible API and a key, set it up as custom.`;
+    return say.unknownProvider({ name: old.provider });
   let url = old.baseUrl?.replace(/\/+$/, "");
   if (name === "azure" && /^https:\/\/[^/]+(\/openai)?$/.test(url ?? ""))
     url = url?.replace(/(\/openai)?$/, "/openai/v1");
@@ -81,17 +83,17 @@ export function planModels(plan: Plan, models: OldModel[]): void {
   const keys: Record<string, string> = {};
   const entries = models.flatMap((old): ModelEntry[] => {
     const entry = entryOf(old);
-    if (typeof entry === "string") return plan.leave(`Model ${old.provider}/${old.id}`, entry) ?? [];
+    if (entry instanceof Message) return plan.leave(say.modelNamed({ name: `${old.provider}/${old.id}` }), entry) ?? [];
     if (entry.provider === "chatgpt") {
-      if (!loginTo(plan.app.settings, "chatgpt").url) plan.leave("Access to chatgpt", "Run: limpet login chatgpt");
+      if (!loginTo(plan.app.settings, "chatgpt").url) plan.leave(say.accessTo({ name: "chatgpt" }), say.runLogin({ name: "chatgpt" }));
       return [entry];
     }
     if (!old.key) {
       const variable = keyVariableOf(old.provider);
       const needsKey = !entry.base_url && !providerNamed(entry.provider ?? "")?.local;
-      const orSignIn = entry.provider === "openrouter" ? ", or run `limpet login openrouter`" : "";
+      const noKey = entry.provider === "openrouter" ? say.noKeyOrLogin : say.noKey;
       if (needsKey && !plan.app.settings.variable(variable))
-        plan.leave(`Access to ${entry.provider}`, `No API key was found. Add ${variable} to .env${orSignIn}.`);
+        plan.leave(say.accessTo({ name: String(entry.provider) }), noKey({ variable }));
       return [entry];
     }
     let name = keyVariableOf(old.provider);
@@ -100,17 +102,17 @@ export function planModels(plan: Plan, models: OldModel[]): void {
     keys[name] ??= old.key;
     return [{ ...entry, api_key: `\${${name}}` }];
   });
-  for (const [name, key] of Object.entries(keys)) plan.set(`Key ${name}`, "to .env", [], { [name]: key });
+  for (const [name, key] of Object.entries(keys)) plan.set(say.key({ name }), say.toEnv(), [], { [name]: key });
 
   const [main, ...fallbacks] = entries;
   if (!main) return;
-  const describe = ({ provider, model, base_url }: ModelEntry): string =>
-    `${model} from ${base_url ? URL.parse(base_url)?.host : provider}`;
+  const describe = ({ provider, model, base_url }: ModelEntry): Message =>
+    say.modelFrom({ model: String(model), place: String(base_url ? URL.parse(base_url)?.host : provider) });
   const { model, ...connection } = main;
   const changes = Object.entries({ ...connection, default: model }).map(
     ([key, value]): Change => [["model", key], value],
   );
-  if (plan.set("Model", describe(main), changes))
-    plan.set("Fallback models", fallbacks.map(describe).join(", "), [[["fallback_models"], fallbacks]]);
-  else if (fallbacks.length > 0) plan.leave("Fallback models", "They go with the model.");
+  if (plan.set(say.model(), describe(main), changes))
+    plan.set(say.fallbacks(), joined(fallbacks.map(describe), ", "), [[["fallback_models"], fallbacks]]);
+  else if (fallbacks.length > 0) plan.leave(say.fallbacks(), say.withModel());
 }

@@ -1,3 +1,5 @@
+import { say } from "../messages.ts";
+import { Message, type Text } from "../../../base/messages.ts";
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseEnv } from "dotenv";
 import type { App } from "../../../app/feature.ts";
@@ -20,12 +22,12 @@ export function targetOf(app: App) {
 
 export interface Progress {
   signal: AbortSignal;
-  report(line: string): void;
+  report(line: Message): void;
 }
 
 export interface Step {
-  what: string;
-  detail: string;
+  what: Text;
+  detail: Text;
   /** From `keyOf`, for a step that is taken once. */
   key?: string;
   apply(progress: Progress): unknown;
@@ -73,22 +75,23 @@ export class Plan {
     this.steps.push(step);
   }
 
-  leave(what: string, why: string): undefined {
+  leave(what: Text, why: Message): undefined {
     return this.source.leave(what, why);
   }
 
   /** What one of Limpet's own rules refuses is left behind, in that rule's words. */
-  checked<Result>(what: string, work: () => Result): Result | undefined {
+  checked<Result>(what: Text, work: () => Result): Result | undefined {
     try {
       return work();
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      return this.leave(what, error.message.replaceAll(/^\S*config\.yaml:\d+: /gm, "").replaceAll("\n", "; "));
+      const onOneLine = (text: string) => text.replaceAll(/^\S*config\.yaml:\d+: /gm, "").replaceAll("\n", "; ");
+      return this.leave(what, new Message((style) => onOneLine(error.text.render(style))));
     }
   }
 
   /** Settings that stand or fall together. Returns false if they fall, as when Limpet has another value for one. */
-  set(what: string, detail: string, wanted: Change[], variables: Record<string, string> = {}): boolean {
+  set(what: Text, detail: Text, wanted: Change[], variables: Record<string, string> = {}): boolean {
     const { settings } = this.app;
     for (const [name, value] of Object.entries(variables)) {
       this.handled.add(name);
@@ -108,7 +111,7 @@ export class Plan {
       ...changes.filter(([path]) => !isUnset(settings.written(path))).map(([path]) => path.join(".")),
       ...Object.keys(fresh).filter((name) => name in this.variables),
     ];
-    if (taken.length > 0) return this.leave(what, `Limpet has its own ${taken.join(", ")}, which stays.`) ?? false;
+    if (taken.length > 0) return this.leave(what, say.hasOwn({ name: taken.join(", ") })) ?? false;
     if (changes.length === 0 && Object.keys(fresh).length === 0) return true;
 
     const preview = () => settings.preview([...this.changes, ...changes], { ...this.added, ...fresh });

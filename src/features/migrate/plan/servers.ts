@@ -1,3 +1,4 @@
+import { say } from "../messages.ts";
 import { mapStrings } from "../../../config/yaml.ts";
 import { entryFor } from "../../mcp/entry.ts";
 import { fieldsOf } from "../loose.ts";
@@ -10,14 +11,14 @@ const TOKEN = /(?<=\bBearer )(?!\$\{)[\w.~+/=-]+|(?<!\$\{|[\w-])(?=[\w-]*\d[\w-]
 
 export function planServers(plan: Plan, old: OldHome): void {
   for (const server of old.servers) {
-    const what = `MCP server ${server.name}`;
+    const what = say.server({ name: server.name });
     const made = plan.checked(what, () => withoutSecrets(server));
     if (!made) continue;
     const { entry, variables } = made;
     for (const [, name = ""] of JSON.stringify(entry).matchAll(/\$\{(\w+)\}/g))
       if (old.variables[name]) variables[name] ??= old.variables[name];
       else if (!(variables[name] ?? plan.variables[name] ?? plan.app.settings.variable(name)))
-        plan.leave(`A secret of ${server.name}`, `It needs ${name}, and is off until you add that to .env.`);
+        plan.leave(say.secretOf({ name: server.name }), say.serverNeeds({ name }));
     const { cwd, include, exclude, timeoutMs } = server;
     const whole = {
       ...entry,
@@ -27,10 +28,10 @@ export function planServers(plan: Plan, old: OldHome): void {
       timeout: timeoutMs && `${timeoutMs / 1000}s`,
       tools: include || exclude.length > 0 ? { include, exclude } : undefined,
     };
-    const place = server.url ? entry.url : `runs ${entry.command}, outside the sandbox`;
-    plan.set(what, `${place}${server.isOff ? " (off)" : ""}`, [[["mcp_servers", server.name], whole]], variables);
+    const place = server.url ? String(entry.url) : say.runsCommand({ command: String(entry.command) });
+    plan.set(what, server.isOff ? say.serverOff({ place }) : place, [[["mcp_servers", server.name], whole]], variables);
     if (server.usesOauth)
-      plan.leave(`The login to ${server.name}`, `It cannot be shared. Run: limpet mcp login ${server.name}`);
+      plan.leave(say.loginTo({ name: server.name }), say.serverLogin({ name: server.name }));
   }
 }
 

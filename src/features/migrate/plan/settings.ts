@@ -1,3 +1,4 @@
+import { say } from "../messages.ts";
 import { manifests } from "../../../../channels/table.ts";
 import { looksSecret } from "../../../config/secrets.ts";
 import type { OldHome } from "../old-home.ts";
@@ -15,9 +16,9 @@ export const isCredential = (name: string): boolean =>
 
 export function planSettings(plan: Plan, { settings, commands }: OldHome): void {
   for (const [path, value] of settings)
-    if (value !== undefined) plan.set(`Setting ${path.join(".")}`, String(value), [[path, value]]);
+    if (value !== undefined) plan.set(say.setting({ key: path.join(".") }), String(value), [[path, value]]);
   const allow = [...new Set(commands)];
-  plan.set("Commands that need no asking", allow.join(", "), [[["terminal", "allow"], allow]]);
+  plan.set(say.freeCommands(), allow.join(", "), [[["terminal", "allow"], allow]]);
 }
 
 /** The variables that no model, channel or server has taken along. */
@@ -26,9 +27,9 @@ export function planVariables(plan: Plan, { variables }: OldHome): void {
   const others: string[] = [];
   for (const [name, value] of rest) {
     const isWanted = (looksSecret(name) || ALSO_READ.includes(name)) && !OF_NO_USE.test(name) && !isLogin(value);
-    if (isWanted && !isCredential(name)) plan.set(`Variable ${name}`, "to .env", [], { [name]: value });
+    if (isWanted && !isCredential(name)) plan.set(say.variable({ name }), say.toEnv(), [], { [name]: value });
     else others.push(name);
   }
   if (others.length > 0)
-    plan.leave(`Variables ${others.join(", ")}`, "Limpet has no use for them. Add to .env any that a skill needs.");
+    plan.leave(say.variables({ names: others.join(", ") }), say.otherVariables());
 }

@@ -1,5 +1,5 @@
+import { joined } from "../../../base/messages.ts";
 import { basename, dirname, join, relative } from "node:path";
-import { counted } from "../../../base/text.ts";
 import { variablesOf } from "../../shell/rights.ts";
 import { applyEdits, editsBetween, hashOf, readFiles } from "../../skills/files.ts";
 import { type Candidate, inspectFolder } from "../../skills/install.ts";
@@ -27,42 +27,39 @@ export function planSkills(plan: Plan, old: OldHome): NewSkills {
   const mayAskFor = (name: string): boolean => !inUse.has(name) && !isCredential(name);
 
   for (const { folder, given, isPublished } of old.skills) {
-    const candidate = plan.checked(`Skill ${basename(folder)}`, () => inspectFolder(skills, folder));
+    const candidate = plan.checked(say.skill({ name: basename(folder) }), () => inspectFolder(skills, folder));
     if (!candidate) continue;
     const { name, sha256, dangers, files } = candidate;
-    const [what, key] = [`Skill ${name}`, keyOf(name, sha256)];
+    const [what, key] = [say.skill({ name }), keyOf(name, sha256)];
     if (seen.has(name)) {
-      plan.leave(what, `${plan.source.nameOf(folder)} was hidden by another of that name.`);
+      plan.leave(what, say.shadowed({ folder: plan.source.nameOf(folder) }));
       continue;
     }
     seen.add(name);
     const { variables } = readManifest(files[MANIFEST] ?? "");
     const granted = [...new Set([...given, ...variables.filter(mayAskFor)])].filter((variable) => {
       const value = old.variables[variable];
-      return value && !isCredential(variable) && plan.set(`Variable ${variable}`, "to .env", [], { [variable]: value });
+      return value && !isCredential(variable) && plan.set(say.variable({ name: variable }), say.toEnv(), [], { [variable]: value });
     });
 
     const present = skills.loader.folderOf(name, "workspace") ?? skills.loader.folderOf(name, "installed");
     const isHere = plan.isDone(key) || (present && plan.checked(what, () => hashOf(readFiles(present))) === sha256);
-    const lines = dangers.slice(0, 3).map(describeDanger).join("; ");
-    if (!isHere && present) plan.leave(what, "Limpet has its own of that name, which stays.");
-    else if (!isHere && lines)
-      plan.leave(what, `It is held for review (${lines}). To read it and decide: limpet skills install ${folder}`);
+    const lines = joined(dangers.slice(0, 3).map(describeDanger), "; ");
+    if (!isHere && present) plan.leave(what, say.hasOwnSkill());
+    else if (!isHere && dangers.length > 0)
+      plan.leave(what, say.heldSkill({ lines, folder }));
     else {
       if (present || !isHere) planAccess(plan, name, granted, variables);
       if (isHere) continue;
       // What the owner or the old assistant wrote may hold private facts.
       const isPrivate = !isPublished || granted.length > 0;
-      const detail = [
-        `${counted(Object.keys(files).length, "file")}; no line matches a known danger`,
-        isPrivate ? say.forOwners() : say.forAll(),
-      ].join("; ");
+      const detail = say.checkedSkill({ count: Object.keys(files).length, readers: isPrivate ? say.forOwners() : say.forAll() });
       plan.add({ what, detail, key, apply: () => place(plan, candidate, isPrivate) });
       const oldPaths = oldPathsIn(plan, files[MANIFEST] ?? "");
       if (oldPaths.length > 0)
         plan.leave(
-          `Paths in the skill ${name}`,
-          String(say.oldPaths({ paths: oldPaths.join(", "), folder: "{baseDir}" })),
+          say.skillPaths({ name }),
+          say.oldPaths({ paths: oldPaths.join(", "), folder: "{baseDir}" }),
         );
       taken.set(name, { isPrivate, oldPaths });
     }
@@ -73,16 +70,16 @@ export function planSkills(plan: Plan, old: OldHome): NewSkills {
 function planAccess(plan: Plan, skill: string, granted: string[], wanted: string[]): void {
   const unseen = (names: string[]): string[] => names.filter((name) => !variablesOf(plan.config).includes(name));
   for (const variable of unseen(granted)) {
-    const [what, key] = [`Access to ${variable}`, keyOf("terminal.env", variable)];
+    const [what, key] = [say.accessTo({ name: variable }), keyOf("terminal.env", variable)];
     if (plan.isDone(key) || plan.steps.some((step) => step.key === key)) continue;
     const apply = () => plan.app.settings.append(["terminal", "env"], variable);
-    plan.add({ what, detail: String(say.givenToCommands({ skill, variable })), key, apply });
+    plan.add({ what, detail: say.givenToCommands({ skill, variable }), key, apply });
   }
   const lacking = unseen(wanted).filter((name) => !granted.includes(name));
   if (lacking.length > 0)
     plan.leave(
-      `Access to ${lacking.join(", ")} for the skill ${skill}`,
-      String(say.notGivenToCommands({ variable: lacking[0] ?? "" })),
+      say.skillAccess({ names: lacking.join(", "), skill }),
+      say.notGivenToCommands({ variable: lacking[0] ?? "" }),
     );
 }
 

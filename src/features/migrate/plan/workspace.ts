@@ -1,14 +1,17 @@
+import type { Message } from "../../../base/messages.ts";
+import { say } from "../messages.ts";
+import { someOf } from "../shared.ts";
 import { closeSync, constants, copyFileSync, existsSync, fsyncSync, openSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { packageRoot, readText } from "../../../base/files.ts";
-import { counted, firstFew } from "../../../base/text.ts";
 import { countChars } from "../../memory/page.ts";
 import type { OldHome } from "../old-home.ts";
 import { keyOf, type Plan } from "./plan.ts";
 import { placeWhole } from "./whole.ts";
 
 const LARGEST_FILE_MB = 100;
+const FILES_NAMED = 8;
 const HOLDS_SECRETS =
   /(\.env|\.pem|\.key|(^|\/)(id_(rsa|ed25519|ecdsa)|(credentials|secrets?|tokens?)\.(json|ya?ml)))$/i;
 
@@ -22,10 +25,10 @@ export function planText(plan: Plan, name: string, text: string | undefined): un
   const after = `${settings.secrets.mask(text).trim()}\n`;
   if (before === after) return;
   if (before?.trim() && before !== readText(join(packageRoot, path)))
-    return plan.leave(name, "Limpet has its own, which stays. Empty it and import again to replace it.");
-  const change = { kind: "import", subject: name, summary: `Imported ${name} from ${plan.title}` };
+    return plan.leave(name, say.hasOwnText());
+  const change = { kind: "import", subject: name, summary: say.imported({ name, title: plan.title }) };
   const apply = () => store.journey.apply({ ...change, audience: "private", edits: [{ path, before, after }] });
-  plan.add({ what: name, detail: counted(countChars(after), "character"), key, apply });
+  plan.add({ what: name, detail: say.characters({ count: countChars(after) }), key, apply });
 }
 
 /** The same, or a copy that was cut short. Replacing it loses nothing. */
@@ -48,20 +51,20 @@ function copyToDisk(from: string, to: string): void {
 export function planFiles(plan: Plan, files: OldHome["files"]): void {
   const { settings, store } = plan.app;
   const wanted = files.flatMap(({ path, name }) => {
-    const leave = (why: string) => plan.leave(plan.source.nameOf(path), why) ?? [];
+    const leave = (why: Message) => plan.leave(plan.source.nameOf(path), why) ?? [];
     const { size, mtimeMs } = statSync(path);
     const [target, key] = [join(settings.home.files, name), keyOf(name, size, mtimeMs)];
-    if (HOLDS_SECRETS.test(name)) return leave("It seems to hold secrets, and the model can read workspace/files.");
-    if (size > LARGEST_FILE_MB * 1e6) return leave(`It is over ${LARGEST_FILE_MB} MB. terminal.mounts can reach it.`);
+    if (HOLDS_SECRETS.test(name)) return leave(say.holdsSecrets());
+    if (size > LARGEST_FILE_MB * 1e6) return leave(say.largeFile({ megabytes: LARGEST_FILE_MB }));
     if (plan.isDone(key)) return [];
-    const own = `Limpet has its own workspace/files/${name}, which stays.`;
+    const own = say.hasOwn({ name: `workspace/files/${name}` });
     if (existsSync(target) && !isStartOf(target, path)) return leave(own);
     return existsSync(target) && statSync(target).size === size ? [] : { path, name, target, key, own };
   });
   if (wanted.length === 0) return;
   plan.add({
-    what: `${counted(wanted.length, "file")} to workspace/files`,
-    detail: firstFew(wanted.map(({ name }) => name)),
+    what: say.filesToCopy({ count: wanted.length }),
+    detail: someOf(wanted.map(({ name }) => name), FILES_NAMED),
     async apply() {
       for (const { path, name, target, key, own } of wanted) {
         const what = plan.source.nameOf(path);
