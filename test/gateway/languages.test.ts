@@ -1,3 +1,4 @@
+import { kindOf } from "../../src/features/skills/scan.ts";
 import { expect, onTestFinished, test } from "vitest";
 import { ChannelError } from "../../channels/contract.ts";
 import { catalogues } from "../../scripts/catalogues.mjs";
@@ -86,7 +87,7 @@ test("a title or a kind that is more than a name is translated", () => {
   const words = joined([
     cli.titled({ id: "email", title: "Email" }),
     cli.titled({ id: "slack", title: "Slack" }),
-    skills.isDangerous({ id: "hidden_text", kind: "hidden text" }),
+    skills.isDangerous({ kind: kindOf({ kind: "hidden text" }) }),
   ]);
   expect(toPlain(words, { language: "zh" })).toBe("电子邮件\nSlack\n有一行看起来有危险（隐藏文字）");
   expect(String(words)).toBe("Email\nSlack\na line looks dangerous (hidden text)");

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { textOf, UserError } from "../../base/errors.ts";
-import { joined, type Message } from "../../base/messages.ts";
+import { joined, type Message, asMarkdown } from "../../base/messages.ts";
 import { printable } from "../../base/text.ts";
 import type { Change, Edit, NewChange } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";
@@ -93,7 +93,7 @@ export function describeCandidate(
     say.file({ path: printable(path), bytes: bytesOf(content).length }),
   );
   const [lines = [], comments = []] = [dangers, commentsIn(files)].map((all) =>
-    all.map((each) => `  ${describeDanger(each)}`),
+    all.map((each) => joined([asMarkdown("  "), describeDanger(each)], "")),
   );
   const sections = [
     say.candidate({ name, description: printable(description), origin: printable(origin), sha256 }),

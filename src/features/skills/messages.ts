@@ -15,6 +15,9 @@ export const say = defineMessages("skills", {
   markRated: "rated {rating}",
   markLocked: "locked",
   markNeeds: "needs {need}",
+  neededEither: "{first} or {rest}",
+  neededSetting: "the setting {key}",
+  neededTool: "the tool {tool}",
   locked: "Locked: changes to it now wait for your approval.",
   unlocked: "Unlocked.",
   lockedNamed: "Locked {name}: changes to it now wait for your approval.",
@@ -65,7 +68,8 @@ export const say = defineMessages("skills", {
   isNotOwn: "the skill is {source, select, installed {installed} other {bundled}}",
   isByPerson: "a person wrote or edited the skill",
   isFromElsewhere: "I learned it after reading something that you did not write, such as a web page or a file",
-  isDangerous: "a line looks dangerous ({id, select, other {{kind}}})",
+  isDangerous: "a line looks dangerous ({kind})",
+  dangerKind: "{id, select, other {{kind}}}",
 
   // What is wrong with a skill
   skipped: "Skipped {path}: {problem}.",

@@ -12,7 +12,7 @@ import { manifestText, type Place, type Skill } from "./loader.ts";
 import { bodyOf, MANIFEST, nameOf, readManifest, toName } from "./manifest.ts";
 import { say } from "./messages.ts";
 import { pinEdits } from "./pins.ts";
-import { scanSkill } from "./scan.ts";
+import { scanSkill, kindOf } from "./scan.ts";
 import { nearCopyOf, repeatedBy } from "./similarity.ts";
 import type { Skills } from "./skills.ts";
 import { SKILL } from "./versions.ts";
@@ -69,7 +69,7 @@ function whyItWaits(skills: Skills, skill: Skill | undefined, edits: Edit[], { o
     scanSkill(Object.fromEntries(edits.map((edit) => [edit.path, edit[side] ?? ""])));
   const known = dangersIn("before").map(({ text }) => text);
   const danger = dangersIn("after").find(({ text }) => !known.includes(text));
-  return danger && say.isDangerous({ kind: danger.kind, id: danger.kind.replaceAll(" ", "_") });
+  return danger && say.isDangerous({ kind: kindOf(danger) });
 }
 
 function draft(skills: Skills, proposal: Proposal, audience: Audience): Draft {

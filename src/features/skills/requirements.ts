@@ -1,3 +1,5 @@
+import { say } from "./messages.ts";
+import type { Text } from "../../base/messages.ts";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Settings } from "../../config/settings.ts";
@@ -11,7 +13,7 @@ export const hasTool = (wanted: string, tools: string[]): boolean =>
   tools.some((tool) => `_${tool}_`.includes(`_${wanted}_`));
 
 /** What this machine lacks, each as words that follow "needs". */
-export function unmet(requires: Requirements, settings: Settings, tools: string[]): string[] {
+export function unmet(requires: Requirements, settings: Settings, tools: string[]): Text[] {
   const { systems, programs, anyProgram, variables } = requires;
   const isThisSystem = (name: string): boolean =>
     (PLATFORMS[name.toLowerCase()] ?? name.toLowerCase()) === process.platform;
@@ -23,12 +25,13 @@ export function unmet(requires: Requirements, settings: Settings, tools: string[
     // OpenClaw switches a skill on by this setting. Here, having the skill does.
     return /^skills\.entries\..+\.enabled$/.test(key) || !!valueAt(settings.config, key.split("."));
   };
+  const anyOf = (names: string[]): Text => (names.length > 1 ? say.neededEither({ first: String(names[0]), rest: anyOf(names.slice(1)) }) : names.join());
   return [
-    systems.some(isThisSystem) ? "" : systems.join(" or "),
+    systems.some(isThisSystem) ? "" : anyOf(systems),
     ...programs.filter((program) => !isInstalled(program)),
-    anyProgram.some(isInstalled) ? "" : anyProgram.join(" or "),
+    anyProgram.some(isInstalled) ? "" : anyOf(anyProgram),
     ...variables.filter((name) => !settings.variable(name)),
-    ...requires.settings.filter((key) => !isSet(key)).map((key) => `the setting ${key}`),
-    ...requires.tools.filter((tool) => !hasTool(tool, tools)).map((tool) => `the tool ${tool}`),
+    ...requires.settings.filter((key) => !isSet(key)).map((key) => say.neededSetting({ key })),
+    ...requires.tools.filter((tool) => !hasTool(tool, tools)).map((tool) => say.neededTool({ tool })),
   ].filter(Boolean);
 }

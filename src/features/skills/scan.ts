@@ -1,5 +1,7 @@
 // Points a person at the lines worth reading first. It is an aid to judgement, and proves nothing safe.
 
+import { say } from "./messages.ts";
+import { joined, type Message } from "../../base/messages.ts";
 import { INVISIBLE, printable, shorten } from "../../base/text.ts";
 import { isBinary } from "../../store/journey-edits.ts";
 import type { SkillFiles } from "./files.ts";
@@ -115,5 +117,7 @@ function scanText(path: string, text: string): Danger[] {
   });
 }
 
-export const describeDanger = ({ path, line, kind, text }: Danger): string =>
-  `${printable(path)}:${line}: ${kind}: ${text}`;
+export const kindOf = ({ kind }: Danger): Message => say.dangerKind({ kind, id: kind.replaceAll(" ", "_") });
+
+export const describeDanger = (danger: Danger): Message =>
+  joined([`${printable(danger.path)}:${danger.line}`, kindOf(danger), danger.text], ": ");

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
-import { joined, type Message } from "../../base/messages.ts";
+import { joined, type Message, type Text } from "../../base/messages.ts";
 import { isBinary } from "../../store/journey-edits.ts";
 import type { Audience } from "../../store/origin.ts";
 import { variablesOf } from "../shell/rights.ts";
@@ -25,7 +25,7 @@ export interface SkillListing extends Place, Usage {
   learned: boolean;
   locked: boolean;
   /** What this machine lacks for it. */
-  needs: string[];
+  needs: Text[];
 }
 
 /** Such as `learned, locked, needs jq`. */
@@ -90,7 +90,7 @@ export class Skills {
     return skills.toSorted((a, b) => byMerit(usage.get(a.name), usage.get(b.name)));
   }
 
-  needs(skill: Skill): string[] {
+  needs(skill: Skill): Text[] {
     return unmet(skill.requires, this.app.settings, this.toolNames);
   }
 
