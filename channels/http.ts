@@ -1,5 +1,5 @@
 import { withDeadline } from "../src/base/abort.ts";
-import { rootCause } from "../src/base/errors.ts";
+import { ExplainedError, rootCause } from "../src/base/errors.ts";
 import type { Text } from "../src/base/messages.ts";
 import { untimedFetch } from "../src/base/proxy.ts";
 import { ProxyError } from "../src/base/proxy-address.ts";
@@ -32,7 +32,7 @@ export function unreachable(platform: string, error: unknown): ChannelError {
   const { cause, code = cause?.code, name, message } = Object(error);
   const root = rootCause(error);
   if (root instanceof ProxyError)
-    return new ChannelError("transient", say.proxyFailed({ platform, problem: root.message }));
+    return new ChannelError("transient", say.proxyFailed({ platform, problem: root.text }));
   let reason: Text = typeof code === "string" ? code : say.requestFailed();
   if (name === "SyntaxError") reason = say.notJson();
   else if (/timed out/.test(message)) reason = say.noAnswer();
@@ -40,7 +40,7 @@ export function unreachable(platform: string, error: unknown): ChannelError {
 }
 
 /** A deadline's reason, for `withDeadline`. */
-export const tooSlow = (): Error => new Error("the request timed out");
+export const tooSlow = (): Error => new ExplainedError(say.timedOut());
 
 export const bearer = (token: string): Record<string, string> => ({ authorization: `Bearer ${token}` });
 export const isPassingStatus = (status: number): boolean => status >= 500 || status === 408 || status === 429;

@@ -6,6 +6,7 @@ export const say = defineMessages("channels", {
   requestFailed: "the request failed",
   notJson: "the answer was not JSON",
   noAnswer: "no answer in time",
+  timedOut: "the request timed out",
   unreachable: "Could not reach {platform}: {reason}.",
   noFile: "{platform} did not give the file (HTTP {status}).",
   staleToken: "{platform} refused its own access token.",

@@ -9,7 +9,7 @@ import {
 } from "discord.js";
 import { withDeadline } from "../../src/base/abort.ts";
 import { DAY_MS } from "../../src/base/duration.ts";
-import { messageOf } from "../../src/base/errors.ts";
+import { textOf } from "../../src/base/errors.ts";
 import type { Message } from "../../src/base/messages.ts";
 import { untimedDispatcher } from "../../src/base/proxy.ts";
 import { ChannelError } from "../contract.ts";
@@ -45,7 +45,7 @@ export function classify(error: unknown): ChannelError {
   if (error instanceof RateLimitError)
     return new ChannelError("transient", say.slowDown(), Math.ceil(error.retryAfter));
   if (!(error instanceof DiscordAPIError))
-    return new ChannelError("transient", say.noAnswer({ cause: messageOf(error) })).causedBy(error);
+    return new ChannelError("transient", say.noAnswer({ cause: textOf(error) })).causedBy(error);
   if (TOO_FAST.includes(error.code)) return new ChannelError("transient", say.slowDown(), TOO_FAST_WAIT_MS);
   // An expired interaction token is a 401 too.
   if (error.status === 401 && error.code !== Code.InvalidWebhookToken) return new ChannelError("fatal", say.badToken());

@@ -1,5 +1,6 @@
 import { type Logger, LogLevel, webApi } from "@slack/bolt";
 import { withDeadline } from "../../src/base/abort.ts";
+import { ExplainedError } from "../../src/base/errors.ts";
 import { type Message, withFix } from "../../src/base/messages.ts";
 import { untimedFetch } from "../../src/base/proxy.ts";
 import { ChannelError, type Host } from "../contract.ts";
@@ -35,10 +36,11 @@ export function classify(error: unknown, key: TokenKey = "token"): ChannelError 
   if (error instanceof webApi.WebAPIHTTPError && !isPassingStatus(error.statusCode))
     return new ChannelError("permanent", say.httpRefused({ status: error.statusCode }));
   if (!(error instanceof webApi.WebAPIPlatformError) || PASSING.test(error.data.error)) {
-    const cause = error instanceof Error ? error.message.slice(0, 200) : say.closed();
+    const words = error instanceof Error ? error.message.slice(0, 200) : say.closed();
+    const cause = error instanceof ExplainedError ? error.text : words;
     return new ChannelError("transient", say.noAnswer({ cause })).causedBy(error);
   }
-  const { error: code = "no reason given", needed } = error.data as { error?: string; needed?: string };
+  const { error: code = "unknown_error", needed } = error.data as { error?: string; needed?: string };
   if (BAD_TOKEN.test(code) || (key === "app_token" && code === "missing_scope"))
     return new ChannelError("fatal", TOKEN_REFUSED[key]);
   const fix = needed ? withFix(say.lacksScopes({ scopes: needed }), say.scopeFix()) : FIXES[code];

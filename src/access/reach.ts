@@ -177,7 +177,7 @@ export class Reach {
   }
 
   /** For sending anything at all to the host of `url`. */
-  approvalForHost(url: URL, action = url.href): ApprovalRequest | undefined {
+  approvalForHost(url: URL, action: Text = url.href): ApprovalRequest | undefined {
     if (this.isNamed(url)) return undefined;
     return {
       reason: joined([say.askToContact({ host: url.host }), this.hasReadOutside() && this.whyAsk()], " "),

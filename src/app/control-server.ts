@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { chmodSync, existsSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { ExplainedError } from "../base/errors.ts";
+import { languageFor } from "../base/languages.ts";
 import type { Home } from "../config/home.ts";
 import type { Gateway, LocalMessage } from "../gateway/gateway.ts";
 import { explainFailure } from "../store/database.ts";
@@ -11,6 +12,13 @@ import { say } from "./messages.ts";
 const RENEW_EVERY_MS = 1000;
 
 export type Methods = Record<string, (params: never) => unknown>;
+
+interface Opening {
+  method?: string;
+  params?: never;
+  /** The one that the answer's messages are put in. */
+  language?: string;
+}
 
 export interface ControlServer {
   /** Takes no more callers, and resolves when the last has left. */
@@ -27,10 +35,10 @@ export async function listenForControl(home: Home, gateway: Gateway, methods: Me
 
   async function converse(socket: Socket): Promise<void> {
     const lines = linesOf<unknown>(socket);
-    const { method = "", params } = ((await lines.next()).value ?? {}) as { method?: string; params?: never };
+    const { method = "", params, language } = ((await lines.next()).value ?? {}) as Opening;
     if (method !== "chat") {
       if (!Object.hasOwn(methods, method)) throw new ExplainedError(say.unknownMethod({ method }));
-      return sendLine(socket, { result: (await methods[method]?.(params as never)) ?? null });
+      return sendLine(socket, { result: (await methods[method]?.(params as never)) ?? null }, languageFor(language));
     }
     const chat = gateway.join("terminal", (event) => sendLine(socket, event));
     try {

@@ -6,7 +6,9 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { codeOf, UserError } from "../base/errors.ts";
 import { pathOutside } from "../base/files.ts";
+import { toJson } from "../base/messages.ts";
 import type { Home } from "../config/home.ts";
+import { reader } from "../console/output.ts";
 import { say } from "./messages.ts";
 
 /** macOS allows 104 bytes, and Linux 108. */
@@ -24,7 +26,8 @@ export function socketPath(home: Home): string {
   return Buffer.byteLength(inHome) <= LONGEST_SOCKET_PATH ? inHome : pathOutside(home.root);
 }
 
-export const sendLine = (socket: Socket, value: unknown): void => void socket.write(`${JSON.stringify(value)}\n`);
+export const sendLine = (socket: Socket, value: unknown, language = "en"): void =>
+  void socket.write(`${toJson(value, { language })}\n`);
 
 /** Ends when the socket does, for whatever reason. */
 export async function* linesOf<Line>(socket: Socket): AsyncGenerator<Line, void> {
@@ -47,7 +50,7 @@ export async function callGateway(home: Home, method: string, params?: unknown):
     throw error;
   }
   socket.on("error", () => undefined);
-  sendLine(socket, { method, params });
+  sendLine(socket, { method, params, language: reader.language });
   return socket;
 }
 

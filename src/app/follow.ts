@@ -36,7 +36,7 @@ export function followFiles({ settings, outbox, log }: Core, signal: AbortSignal
     }
   };
   settings.onChange(() => {
-    for (const warning of settings.warnings) log.warn(warning);
+    for (const warning of settings.warnings) log.warn(String(warning));
   });
   // Editors replace a file rather than write to it, which a watcher would lose; and the home's folder is busy with the database.
   for (const file of files) {

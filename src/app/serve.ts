@@ -81,7 +81,7 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
 function requireOwners({ settings, pairing }: App): void {
   const [ownerless] = settings.ownerless;
   if (!ownerless || pairing.open().some(isOwner)) return;
-  const message = String(say.noOwners({ channel: ownerless }));
+  const message = say.noOwners({ channel: ownerless });
   throw settings.mistake({ path: ["channels", ownerless, "owners"], message });
 }
 

@@ -116,6 +116,13 @@ export const keptAsMarkdown = (text: Text): Message => new Message((style) => to
 export const toPlain = (text: Text, reader: Reader): string =>
   typeof text === "string" ? text : text.render({ ...reader, escape: PLAIN.escape });
 
+/** With each message in it as plain words. */
+export const toJson = (value: unknown, reader: Reader): string =>
+  JSON.stringify(value, function (this: Record<string, unknown>, key, plain: unknown) {
+    const given = this[key];
+    return given instanceof Message ? toPlain(given, reader) : plain;
+  });
+
 /** Each brace passes from words to an argument, or back. */
 type Flip<InWords> = InWords extends true ? false : true;
 type After<Part, InWords> = Part extends `${string}}${infer Rest}` ? After<Rest, Flip<InWords>> : InWords;

@@ -3,8 +3,16 @@
 import { isIP } from "node:net";
 import { unescape as decode } from "node:querystring";
 import { UserError } from "./errors.ts";
+import { defineMessages } from "./messages.ts";
 
-export const PROXY_FORMS = "an http://, https:// or socks5:// address, such as http://127.0.0.1:7890";
+export const say = defineMessages("proxy", {
+  badVariable:
+    "The proxy cannot be used. HTTPS_PROXY, HTTP_PROXY and ALL_PROXY must each be an http://, https:// or socks5:// address, such as http://127.0.0.1:7890",
+  unreachable: "The proxy {proxy} cannot be reached: {cause}",
+  notConnected: "The proxy {proxy} did not connect to {host}: {cause}",
+  badLogin: "it wants another user name or password (HTTP 407)",
+  overdue: "no answer in time",
+});
 
 /** Its message holds no credentials, and may be shown. */
 export class ProxyError extends UserError {}

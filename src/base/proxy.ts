@@ -7,7 +7,8 @@ import type { Agent } from "node:https";
 import { createRequire } from "node:module";
 import { BlockList, connect, isIP, type Socket } from "node:net";
 import type { Dispatcher } from "undici";
-import { addressOf, hostOf, PROXY_FORMS, ProxyError, parseProxy, portOf } from "./proxy-address.ts";
+import { ExplainedError } from "./errors.ts";
+import { addressOf, hostOf, ProxyError, parseProxy, portOf, say } from "./proxy-address.ts";
 
 /** Proxies' addresses as they were written, by the kind of traffic. */
 export interface Proxies {
@@ -57,7 +58,7 @@ export function proxyFor(target: URL): URL | undefined {
 function requireProxy(written: string): URL {
   const proxy = parseProxy(written);
   if (proxy) return proxy;
-  throw new ProxyError(`The proxy cannot be used. HTTPS_PROXY, HTTP_PROXY and ALL_PROXY must each be ${PROXY_FORMS}`);
+  throw new ProxyError(say.badVariable());
 }
 
 const exceptions = (): string[] => [...LOOPBACK, ...(proxies.except?.toLowerCase().match(/[^\s,]+/g) ?? [])];
@@ -85,7 +86,7 @@ export async function openSocket(target: URL, signal: AbortSignal): Promise<Sock
   const socket = proxy
     ? await (await import("./tunnel.ts")).tunnel(proxy, target, signal)
     : connect({ host: hostOf(target), port: portOf(target) });
-  const cut = (): void => void socket.destroy(new Error("no answer in time"));
+  const cut = (): void => void socket.destroy(new ExplainedError(say.overdue()));
   signal.addEventListener("abort", cut);
   socket.on("close", () => signal.removeEventListener("abort", cut));
   if (signal.aborted) cut();

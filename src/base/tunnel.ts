@@ -8,22 +8,25 @@ import { connect as connectTls } from "node:tls";
 import { SocksClient } from "socks";
 import { Agent, type buildConnector, type Dispatcher } from "undici";
 import { unlessAborted, withDeadline } from "./abort.ts";
-import { codeOf, messageOf } from "./errors.ts";
-import { addressOf, hostOf, loginOf, ProxyError, portOf, withoutLogin } from "./proxy-address.ts";
+import { codeOf, ExplainedError, textOf } from "./errors.ts";
+import { addressOf, hostOf, loginOf, ProxyError, portOf, say, withoutLogin } from "./proxy-address.ts";
 
 const CONNECT_MS = 20_000;
 const KEEP_ALIVE_MS = 60_000;
 
 const never = (): AbortSignal => new AbortController().signal;
-const overdue = (): Error => Object.assign(new Error("no answer in time"), { code: "ETIMEDOUT" });
+const overdue = (): Error => Object.assign(new ExplainedError(say.overdue()), { code: "ETIMEDOUT" });
 
-function failureOf(proxy: URL, problem: string, error?: unknown): ProxyError {
-  const failure = new ProxyError(`The proxy ${withoutLogin(proxy)} ${problem}`);
-  return Object.assign(failure, { code: codeOf(error) ?? "EPROXY" });
+/** Without a `target`, it is the proxy itself that was not reached. */
+function failureOf(through: URL, error: unknown, target?: URL): ProxyError {
+  const [proxy, code] = [withoutLogin(through), codeOf(error)];
+  const problem = target
+    ? say.notConnected({ proxy, host: target.host, cause: textOf(error) })
+    : say.unreachable({ proxy, cause: code ?? textOf(error) });
+  return Object.assign(new ProxyError(problem), { code: code ?? "EPROXY" });
 }
 
-const refusalOf = (status?: number): string =>
-  status === 407 ? "it wants another user name or password (HTTP 407)" : `HTTP ${status}`;
+const refusalOf = (status?: number): Error => new ExplainedError(status === 407 ? say.badLogin() : `HTTP ${status}`);
 
 /** Waits for a socket to be ready, and leaves none behind if it never is. */
 function settle<Result>(socket: Socket, signal: AbortSignal, ready: Promise<Result>): Promise<Result> {
@@ -55,7 +58,7 @@ async function withTls(url: URL, socket: Socket, signal: AbortSignal): Promise<S
 export const dialProxy = (proxy: URL, signal: AbortSignal): Promise<Socket> =>
   dial(proxy, signal)
     .then((socket) => withTls(proxy, socket, signal))
-    .catch((error) => Promise.reject(failureOf(proxy, `cannot be reached: ${codeOf(error) ?? error}`, error)));
+    .catch((error) => Promise.reject(failureOf(proxy, error)));
 
 export function loginHeader(proxy: URL): Record<string, string> {
   const { user, password } = loginOf(proxy);
@@ -69,7 +72,7 @@ async function askHttp(socket: Socket, proxy: URL, target: URL): Promise<void> {
   const headers = { host: path, ...loginHeader(proxy) };
   const asked = request({ method: "CONNECT", path, headers, createConnection: () => socket }).end();
   const [{ statusCode }, , early] = await once(asked, "connect");
-  if (statusCode !== 200) throw new Error(refusalOf(statusCode));
+  if (statusCode !== 200) throw refusalOf(statusCode);
   // A mail server speaks first, and its greeting can come with the proxy's answer.
   socket.unshift(early);
 }
@@ -96,7 +99,7 @@ export async function tunnel(proxy: URL, target: URL, signal: AbortSignal): Prom
   const ask = proxy.protocol === "socks5:" ? askSocks : askHttp;
   await settle(socket, signal, ask(socket, proxy, target)).catch((error) => {
     // The error of `socks` holds the password, so it is not kept as the cause.
-    throw failureOf(proxy, `did not connect to ${target.host}: ${messageOf(error)}`, error);
+    throw failureOf(proxy, error, target);
   });
   return socket;
 }
@@ -139,7 +142,7 @@ export function routingDispatcher(proxyFor: (target: URL) => URL | undefined): D
     const start = handler.onResponseStart?.bind(handler);
     handler.onResponseStart = (controller, status, ...rest) =>
       status === 407
-        ? controller.abort(failureOf(proxy, `did not connect to ${target.host}: ${refusalOf(status)}`))
+        ? controller.abort(failureOf(proxy, refusalOf(status), target))
         : start?.(controller, status, ...rest);
     const login = loginHeader(proxy);
     const headers = Array.isArray(options.headers)

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { openApp, rulesOf } from "../app/app.ts";
 import { askGateway } from "../app/control.ts";
 import type { App, Cli } from "../app/feature.ts";
-import { UserError } from "../base/errors.ts";
+import { textOf, UserError } from "../base/errors.ts";
 import { completeHome, findHome, type Home } from "../config/home.ts";
 import type { LogEcho } from "../config/log.ts";
 import { followProxy } from "../config/proxy.ts";
@@ -53,6 +53,6 @@ export class CommandLine implements Cli {
   withFeature: Cli["withFeature"] = (open, work) => this.withApp((app) => work({ ...app.use(open), ...app }));
 
   async refreshGateway(): Promise<void> {
-    await askGateway(this.home, "refresh").catch((error: Error) => warn(error.message));
+    await askGateway(this.home, "refresh").catch((error: unknown) => warn(textOf(error)));
   }
 }

@@ -3,6 +3,7 @@ import type { App, Cli } from "../app/feature.ts";
 import { ConfigError } from "../base/errors.ts";
 import { completeHome } from "../config/home.ts";
 import { Settings } from "../config/settings.ts";
+import { speak, worded } from "../console/output.ts";
 import { detectModel } from "../models/detect.ts";
 import { say } from "./messages.ts";
 
@@ -14,7 +15,7 @@ async function adoptModel(settings: Settings): Promise<void> {
   const found = provider || base_url || id ? undefined : await detectModel(settings, new AbortController().signal);
   if (!found) return;
   settings.change(Object.entries(found).map(([key, value]) => [["model", key], value]));
-  console.error(String(say.adoptedModel({ model: found.default, provider: found.provider })));
+  console.error(worded(say.adoptedModel({ model: found.default, provider: found.provider })));
 }
 
 /** Throws, saying what to set, if no model is set or at hand. */
@@ -29,6 +30,7 @@ export async function askWhatIsMissing(cli: Cli, { chatOnly }: { chatOnly: boole
   if (await askGateway(cli.home, "status")) return;
   completeHome(cli.home);
   const app = cli.openApp(new Settings(cli.home, cli.rules));
+  speak(app.settings.config.language);
   try {
     await adoptModel(app.settings);
     if (app.models.problem()) {

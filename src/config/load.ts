@@ -1,6 +1,7 @@
 import { parse as parseEnv } from "dotenv";
 import type { z } from "zod";
 import { manifests } from "../../channels/table.ts";
+import type { Message } from "../base/messages.ts";
 import type { Home } from "./home.ts";
 import { credentialAt, findSecrets, type NamedSecret, REFERENCE, referencesIn } from "./known-secrets.ts";
 import { say } from "./messages.ts";
@@ -27,7 +28,7 @@ export interface Loaded {
   /** The environment over `.env`. Secrets stay out of `process.env`, where child processes would inherit them. */
   variables: Map<string, string>;
   secrets: NamedSecret[];
-  warnings: string[];
+  warnings: Message[];
   file: YamlFile;
 }
 
@@ -44,7 +45,7 @@ export function loadSettings(home: Home, sources: Sources, { schema, checks }: R
   const variables = new Map(
     [...Object.entries(stored), ...Object.entries(process.env)].filter((pair): pair is [string, string] => !!pair[1]),
   );
-  const warnings: string[] = [];
+  const warnings: Message[] = [];
   const problems: Problem[] = [];
   const serversOff = new Set<string>();
 
@@ -55,9 +56,9 @@ export function loadSettings(home: Home, sources: Sources, { schema, checks }: R
       const problem = { path, message: say.needsVariable({ name: unset, file: home.env }) };
       // A missing secret only turns its server or channel off, and a missing key matters only when its model is called.
       if (path[0] === "mcp_servers") {
-        warnings.push(String(say.serverOff({ problem: file.explain(problem) })));
+        warnings.push(say.serverOff({ problem: file.explain(problem) }));
         serversOff.add(String(path[1]));
-      } else if (path.at(-1) === "api_key") warnings.push(file.describe(problem));
+      } else if (path.at(-1) === "api_key") warnings.push(file.explain(problem));
       else if (!credentialAt(path)) problems.push(problem);
       return undefined;
     }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { manifests } from "../../channels/table.ts";
 import { ConfigError } from "../base/errors.ts";
+import type { Message } from "../base/messages.ts";
 import type { Home } from "./home.ts";
 import { type Loaded, loadSettings, type Rules, type Sources } from "./load.ts";
 import { loginFiles, readLogin } from "./logins.ts";
@@ -38,7 +39,7 @@ export class Settings {
     return this.loaded.config;
   }
 
-  get warnings(): string[] {
+  get warnings(): Message[] {
     return this.loaded.warnings;
   }
 

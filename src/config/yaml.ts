@@ -98,7 +98,7 @@ export class YamlFile {
   }
 
   /** Checks `data`, which came from `read`. Unknown keys are dropped from it and reported to `warn`, unless a guard was meant. */
-  check<T>(schema: z.ZodType<T>, data: unknown, warn: (warning: string) => void): T {
+  check<T>(schema: z.ZodType<T>, data: unknown, warn: (warning: Message) => void): T {
     const result = schema.safeParse(data, { error: wordIssue });
     if (result.success) return result.data;
     const problems: Problem[] = [];
@@ -110,7 +110,7 @@ export class YamlFile {
           const [path, guard] = [[...issue.path, key], guardMeant(guards, issue.path, key)];
           const nearest = closest(key, issue.message.split(" "));
           if (guard) problems.push({ path, message: say.missedGuard({ guard }) });
-          else warn(this.describe({ path, message: say.unknownKey({ nearest }) }));
+          else warn(this.explain({ path, message: say.unknownKey({ nearest }) }));
           Reflect.deleteProperty(Object(valueAt(data, issue.path)), key);
         }
     }
@@ -125,10 +125,6 @@ export class YamlFile {
   explain({ path, message: problem }: Problem): Message {
     if (path.length === 0) return say.problemWithFile({ file: this.name, problem });
     return say.problem({ file: this.name, line: String(this.lineOf(path)), key: path.join("."), problem });
-  }
-
-  describe(problem: Problem): string {
-    return String(this.explain(problem));
   }
 
   /** The line of the key, or of its nearest ancestor that is written down. */
@@ -148,7 +144,8 @@ export const valueAt = (data: unknown, path: Path): unknown =>
     data,
   );
 
-function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
+/** For what a schema has no words of its own for. Zod's would be English. */
+export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_key") return issue.issues[0]?.message;
   if (issue.code === "invalid_value") return toStored(say.mustBeOneOf({ values: issue.values.join(", ") }));
   if (issue.code === "invalid_format" && issue.format === "url") return toStored(say.mustBeUrl());

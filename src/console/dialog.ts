@@ -1,3 +1,5 @@
+import { Writable } from "node:stream";
+import { styleText } from "node:util";
 import { confirm, isCancel, log, password, select, text } from "@clack/prompts";
 import type { Finding } from "../../channels/contract.ts";
 import { UserError } from "../base/errors.ts";
@@ -6,6 +8,29 @@ import type { Settings } from "../config/settings.ts";
 import { allOk, failure } from "./findings.ts";
 import { say } from "./messages.ts";
 import { harmless, worded } from "./output.ts";
+
+/** A list's `output`. Clack has no setting for the few words of its own, so they are replaced on their way out. */
+export class Translating extends Writable {
+  readonly isTTY = process.stdout.isTTY;
+
+  get columns(): number {
+    return process.stdout.columns;
+  }
+
+  get rows(): number {
+    return process.stdout.rows;
+  }
+
+  override _write(chunk: Buffer, _encoding: string, done: () => void): void {
+    const words = String(chunk)
+      .replace(/↑\/↓.*(confirm|to search)/, () => styleText("dim", worded(say.listKeys())))
+      .replace("Search:", () => worded(say.search()))
+      .replace(/\((\d+) match(es)?\)/, (_, count) => worded(say.matches({ count: Number(count) })))
+      .replace("No matches found", () => worded(say.noMatches()));
+    process.stdout.write(words);
+    done();
+  }
+}
 
 /** Throws if the person pressed Ctrl-C. */
 export async function answerTo<Answer>(question: Promise<Answer>): Promise<Exclude<Answer, symbol>> {
@@ -20,7 +45,7 @@ export const agrees = (message: Text, initialValue = true): Promise<boolean> =>
 /** `labels` has each choice's label under its value. */
 export async function choose<Value extends string>(message: Text, labels: Record<Value, Text>): Promise<Value> {
   const options = Object.entries<Text>(labels).map(([value, label]) => ({ value, label: worded(label) }));
-  return (await answerTo(select({ message: worded(message), options }))) as Value;
+  return (await answerTo(select({ message: worded(message), options, output: new Translating() }))) as Value;
 }
 
 interface Question {

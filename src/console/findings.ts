@@ -2,11 +2,11 @@ import { styleText } from "node:util";
 import type { Finding } from "../../channels/contract.ts";
 import { unlessAborted, withDeadline } from "../base/abort.ts";
 import { UserError } from "../base/errors.ts";
-import { asDuration, Message, type Text } from "../base/messages.ts";
+import { asDuration, joined, Message, type Text } from "../base/messages.ts";
 import type { Secrets } from "../config/secrets.ts";
 import { failureText } from "../store/database.ts";
 import { say } from "./messages.ts";
-import { harmless } from "./output.ts";
+import { harmless, worded } from "./output.ts";
 
 const CHECK_WITHIN_MS = 30_000;
 
@@ -34,12 +34,12 @@ export async function attempt(
 export const allOk = (findings: Finding[]): boolean => findings.every(({ ok }) => ok);
 
 export const maskFindings = (findings: Finding[], { mask }: Secrets): Finding[] =>
-  findings.map(({ ok, text, fix }) => ({ ok, text: mask(String(text)), fix: fix && mask(String(fix)) }));
+  findings.map(({ ok, text, fix }) => ({ ok, text: mask(worded(text)), fix: fix && mask(worded(fix)) }));
 
 const AREA_COLUMNS = 9;
 
 export function printFinding(area: string, { ok, text, fix }: Finding): void {
-  const mark = styleText(ok ? "green" : "red", String(ok ? say.passed() : say.failed()).padEnd(4));
-  const lines = harmless(fix ? `${text}\n${(ok ? say.tip : say.fix)({ fix })}` : String(text));
+  const mark = styleText(ok ? "green" : "red", worded(ok ? say.passed() : say.failed()).padEnd(4));
+  const lines = harmless(joined([text, fix && (ok ? say.tip : say.fix)({ fix })]));
   console.log(`${mark} ${area.padEnd(AREA_COLUMNS)} ${lines.replaceAll("\n", `\n${" ".repeat(AREA_COLUMNS + 6)}`)}`);
 }

@@ -21,4 +21,8 @@ export const say = defineMessages("console", {
   warning: "Warning: {text}",
   yes: "Yes",
   no: "No",
+  listKeys: "↑/↓: choose • Enter: confirm",
+  search: "Search:",
+  matches: "{count, plural, one {(# match)} other {(# matches)}}",
+  noMatches: "No matches found",
 });

@@ -1,19 +1,20 @@
 import { stripVTControlCharacters } from "node:util";
 import stringWidth from "fast-string-width";
 import { languageFor } from "../base/languages.ts";
-import { type Text, toPlain } from "../base/messages.ts";
+import { type Reader, type Text, toPlain } from "../base/messages.ts";
 import { say } from "./messages.ts";
 
-let language = "en";
+/** Whoever is at this terminal. */
+export const reader: Reader = { language: "en" };
 
 /** From now on this terminal is spoken to in `chosen`, or else in the language of its locale. */
 export function speak(chosen: string | undefined): void {
   const { LC_ALL, LC_MESSAGES, LANG } = process.env;
-  language = chosen ?? languageFor(LC_ALL || LC_MESSAGES || LANG) ?? "en";
+  reader.language = chosen ?? languageFor(LC_ALL || LC_MESSAGES || LANG) ?? "en";
 }
 
 /** In this terminal's language. */
-export const worded = (text: Text): string => toPlain(text, { language });
+export const worded = (text: Text): string => toPlain(text, reader);
 
 /** Text from chats and models must not be able to drive the terminal. */
 export const harmless = (text: Text): string =>

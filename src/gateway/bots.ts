@@ -15,6 +15,6 @@ export function claimBot(settings: Settings, channel: string): () => void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const release = tryLock(join(folder, sha256(JSON.stringify([channel, values])).slice(0, 24)));
   if (release) return release;
-  const message = String(say.botInUse());
+  const message = say.botInUse();
   throw settings.mistake({ path: ["channels", channel, credentials[0]?.key ?? "token"], message });
 }

@@ -1,3 +1,4 @@
+import { ExplainedError } from "../base/errors.ts";
 import { withToolAliases } from "./aliases.ts";
 import { repairCalls } from "./calls.ts";
 import type { Endpoint } from "./endpoint.ts";
@@ -89,7 +90,7 @@ export async function attempt(
   if (draft.end) return toReply(draft, usage, request, endpoint);
   return stop.signal.aborted
     ? silence(endpoint, timeouts.silenceMs)
-    : explain(failure ?? "the reply broke off", endpoint, mask);
+    : explain(failure ?? new ExplainedError(say.brokeOff()), endpoint, mask);
 }
 
 async function toReply(draft: Draft, usage: Usage, request: ModelRequest, endpoint: Endpoint): Promise<Reply | Fault> {

@@ -12,11 +12,11 @@ export const modelProblems: Check = ({ model, fallback_models, auxiliary }) => {
     if (!providerNamed(entry.provider)) {
       const names = Object.keys(providers);
       const nearest = closest(entry.provider.toLowerCase(), names);
-      const message = String(say.unknownProvider({ nearest, names: names.join(", ") }));
+      const message = say.unknownProvider({ nearest, names: names.join(", ") });
       return [{ path: [...path, "provider"], message }];
     }
     if (providerNamed(entry.provider)?.baseUrl || withConnection(entry, model).base_url) return [];
-    const message = String(entry.provider === "azure" ? say.azureNeedsAddress() : say.customNeedsAddress());
+    const message = entry.provider === "azure" ? say.azureNeedsAddress() : say.customNeedsAddress();
     return [{ path: [...path, "provider"], message }];
   };
   return [

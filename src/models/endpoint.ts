@@ -115,10 +115,10 @@ function named(settings: Settings, name: string, standing: Endpoint[]): Endpoint
 /** Two entries may name one model at different addresses, or with different keys. */
 export const identityOf = ({ name, baseUrl, api, key }: Endpoint): string => [name, baseUrl, api, key].join(" ");
 
-export const modelSetting = ({ setting }: Endpoint): string =>
+export const modelSetting = ({ setting }: Pick<Endpoint, "setting">): string =>
   setting === "model" ? "model.default" : `${setting}.model`;
 
-export const keySetting = ({ entry, provider, setting }: Endpoint): string =>
+export const keySetting = ({ entry, provider, setting }: Omit<Endpoint, "name">): string =>
   (!entry.api_key && provider.keyVariable) || `${setting}.api_key`;
 
 /** What must be set before the provider can be asked anything. */

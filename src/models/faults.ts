@@ -1,5 +1,5 @@
-import { codeOf, messageOf } from "../base/errors.ts";
-import { asDuration, type Message } from "../base/messages.ts";
+import { codeOf, ExplainedError, messageOf } from "../base/errors.ts";
+import { asDuration, joined, type Message, type Text } from "../base/messages.ts";
 import { retryAfterMs } from "../base/retry.ts";
 import { type Endpoint, keySetting, modelSetting } from "./endpoint.ts";
 import { ProviderError } from "./http.ts";
@@ -43,6 +43,9 @@ function anyOf(...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 }
 
+/** An endpoint as a failure names it. When its models are being listed, the name is the server's. */
+export type Titled = Omit<Endpoint, "name"> & { name: Text; isListing?: boolean };
+
 /** A `ModelError` with what decides the next step. */
 export class Fault extends ModelError {
   /** All that the provider said. Never shown: it may hold a key. */
@@ -56,7 +59,7 @@ export class Fault extends ModelError {
 
 export const refusal = ({ name }: Endpoint): Fault => new Fault("refused", say.refused({ name }));
 
-export function silence({ name }: Endpoint, silenceMs: number): Fault {
+export function silence({ name }: Titled, silenceMs: number): Fault {
   const fault = new Fault("unavailable", say.silent({ name, time: asDuration(silenceMs) }));
   fault.silent = true;
   return fault;
@@ -66,7 +69,7 @@ export const endless = ({ name }: Endpoint, tokens: number): Fault =>
   new Fault("endless", say.endless({ name, tokens: Math.round(tokens) }));
 
 /** Turns whatever a request threw into a sentence for the user. */
-export function explain(error: unknown, endpoint: Endpoint, mask: (text: string) => string): Fault {
+export function explain(error: unknown, endpoint: Titled, mask: (text: string) => string): Fault {
   if (error instanceof Fault) return error;
   if (error instanceof ModelError) return new Fault(error.failure, error.text);
   const { name, setting } = endpoint;
@@ -79,15 +82,17 @@ export function explain(error: unknown, endpoint: Endpoint, mask: (text: string)
     return new Fault("unavailable", say.unreadable({ name, setting }));
   if (!(error instanceof ProviderError)) {
     const cause = error instanceof Error ? (error.cause ?? error) : error;
-    const host = URL.canParse(endpoint.baseUrl) ? new URL(endpoint.baseUrl).host : "its address";
-    const reason = quote(codeOf(cause) ?? messageOf(cause));
+    const host = URL.canParse(endpoint.baseUrl) ? new URL(endpoint.baseUrl).host : `${setting}.base_url`;
+    const reason =
+      cause instanceof ExplainedError && !codeOf(cause) ? cause.text : quote(codeOf(cause) ?? messageOf(cause));
     return new Fault("unavailable", say.unreachable({ name, host, reason, setting }));
   }
-  const { body, retryAfter } = error;
+  const { body, report, retryAfter } = error;
   if (PLAN_SPENT.test(body)) return spentPlan(retryAfterMs(retryAfter));
   const status = THROTTLED.test(body) ? 429 : (error.status ?? statusInside(body));
   const failure = classify(status, body);
-  const said = [error.status, quote(wordsOf(body))].filter(Boolean).join(": ");
+  const words = typeof report === "string" ? wordsOf(report) : report;
+  const said = joined([error.status?.toString(), typeof words === "string" ? quote(words) : words], ": ");
   const fault = new Fault(failure, sentence(failure, status, said, endpoint));
   fault.body = body;
   fault.retryAfterMs = BEYOND_PLAN.test(body) ? Infinity : (retryAfterMs(retryAfter) ?? waitIn(body));
@@ -114,7 +119,7 @@ function classify(status: number, body: string): ModelFailure {
   return status >= 500 || status === 408 || status === 409 ? "unavailable" : "rejected";
 }
 
-function sentence(failure: ModelFailure, status: number, said: string, endpoint: Endpoint): Message {
+function sentence(failure: ModelFailure, status: number, said: Message, endpoint: Titled): Message {
   const { name, setting, login } = endpoint;
   const key = keySetting(endpoint);
   switch (failure) {
@@ -126,6 +131,7 @@ function sentence(failure: ModelFailure, status: number, said: string, endpoint:
     case "credit":
       return say.noCredit({ name });
     case "unknown-model":
+      if (endpoint.isListing) return say.noList({ name, said, setting });
       return say.notFound({ name, said, model: modelSetting(endpoint), setting });
     case "too-long":
       return say.tooLong({ name });
@@ -142,13 +148,13 @@ function sentence(failure: ModelFailure, status: number, said: string, endpoint:
 const statusInside = (body: string): number =>
   Number(/"(?:code|status)": ?"?([45]\d\d)\b/.exec(body)?.[1] ?? (/invalid_(request|prompt)/.test(body) ? 400 : 500));
 
-function wordsOf(body: string): string {
+function wordsOf(body: string): Text {
   try {
     const [report] = [JSON.parse(body)].flat();
     const words = report.error?.metadata?.raw ?? report.error?.message ?? report.message ?? report.error ?? report;
     return typeof words === "string" ? words : JSON.stringify(words);
   } catch {
-    return body.trimStart().startsWith("<") ? "it sent a web page" : body;
+    return body.trimStart().startsWith("<") ? say.sentPage() : body;
   }
 }
 

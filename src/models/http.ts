@@ -2,16 +2,22 @@ import { arrayBuffer } from "node:stream/consumers";
 import type OpenAI from "openai";
 import { LONGEST_TIMER_MS } from "../base/duration.ts";
 import { Answer, request, type Sent } from "../base/http.ts";
+import type { Text } from "../base/messages.ts";
 import type { Endpoint } from "./endpoint.ts";
+import { say } from "./messages.ts";
 
 /** A provider's own report of a failure: an HTTP status, or an error inside a 200 reply. */
 export class ProviderError extends Error {
+  readonly body: string;
+
+  /** `report` is a message where the provider said nothing that could be quoted. */
   constructor(
-    readonly body: string,
+    readonly report: Text,
     readonly status?: number,
     readonly retryAfter?: string,
   ) {
     super("The provider reported an error");
+    this.body = String(report);
   }
 }
 
@@ -47,7 +53,7 @@ async function* bounded({ body }: Answer): AsyncIterable<Uint8Array> {
   let bytes = 0;
   for await (const chunk of body) {
     bytes += chunk.length;
-    if (bytes > MOST_BYTES) throw new ProviderError("its reply had no end", 502);
+    if (bytes > MOST_BYTES) throw new ProviderError(say.noEnd(), 502);
     yield chunk;
   }
 }
@@ -101,7 +107,7 @@ export async function unstreamed<Body>(response: Answer): Promise<Body | undefin
   if (type.includes("html")) {
     // An answer that is left unread keeps its connection.
     await response.text();
-    throw new ProviderError("it sent a web page", 404);
+    throw new ProviderError(say.sentPage(), 404);
   }
   if (!type.includes("application/json")) return undefined;
   const body = await response.json<Body & { error?: unknown }>();

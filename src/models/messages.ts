@@ -44,6 +44,7 @@ export const say = defineMessages("models", {
     "The model {name} was not found ({said}).",
     "Check {model} and {setting}.base_url, or choose another with /model.",
   ],
+  noList: ["No list of models was found at {name} ({said}).", "Check {setting}.base_url."],
   tooLong: ["This is too long for the context of {name}.", "Send less, or use /compact or /new."],
   rateLimited: ["{name} is rate-limited ({said}).", "Try again shortly, or add fallback_models."],
   unavailable: ["{name} is unavailable ({said}).", "Try again shortly, or add fallback_models."],
@@ -61,4 +62,12 @@ export const say = defineMessages("models", {
   retiresFor: "{name} {isPast, select, true {was retired} other {retires}} on {date}. Its successor is {successor}.",
   fallbackFailed: "Fallback: {problem}",
   usingFallback: "Using the fallback model {name} for now. {cause}",
+
+  // Parts of the sentences above.
+  theServer: "the model server",
+  sentPage: "it sent a web page",
+  noEnd: "its reply had no end",
+  notStreamed: "it did not stream its reply",
+  brokeOffFor: "it broke off its reply: {reason}",
+  brokeOff: "the reply broke off",
 });

@@ -2,9 +2,10 @@ import { pause, withDeadline } from "../base/abort.ts";
 import { toTimerMs } from "../base/duration.ts";
 import type { Settings } from "../config/settings.ts";
 import { type Listed, listed } from "./catalog.ts";
-import { connectionProblem, type Endpoint, type Entry, toEndpoint } from "./endpoint.ts";
-import { explain, silence } from "./faults.ts";
+import { connectionProblem, type Entry, toEndpoint } from "./endpoint.ts";
+import { explain, silence, type Titled } from "./faults.ts";
 import { send } from "./http.ts";
+import { say } from "./messages.ts";
 
 const RETRY_MS = 500;
 const LIST_MS = 15_000;
@@ -12,7 +13,7 @@ const LIST_MS = 15_000;
 /** A request that is not streamed, tried twice under one deadline. Throws a `ModelError`, or the signal's reason. */
 export function query<Result>(
   settings: Settings,
-  endpoint: Endpoint,
+  endpoint: Titled,
   signal: AbortSignal,
   ask: (signal: AbortSignal) => Promise<Result>,
   limitMs = toTimerMs(settings.config.limits.model_silence),
@@ -42,7 +43,7 @@ export async function modelsAt(
 ): Promise<Listed[]> {
   // One model may have a protocol of its own, but the list is the provider's.
   const found = toEndpoint(settings, { ...entry, model: undefined }, setting);
-  const endpoint = { ...found, name: found.entry.base_url ? "the model server" : found.provider.label };
+  const endpoint = { ...found, name: found.entry.base_url ? say.theServer() : found.provider.label, isListing: true };
   const problem = connectionProblem(found);
   if (problem) throw problem;
   const list = async (signal: AbortSignal): Promise<Listed[]> => {

@@ -100,7 +100,8 @@ test.skipIf(missing("chromium", "bwrap"))(
       on('link "Receipt"', "click"),
       "Saved.",
     );
-    await bot.ask(telegram, `Get the receipt from ${shop.url}/orders`, "127.0.0.1 in the browser");
+    await bot.ask(telegram, "/language ja");
+    await bot.ask(telegram, `Get the receipt from ${shop.url}/orders`, /ブラウザー.*link "Receipt".* をクリック/s);
     expect(shop.asked).not.toContain("/receipt");
     await bot.ask(telegram, "/approve", "Saved.");
     expect(lastText(bot.model.requests.at(-3))).toContain("No such file");

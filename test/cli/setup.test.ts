@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { parse as parseEnv } from "dotenv";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
@@ -224,6 +225,30 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     await openTerminal(home, ["chat"]).sees("/help でコマンド一覧");
   });
 
+  test("in Japanese, an import's plan, the lists and a channel that fails while pairing hold no English", async () => {
+    const telegram = await startTelegram();
+    const { home, model } = await newHome([telegram]);
+    putHermesHome(home, model);
+    writeFileSync(join(home.root, ".hermes/.env"), "TELEGRAM_BOT_TOKEN=1:a-wrong-token\nCOLOUR=blue");
+    const terminal = openTerminal(home, ["setup"], { env: { LANG: "ja_JP.UTF-8" } });
+    await terminal.answer("言語");
+    await terminal.answer("から引き継ぎますか");
+    await terminal.asks("これらを引き継ぎますか");
+    terminal.type("y");
+    await terminal.asks("タイムゾーン");
+    terminal.type("tokyox");
+    await terminal.sees("見つかりません");
+    terminal.press("BSpace");
+    await terminal.sees("（1 件）");
+    terminal.enter();
+    await terminal.answer("のままにしますか");
+    await terminal.answer("チャットアプリ");
+    await terminal.asks("音声");
+    expect(terminal.text()).toMatch(/変数 COLOUR：.*ペアリング[^\n]*トークン/s);
+    const shown = stripVTControlCharacters(terminal.raw()).replace(/`.*?`|Hermes Agent/g, "");
+    expect(shown.match(/.*([A-Za-z][a-z]+:? [a-z]{2,}\b|Search:).*/g)).toBeNull();
+  });
+
   test("a channel with no owner offers pairing", async () => {
     const telegram = await startTelegram();
     const config = { channels: { telegram: { owners: [] } } };
@@ -335,6 +360,16 @@ describe("with flags", () => {
       expect(settingsOf(home).channelsOn).toEqual(Object.keys(manifests));
     },
   );
+
+  test("it speaks the language that it is given", async () => {
+    const { home, model } = await newHome();
+    const flags = ["setup", "--language", "zh", "--base-url", model.url, "--model", "test-model", "--key-env", "KEY"];
+    const { stdout, status } = await limpet(home, flags, { env: { KEY: MODEL_KEY } });
+    expect(status).toBe(0);
+    expect(stdout.split("\n").filter((line) => /custom:test-model|Limpet/.test(line))).toEqual(
+      Array(2).fill(expect.stringMatching(/\p{sc=Han}{2}[^a-z]*\p{sc=Han}/u)),
+    );
+  });
 
   test("--import comes before the rest", async () => {
     const { home, model } = await newHome();

@@ -44,6 +44,16 @@ test("a store that takes no write fails, and the owner hears once without the ou
   await ask("hello");
 });
 
+test("that alert is in the owner's own language", async () => {
+  const { gateway, store, telegram, ask } = await start();
+  await ask("/language ja");
+  store.db.sqlite.pragma("query_only = ON");
+  await gateway.health.check();
+  await gateway.health.look();
+  store.db.sqlite.pragma("query_only = OFF");
+  await waitForMessage(telegram, /メッセージを保存できません/);
+});
+
 test("damage that only a message meets fails until one is stored", async () => {
   const { store, telegram, areas } = await start();
   const add = vi.spyOn(store.inbox, "add").mockImplementation(() => {

@@ -1,18 +1,29 @@
-import { kindOf } from "../../src/features/skills/scan.ts";
 import { expect, onTestFinished, test } from "vitest";
+import * as z from "zod";
 import { ChannelError } from "../../channels/contract.ts";
+import { tooSlow } from "../../channels/http.ts";
 import { catalogues } from "../../scripts/catalogues.mjs";
+import { textOf } from "../../src/base/errors.ts";
 import { asDuration, asTime, fromStored, joined, toPlain, toStored, withFix } from "../../src/base/messages.ts";
+import { tunnel } from "../../src/base/tunnel.ts";
 import { say as cli } from "../../src/cli/messages.ts";
+import { wordIssue } from "../../src/config/yaml.ts";
+import { jobSchema } from "../../src/features/jobs/settings.ts";
+import { planSetting } from "../../src/features/settings/plan.ts";
+import { checkSettings } from "../../src/features/shell/check.ts";
 import { say as skills } from "../../src/features/skills/messages.ts";
+import { kindOf } from "../../src/features/skills/scan.ts";
+import { serviceSources } from "../../src/features/web/search/services.ts";
 import { say } from "../../src/gateway/messages.ts";
+import { listModels } from "../../src/models/query.ts";
 import { Failures } from "../../src/outbox/failures.ts";
 import { say as sending } from "../../src/outbox/messages.ts";
 import { launchChromium, openPage, startDashboard } from "../dashboard/support.ts";
 import { startHousehold } from "../people/support.ts";
+import { serve } from "../support/http.ts";
 import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
-import { makeRun } from "../support/settings.ts";
+import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
 import { missing } from "../support/system.ts";
 import "../../src/base/languages.ts";
 
@@ -81,6 +92,89 @@ test("the cause of a wait for the model is in the reader's language", async () =
     "もう一度試します",
   );
   expect(text.replace("custom:test-model", "")).not.toMatch(/[a-z]{2} [a-z]{2}/);
+});
+
+test("no mistake in a setting or a job is left to Zod's own words", () => {
+  const pathsIn = ({ properties = {}, additionalProperties, anyOf = [] }, path = []) => [
+    path,
+    ...Object.entries({ ...properties, ...(additionalProperties && { any: additionalProperties }) }).flatMap(
+      ([key, inner]) => pathsIn(inner, [...path, key]),
+    ),
+    ...anyOf.flatMap((each) => pathsIn(each, path)),
+  ];
+  const issues = [makeSettings().rules.schema, jobSchema].flatMap((schema) =>
+    pathsIn(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" })).flatMap((path) =>
+      ["", "?? !", -1, 0, 0.5, 1e99, true, [], [{}], {}].flatMap((value) => {
+        const data = path.reduceRight((inner, key) => ({ [key]: inner }), value);
+        return schema.safeParse(data, { error: wordIssue }).error?.issues ?? [];
+      }),
+    ),
+  );
+  const worded = issues.filter(({ code }) => code !== "unrecognized_keys");
+  expect(worded.length).toBeGreaterThan(1000);
+  expect(worded.filter(({ message }) => !fromStored(message).key)).toEqual([]);
+});
+
+/** Three words in a row. */
+const ENGLISH = /[a-z]{2,} [a-z]+ [a-z]{2,}/i;
+const inJapanese = (text) => toPlain(text, { language: "ja" });
+const failureOf = (work) => Promise.resolve().then(work).then(expect.unreachable, textOf);
+
+test("a refusal that reaches a chat or setup holds no English", async () => {
+  const [page, closed] = await Promise.all([
+    serve(({ response }) => response.writeHead(403).end("<html>")),
+    serve(() => {}),
+  ]);
+  onTestFinished(page.close);
+  await closed.close();
+  const app = openTestApp(
+    makeSettings({
+      terminal: { backend: "local", mounts: ["/nowhere"], env: ["UNSET"] },
+      web: { search: "searxng", searxng_url: page.url },
+    }),
+  );
+  onTestFinished(app.close);
+  const { settings, jobs, sandbox } = app;
+  const { signal } = new AbortController();
+  const failures = [
+    () => jobs.draft({ schedule: 5, reminder: "x", missed: "maybe", secrets: [1] }),
+    () => settings.preview([[["model", "provider"], "azure"]]),
+    () => sandbox.approvalFor("mkfs /dev/sda", "private"),
+    () => sandbox.readFile("none.txt", makeRun({ settings })),
+    () => listModels(settings, { provider: "custom", base_url: page.url }, signal),
+    () => serviceSources(settings, signal)[0].search("x"),
+    () => tunnel(new URL(closed.url), new URL(page.url), signal),
+    () => Promise.reject(tooSlow()),
+  ];
+  const texts = [
+    ...(await Promise.all(failures.map(failureOf))),
+    ...checkSettings(settings, true).flatMap(({ text, fix }) => [text, fix]),
+    planSetting(app, "web.brave_api_key", "a-new-secret-key").shown,
+    ...makeSettings({ timezoon: "UTC" }).warnings,
+  ];
+  expect(texts.filter((text) => !ENGLISH.test(String(text)))).toEqual([]);
+  expect(texts.map(inJapanese).filter((text) => ENGLISH.test(text))).toEqual([]);
+});
+
+test("a server that lists no models is not called a model", async () => {
+  const server = await serve(({ response }) => response.writeHead(404).end());
+  onTestFinished(server.close);
+  const listing = listModels(makeSettings(), { provider: "custom", base_url: server.url }, AbortSignal.timeout(60_000));
+  await expect(listing).rejects.toThrow("No list of models was found at the model server (404).");
+});
+
+test("why an MCP server is down is in the reader's language", async () => {
+  const locked = await serve(({ response }) => response.writeHead(401).end());
+  onTestFinished(locked.close);
+  const mcp_servers = { ends: { command: "false" }, absent: { command: "/nowhere" }, locked: { url: locked.url } };
+  const { servers, close } = openTestApp(makeSettings({ mcp_servers }));
+  onTestFinished(close);
+  servers.start();
+  await expect
+    .poll(() => servers.status().map(({ problem = "" }) => inJapanese(problem)))
+    .toEqual(
+      ["で終了しました", "を起動できません", "拒否されました（401）"].map((words) => expect.stringContaining(words)),
+    );
 });
 
 test("a title or a kind that is more than a name is translated", () => {

@@ -301,12 +301,13 @@ test("a pause cancels the runs that wait for a place, and a one-off keeps its sl
 });
 
 test("a script's long output loses its middle, for the chat and for the model", async () => {
-  const world = await openScheduler();
+  const world = await openScheduler({ config: { language: "ja" } });
   world.add({ schedule: "in 1m", script: "seq 50000" });
   world.add({ name: "gated", schedule: "in 2m", script: "seq 50000", prompt: "Sum up" });
   await world.pass("3m");
   const [sent, read] = [world.reports()[0], lastText(world.model.requests[0])];
-  for (const text of [sent, read]) expect(text).toMatch(/```\n1\n2\n.*middle is left out.*\n50000\n```/s);
+  expect(sent).toMatch(/```\n1\n2\n.*途中を省略.*\n50000\n```/s);
+  expect(read).toMatch(/```\n1\n2\n.*middle is left out.*\n50000\n```/s);
   expect(sent.length).toBeLessThanOrEqual(12_100);
   expect(read.length).toBeLessThan(82_000);
 });

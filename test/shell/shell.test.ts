@@ -94,7 +94,7 @@ test.each([
   "cat image > /dev/sda",
   "kill -9 -1",
   ":(){ :|:& };:",
-])("%s is destructive", (command) => expect(damageOf(command)).toBeTypeOf("string"));
+])("%s is destructive", (command) => expect(String(damageOf(command))).toMatch(/^(wrecks|erases|kills|is a fork)/));
 
 test.each([
   "rm -rf ./build /tmp/x ~/old",

@@ -93,5 +93,5 @@ test("a skill that OpenClaw switches on by a setting needs none", () => {
   const { skills, home } = makeSkills();
   const metadata = 'metadata: { openclaw: { requires: { config: ["skills.entries.coder.enabled", "voice.on"] } } }\n';
   putSkill(home.ownSkills, "coder", skillText("coder", "Codes.", "Code.", metadata));
-  expect(skills.needs(skills.require("coder", "private"))).toEqual(["the setting voice.on"]);
+  expect(skills.needs(skills.require("coder", "private")).map(String)).toEqual(["the setting voice.on"]);
 });

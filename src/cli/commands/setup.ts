@@ -4,7 +4,7 @@ import { askGateway } from "../../app/control.ts";
 import type { Cli } from "../../app/feature.ts";
 import { UsageError } from "../../base/errors.ts";
 import { isWebAddress } from "../../console/options.ts";
-import { examples, print } from "../../console/output.ts";
+import { examples, print, speak } from "../../console/output.ts";
 import { providers } from "../../models/providers.ts";
 import { hasTerminal } from "../first-run.ts";
 import { say } from "../messages.ts";
@@ -52,6 +52,8 @@ function webAddress(text: string): string {
 
 async function converse(cli: Cli): Promise<void> {
   const [{ setUp }, { agrees }] = await Promise.all([import("../setup/wizard.ts"), import("../../console/dialog.ts")]);
+  // For what is wrong with the settings, which comes before their `language` is known.
+  speak(undefined);
   await cli.withApp((app) => setUp(cli, app));
   if (await askGateway(cli.home, "status")) print(say.sayHello());
   else if (await agrees(say.askStart())) await talk(cli, { chatOnly: false });

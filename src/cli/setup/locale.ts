@@ -3,7 +3,7 @@ import type { App } from "../../app/feature.ts";
 import { languageName, languages } from "../../base/languages.ts";
 import { toPlain } from "../../base/messages.ts";
 import { isTimeZone } from "../../config/schema/values.ts";
-import { answerTo, choose } from "../../console/dialog.ts";
+import { answerTo, choose, Translating } from "../../console/dialog.ts";
 import { harmless, speak, worded } from "../../console/output.ts";
 import { say } from "../messages.ts";
 
@@ -34,7 +34,13 @@ export async function chooseZone({ settings, extensions }: App): Promise<void> {
   }
   const validate = (chosen: unknown): string | undefined => (chosen ? undefined : worded(say.noZoneMatches()));
   const zone = await answerTo(
-    autocomplete({ message: worded(say.askZone()), options: withTyped, maxItems: 6, validate }),
+    autocomplete({
+      message: worded(say.askZone()),
+      options: withTyped,
+      maxItems: 6,
+      validate,
+      output: new Translating(),
+    }),
   );
   // Written even if it is this shell's, since a service may see another.
   if (zone !== current || !settings.written(["timezone"])) settings.change([[["timezone"], zone]]);

@@ -1,7 +1,7 @@
 import { autocomplete, log, select } from "@clack/prompts";
 import type { App } from "../../app/feature.ts";
 import type { Settings } from "../../config/settings.ts";
-import { agrees, answerTo, choose, enter, tell, tellFailure } from "../../console/dialog.ts";
+import { agrees, answerTo, choose, enter, Translating, tell, tellFailure } from "../../console/dialog.ts";
 import { say as common } from "../../console/messages.ts";
 import { isWebAddress } from "../../console/options.ts";
 import { harmless, worded } from "../../console/output.ts";
@@ -71,7 +71,14 @@ async function askProvider(settings: Settings): Promise<string> {
     const title = worded(say.titled({ id: value, title: label }));
     return { value, label: note ? `${title} (${worded(note)})` : title };
   });
-  return answerTo(select({ message: worded(say.askProvider()), options: [...signIns, ...options], initialValue }));
+  return answerTo(
+    select({
+      message: worded(say.askProvider()),
+      options: [...signIns, ...options],
+      initialValue,
+      output: new Translating(),
+    }),
+  );
 }
 
 /** False if that failed, which has been said. */
@@ -128,5 +135,13 @@ async function pickModel(settings: Settings, entry: Entry, ids: string[]): Promi
     return isNew ? [...options, { value: typed, label: harmless(typed), hint: worded(say.notListed()) }] : options;
   }
   const validate = (chosen: unknown): string | undefined => (chosen ? undefined : worded(say.noModelMatches()));
-  return answerTo(autocomplete({ message: worded(say.askModel()), options: withTyped, maxItems: 10, validate }));
+  return answerTo(
+    autocomplete({
+      message: worded(say.askModel()),
+      options: withTyped,
+      maxItems: 10,
+      validate,
+      output: new Translating(),
+    }),
+  );
 }

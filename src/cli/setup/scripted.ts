@@ -2,12 +2,12 @@ import type { Finding, Manifest } from "../../../channels/contract.ts";
 import { manifests } from "../../../channels/table.ts";
 import { CODE_LIFE_MS } from "../../access/pairing.ts";
 import type { App, Cli } from "../../app/feature.ts";
-import { formatDuration } from "../../base/duration.ts";
 import { ConfigError, UsageError, UserError } from "../../base/errors.ts";
-import type { Text } from "../../base/messages.ts";
+import { languageFor } from "../../base/languages.ts";
+import { asDuration, joined, type Text } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import { allOk, maskFindings, printFinding } from "../../console/findings.ts";
-import { print } from "../../console/output.ts";
+import { print, speak } from "../../console/output.ts";
 import { detectModel } from "../../models/detect.ts";
 import { connectionProblem, type Entry, providerOf, toEndpoint } from "../../models/endpoint.ts";
 import { listModels } from "../../models/query.ts";
@@ -39,6 +39,7 @@ export async function setUpFromFlags(cli: Cli, app: App, flags: Flags): Promise<
     for (const finding of maskFindings(findings, settings.secrets)) printFinding(area, finding);
     return allOk(findings);
   };
+  speak(languageFor(flags.language) ?? settings.config.language);
   const owners = (flags.owner ?? []).map(parseOwner);
   for (const name of [...(flags.channel ?? []), ...owners.map(({ channel }) => channel)])
     requireCredentials(settings, name);
@@ -55,9 +56,9 @@ export async function setUpFromFlags(cli: Cli, app: App, flags: Flags): Promise<
   for (const { channel, id } of owners) settings.append(["channels", channel, "owners"], id);
   // Limpet works without a sandbox, by asking before each command.
   if (flags.check) show("sandbox", (await checksOf(app).sandbox?.()) ?? []);
-  if (failed.length > 0) throw new UserError(say.setupUnfinished({ failed: failed.join(" and ") }));
+  if (failed.length > 0) throw new UserError(say.setupUnfinished({ failed: joined(failed, ", ") }));
 
-  const life = formatDuration(CODE_LIFE_MS);
+  const life = asDuration(CODE_LIFE_MS);
   for (const name of settings.ownerless) print(say.howToOwn({ name, code: pairing.invite("owner").code, life }));
   if (flags.service && !show("service", [await installService(cli, settings)]))
     throw new UserError(say.serviceNotRunning());
@@ -91,7 +92,7 @@ async function modelOf(settings: Settings, flags: Flags): Promise<Entry> {
   }
   const endpoint = toEndpoint(settings, entry, "model");
   const problem = connectionProblem(endpoint);
-  if (problem) throw new ConfigError(endpoint.baseUrl ? problem.message : say.needsBaseUrl({ provider }));
+  if (problem) throw new ConfigError(endpoint.baseUrl ? problem.text : say.needsBaseUrl({ provider }));
   if (!endpoint.id) throw new ConfigError(say.noDefaultModel({ provider }));
   return entry;
 }

@@ -9,6 +9,7 @@ import { pageFor } from "../../agent/pages.ts";
 import type { ApprovalRequest, Run, ToolResult } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
+import { joined } from "../../base/messages.ts";
 import { keepEnd, shorten } from "../../base/text.ts";
 import { safeName } from "../../gateway/attachments.ts";
 import type { Sandbox } from "../shell/sandbox.ts";
@@ -53,7 +54,7 @@ export class Actions {
     if (reach.isHarmless(url)) return undefined;
     // An address that the model made up may be an action, as in /cart/empty.
     const { logins } = this.browser;
-    return logins.siteOf(url) ? logins.approvalToAct(url, `open ${url.href}`) : reach.approvalToOpen(url);
+    return logins.siteOf(url) ? logins.approvalToAct(url, say.open({ address: url.href })) : reach.approvalToOpen(url);
   }
 
   perform(input: Input, run: Run): Promise<string | ToolResult> {
@@ -117,7 +118,7 @@ export class Actions {
     if (input.action === "scroll") return browser.order("scroll", tab, ref, input.direction === "up");
     const target = await browser.order("locate", tab, ref);
     const interaction = await this.interactionOf(input, run);
-    await this.askToInteract(input, target, run, visit);
+    await this.askToInteract(interaction.action, input, target, run, visit);
     if (interaction.action === "type") noteWritten(visit, interaction.text);
     const snapshot = await browser.order("act", tab, ref, target, interaction, input.confirm === true);
     // A question now would come between the password and its button.
@@ -140,14 +141,15 @@ export class Actions {
   }
 
   /** Gets each yes that acting on `target` needs. A page's scripts see what is typed at once, unsent or not. */
-  private async askToInteract({ action, text, files, options, key }: Input, target: Target, run: Run, visit: Visit) {
+  private async askToInteract(action: Interaction["action"], input: Input, target: Target, run: Run, visit: Visit) {
+    const { text, files, options, key } = input;
     const { logins } = this.browser;
     const sends = action === "type" || action === "upload";
     const given = action === "type" ? text : ((action === "upload" ? files : options)?.join(", ") ?? key);
-    const what = shorten(`${action} ${target.line}${given ? `: ${given}` : ""}`, SHOWN_CHARS);
+    const what = say[action]({ element: shorten(target.line, SHOWN_CHARS), given: shorten(given ?? "", SHOWN_CHARS) });
     for (const address of new Set([target.pageUrl, target.frameUrl])) {
       const url = webUrl(address);
-      const shown = `${what}\n${url.origin}${url.pathname}`;
+      const shown = joined([what, url.origin + url.pathname]);
       if (logins.siteOf(url)) await ask(run, logins.approvalToAct(url, shown));
       else if (sends && address === target.frameUrl) await ask(run, run.reach.approvalForHost(url, shown));
     }

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import type { ApprovalRequest } from "../../agent/tool.ts";
 import { readText, writeWhole } from "../../base/files.ts";
+import type { Message } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import { say } from "./messages.ts";
 
@@ -29,7 +30,7 @@ export class Logins {
       .sort((a, b) => a.length - b.length)[0];
   }
 
-  approvalToAct(url: URL, action: string): ApprovalRequest | undefined {
+  approvalToAct(url: URL, action: Message): ApprovalRequest | undefined {
     const { settings } = this;
     const site = this.siteOf(url);
     if (!site || settings.config.browser.trusted_sites.some((trusted) => isAt(url, trusted))) return undefined;

@@ -17,6 +17,7 @@ export const say = defineMessages("browser", {
     "There is no browser, since its sandbox does not start: {cause}",
     "It needs Linux and a working bubblewrap: `sudo apt install bubblewrap`. See docs/browser.md.",
   ],
+  seeDocs: "See docs/browser.md.",
   ended: "The browser has ended. {complaint}",
   overdue: "The browser did not answer within {duration}, and was closed.",
   askToAct:
@@ -27,6 +28,14 @@ export const say = defineMessages("browser", {
   handedBack: "The owner has handed the browser back.",
   taken: "The owner has the browser until they press Hand back in the dashboard.",
   notTaken: "The browser has been handed back.",
+
+  // The action in an approval. `element` is a line of the page's text.
+  open: "open {address}",
+  click: "click {element}",
+  type: "type {element}: {given}",
+  pick: "pick {element}: {given}",
+  press: "press {element}: {given}",
+  upload: "upload {element}: {given}",
 
   // What is wrong with a value. Each follows its key's name.
   mustBeSite: "must be a site with no scheme or port, such as example.com",

@@ -15,7 +15,7 @@ export function openBrowser(app: App) {
     tools: [browserTool(async () => new (await import("./actions.ts")).Actions(app, browser, takeover, sandbox))],
     checks: {
       browser: () =>
-        attempt("See docs/browser.md.", async (signal) => (await import("./program.ts")).check(app.settings, signal)),
+        attempt(say.seeDocs(), async (signal) => (await import("./program.ts")).check(app.settings, signal)),
     },
     account: { title: say.title(), connect: async () => (await import("./setup.ts")).setUpBrowser(app.settings) },
     close: () => browser.close(),

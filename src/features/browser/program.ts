@@ -59,6 +59,6 @@ export async function check(settings: Settings, signal: AbortSignal): Promise<Fi
   try {
     return [{ ok: true, text: say.found({ version: await versionOf(findProgram(settings), settings, signal) }) }];
   } catch (error) {
-    return [{ ...failure(error, "See docs/browser.md."), ok: !settings.config.browser.program }];
+    return [{ ...failure(error, say.seeDocs()), ok: !settings.config.browser.program }];
   }
 }

@@ -6,7 +6,7 @@ import { builtFile } from "../../base/build.ts";
 import { UserError } from "../../base/errors.ts";
 import { languageFor } from "../../base/languages.ts";
 import { listenerFor } from "../../base/listener.ts";
-import { Message, type Reader, toPlain } from "../../base/messages.ts";
+import { type Reader, toJson, toPlain } from "../../base/messages.ts";
 import { failureText } from "../../store/database.ts";
 import { downloadOf } from "./api/files.ts";
 import { openApi } from "./api/index.ts";
@@ -26,13 +26,6 @@ const browserLanguage = ({ req }: Context): string =>
     ?.split(/\s*,\s*/)
     .map((tag) => languageFor(tag.split(";")[0]))
     .find(Boolean) ?? "en";
-
-function toJson(value: unknown, reader: Reader): string {
-  return JSON.stringify(value, function (this: Record<string, unknown>, key, plain: unknown) {
-    const given = this[key];
-    return given instanceof Message ? toPlain(given, reader) : plain;
-  });
-}
 
 /** Whatever a file holds, no browser shows it as a page of this origin. */
 const AS_DOWNLOAD = { "content-type": "application/octet-stream", "content-disposition": "attachment" };

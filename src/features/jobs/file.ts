@@ -5,6 +5,7 @@ import { isScalar, stringify, visit } from "yaml";
 import * as z from "zod";
 import { isOwner } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Message } from "../../base/messages.ts";
 import { mapping } from "../../config/schema/values.ts";
 import { type Problem, valueAt, YamlFile } from "../../config/yaml.ts";
 import type { Edit } from "../../store/journey.ts";
@@ -27,7 +28,7 @@ export interface ApplyOptions {
   dryRun?: boolean;
   /** Removes the owners' jobs that the file does not name. */
   prune?: boolean;
-  warn(warning: string): void;
+  warn(warning: Message): void;
 }
 
 /** Carries a dry run's result out of the transaction that it rolls back. */

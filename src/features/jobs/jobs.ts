@@ -5,6 +5,7 @@ import { type Address, formatAddress, parseAddress } from "../../../channels/add
 import { isOwner } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import { asTime, asZone, fromStored, joined, toStored } from "../../base/messages.ts";
+import { wordIssue } from "../../config/yaml.ts";
 import { type Audience, type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
 import {
   addressesOf,
@@ -228,7 +229,8 @@ export class Jobs extends EventEmitter<{ changed: [] }> {
   }
 
   private read(input: JobInput): JobSpec & { paused?: boolean } {
-    const error = (issue: { input?: unknown }) => (issue.input === undefined ? toStored(say.mustBeThere()) : undefined);
+    const error: typeof wordIssue = (issue) =>
+      issue.input === undefined ? toStored(say.mustBeThere()) : wordIssue(issue);
     const { data, error: problems } = jobSchema.safeParse(input, { error });
     // By way of JSON, so that it equals the same job as the store returns it.
     if (data)

@@ -150,6 +150,8 @@ export const say = defineMessages("jobs", {
   lineRun: "{time} {job}: {status}{isLate, select, true {, late} other {}}{cause, select, slot {} other {, {cause}}}",
   stopping: "Limpet is stopping.",
   changedWhileRunning: "The job was changed or removed.",
+  leftOut: "[… The output is too long, and its middle is left out. …]",
+  noOutput: "(no output)",
 
   // What is wrong with a value. Each follows its key's name.
   mustBeHours: 'must be two times, such as "08:00-22:00"',

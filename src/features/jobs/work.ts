@@ -6,7 +6,7 @@ import { clip } from "../../agent/room.ts";
 import { Halt, type Outcome } from "../../agent/run.ts";
 import { DAY_MS, toTimerMs } from "../../base/duration.ts";
 import { UserError } from "../../base/errors.ts";
-import { asDuration, joined, type Message } from "../../base/messages.ts";
+import { asDuration, joined, type Message, toPlain } from "../../base/messages.ts";
 import { codeBlock, keepEnd } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
@@ -25,7 +25,6 @@ const ERROR_CHARS = 500;
 /** A few messages: more would hold up everything else that is sent to that chat. */
 const SENT_OUTPUT_TOKENS = 3000;
 const READ_OUTPUT_TOKENS = 20_000;
-const LEFT_OUT = "[… The output is too long, and its middle is left out. …]";
 
 export interface Result extends Omit<Ending, "posts"> {
   /** The report may hold outside text. */
@@ -70,8 +69,10 @@ export class Work {
     if (!script) return this.askModel(prompt ?? "", [jobNote]);
 
     const { output, warnings, outside } = await this.outputOf(script);
-    const clipped = clip(output, prompt ? READ_OUTPUT_TOKENS : SENT_OUTPUT_TOKENS, LEFT_OUT);
-    const shown = [codeBlock(clipped || "(no output)"), ...warnings].join("\n\n");
+    // With a prompt, it is the model who reads this.
+    const reader = prompt ? { language: "en" } : this.app.people.readers.at(this.context.origin);
+    const clipped = clip(output, prompt ? READ_OUTPUT_TOKENS : SENT_OUTPUT_TOKENS, toPlain(say.leftOut(), reader));
+    const shown = [codeBlock(clipped || toPlain(say.noOutput(), reader)), ...warnings].join("\n\n");
     if (!prompt) return output || warnings.length > 0 ? { status: "ok", report: shown, outside } : { status: "silent" };
 
     const seenOutput = digestOf(output);

@@ -4,8 +4,10 @@ import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } fro
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import type { Logger } from "pino";
 import { signalGroup } from "../../base/abort.ts";
-import { messageOf } from "../../base/errors.ts";
+import { ExplainedError, messageOf } from "../../base/errors.ts";
+import type { Message } from "../../base/messages.ts";
 import { keepEnd } from "../../base/text.ts";
+import { say } from "./messages.ts";
 
 const GRACE_MS = 1000;
 const STDERR_CHARS = 500;
@@ -24,7 +26,7 @@ export class ChildTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
   /** Why the server is gone, once it is. */
-  ending?: string;
+  ending?: Message;
   private child?: ChildProcessWithoutNullStreams;
   private closed?: Promise<void>;
   private readonly closing = new AbortController();
@@ -42,7 +44,7 @@ export class ChildTransport implements Transport {
       this.closed = this.supervise(child, child.pid);
     }
     await once(child, "spawn").catch((error) => {
-      throw new Error(`"${command}" cannot be started in ${cwd} (${messageOf(error)})`);
+      throw new ExplainedError(say.cannotStart({ command, folder: cwd, cause: messageOf(error) }));
     });
   }
 
@@ -79,7 +81,8 @@ export class ChildTransport implements Transport {
     watchdog.kill();
     for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
     await gone;
-    this.ending ??= `it ended with ${child.signalCode ?? `status ${child.exitCode}`}. ${stderr}`.trim();
+    const [signal, output] = [child.signalCode, ` ${stderr}`.trimEnd()];
+    this.ending ??= signal ? say.killed({ signal, output }) : say.exited({ status: String(child.exitCode), output });
     this.onclose?.();
   }
 
@@ -89,7 +92,7 @@ export class ChildTransport implements Transport {
       try {
         buffer.append(chunk);
       } catch {
-        this.ending = "it sent a message of more than 10 MB";
+        this.ending = say.hugeMessage();
         this.closing.abort();
       }
       for (;;)

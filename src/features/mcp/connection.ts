@@ -9,12 +9,14 @@ import {
 import type { Logger } from "pino";
 import { pause, unlessAborted, withDeadline, withOwnSignal } from "../../base/abort.ts";
 import { toTimerMs } from "../../base/duration.ts";
-import { messageOf, rootCause } from "../../base/errors.ts";
+import { ExplainedError, messageOf, rootCause } from "../../base/errors.ts";
+import { type Message, toMessage } from "../../base/messages.ts";
 import { backoffMs } from "../../base/retry.ts";
 import { keepStart } from "../../base/text.ts";
 import type { Settings } from "../../config/settings.ts";
 import { ChildTransport } from "./child.ts";
 import { httpTransport, storedLogin } from "./http.ts";
+import { say } from "./messages.ts";
 import { isTimeout, negotiate, newClient, type Opening, statusOf } from "./negotiate.ts";
 import { type RemoteTool, toolPage } from "./schemas.ts";
 import type { McpServerSettings } from "./settings.ts";
@@ -28,7 +30,7 @@ const MOST_TOOL_PAGES = 100;
 export class Connection {
   client = newClient("handshake");
   tools: RemoteTool[] = [];
-  onLost?: (problem: string) => void;
+  onLost?: (problem: Message) => void;
   private transport?: Transport;
   /** The options of all requests but the model's own. */
   private readonly upkeep: { timeout: number };
@@ -45,13 +47,13 @@ export class Connection {
   }
 
   async open(): Promise<void> {
-    const overdue = () => new Error("it did not answer in time when connecting");
+    const overdue = () => new ExplainedError(say.openingOverdue());
     // The SSE transport has no deadline for its first event, and takes no signal.
     await withDeadline(this.closing.signal, this.upkeep.timeout, overdue, async (signal) => {
       await negotiate(this.config, (opening) => unlessAborted(this.connect(opening, signal), signal));
       await unlessAborted(this.listTools(), signal);
     });
-    this.client.onclose = () => this.onLost?.(this.explain("the connection closed"));
+    this.client.onclose = () => this.onLost?.(this.explain(new ExplainedError(say.closed())));
     this.client.onerror = (error) => {
       this.log.debug(messageOf(error));
       void this.probe();
@@ -75,22 +77,25 @@ export class Connection {
   }
 
   /** The cause of a failure, with its remedy where there is one. */
-  explain(error: unknown): string {
+  explain(error: unknown): Message {
     if (error instanceof UnsupportedProtocolVersionError)
-      return `it speaks only revision ${error.supported.join(", ")} of MCP, which this version of Limpet does not`;
+      return say.otherRevision({ revisions: error.supported.join(", ") });
     // A program that refuses to open is ended for it, and its refusal says more than its end.
     const ending = this.transport instanceof ChildTransport && this.transport.ending;
     if (ending && !(error instanceof ProtocolError)) return ending;
-    if (isTimeout(error)) return `no answer within ${this.config.timeout}. It may still have acted`;
+    if (isTimeout(error)) return say.overdue({ timeout: this.config.timeout });
     const status = statusOf(error);
-    if (status === 401) return `it refused access (401). Check its headers, or run: limpet mcp login ${this.name}`;
-    const cause = keepStart(messageOf(rootCause(error)), 1000);
-    return status ? `status ${status}. ${cause}` : cause;
+    if (status === 401) return say.refused({ name: this.name });
+    const root = rootCause(error);
+    if (root instanceof ExplainedError) return root.text;
+    const cause = keepStart(messageOf(root), 1000);
+    if (status) return say.badStatus({ status, cause });
+    return root instanceof Error && "syscall" in root ? say.unreachable({ cause }) : toMessage(cause);
   }
 
   async close(): Promise<void> {
     this.onLost = undefined;
-    this.closing.abort(new Error("it has been stopped"));
+    this.closing.abort(new ExplainedError(say.stopped()));
     await this.transport?.close();
   }
 
@@ -147,7 +152,7 @@ export class Connection {
     if (this.probing) return;
     this.probing = true;
     await (this.isModern ? this.client.discover(this.upkeep) : this.client.ping(this.upkeep)).catch((error) => {
-      if (isTimeout(error)) this.onLost?.("it stopped answering");
+      if (isTimeout(error)) this.onLost?.(say.silent());
       else if (!(error instanceof ProtocolError)) this.onLost?.(this.explain(error));
     });
     this.probing = false;

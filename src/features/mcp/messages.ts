@@ -30,6 +30,22 @@ export const say = defineMessages("mcp", {
 
   failed: "MCP server {name}: {problem}",
 
+  // Each of these is a `problem` above.
+  cannotStart: '"{command}" cannot be started in {folder} ({cause})',
+  exited: "it ended with status {status}.{output}",
+  killed: "it ended with {signal}.{output}",
+  hugeMessage: "it sent a message of more than 10 MB",
+  openingOverdue: "it did not answer in time when connecting",
+  overdue: "no answer within {timeout}. It may still have acted",
+  closed: "the connection closed",
+  silent: "it stopped answering",
+  forgot: "it forgot the session",
+  stopped: "it has been stopped",
+  otherRevision: "it speaks only revision {revisions} of MCP, which this version of Limpet does not",
+  refused: "it refused access (401). Check its headers, or run: limpet mcp login {name}",
+  badStatus: "status {status}. {cause}",
+  unreachable: "it cannot be reached ({cause})",
+
   // What is wrong with a value. Each follows its key's name.
   mustBeText: "must be text",
   needsCommandOrUrl: "needs either a command or a url, and not both",

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { unlessAborted } from "../../base/abort.ts";
-import { messageOf, UserError } from "../../base/errors.ts";
+import { textOf, UserError } from "../../base/errors.ts";
+import { type Message, masked } from "../../base/messages.ts";
 import { backoffMs } from "../../base/retry.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Connection, Send } from "./connection.ts";
@@ -18,7 +19,7 @@ export class McpServer {
   /** The latest connection that opened. Its tools stay on offer while the server is down. */
   known?: Connection;
   state: "starting" | "connected" | "down" = "starting";
-  problem?: string;
+  problem?: Message;
   private current?: Connection;
   private opening?: Promise<Connection>;
   private retry?: NodeJS.Timeout;
@@ -52,7 +53,7 @@ export class McpServer {
       } catch (error) {
         signal.throwIfAborted();
         if (attempt > 1 || !connection.wasForgotten(error)) throw this.failure(connection.explain(error));
-        connection.onLost?.("it forgot the session");
+        connection.onLost?.(say.forgot());
       }
     }
   }
@@ -67,13 +68,13 @@ export class McpServer {
     clearTimeout(this.retry);
     this.current = undefined;
     const [{ Connection }] = await Promise.all([import("./connection.ts"), this.predecessorGone]);
-    if (this.closed) throw this.failure("it has been stopped");
+    if (this.closed) throw this.failure(say.stopped());
     let connection: Connection | undefined;
     try {
       connection = this.current = new Connection(this.name, this.config, this.settings, this.log);
       await connection.open();
     } catch (error) {
-      const problem = connection?.explain(error) ?? messageOf(error);
+      const problem = connection?.explain(error) ?? textOf(error);
       this.lose(problem);
       throw this.failure(problem);
     }
@@ -89,19 +90,19 @@ export class McpServer {
     return connection;
   }
 
-  private lose(problem: string): void {
+  private lose(problem: Message): void {
     if (this.closed) return;
-    const masked = this.settings.secrets.mask(problem);
-    if (masked !== this.problem) this.log.warn(`MCP server ${this.name} is down: ${masked}`);
+    const shown = masked(problem, this.settings.secrets.mask);
+    if (String(shown) !== String(this.problem)) this.log.warn(`MCP server ${this.name} is down: ${shown}`);
     this.state = "down";
-    this.problem = masked;
+    this.problem = shown;
     this.opening = undefined;
     this.predecessorGone = this.current?.close();
     const delayMs = backoffMs(this.failures++, FIRST_RETRY_MS, LONGEST_RETRY_MS);
     this.retry = setTimeout(() => this.connect().catch(() => {}), delayMs).unref();
   }
 
-  private failure(problem: string): UserError {
-    return new UserError(say.failed({ name: this.name, problem: this.settings.secrets.mask(problem) }));
+  private failure(problem: Message): UserError {
+    return new UserError(say.failed({ name: this.name, problem: masked(problem, this.settings.secrets.mask) }));
   }
 }

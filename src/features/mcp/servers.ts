@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
 import { unlessAborted } from "../../base/abort.ts";
+import type { Message } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import { McpServer } from "./server.ts";
 
@@ -12,7 +13,7 @@ export interface McpStatus {
   name: string;
   state: McpServer["state"];
   tools: number;
-  problem?: string;
+  problem?: Message;
 }
 
 /** The servers that the settings name, kept in step with them. */

@@ -70,7 +70,8 @@ async function runImport(cli: Cli, rival: RivalName, options: ImportOptions = {}
 async function carryOut(plan: Plan, { dryRun, yes }: ImportOptions): Promise<void> {
   const show = (text: Text): void => print(plan.app.settings.secrets.mask(worded(text)));
   const list = (title: Message, items: Record<"what" | "why", Text>[]): void => {
-    if (items.length > 0) show([`\n${worded(title)}:`, ...items.map((item) => `  ${worded(say.item(item))}`)].join("\n"));
+    if (items.length > 0)
+      show([`\n${worded(title)}:`, ...items.map((item) => `  ${worded(say.item(item))}`)].join("\n"));
   };
   list(
     say.toBring(),

@@ -1,10 +1,10 @@
 // Moving in from another assistant: a reader describes its home, the plan says what to do, and applying does that.
 
-import { type Text, joined } from "../../base/messages.ts";
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { App } from "../../app/feature.ts";
 import { textOf, UserError } from "../../base/errors.ts";
+import { joined, type Text } from "../../base/messages.ts";
 import { looksSecret } from "../../config/secrets.ts";
 import { hermes } from "./hermes/home.ts";
 import { say } from "./messages.ts";

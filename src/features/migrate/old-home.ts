@@ -1,6 +1,7 @@
 // What a reader finds in another assistant's home, in terms that belong to neither.
-import type { Message, Text } from "../../base/messages.ts";
+
 import type { Address } from "../../../channels/address.ts";
+import type { Message, Text } from "../../base/messages.ts";
 import type { Path } from "../../config/yaml.ts";
 import type { AssistantEntry, ResultEntry, UserEntry } from "../../store/entries.ts";
 import type { JobInput } from "../jobs/settings.ts";

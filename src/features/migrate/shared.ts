@@ -1,12 +1,12 @@
 // What the two readers do alike.
 
-import type { Message, Text } from "../../base/messages.ts";
-import { say } from "./messages.ts";
 import { parse as parseEnv } from "dotenv";
+import type { Message, Text } from "../../base/messages.ts";
 import { quote } from "../../base/text.ts";
 import { mapStrings } from "../../config/yaml.ts";
 import { entriesFor } from "../shell/shell.ts";
 import { type Fields, fieldsOf, textOf } from "./loose.ts";
+import { say } from "./messages.ts";
 import type { Source } from "./source.ts";
 
 export const hostZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -45,12 +45,13 @@ export const effortOf = (level: unknown): string | undefined =>
     : /^(none|minimal|low|medium|x?high|max)$/.exec(String(level).toLowerCase())?.[0];
 
 export const someOf = (names: string[], most: number): Text =>
-  names.length > most ? say.andMore({ names: names.slice(0, most).join(", "), count: names.length - most }) : names.join(", ");
+  names.length > most
+    ? say.andMore({ names: names.slice(0, most).join(", "), count: names.length - most })
+    : names.join(", ");
 
 export function leaveOtherSettings(source: Source, config: Fields, read: string[], prefix = ""): void {
   const others = Object.keys(config).flatMap((key) => (read.includes(key) ? [] : prefix + key));
-  if (others.length > 0)
-    source.leave(say.settings({ keys: someOf(others, 40) }), say.otherSettings());
+  if (others.length > 0) source.leave(say.settings({ keys: someOf(others, 40) }), say.otherSettings());
 }
 
 /** For a shell, and only where it needs it. */

@@ -1,13 +1,13 @@
-import type { Message, Text } from "../../base/messages.ts";
-import { say } from "./messages.ts";
 import { constants, copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, relative, resolve } from "node:path";
 import Sqlite from "better-sqlite3";
-import { messageOf, ExplainedError } from "../../base/errors.ts";
+import { ExplainedError, messageOf } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
+import type { Message, Text } from "../../base/messages.ts";
 import { isManifest, MANIFEST } from "../skills/manifest.ts";
 import type { Fields } from "./loose.ts";
+import { say } from "./messages.ts";
 import type { LeftBehind, OldHome } from "./old-home.ts";
 
 const DEEPEST_SKILL = 4;
@@ -87,8 +87,7 @@ export class Source {
       const [path, name] = [join(folder, entry.name), prefix + entry.name];
       const leave = (why: Message) => this.leave(this.nameOf(path), why) ?? [];
       if (isTaken(name)) return [];
-      if (entry.name.startsWith(".") || REBUILT.includes(entry.name))
-        return leave(say.hiddenFile());
+      if (entry.name.startsWith(".") || REBUILT.includes(entry.name)) return leave(say.hiddenFile());
       if (entry.isDirectory()) return this.files(path, isTaken, `${name}/`);
       return entry.isFile() ? { path, name } : leave(say.specialFile());
     });

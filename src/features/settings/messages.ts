@@ -14,4 +14,5 @@ export const say = defineMessages("settings", {
   askInProfile: 'I would like to change the profile "{profile}", which always needs your yes. {summary}.',
   makeProfile: 'Make a second assistant, "{name}", with this one\'s model and key and nothing else of it',
   undo: "Undo change {id}: {summary}",
+  create: "Create {folder}",
 });

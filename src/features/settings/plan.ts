@@ -2,7 +2,7 @@
 
 import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
-import type { Message } from "../../base/messages.ts";
+import { joined, type Message, masked, type Text, toMessage } from "../../base/messages.ts";
 import { parseKey, parseValue } from "../../config/edit.ts";
 import { requireKnownKey } from "../../config/keys.ts";
 import { isSecretKey } from "../../config/known-secrets.ts";
@@ -16,7 +16,7 @@ import { type Trial, trialOf } from "./trial.ts";
 /** A change that has been checked and not yet made. */
 export interface Plan {
   summary: Message;
-  shown: string;
+  shown: Text;
   trial?: Trial;
   /** Returns what came of it, for the model. */
   make(by: { sessionId?: string; reason?: Message }): string;
@@ -34,7 +34,7 @@ export function planEdit(
   if (edit.before === edit.after && !saveSecret) throw new UserError(say.unchanged({ subject }));
   return {
     summary,
-    shown: diffOf([edit]) + (saveSecret ? say.newSecret({ subject }) : ""),
+    shown: joined([diffOf([edit]), saveSecret && say.newSecret({ subject })], ""),
     make({ sessionId, reason }) {
       saveSecret?.();
       const { id } = store.journey.apply({ ...change, audience: "private", edits: [edit], sessionId, reason });
@@ -57,9 +57,12 @@ export function planSetting(app: App, key: string, given: unknown, settings = ap
   const edit = { path: pathFrom(app.settings.home, settings, "config.yaml"), before: now.yaml, after: next.yaml };
   const summary = given === undefined ? say.reset({ key }) : say.set({ key });
   const { shown, make } = planEdit(app, { kind: "settings", subject: key, summary }, edit, saveSecret);
-  const cautions = cautionsAbout(path, home, next, settings.rules)
-    .map(({ message }) => `\n${message}`)
-    .join("");
+  const cautions = cautionsAbout(path, home, next, settings.rules).map(({ message }) => message);
   const trial = trialOf({ ...app, settings }, next);
-  return { summary, shown: settings.secrets.mask(shown) + cautions, make: (by) => make(by) + cautions, trial };
+  return {
+    summary,
+    shown: joined([masked(toMessage(shown), settings.secrets.mask), ...cautions]),
+    make: (by) => [make(by), ...cautions].join("\n"),
+    trial,
+  };
 }

@@ -4,6 +4,7 @@ import type { Caller } from "../../agent/run.ts";
 import { defineTool, type Run } from "../../agent/tool.ts";
 import type { App } from "../../app/feature.ts";
 import { readText } from "../../base/files.ts";
+import { joined } from "../../base/messages.ts";
 import { parseKey } from "../../config/edit.ts";
 import { createProfile, freeProfile } from "../../config/profiles.ts";
 import type { Settings } from "../../config/settings.ts";
@@ -85,7 +86,7 @@ export function settingsTool(app: App) {
     const { root } = freeProfile(name);
     return {
       summary: say.makeProfile({ name }),
-      shown: [`Create ${root}`, ...(soul ? [`SOUL.md: ${soul}`] : [])].join("\n"),
+      shown: joined([say.create({ folder: root }), soul && `SOUL.md: ${soul}`]),
       make() {
         createProfile(name, settings.rules, { modelFrom: { settings, key: mainEndpoint(settings).key }, soul });
         return `Made the profile "${name}". The owner talks to it with \`limpet --profile ${name} chat\`, gives it a bot of its own with \`limpet --profile ${name} setup\`, and removes it with \`limpet profile delete ${name}\`.`;

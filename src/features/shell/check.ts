@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import type { Finding } from "../../../channels/contract.ts";
+import type { Message } from "../../base/messages.ts";
 import { isTooShortToMask, SHORTEST_SECRET } from "../../config/secrets.ts";
 import type { Settings } from "../../config/settings.ts";
+import { say } from "./messages.ts";
 import { networkCautions } from "./network/modes.ts";
 import { variablesOf } from "./rights.ts";
 import { parseMount } from "./view.ts";
@@ -20,23 +22,14 @@ export function checkSettings(settings: Settings, isRemote: boolean): Finding[] 
     ok: path.includes("network"),
     text: message,
   }));
-  const add = (text: string, fix: string) => findings.push({ ok: false, text, fix });
-  for (const { path } of mounts.map(parseMount))
-    if (!existsSync(path))
-      add(`terminal.mounts names ${path}, which does not exist`, "Make the folder, or correct the setting.");
-  if (isRemote && mounts.length > 0)
-    add(
-      "terminal.mounts has no effect on a remote back end",
-      "Remove the setting, or choose a back end on this machine.",
-    );
+  const add = (text: Message, fix: Message) => findings.push({ ok: false, text, fix });
+  for (const { path } of mounts.map(parseMount)) if (!existsSync(path)) add(say.noMount({ path }), say.fixMount());
+  if (isRemote && mounts.length > 0) add(say.remoteMounts(), say.fixRemoteMounts());
   for (const name of variablesOf(settings.config)) {
     const key = name in credentials ? "terminal.credentials" : "terminal.env";
-    if (settings.variable(name) === undefined) add(`${key} names ${name}, which is not set`, "Set it in .env.");
+    if (settings.variable(name) === undefined) add(say.noVariable({ key, name }), say.fixVariable());
     else if (isTooShortToMask(name, settings.variable(name) ?? ""))
-      add(
-        `${key} names ${name}, which is too short to be masked, so commands do not get it`,
-        `Use a secret of ${SHORTEST_SECRET} or more characters.`,
-      );
+      add(say.shortSecret({ key, name }), say.fixShortSecret({ least: SHORTEST_SECRET }));
   }
   return findings;
 }

@@ -1,6 +1,8 @@
 import { homedir } from "node:os";
 import { basename, posix } from "node:path";
 import type { SyntaxNode } from "unbash";
+import type { Message } from "../../base/messages.ts";
+import { say } from "./messages.ts";
 import { nodesOf } from "./shell.ts";
 
 /** Programs that run their arguments as a command. */
@@ -15,26 +17,25 @@ function isVital(path: string): boolean {
   return VITAL.test(folder) || folder === homedir();
 }
 
-function damageOfProgram(program: string, args: string[]): string | undefined {
+function damageOfProgram(program: string, args: string[]): Message | undefined {
   const recursive = args.some((arg) => /^(-[a-z]*r[a-z]*|--recursive)$/i.test(arg));
-  if (/^(rm|chmod|chown)$/.test(program) && recursive && args.some(isVital))
-    return "wrecks the system or a whole home folder";
+  if (/^(rm|chmod|chown)$/.test(program) && recursive && args.some(isVital)) return say.wrecks();
   if (/^(mkfs(\..+)?|mke2fs|wipefs|shred|blkdiscard)$/.test(program) && args.some((arg) => DISK.test(arg)))
-    return "erases a disk";
-  if (program === "dd" && args.some((arg) => arg.startsWith("of=") && DISK.test(arg.slice(3)))) return "erases a disk";
-  if (program === "kill" && args.length > 1 && args.at(-1) === "-1") return "kills every process";
+    return say.erasesDisk();
+  if (program === "dd" && args.some((arg) => arg.startsWith("of=") && DISK.test(arg.slice(3)))) return say.erasesDisk();
+  if (program === "kill" && args.length > 1 && args.at(-1) === "-1") return say.killsAll();
   return undefined;
 }
 
-function damageOfNode(node: SyntaxNode, depth: number): string | undefined {
+function damageOfNode(node: SyntaxNode, depth: number): Message | undefined {
   if (node.type === "Redirect" && node.operator.includes(">") && DISK.test(node.target?.value ?? ""))
-    return "erases a disk";
+    return say.erasesDisk();
   if (node.type === "Function") {
     const callsItself = (inner: SyntaxNode) => inner.type === "Command" && inner.name?.value === node.name.value;
     const forks = nodesOf(node).some(
       (inner) => inner.type === "Pipeline" && inner.commands.filter(callsItself).length > 1,
     );
-    return forks ? "is a fork bomb" : undefined;
+    return forks ? say.forkBomb() : undefined;
   }
   if (node.type !== "Command" || !node.name) return undefined;
   const words = [node.name, ...node.args].map((word) => (word.type === "Word" ? word.value : word.text));
@@ -51,7 +52,7 @@ function damageOfNode(node: SyntaxNode, depth: number): string | undefined {
 }
 
 /** What a command would wreck, if it is one of a few that nobody means to run. This catches slips; it is no boundary. */
-export function damageOf(command: string, depth = 0): string | undefined {
+export function damageOf(command: string, depth = 0): Message | undefined {
   if (depth > DEEPEST_NESTING) return undefined;
   return nodesOf(command)
     .map((node) => damageOfNode(node, depth))

@@ -1,28 +1,30 @@
 import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import { UserError } from "../../base/errors.ts";
+import type { Message } from "../../base/messages.ts";
 import { quote } from "../../base/text.ts";
+import { say } from "./messages.ts";
 import type { Area, View } from "./view.ts";
 
 export const LARGEST_FILE_BYTES = 50 * 1024 * 1024;
-export const TOO_LARGE = `is larger than ${LARGEST_FILE_BYTES / 1024 / 1024} MB`;
+export const tooLarge = ({ path }: { path: string }): Message =>
+  say.tooLarge({ path, megabytes: LARGEST_FILE_BYTES / 1024 / 1024 });
 
 /** The exit statuses of the scripts below. */
-const REFUSALS: Record<number, string> = {
-  70: "is outside the working folder. The owner can add folders in terminal.mounts, and for an untrusted group in shares",
-  71: 'is read-only. Write in the working folder, or the owner can add ":rw" to a folder in terminal.mounts',
-  72: "does not exist",
-  73: "is a folder. List it with ls",
-  74: "is not a regular file",
-  75: TOO_LARGE,
+const REFUSALS: Record<number, typeof tooLarge> = {
+  70: say.outside,
+  71: say.readOnly,
+  72: say.noFile,
+  73: say.isFolder,
+  74: say.notRegular,
+  75: tooLarge,
 };
 
 const READING = { write: "", read: "", none: "exit 70" };
 const WRITING = { write: "", read: "exit 71", none: "exit 70" };
 
 export function fileError(path: string, status: number, output: Buffer): UserError {
-  const refusal = REFUSALS[status];
-  return new UserError(refusal ? `${path} ${refusal}.` : `${path}: ${output.toString("utf8", 0, 500).trim()}`);
+  return new UserError(REFUSALS[status]?.({ path }) ?? `${path}: ${output.toString("utf8", 0, 500).trim()}`);
 }
 
 /** `~` is what it is to a command. */

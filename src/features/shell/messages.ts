@@ -13,6 +13,20 @@ export const say = defineMessages("shell", {
   backendFailed: "The {backend} back end failed: {cause}",
   skillNotCopied: "A skill could not be copied. The machine needs tar and gzip.",
   noSandbox: "No sandbox can be made: {cause}",
+  seeDocs: "See docs/commands.md.",
+  notSet: "{name} is not set.",
+  notStarted: "The command did not start: {cause}",
+  daytonaRefused: "Daytona answered {status}: {detail}",
+  daytonaBroken: "The Daytona sandbox {name} is broken: {cause}",
+  daytonaLost: "Daytona lost the command: {cause}",
+  noMount: "terminal.mounts names {path}, which does not exist",
+  fixMount: "Make the folder, or correct the setting.",
+  remoteMounts: "terminal.mounts has no effect on a remote back end",
+  fixRemoteMounts: "Remove the setting, or choose a back end on this machine.",
+  noVariable: "{key} names {name}, which is not set",
+  fixVariable: "Set it in .env.",
+  shortSecret: "{key} names {name}, which is too short to be masked, so commands do not get it",
+  fixShortSecret: "Use a secret of {least} or more characters.",
 
   askToRunHere:
     "I would like to run a command directly on this computer. I am asking because it could read or change any of your files there.",
@@ -43,6 +57,25 @@ export const say = defineMessages("shell", {
   fixSsh: "Check the settings under terminal.ssh. The login must work without a password.",
   fixDaytona: "Check DAYTONA_API_KEY in .env and the settings under terminal.daytona.",
   fixModal: "Check MODAL_TOKEN_ID and MODAL_TOKEN_SECRET in .env and the settings under terminal.modal.",
+
+  // Refusals that also reach people: by a job's script, an attachment or the dashboard's files.
+  holdsMask: "Not run: {mask} stands where a secret was. Use its variable instead.",
+  longCommand: "A command may have {most} bytes. Write a longer script to a file.",
+  holdsNul: "A command cannot hold a NUL character.",
+  destructive: "Refused: this command {damage}. No setting or approval allows it.",
+  wrecks: "wrecks the system or a whole home folder",
+  erasesDisk: "erases a disk",
+  killsAll: "kills every process",
+  forkBomb: "is a fork bomb",
+  badPath: "A path must have 1 to 4096 characters, and no NUL.",
+  outside:
+    "{path} is outside the working folder. The owner can add folders in terminal.mounts, and for an untrusted group in shares.",
+  readOnly:
+    '{path} is read-only. Write in the working folder, or the owner can add ":rw" to a folder in terminal.mounts.',
+  noFile: "{path} does not exist.",
+  isFolder: "{path} is a folder. List it with ls.",
+  notRegular: "{path} is not a regular file.",
+  tooLarge: "{path} is larger than {megabytes} MB.",
 
   // What is wrong with a value. Each follows its key's name.
   mustBeVariable: "must be a variable's name, such as GH_TOKEN, with its value in .env",

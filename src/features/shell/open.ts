@@ -4,6 +4,7 @@ import { messageOf } from "../../base/errors.ts";
 import { skillFoldersOf } from "../../config/home.ts";
 import { attempt } from "../../console/findings.ts";
 import { machineSection } from "./machine.ts";
+import { say } from "./messages.ts";
 import { Sandbox } from "./sandbox.ts";
 import { filesSavedBy, handOutGroupFiles } from "./saved-files.ts";
 import { editFileTool } from "./tools/edit-file.ts";
@@ -52,7 +53,7 @@ export function openShell(app: App) {
       handOutGroupFiles(settings.home, store, log);
       warnOfProblems(signal).catch((error) => signal.aborted || log.warn(messageOf(error)));
     },
-    checks: { sandbox: () => attempt("See docs/commands.md.", (signal) => sandbox.check(signal), CHECK_WITHIN_MS) },
+    checks: { sandbox: () => attempt(say.seeDocs(), (signal) => sandbox.check(signal), CHECK_WITHIN_MS) },
     close: () => sandbox.close(),
   };
   return { ...feature, sandbox };

@@ -15,7 +15,7 @@ import { placeholderOf } from "../network/keeper.ts";
 import { BACKENDS, type BackendKind, isConfined } from "./backends/table.ts";
 import { checkSettings, isSecret } from "./check.ts";
 import { Executor, TimedOut } from "./executor.ts";
-import { fileError, LARGEST_FILE_BYTES, readScript, removeScript, TOO_LARGE, writeScript } from "./files.ts";
+import { fileError, LARGEST_FILE_BYTES, readScript, removeScript, tooLarge, writeScript } from "./files.ts";
 import { gitConfigFor, ownersGitConfig, toolsScript } from "./home.ts";
 import type { Keyboard } from "./keyboard.ts";
 import { say } from "./messages.ts";
@@ -169,7 +169,7 @@ export class Sandbox {
   /** Makes the folders that lead to it. */
   async writeFile(path: string, data: Buffer | string, run: Run): Promise<void> {
     const input = Buffer.from(data);
-    if (input.length > LARGEST_FILE_BYTES) throw new UserError(`${path} ${TOO_LARGE}.`);
+    if (input.length > LARGEST_FILE_BYTES) throw new UserError(tooLarge({ path }));
     await this.transfer(path, (view) => writeScript(path, view, input.length), run.signal, tenantOf(run), { input });
   }
 
@@ -222,7 +222,7 @@ export class Sandbox {
     tenant: Tenant,
     { input, kind }: { input?: Buffer; kind?: BackendKind } = {},
   ): Promise<Buffer> {
-    if (!/^[^\0]{1,4096}$/.test(path)) throw new UserError("A path must have 1 to 4096 characters, and no NUL.");
+    if (!/^[^\0]{1,4096}$/.test(path)) throw new UserError(say.badPath());
     const chunks: Buffer[] = [];
     const onOutput = (chunk: Buffer) => void chunks.push(chunk);
     const rights = rightsOf(this.settings.config, tenant.audience);
@@ -238,10 +238,10 @@ export class Sandbox {
 
 async function refuseUnfit(command: string, { secrets }: Settings): Promise<void> {
   const mask = secrets.findMask(command);
-  if (mask) throw new UserError(`Not run: ${mask} stands where a secret was. Use its variable instead.`);
+  if (mask) throw new UserError(say.holdsMask({ mask }));
   if (Buffer.byteLength(command) > LONGEST_COMMAND_BYTES)
-    throw new UserError(`A command may have ${LONGEST_COMMAND_BYTES} bytes. Write a longer script to a file.`);
-  if (command.includes("\0")) throw new UserError("A command cannot hold a NUL character.");
+    throw new UserError(say.longCommand({ most: LONGEST_COMMAND_BYTES }));
+  if (command.includes("\0")) throw new UserError(say.holdsNul());
   const damage = (await import("./destructive.ts")).damageOf(command);
-  if (damage) throw new UserError(`Refused: this command ${damage}. No setting or approval allows it.`);
+  if (damage) throw new UserError(say.destructive({ damage }));
 }

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { textOf, UserError } from "../../base/errors.ts";
-import { joined, type Message, asMarkdown } from "../../base/messages.ts";
+import { asMarkdown, joined, type Message } from "../../base/messages.ts";
 import { printable } from "../../base/text.ts";
 import type { Change, Edit, NewChange } from "../../store/journey.ts";
 import { readableDiff } from "../../store/journey-edits.ts";

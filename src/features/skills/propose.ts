@@ -12,7 +12,7 @@ import { manifestText, type Place, type Skill } from "./loader.ts";
 import { bodyOf, MANIFEST, nameOf, readManifest, toName } from "./manifest.ts";
 import { say } from "./messages.ts";
 import { pinEdits } from "./pins.ts";
-import { scanSkill, kindOf } from "./scan.ts";
+import { kindOf, scanSkill } from "./scan.ts";
 import { nearCopyOf, repeatedBy } from "./similarity.ts";
 import type { Skills } from "./skills.ts";
 import { SKILL } from "./versions.ts";

@@ -1,10 +1,10 @@
-import { say } from "./messages.ts";
-import type { Text } from "../../base/messages.ts";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import type { Text } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import { valueAt } from "../../config/yaml.ts";
 import type { Requirements } from "./manifest.ts";
+import { say } from "./messages.ts";
 
 const PLATFORMS: Record<string, string> = { macos: "darwin", windows: "win32" };
 
@@ -25,7 +25,8 @@ export function unmet(requires: Requirements, settings: Settings, tools: string[
     // OpenClaw switches a skill on by this setting. Here, having the skill does.
     return /^skills\.entries\..+\.enabled$/.test(key) || !!valueAt(settings.config, key.split("."));
   };
-  const anyOf = (names: string[]): Text => (names.length > 1 ? say.neededEither({ first: String(names[0]), rest: anyOf(names.slice(1)) }) : names.join());
+  const anyOf = (names: string[]): Text =>
+    names.length > 1 ? say.neededEither({ first: String(names[0]), rest: anyOf(names.slice(1)) }) : names.join();
   return [
     systems.some(isThisSystem) ? "" : anyOf(systems),
     ...programs.filter((program) => !isInstalled(program)),

@@ -1,10 +1,10 @@
 // Points a person at the lines worth reading first. It is an aid to judgement, and proves nothing safe.
 
-import { say } from "./messages.ts";
 import { joined, type Message } from "../../base/messages.ts";
 import { INVISIBLE, printable, shorten } from "../../base/text.ts";
 import { isBinary } from "../../store/journey-edits.ts";
 import type { SkillFiles } from "./files.ts";
+import { say } from "./messages.ts";
 
 export interface Danger {
   path: string;

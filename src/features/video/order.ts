@@ -122,7 +122,7 @@ async function download(settings: Settings, address: string, signal: AbortSignal
     const { ok, status, body } = await fetch(address, { redirect: "manual", signal: limited });
     if (ok && body) return getStreamAsBuffer(body, { maxBuffer: MOST_BYTES });
     await body?.cancel();
-    throw new Error(`status ${status}`);
+    throw new Error(`HTTP ${status}`);
   };
   for (let tries = 1; ; tries++) {
     try {

@@ -12,6 +12,15 @@ export const say = defineMessages("web", {
   searxngAddress: "Its address, such as http://localhost:8080",
   searchWorks: "A search worked.",
 
+  // Why a search failed, which setup shows.
+  searchWith: "The search with {name}",
+  overdue: "{subject} took longer than {timeout} (web.timeout).",
+  failed: "{subject} failed: {cause}",
+  badStatus: "{name} answered with status {status}. {hint}",
+  checkKey: "Check {variable}.",
+  allowJson: "Add json to search.formats in its settings.yml.",
+  enginesSilent: "SearXNG's engines did not answer: {engines}.",
+
   // What is wrong with a value. Each follows its key's name.
   mustBeHost: "must be a host, an address or a range, such as nas.local, 10.0.0.5:8080 or 192.168.1.0/24",
 });

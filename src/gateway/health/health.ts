@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { ConfigError, UserError } from "../../base/errors.ts";
-import { asProse, fromStored, type Message, masked, toMarkdown } from "../../base/messages.ts";
+import { asProse, fromStored, type Message, masked, type Reader, toMarkdown } from "../../base/messages.ts";
 import { isRecent } from "../../base/time.ts";
 import { ModelError, type ModelFailure } from "../../models/types.ts";
 import { explainFailure, failureText, isDiskFull, isStorageFailure } from "../../store/database.ts";
@@ -154,13 +154,22 @@ export class Health {
     }
   }
 
+  /** A person's own language is in the store, which may not even be readable. */
+  private readerAt(channel: string, sender: string): Reader {
+    try {
+      return this.core.people.readers.at({ channel, chat: sender, sender });
+    } catch {
+      return { language: this.core.settings.config.language ?? "en" };
+    }
+  }
+
   /** The one message that passes the outbox by, since the outbox is in the store. */
   private async tellDirectly(text: Message): Promise<void> {
-    const { people, settings, log } = this.core;
+    const { people, log } = this.core;
     for (const { channel: name, chat: person } of people.ownerAddresses())
       try {
         const channel = await this.channels.get(name);
-        const [chunk] = channel?.render(toMarkdown(text, { language: settings.config.language ?? "en" })) ?? [];
+        const [chunk] = channel?.render(toMarkdown(text, this.readerAt(name, person))) ?? [];
         if (!channel || !chunk) continue;
         const chat = (await channel.directChat?.(person, this.signal)) ?? person;
         const key = randomBytes(12).toString("hex");

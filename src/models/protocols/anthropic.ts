@@ -1,9 +1,11 @@
 // Anthropic's Messages. Its endpoint for Chat Completions caches nothing.
+
 import type { ToolCall } from "../../store/transcript.ts";
 import { effortFor } from "../effort.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { ProviderError, unstreamed } from "../http.ts";
 import { listingOf } from "../listings.ts";
+import { say } from "../messages.ts";
 import { tokensIn } from "../price.ts";
 import type { Draft, Picture, Prompt, Protocol, Turn } from "./protocol.ts";
 import { DONE, endOf, eventsOf, jsonOf, post, textOf } from "./stream.ts";
@@ -32,7 +34,7 @@ const isThought = ({ type }: Block): boolean => type.endsWith("thinking");
 
 export const anthropic: Protocol = async ({ endpoint, prompt, signal, draft, progress }) => {
   const response = await post(endpoint, "/messages", toBody(endpoint, prompt), signal);
-  if (await unstreamed(response)) throw new ProviderError("it did not stream its reply", 400);
+  if (await unstreamed(response)) throw new ProviderError(say.notStreamed(), 400);
   const blocks = new Map<number | undefined, Block & { partial_json?: string }>();
   const counts: Counts = {};
   for await (const each of eventsOf<StreamEvent>(response)) {

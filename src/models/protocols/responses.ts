@@ -1,4 +1,5 @@
 // OpenAI's Responses, with nothing stored at the provider: reasoning comes back encrypted and is sent again.
+
 import type {
   ResponseInputContent,
   ResponseInputItem,
@@ -10,6 +11,7 @@ import type {
 } from "openai/resources/responses/responses";
 import type { Endpoint } from "../endpoint.ts";
 import { ProviderError, unstreamed } from "../http.ts";
+import { say } from "../messages.ts";
 import { type Draft, dataUrl, type Picture, type Prompt, type Protocol, type Turn } from "./protocol.ts";
 import { DONE, endOf, eventsOf, jsonOf, post, textOf } from "./stream.ts";
 
@@ -20,7 +22,7 @@ interface Native {
 
 export const responses: Protocol = async ({ endpoint, prompt, signal, draft, progress }) => {
   const response = await post(endpoint, "/responses", toBody(endpoint, prompt), signal);
-  if (await unstreamed(response)) throw new ProviderError("it did not stream its reply", 400);
+  if (await unstreamed(response)) throw new ProviderError(say.notStreamed(), 400);
   const items: ResponseOutputItem[] = [];
   let openCalls = 0;
   for await (const event of eventsOf<ResponseStreamEvent>(response)) {

@@ -1,8 +1,10 @@
 // What the streamed protocols share.
+
 import { createParser } from "eventsource-parser";
 import type { Answer } from "../../base/http.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { ProviderError, send, urlOf } from "../http.ts";
+import { say } from "../messages.ts";
 import type { Draft } from "./protocol.ts";
 
 /** Says that a stream is whole, even if no reason for its end was given. */
@@ -46,7 +48,7 @@ async function* textsOf(response: Answer): AsyncIterable<string> {
 /** Vendors have their own words for why a reply ended. One that does not say that it is whole counts as cut off. */
 export function endOf(reason: string): Draft["end"] {
   if (BLOCKED.test(reason)) return "refused";
-  if (BROKEN.test(reason)) throw new ProviderError(`it broke off its reply: ${reason}`);
+  if (BROKEN.test(reason)) throw new ProviderError(say.brokeOffFor({ reason }));
   return FINISHED.test(reason) ? "done" : "cut-off";
 }
 

@@ -40,7 +40,7 @@ export function settingsApi(context: DashboardContext) {
     const mask = settings.secrets.findMask(value ?? "");
     if (mask) throw new UserError(say.maskInSetting({ mask }));
     const planned = planSetting(context, key, value);
-    return { ...planned, version: sha256(planned.shown) };
+    return { ...planned, version: sha256(String(planned.shown)) };
   }
 
   return {

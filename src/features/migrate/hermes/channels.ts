@@ -1,6 +1,6 @@
-import { say } from "../messages.ts";
 import { bareId, channelNamed, channelsSetUpBy, isVariable, settingsOf } from "../channels.ts";
 import { at, entriesAt, type Fields, fieldsOf, textAt, textsAt } from "../loose.ts";
+import { say } from "../messages.ts";
 import type { OldChannel } from "../old-home.ts";
 import { type Hermes, isOff, isOn } from "./config.ts";
 
@@ -48,10 +48,7 @@ export function readChannels(hermes: Hermes): OldChannel[] {
       own("GROUP_ALLOWED_CHATS"),
       ...textsAt(section, "group_allow_from", "group_allowed_chats"),
     );
-    if (inGroups.length > 0)
-      source.leave(say.inGroups({ ids: inGroups.join(", "), name }),
-        say.onlyListed(),
-      );
+    if (inGroups.length > 0) source.leave(say.inGroups({ ids: inGroups.join(", "), name }), say.onlyListed());
     const admins = idsIn(...textsAt(section, "allow_admin_from"));
     // Among people who were only paired, the one who gets the reports is the owner.
     const atHome = allowed.length === 0 ? paired.filter((id) => id === homeChatOf(hermes, name)) : [];

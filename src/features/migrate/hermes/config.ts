@@ -1,9 +1,9 @@
-import { say } from "../messages.ts";
 import { parse, type Tags } from "yaml";
 import { messageOf, UserError } from "../../../base/errors.ts";
 import { readText } from "../../../base/files.ts";
 import { refuseHugeYaml } from "../../../config/yaml-limits.ts";
 import { at, type Fields, fieldsOf } from "../loose.ts";
+import { say } from "../messages.ts";
 import { expand, readEnv } from "../shared.ts";
 import type { Source } from "../source.ts";
 

@@ -1,10 +1,10 @@
-import type { Message } from "../../../base/messages.ts";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { UsageError } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/files.ts";
+import type { Message } from "../../../base/messages.ts";
 import { toItem } from "../../memory/page.ts";
 import { listFiles } from "../../skills/files.ts";
 import { MANIFEST, nameOf, toName } from "../../skills/manifest.ts";
@@ -101,8 +101,7 @@ function leaveTheRest(home: Hermes): void {
   for (const folder of ["hooks", "plugins"].filter((each) => source.list(each).length > 0))
     source.leave(`${folder}/`, say.hermesHooks());
   const [backend = "local", provider] = [textAt(config, "terminal.backend"), textAt(config, "memory.provider")];
-  if (backend !== "local")
-    source.leave(say.backend({ backend }), say.ownSandbox());
+  if (backend !== "local") source.leave(say.backend({ backend }), say.ownSandbox());
   if (provider) source.leave(say.remembered({ provider }), say.atService());
   const bans = bansOf(home);
   if (bans.length > 0) source.leave(say.ban({ patterns: bans.join(", ") }), say.banAsked());
@@ -152,11 +151,7 @@ function readSkills({ source, config }: Hermes): OldSkill[] {
         return void unchanged++;
       return !disabled.includes(name) || source.leave(say.skill({ name }), say.turnedOff());
     });
-  if (unchanged > 0)
-    source.leave(
-      say.stockSkills({ count: unchanged }),
-      say.cameWithHermes(),
-    );
+  if (unchanged > 0) source.leave(say.stockSkills({ count: unchanged }), say.cameWithHermes());
   const published = entriesAt(source.json("skills/.hub/lock.json"), "installed").map(([, entry]) =>
     source.path("skills", textAt(entry, "install_path") ?? ""),
   );

@@ -1,8 +1,8 @@
-import type { Message } from "../../../base/messages.ts";
-import { say } from "../messages.ts";
 import { basename, relative } from "node:path";
+import type { Message } from "../../../base/messages.ts";
 import { addressIn } from "../channels.ts";
 import { at, fieldsOf, numberAt, textAt, textsAt } from "../loose.ts";
+import { say } from "../messages.ts";
 import type { OldJob } from "../old-home.ts";
 import { everyOf, hostZone, onEitherDay, quoted, unknownKind } from "../shared.ts";
 import { homeChatOf, platformsOf } from "./channels.ts";
@@ -41,9 +41,7 @@ export function readJobs(hermes: Hermes): OldJob[] {
       paused: at(job, "enabled") === false || at(job, "state") === "paused",
       doubts: [
         script && say.sandboxed(),
-        runsLeft < Infinity &&
-          at(job, "schedule.kind") !== "once" &&
-          say.runsLeft({ count: runsLeft }),
+        runsLeft < Infinity && at(job, "schedule.kind") !== "once" && say.runsLeft({ count: runsLeft }),
         textsAt(job, "enabled_toolsets").length > 0 && say.fewerTools(),
         lost.length > 0 && say.lostKeys({ keys: lost.join(", ") }),
       ].flatMap((doubt) => doubt || []),

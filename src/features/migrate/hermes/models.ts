@@ -1,5 +1,5 @@
-import { say } from "../messages.ts";
 import { at, entriesAt, listAt, numberAt, textAt, textOf } from "../loose.ts";
+import { say } from "../messages.ts";
 import type { OldModel } from "../old-home.ts";
 import { keyVariableOf, limpetName } from "../plan/models.ts";
 import { effortOf, isLogin } from "../shared.ts";
@@ -27,15 +27,15 @@ const AUTOMATIC = ["openrouter", "gemini", "zai", "kimi-coding", "minimax", "ant
 export function readKeys({ source, variables }: Hermes): void {
   for (const [theirs, ours] of Object.entries(RENAMED)) if (variables[theirs]) variables[ours] ??= variables[theirs];
   const auth = source.json("auth.json");
-  for (const [provider] of entriesAt(auth, "providers")) source.leave(say.login({ name: provider }), say.unsharedLogin());
+  for (const [provider] of entriesAt(auth, "providers"))
+    source.leave(say.login({ name: provider }), say.unsharedLogin());
   for (const [provider, pool] of entriesAt(auth, "credential_pool"))
     for (const row of [pool].flat().sort((a, b) => (numberAt(a, "priority") ?? 0) - (numberAt(b, "priority") ?? 0))) {
       const [key, variable] = [textAt(row, "access_token"), keyVariableOf(provider.replace(/^custom:/, ""))];
       if (at(row, "auth_type") === "oauth") source.leave(say.login({ name: provider }), say.unsharedLogin());
       else if (!key || !textAt(row, "source")?.startsWith("manual")) continue;
       else if (!variables[variable]) variables[variable] = key;
-      else if (variables[variable] !== key)
-        source.leave(say.furtherKeys({ provider }), say.oneKey());
+      else if (variables[variable] !== key) source.leave(say.furtherKeys({ provider }), say.oneKey());
     }
 }
 

@@ -1,6 +1,6 @@
-import { say } from "../messages.ts";
 import { placeIn } from "../channels.ts";
 import { at, type Fields, jsonOf, textAt, wordsIn } from "../loose.ts";
+import { say } from "../messages.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
 import type { Source } from "../source.ts";
 import { dated, timeOf } from "../times.ts";

@@ -1,7 +1,7 @@
-import { say } from "../messages.ts";
 import { manifests } from "../../../../channels/table.ts";
 import { bareId, channelNamed, channelsSetUpBy, isVariable, settingsOf } from "../channels.ts";
 import { at, entriesAt, type Fields, fieldsOf, listAt, textAt, textsAt } from "../loose.ts";
+import { say } from "../messages.ts";
 import type { OldChannel } from "../old-home.ts";
 import type { Claw } from "./config.ts";
 
@@ -89,15 +89,8 @@ function readChannel(claw: Claw, name: string, account: string, settings: unknow
     (id) => !admins.includes(id) && (isClosed || !listed.includes(id)),
   );
   if (onlyInGroups.length > 0)
-    source.leave(
-      say.idsOn({ ids: [...new Set(onlyInGroups)].join(", "), name }),
-      say.onlyInGroups(),
-    );
-  if (groups.length > 0 || at(settings, "groupPolicy"))
-    source.leave(
-      say.groupRules({ name }),
-      say.anyGroup(),
-    );
+    source.leave(say.idsOn({ ids: [...new Set(onlyInGroups)].join(", "), name }), say.onlyInGroups());
+  if (groups.length > 0 || at(settings, "groupPolicy")) source.leave(say.groupRules({ name }), say.anyGroup());
   const chats = [...groups, ...groups.flatMap(([, guild]) => entriesAt(guild, "channels"))];
   return {
     name: channelNamed("openclaw", name),

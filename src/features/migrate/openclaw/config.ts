@@ -1,13 +1,13 @@
-import type { Message } from "../../../base/messages.ts";
-import { say } from "../messages.ts";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import JSON5 from "json5";
 import { messageOf, UserError } from "../../../base/errors.ts";
 import { readText } from "../../../base/files.ts";
+import type { Message } from "../../../base/messages.ts";
 import { valueAt } from "../../../config/yaml.ts";
 import { contains } from "../../shell/view.ts";
 import { at, entriesAt, type Fields, fieldsOf, jsonOf, listAt, textAt, textOf, textsAt } from "../loose.ts";
+import { say } from "../messages.ts";
 import { expand, readEnv } from "../shared.ts";
 import type { OldDatabase, Source } from "../source.ts";
 

@@ -1,4 +1,3 @@
-import { say } from "../messages.ts";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
@@ -6,6 +5,7 @@ import { toMs } from "../../../base/duration.ts";
 import { valueAt } from "../../../config/yaml.ts";
 import { MANIFEST, nameOf, readManifest, toName } from "../../skills/manifest.ts";
 import { at, entriesAt, jsonOf, listAt, numberAt, textAt, textOf, textsAt } from "../loose.ts";
+import { say } from "../messages.ts";
 import type { OldHome, OldServer, OldSkill } from "../old-home.ts";
 import { rolesOf } from "../plan/channels.ts";
 import { allowEntry, leaveOtherSettings, textsByName } from "../shared.ts";
@@ -35,10 +35,7 @@ export const openclaw: Rival = {
 function read(source: Source, agent?: string): OldHome {
   const claw = new Claw(source, agent);
   for (const id of claw.agentIds.filter((each) => each !== claw.agentId))
-    source.leave(
-      say.agent({ id }),
-      say.agentNeedsProfile({ id }),
-    );
+    source.leave(say.agent({ id }), say.agentNeedsProfile({ id }));
   leaveOtherSettings(source, claw.config, READ);
   leaveOtherSettings(source, claw.agent, READ_OF_AGENT, "agents.*.");
   source.attempt(say.itsKeys(), () => readKeys(claw));
@@ -54,8 +51,7 @@ function read(source: Source, agent?: string): OldHome {
     `${textAt(beat, "activeHours.start") ?? "00:00"}-${textAt(beat, "activeHours.end") ?? "24:00"}`;
   for (const key of ["prompt", "model", "activeHours.timezone"].filter((each) => at(beat, each)))
     source.leave(say.setting({ key: `heartbeat.${key}` }), say.ownHeartbeat());
-  if (at(beat, "target") === "none")
-    source.leave(say.setting({ key: "heartbeat.target" }), say.heartbeatTarget());
+  if (at(beat, "target") === "none") source.leave(say.setting({ key: "heartbeat.target" }), say.heartbeatTarget());
   const exec = at(claw.entry, "tools.exec") ?? at(claw.config, "tools.exec");
   const wasGuarded = (textAt(exec, "mode", "security") ?? "full") !== "full" || at(exec, "ask") === "always";
   const hadCommands = [claw.config, claw.entry].every((scope) => allowsExec(at(scope, "tools")));
@@ -100,11 +96,7 @@ function readCommands({ source, stateDb, agentId }: Claw): string[] {
     // The model writes `rg`, and OpenClaw keeps `/usr/bin/rg`.
     const program = pattern.replace(/^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\//, "");
     const entry = at(rule, "argPattern") ? undefined : allowEntry(program, true);
-    return (
-      entry ??
-      source.leave(say.allowedCommand({ pattern }), say.noPatterns()) ??
-      []
-    );
+    return entry ?? source.leave(say.allowedCommand({ pattern }), say.noPatterns()) ?? [];
   });
 }
 

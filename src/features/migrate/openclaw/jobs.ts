@@ -1,7 +1,7 @@
-import { say } from "../messages.ts";
 import { Message } from "../../../base/messages.ts";
 import { addressIn, counterparts } from "../channels.ts";
 import { at, fieldsOf, jsonOf, listAt, numberAt, textAt, textsAt } from "../loose.ts";
+import { say } from "../messages.ts";
 import type { OldJob } from "../old-home.ts";
 import { everyOf, hostZone, onEitherDay, quoted, unknownKind } from "../shared.ts";
 import type { Claw } from "./config.ts";

@@ -1,6 +1,6 @@
-import { say } from "../messages.ts";
 import { valueAt } from "../../../config/yaml.ts";
 import { at, entriesAt, jsonOf, listAt, numberAt, textAt, textsAt } from "../loose.ts";
+import { say } from "../messages.ts";
 import type { OldModel } from "../old-home.ts";
 import { keyVariableOf } from "../plan/models.ts";
 import { effortOf, isLogin } from "../shared.ts";
@@ -61,6 +61,7 @@ export function readModels(claw: Claw): OldModel[] {
   const models = textsAt(claw.agent, "model", "model.primary", "model.fallbacks").map((name) => modelNamed(claw, name));
   if (models[0]) models[0].effort = effortOf(claw.agent.thinkingDefault);
   for (const [name] of entriesAt(claw.config, "models.providers"))
-    if (!models.some(({ provider }) => provider === name)) claw.source.leave(say.provider({ name }), say.unusedProvider());
+    if (!models.some(({ provider }) => provider === name))
+      claw.source.leave(say.provider({ name }), say.unusedProvider());
   return models;
 }

@@ -1,9 +1,9 @@
-import { say } from "../messages.ts";
 import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { decompress } from "fzstd";
 import { channelNamed } from "../channels.ts";
 import { at, type Fields, jsonOf, listAt, textAt, textsAt, wordsIn } from "../loose.ts";
+import { say } from "../messages.ts";
 import type { OldConversation, OldMessage } from "../old-home.ts";
 import { dated, timeOf } from "../times.ts";
 import type { Claw } from "./config.ts";
@@ -59,8 +59,7 @@ export function readConversations(claw: Claw, hasOthers: boolean): OldConversati
       read() {
         const events = parts.flatMap((part) => part.events());
         const damaged = events.filter((event) => event === undefined).length;
-        if (damaged > 0)
-          claw.source.leave(say.linesOf({ count: damaged, id }), say.damagedLines());
+        if (damaged > 0) claw.source.leave(say.linesOf({ count: damaged, id }), say.damagedLines());
         return toMessages(events, Math.max(...parts.map(({ changedMs }) => changedMs)));
       },
     };

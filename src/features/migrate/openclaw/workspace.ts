@@ -1,9 +1,9 @@
-import { say } from "../messages.ts";
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sha256 } from "../../../base/files.ts";
 import { valueAt } from "../../../config/yaml.ts";
 import { at, textAt, textsAt } from "../loose.ts";
+import { say } from "../messages.ts";
 import type { OldHome } from "../old-home.ts";
 import type { Claw } from "./config.ts";
 
@@ -75,5 +75,7 @@ function readSkills({ source, config, agentId }: Claw, workspace: string): strin
   const isOff = (name: string): boolean => at(valueAt(config, ["skills", "entries", name]), "enabled") === false;
   return roots
     .flatMap((folder) => source.skills(folder))
-    .filter((folder) => !isOff(basename(folder)) || source.leave(say.skill({ name: basename(folder) }), say.turnedOff()));
+    .filter(
+      (folder) => !isOff(basename(folder)) || source.leave(say.skill({ name: basename(folder) }), say.turnedOff()),
+    );
 }

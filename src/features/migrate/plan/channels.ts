@@ -1,6 +1,6 @@
-import type { Message } from "../../../base/messages.ts";
 import type { Manifest } from "../../../../channels/contract.ts";
 import { manifests } from "../../../../channels/table.ts";
+import type { Message } from "../../../base/messages.ts";
 import type { Change } from "../../../config/sources.ts";
 import { counterparts } from "../channels.ts";
 import { say } from "../messages.ts";
@@ -24,10 +24,8 @@ export function planChannels(plan: Plan, channels: OldChannel[]): void {
     const names = missing.map(({ variable }) => variable).join(", ");
     for (const variable of channel.variables) plan.handled.add(variable);
     if (!credentials) plan.leave(what, say.unknownChannel());
-    else if (names && missing.length === credentials.length)
-      plan.leave(what, say.noCredentials({ names }));
-    else if (!planConnection(plan, what, channel, credentials))
-      plan.leave(say.people({ name }), say.otherBot());
+    else if (names && missing.length === credentials.length) plan.leave(what, say.noCredentials({ names }));
+    else if (!planConnection(plan, what, channel, credentials)) plan.leave(say.people({ name }), say.otherBot());
     else {
       planPeople(plan, channel);
       if (missing.some(({ key }) => !plan.config.channels[name]?.[key]))
@@ -58,19 +56,13 @@ function planConnection(
 
 function planPeople(plan: Plan, channel: OldChannel): void {
   const { name, admins = [], allowed, unprompted } = channel;
-  if ([...admins, ...allowed].includes("*"))
-    plan.leave(say.everyone({ name }), say.onlyKnown());
+  if ([...admins, ...allowed].includes("*")) plan.leave(say.everyone({ name }), say.onlyKnown());
   const pattern = counterparts[name]?.account ?? manifests[name]?.idPattern ?? manifests[name]?.address.pattern;
-  const isId = (id: string): boolean =>
-    pattern?.test(id) || !!plan.leave(say.idsOn({ ids: id, name }), say.notAnId());
+  const isId = (id: string): boolean => pattern?.test(id) || !!plan.leave(say.idsOn({ ids: id, name }), say.notAnId());
   const roles = rolesOf(channel);
   const [owners, guests] = [roles.owners.filter(isId), roles.guests.filter(isId)];
-  plan.set(say.owners({ name }), say.asOwners({ ids: owners.join(", ") }), [
-    [["channels", name, "owners"], owners],
-  ]);
-  plan.set(say.guests({ name }), say.asGuests({ ids: guests.join(", ") }), [
-    [["channels", name, "guests"], guests],
-  ]);
+  plan.set(say.owners({ name }), say.asOwners({ ids: owners.join(", ") }), [[["channels", name, "owners"], owners]]);
+  plan.set(say.guests({ name }), say.asGuests({ ids: guests.join(", ") }), [[["channels", name, "guests"], guests]]);
   if (!plan.config.channels[name]?.owners.length) plan.leave(say.anOwner({ name }), say.noOwner());
   for (const chat of unprompted)
     plan.set(say.chat({ address: `${name}:${chat}` }), say.unprompted(), [

@@ -1,8 +1,8 @@
-import { say } from "../messages.ts";
 import { isPrivate } from "../../../access/policy.ts";
 import { pause } from "../../../base/abort.ts";
 import { type Origin, TERMINAL_ORIGIN } from "../../../store/origin.ts";
 import { jsonOf, numberAt, textAt } from "../loose.ts";
+import { say } from "../messages.ts";
 import type { OldConversation, OldHome, OldMessage } from "../old-home.ts";
 import { rolesOf } from "./channels.ts";
 import { keyOf, type Plan, type Progress } from "./plan.ts";

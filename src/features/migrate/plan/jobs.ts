@@ -1,8 +1,8 @@
-import { Message, asTime, joined } from "../../../base/messages.ts";
 import { parseAddress } from "../../../../channels/address.ts";
 import { manifests } from "../../../../channels/table.ts";
 import { LOCAL_CHANNELS } from "../../../access/people.ts";
 import { UserError } from "../../../base/errors.ts";
+import { asTime, joined, Message } from "../../../base/messages.ts";
 import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
 import { HEARTBEAT, scheduleOf } from "../../jobs/job.ts";
 import { nextSlot } from "../../jobs/schedule.ts";
@@ -64,8 +64,7 @@ function planJob(plan: Plan, what: Message, old: OldJob, newSkills: NewSkills, f
   const paths = [...new Set([...task.unseen, ...command.unseen, ...inSkills])];
   if (paths.length > 0) doubts.push(say.unseenPaths({ paths: paths.join(", ") }));
   const script = command.text && settings.secrets.mask(command.text);
-  if (script !== command.text)
-    doubts.push(say.secretTakenOut());
+  if (script !== command.text) doubts.push(say.secretTakenOut());
 
   const found = wanted.filter((name) => !missing.includes(name));
   const named = files
@@ -91,7 +90,9 @@ function planJob(plan: Plan, what: Message, old: OldJob, newSkills: NewSkills, f
   // Its channels and skills are not there yet.
   const draft = jobs.draft(input, TERMINAL_ORIGIN, anchorMs);
   const nextMs = nextSlot(scheduleOf(draft), Date.now()) ?? Date.now();
-  const when = input.paused ? joined([say.paused(), ...doubts], " ") : say.next({ time: asTime(nextMs, input.timezone) });
+  const when = input.paused
+    ? joined([say.paused(), ...doubts], " ")
+    : say.next({ time: asTime(nextMs, input.timezone) });
   const addresses = reachable.join(", ") || say.firstOwner();
   const whole = { ...input, deliver: reachable, skills: found.filter((name) => !hidden.includes(name)) };
   plan.add({
@@ -130,7 +131,5 @@ function modelOf(plan: Plan, what: Message, { model }: OldJob): string | undefin
     const first = configured.find(({ provider }) => provider === entry.provider);
     if (first?.base_url === entry.base_url) return `${entry.provider}:${entry.model}`;
   }
-  return plan.leave(say.jobModel({ job: what, model: `${model.provider}/${model.id}` }),
-    say.defaultModel(),
-  );
+  return plan.leave(say.jobModel({ job: what, model: `${model.provider}/${model.id}` }), say.defaultModel());
 }

@@ -1,9 +1,9 @@
-import { say } from "../messages.ts";
 import { pause, withDeadline } from "../../../base/abort.ts";
 import { textOf, UserError } from "../../../base/errors.ts";
 import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
 import { type MemoryFile, TARGETS } from "../../memory/files.ts";
 import { countChars, Page } from "../../memory/page.ts";
+import { say } from "../messages.ts";
 import type { OldHome } from "../old-home.ts";
 import { keyOf, type Plan, type Progress } from "./plan.ts";
 import summarise from "./summarise.md";

@@ -1,9 +1,9 @@
-import { say } from "../messages.ts";
-import { Message, joined } from "../../../base/messages.ts";
+import { joined, Message } from "../../../base/messages.ts";
 import type { ModelEntry } from "../../../config/schema/models.ts";
 import type { Change } from "../../../config/sources.ts";
 import { loginTo } from "../../../models/endpoint.ts";
 import { providerNamed, type providers } from "../../../models/providers.ts";
+import { say } from "../messages.ts";
 import type { OldModel } from "../old-home.ts";
 import type { Plan } from "./plan.ts";
 
@@ -58,8 +58,7 @@ export function entryOf(old: OldModel): ModelEntry | Message {
   if (name === "bedrock") return bedrockEntryOf(old);
   if (name === "azure" && !old.baseUrl) return say.noAzureAddress();
   if (old.api && !api && !(known && NATIVE_APIS.includes(old.api))) return say.unknownApi({ api: old.api });
-  if (!known && !old.baseUrl)
-    return say.unknownProvider({ name: old.provider });
+  if (!known && !old.baseUrl) return say.unknownProvider({ name: old.provider });
   let url = old.baseUrl?.replace(/\/+$/, "");
   if (name === "azure" && /^https:\/\/[^/]+(\/openai)?$/.test(url ?? ""))
     url = url?.replace(/(\/openai)?$/, "/openai/v1");
@@ -85,7 +84,8 @@ export function planModels(plan: Plan, models: OldModel[]): void {
     const entry = entryOf(old);
     if (entry instanceof Message) return plan.leave(say.modelNamed({ name: `${old.provider}/${old.id}` }), entry) ?? [];
     if (entry.provider === "chatgpt") {
-      if (!loginTo(plan.app.settings, "chatgpt").url) plan.leave(say.accessTo({ name: "chatgpt" }), say.runLogin({ name: "chatgpt" }));
+      if (!loginTo(plan.app.settings, "chatgpt").url)
+        plan.leave(say.accessTo({ name: "chatgpt" }), say.runLogin({ name: "chatgpt" }));
       return [entry];
     }
     if (!old.key) {

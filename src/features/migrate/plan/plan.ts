@@ -1,16 +1,16 @@
-import { say } from "../messages.ts";
-import { Message, type Text } from "../../../base/messages.ts";
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseEnv } from "dotenv";
 import type { App } from "../../../app/feature.ts";
 import { UserError } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/files.ts";
+import { Message, type Text } from "../../../base/messages.ts";
 import { loadSettings } from "../../../config/load.ts";
 import type { Config } from "../../../config/schema/index.ts";
 import { type Change, readSources } from "../../../config/sources.ts";
 import { openJobs } from "../../jobs/open.ts";
 import { openMemory } from "../../memory/open.ts";
 import { openSkills } from "../../skills/open.ts";
+import { say } from "../messages.ts";
 import type { LeftBehind } from "../old-home.ts";
 import type { Source } from "../source.ts";
 

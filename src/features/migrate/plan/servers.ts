@@ -1,7 +1,7 @@
-import { say } from "../messages.ts";
 import { mapStrings } from "../../../config/yaml.ts";
 import { entryFor } from "../../mcp/entry.ts";
 import { fieldsOf } from "../loose.ts";
+import { say } from "../messages.ts";
 import type { OldHome, OldServer } from "../old-home.ts";
 import type { Plan } from "./plan.ts";
 
@@ -30,8 +30,7 @@ export function planServers(plan: Plan, old: OldHome): void {
     };
     const place = server.url ? String(entry.url) : say.runsCommand({ command: String(entry.command) });
     plan.set(what, server.isOff ? say.serverOff({ place }) : place, [[["mcp_servers", server.name], whole]], variables);
-    if (server.usesOauth)
-      plan.leave(say.loginTo({ name: server.name }), say.serverLogin({ name: server.name }));
+    if (server.usesOauth) plan.leave(say.loginTo({ name: server.name }), say.serverLogin({ name: server.name }));
   }
 }
 

@@ -1,6 +1,6 @@
-import { say } from "../messages.ts";
 import { manifests } from "../../../../channels/table.ts";
 import { looksSecret } from "../../../config/secrets.ts";
+import { say } from "../messages.ts";
 import type { OldHome } from "../old-home.ts";
 import { isLogin } from "../shared.ts";
 import type { Plan } from "./plan.ts";
@@ -30,6 +30,5 @@ export function planVariables(plan: Plan, { variables }: OldHome): void {
     if (isWanted && !isCredential(name)) plan.set(say.variable({ name }), say.toEnv(), [], { [name]: value });
     else others.push(name);
   }
-  if (others.length > 0)
-    plan.leave(say.variables({ names: others.join(", ") }), say.otherVariables());
+  if (others.length > 0) plan.leave(say.variables({ names: others.join(", ") }), say.otherVariables());
 }

@@ -1,5 +1,5 @@
-import { joined } from "../../../base/messages.ts";
 import { basename, dirname, join, relative } from "node:path";
+import { joined } from "../../../base/messages.ts";
 import { variablesOf } from "../../shell/rights.ts";
 import { applyEdits, editsBetween, hashOf, readFiles } from "../../skills/files.ts";
 import { type Candidate, inspectFolder } from "../../skills/install.ts";
@@ -39,28 +39,31 @@ export function planSkills(plan: Plan, old: OldHome): NewSkills {
     const { variables } = readManifest(files[MANIFEST] ?? "");
     const granted = [...new Set([...given, ...variables.filter(mayAskFor)])].filter((variable) => {
       const value = old.variables[variable];
-      return value && !isCredential(variable) && plan.set(say.variable({ name: variable }), say.toEnv(), [], { [variable]: value });
+      return (
+        value &&
+        !isCredential(variable) &&
+        plan.set(say.variable({ name: variable }), say.toEnv(), [], { [variable]: value })
+      );
     });
 
     const present = skills.loader.folderOf(name, "workspace") ?? skills.loader.folderOf(name, "installed");
     const isHere = plan.isDone(key) || (present && plan.checked(what, () => hashOf(readFiles(present))) === sha256);
     const lines = joined(dangers.slice(0, 3).map(describeDanger), "; ");
     if (!isHere && present) plan.leave(what, say.hasOwnSkill());
-    else if (!isHere && dangers.length > 0)
-      plan.leave(what, say.heldSkill({ lines, folder }));
+    else if (!isHere && dangers.length > 0) plan.leave(what, say.heldSkill({ lines, folder }));
     else {
       if (present || !isHere) planAccess(plan, name, granted, variables);
       if (isHere) continue;
       // What the owner or the old assistant wrote may hold private facts.
       const isPrivate = !isPublished || granted.length > 0;
-      const detail = say.checkedSkill({ count: Object.keys(files).length, readers: isPrivate ? say.forOwners() : say.forAll() });
+      const detail = say.checkedSkill({
+        count: Object.keys(files).length,
+        readers: isPrivate ? say.forOwners() : say.forAll(),
+      });
       plan.add({ what, detail, key, apply: () => place(plan, candidate, isPrivate) });
       const oldPaths = oldPathsIn(plan, files[MANIFEST] ?? "");
       if (oldPaths.length > 0)
-        plan.leave(
-          say.skillPaths({ name }),
-          say.oldPaths({ paths: oldPaths.join(", "), folder: "{baseDir}" }),
-        );
+        plan.leave(say.skillPaths({ name }), say.oldPaths({ paths: oldPaths.join(", "), folder: "{baseDir}" }));
       taken.set(name, { isPrivate, oldPaths });
     }
   }

@@ -1,12 +1,12 @@
-import type { Message } from "../../../base/messages.ts";
-import { say } from "../messages.ts";
-import { someOf } from "../shared.ts";
 import { closeSync, constants, copyFileSync, existsSync, fsyncSync, openSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { packageRoot, readText } from "../../../base/files.ts";
+import type { Message } from "../../../base/messages.ts";
 import { countChars } from "../../memory/page.ts";
+import { say } from "../messages.ts";
 import type { OldHome } from "../old-home.ts";
+import { someOf } from "../shared.ts";
 import { keyOf, type Plan } from "./plan.ts";
 import { placeWhole } from "./whole.ts";
 
@@ -24,8 +24,7 @@ export function planText(plan: Plan, name: string, text: string | undefined): un
   const before = readText(join(settings.home.root, path)) ?? null;
   const after = `${settings.secrets.mask(text).trim()}\n`;
   if (before === after) return;
-  if (before?.trim() && before !== readText(join(packageRoot, path)))
-    return plan.leave(name, say.hasOwnText());
+  if (before?.trim() && before !== readText(join(packageRoot, path))) return plan.leave(name, say.hasOwnText());
   const change = { kind: "import", subject: name, summary: say.imported({ name, title: plan.title }) };
   const apply = () => store.journey.apply({ ...change, audience: "private", edits: [{ path, before, after }] });
   plan.add({ what: name, detail: say.characters({ count: countChars(after) }), key, apply });
@@ -64,7 +63,10 @@ export function planFiles(plan: Plan, files: OldHome["files"]): void {
   if (wanted.length === 0) return;
   plan.add({
     what: say.filesToCopy({ count: wanted.length }),
-    detail: someOf(wanted.map(({ name }) => name), FILES_NAMED),
+    detail: someOf(
+      wanted.map(({ name }) => name),
+      FILES_NAMED,
+    ),
     async apply() {
       for (const { path, name, target, key, own } of wanted) {
         const what = plan.source.nameOf(path);

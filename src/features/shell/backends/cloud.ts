@@ -1,4 +1,5 @@
 // What the hosted back ends share.
+
 import { addAbortListener } from "node:events";
 import { basename } from "node:path";
 import { isPrivate } from "../../../access/policy.ts";
@@ -7,6 +8,7 @@ import { UserError } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/files.ts";
 import type { Settings } from "../../../config/settings.ts";
 import type { BackendContext } from "../backend.ts";
+import { say } from "../messages.ts";
 import { GRACE_MS } from "../spawn.ts";
 
 /** The same at each start, and different for each profile and audience: a machine has no walls inside. */
@@ -18,7 +20,7 @@ export function machineName({ settings, audience }: BackendContext, chosen: stri
 
 export function credential(settings: Settings, name: string): string {
   const value = settings.variable(name);
-  if (!value) throw new UserError(`${name} is not set.`);
+  if (!value) throw new UserError(say.notSet({ name }));
   return value;
 }
 

@@ -10,6 +10,7 @@ import type { Settings } from "../../../config/settings.ts";
 import type { Backend, BackendContext } from "../backend.ts";
 import { LARGEST_FILE_BYTES } from "../files.ts";
 import type { Launch } from "../launch.ts";
+import { say } from "../messages.ts";
 import { KEPT_BYTES } from "../output.ts";
 import { BOOT, bootLine, enter, StartWatch } from "../script.ts";
 import { credential, machineName, withGrace } from "./cloud.ts";
@@ -32,7 +33,7 @@ class ApiError extends UserError {
     readonly status: number,
     detail: string,
   ) {
-    super(`Daytona answered ${status}: ${keepStart(detail, 300)}`);
+    super(say.daytonaRefused({ status, detail: keepStart(detail, 300) }));
   }
 }
 
@@ -79,7 +80,7 @@ class Daytona {
         | undefined;
       if (!machine) await this.call(all, "POST", wanted, signal).catch(unless(409));
       else if (BROKEN.includes(machine.state))
-        throw new UserError(`The Daytona sandbox ${name} is broken: ${machine.errorReason ?? machine.state}`);
+        throw new UserError(say.daytonaBroken({ name, cause: machine.errorReason ?? machine.state }));
       else if (ASLEEP.includes(machine.state))
         await this.call(`${all}/${machine.id}/start`, "POST", undefined, signal).catch(unless(409));
       else if (machine.state === "started") {
@@ -107,7 +108,7 @@ class Daytona {
         offset += chunk.length;
         output.add(chunk);
         if (!status || chunk.length === POLL_BYTES) continue;
-        if (!output.started) throw new UserError(`The command did not start: ${output.before}`);
+        if (!output.started) throw new UserError(say.notStarted({ cause: String(output.before) }));
         return Number(status);
       }
     } finally {
@@ -121,7 +122,7 @@ class Daytona {
     const command = `sh -c "echo ${Buffer.from(script).toString("base64")} | base64 -d | sh"`;
     const answer = await this.call(`${toolbox}/process/execute`, "POST", { command, timeout: CALL_SECONDS }, signal);
     const { exitCode, result } = answer as { exitCode?: number; result: string };
-    if (exitCode) throw new UserError(`Daytona lost the command: ${result.trim()}`);
+    if (exitCode) throw new UserError(say.daytonaLost({ cause: result.trim() }));
     return result;
   }
 

@@ -5,6 +5,7 @@ import { sha256 } from "../../../base/files.ts";
 import { importExtra } from "../../../config/extras.ts";
 import type { Backend, BackendContext } from "../backend.ts";
 import type { Launch } from "../launch.ts";
+import { say } from "../messages.ts";
 import { BOOT, bootLine, enter, StartWatch } from "../script.ts";
 import { credential, machineName, withGrace } from "./cloud.ts";
 import { routeGrpc } from "./grpc-relay.ts";
@@ -95,7 +96,7 @@ async function runOn(machine: Machine, launch: Launch): Promise<number> {
     const sent = send().catch(cutLifeline);
     const [status, complaint] = await Promise.all([remote.wait(), remote.stderr.readText(), receive(), sent]);
     launch.signal.throwIfAborted();
-    if (!output.started) throw new UserError(`The command did not start: ${complaint.trim()}`);
+    if (!output.started) throw new UserError(say.notStarted({ cause: complaint.trim() }));
     return status;
   } finally {
     cancelling[Symbol.dispose]();

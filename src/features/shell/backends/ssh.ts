@@ -3,6 +3,7 @@ import { isPrivate } from "../../../access/policy.ts";
 import { UserError } from "../../../base/errors.ts";
 import { quote } from "../../../base/text.ts";
 import type { Backend, BackendContext } from "../backend.ts";
+import { say } from "../messages.ts";
 import { BOOT, enter } from "../script.ts";
 import { hostVariables, runThrough } from "../spawn.ts";
 
@@ -19,7 +20,7 @@ const OPTIONS = [
 export const sshBackend = ({ settings, audience }: BackendContext): Backend => ({
   async run(launch) {
     const { host, user, port, identity_file, folder, args: ownArgs } = settings.config.terminal.ssh;
-    if (!host) throw new UserError("terminal.ssh.host is not set.");
+    if (!host) throw new UserError(say.notSet({ name: "terminal.ssh.host" }));
     const flags = Object.entries({ "-l": user, "-p": port, "-i": identity_file });
     const args = [
       ...ownArgs,

@@ -1,10 +1,12 @@
 // Services whose makers offer a search without a key. Limpet uses them only after the owner's yes.
+
 import { createParser } from "eventsource-parser";
 import * as z from "zod";
 import { UserError } from "../../../base/errors.ts";
 import { keepStart } from "../../../base/text.ts";
 import type { Config } from "../../../config/schema/index.ts";
 import { withinTimeout } from "../deadline.ts";
+import { say } from "../messages.ts";
 import { tavilyRequest, tavilyResults } from "./services.ts";
 import { bodyOf, type Found, RESULTS, type Source, textOrEmpty } from "./source.ts";
 
@@ -62,7 +64,7 @@ export const keylessSources = (web: Config["web"], signal: AbortSignal): Source[
     name,
     kind: "keyless",
     search: async (query) => ({
-      found: await withinTimeout(`The search with ${name}`, web.timeout, signal, (limited) =>
+      found: await withinTimeout(say.searchWith({ name }), web.timeout, signal, (limited) =>
         search(query, web, limited),
       ),
     }),

@@ -1,4 +1,5 @@
 // The model provider's own search, in a call of its own that holds only the query.
+
 import * as z from "zod";
 import type { Run } from "../../../agent/tool.ts";
 import type { App } from "../../../app/feature.ts";
@@ -10,6 +11,7 @@ import { ask, urlOf } from "../../../models/http.ts";
 import { priced, type ReportedUsage } from "../../../models/price.ts";
 import { estimateText } from "../../../models/tokens.ts";
 import { withinTimeout } from "../deadline.ts";
+import { say } from "../messages.ts";
 import instructions from "./provider.md";
 import { type Findings, RESULTS, type Source, textOrEmpty } from "./source.ts";
 
@@ -134,7 +136,7 @@ export function providerSources({ settings, agent }: App, run: Run): Source[] {
   const search = (query: string): Promise<Findings> =>
     agent.budget.meter(run, "web_search", async (onUsage) => {
       const prompt = `${instructions}\n${query}`;
-      const answer = await withinTimeout(`The search with ${name}`, settings.config.web.timeout, run.signal, (signal) =>
+      const answer = await withinTimeout(say.searchWith({ name }), settings.config.web.timeout, run.signal, (signal) =>
         request(prompt, signal),
       );
       const { found, summary = "", usage, searches } = dialect.read(answer);

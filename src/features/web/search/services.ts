@@ -1,9 +1,12 @@
 // The services that an owner sets up.
+
 import * as z from "zod";
 import { UserError } from "../../../base/errors.ts";
+import type { Message } from "../../../base/messages.ts";
 import type { Config } from "../../../config/schema/index.ts";
 import type { Settings } from "../../../config/settings.ts";
 import { withinTimeout } from "../deadline.ts";
+import { say } from "../messages.ts";
 import { bodyOf, type Found, RESULTS, type Source, Throttled, textOrEmpty } from "./source.ts";
 
 interface Engine {
@@ -11,7 +14,7 @@ interface Engine {
   key: "searxng_url" | "brave_api_key" | "tavily_api_key";
   variable: string;
   /** What to do when it answers 401 or 403. */
-  whenRefused: string;
+  whenRefused: Message;
   request(query: string, value: string, web: Config["web"]): Request;
   read(answer: unknown): Found[] | Promise<Found[]>;
 }
@@ -37,18 +40,18 @@ const engines: Record<string, Engine> = {
   searxng: {
     key: "searxng_url",
     variable: "SEARXNG_URL",
-    whenRefused: "Add json to search.formats in its settings.yml.",
+    whenRefused: say.allowJson(),
     request: (q, base) => new Request(endpoint(base, "/search", { q, format: "json" })),
     read(answer) {
       const found = z.object({ results, unresponsive_engines: z.array(z.unknown()).default([]) }).parse(answer);
       if (found.results.length > 0 || found.unresponsive_engines.length === 0) return found.results;
-      throw new Throttled(`SearXNG's engines did not answer: ${found.unresponsive_engines.join("; ")}.`);
+      throw new Throttled(say.enginesSilent({ engines: found.unresponsive_engines.join("; ") }));
     },
   },
   brave: {
     key: "brave_api_key",
     variable: "BRAVE_API_KEY",
-    whenRefused: "Check BRAVE_API_KEY.",
+    whenRefused: say.checkKey({ variable: "BRAVE_API_KEY" }),
     request: (q, key, web) =>
       new Request(endpoint(web.brave_url, "/res/v1/web/search", { q, count: String(RESULTS) }), {
         headers: { accept: "application/json", "x-subscription-token": key },
@@ -63,7 +66,7 @@ const engines: Record<string, Engine> = {
   tavily: {
     key: "tavily_api_key",
     variable: "TAVILY_API_KEY",
-    whenRefused: "Check TAVILY_API_KEY.",
+    whenRefused: say.checkKey({ variable: "TAVILY_API_KEY" }),
     request: (query, key, web) => tavilyRequest(query, web, { authorization: `Bearer ${key}` }),
     read: tavilyResults,
   },
@@ -82,7 +85,7 @@ export function serviceSources(settings: Settings, parent: AbortSignal): Source[
     if (!value && web.search === name) throw new UserError(`web.search is ${name}, but ${engine.variable} is not set.`);
     if (!value) return [];
     const search = (query: string) =>
-      withinTimeout(`The search with ${name}`, web.timeout, parent, async (signal) => {
+      withinTimeout(say.searchWith({ name }), web.timeout, parent, async (signal) => {
         const response = await fetch(engine.request(query, value, web), { signal });
         return { found: await engine.read(JSON.parse(await bodyOf(response, name, engine.whenRefused))) };
       });

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { UserError } from "../../../base/errors.ts";
+import type { Message } from "../../../base/messages.ts";
 import { keepStart } from "../../../base/text.ts";
+import { say } from "../messages.ts";
 
 export const RESULTS = 8;
 /** The last two are Tavily's, for a plan that is used up. */
@@ -31,10 +33,10 @@ export class Throttled extends UserError {}
 export const textOrEmpty = z.string().catch("");
 
 /** The body of a service's answer, unless its status is a failure. */
-export async function bodyOf(response: Response, name: string, whenRefused?: string): Promise<string> {
+export async function bodyOf(response: Response, name: string, whenRefused?: Message): Promise<string> {
   const { ok, status } = response;
   const body = await response.text();
   if (ok) return body;
   const hint = ([401, 403].includes(status) && whenRefused) || keepStart(body, 300);
-  throw new (THROTTLED.includes(status) ? Throttled : UserError)(`${name} answered with status ${status}. ${hint}`);
+  throw new (THROTTLED.includes(status) ? Throttled : UserError)(say.badStatus({ name, status, hint }));
 }
