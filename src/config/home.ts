@@ -70,13 +70,17 @@ const GITIGNORE = `# Only settings, jobs, hooks, skills, persona and memory belo
 .env*
 `;
 
+export function layGitignore(root: string): void {
+  const gitignore = join(root, ".gitignore");
+  if (!existsSync(gitignore)) writeFileSync(gitignore, GITIGNORE);
+}
+
 /** Files are laid only in a home not yet used, so one that was deleted, or is away for a moment, stays so. */
 export function completeHome(home: Home): void {
   requireWhole(home);
   repairFolders(home);
   if (existsSync(home.database)) return;
-  const gitignore = join(home.root, ".gitignore");
-  if (!existsSync(gitignore)) writeFileSync(gitignore, GITIGNORE);
+  layGitignore(home.root);
   if (!existsSync(home.config)) cpSync(join(packageRoot, "config.yaml"), home.config);
   if (!existsSync(home.env)) writeFileSync(home.env, "", { mode: 0o600 });
   cpSync(join(packageRoot, "workspace"), home.workspace, { recursive: true, force: false });

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { tidyDaily } from "../../src/app/tidy.ts";
@@ -65,6 +65,21 @@ test.each(migrations.map((_, version) => version).slice(1))("format %i is copied
   expect(schemaOf(copy)).toEqual(before);
   expect(column(copy, "PRAGMA user_version")).toEqual([version]);
   for (const path of [copy, home.database]) expect(column(path, "SELECT value FROM state")).toEqual(["yes"]);
+});
+
+test("an older home gets a .gitignore once, unless it has its own", () => {
+  const [bare, own] = [homeOfFormat(5), homeOfFormat(5)];
+  const gitignore = ({ root }) => join(root, ".gitignore");
+  writeFileSync(gitignore(own), "mine");
+  for (const home of [bare, own]) openStore(home).db.close();
+  expect(readFileSync(gitignore(bare), "utf8")).toContain("\n/*\n");
+  expect(readFileSync(gitignore(own), "utf8")).toBe("mine");
+
+  rmSync(gitignore(bare));
+  openStore(bare).db.close();
+  keepCopy(bare.database, "daily", 1);
+  keepCopy(bare.database, "format", 6);
+  expect(existsSync(gitignore(bare))).toBe(false);
 });
 
 test("no migration runs without its copy, and one that fails changes nothing", () => {
