@@ -12,7 +12,8 @@ import { LOGIN_FOLDERS } from "../config/logins.ts";
 import { holdsSecret, Secrets, type Spelling } from "../config/secrets.ts";
 import { YamlFile } from "../config/yaml.ts";
 import { say } from "./backup-messages.ts";
-import { filesHolding, rewriteDatabase, rewriteFile } from "./backup-text.ts";
+import { lookInside, lookInsideFile } from "./backup-packed.ts";
+import { filesHolding, filesOf, rewriteDatabase, rewriteFile } from "./backup-text.ts";
 import { withSqlite } from "./copies.ts";
 import { withoutWrittenSecrets } from "./journey-edits.ts";
 
@@ -36,7 +37,7 @@ function placeholderOf({ known }: Secrets, secret: Spelling, seal: string): stri
   return `[secret:${secret.name}#${seal}${known.filter(({ name }) => name === secret.name).indexOf(secret)}]`;
 }
 
-/** Returns the variables that now stand in the settings, the files that were changed, and those that had to go. */
+/** Returns the variables that now stand in the settings, and the files that were changed, had to go, or did not open. */
 export function takeSecretsOut(home: Home, stage: Home, seal: string) {
   const variables = liftSettings(home, stage);
   const secrets = secretsOf(home, stage, { ...parseEnv(readText(home.env) ?? ""), ...variables });
@@ -45,18 +46,27 @@ export function takeSecretsOut(home: Home, stage: Home, seal: string) {
   const values = secrets.known.map(({ value }) => value);
   for (const path of filesHolding(stage, values)) {
     const isChanged = rewriteFile(join(stage.root, path), hide);
-    if (isChanged && !changed.includes(path)) changed.push(path);
+    if (isChanged) changed.push(path);
     if (isChanged !== undefined) continue;
     // It is not text, so the secret cannot be cut out of it.
     rmSync(join(stage.root, path));
     removed.push(path);
   }
+  const unopened: string[] = [];
+  for (const path of values.length > 0 ? filesOf(stage) : []) {
+    const finding = lookInsideFile(join(stage.root, path), values);
+    if (finding === "unknown") unopened.push(path);
+    if (finding !== "holds") continue;
+    rmSync(join(stage.root, path));
+    removed.push(path);
+  }
   if (existsSync(stage.database)) {
+    if (dropUnsentArchives(stage.database, values)) changed.push("state.db (unsent_files)");
     dropUnsearchable(stage.database);
     changed.push(...rewriteDatabase(stage, hide).map((table) => `state.db (${table})`));
     withSqlite(stage.database, (sqlite) => sqlite.exec("VACUUM"));
   }
-  return { variables: Object.keys(variables), changed, removed };
+  return { variables: Object.keys(variables), changed: [...new Set(changed)], removed, unopened };
 }
 
 function liftSettings(home: Home, stage: Home): Record<string, string> {
@@ -69,6 +79,14 @@ function liftSettings(home: Home, stage: Home): Record<string, string> {
     if (!(error instanceof UserError)) throw error;
     throw new ConfigError(say.brokenSettings({ problem: textOf(error) }));
   }
+}
+
+/** Files that wait to be sent lie in the database. Returns whether any held a secret. */
+function dropUnsentArchives(database: string, values: string[]): boolean {
+  return withSqlite(database, (sqlite) => {
+    sqlite.function("holds", (data: Buffer) => Number(lookInside(data, values) === "holds"));
+    return sqlite.prepare("DELETE FROM unsent_files WHERE holds(data)").run().changes > 0;
+  });
 }
 
 /** Two places hold secrets that a search for their values would miss. */

@@ -12,7 +12,17 @@ const LARGEST_TEXT_BYTES = 64 << 20;
 
 export type Rewrite = (text: string) => string;
 
-/** Relative paths. The database and the home's profiles are not looked at. */
+/** Relative paths, without the database and the home's profiles. */
+export function filesOf(home: Home): string[] {
+  const filesIn = (folder: string): string[] =>
+    fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (entry.isFile()) return relative(home.root, path);
+      return entry.isDirectory() && path !== home.profiles ? filesIn(path) : [];
+    });
+  return filesIn(home.root).filter((path) => !isDatabase(path));
+}
+
 export function filesHolding(home: Home, texts: string[]): string[] {
   if (texts.length === 0) return [];
   const sought = texts.map((text) => Buffer.from(text));
@@ -32,13 +42,7 @@ export function filesHolding(home: Home, texts: string[]): string[] {
     }
   }
 
-  const filesIn = (folder: string): string[] =>
-    fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-      const path = join(folder, entry.name);
-      if (entry.isFile()) return relative(home.root, path);
-      return entry.isDirectory() && path !== home.profiles ? filesIn(path) : [];
-    });
-  return filesIn(home.root).filter((path) => !isDatabase(path) && holds(path));
+  return filesOf(home).filter(holds);
 }
 
 /** Returns whether it changed, or undefined for a file that is not text. */

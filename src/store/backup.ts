@@ -24,6 +24,8 @@ export interface BackupReport {
   secretsLeftOut: string[];
   /** Files that are in it, less a secret. */
   secretsTakenFrom: string[];
+  /** Compressed files that are in it, and could not be searched for secrets. */
+  unopened: string[];
   /** What belongs to this machine. */
   local: string[];
   /** Links that lead out of the home, names with a line break, and files that could not be read. */
@@ -67,7 +69,15 @@ export async function backUp(home: Home, archive: string, { secrets = false } = 
 function stageHomes(home: Home, stage: Home, archive: string, seal?: string): BackupReport {
   const homes = layout.homesIn(home);
   const profiles = homes.slice(1).map((path) => basename(path));
-  const report: BackupReport = { files: 0, profiles, secretsLeftOut: [], secretsTakenFrom: [], local: [], skipped: [] };
+  const report: BackupReport = {
+    files: 0,
+    profiles,
+    secretsLeftOut: [],
+    secretsTakenFrom: [],
+    unopened: [],
+    local: [],
+    skipped: [],
+  };
 
   function copy(path: string): void {
     const [from, to] = [join(home.root, path), join(stage.root, path)];
@@ -114,10 +124,11 @@ function stageHomes(home: Home, stage: Home, archive: string, seal?: string): Ba
     }
     copyFolder(folder);
     if (!seal) continue;
-    const { variables, changed, removed } = takeSecretsOut(from, to, seal);
+    const { variables, changed, removed, unopened } = takeSecretsOut(from, to, seal);
     report.files -= removed.length;
     report.secretsLeftOut.push(...removed.map((path) => posix.join(folder, path)), ...variables);
     report.secretsTakenFrom.push(...changed.map((path) => posix.join(folder, path)));
+    report.unopened.push(...unopened.map((path) => posix.join(folder, path)));
   }
   // Locks and work files are not worth a word.
   report.local = report.local.filter((path) => !/(^|\/)(\.(?!git$)[^/]*|locks|\w+\.(lock|sock))$/.test(path));

@@ -1,7 +1,8 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { gunzipSync, gzipSync } from "node:zlib";
-import { Header } from "tar";
+import { deflateSync, gunzipSync, gzipSync } from "node:zlib";
+import { zipSync } from "fflate";
+import { create as createTar, Header } from "tar";
 import { expect, test, vi } from "vitest";
 import { completeHome, homeAt } from "../../src/config/home.ts";
 import { liftSecrets } from "../../src/config/literal-secrets.ts";
@@ -186,6 +187,55 @@ test("a known secret is taken out wherever it was written, and put back by a res
   expect((await restore(home, archive, agree)).masked).toEqual([]);
   expect(contentOf(home.root)).toMatchObject(files);
   expect(jobs()).toBe(before);
+});
+
+test("a compressed file with a secret inside is left out, and one that does not open is kept and named", async () => {
+  const zipOf = (data) => Buffer.from(zipSync({ "a.txt": Buffer.from("first"), "word/document.xml": data }));
+  function tarOf(data) {
+    const cwd = scratch();
+    writeFiles(cwd, { first: "first", last: data });
+    return createTar({ cwd, sync: true }, ["first", "last"]).read();
+  }
+  function packings(name, text) {
+    const data = Buffer.from(`${"padding ".repeat(99)}${text}`);
+    const packed = {
+      gz: gzipSync(data),
+      docx: zipOf(data),
+      object: deflateSync(data),
+      "tar.gz": gzipSync(tarOf(data)),
+      tar: tarOf(zipOf(gzipSync(data))),
+    };
+    return Object.fromEntries(Object.entries(packed).map(([kind, bytes]) => [`received/${name}.${kind}`, bytes]));
+  }
+  const [leaking, clean] = [packings("leaking", "SECRET-packed"), packings("clean", "nothing")];
+  const locked = zipOf(Buffer.from("text"));
+  locked[6] |= 1;
+  const closed = {
+    "received/a.xz": Buffer.from("fd377a585a000004", "hex"),
+    "received/cut.gz": gzipSync("some text").subarray(0, 14),
+    "received/huge.gz": Buffer.concat(Array(257).fill(gzipSync(Buffer.alloc(1 << 20)))),
+    "received/locked.zip": locked,
+  };
+  const home = usedHome("packed", {}, { ...leaking, ...clean, ...closed });
+  const { db } = openStore(home);
+  const files = [leaking, clean].map((each, at) => ({ name: `${at}.gz`, data: Object.values(each)[0] }));
+  db.sqlite.pragma("foreign_keys = OFF");
+  for (const { name, data } of files)
+    db.run("INSERT INTO unsent_files (outboxId, name, kind, data) VALUES (1, ?, 'file', ?)", name, data);
+  db.close();
+
+  const { archive, secretsLeftOut, unopened } = await archiveOf(home);
+  expect(secretsLeftOut.sort()).toEqual([".env", ...Object.keys(leaking).sort()]);
+  expect(unopened.sort()).toEqual(Object.keys(closed));
+  const restored = newHome();
+  await restore(restored, archive, agree);
+  const kept = { ...clean, ...closed };
+  expect(fs.readdirSync(join(restored.root, "received"))).toHaveLength(Object.keys(kept).length);
+  for (const [path, bytes] of Object.entries(kept))
+    expect(fs.readFileSync(join(restored.root, path)).equals(bytes), path).toBe(true);
+  expect(column(restored.database, "SELECT name FROM unsent_files")).toEqual(["1.gz"]);
+  expect((await limpet(home, ["backup", scratch()])).stderr).toMatch(/could not be searched.*a\.xz/s);
+  expect(await archiveOf(home, { secrets: true })).toMatchObject({ secretsLeftOut: [], unopened: [] });
 });
 
 test("settings with no secret in them are kept letter for letter", () => {

@@ -33,15 +33,15 @@ export function register(program: Command, cli: Cli): void {
       if (!isFolder(dirname(archive))) throw new UserError(say.noFolder({ folder: dirname(archive) }));
       if (archive.endsWith(".db")) throw new UserError(say.notDatabase());
       if (existsSync(archive)) await confirm(say.replaceArchive({ file: archive }), yes);
-      const { files, profiles, secretsLeftOut, secretsTakenFrom, local, skipped } = await backUp(cli.home, archive, {
-        secrets,
-      });
+      const report = await backUp(cli.home, archive, { secrets });
+      const { files, profiles, secretsLeftOut, secretsTakenFrom, unopened, local, skipped } = report;
       print(say.saved({ files, file: archive, megabytes: (statSync(archive).size / 1e6).toFixed(1) }));
       if (profiles.length > 0) print(say.profiles({ names: profiles.join(", ") }));
       if (local.length > 0) print(say.staysBehind({ names: firstFew(local) }));
       if (secrets) warn(say.holdsSecrets());
       if (secretsLeftOut.length > 0) print(say.secretsLeftOut({ names: secretsLeftOut.join(", ") }));
       list(print, say.secretsTakenFrom, secretsTakenFrom);
+      list(warn, say.unopened, unopened);
       list(warn, say.skipped, skipped);
     });
 
