@@ -20,8 +20,6 @@ const wordsOf = ({ text, embedded }: Received): string => [text, embedded?.text]
 
 /** Decides who is answered, and stores their message before the platform is acknowledged. */
 export class Admission {
-  private readonly guestHours = new Map<string, { startedMs: number; messages: number }>();
-
   constructor(
     private readonly core: Core,
     private readonly commandOf: (message: Received) => ChatCommand | undefined,
@@ -139,10 +137,13 @@ export class Admission {
   }
 
   private countGuestMessage(person: string): number {
-    const last = this.guestHours.get(person);
+    const { state } = this.core.store;
+    const key = `guest.hour ${person}`;
+    const last = JSON.parse(state.get(key) ?? "null") as { startedMs: number; messages: number } | null;
     const hour = last && isRecent(last.startedMs, HOUR_MS) ? last : { startedMs: Date.now(), messages: 0 };
-    this.guestHours.set(person, hour);
-    return ++hour.messages;
+    hour.messages++;
+    state.set(key, JSON.stringify(hour));
+    return hour.messages;
   }
 
   private answerAtOnce(lane: string, message: Received, origin: Origin, notice: Message | undefined): void {

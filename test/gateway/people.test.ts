@@ -91,13 +91,15 @@ test("a trusted group does not serve guests, and its history does not outlive th
   );
 });
 
-test("a guest's message rate and daily spend are capped, and the owner's are not", async () => {
+test("a guest's message rate and daily spend are capped across a restart, and the owner's are not", async () => {
   const telegram = await startTelegram();
   const limits = { guest_messages_per_hour: 2, guest_tokens_per_day: 100 };
   const bot = await startLimpet({ platforms: [telegram], config: { limits } });
   const guest = (text) => ({ text, from: telegram.guest });
   await bot.ask(telegram, guest("one"), "ok");
   await bot.ask(telegram, guest("two"), "your daily limit of 100 tokens");
+  await bot.stop();
+  await bot.start();
   await bot.ask(telegram, guest("three"), "2 messages an hour");
   telegram.say(guest("four"));
   await bot.ask(telegram, "mine", "ok");
