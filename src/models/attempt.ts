@@ -12,7 +12,7 @@ import { ollama } from "./protocols/ollama.ts";
 import type { Draft, Protocol } from "./protocols/protocol.ts";
 import { responses } from "./protocols/responses.ts";
 import type { Api } from "./providers.ts";
-import { visibleText } from "./think.ts";
+import { type Templates, visibleAfterOpened, visibleText } from "./think.ts";
 import { estimateText, estimateTokens } from "./tokens.ts";
 import type { CallOptions, ModelRequest, Reply, Usage } from "./types.ts";
 
@@ -37,6 +37,7 @@ export async function attempt(
   timeouts: Timeouts,
   options: CallOptions,
   mask: (text: string) => string,
+  templates: Templates,
 ): Promise<Reply | Fault> {
   const { endpoint, contextLength } = promptOptions;
   const draft: Draft = { text: "", calls: [] };
@@ -46,6 +47,9 @@ export async function attempt(
   let began = false;
   let ended = false;
   let shown = "";
+  const isOpened = templates.opensTag(endpoint);
+  const preview = (): string =>
+    isOpened ? visibleAfterOpened(draft.text) : visibleText(draft.text, { growing: true });
   const mostTokens = longestReply(promptOptions, options);
   // A stream has about a token in each piece, or else one for every four bytes.
   const written = { pieces: 0, bytes: 0, tokens: 0 };
@@ -59,7 +63,7 @@ export async function attempt(
     }
     began = true;
     ended = draft.end !== undefined;
-    const text = options.onEvent ? visibleText(draft.text, { growing: true }) : "";
+    const text = options.onEvent ? preview() : "";
     if (text.length > shown.length) options.onEvent?.({ kind: "text", text });
     shown = text;
   };
@@ -86,6 +90,9 @@ export async function attempt(
   const usage = priced(draft.usage ?? {}, estimate, endpoint);
   options.onUsage(endpoint.name, draft.end ? usage : { ...usage, isEstimate: true });
   options.signal.throwIfAborted();
+  if (draft.end === "done") templates.learn(endpoint, draft.text);
+  // It may have been cut off while it was still reasoning.
+  if (draft.end === "cut-off" && isOpened) draft.text = preview();
   // Once the provider has ended the reply, nothing that happens to the connection matters.
   if (draft.end) return toReply(draft, usage, request, endpoint);
   return stop.signal.aborted

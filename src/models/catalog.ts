@@ -7,6 +7,7 @@ import { llamaCppFacts, lmStudioFacts, ollamaFacts } from "./local.ts";
 import type { Verdicts } from "./omissions.ts";
 import { tokensIn } from "./price.ts";
 import type { Provider } from "./providers.ts";
+import { Templates } from "./think.ts";
 import type { Facts, ModelInfo } from "./types.ts";
 
 const LOOKUP_MS = 3000;
@@ -40,7 +41,9 @@ export async function listed(endpoint: Endpoint, signal: AbortSignal, query = ""
   );
 }
 
-const sources: Record<NonNullable<Provider["contextSource"]>, (endpoint: Endpoint) => Promise<Facts>> = {
+type Source = (endpoint: Endpoint, earlier: Facts) => Promise<Facts>;
+
+const sources: Record<NonNullable<Provider["contextSource"]>, Source> = {
   async models(endpoint) {
     const models = await listed(endpoint, AbortSignal.timeout(LOOKUP_MS));
     const named = (id: string) => models.find((model) => model.id === id);
@@ -73,6 +76,7 @@ interface Known {
 
 export class Catalog {
   private readonly known = new Map<string, Known>();
+  readonly templates = new Templates();
 
   /** Never fails for the provider's sake: what cannot be found out is assumed. */
   async describe(endpoint: Endpoint, signal: AbortSignal): Promise<ModelInfo> {
@@ -103,6 +107,10 @@ export class Catalog {
     return learned.seesImages ?? endpoint.entry.vision ?? told.seesImages ?? assumed;
   }
 
+  toldOf(endpoint: Endpoint): Facts {
+    return this.about(endpoint).told;
+  }
+
   learn(endpoint: Endpoint, facts: Facts): void {
     Object.assign(this.about(endpoint).learned, facts);
   }
@@ -115,10 +123,10 @@ export class Catalog {
     this.known.clear();
   }
 
-  private async refresh(known: Known, endpoint: Endpoint, source: (endpoint: Endpoint) => Promise<Facts>) {
-    const told = await source(endpoint).catch((): Facts => ({}));
+  private async refresh(known: Known, endpoint: Endpoint, source: Source) {
+    const told = await source(endpoint, known.told).catch((): Facts => ({}));
     const facts = { ...told, contextLength: lengthIn(told.contextLength), mostContext: lengthIn(told.mostContext) };
-    const answered = facts.contextLength !== undefined;
+    const answered = facts.contextLength !== undefined || facts.isRemote;
     if (answered && facts.contextLength !== known.told.contextLength) known.learned.contextLength = undefined;
     if (answered) known.told = facts;
     known.askAgainAtMs = Date.now() + ASK_AGAIN_MS[answered && !endpoint.provider.local ? "remote" : "local"];

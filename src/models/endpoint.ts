@@ -24,6 +24,8 @@ export interface Endpoint {
   entry: Entry;
   /** Where config.yaml describes it, such as `auxiliary.vision`. */
   setting: string;
+  /** Its server has said that it passes this model's calls on to a cloud. */
+  isRemote?: boolean;
 }
 
 export const providerOf = (entry: Entry): string | undefined => entry.provider ?? (entry.base_url && "custom");
@@ -71,6 +73,10 @@ export const keepLoginsAlive = (settings: Settings, signal: AbortSignal): Promis
 /** Taken for just any compatible server, Ollama would drop most of a long conversation. */
 const isOllamaByAnotherName = (entry: Entry): boolean =>
   providerOf(entry) === "custom" && (entry.api === "ollama" || /:11434(\/|$)/.test(entry.base_url ?? ""));
+
+export const runsInOllamaCloud = ({ provider, id, baseUrl, isRemote }: Endpoint): boolean =>
+  provider.contextSource === "ollama" &&
+  (isRemote || /:(.*-)?cloud$/i.test(id) || URL.parse(baseUrl)?.hostname === "ollama.com");
 
 export const endpointAt = (settings: Settings, entry: Entry, setting: string): Endpoint =>
   toEndpoint(settings, withConnection(entry, settings.config.model), setting);

@@ -1,5 +1,5 @@
 // What model servers on the owner's machine tell about their models.
-import type { Endpoint } from "./endpoint.ts";
+import { type Endpoint, runsInOllamaCloud } from "./endpoint.ts";
 import { ask, rootOf } from "./http.ts";
 import type { Facts } from "./types.ts";
 
@@ -22,8 +22,15 @@ interface OllamaModel {
 const showOllamaModel = (endpoint: Endpoint): Promise<OllamaModel> =>
   lookUp(endpoint, "/api/show", { model: endpoint.id });
 
-const runsInCloud = ({ id, baseUrl }: Endpoint, { remote_host }: OllamaModel): boolean =>
-  Boolean(remote_host) || /:(.*-)?cloud$/i.test(id) || new URL(baseUrl).hostname === "ollama.com";
+const runsInCloud = (endpoint: Endpoint, { remote_host }: OllamaModel): boolean =>
+  Boolean(remote_host) || runsInOllamaCloud(endpoint);
+
+/** 0.12.6 is the first that obeys `truncate: false`. A build from source calls itself 0.0.0. */
+async function isOutdatedOllama(endpoint: Endpoint): Promise<boolean> {
+  const { version } = await lookUp<{ version: string }>(endpoint, "/api/version");
+  const [major, minor = 0, patch = 0] = version.split(/\D/).map(Number);
+  return major === 0 && minor > 0 && (minor < 12 || (minor === 12 && patch < 6));
+}
 
 /** Whether one of Ollama's models can call tools, and keeps the conversation on this machine. */
 export async function isLocalAgent(endpoint: Endpoint): Promise<boolean> {
@@ -31,7 +38,9 @@ export async function isLocalAgent(endpoint: Endpoint): Promise<boolean> {
   return Boolean(model.capabilities?.includes("tools")) && !runsInCloud(endpoint, model);
 }
 
-export async function ollamaFacts(endpoint: Endpoint): Promise<Facts> {
+export async function ollamaFacts(endpoint: Endpoint, earlier: Facts): Promise<Facts> {
+  const mayBeOutdated = endpoint.api === "ollama" && earlier.isOutdated !== false;
+  const isOutdated = mayBeOutdated && isOutdatedOllama(endpoint).catch(() => undefined);
   const model = await showOllamaModel(endpoint).catch((error): OllamaModel => {
     // A proxy in front of Ollama may pass on /v1 alone.
     if (endpoint.api === "ollama") throw error;
@@ -40,10 +49,10 @@ export async function ollamaFacts(endpoint: Endpoint): Promise<Facts> {
   const info = model.model_info ?? {};
   const trained = Number(info[`${info["general.architecture"]}.context_length`]) || undefined;
   const facts = { mostContext: trained, seesImages: model.capabilities?.includes("vision") };
-  if (runsInCloud(endpoint, model)) return { ...facts, contextLength: trained };
+  if (runsInCloud(endpoint, model)) return { ...facts, contextLength: trained, isRemote: true };
   if (endpoint.api === "ollama") {
     const chosen = Number(/^num_ctx +(\S+)/m.exec(model.parameters ?? "")?.[1]);
-    return { ...facts, contextLength: chosen || endpoint.provider.contextLength };
+    return { ...facts, contextLength: chosen || endpoint.provider.contextLength, isOutdated: await isOutdated };
   }
   // The other protocols cannot name a length, and what exceeds the loaded one is dropped without a word.
   const loaded = await loadedByOllama(endpoint).catch(() => undefined);

@@ -2,6 +2,10 @@ import { defineMessages } from "../base/messages.ts";
 
 export const say = defineMessages("models", {
   ollamaCloud: ["{name} runs in Ollama's cloud.", "Run `ollama signin` where Ollama is installed."],
+  oldOllama: [
+    "{name} is on an Ollama older than 0.12.6, which silently drops the start of a long conversation.",
+    "Update Ollama, and try again in a minute.",
+  ],
   noModel: [
     "No model is set.",
     "Run `limpet setup`, or set model.provider and model.default in config.yaml and a key such as OPENROUTER_API_KEY in .env.",

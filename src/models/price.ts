@@ -1,4 +1,4 @@
-import type { Endpoint } from "./endpoint.ts";
+import { type Endpoint, runsInOllamaCloud } from "./endpoint.ts";
 import { listingOf, type Price } from "./listings.ts";
 import type { MediaTask } from "./providers.ts";
 import type { Usage } from "./types.ts";
@@ -18,6 +18,8 @@ const CAUTIOUS = {
 /** Addresses and names that lead to the owner's own machines. Tailscale's are 100.64/10 and ts.net. */
 const OWN_HOST =
   /^((0|10|127|192\.168|169\.254|172\.(1[6-9]|2\d|3[01])|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7]))(\.\d+)+|\[(::1|f[cde].*)\]|[^.:]+|.*\.(localhost|local|lan|internal|home\.arpa|ts\.net))$/;
+/** Models whose weights are not published, so that a server of the owner's can only be passing the call on. */
+const CLOSED_MODEL = /(^|\/|anthropic\.)(claude-|gemini-|(gpt|grok)-[3-9]|o[134](-mini|-pro|$))/;
 
 /** As the provider sent it, so any figure may be missing or nonsense. */
 export type ReportedUsage = Partial<Record<keyof Usage | "cacheWriteTokens" | "reasoningTokens", unknown>>;
@@ -34,11 +36,15 @@ export function tokensIn(value: unknown): number | undefined {
 
 export const usdIn = (value: unknown): number | undefined => figure(value, MOST.usd);
 
-const isFree = ({ provider }: Endpoint): boolean => !!(provider.local || provider.plan);
+const isFree = (endpoint: Endpoint): boolean =>
+  !!(endpoint.provider.local || endpoint.provider.plan) && !runsInOllamaCloud(endpoint);
 
 /** Any server may stand behind `custom`, and one on the owner's network is not presumed to charge. */
-const isHosted = ({ provider, baseUrl }: Endpoint): boolean =>
-  !!provider.keyVariable || !OWN_HOST.test(URL.parse(baseUrl)?.hostname ?? "localhost");
+const isHosted = (endpoint: Endpoint): boolean =>
+  !!endpoint.provider.keyVariable ||
+  runsInOllamaCloud(endpoint) ||
+  CLOSED_MODEL.test(endpoint.id) ||
+  !OWN_HOST.test(URL.parse(endpoint.baseUrl)?.hostname ?? "localhost");
 
 /** The owner's price, else the snapshot's for a request of this size, else a cautious one. */
 export function priceOf(

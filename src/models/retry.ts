@@ -8,6 +8,7 @@ import { attempt } from "./attempt.ts";
 import type { Catalog } from "./catalog.ts";
 import { type Endpoint, problemOf } from "./endpoint.ts";
 import { Fault } from "./faults.ts";
+import { say } from "./messages.ts";
 import { Omissions } from "./omissions.ts";
 import { imagesIn, pictureOf } from "./pictures.ts";
 import type { PromptOptions } from "./prompt.ts";
@@ -56,6 +57,8 @@ export async function askModel(
   if (problem) return problem;
   const silenceMs = toTimerMs(settings.config.limits.model_silence);
   const { contextLength, seesImages } = await catalog.describe(endpoint, signal);
+  const { isRemote, isOutdated } = catalog.toldOf(endpoint);
+  if (isOutdated) return new Fault("unavailable", say.oldOllama({ name: endpoint.name }));
   let windowTokens = contextLength * WINDOW_SHARE;
   const omissions = new Omissions(catalog.verdictsOf(endpoint));
   omissions.blind = !seesImages && !asking.mustSee;
@@ -68,11 +71,11 @@ export async function askModel(
     signal.throwIfAborted();
     const sent = asking.isFallback ? windowOf(request, windowTokens) : request;
     const pictures = await picturesFor(sent, omissions, options, asking);
-    const promptOptions = { endpoint: { ...endpoint, entry }, contextLength, pictures, omitsReasoning };
+    const promptOptions = { endpoint: { ...endpoint, entry, isRemote }, contextLength, pictures, omitsReasoning };
     signal.throwIfAborted();
     options.beforeRequest();
     const timeouts = { silenceMs, firstMs: Math.max(1, Math.min(silenceMs, deadlineMs - Date.now())) };
-    const outcome = await attempt(sent, promptOptions, timeouts, options, settings.secrets.mask);
+    const outcome = await attempt(sent, promptOptions, timeouts, options, settings.secrets.mask, catalog.templates);
     if (!(outcome instanceof Fault)) {
       omissions.confirm(sent.messages);
       if (omissions.blind && seesImages) catalog.learn(endpoint, { seesImages: false });

@@ -1,3 +1,5 @@
+import type { Endpoint } from "./endpoint.ts";
+
 const NAMES = ["think", "thinking", "thought", "reasoning"];
 const OPENING = new RegExp(`^<(${NAMES.join("|")})>`, "i");
 const LEADING_TAGS = [...NAMES, "final"].map((name) => `<${name}>`);
@@ -24,4 +26,27 @@ export function visibleText(written: string, { growing = false } = {}): string {
 function afterLoneClosing(text: string): string {
   const [before = "", after] = text.split(/^<\/think>$(.*)/ms);
   return after === undefined || /<think>|```/.test(before) ? text : after;
+}
+
+/** What may be shown of an unfinished reply that began inside the template's tag. */
+export function visibleAfterOpened(written: string): string {
+  const after = afterLoneClosing(written);
+  return after === written ? "" : visibleText(after, { growing: true });
+}
+
+/** With thinking off, the same template opens no tag. */
+const templateOf = ({ name, baseUrl, entry }: Endpoint): string => `${name} ${baseUrl} ${entry.reasoning_effort}`;
+
+/** Which models' chat templates open the tag. Only a whole reply shows that, so each goes by its last. */
+export class Templates {
+  private readonly opening = new Set<string>();
+
+  opensTag(endpoint: Endpoint): boolean {
+    return this.opening.has(templateOf(endpoint));
+  }
+
+  learn(endpoint: Endpoint, reply: string): void {
+    if (afterLoneClosing(reply) !== reply) this.opening.add(templateOf(endpoint));
+    else if (reply.trim()) this.opening.delete(templateOf(endpoint));
+  }
 }

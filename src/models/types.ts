@@ -31,6 +31,10 @@ export interface Facts {
   /** What the server cannot exceed, whatever the settings say. */
   mostContext?: number;
   seesImages?: boolean;
+  /** The server passes its calls on to a cloud. */
+  isRemote?: boolean;
+  /** The server would drop the start of a long prompt without a word. */
+  isOutdated?: boolean;
 }
 
 export interface ModelRequest {

@@ -64,6 +64,21 @@ test("a custom server is priced by where it is", () => {
   expect(priceOf(at({ base_url: "https://api.deepseek.com/v1", model: "deepseek-flash" })).output).toBe(1.2);
 });
 
+test("a server on the owner's network is priced for a model that it can only be passing on", () => {
+  const price = (model) => priceOf(at({ base_url: "http://127.0.0.1:4000/v1", model }));
+  for (const id of [
+    "claude-sonnet-4-6",
+    "openai/gpt-5.4",
+    "us.anthropic.claude-opus-4",
+    "gemini-pro",
+    "grok-4.3",
+    "o3",
+  ])
+    expect(price(id)?.isEstimate, id).toBe(true);
+  for (const id of ["openai/gpt-oss-120b", "gemma-3", "qwen3-claude-distill", "whisper-1", "olmo3"])
+    expect(price(id), id).toBeUndefined();
+});
+
 test("every default model has a price, and the snapshot's length yields to the settings", async () => {
   for (const [provider, { listedAs, defaultModel }] of Object.entries(providers))
     if (listedAs && defaultModel) expect(listingOf(at({ provider })).tiers[0].output, provider).toBeGreaterThan(0);

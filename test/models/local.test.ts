@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { detectModel } from "../../src/models/detect.ts";
 import { mainEndpoint } from "../../src/models/endpoint.ts";
 import { sendJson, serve } from "../support/http.ts";
@@ -115,6 +115,33 @@ describe("Ollama", () => {
     onTestFinished(close);
     const { ask } = client({ model: { provider: "ollama", base_url: url, default: "qwen3" } });
     expect((await ask()).text).toBe("日本語");
+  });
+
+  test.each([
+    ["a local model", 0, {}, {}],
+    ["a cloud model", 5, { default: "glm-5:cloud" }, {}],
+    ["a copy of a cloud model", 5, {}, { shown: { remote_host: "https://ollama.com:443" } }],
+    ["a cloud model on a flat plan", 0, { default: "glm-5:cloud", price: { input: 0, output: 0 } }, {}],
+  ])("a million tokens to %s count as %i dollars", async (_, usd, entry, options) => {
+    const events = [{ message: { content: "ok" }, done: true, prompt_eval_count: 1e6, eval_count: 0 }];
+    const { ask } = await start(entry, options, [{ events }]);
+    expect((await ask()).usage.usd).toBe(usd);
+  });
+
+  test.each(["0.12.6", "0.12.10", "0.13.0-rc1", "1.0.0", "0.0.0", "odd"])("version %s is used", async (version) => {
+    const { ask } = await start({}, { version });
+    expect((await ask()).text).toBe("ok");
+  });
+
+  test.each(["0.12.5", "0.9.9"])("version %s would cut a prompt, so it is refused until updated", async (version) => {
+    const options = { version };
+    const { ollama, ask } = await start({}, options);
+    await expect(ask()).rejects.toThrow(/older than 0.12.6.*Update Ollama/);
+    expect(ollama.requests).toEqual([]);
+    options.version = "0.12.6";
+    vi.setSystemTime(Date.now() + 61_000);
+    onTestFinished(() => void vi.useRealTimers());
+    expect((await ask()).text).toBe("ok");
   });
 
   test("a cloud model that needs a sign-in says so", async () => {

@@ -100,6 +100,27 @@ test.each([
   expect(texts.filter((preview) => !shown.startsWith(preview))).toEqual([]);
 });
 
+test("once a template is seen to open <think>, reasoning is in no preview and no cut-off answer", async () => {
+  const thought = { text: "Let me plan.\n</think>\n\nHello there", chunkSize: 3 };
+  const plain = { text: "No thought", chunkSize: 3 };
+  const model = await server([thought, thought, plain, ...Array(3).fill({ text: "Let me", finish: "length" })]);
+  const { ask, texts } = client({ model: model.settings });
+  const previews = async (options?) => {
+    texts.length = 0;
+    await ask(undefined, options);
+    return [...texts];
+  };
+  await ask();
+  expect(await previews()).toEqual(["H", "Hell", "Hello t", "Hello ther", "Hello there"]);
+  expect(await previews({ choice: { effort: "none" } })).toContain("No tho");
+  await expect(ask()).rejects.toThrow("used up its output");
+
+  // The server has been given a parser for reasoning.
+  model.script(plain, plain);
+  expect((await ask()).text).toBe("No thought");
+  expect(await previews()).toContain("No tho");
+});
+
 test("a small fallback gets a window, is announced once, and gives way later", async () => {
   const [main, spare] = [await server([{ status: 402 }]), await server([], { model: "spare", contextLength: 600 })];
   const { ask, notices } = client({ model: main.settings, fallback_models: [spare.entry] });

@@ -44,7 +44,8 @@ const isOversized = (data) =>
  *   drop: true (reset the socket after the text) | "clean" (end the stream without finishing)
  *   until: a promise, delayMs: before the reply     chunkMs, chunkSize: between and of the pieces of text
  *   events: sent as they are, in place of the reply
- * Options: contextLength (refuse longer requests), vision: false, api, model, transcript, shown (by /api/show).
+ * Options: contextLength (refuse longer requests), vision: false, api, model, transcript, shown (by /api/show),
+ * version (Ollama's).
  */
 export async function startModel(script = [], options = {}) {
   if (!Array.isArray(script))
@@ -106,6 +107,7 @@ export async function startModel(script = [], options = {}) {
       : JSON.parse(body.toString() || "{}");
     if (protocol) return converse(protocol, parsed, response);
     if (pathname === "/api/show") return sendJson(response, ollama.show(options));
+    if (pathname === "/api/version") return sendJson(response, { version: options.version ?? "0.12.6" });
     others.push({ path: pathname, body: parsed });
     if (pathname === "/v1/models") return sendJson(response, { data: [{ id: model, context_length: contextLength }] });
     await serveMedia(pathname, parsed, transcript, response);
