@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { askGateway } from "../../src/app/control.ts";
 import { tryLock } from "../../src/base/lock.ts";
 import { Database } from "../../src/store/database.ts";
+import { contentOf, writeFiles } from "../ops/support.ts";
 import { environmentOf, PROGRAM, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 import { makeSettings } from "../support/settings.ts";
@@ -13,6 +14,10 @@ import { missing, scratch } from "../support/system.ts";
 import { startWorld } from "../tasks/support.ts";
 
 const run = promisify(execFile);
+const GIT_USER = Object.fromEntries(
+  ["AUTHOR_NAME", "AUTHOR_EMAIL", "COMMITTER_NAME", "COMMITTER_EMAIL"].map((name) => [`GIT_${name}`, "ann"]),
+);
+const SEND = "git add -A; git commit -qm Edit; send";
 const edit = (path, change) => fs.writeFileSync(path, change(fs.readFileSync(path, "utf8")));
 
 test.skipIf(missing("rsync", "git"))("the manual's recipe keeps a running home in git", async () => {
@@ -24,7 +29,7 @@ test.skipIf(missing("rsync", "git"))("the manual's recipe keeps a running home i
   fs.writeFileSync(join(bin, "ssh"), `#!/bin/sh\nshift; cd ${account} && exec sh -c "$*"`, { mode: 0o755 });
   fs.writeFileSync(join(bin, "limpet"), `#!/bin/sh\nexec ${process.execPath} ${PROGRAM} "$@"`, { mode: 0o755 });
   const [recipe] = /carry\(\) \{[^`]+/.exec(fs.readFileSync("docs/data.md", "utf8"));
-  const env = environmentOf(bot.home, { PATH: `${bin}:${process.env.PATH}` });
+  const env = environmentOf(bot.home, { PATH: `${bin}:${process.env.PATH}`, ...GIT_USER });
   const shell = async (script, cwd = repository) => (await run("bash", ["-ec", recipe + script], { cwd, env })).stdout;
   fs.mkdirSync(bot.home.groups, { recursive: true });
   for (const folder of [bot.home.files, bot.home.groups]) fs.writeFileSync(join(folder, "work.txt"), "kept");
@@ -32,14 +37,26 @@ test.skipIf(missing("rsync", "git"))("the manual's recipe keeps a running home i
   const tracked = await shell("git init -q; git add -A; git ls-files", bot.home.root);
   expect(tracked).toContain("workspace/SOUL.md");
   expect(tracked).not.toMatch(/\.env|state\.db|logs|lock|accepted|work\.txt/);
-  expect(await shell("fetch; git init -q; ls -A")).not.toMatch(/\.env|state\.db|logs/);
+  expect(await shell("git init -q; git commit -q --allow-empty -m Start; fetch >&2; ls -A")).not.toMatch(
+    /\.env|state\.db|logs/,
+  );
 
   await bot.run("config", "set", "limits.steps_per_turn", "9");
   await shell("fetch");
   edit(join(repository, "config.yaml"), (yaml) => yaml.replace("steps_per_turn: 9", "steps_per_turn: 900"));
-  fs.writeFileSync(join(repository, "hooks/watch.mjs"), "export default {};\n");
+  writeFiles(repository, { "hooks/watch.mjs": "export default {};\n" });
   fs.writeFileSync(join(repository, "jobs.yaml"), "jobs: [{ name: tea, schedule: every 1d, reminder: Tea }]\n");
-  await shell("send");
+  await expect(shell("send")).rejects.toMatchObject({ stdout: expect.stringContaining("config.yaml") });
+  // What Limpet has written since the fetch, and what git ignores, outlives a send.
+  const written = {
+    "MEMORY.md": "- Keeps bees\n",
+    "skills/tea/SKILL.md": "Brew",
+    "skills/tea/.gitignore": "cache",
+    "skills/tea/cache": "x",
+  };
+  writeFiles(bot.home.workspace, written);
+  await shell(SEND);
+  expect(contentOf(bot.home.workspace)).toMatchObject(written);
   await waitForMessage(telegram, /steps_per_turn\W+was\W+9\W+and is now\W+900/);
   await waitForMessage(telegram, /watch\.mjs\W+is new/);
   expect((await bot.run("cron", "list")).stdout).toContain("tea");
@@ -52,9 +69,17 @@ test.skipIf(missing("rsync", "git"))("the manual's recipe keeps a running home i
   expect((await bot.run("config", "get", "limits.steps_per_turn")).stdout).toBe("9\n");
   expect(fs.readdirSync(bot.home.hooks)).toEqual([]);
 
-  edit(join(repository, "config.yaml"), (yaml) => `${yaml}approval: always\n`);
-  await expect(shell("send")).rejects.toThrow(/config.yaml:\d+: approval/);
+  edit(join(repository, "config.yaml"), (yaml) => `approval: always\n${yaml}`);
+  await expect(shell(SEND)).rejects.toThrow(/config.yaml:\d+: approval/);
   expect(fs.readFileSync(bot.home.config, "utf8")).not.toContain("approval: always");
+  expect(await shell("fetch; cat config.yaml")).toMatch(/approval: always.*steps_per_turn: 9\b/s);
+
+  edit(join(repository, "config.yaml"), (yaml) => yaml.replace("approval: always\n", ""));
+  writeFiles(repository, { "workspace/MEMORY.md": "- Keeps wasps\n" });
+  writeFiles(bot.home.workspace, { "MEMORY.md": "- Keeps goats\n" });
+  await expect(shell(SEND)).rejects.toMatchObject({ stdout: expect.stringContaining("CONFLICT") });
+  await expect(shell("send")).rejects.toThrow();
+  expect(contentOf(bot.home.workspace)["MEMORY.md"]).toBe("- Keeps goats\n");
 });
 
 test.skipIf(missing("rsync"))("a careless sync breaks nothing, and lets no second gateway start", async () => {
