@@ -137,3 +137,16 @@ test("deleting a session leaves nothing of it, and all of the others", async () 
   expect(store.sessions.entries(gone)).toEqual([]);
   expect([own, shared].map(({ file }) => existsSync(join(settings.home.media, file)))).toEqual([false, true]);
 });
+
+test("another audience's newer rows with the same words and dates crowd out nothing", async () => {
+  const { converse, find } = setUp();
+  const many = (count, text) => Array.from({ length: count }, (_, n) => `${text} ${n + 3000}`);
+  const onDay = { atMs: Date.UTC(2024, 2, 14, 12) };
+  converse(["Apple with pear"], { atMs: Date.UTC(2023, 0, 1) });
+  converse(["Apple tart"], onDay);
+  converse(many(600, "Apple and pear"), { origin: GUEST, ...onDay });
+  converse(many(40, "Small talk"), onDay);
+  converse([...many(600, "Apple"), ...many(600, "Pear")]);
+  expect((await find("pear apple"))[0]).toBe("Apple with pear");
+  expect((await find("apple 2024-03-14"))[0]).toBe("Apple tart");
+});
