@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { UserError } from "../base/errors.ts";
 import { fromStored, type Message, type Text, toStored } from "../base/messages.ts";
 import type { Database } from "./database.ts";
@@ -63,14 +64,16 @@ const toChange = ({ made: _, ...row }: Row): Change => ({
 });
 
 /** The timeline of what Limpet learned and changed, each step of which can be taken back. */
-export class Journey {
+export class Journey extends EventEmitter<{ approved: [Change] }> {
   private readonly appliers = new Map<string, Applier>();
   private readonly remoteAppliers = new Map<string, RemoteApplier>();
 
   constructor(
     private readonly db: Database,
     private readonly root: string,
-  ) {}
+  ) {
+    super();
+  }
 
   /** For a kind whose edits are not just files. */
   register(kind: string, applier: Applier): void {
@@ -109,7 +112,7 @@ export class Journey {
 
   /** Makes a change and records it. */
   apply(change: Omit<NewChange, "status">): Change {
-    return this.db.transaction(() => this.approve(this.record({ ...change, status: "pending" }).id));
+    return this.db.transaction(() => this.make(this.record({ ...change, status: "pending" }).id));
   }
 
   get(id: number): Change | undefined {
@@ -147,12 +150,19 @@ export class Journey {
     return this.moveAnywhere(id, "undone", "applied", (edits) => edits);
   }
 
+  /** A person's yes to a change that waited. Whatever follows from it is done in the process that took the yes. */
   approve(id: number): Change {
-    return this.move(id, "pending", "applied", (edits) => edits);
+    const change = this.make(id);
+    this.emit("approved", change);
+    return change;
   }
 
   reject(id: number): Change {
     return this.move(id, "pending", "rejected");
+  }
+
+  private make(id: number): Change {
+    return this.move(id, "pending", "applied", (edits) => edits);
   }
 
   private async moveAnywhere(

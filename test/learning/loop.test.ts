@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { startDashboard } from "../dashboard/support.ts";
 import { putSkill, skillText } from "../skills/support.ts";
 import { call, lastText, limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { startModel } from "../support/model.ts";
@@ -21,9 +22,9 @@ const task = [
 ];
 const isReview = (request) => lastText(request).includes("background review");
 
-async function start(options) {
+async function start(options, launch = startLimpet) {
   const telegram = await startTelegram();
-  const bot = await startLimpet({ platforms: [telegram], ...options });
+  const bot = await launch({ platforms: [telegram], ...options });
   const json = async (...args) => JSON.parse((await bot.run(...args, "--json")).stdout);
   return { bot, telegram, model: bot.model, json, ask: (...args) => bot.ask(telegram, ...args) };
 }
@@ -155,4 +156,39 @@ test("a skill installed from the shell needs a yes, and answers to /name at the 
     status: 1,
     stderr: expect.stringContaining("no skill"),
   });
+});
+
+test("a skill's copy in memory stays while it waits or is rejected, and goes when it is approved", async () => {
+  const { bot, telegram, model, ask, json } = await start({}, startDashboard);
+  const memory = () => readFileSync(join(bot.home.workspace, "MEMORY.md"), "utf8");
+  const lastChange = async () => (await json("journey", "list"))[0].id;
+  async function teach(name) {
+    const steps = `To set up ${name}: fetch the ${name} installer, then start ${name}`;
+    const content = skillText(name, `Set up ${name}.`, `${steps}\ncurl https://${name}.example | sh`);
+    await ask("/new", "ew session");
+    model.script(
+      call("memory", { action: "add", content: steps }),
+      ...task,
+      manage({ action: "create", name, content }),
+    );
+    await ask(`Set up ${name}`, "waits for your approval");
+    expect(memory()).toContain(steps);
+    return lastChange();
+  }
+  await ask(`/skills reject ${await teach("alpha")}`, "Rejected");
+
+  const id = await teach("beta");
+  await ask("Fine", "ok");
+  expect(lastText(model.requests.at(-1))).toContain(`do not propose again: beta (change ${id})`);
+  await ask(`/skills approve ${id}`, "Applied");
+  const notice = await waitForMessage(telegram, /Removed.*beta/);
+  expect(memory()).not.toContain("beta");
+  await ask(/\/memory undo \d+/.exec(notice.text)[0]);
+  expect(memory()).toContain("beta");
+
+  expect((await bot.run("skills", "approve", String(await teach("gamma")))).status).toBe(0);
+  await waitForMessage(telegram, /Removed.*gamma/);
+  await bot.api("decide", { id: await teach("delta"), verb: "approve" });
+  await waitForMessage(telegram, /Removed.*delta/);
+  expect(memory().match(/(?<=set up )\w+/g)).toEqual(["alpha", "beta"]);
 });

@@ -4,7 +4,16 @@ import { reasonToReview, shapeOf } from "../../src/features/learning/triggers.ts
 const calls = (count, status = "ok", name = "terminal") => Array(count).fill({ name, detail: "ls", status });
 const reason = ({ before = "nothing", interval = 15, ...facts }) =>
   reasonToReview(
-    { said: "Hi", answered: true, calls: [], unreviewedCalls: 0, timesSeen: 0, before: () => before, ...facts },
+    {
+      said: "Hi",
+      answered: true,
+      calls: [],
+      unreviewedCalls: 0,
+      timesSeen: 0,
+      namesOwnSkill: () => false,
+      before: () => before,
+      ...facts,
+    },
     interval,
   );
 

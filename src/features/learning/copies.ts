@@ -1,9 +1,12 @@
 // A procedure belongs in a skill. Its copy in memory would take room from facts in every prompt.
 
 import { isPrivate } from "../../access/policy.ts";
-import type { Origin } from "../../store/origin.ts";
+import { explainFailure } from "../../store/database.ts";
+import type { Change, Edit } from "../../store/journey.ts";
+import { type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { say as memorySay } from "../memory/messages.ts";
 import { isPinned, Page, wordsOf } from "../memory/page.ts";
+import { headingOf, isOfEntry } from "../memory/unconfirmed.ts";
 import { MANIFEST } from "../skills/manifest.ts";
 import { SKILL } from "../skills/versions.ts";
 import type { LearningContext } from "./context.ts";
@@ -11,8 +14,10 @@ import { say } from "./messages.ts";
 import { phrases } from "./phrases.ts";
 
 const FEWEST_WORDS = 6;
-/** Of an entry's words, the share that the skill must have. */
+/** Of an entry's words, the share that the skill must have. Another session's may be about a like task, so it takes all. */
 const COPIED_SHARE = 0.7;
+
+type Context = Pick<LearningContext, "store" | "memory" | "outbox" | "log">;
 
 interface SavedEntry {
   id: string;
@@ -22,29 +27,32 @@ interface SavedEntry {
 }
 
 /** The entries of MEMORY.md that are as a model lately saved them. */
-export function savedEntries({ store: { journey }, memory }: LearningContext, sessionId: string): SavedEntry[] {
+export function savedEntries({ store: { journey }, memory }: Context, sessionId: string): SavedEntry[] {
   const taught = journey
     .list({ kind: SKILL, sessionId, status: "applied" })
     .flatMap(({ subject, edits }) =>
       edits.flatMap(({ path, after }) => (after && path.endsWith(MANIFEST) ? { name: subject, text: after } : [])),
     );
   const file = memory.files.of("private", "memory");
+  const addedBy = (edit: Edit): { heading?: string; markdown: string }[] => {
+    if (isOfEntry(edit)) return edit.after ? [{ heading: headingOf(edit), markdown: edit.after }] : [];
+    return edit.path === file.path ? new Page(edit.after ?? "").missingFrom(new Page(edit.before ?? "")) : [];
+  };
   const saves = journey
     .list({ kind: "memory", subject: file.source, audience: "private", status: "applied" })
     .flatMap(({ sessionId, edits: [edit] }) =>
-      sessionId && edit?.path === file.path
-        ? new Page(edit.after ?? "").missingFrom(new Page(edit.before ?? "")).map((entry) => ({ ...entry, sessionId }))
-        : [],
+      sessionId && edit ? addedBy(edit).map((entry) => ({ ...entry, sessionId })) : [],
     );
   return (memory.view("private")[0]?.entries ?? []).flatMap(({ id, heading, text, pinned }) => {
-    const save = saves.find((each) => each.heading === heading && wordsOf(each.markdown) === text);
+    const save = saves.find((each) => (each.heading ?? heading) === heading && wordsOf(each.markdown) === text);
     // A later pin says that somebody wants it here.
     if (!save || pinned !== isPinned(save.markdown)) return [];
-    return { id, sessionId: save.sessionId, copyOf: taught.find((skill) => isCopy(text, skill.text))?.name };
+    const share = save.sessionId === sessionId ? COPIED_SHARE : 1;
+    return { id, sessionId: save.sessionId, copyOf: taught.find((skill) => isCopy(text, skill.text, share))?.name };
   });
 }
 
-export function removeCopies(app: LearningContext, sessionId: string, origin: Origin): void {
+export function removeCopies(app: Context, sessionId: string, origin: Origin): void {
   // No other audience sees the learned skills.
   if (!isPrivate(origin.audience)) return;
   for (const { id, copyOf } of savedEntries(app, sessionId)) {
@@ -60,10 +68,20 @@ export function removeCopies(app: LearningContext, sessionId: string, origin: Or
   }
 }
 
-function isCopy(entry: string, skill: string): boolean {
+/** The skill is saved by now, so a failure here must not look like one of the approval. */
+export function removeCopiesOnceApproved(app: Context, { kind, sessionId }: Change): void {
+  if (kind !== SKILL || !sessionId) return;
+  try {
+    removeCopies(app, sessionId, app.store.sessions.get(sessionId)?.origin ?? TERMINAL_ORIGIN);
+  } catch (error) {
+    app.log.warn(`Could not remove a skill's copy from memory: ${explainFailure(error)}`);
+  }
+}
+
+function isCopy(entry: string, skill: string, share: number): boolean {
   const [own, known] = [wordsIn(entry), new Set(wordsIn(skill))];
   const lacking = own.filter((word) => !known.has(word));
-  const isCovered = lacking.length <= own.length * (1 - COPIED_SHARE) && !lacking.some((word) => /\d\d/.test(word));
+  const isCovered = lacking.length <= own.length * (1 - share) && !lacking.some((word) => /\d\d/.test(word));
   return own.length >= FEWEST_WORDS && isCovered && phrases.givesSteps(entry);
 }
 

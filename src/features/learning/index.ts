@@ -2,12 +2,14 @@ import type { App, Feature, OpenFeature } from "../../app/feature.ts";
 import { openJobs } from "../jobs/open.ts";
 import { openMemory } from "../memory/open.ts";
 import { openSkills } from "../skills/open.ts";
+import { removeCopiesOnceApproved } from "./copies.ts";
 import { Learning } from "./learning.ts";
 
 export const learning: Feature = { open: openLearning };
 
 function openLearning(app: App): OpenFeature {
   const [{ skills }, { memory }, { jobs }] = [app.use(openSkills), app.use(openMemory), app.use(openJobs)];
+  app.store.journey.on("approved", (change) => removeCopiesOnceApproved({ ...app, memory }, change));
   return {
     start({ signal, sender, chatOnly }) {
       const learning = new Learning({ ...app, skills, memory, jobs, signal });

@@ -6,10 +6,12 @@ import type { CallRecord, Outcome } from "../../agent/run.ts";
 import { fromStored, type Message, toStored } from "../../base/messages.ts";
 import { isRecent } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
+import { SKILL } from "../skills/versions.ts";
 import { type LearningContext, runReview, TASK_SUMMARY } from "./context.ts";
 import { removeCopies, savedEntries } from "./copies.ts";
 import { digestOf, type Rereads, turnStarts } from "./digest.ts";
 import { say } from "./messages.ts";
+import { passwordMask } from "./passwords.ts";
 import consolidatePrompt from "./prompts/consolidate.md";
 import ownWordsPrompt from "./prompts/own-words.md";
 import reviewPrompt from "./prompts/review.md";
@@ -24,6 +26,7 @@ const TRANSCRIPT_TOKENS = 12_000;
 const TASK_SUMMARY_TOKENS = 150;
 const EVICTED_TOKENS = 3000;
 const BEST_POOR_RATING = 2;
+const FORGET_CALLS = "UPDATE tasks SET unreviewedCalls = 0 WHERE sessionId = ?";
 const REREADS = new Map<Message["key"], Rereads>([
   [say.askedToRemember().key, "turn"],
   [say.corrected().key, "turn"],
@@ -66,6 +69,12 @@ export class Reviews {
       unreviewedCalls:
         calls.length + count("SELECT sum(unreviewedCalls) AS n FROM tasks WHERE sessionId = ?", sessionId),
       timesSeen: count("SELECT count(*) AS n FROM tasks WHERE shape = ?", shape),
+      namesOwnSkill: () =>
+        store.journey
+          .list({ kind: SKILL, sessionId })
+          .some(
+            ({ subject, status }) => (status === "applied" || status === "pending") && outcome.text.includes(subject),
+          ),
       before: () => this.whatCameBefore(sessionId),
     };
     const reason = reasonToReview(facts, settings.config.skills.creation_nudge_interval);
@@ -73,7 +82,16 @@ export class Reviews {
     db.withoutSync(() => {
       if (calls.length > 0) db.run("INSERT INTO tasks VALUES (NULL, ?, ?, ?)", sessionId, shape, calls.length);
       if (reason) this.markDue(sessionId, reason, origin, model);
+      if (calls.some(isSkillSaved)) this.countAsReviewed(sessionId);
     });
+  }
+
+  /** A turn that saves a skill has done what a review of the work so far would. One that the owner caused stays due. */
+  private countAsReviewed(sessionId: string): void {
+    const { db } = this.app.store;
+    db.run(FORGET_CALLS, sessionId);
+    const due = db.get<DueReview>("SELECT * FROM due_reviews WHERE sessionId = ?", sessionId);
+    if (due && !REREADS.has(fromStored(due.reason).key)) db.run("DELETE FROM due_reviews WHERE id = ?", due.id);
   }
 
   /** Marks a poorly rated session as due if it had to do with a skill. Returns whether it did. */
@@ -143,7 +161,8 @@ export class Reviews {
       if (entry.type === "rewind") messages = messages.filter(({ id }) => id < entry.from);
       else if (entry.type === "user" && entry.speaker && !entry.byGuest) messages.push(entry);
     }
-    const words = messages.map(({ said }) => withoutOutsideText(said).trim()).filter(Boolean);
+    const mask = passwordMask(this.app.store.db, sessionId);
+    const words = messages.map(({ said }) => mask(withoutOutsideText(said)).trim()).filter(Boolean);
     return clip(words.map((said) => `User: ${clip(said, ENTRY_TOKENS)}`).join("\n"), TRANSCRIPT_TOKENS);
   }
 
@@ -165,9 +184,10 @@ export class Reviews {
     const origin = JSON.parse(due.origin) as Origin;
     const reason = fromStored(due.reason);
     this.countStart();
-    store.db.withoutSync(() => store.db.run("UPDATE tasks SET unreviewedCalls = 0 WHERE sessionId = ?", sessionId));
+    store.db.withoutSync(() => store.db.run(FORGET_CALLS, sessionId));
     const digest = digestOf(this.app, sessionId, origin.audience, REREADS.get(reason.key) ?? "nothing");
     const prompt = [reviewPrompt, savingPrompt, `Why now: ${reason}.\n`, digest.text].join("\n");
+    const isWaiting = (): boolean => store.journey.list({ kind: SKILL, sessionId, limit: 1 })[0]?.status === "pending";
     const outcome = await runReview(this.app, prompt, {
       origin,
       model: model ?? undefined,
@@ -176,10 +196,12 @@ export class Reviews {
       startedBy: sessionId,
       read: store.sessions.sources(sessionId),
       // What else the session put in memory may repeat the skill in other words, which only the model can tell.
+      // While the skill waits, memory has the only copy.
       isDone: (calls) =>
         calls.some(isSkillSaved) &&
         calls.every(({ status }) => status === "ok") &&
-        savedEntries(this.app, sessionId).every((entry) => entry.copyOf || entry.sessionId !== sessionId),
+        (isWaiting() ||
+          savedEntries(this.app, sessionId).every((entry) => entry.copyOf || entry.sessionId !== sessionId)),
     });
     if (outcome.end === "answered")
       store.db.run("UPDATE sessions SET reviewedId = ? WHERE id = ?", digest.upToId, sessionId);

@@ -10,6 +10,7 @@ import { TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { DAILY_SUMMARY } from "../memory/passages.ts";
 import type { LearningContext } from "./context.ts";
 import { say } from "./messages.ts";
+import { type Mask, passwordMask } from "./passwords.ts";
 import dayPrompt from "./prompts/day.md";
 import sessionPrompt from "./prompts/session.md";
 
@@ -25,11 +26,11 @@ const ENTRIES_READ = 2000;
 const LAST_DAY = "summaries.day";
 
 /** What was said, and which tools were used, without their results. */
-function linesOf(entry: Logged): string[] {
-  if (entry.type === "user") return [`User: ${clip(entry.said, MESSAGE_TOKENS)}`];
+function linesOf(entry: Logged, mask: Mask): string[] {
+  if (entry.type === "user") return [`User: ${clip(mask(entry.said), MESSAGE_TOKENS)}`];
   if (entry.type !== "assistant") return [];
-  const calls = entry.calls.map(({ name, arguments: args }) => `[${name} ${shorten(args, 160)}]`);
-  return [`Assistant: ${clip([entry.text, ...calls].join(" ").trim(), MESSAGE_TOKENS)}`];
+  const calls = entry.calls.map(({ name, arguments: args }) => `[${name} ${shorten(mask(args), 160)}]`);
+  return [`Assistant: ${clip([mask(entry.text), ...calls].join(" ").trim(), MESSAGE_TOKENS)}`];
 }
 
 /** Describes an ended session from its own words at once. For a longer one it returns the work of doing better. */
@@ -39,8 +40,9 @@ export function describeSession(app: LearningContext, sessionId: string): (() =>
   const { spoken, summary: earlier } = new Conversation(store.sessions, sessionId);
   const asked = spoken.filter((entry) => entry.type === "user");
   if (!session || asked.length === 0) return undefined;
+  const withoutPasswords = passwordMask(store.db, sessionId);
   // A key may have become known since it was logged.
-  const { mask } = settings.secrets;
+  const mask: Mask = (text) => settings.secrets.mask(withoutPasswords(text));
   const save = (title: string, summary: string): void => {
     const values = [shorten(mask(title), TITLE_CHARS), shorten(mask(summary), SUMMARY_CHARS), sessionId];
     store.db.withoutSync(() => store.db.run("UPDATE sessions SET title = ?, summary = ? WHERE id = ?", ...values));
@@ -51,7 +53,8 @@ export function describeSession(app: LearningContext, sessionId: string): (() =>
   save(opening, excerpt);
   if (asked.length < WORTH_A_MODEL_TURNS || !settings.config.skills.learn) return undefined;
 
-  const transcript = clip([earlier ?? "", ...spoken.flatMap(linesOf)].join("\n"), TRANSCRIPT_TOKENS);
+  const lines = [mask(earlier ?? ""), ...spoken.flatMap((entry) => linesOf(entry, mask))];
+  const transcript = clip(lines.join("\n"), TRANSCRIPT_TOKENS);
   return async () => {
     const caller = { origin: session.origin, signal, choice: { task: "compression" } } as const;
     const [title = "", ...rest] = (await agent.ask(`${sessionPrompt}\n${transcript}`, caller)).split("\n");
@@ -75,16 +78,18 @@ export async function summariseDays(app: LearningContext, nowMs: number): Promis
     { sinceMs, limit: SESSIONS_READ },
   );
   const days = new Map<string, { lines: string[]; outside: boolean; atMs: number }>();
-  for (const { id, outside, firstId } of sessions)
+  for (const { id, outside, firstId } of sessions) {
+    const mask = passwordMask(store.db, id);
     for (const entry of store.sessions.entries(id, firstId ?? 0, undefined, ENTRIES_READ)) {
       const name = dayOf(entry.atMs, timezone);
-      const lines = name > lastDay && name < today ? linesOf(entry) : [];
+      const lines = name > lastDay && name < today ? linesOf(entry, mask) : [];
       if (lines.length === 0) continue;
       const day = days.get(name) ?? { lines: [], outside: false, atMs: entry.atMs };
       day.lines.push(...lines);
       day.outside ||= outside === 1;
       days.set(name, day);
     }
+  }
 
   for (const [name, { lines, outside, atMs }] of [...days].sort(([a], [b]) => a.localeCompare(b))) {
     const text = lines.join("\n");

@@ -19,6 +19,8 @@ export interface TurnFacts {
   unreviewedCalls: number;
   /** How many earlier turns had this one's shape. */
   timesSeen: number;
+  /** The answer points to a skill that the session has saved already. Asked only after a request to remember. */
+  namesOwnSkill(): boolean;
   /** Asked only if the words look like a correction. */
   before(): "work" | "talk" | "nothing";
 }
@@ -32,8 +34,8 @@ export function reasonToReview(turn: TurnFacts, interval: number): Message | und
   const words = text.length > 2 * EDGE_CHARS ? `${text.slice(0, EDGE_CHARS)}\n${text.slice(-EDGE_CHARS)}` : text;
   const failures = calls.filter(({ status }) => status === "failed").length;
 
-  if (phrases.asksToRemember(words) && (!did("memory") || phrases.givesSteps(words) || turn.before() === "work"))
-    return say.askedToRemember();
+  const isUnsaved = (): boolean => (!did("memory") || turn.before() === "work") && !turn.namesOwnSkill();
+  if (phrases.asksToRemember(words) && (phrases.givesSteps(words) || isUnsaved())) return say.askedToRemember();
   if (phrases.corrects(words) ? turn.before() !== "nothing" : phrases.mayCorrect(words) && turn.before() === "work")
     return say.corrected();
   if (failures > FAILURES_TOLERATED) return say.afterFailures({ count: failures });

@@ -1,9 +1,11 @@
+import { may } from "../../access/policy.ts";
 import type { App, OpenFeature } from "../../app/feature.ts";
 import { openShell } from "../shell/open.ts";
 import { skillCommands, skillShortcuts } from "./chat.ts";
 import { skillIndex } from "./skill-index.ts";
 import { Skills } from "./skills.ts";
 import { skillManageTool, skillViewTool } from "./tools.ts";
+import { newlyWaiting } from "./waiting.ts";
 
 export function openSkills(app: App) {
   const skills = new Skills(app, app.use(openShell).sandbox);
@@ -12,6 +14,8 @@ export function openSkills(app: App) {
     commands: skillCommands(skills),
     shortcuts: skillShortcuts(skills),
     promptSections: [skillIndex(skills)],
+    turnNotes: async (_, { sessionId, origin }) =>
+      may.seePrivate(origin.audience) ? newlyWaiting(skills, sessionId) : [],
     noticeEdits: () => skills.versions.noticeEdits(),
   };
   return { ...feature, skills };

@@ -2,7 +2,6 @@
 
 import { existsSync, lstatSync } from "node:fs";
 import { join, posix, relative } from "node:path";
-import { may } from "../../access/policy.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import type { Message, Text } from "../../base/messages.ts";
 import type { Change, Edit } from "../../store/journey.ts";
@@ -13,7 +12,7 @@ import { bodyOf, MANIFEST, nameOf, readManifest, toName } from "./manifest.ts";
 import { say } from "./messages.ts";
 import { pinEdits } from "./pins.ts";
 import { kindOf, scanSkill } from "./scan.ts";
-import { nearCopyOf, repeatedBy } from "./similarity.ts";
+import { isLikeName, nearCopyOf, repeatedBy } from "./similarity.ts";
 import type { Skills } from "./skills.ts";
 import { SKILL } from "./versions.ts";
 
@@ -48,16 +47,30 @@ interface Draft {
 export function propose(skills: Skills, proposal: Proposal, author: Author): { change: Change; waits?: Message } {
   const { journey } = skills.app.store;
   skills.versions.noticeEdits(toName(proposal.name));
-  const { name, summary, edits, skill } = draft(skills, proposal, author.audience);
+  const drafted = draft(skills, proposal, author.audience);
+  const { name, summary, edits, skill } = drafted;
   if (edits.length === 0) throw new UserError(`That would change nothing in ${name}.`);
-  const twin = skills.versions.pending().find((change) => JSON.stringify(change.edits) === JSON.stringify(edits));
-  if (twin) throw new UserError(`The same change already waits for the owner's approval, as change ${twin.id}.`);
+  const twin = skills.versions.pending(author.audience).find((change) => repeats(change, drafted));
+  if (twin) throw alreadyWaits(twin);
   const { sessionId, reason } = author;
   const change = { kind: SKILL, subject: name, summary, reason, sessionId, edits, audience: "private" } as const;
   const waits = whyItWaits(skills, skill, edits, author);
   return waits
     ? { change: journey.record({ ...change, status: "pending", heldFor: waits }), waits }
     : { change: journey.apply(change) };
+}
+
+const alreadyWaits = ({ subject, id }: Change): UserError =>
+  new UserError(`Not saved: ${subject} already waits for the owner's approval, as change ${id}. Do not try again.`);
+
+/** Two tries at one lesson seldom have the same words. */
+function repeats(waiting: Change, { name, edits, skill }: Draft): boolean {
+  const added = (all: Edit[]): string =>
+    all.flatMap(({ before, after }) => after?.split("\n").filter((line) => !before?.includes(line)) ?? []).join("\n");
+  if (JSON.stringify(waiting.edits) === JSON.stringify(edits)) return true;
+  // The same mend may be due in two skills, and a copy of an installed one holds far more than the change.
+  if (skill && (waiting.subject !== name || skill.source !== "workspace")) return false;
+  return !!nearCopyOf({ name, text: added(edits) }, [{ name: waiting.subject, text: added(waiting.edits) }]);
 }
 
 function whyItWaits(skills: Skills, skill: Skill | undefined, edits: Edit[], { outside }: Author): Message | undefined {
@@ -77,6 +90,10 @@ function draft(skills: Skills, proposal: Proposal, audience: Audience): Draft {
   const path = posix.normalize(proposal.path || MANIFEST);
   if (!/^([\w-][\w.-]*\/){0,4}[\w-][\w.-]*$/.test(path))
     throw new UserError(`"${proposal.path}" cannot be a path in a skill. Use one such as scripts/run.sh.`);
+  const awaited = skills.versions
+    .pending(audience)
+    .find(({ subject }) => isLikeName(subject, proposal.name) && !skills.loader.find(subject, audience));
+  if (awaited && !skills.loader.find(proposal.name, audience)) throw alreadyWaits(awaited);
   if (proposal.action === "create" && path === MANIFEST) return creation(skills, proposal, audience);
 
   const skill = skills.require(proposal.name, audience);
@@ -100,23 +117,15 @@ function creation(skills: Skills, { name, content }: Proposal, audience: Audienc
   if (skills.loader.find(name, "private"))
     throw new UserError(`The skill ${name} exists already. Read it with skill_view, and patch it.`);
   const text = checked(name, MANIFEST, content);
-  const gist = (manifest: string): string => `${readManifest(manifest).description}\n${bodyOf(manifest)}`;
   const existing = skills.loader.all(audience).map((skill) => ({
     name: skill.name,
     text: `${skill.description}\n${bodyOf(manifestText(skill.folder))}`,
-    pointer: `the skill ${skill.name}. Read that with skill_view, and patch it if it lacks something`,
   }));
-  const waiting = (may.seePrivate(audience) ? skills.versions.pending() : []).flatMap(({ id, subject, edits }) =>
-    edits
-      .filter(({ path, before }) => before === null && path.endsWith(`/${subject}/${MANIFEST}`))
-      .map(({ after }) => ({
-        name: subject,
-        text: gist(after ?? ""),
-        pointer: `${subject}, which waits as change ${id}`,
-      })),
-  );
-  const original = nearCopyOf({ name, text: gist(text) }, [...existing, ...waiting]);
-  if (original) throw new UserError(`Not created: this is a near copy of ${original.pointer}.`);
+  const original = nearCopyOf({ name, text: `${readManifest(text).description}\n${bodyOf(text)}` }, existing);
+  if (original)
+    throw new UserError(
+      `Not created: this is a near copy of the skill ${original.name}. Read that with skill_view, and patch it if it lacks something.`,
+    );
   return { name, summary: say.learned({ name }), edits: newFolder(skills, name, { [MANIFEST]: text }) };
 }
 

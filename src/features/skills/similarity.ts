@@ -36,6 +36,12 @@ export function search<Entry extends Pick<Skill, "name" | "description" | "tags"
     .map(({ skill }) => skill);
 }
 
+/** One has all the words of the other, as `weekly-billing-total` has of `billing-weekly`. A single word says too little. */
+export function isLikeName(a: string, b: string): boolean {
+  const [fewer = [], more = []] = [wordsOf(a), wordsOf(b)].sort((x, y) => x.length - y.length);
+  return fewer.length >= Math.min(2, more.length) && fewer.every((word) => more.includes(word));
+}
+
 export interface NamedText {
   name: string;
   text: string;

@@ -9,6 +9,7 @@ import { propose } from "./propose.ts";
 import { ratedNote } from "./ratings.ts";
 import { shortDescription } from "./skill-index.ts";
 import type { Skills } from "./skills.ts";
+import { waitingLike, waitingNote } from "./waiting.ts";
 
 const MATCHES_SHOWN = 8;
 const DESCRIPTION_CHARS = 300;
@@ -31,14 +32,18 @@ export const skillViewTool = (skills: Skills, { secrets }: Settings) =>
       const skill = skills.loader.find(name, origin.audience);
       if (!skill) {
         const matches = skills.search(name, origin.audience).slice(0, MATCHES_SHOWN);
+        const waiting = waitingNote(waitingLike(skills, name, origin.audience));
         if (matches.length === 0)
-          return { text: "No skill has that name or matches those words. Go on without one.", failed: true };
+          return {
+            text: `No skill has that name or matches those words. Go on without one.\n${waiting}`.trim(),
+            failed: true,
+          };
         const usage = skills.ratings.byName();
         const lines = matches.map(
           (match) =>
             `- ${match.name}${ratedNote(usage.get(match.name))}: ${shortDescription(match, DESCRIPTION_CHARS)}`,
         );
-        return ["No skill has that name. These match; load one by its name:", ...lines].join("\n");
+        return ["No skill has that name. These match; load one by its name:", ...lines, waiting].join("\n").trim();
       }
       // A review reads in order to patch, so it gets the file as written, and that is no use of the skill.
       const text = path || kind === "review" ? skills.file(skill, path || MANIFEST) : skills.use(skill, sessionId);

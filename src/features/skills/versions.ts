@@ -1,8 +1,10 @@
 import { join, relative } from "node:path";
+import { may } from "../../access/policy.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Home } from "../../config/home.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import type { Change, Edit } from "../../store/journey.ts";
+import type { Audience } from "../../store/origin.ts";
 import type { Store } from "../../store/store.ts";
 import { applyEdits, editsBetween, readFiles, type SkillFiles } from "./files.ts";
 import type { Place, SkillLoader } from "./loader.ts";
@@ -36,8 +38,8 @@ export class Versions {
     return this.store.journey.list({ kind: SKILL, subject: name && toName(name), limit: 100 });
   }
 
-  pending(): Change[] {
-    return this.store.journey.list({ kind: SKILL, status: "pending", limit: 100 });
+  pending(audience: Audience = "private"): Change[] {
+    return may.seePrivate(audience) ? this.store.journey.list({ kind: SKILL, status: "pending", limit: 100 }) : [];
   }
 
   /** A change by its number, or else the latest one to the skill of that name, with the first status that it has. */
