@@ -1,9 +1,12 @@
+import { DAY_MS } from "../../src/base/duration.ts";
 import { asDuration, asTime, asZone, type Message } from "../../src/base/messages.ts";
 import type { Host } from "../contract.ts";
 import { say } from "../messages.ts";
 
 const KEY = "listening at";
 const NOTE_EVERY_MS = 60_000;
+/** Where messages are kept for a day or more. A gap may then seem this much longer than it was. */
+const NOTE_SELDOM_MS = 3_600_000;
 /** A restart or an upgrade takes less. */
 const SHORT_GAP_MS = 5 * 60_000;
 
@@ -31,6 +34,6 @@ export function watchGaps(host: Host, signal: AbortSignal, options: Options = {}
   }
   if (signal.aborted) return;
   note();
-  const timer = setInterval(note, NOTE_EVERY_MS).unref();
+  const timer = setInterval(note, keptMs < DAY_MS ? NOTE_EVERY_MS : NOTE_SELDOM_MS).unref();
   signal.addEventListener("abort", () => clearInterval(timer));
 }

@@ -1,10 +1,13 @@
 import type { BotCommand, Update } from "grammy/types";
 import { InputFile } from "grammy/web";
+import { DAY_MS } from "../../src/base/duration.ts";
 import { firstChars } from "../content.ts";
 import { type Channel, ChannelError, type Command, type Host, type Outgoing, type Place } from "../contract.ts";
 import { unlessUnreadable } from "../findings.ts";
 import { ifRefused, requestFile, uploadMs } from "../http.ts";
 import { renderChunks } from "../markdown/index.ts";
+import { holdConnection } from "../socket/connection.ts";
+import { watchGaps } from "../socket/gaps.ts";
 import { connector, ignoring, Refusal } from "./api.ts";
 import { check } from "./check.ts";
 import { telegramHtml } from "./format.ts";
@@ -12,6 +15,7 @@ import { say } from "./messages.ts";
 import { createParser } from "./parse.ts";
 import { poll } from "./poll.ts";
 
+const UPDATES_KEPT_MS = DAY_MS;
 const UPLOAD_SECONDS = 120;
 const MAX_UPLOAD_BYTES = 50 * 2 ** 20;
 const MAX_MENU_COMMANDS = 100;
@@ -85,14 +89,18 @@ export function openTelegram({ token, api_url }: { token: string; api_url?: stri
           .answerCallbackQuery(press.id)
           .catch((error) => host.log.debug(error.message));
     };
-    await poll(api, host, store, signal);
+    // Only a poll that is answered shows that Limpet listens.
+    let isWatching = false;
+    const connected = () => {
+      host.connected();
+      if (!isWatching) watchGaps(host, signal, { keptMs: UPDATES_KEPT_MS });
+      isWatching = true;
+    };
+    await poll(api, { ...host, connected }, store, signal);
   }
 
   return {
-    listen: (signal) =>
-      receive(signal).catch((error: unknown) => {
-        if (!signal.aborted) throw error;
-      }),
+    listen: (signal) => holdConnection(signal, (connection) => receive(connection.signal)),
     render: (markdown) => renderChunks(markdown, telegramHtml),
     check: (signal) => check(api(signal)),
     gapMs: (place) => (isGroup(place) ? 3000 : 1000),

@@ -6,8 +6,10 @@ import { telegramHtml } from "../../channels/telegram/format.ts";
 import { readTelegramText, startTelegram } from "../support/platforms/telegram.ts";
 import { channelContract, failureOf, openChannel } from "./contract.ts";
 import { markdownProperties } from "./markdown-property.ts";
+import { tellingOfGaps } from "./shared-cases.ts";
 
 channelContract(startTelegram);
+tellingOfGaps(startTelegram, 24 * 60);
 markdownProperties(
   (markdown) => renderChunks(markdown, telegramHtml),
   (markup) => readTelegramText(markup, "HTML"),
@@ -290,4 +292,25 @@ test("a token that a server echoes is kept out of the error", async () => {
   const { platform, send, dm } = await start();
   platform.breakMethod("sendMessage", 502, `No route to /bot${platform.env.TELEGRAM_BOT_TOKEN}/`);
   expect((await failureOf(send(dm, "a"))).message).toBe("Telegram refused sendMessage: No route to /bot[token]/");
+});
+
+test("listening is noted once an hour, not for a message, and no longer once it has ended", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { platform, channel, host, signal } = await start();
+  const set = vi.spyOn(host.state, "set");
+  const next = (event) => new Promise((resolve) => Object.assign(host, { [event]: resolve }));
+  const connected = next("connected");
+  const failure = failureOf(channel.listen(signal));
+  await connected;
+  const received = next("receive");
+  platform.say({ text: "hello" });
+  await received;
+  expect(set).toHaveBeenCalledTimes(1);
+  vi.advanceTimersByTime(2 * 3_600_000);
+  expect(set).toHaveBeenCalledTimes(3);
+  platform.close();
+  await failure;
+  vi.advanceTimersByTime(2 * 3_600_000);
+  expect(set).toHaveBeenCalledTimes(3);
 });
