@@ -2,8 +2,7 @@ import { findCopy } from "./copies.ts";
 
 const QUOTED = /^>/;
 // Without its space, the line is one that people type as a divider.
-const SIGNATURE = "-- ";
-const LIST_ITEM = /^\s*([-*•]|\d+[.)]) /;
+export const SIGNATURE = "-- ";
 const APP_FOOTER = /^(Sent from my (iPhone|iPad|Galaxy|Android|phone)|Get Outlook for \w+.*|发自我的 ?iPhone)$/;
 const RULE = /^(_{10,}|-{10,})$/;
 // A longer quote that the writer answers below is history, not the point that is being answered.
@@ -19,7 +18,7 @@ function attributionLength(lines: string[]): number {
 }
 
 /**
- * Parts a body into what its writer wrote, less the signature, and what they quoted or forwarded.
+ * Parts a body into what its writer wrote, and what they quoted or forwarded.
  * `quotes` says what becomes of lines that start with ">": all stay, short ones that are answered stay, or none do.
  */
 export function splitBody(
@@ -32,21 +31,19 @@ export function splitBody(
   const copy = lines.splice(start);
   const [own, history]: [string[], string[]] = [[], []];
   let quote: string[] = [];
-  let isSigned = false;
-  for (const [at, line] of lines.entries()) {
+  for (const line of lines) {
     if (APP_FOOTER.test(line)) continue;
-    isSigned ||= line === SIGNATURE && !LIST_ITEM.test(lines[at + 1] ?? "");
     if (quotes !== "all" && QUOTED.test(line)) {
-      if (quote.length === 0 && !isSigned) history.push(...own.splice(own.length - attributionLength(own)));
+      if (quote.length === 0) history.push(...own.splice(own.length - attributionLength(own)));
       quote.push(line);
       history.push(line);
-    } else if (!isSigned && (line.trim() || quote.length === 0)) {
-      if (quotes === "answered" && quote.length <= INLINE_QUOTE_LINES) own.push(...quote);
+    } else if (line.trim() || quote.length === 0) {
+      if (quotes === "answered" && line !== SIGNATURE && quote.length <= INLINE_QUOTE_LINES) own.push(...quote);
       own.push(line);
       quote = [];
     }
   }
-  const last = own.findLastIndex((line) => line.trim() && !RULE.test(line));
+  const last = own.findLastIndex((line) => line.trim() && line !== SIGNATURE && !RULE.test(line));
   return {
     own: own
       .slice(0, last + 1)

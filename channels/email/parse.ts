@@ -90,7 +90,7 @@ export async function readLetter(source: Buffer, isKnown: boolean): Promise<Lett
     id: idsIn(mail.messageId)[0] ?? `<${digestOf(source)}@limpet.invalid>`,
     references,
     subject,
-    // A signature without a separator must not become a command's arguments.
+    // A signature must not become a command's arguments.
     text: commandOrCode && !forwarded ? oneLine(commandOrCode) : words,
     forwarded,
     files,

@@ -103,7 +103,15 @@ describe("bodies", () => {
     ["Chinese", "好\n\nLimpet <bot@limpet.test> 于2026年12月25日周五 10:02写道：\n> 可以吗", "好"],
     ["Outlook", "Yes\n\n________________________________\nFrom: Limpet\nSent: Friday\nTo: Ann\n\nShall I?", "Yes"],
     ["an iPhone", `Yes\n\nSent from my iPhone\n\n> ${attribution}\n> Shall I?`, "Yes"],
-    ["an answer below", `${attribution}\n> 1\n> 2\n> 3\n> 4\n\nYes\n-- \nAnn`, "Yes"],
+    ["an answer below", `${attribution}\n> 1\n> 2\n> 3\n> 4\n\nYes\n-- \nAnn`, "Yes\n-- \nAnn"],
+    [
+      "words below a signature",
+      `Yes\n-- \nAnn\nPS: and milk\n\n${attribution}\n> Shall I?`,
+      "Yes\n-- \nAnn\nPS: and milk",
+    ],
+    ["a signature below the quote", `Yes\n\n${attribution}\n> Shall I?\n\n-- \nAnn`, "Yes\n\n-- \nAnn"],
+    ["an empty signature", `Yes\n-- \n\n${attribution}\n> Shall I?`, "Yes"],
+    ["a command and a signature", "/approve 7\n-- \nAnn", "/approve 7"],
     ["answers between quotes", `${attribution}\n> Tea?\nYes\n> Cake?\nNo\n> Bye`, "> Tea?\nYes\n> Cake?\nNo"],
     ["a line that leads into a quote", "Explain this:\n> E42\nplease", "Explain this:\n> E42\nplease"],
     [

@@ -5,6 +5,9 @@ import { startRelay } from "../support/mail-servers.ts";
 import { noMailServers, startEmail, verdict } from "../support/platforms/email.ts";
 import { channelContract, failureOf, openChannel } from "./contract.ts";
 
+/** The stand-in puts it under each reply. */
+const signature = "\n\n-- \nAnn, always at your service";
+
 async function start() {
   const platform = await startEmail();
   onTestFinished(() => platform.close());
@@ -55,7 +58,7 @@ describe.skipIf(noMailServers())("Dovecot and OpenSMTPD", () => {
     });
     const second = await platform.say({ text: "And back?", replyTo: answerId, references: undefined });
     const followUp = await heard("And back?");
-    expect(followUp).toMatchObject({ thread: first.thread, text: "And back?", attachments: [] });
+    expect(followUp).toMatchObject({ thread: first.thread, text: `And back?${signature}`, attachments: [] });
     await send(followUp, "May I look it up?");
     expect(platform.messages[1]).toMatchObject({ thread: first.thread, replyTo: second.id });
     expect(platform.messages[1].thread).not.toBe(other.thread);
@@ -68,7 +71,7 @@ describe.skipIf(noMailServers())("Dovecot and OpenSMTPD", () => {
     expect(platform.messages[0]).toMatchObject({ replyTo: undefined, raw: { subject: "Morning report" } });
     await platform.say({ text: "More, please", replyTo: id });
     const inbound = await heard("More, please");
-    expect(inbound).toMatchObject({ text: "More, please", replyTo: { id, fromBot: true } });
+    expect(inbound).toMatchObject({ text: `More, please${signature}`, replyTo: { id, fromBot: true } });
     await send(inbound, "Here", { replyTo: inbound.id });
     expect(platform.messages[1].raw).toMatchObject({ subject: "Re: Morning report", references: [id, inbound.id] });
     expect(platform.refused).toEqual([]);
@@ -112,6 +115,19 @@ describe.skipIf(noMailServers())("Dovecot and OpenSMTPD", () => {
     await platform.say({ text: "now number 1" });
     await listen();
     expect((await heard("now number 1")).chat).toBe(platform.owner.id);
+  });
+
+  test("text below a signature's line is kept, unless an answer only repeats it", async () => {
+    const { platform, host, listen, heard, send } = await start();
+    await listen();
+    await platform.say({ subject: "Book", text: `Book it${signature}` });
+    const [replyTo] = await send(await heard("Book it"), "May I?");
+    for (const text of ["yes", "Translate\n-- \nBonjour"]) await platform.say({ text, replyTo });
+    await platform.say({ subject: "New", text: `New matter${signature}` });
+    await expect
+      .poll(() => host.received.map(({ text }) => text).sort())
+      .toEqual([`Book it${signature}`, `New matter${signature}`, `Translate\n-- \nBonjour${signature}`, "yes"]);
+    expect(host.received.flatMap(({ attachments }) => attachments)).toEqual([]);
   });
 
   test("of a mail over 50 MB only the start is read, and the text says so", async () => {
