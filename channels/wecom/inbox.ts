@@ -1,3 +1,4 @@
+import { asTime, asZone } from "../../src/base/messages.ts";
 import type { Host, Inbound } from "../contract.ts";
 import { unlessUnreadable } from "../findings.ts";
 import type { ReceivedFiles } from "./files.ts";
@@ -16,6 +17,8 @@ export class Inbox {
   readonly #taken = new Set<string>();
   #unstored: Inbound[] = [];
   #tail = Promise.resolve();
+  /** When the first message was dropped that the owner has not been told of. */
+  #droppedFromMs?: number;
 
   constructor(
     private readonly host: Host,
@@ -27,7 +30,10 @@ export class Inbox {
     const parsed = unlessUnreadable(this.host, () => parseCallback(callback));
     if (!parsed) return void this.#forget(callback.msgid);
     const { inbound, media, quotedMedia } = parsed;
-    if (this.#taken.size >= MAX_WAITING) return;
+    if (this.#taken.size >= MAX_WAITING) {
+      this.#droppedFromMs ??= Date.now();
+      return;
+    }
     this.#taken.add(inbound.id);
     this.#unlessDiskIsFull(() => this.hold(callback));
     const keep = (list: Media[]) =>
@@ -53,6 +59,10 @@ export class Inbox {
       this.#forget(inbound.id);
       return false;
     });
+    // A warning needs the disk too, so it waits until all is stored.
+    if (this.#droppedFromMs === undefined || this.#taken.size > 0) return;
+    this.host.warn(say.dropped({ most: MAX_WAITING, start: asTime(this.#droppedFromMs, "UTC"), zone: asZone("UTC") }));
+    this.#droppedFromMs = undefined;
   }
 
   /** Also for a message that came on a connection made only to send or check. */

@@ -9,6 +9,8 @@ export const say = defineMessages("wecom", {
   wrongKey: "its key does not fit",
   fileSize: "{name} has {bytes} bytes, and WeCom carries from {least} bytes to {megabytes} MB.",
   notStored: "A message waits in memory, since it could not be stored: {cause}",
+  dropped:
+    "From {start} {zone}, messages were lost, since {most} were already waiting to be stored. If something got no answer, send it again.",
   inUse: [
     "Another program connected as this WeCom bot.",
     "A bot serves one program: stop the other, or make a second bot.",

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { renderWeCom } from "../../channels/wecom/channel.ts";
+import { Inbox } from "../../channels/wecom/inbox.ts";
 import { readWeCom, startWeCom } from "../support/platforms/wecom.ts";
 import { channelContract, failureOf, openChannel, recordingHost } from "./contract.ts";
 import { markdownProperties } from "./markdown-property.ts";
@@ -90,6 +91,37 @@ describe("the one connection", () => {
     const stored = next("receive");
     vi.advanceTimersByTime(30_000);
     expect([(await stored).text, platform.pings]).toEqual(["keep me", 1]);
+  });
+
+  test("the owner is told of what did not fit in memory, once there is space for a warning", async () => {
+    const host = Object.assign(recordingHost(), {
+      warn: (problem) => host.full || host.warnings.push(String(problem)),
+    });
+    host.state.set = () => expect.unreachable("database or disk is full");
+    const inbox = new Inbox(host, undefined);
+    const take = (id) => {
+      inbox.take({
+        msgid: `m${id}`,
+        chattype: "single",
+        from: { userid: "ann" },
+        msgtype: "text",
+        text: { content: "hi" },
+      });
+    };
+    const { receive } = host;
+    const full = new Error("database or disk is full");
+    host.full = true;
+    host.receive = () => {
+      throw full;
+    };
+    for (let id = 0; id <= 1000; id++) take(id);
+    await inbox.takeHeld();
+    Object.assign(host, { full: false, receive });
+    inbox.retry();
+    take("later");
+    await inbox.takeHeld();
+    expect(host.received).toHaveLength(1001);
+    expect(host.warnings).toEqual([expect.stringMatching(/messages were lost, since 1,?000.*send it again/)]);
   });
 });
 
