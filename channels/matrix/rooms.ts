@@ -123,6 +123,11 @@ export class Rooms {
     room.continuesGroup = true;
   }
 
+  /** What was meant for a direct room goes to its person once it is upgraded, whoever may read the new room. */
+  noticeEnd({ id, peer, tombstone }: Room): void {
+    if (peer && tombstone && this.host.knows(peer) && this.isDirect(id)) this.host.chatMoved(id, peer);
+  }
+
   /** Before a send, which may come ahead of the sync. At the next try the gateway knows who reads there. */
   async requireSameReaders(id: string, signal: AbortSignal): Promise<void> {
     if (this.isDirect(id) && this.noticeSharing(await this.get(id, signal)))
@@ -137,11 +142,13 @@ export class Rooms {
   }
 
   async #open(person: string, signal: AbortSignal): Promise<string> {
-    const last = this.host.state.get(`direct:${person}`);
-    const room = last ? await this.get(last, signal).catch(ifRefused(() => undefined)) : undefined;
+    const room = await this.#latest(this.host.state.get(`direct:${person}`), signal);
     // A server that encrypts the bot's own rooms would do so with the next one too.
     const isReadable = !room?.isEncrypted || room.creator === room.me;
-    if (room?.peer === person && room.has(person) && room.has(room.me) && isReadable) return room.id;
+    if (room?.peer === person && room.has(person) && room.has(room.me) && isReadable) {
+      this.noteDirect(person, room.id);
+      return room.id;
+    }
     // Only the bot may invite, or switch encryption on.
     const wanted = {
       preset: "private_chat",
@@ -155,6 +162,17 @@ export class Rooms {
     this.forget(room_id);
     if ((await this.get(room_id, signal)).isEncrypted) this.host.warn(say.alwaysEncrypted());
     return room_id;
+  }
+
+  /** The room, or the one that has replaced it. Nothing if the bot is not let in there. */
+  async #latest(first: string | undefined, signal: AbortSignal): Promise<Room | undefined> {
+    for (let id = first, seen = new Set<string>(); id && !seen.has(id); ) {
+      seen.add(id);
+      const room = await this.get(id, signal).catch(ifRefused(() => undefined));
+      if (!room?.tombstone) return room;
+      id = room.tombstone.successor;
+    }
+    return undefined;
   }
 
   async #load(id: string, signal: AbortSignal): Promise<Room> {

@@ -75,7 +75,9 @@ export class Sync {
     for (const { type, state_key } of events) {
       if (state_key !== "") continue;
       if (type === "m.room.create") await this.rooms.noticeUpgrade(room.predecessor, id, this.signal);
-      if (type === "m.room.tombstone") await this.rooms.noticeUpgrade(id, room.tombstone?.successor, this.signal);
+      if (type !== "m.room.tombstone") continue;
+      this.rooms.noticeEnd(room);
+      await this.rooms.noticeUpgrade(id, room.tombstone?.successor, this.signal);
     }
     const title = events.findLast(({ type, state_key }) => type === "m.room.name" && state_key === "")?.content.name;
     if (typeof title === "string") this.host.chatNamed(id, title);

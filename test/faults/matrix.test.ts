@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { formatAddress } from "../../channels/address.ts";
-import { lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
+import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { noSynapse, populate, startMatrix } from "../support/platforms/matrix.ts";
 import { startSynapse } from "../support/synapse.ts";
 import { latch, onNextSend, shown, untilIdle } from "./support.ts";
@@ -103,6 +103,24 @@ describe.skipIf(noSynapse())("a gateway on Synapse", () => {
     await bot.run("send", formatAddress({ channel: "matrix", chat: from.id }), "A report");
     await untilIdle(bot);
     expect((await answersIn(chat, from, matrix.bot)).slice(2)).toEqual(["The whole answer", "A report"]);
+  });
+
+  test.each([
+    ["to the new room", false],
+    ["to a room of the two alone, if the new one is shared", true],
+  ])("the jobs of a direct room that is upgraded report %s", async (_, isShared) => {
+    const matrix = await startMatrix(await populate(synapse));
+    const { owner, stranger } = matrix;
+    const job = { action: "create", name: "bins", schedule: "0 9 29 2 *", reminder: "Green bin" };
+    const bot = await startLimpet({ platforms: [matrix], script: [call("cronjob", job), "Set"] });
+    const { chat: old } = await bot.ask(matrix, "remind me", "Set");
+    const { replacement_room: next } = await owner.call("POST", `/rooms/${old}/upgrade`, { new_version: "11" });
+    for (const { id } of isShared ? [stranger, matrix.bot] : [matrix.bot])
+      await owner.call("POST", `/rooms/${next}/invite`, { user_id: id });
+    await expect.poll(() => matrix.bot.rooms()).toContain(next);
+    await matrix.say({ text: "/cron run bins" });
+    const { chat } = await waitForMessage(matrix, /^Green bin$/);
+    expect([chat === old, chat === next]).toEqual([false, !isShared]);
   });
 
   test("a direct room that gains a member while Limpet is down gets no private answer", async () => {
