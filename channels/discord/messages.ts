@@ -15,6 +15,10 @@ export const say = defineMessages("discord", {
   noAnswer: "Discord did not answer: {cause}",
   noIntent: "Discord hides the text of server messages that do not mention the bot.",
   intentFix: "Turn on Message Content Intent under Bot in the developer portal, then restart Limpet.",
+  noHistory: [
+    "Limpet cannot read what was said in {channels} while it was not connected.",
+    "Give the bot Read Message History there. If something got no answer, send it again.",
+  ],
   accepted: "Discord accepts the token of {name}. Invite link: {link}",
   noServer: "The bot is in no server, so nobody can write to it.",
   noServerFix: "Open {link}",

@@ -6,6 +6,7 @@ import {
   type Client,
   Events,
   GatewayDispatchEvents,
+  type GuildTextBasedChannel,
   type GatewayMessageCreateDispatchData as LiveMessage,
   PermissionFlagsBits,
   Routes,
@@ -18,6 +19,7 @@ import { laneOf, personOf } from "../socket/direct-chats.ts";
 import { type Arrival, Lanes } from "../socket/lanes.ts";
 import type { Bot } from "./bot.ts";
 import { isOthersChat } from "./interactions.ts";
+import { say } from "./messages.ts";
 import { type Context, parseEdit, parseInteraction, parseMessage } from "./parse.ts";
 
 const PAGE_SIZE = 100;
@@ -31,6 +33,12 @@ const isClosed = (channel: Channel): boolean =>
   "viewable" in channel &&
   !channel.viewable &&
   !!channel.guild.members.me?.permissions.has(PermissionFlagsBits.ViewChannel);
+
+/** Discord then gives an empty history, and no error. */
+const hidesHistory = (channel: Channel): channel is GuildTextBasedChannel =>
+  "viewable" in channel &&
+  channel.viewable &&
+  channel.permissionsFor(channel.client.user)?.has(PermissionFlagsBits.ReadMessageHistory) === false;
 
 /** Passes one session's events to the host, after what was said since the session before. */
 export function receive(bot: Bot, client: Client, connection: Connection): void {
@@ -93,6 +101,14 @@ export function receive(bot: Bot, client: Client, connection: Connection): void 
     }
   }
 
+  /** It names all such channels at once, so that the warning stays the same and is not repeated. */
+  function warnOfHiddenHistory(chats: Channel[]): void {
+    const hidden = chats.filter(hidesHistory);
+    if (!hidden.some(({ id, lastMessageId }) => BigInt(lastMessageId ?? 0) > cursors.of(id))) return;
+    const names = new Set(hidden.map((chat) => `#${(chat.isThread() ? chat.parent : chat)?.name}`));
+    host.warn(say.noHistory({ channels: [...names].sort().join(", ") }));
+  }
+
   function onMessage(message: LiveMessage): void {
     const { guild_id, channel_id, author } = message;
     // Moving the cursor past a bot's message would cost a write and save only reading it again.
@@ -144,6 +160,7 @@ export function receive(bot: Bot, client: Client, connection: Connection): void 
     .then(() => {
       const used = client.channels.cache.filter((chat) => chat.isTextBased() && !chat.isDMBased());
       for (const chat of used.values()) noteName(chat);
+      warnOfHiddenHistory([...used.values()]);
       lanes.catchUp([...[...owners, ...guests].map(laneOf), ...recent.all(), ...used.keys()]);
       lanes.allListed();
     })

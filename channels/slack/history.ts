@@ -1,4 +1,4 @@
-import { ChannelError } from "../contract.ts";
+import { ChannelError, isRefusal } from "../contract.ts";
 import { ifRefused } from "../http.ts";
 import { retrying } from "../retry.ts";
 import type { Cursors, Mark } from "../socket/cursors.ts";
@@ -10,6 +10,8 @@ import { type SlackMessage, threadOf } from "./parse.ts";
 const PAGE_SIZE = 200;
 const MAX_OLD_MESSAGES = 1_000;
 const MAX_THREADS_ASKED_BLINDLY = 20;
+/** Nothing was said to the bot in what is deleted, or in a chat that it has left. */
+const GONE = ["thread_not_found", "channel_not_found", "not_in_channel"];
 
 /** A `ts` is seconds with six decimals, which a number cannot hold exactly. */
 function positionOf(ts: string): bigint {
@@ -44,6 +46,7 @@ async function readPages(read: (cursor?: string) => Promise<Page>, wantsMore = (
  * What a chat holds past its cursors: first its own messages, then each thread's. The history has no replies, but says
  * which threads have new ones, so it is read back to the threads that were `joined` (the latest last). Asking each
  * of those would soon meet the rate limit. A page that fails is asked for again, and none of those before it.
+ * `onRefused` hears of each history that Slack withholds.
  */
 export async function* readMissed(
   api: Api,
@@ -51,8 +54,12 @@ export async function* readMissed(
   joined: string[],
   cursors: Cursors,
   held: HeldThreads,
+  onRefused: (refusal: ChannelError) => void,
   signal: AbortSignal,
 ) {
+  const unread = ifRefused((refusal): undefined => {
+    if (!isRefusal(refusal, ...GONE)) onRefused(refusal);
+  });
   const isNew = (ts: string, thread?: string) => positionOf(ts) > cursors.of(streamOf(chat, thread));
   const common = { channel: chat, limit: PAGE_SIZE };
   const history = await readPages(
@@ -62,7 +69,8 @@ export async function* readMissed(
       const joinedEarlier = joined.some((ts) => positionOf(ts) < positionOf(reached));
       return isNew(reached) || (joinedEarlier && newestFirst.length < MAX_OLD_MESSAGES);
     },
-  );
+  ).catch(unread);
+  if (!history) return;
   const dated = new Set(history.filter(({ latest_reply }) => latest_reply).map(({ ts }) => ts));
   const threads = new Set(joined.filter((ts) => !dated.has(ts)).slice(-MAX_THREADS_ASKED_BLINDLY));
   for (const message of history) {
@@ -84,8 +92,8 @@ export async function* readMissed(
           () => read(cursor),
           (...wait) => held.pause(threads, ...wait),
         ),
-      ).catch(ifRefused(() => []));
-      yield* replies.filter((reply) => reply.ts !== ts && isNew(reply.ts, ts));
+      ).catch(unread);
+      yield* replies?.filter((reply) => reply.ts !== ts && isNew(reply.ts, ts)) ?? [];
       threads.delete(ts);
       held.release(ts);
     }

@@ -21,6 +21,8 @@ export const say = defineMessages("slack", {
   lacksScopes: "The Slack app lacks scopes: {scopes}.",
   botAccepted: "Slack accepts the bot token of {user} in {team}.",
   appAccepted: "Slack accepts the app-level token.",
+  noHistory:
+    "Limpet could not read all that was said while it was not connected. {problem} If something got no answer, send it again.",
   noChannels: "Slack listed no channels.",
   setupApp:
     "Open https://api.slack.com/apps, choose Create New App, From a manifest, and paste docs/channels/slack-manifest.yaml.",

@@ -1,4 +1,4 @@
-import type { Inbound } from "../contract.ts";
+import type { ChannelError, Inbound } from "../contract.ts";
 import { unlessUnreadable } from "../findings.ts";
 import { recentIds } from "../recent.ts";
 import type { Connection } from "../socket/connection.ts";
@@ -8,6 +8,7 @@ import { type Arrival, Lanes } from "../socket/lanes.ts";
 import type { Bot } from "./bot.ts";
 import { HeldThreads } from "./held-threads.ts";
 import { listChats, markOf, positionAt, readMissed } from "./history.ts";
+import { say } from "./messages.ts";
 import {
   isDirect,
   type MessageEvent,
@@ -66,7 +67,8 @@ export function createReceiver(bot: Bot, connection: Connection) {
     const chat = person ? await directChats.with(person, signal) : lane;
     const threads = new HeldThreads();
     held.set(chat, threads);
-    for await (const message of readMissed(api, chat, joinedIn(chat).all(), cursors, threads, signal))
+    const warn = ({ text }: ChannelError) => host.warn(say.noHistory({ problem: text }));
+    for await (const message of readMissed(api, chat, joinedIn(chat).all(), cursors, threads, warn, signal))
       yield arrivalOf(chat, message);
   }
 

@@ -1,6 +1,7 @@
 import { DAY_MS } from "../../src/base/duration.ts";
 import type { Host } from "../contract.ts";
 
+/** How far before an outage a stream without a cursor is read. The bot may be new to a chat with a long past. */
 const MAX_LOOK_BACK_MS = 7 * DAY_MS;
 
 /** A message's place in a stream, which is a chat or a thread. Later messages have higher positions. */
@@ -18,7 +19,14 @@ export class Cursors {
     positionAt: (timeMs: number) => bigint,
   ) {
     if (!state.get("firstStartMs")) state.set("firstStartMs", String(Date.now()));
-    this.#start = positionAt(Math.max(Number(state.get("firstStartMs")), Date.now() - MAX_LOOK_BACK_MS));
+    if (!state.get("caughtUpMs")) this.noteCaughtUp(Date.now());
+    const lookBackMs = Number(state.get("caughtUpMs")) - MAX_LOOK_BACK_MS;
+    this.#start = positionAt(Math.max(Number(state.get("firstStartMs")), lookBackMs));
+  }
+
+  /** Says that nothing from before this time is still to be read. */
+  noteCaughtUp(timeMs: number): void {
+    this.state.set("caughtUpMs", String(timeMs));
   }
 
   /** The position after which messages are new. */

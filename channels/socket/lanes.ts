@@ -7,6 +7,7 @@ import type { Cursors, Mark } from "./cursors.ts";
 const MAX_HOLD_MS = 1_000;
 /** The most that they wait on a history that is silent. */
 const MAX_SILENCE_MS = 3_000;
+const NOTE_EVERY_MS = 3_600_000;
 
 export interface Arrival {
   /** Absent for what is not in the history, such as an edit or a button press. */
@@ -25,6 +26,7 @@ interface Lane {
 export class Lanes {
   readonly #lanes = new Map<string, Lane>();
   #listed = false;
+  #tickedMs = Date.now();
 
   constructor(
     private readonly connection: Connection,
@@ -32,7 +34,10 @@ export class Lanes {
     /** Yields what was missed, oldest first. */
     private readonly readMissed: (chat: string) => AsyncIterable<Arrival>,
     private readonly log: Logger,
-  ) {}
+  ) {
+    const timer = setInterval(() => this.#noteCaughtUp(), NOTE_EVERY_MS).unref();
+    connection.signal.addEventListener("abort", () => clearInterval(timer));
+  }
 
   catchUp(chats: string[]): void {
     for (const chat of chats) this.#lane(chat);
@@ -46,6 +51,16 @@ export class Lanes {
   push(chat: string, arrival: Arrival): void {
     const lane = this.#lane(chat);
     lane.tail = lane.tail.then(() => this.#take(arrival, !lane.behind));
+  }
+
+  /** As of the tick before: this one may follow a sleep that the connection has not yet noticed. */
+  #noteCaughtUp(): void {
+    try {
+      if (![...this.#lanes.values()].some(({ behind }) => behind)) this.cursors.noteCaughtUp(this.#tickedMs);
+    } catch (err) {
+      this.log.debug({ err }, "Could not note that the channel has caught up");
+    }
+    this.#tickedMs = Date.now();
   }
 
   #lane(chat: string): Lane {

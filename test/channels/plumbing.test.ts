@@ -1,8 +1,9 @@
 import { getEventListeners } from "node:events";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { storedThreads } from "../../channels/email/threads.ts";
 import { holdConnection } from "../../channels/socket/connection.ts";
 import { Cursors } from "../../channels/socket/cursors.ts";
+import { Lanes } from "../../channels/socket/lanes.ts";
 
 function memoryState() {
   const rows = new Map();
@@ -22,6 +23,26 @@ test("a cursor follows the platform's positions when the local clock is ahead of
   cursors.advance({ stream: "chat", position: 7n });
   cursors.advance({ stream: "chat", position: 5n });
   expect(cursors.of("chat")).toBe(7n);
+});
+
+test("a new chat is read from a week before the outage, which a sleep or an unread history does not shorten", () => {
+  const [hourMs, dayMs] = [3_600_000, 86_400_000];
+  vi.useFakeTimers({ now: 0 });
+  onTestFinished(() => void vi.useRealTimers());
+  const [state, life] = [memoryState(), new AbortController()];
+  const start = () => Number(new Cursors(state, BigInt).of("new"));
+  const silent = () => ({ [Symbol.asyncIterator]: () => ({ next: () => new Promise(() => {}) }) });
+  const lanes = new Lanes({ signal: life.signal }, new Cursors(state, BigInt), silent);
+  vi.advanceTimersByTime(30 * dayMs);
+  expect(start()).toBe(23 * dayMs - hourMs);
+  vi.setSystemTime(50 * dayMs);
+  vi.advanceTimersByTime(hourMs);
+  expect(start()).toBe(23 * dayMs);
+  lanes.catchUp(["unread"]);
+  vi.advanceTimersByTime(dayMs);
+  expect(start()).toBe(23 * dayMs);
+  life.abort();
+  expect(vi.getTimerCount()).toBe(0);
 });
 
 test("mail threads that nobody writes in are forgotten", () => {

@@ -144,6 +144,25 @@ describe("receiving", () => {
     expect(platform.requests.filter((method) => method === "conversations.replies").length).toBeLessThan(25);
   });
 
+  test.each([
+    ["replies", "access_denied", 1],
+    ["history", "access_denied", 1],
+    ["replies", "thread_not_found", 0],
+    ["history", "not_in_channel", 0],
+  ])("%s refused with %s gives %i warning", async (method, error, count) => {
+    const { platform, host, listen, heard, stop } = await open();
+    await listen();
+    const place = platform.say({ text: "start", chat: platform.group, mention: true });
+    await heard("start");
+    await stop();
+    platform.say({ ...place, text: "missed" });
+    platform.failCalls(new RegExp(`^conversations.${method}`), 1, { status: 403, error, chat: platform.group });
+    await restart(platform, host);
+    platform.say({ text: "live", chat: platform.group });
+    await heard("live");
+    expect(host.warnings).toEqual(Array(count).fill(expect.stringMatching(/access_denied.*send it again/)));
+  });
+
   test("a listing of channels that fails is asked for again", async () => {
     const { platform, host, listen, heard, stop } = await open();
     await listen();

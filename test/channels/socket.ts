@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openChannel } from "./contract.ts";
 
 /** The texts handed over, each message once, as the inbox would keep them. */
@@ -39,6 +39,16 @@ export function catchingUp(start, { history }) {
       await restart(platform, host);
       await expect.poll(() => textsOf(host).sort()).toEqual(["group", "guest", "owner", "thread"]);
       expect(host.received.every(({ addressed }) => addressed)).toBe(true);
+    });
+
+    test("an outage of any length is read whole, also in a chat never seen before", async () => {
+      const { platform, host, heard } = await stopped();
+      platform.say({ text: "on the first day", chat: platform.group, mention: true });
+      vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 20 * 86_400_000, shouldAdvanceTime: true });
+      onTestFinished(() => void vi.useRealTimers());
+      await restart(platform, host);
+      await heard("on the first day");
+      expect(host.warnings).toEqual([]);
     });
 
     test("several pages come in order, before live messages, and only once", async () => {

@@ -8,6 +8,7 @@ const VOICE_MESSAGE = 1 << 13;
 const MAX_FILE_BYTES = 10 * 2 ** 20;
 const [TEXT, DIRECT, GROUP_DM, THREAD] = [0, 1, 3, 11];
 const VIEW_CHANNEL = "1024";
+const READ_MESSAGE_HISTORY = 1 << 16;
 
 class Refusal extends Error {
   constructor(
@@ -84,13 +85,14 @@ export async function startDiscord() {
     const application = { id: bot.id, flags: 0 };
     emit(session, "READY", { v: 10, user: bot, guilds, session_id, resume_gateway_url: socketUrl, application });
     const all = [...channels.values()];
+    const permissions = String(Number(VIEW_CHANNEL) | (platform.historyPermission ? READ_MESSAGE_HISTORY : 0));
     emit(session, "GUILD_CREATE", {
       id: guildId,
       name: "Home",
       unavailable: false,
       roles: [
         { id: guildId, name: "@everyone", permissions: "0" },
-        { id: botRole, name: "Limpet", permissions: VIEW_CHANNEL, managed: true, tags: { bot_id: bot.id } },
+        { id: botRole, name: "Limpet", permissions, managed: true, tags: { bot_id: bot.id } },
       ],
       members: [{ user: bot, roles: [botRole] }],
       channels: all.filter(({ type }) => type === TEXT),

@@ -234,13 +234,11 @@ export async function startSlack() {
     const headers = { "x-oauth-scopes": platform.scopes.join(",") };
     if (fault) {
       fault.count--;
-      const { retryAfter, status = retryAfter ? 429 : 500, hang } = fault;
+      const { retryAfter, status = retryAfter ? 429 : 500, hang, error = "not_in_channel" } = fault;
       if (hang) return;
       if (status === 429)
         return sendJson(response, { ok: false, error: "ratelimited" }, 429, { "retry-after": retryAfter ?? 1 });
-      return status < 500
-        ? sendJson(response, { ok: false, error: "not_in_channel" })
-        : response.writeHead(status).end();
+      return status < 500 ? sendJson(response, { ok: false, error }) : response.writeHead(status).end();
     }
     try {
       sendJson(response, { ok: true, ...call(method, args, token) }, 200, headers);
