@@ -1,5 +1,5 @@
 import { oneLine } from "../src/base/text.ts";
-import type { Attachment } from "./contract.ts";
+import type { Attachment, Quote } from "./contract.ts";
 
 /** What a message holds, or one part of a message that mixes text and pictures. */
 export interface Content<Media = Attachment> {
@@ -11,6 +11,13 @@ export const textContent = (text = ""): Content<never> => ({ text, media: [] });
 export const mediaContent = <Media>(media: Media): Content<Media> => ({ text: "", media: [media] });
 export const unreadable = (type = "unknown"): Content<never> =>
   textContent(`[A message of type ${type}, which cannot be read here]`);
+
+/** Stands for a quoted message that cannot be had, so that the model does not guess what the reply is about. */
+export const unseenQuote = (id: string, fromBot = false): Quote => ({
+  id,
+  text: "[An earlier message, which cannot be read here]",
+  fromBot,
+});
 
 export const joinContents = <Media>(parts: Content<Media>[], gap = ""): Content<Media> => ({
   text: parts.map(({ text }) => text).join(gap),

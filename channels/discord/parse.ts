@@ -6,7 +6,7 @@ import {
   MessageReferenceType,
   MessageType,
 } from "discord.js";
-import { linesOf } from "../content.ts";
+import { linesOf, unseenQuote } from "../content.ts";
 import type { Inbound, Person, Quote } from "../contract.ts";
 import { attachmentsOf, embeddedFiles, embeddedIn, writtenIn } from "./content.ts";
 
@@ -66,6 +66,8 @@ export function parseMessage(message: APIMessage, context: Context): Inbound | u
   );
   if (!text && attachments.length === 0 && !hasEmbeds && !mentioned) return;
   const fromBot = quoted?.author.id === context.botId;
+  const quotedId = type === MessageType.Reply ? message.message_reference?.message_id : undefined;
+  const replyTo = quoted ? quoteOf(quoted, context) : quotedId && unseenQuote(quotedId);
   return {
     ...placeOf(message.channel_id, context),
     id: message.id,
@@ -76,7 +78,7 @@ export function parseMessage(message: APIMessage, context: Context): Inbound | u
     ...(attachments.length > 0 && { attachments }),
     ...(hasEmbeds && { embedded }),
     ...(isForward(message) && { forwarded: true }),
-    ...(quoted && { replyTo: quoteOf(quoted, context) }),
+    ...(replyTo && { replyTo }),
   };
 }
 

@@ -1,4 +1,5 @@
 import { type Message, withFix } from "../../src/base/messages.ts";
+import { unseenQuote } from "../content.ts";
 import { ChannelError, type Host, type Inbound } from "../contract.ts";
 import { unlessUnreadable } from "../findings.ts";
 import { ifRefused } from "../http.ts";
@@ -12,7 +13,9 @@ import { say } from "./messages.ts";
 import { eventOf, type MessageEvent, parseMessage } from "./parse.ts";
 
 /** Feishu repeats an event that is not acknowledged within three seconds. */
-const LOOK_UP_DEADLINE_MS = 2500;
+const NAME_DEADLINE_MS = 2500;
+/** A quote is worth such a repeat, which the gateway drops. */
+const QUOTE_DEADLINE_MS = 15_000;
 const REPEATED_FOR_MS = 6 * 3_600_000;
 const REMEMBERED_LANES = 30;
 
@@ -103,12 +106,12 @@ export class Intake {
 
   /** Adds what an event lacks. A message is worth more than its quote, so a look-up may fail. */
   async complete(inbound: Inbound, quotedId?: string): Promise<Inbound> {
-    const signal = AbortSignal.timeout(LOOK_UP_DEADLINE_MS);
+    const signal = AbortSignal.timeout(QUOTE_DEADLINE_MS);
     const fetchMessage = (id: string) => this.api.message(id, signal).catch(() => undefined);
     const { id } = inbound.sender;
     const [name, replyTo, whole] = await Promise.all([
-      this.#nameOf(id, signal).catch(() => id),
-      quotedId ? fetchMessage(quotedId) : undefined,
+      this.#nameOf(id, AbortSignal.timeout(NAME_DEADLINE_MS)).catch(() => id),
+      quotedId ? fetchMessage(quotedId).then((quote) => quote ?? unseenQuote(quotedId)) : undefined,
       // An event has neither the parts of a merged forward nor all of a card.
       inbound.forwarded ? fetchMessage(inbound.id) : undefined,
     ]);

@@ -1,4 +1,4 @@
-import { itemLine, linesOf, textContent } from "../content.ts";
+import { itemLine, linesOf, textContent, unseenQuote } from "../content.ts";
 import type { Inbound, Quote } from "../contract.ts";
 import type { ButtonValue } from "./card.ts";
 import { isPassedOn, readContent } from "./content.ts";
@@ -103,6 +103,7 @@ export function parseQuote(id: string, items: Fetched[], appId: string): Quote |
   const { text, media } = readFetched(quoted);
   const { id: senderId, sender_name: senderName } = quoted.sender;
   const fromBot = senderId === appId;
+  if (quoted.deleted) return unseenQuote(id, fromBot);
   const forwarded = !fromBot && isPassedOn(quoted.msg_type);
   return { id, text: forwardText(items, id) || text, attachments: media, senderId, senderName, fromBot, forwarded };
 }

@@ -9,6 +9,7 @@ import {
   startsAsCommand,
   textContent,
   unreadable,
+  unseenQuote,
 } from "../content.ts";
 import type { Inbound, Quote } from "../contract.ts";
 import type { RoomEvent } from "./api.ts";
@@ -150,13 +151,14 @@ export function parseMessage(
   // Matrix marks no account as a bot. Bots send notices, which must never be answered.
   if (!message || message.msgtype === "m.notice") return undefined;
   const { text, media } = contentOf(message);
-  const replyTo = quoted && quoteOf(quoted, room);
+  const { thread, quotes } = relationsOf(original);
+  const replyTo = quotes ? ((quoted && quoteOf(quoted, room)) ?? unseenQuote(quotes)) : undefined;
   const direct = room.peer === event.sender;
   const isMentioned = mentions(message, text, room.me);
   return {
     id: event.event_id,
     chat: room.id,
-    thread: relationsOf(original).thread,
+    thread,
     direct,
     sender: { id: event.sender, name: room.nameOf(event.sender) },
     text: isMentioned ? withoutMention(text, room) : text,

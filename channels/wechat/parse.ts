@@ -1,4 +1,4 @@
-import { type Content, joinContents, linesOf, mediaContent, textContent, unreadable } from "../content.ts";
+import { type Content, joinContents, linesOf, mediaContent, textContent, unreadable, unseenQuote } from "../content.ts";
 import type { Attachment, Inbound, Quote } from "../contract.ts";
 
 export const ITEM = { text: 1, image: 2, voice: 3, file: 4, video: 5 };
@@ -63,6 +63,7 @@ function contentOf({ type, text_item, image_item, voice_item, file_item, video_i
 function quoteOf({ svr_id, title, message_item }: NonNullable<Item["ref_msg"]>): Quote {
   const { text, media } = message_item?.type ? contentOf(message_item) : textContent();
   const id = String(svr_id || message_item?.msg_id || "");
+  if (!title && !text && media.length === 0) return unseenQuote(id);
   return { id, text: linesOf(title, text), attachments: media, fromBot: false };
 }
 

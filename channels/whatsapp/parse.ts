@@ -1,4 +1,4 @@
-import { itemLine, kindOf, linesOf } from "../content.ts";
+import { itemLine, kindOf, linesOf, unseenQuote } from "../content.ts";
 import type { Attachment, Inbound, Person } from "../contract.ts";
 import type { GraphError } from "./graph.ts";
 
@@ -100,9 +100,7 @@ export function parseMessage(message: Message, senderId: string, { metadata, con
     sentAtMs: Number(timestamp) * 1000,
     attachments: media && [attachmentOf(media, type)],
     // WhatsApp names the quoted message, and leaves out its text.
-    replyTo: context?.id
-      ? { id: context.id, text: "", fromBot: context.from === metadata.display_phone_number }
-      : undefined,
+    replyTo: context?.id ? unseenQuote(context.id, context.from === metadata.display_phone_number) : undefined,
     forwarded: Boolean(context?.forwarded || context?.frequently_forwarded),
     // Each picture of an album is a message.
     moreMayFollow: type === "image",

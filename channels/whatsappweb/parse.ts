@@ -1,4 +1,4 @@
-import { type Content, itemLine, kindOf, linesOf, textContent, unreadable } from "../content.ts";
+import { type Content, itemLine, kindOf, linesOf, textContent, unreadable, unseenQuote } from "../content.ts";
 import type { Inbound, Quote } from "../contract.ts";
 import type { Account, Baileys, Body, Context, Media, Message } from "./baileys.ts";
 import type { Locator } from "./files.ts";
@@ -90,10 +90,12 @@ export async function parseMessage(message: Message, reader: Reader): Promise<In
 
   let replyTo: Quote | undefined;
   const quoted = read(unwrap(context?.quotedMessage));
-  if (context?.stanzaId && quoted) {
+  if (context?.stanzaId) {
     const fromBot = wasSent(context.stanzaId) || (isSpare && isMe(context.participant));
     // No `senderId`: the quoted words are whatever the sender's app says they were.
-    replyTo = { id: context.stanzaId, text: quoted.text, attachments: quoted.media, fromBot };
+    replyTo = quoted
+      ? { id: context.stanzaId, text: quoted.text, attachments: quoted.media, fromBot }
+      : unseenQuote(context.stanzaId, fromBot);
   }
   const mentions = context?.mentionedJid?.filter(isMe).map((jid) => `@${userOf(jid)}`) ?? [];
   return {

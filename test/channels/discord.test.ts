@@ -139,6 +139,26 @@ describe("the connection", () => {
     expect(platform.requests.join()).not.toContain(closed);
   });
 
+  test("without Read Message History, the owner is told once there is something to miss", async () => {
+    const { platform, host, listen, stop } = await open();
+    platform.historyPermission = false;
+    await listen();
+    await stop();
+    await expect.poll(platform.isConnected).toBe(false);
+    expect(host.warnings).toEqual([]);
+    platform.say({ text: "missed", chat: platform.group, mention: true });
+    platform.say({ text: "missed too", ...platform.startThread(), mention: true });
+    await restart(platform, host);
+    await expect.poll(() => host.warnings).toEqual([expect.stringMatching(/in #general while.*Read Message History/)]);
+  });
+
+  test("a reply to a deleted message says that it is one", async () => {
+    const { platform, listen, heard } = await open();
+    await listen();
+    platform.say({ text: "why?", replyTo: "123" });
+    expect((await heard("why?")).replyTo).toMatchObject({ id: "123", text: expect.stringContaining("cannot be read") });
+  });
+
   test("a crash loop is slowed before Discord resets the token", async () => {
     const { platform, channel, host } = await open();
     platform.logins = 900;

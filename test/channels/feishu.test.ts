@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { renderFeishu } from "../../channels/feishu/card.ts";
 import { readFeishu, startFeishu } from "../support/platforms/feishu.ts";
@@ -103,6 +104,16 @@ describe("receiving", () => {
     platform.say({ text: "second" });
     await heard("second");
     expect(host.received).toMatchObject([{ text: "first", sender: { name: platform.owner.id } }, { text: "second" }]);
+    expect(host.received[0].replyTo).toMatchObject({ id: "om_gone", text: expect.stringContaining("cannot be read") });
+  });
+
+  test("a reply to the bot keeps its quote, and is addressed, when that comes after Feishu's three seconds", async () => {
+    const { platform, heard, send } = await openListening();
+    const [id] = await send({ chat: platform.group }, "an answer");
+    platform.slowReads = sleep(3000);
+    platform.say({ text: "why?", chat: platform.group, replyTo: id });
+    await platform.slowReads;
+    expect(await heard("why?")).toMatchObject({ addressed: true, replyTo: { id, text: "an answer" } });
   });
 
   test("a press in a thread belongs to that thread", async () => {

@@ -44,6 +44,17 @@ test("a link's target that only the HTML has is read, but not a quote's or a men
   }
 });
 
+test("a reply to an event that is withheld or deleted says so", () => {
+  const room = new Room("!a:limpet.test", "@bot:limpet.test");
+  const content = { msgtype: "m.text", body: "why?", "m.relates_to": { "m.in_reply_to": { event_id: "$gone" } } };
+  const event = { type: "m.room.message", content };
+  for (const quoted of [undefined, { type: "m.room.message", content: {} }])
+    expect(parseMessage(event, event, room, quoted).replyTo).toMatchObject({
+      id: "$gone",
+      text: expect.stringContaining("cannot be read"),
+    });
+});
+
 test("in a room, a skill of any name calls the bot, and a path does not", () => {
   const room = new Room("!a:limpet.test", "@bot:limpet.test");
   const calls = (body) => {

@@ -27,6 +27,14 @@ test("ids keep every digit, text keeps its numbers, and a quote by id gets its w
   expect(await heard("why")).toMatchObject({ text, replyTo: { id: sent, text: "an answer", fromBot: true } });
 });
 
+test("after a restart, a quote by id says that it cannot be read", async () => {
+  const { platform, host, id, heard, stop } = await openGreeted();
+  await stop();
+  await (await openChannel(platform, { host })).listen();
+  platform.say({ text: "why?", replyTo: id });
+  expect((await heard("why?")).replyTo).toMatchObject({ id, text: expect.stringContaining("cannot be read") });
+});
+
 test("a voice message is its transcript, or says that it has none", async () => {
   const { platform, heard } = await openGreeted();
   for (const text of ["明天下雨吗", undefined]) platform.say({ items: [{ type: 3, voice_item: { text } }] });

@@ -133,6 +133,21 @@ test("an app that is not subscribed to its business account fails the check, and
   await heard("hello");
 });
 
+test("after a restart, a quote says that it cannot be read", async () => {
+  const { platform, host, heard, send, stop } = await start();
+  const { chat } = platform.say({ text: "hello" });
+  await heard("hello");
+  const [id] = await send({ chat }, "No");
+  await stop();
+  await (await openChannel(platform, { host })).listen();
+  platform.say({ text: "why?", replyTo: id });
+  expect((await heard("why?")).replyTo).toMatchObject({
+    id,
+    fromBot: true,
+    text: expect.stringContaining("cannot be read"),
+  });
+});
+
 test("a reply brings what it quotes, and a contact all its details", async () => {
   const { platform, heard, send } = await start();
   const files = [{ mime: "image/jpeg", data: Buffer.from("x") }];

@@ -57,6 +57,14 @@ test("a hidden address is its number where that is known, and never passes for o
   expect(host.received.map(({ sender }) => sender.id)).toEqual([owner.id, `${owner.id}@lid`]);
 });
 
+test("a quote that comes without its message says so", async () => {
+  const { platform, listen, heard } = await openOn(startWhatsAppWeb);
+  await listen();
+  const extendedTextMessage = { text: "why?", contextInfo: { stanzaId: "A" } };
+  platform.offer({ remoteJid: numberJid(platform.owner) }, { extendedTextMessage });
+  expect((await heard("why?")).replyTo).toMatchObject({ id: "A", text: expect.stringContaining("cannot be read") });
+});
+
 test("edits, places, contacts, polls and stickers are read, and reactions are not", async () => {
   const { platform, host, listen, heard } = await openOn(startWhatsAppWeb);
   await listen();

@@ -193,7 +193,8 @@ export async function startFeishu() {
     const [, method, id, part = "", rest] =
       /^(\w+) \/open-apis\/im\/v1\/messages\/(om_\w+)(?:\/(\w+))?(?:\/(\w+))?$/.exec(call) ?? [];
     demand(id, `unknown ${call}`);
-    return onMessage(`${method} ${part}`.trim(), id, rest, request);
+    const answer = () => onMessage(`${method} ${part}`.trim(), id, rest, request);
+    return method === "GET" && platform.slowReads ? platform.slowReads.then(answer) : answer();
   }
 
   function transmit(message_id) {
