@@ -8,7 +8,7 @@ function roman(count: number): string {
   return value ? letters + roman(count - value) : "";
 }
 
-function written(count: number, format = ""): string {
+export function written(count: number, format = ""): string {
   const cased = (text: string) => (format.startsWith("upper") ? text.toUpperCase() : text);
   if (format.endsWith("Roman")) return cased(roman(count));
   if (format.endsWith("Letter")) return cased((10 + ((count - 1) % 26)).toString(36).repeat(Math.ceil(count / 26)));

@@ -135,6 +135,61 @@ test("an OpenDocument text", async () => {
   expect(await read(file)).toBe("## Trip\n- Pack  light\n\n|  |  | 9 |");
 });
 
+test("an OpenDocument text has the numbers of its lists and headings", async () => {
+  const level = (at, format, more = "", kind = "list-level-style-number") =>
+    `<text:${kind} text:level="${at}" style:num-format="${format}" ${more}/>`;
+  const styles = `<office:styles><text:outline-style style:name="Outline">${level(1, "1", "", "outline-level-style")}
+    ${level(2, "1", 'text:display-levels="2"', "outline-level-style")}</text:outline-style>
+    <style:style style:name="H1" style:family="paragraph" style:default-outline-level="1"/>
+    <style:style style:name="H2" style:family="paragraph" style:default-outline-level="2"/>
+    <text:list-style style:name="Clauses">${level(1, "1", 'style:num-suffix="."')}
+    ${level(2, "a", 'style:num-prefix="(" style:num-suffix=")"')}<text:list-level-style-bullet text:level="3" text:bullet-char="-"/></text:list-style>
+    <text:list-style style:name="Annexes">${level(1, "I", 'text:start-value="4"')}</text:list-style></office:styles>`;
+  const list = (attributes, ...items) => `<text:list ${attributes}>${items.join("")}</text:list>`;
+  const item = (text, more = "", attributes = "") =>
+    `<text:list-item ${attributes}>${text && `<text:p>${text}</text:p>`}${more}</text:list-item>`;
+  const title = (at, text, style = `H${at}`) =>
+    `<text:h text:outline-level="${at}" text:style-name="${style}">${text}</text:h>`;
+  const [clauses, goesOn] = ['text:style-name="Clauses"', 'text:continue-numbering="true"'];
+  const body = [
+    title(1, "Terms"),
+    title(2, "Rent"),
+    list(`${clauses} xml:id="first"`, item("Pay", list("", item("monthly", list("", item("by bank")))))),
+    "<text:p>Aside</text:p>",
+    list(`${clauses} ${goesOn}`, item("", list(goesOn, item("in euros"), item("late", "", 'text:start-value="28"')))),
+    list(clauses, item("Anew", "<text:p>More</text:p>")),
+    title(1, "Notes", "Plain"),
+    list(
+      `${clauses} text:continue-list="first"`,
+      "<text:list-header><text:p>Also</text:p></text:list-header>",
+      item("Heat"),
+    ),
+    title(1, "End"),
+    list('text:style-name="Annexes"', item("", title(2, "Plan")), item("Keys")),
+  ];
+  const content = `<office:document-content><office:automatic-styles>
+    <style:style style:name="Plain" style:family="paragraph" style:parent-style-name="H1" style:list-style-name=""/>
+    </office:automatic-styles><office:body>${body.join("")}</office:body></office:document-content>`;
+  const file = zip({
+    mimetype: "application/vnd.oasis.opendocument.text",
+    "content.xml": content,
+    "styles.xml": styles,
+  });
+  expect((await read(file)).split(/\n+/)).toEqual([
+    ...[
+      "# 1 Terms",
+      "## 1.1 Rent",
+      "1. Pay",
+      "  (a) monthly",
+      "    - by bank",
+      "Aside",
+      "  (b) in euros",
+      "  (ab) late",
+    ],
+    ...["1. Anew", "  More", "# Notes", "  Also", "2. Heat", "# 2 End", "## IV Plan", "V Keys"],
+  ]);
+});
+
 test("a mail reads the same however it was saved, with its attachments", async () => {
   const mail = `From: Ann <ann@example.com>\nSubject: =?utf-8?B?6KuL5rGC?=\nDate: Wed, 4 Mar 2026 09:00:00 +0900
 Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/plain; charset=iso-8859-1
