@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import decodeJpeg, { init } from "@jsquash/jpeg/decode.js";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { PageKeeper } from "../../src/features/browser/keeper.ts";
 import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
@@ -59,6 +60,7 @@ const PDF_HEADERS = {
 describe.skipIf(missing("chromium", "bwrap"))("in Chromium", () => {
   test("pages are read and used, and nothing goes to a new place without a yes", async () => {
     const strangers = new Set();
+    onTestFinished(() => void vi.restoreAllMocks());
     vi.spyOn(PageKeeper.prototype, "admit").mockImplementation(({ hostname }) => {
       if (hostname !== "127.0.0.1") throw strangers.add(hostname);
     });
@@ -150,5 +152,43 @@ describe.skipIf(missing("chromium", "bwrap"))("in Chromium", () => {
     await once(app.takeover.browser, "ended");
     await expect(use("read")).rejects.toThrow("No page is open");
     expect([...strangers].filter((host) => host !== "nowhere.invalid")).toEqual([]);
+  });
+
+  test("what the owner typed is hidden in the next browser too, once it visits that site", async () => {
+    let name = "";
+    const site = await startSite({
+      "/": '<form action="/save"><input name="name"></form>',
+      "/save": ({ url }) => {
+        name = url.searchParams.get("name");
+        return "Saved";
+      },
+      "/account": () => `<p>Hello ${name}</p>`,
+      "/form": ({ url }) => `<input value="${url.search ? name : "Someone else"}">`,
+    });
+    const elsewhere = site.url.replace("127.0.0.1", "localhost");
+    const { app, session } = openBrowser({
+      web: { trusted_hosts: [site.host, new URL(elsewhere).host] },
+      browser: { trusted_sites: ["127.0.0.1"], idle: "1s" },
+    });
+    const { takeover } = app;
+    const tap = ["down", "up"].map((type) => ({ type, x: 30, y: 18 }));
+    await takeover.drive([{ type: "open", url: site.url }, ...tap, { type: "text", text: "Paris" }]);
+    await takeover.drive([{ type: "key", key: "Enter" }]);
+    await expect.poll(() => name).toBe("Paris");
+    takeover.handBack();
+    await once(takeover.browser, "ended");
+
+    app.settings.change([[["browser", "idle"], "10m"]]);
+    const { use } = session("a");
+    expect(await use("open", { url: `${elsewhere}/account` })).toContain("Hello Paris");
+    expect.soft(await use("open", { url: `${site.url}/account` })).toContain("Hello (hidden)");
+    await init({ wasmBinary: readFileSync("node_modules/@jsquash/jpeg/codec/dec/mozjpeg_dec.wasm") });
+    // Playwright paints over in magenta.
+    async function isFieldPainted(path) {
+      await use("open", { url: site.url + path });
+      const { data, width } = await decodeJpeg((await use("screenshot")).images[0].data);
+      return data[(18 * width + 140) * 4 + 1] < 100;
+    }
+    expect([await isFieldPainted("/form?own"), await isFieldPainted("/form")]).toEqual([true, false]);
   });
 });

@@ -97,8 +97,10 @@ export class Browser extends EventEmitter<{ picture: [Picture]; ended: [] }> {
     const keeper = new PageKeeper(settings);
     const driver = new Driver(settings, keeper, (report) => {
       if (report.kind === "picture") this.emit("picture", report.picture);
-      if (report.kind === "login") this.logins.add(report.sites);
+      if (report.kind === "login") this.logins.add(report.sites, report.typed);
     });
+    // Orders begin as they come, and a browser that does not start tells the next one why.
+    driver.order("recall", this.logins.typedAt).catch(() => {});
     return { driver, keeper };
   }
 }

@@ -6,10 +6,11 @@ import { readText, writeWhole } from "../../base/files.ts";
 import type { Message } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import { say } from "./messages.ts";
-
-const isAt = ({ hostname }: URL, site: string): boolean => `.${hostname.replace(/\.$/, "")}`.endsWith(`.${site}`);
+import { isAt, type TypedAt } from "./protocol.ts";
 
 export class Logins {
+  /** It holds passwords, so it is never written down. */
+  readonly typedAt: TypedAt = new Map();
   /** Beside the profile, so that a restore or a deletion cannot part the two. */
   private readonly file: string;
 
@@ -17,9 +18,11 @@ export class Logins {
     this.file = join(settings.home.root, "browser", "sites.txt");
   }
 
-  add(sites: string[]): void {
+  add(hosts: string[], typed: string[] = []): void {
+    const sites = hosts.map((host) => host.replace(/^\.?(www\.(?=.+\..))?|\.$/g, ""));
+    for (const site of sites) this.typedAt.set(site, new Set([...(this.typedAt.get(site) ?? []), ...typed]));
     const known = this.sites();
-    const all = new Set([...known, ...sites.map((site) => site.replace(/^\.?(www\.(?=.+\..))?|\.$/g, ""))]);
+    const all = new Set([...known, ...sites]);
     if (all.size > known.length) writeWhole(this.file, [...all].join("\n"), 0o600);
   }
 

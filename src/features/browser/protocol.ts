@@ -61,4 +61,10 @@ export type Report =
   | { kind: "door" }
   | { kind: "answer"; id: number; value?: unknown; error?: string }
   | { kind: "picture"; picture: Picture }
-  | { kind: "login"; sites: string[] };
+  | { kind: "login"; sites: string[]; typed: string[] };
+
+/** What the owner has typed in takeovers, by the sites that they visited. */
+export type TypedAt = Map<string, Set<string>>;
+
+export const isAt = ({ hostname }: URL, site: string): boolean =>
+  `.${hostname.replace(/\.$/, "")}`.endsWith(`.${site}`);

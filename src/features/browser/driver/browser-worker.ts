@@ -3,7 +3,15 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { stripVTControlCharacters } from "node:util";
-import type { Gesture, Interaction, Report, Snapshot, Target } from "../protocol.ts";
+import {
+  type Gesture,
+  type Interaction,
+  isAt,
+  type Report,
+  type Snapshot,
+  type Target,
+  type TypedAt,
+} from "../protocol.ts";
 import { Hidden } from "./hidden.ts";
 import { Loan } from "./loan.ts";
 import { launch, saveCookies } from "./profile.ts";
@@ -57,6 +65,14 @@ async function snapshotAfter(name: string, work: (tab: Tab) => Promise<void>): P
 }
 
 const orders = {
+  /** What was typed in an earlier browser is hidden once its site is visited. A town or a year would blot out others. */
+  async recall(typedAt: TypedAt): Promise<void> {
+    (await started).on("request", (request) => {
+      if (!request.isNavigationRequest()) return;
+      const url = new URL(request.url());
+      for (const [site, texts] of typedAt) if (isAt(url, site)) for (const text of texts) hidden.addTyped(text);
+    });
+  },
   async open(name: string, url: string, isConfined: boolean): Promise<Snapshot> {
     await openTab(name);
     return snapshotAfter(name, (tab) => tab.open(url, isConfined));

