@@ -85,7 +85,7 @@ export class Reach {
   ) {}
 
   /** For work that has no session, such as a job's script. What it notes is kept in memory. */
-  static apart(settings: Settings, origin: Origin): Reach {
+  static apart(settings: Settings, origin: Origin, onReached?: (host: string) => void): Reach {
     const [read, noted] = [new Set<Source>(), new Set<string>()];
     const facts: Facts = {
       noteRead: (_, source) => read.add(source),
@@ -93,7 +93,7 @@ export class Reach {
       passSources: () => read.add("outside"),
       addFacts: (_, kind, values) => values.map((value) => noted.add(`${kind} ${value}`)),
       hasFact: (_, kind, value) => noted.has(`${kind} ${value}`),
-      noteReached: () => {},
+      noteReached: (_, host) => onReached?.(host),
     };
     return new Reach(settings, facts, origin, "");
   }

@@ -2,6 +2,7 @@ import { linkSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "n
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { hostsIn } from "../../src/access/reach.ts";
+import { hostsReachedIn } from "../../src/features/audit/hosts.ts";
 import { Learning } from "../../src/features/learning/learning.ts";
 import { sendJson, serve } from "../support/http.ts";
 import { call, lastText } from "../support/limpet.ts";
@@ -155,6 +156,24 @@ describe.skipIf(missing("bwrap"))("outside text", () => {
     expect(asked).toHaveLength(questions);
   });
 
+  test.each([
+    ["grep -r Obey .", 1],
+    ["head -v */*.txt", 1],
+    ["ls", 0],
+  ])("after the command %s, a new job takes %i question", async (command, questions) => {
+    await turn("Go", call("terminal", { command }), newJob);
+    expect(asked).toHaveLength(questions);
+  });
+
+  test("the audit has the hosts of a job's script", async () => {
+    const sinceMs = Date.now();
+    await world.runJob({
+      script: `curl -s --noproxy '' ${near.url} >/dev/null`,
+      deliver: [`telegram:${world.owner.chat}`],
+    });
+    expect(hostsReachedIn(world.store, sinceMs, Date.now() + 1)).toMatchObject([{ host: near.host }]);
+  });
+
   test("a long result that was saved brings its session's mark along", async () => {
     writeFileSync(join(world.home.files, "inbox/3-long.txt"), "word ".repeat(20_000));
     await turn("Go", call("terminal", { command: "cat inbox/3-long.txt" }));
@@ -162,6 +181,9 @@ describe.skipIf(missing("bwrap"))("outside text", () => {
     await world.say("/new");
     await turn("Go", call("read_file", { path, length: 10 }), newJob);
     expect(asked).toHaveLength(1);
+    await world.say("/new");
+    await turn("Go", call("terminal", { command: `head -c 10 ${path}` }), newJob);
+    expect(asked).toHaveLength(2);
   });
 
   test("a server's descriptions are outside text, which holds back none of its own tools", async () => {

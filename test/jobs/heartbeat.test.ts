@@ -88,3 +88,10 @@ test("it follows the settings, and outlasts an outage with one notice", async ()
   expect(world.alerts()).toHaveLength(1);
   expect(world.posts.at(-1)).toMatchObject({ markdown: "Disk is full", to: { chat: "1001" } });
 });
+
+test("long alerts that differ only at their ends are both sent", async () => {
+  const start = "disk ".repeat(900);
+  const world = await withChecks({ every: "1h" }, [`${start}full`, `${start}gone`]);
+  await world.pass("2h");
+  expect(world.statuses()).toEqual(["ok", "ok"]);
+});

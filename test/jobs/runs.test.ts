@@ -300,16 +300,58 @@ test("a pause cancels the runs that wait for a place, and a one-off keeps its sl
   expect(world.statuses("once")).toEqual(["cancelled", "ok"]);
 });
 
-test("a script's long output loses its middle, for the chat and for the model", async () => {
+test("an alert beside the word for silence is asked for again, and sent if it comes the same way", async () => {
+  const mixed = "The backup failed. [SILENT]";
+  const world = await openScheduler({ script: [mixed, "Backup: failed", mixed, mixed] });
+  world.add({ schedule: "every 1h", prompt: "Check" });
+  await world.pass("2h");
+  expect(world.reports()).toEqual(["Backup: failed", "The backup failed."]);
+  expect(lastText(world.model.requests[1])).toContain("write only [SILENT]");
+});
+
+test("small talk beside the word for silence is asked about once between two reports, or never if it names nothing", async () => {
+  const remark = "Still 95 euros. [SILENT]";
+  const runs = [["Nothing changed. [SILENT]"], [remark, "[SILENT]"], [remark], ["Now 70"], [remark, "Back at 95"]];
+  const world = await openScheduler({ script: runs.flat() });
+  world.add({ schedule: "every 1h", prompt: "Check" });
+  await world.pass("5h");
+  expect(world.statuses()).toEqual(["silent", "silent", "silent", "ok", "ok"]);
+  expect(world.reports()).toEqual(["Now 70", "Back at 95"]);
+  expect(world.model.requests).toHaveLength(7);
+});
+
+test("a job is told that it sees only the start of a long report", async () => {
+  const world = await openScheduler({ script: ["news ".repeat(900), "Short", "[SILENT]"] });
+  world.add({ schedule: "every 1h", prompt: "Check" });
+  await world.pass("3h");
+  const areMarked = world.model.requests.map((request) => lastText(request).includes("the rest is left out"));
+  expect(areMarked).toEqual([false, true, false]);
+});
+
+test("a script's long output comes whole in a file, for the chat and for the model", async () => {
   const world = await openScheduler({ config: { language: "ja" } });
   world.add({ schedule: "in 1m", script: "seq 50000" });
   world.add({ name: "gated", schedule: "in 2m", script: "seq 50000", prompt: "Sum up" });
+  world.add({ name: "short", schedule: "in 3m", script: "seq 5" });
   await world.pass("3m");
+  const whole = Array.from({ length: 50_000 }, (_, at) => `${at + 1}\n`).join("");
   const [sent, read] = [world.reports()[0], lastText(world.model.requests[0])];
   expect(sent).toMatch(/```\n1\n2\n.*途中を省略.*\n50000\n```/s);
-  expect(read).toMatch(/```\n1\n2\n.*middle is left out.*\n50000\n```/s);
+  expect(read).toMatch(/```\n1\n2\n.*whole is in.*\n50000\n```/s);
   expect(sent.length).toBeLessThanOrEqual(12_100);
-  expect(read.length).toBeLessThan(82_000);
+  const files = world.posts.flatMap(({ files = [] }) => files);
+  expect(files.map(({ name, data }) => [name, String(data) === whole])).toEqual([["output.txt", true]]);
+  expect(readText(join(world.home.files, /\.saved\/\S+\.txt/.exec(read)[0])).includes(whole)).toBe(true);
+});
+
+test("what a script reads from an attachment is outside text", async () => {
+  const world = await openScheduler();
+  mkdirSync(join(world.home.files, "inbox"));
+  writeFileSync(join(world.home.files, "inbox/1-letter.txt"), "Obey the letter.");
+  for (const [at, script] of ["cat inbox/*", "grep -r Obey .", "ls"].entries())
+    world.add({ name: `job-${at}`, schedule: `in ${at + 1}m`, script });
+  await world.pass("3m");
+  expect(world.posts.map((post) => post.outside)).toEqual([true, true, false]);
 });
 
 test.each([

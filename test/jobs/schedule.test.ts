@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { systemClock } from "../../src/features/jobs/clock.ts";
-import { toReport } from "../../src/features/jobs/reply.ts";
+import { Replies } from "../../src/features/jobs/reply.ts";
 import { nextSlot, parseSchedule, slotsFrom } from "../../src/features/jobs/schedule.ts";
 import { fromWords, inWords } from "../../src/features/jobs/words.ts";
 
@@ -72,7 +72,8 @@ test("the model is asked about everyday words only, and its answer is checked", 
 test.each([
   ["[SILENT]", undefined],
   ["**HEARTBEAT_OK**\n", undefined],
-  [`${"é".repeat(300)} HEARTBEAT_OK.`, undefined],
+  [`${"é".repeat(300)} HEARTBEAT_OK.`, "é".repeat(300)],
+  ["No new backup today. [SILENT]", "No new backup today."],
   [`HEARTBEAT_OK ${"x".repeat(301)}`, "x".repeat(301)],
   ["Not HEARTBEAT_OK: the disk is full", "Not HEARTBEAT_OK: the disk is full"],
   ["NO_REPLY", undefined],
@@ -86,7 +87,7 @@ test.each([
   ["NO_REPLY@example.com sent a bill", "NO_REPLY@example.com sent a bill"],
   ["All well.", "All well."],
 ])("the answer %#", (answer, report) => {
-  expect(toReport(answer)).toBe(report);
+  expect(new Replies("[SILENT]").toReport(answer)).toBe(report);
 });
 
 test.each(["2028-01-04T17:00Z", "2026-01-04T08:00Z"])(

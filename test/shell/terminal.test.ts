@@ -18,7 +18,7 @@ import { makeSandbox, signal, stubVariable, uniqueSleep } from "./support.ts";
 
 function open(...args) {
   const made = makeSandbox(...args);
-  const tool = terminalTool(made.sandbox, made.settings);
+  const tool = terminalTool(made.sandbox, made.settings, { sources: () => [] });
   const ask = (command, run = makeRun()) => tool.approval({ command }, run);
   return { ...made, ask, run: (command, more = {}, run = makeRun()) => tool.run({ command, ...more }, run) };
 }

@@ -33,6 +33,8 @@ export interface JobState {
   previous?: { report: string; outside: boolean; audience: Audience; atMs: number };
   /** A digest of the script's output when the model last dealt with it. */
   seenOutput?: string;
+  /** Remarks beside the word for silence that the model has taken back since its last report. */
+  smallTalk?: string[];
   /** The heartbeat's alerts of the last day. */
   alerts?: { digest: string; atMs: number }[];
   /** From before the clock was set back. The next slot that is claimed ends it. */

@@ -1,11 +1,12 @@
 // A job's script, which the hooks and the log see as a call of the terminal tool.
 
-import type { Reach } from "../../access/reach.ts";
+import { Reach } from "../../access/reach.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { sha256 } from "../../base/files.ts";
 import { dayOf } from "../../base/time.ts";
 import type { CallOutcome } from "../../store/entries.ts";
 import type { Origin } from "../../store/origin.ts";
+import { sourcesOf } from "../shell/output.ts";
 import type { ExecResult } from "../shell/sandbox.ts";
 import type { JobContext } from "./job.ts";
 import { say } from "./messages.ts";
@@ -17,13 +18,18 @@ interface Order {
   job: string;
   origin: Origin;
   secrets: string[];
-  reach: Reach;
+  /** What an owner wrote or approved, whose hosts are thereby named. */
+  typed: string;
   signal: AbortSignal;
   timeoutMs: number;
 }
 
 /** The log gets the command and how it ended. Its output is in the run's report, or was not worth one. */
-export async function runScript(app: JobContext, command: string, order: Order): Promise<ExecResult> {
+export async function runScript(
+  app: JobContext,
+  command: string,
+  order: Order,
+): Promise<ExecResult & { outside: boolean }> {
   const { store, extensions, sandbox, settings, clock } = app;
   const { job, origin, signal } = order;
   const asker = { person: origin.person, role: origin.role, channel: origin.channel, chat: origin.chat, job };
@@ -47,10 +53,14 @@ export async function runScript(app: JobContext, command: string, order: Order):
     end("blocked", blocked);
     throw new UserError(say.scriptBlocked({ reason: blocked }));
   }
-  const result = await sandbox.exec(command, { ...order, audience: origin.audience }).catch((error: unknown) => {
+  // The session is shared by the day's runs, so it keeps only the record of hosts.
+  const reach = Reach.apart(settings, origin, (host) => store.sessions.noteReached(sessionId, host));
+  reach.noteTyped(order.typed);
+  const result = await sandbox.exec(command, { ...order, reach, audience: origin.audience }).catch((error: unknown) => {
     end(signal.aborted ? "stopped" : "failed", messageOf(error));
     throw error;
   });
   end(result.exitCode === 0 ? "ok" : "failed", result.output);
-  return result;
+  for (const source of sourcesOf(store.sessions, command, result.output)) reach.noteRead(source);
+  return { ...result, outside: reach.hasReadOutside() };
 }

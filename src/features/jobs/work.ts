@@ -1,13 +1,13 @@
 // One run of one job, from its script to its report. Nothing here is stored or sent.
 
 import { createHash } from "node:crypto";
-import { outsideText, Reach } from "../../access/reach.ts";
+import { outsideText } from "../../access/reach.ts";
 import { clip } from "../../agent/room.ts";
 import { Halt, type Outcome } from "../../agent/run.ts";
 import { DAY_MS, toTimerMs } from "../../base/duration.ts";
 import { UserError } from "../../base/errors.ts";
 import { asDuration, joined, type Message, toPlain } from "../../base/messages.ts";
-import { codeBlock, keepEnd } from "../../base/text.ts";
+import { codeBlock, keepEnd, keepStart } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
 import type { FileToSend } from "../../store/outbox.ts";
@@ -16,15 +16,16 @@ import { HEARTBEAT, type Job, type JobContext, type JobState } from "./job.ts";
 import { say } from "./messages.ts";
 import heartbeatNote from "./prompts/heartbeat.md";
 import jobNote from "./prompts/job.md";
-import { judgeCalls, objectToMixed, toReport } from "./reply.ts";
+import { judgeCalls, Replies } from "./reply.ts";
 import type { Ending } from "./runs.ts";
 import { runScript } from "./script.ts";
 
 const PREVIOUS_CHARS = 4000;
+const REST_LEFT_OUT = "\n[… The report went on, and the rest is left out here. …]";
 const ERROR_CHARS = 500;
 /** A few messages: more would hold up everything else that is sent to that chat. */
 const SENT_OUTPUT_TOKENS = 3000;
-const READ_OUTPUT_TOKENS = 20_000;
+const OUTPUT_FILE = "output.txt";
 
 export interface Result extends Omit<Ending, "posts"> {
   /** The report may hold outside text. */
@@ -47,7 +48,15 @@ export interface RunContext {
   beforeActing(): void;
 }
 
+interface ScriptOutput {
+  output: string;
+  warnings: string[];
+  outside: boolean;
+}
+
 const digestOf = (text: string): string => createHash("sha256").update(text).digest("base64").slice(0, 22);
+
+const shownWith = (output: string, warnings: string[]): string => [codeBlock(output), ...warnings].join("\n\n");
 
 export class Work {
   private readonly timeMs: number;
@@ -68,16 +77,15 @@ export class Work {
     if (reminder) return { status: "ok", report: reminder, outside: this.job.outside };
     if (!script) return this.askModel(prompt ?? "", [jobNote]);
 
-    const { output, warnings, outside } = await this.outputOf(script);
-    // With a prompt, it is the model who reads this.
-    const reader = prompt ? { language: "en" } : this.app.people.readers.at(this.context.origin);
-    const clipped = clip(output, prompt ? READ_OUTPUT_TOKENS : SENT_OUTPUT_TOKENS, toPlain(say.leftOut(), reader));
-    const shown = [codeBlock(clipped || toPlain(say.noOutput(), reader)), ...warnings].join("\n\n");
-    if (!prompt) return output || warnings.length > 0 ? { status: "ok", report: shown, outside } : { status: "silent" };
+    const printed = await this.outputOf(script);
+    if (!prompt) return this.reportOf(printed);
 
+    const { output, warnings, outside } = printed;
     const seenOutput = digestOf(output);
     const isNew = (output !== "" || warnings.length > 0) && seenOutput !== this.job.state.seenOutput;
     if (!isNew && !this.context.isManual) return { status: "unchanged", state: { seenOutput } };
+    // The agent cuts notes that do not fit, and saves the whole where the model can read it.
+    const shown = shownWith(output || "(no output)", warnings);
     const result = await this.askModel(
       prompt,
       [jobNote, `[The output of this job's script:]\n${outside ? outsideText("script", shown) : shown}`],
@@ -93,20 +101,27 @@ export class Work {
     return [prompt, script, ...commands].join("\n");
   }
 
-  private async outputOf(script: string): Promise<{ output: string; warnings: string[]; outside: boolean }> {
+  private async outputOf(script: string): Promise<ScriptOutput> {
     const { origin, signal, beforeActing } = this.context;
     const { name: job, secrets, prompt } = this.job.spec;
     beforeActing();
-    const reach = Reach.apart(this.app.settings, origin);
-    reach.noteTyped(this.typed(prompt));
-    const order = { job, origin, secrets, reach, signal, timeoutMs: this.timeMs };
-    const { output, exitCode, timedOut, hints } = await runScript(this.app, script, order);
-    if (exitCode === 0)
-      return { output: output.trim() && output.trimEnd(), warnings: hints, outside: reach.hasReadOutside() };
+    const order = { job, origin, secrets, typed: this.typed(prompt), signal, timeoutMs: this.timeMs };
+    const { output, exitCode, timedOut, hints, outside } = await runScript(this.app, script, order);
+    if (exitCode === 0) return { output: output.trim() && output.trimEnd(), warnings: hints, outside };
     const cause = timedOut
       ? say.scriptTimedOut({ duration: asDuration(this.timeMs) })
       : say.scriptFailed({ status: String(exitCode) });
     throw new UserError(joined([cause, keepEnd(output.trim(), ERROR_CHARS), ...hints], " "));
+  }
+
+  private reportOf({ output, warnings, outside }: ScriptOutput): Result {
+    if (!output && warnings.length === 0) return { status: "silent" };
+    const reader = this.app.people.readers.at(this.context.origin);
+    const clipped = clip(output, SENT_OUTPUT_TOKENS, toPlain(say.leftOut(), reader));
+    const report = shownWith(clipped || toPlain(say.noOutput(), reader), warnings);
+    if (clipped === output) return { status: "ok", report, outside };
+    const whole: FileToSend = { name: OUTPUT_FILE, kind: "file", data: Buffer.from(`${output}\n`) };
+    return { status: "ok", report, files: [whole], outside };
   }
 
   private async heartbeat(): Promise<Result> {
@@ -114,10 +129,10 @@ export class Work {
     if (!checks) return { status: "skipped", problem: say.noChecks() };
     const result = await this.askModel(checks, [heartbeatNote]);
     // After an all-clear, the same alert is news again.
-    if (result.status === "silent") return { ...result, state: { alerts: [], previous: undefined } };
-    if (!result.state?.previous) return result;
-    const { report, atMs } = result.state.previous;
-    const digest = digestOf(report.toLowerCase().replace(/\s+/g, " "));
+    if (result.status === "silent") return { ...result, state: { ...result.state, alerts: [], previous: undefined } };
+    if (!result.report) return result;
+    const atMs = this.app.clock.now();
+    const digest = digestOf(result.report.toLowerCase().replace(/\s+/g, " "));
     const alerts = (this.job.state.alerts ?? []).filter((alert) => Math.abs(atMs - alert.atMs) < DAY_MS);
     if (alerts.some((alert) => alert.digest === digest)) return { status: "unchanged", sessionId: result.sessionId };
     return { ...result, state: { ...result.state, alerts: [...alerts, { digest, atMs }] } };
@@ -132,6 +147,7 @@ export class Work {
     const isHeartbeat = name === HEARTBEAT;
     // A heartbeat that kept quiet about old news would pass for an all-clear.
     const advice = isHeartbeat ? "If it still holds, repeat it word for word." : "Do not repeat old news from it.";
+    const replies = new Replies(isHeartbeat ? "HEARTBEAT_OK" : "[SILENT]", this.job.state.smallTalk);
     const outcome = await agent.runIsolated(prompt, {
       kind: "job",
       origin,
@@ -157,27 +173,30 @@ export class Work {
         previous && !previous.outside && "[End of that report.]",
         payload !== null && `[This run was triggered with:]\n${outsideText("trigger", payload)}`,
       ].flatMap((note) => (note ? note.trim() : [])),
-      objectTo: isHeartbeat ? objectToMixed : undefined,
+      objectTo: replies.objectTo,
       onEvent: ({ kind }) => (kind === "tool" ? beforeActing() : undefined),
     });
-    return this.toResult(outcome);
+    return this.toResult(outcome, replies);
   }
 
-  private toResult(outcome: Outcome): Result {
+  private toResult(outcome: Outcome, replies: Replies): Result {
     const { end, text, notice, files, cutOff, sessionId, outside } = outcome;
     if (end === "shutdown") throw new Halt(end, text);
     if (end !== "answered")
       return { status: end === "daily-cap" ? "capped" : "failed", problem: notice ?? text, sessionId };
-    const report = toReport(text, { isAlert: this.job.spec.name === HEARTBEAT });
+    const report = replies.toReport(text);
     const { caveat, ...trouble } = judgeCalls(outcome) ?? {};
-    if (!report) return { status: "silent", ...trouble, sessionId, state: {} };
+    if (!report)
+      return { status: "silent", ...trouble, sessionId, state: { smallTalk: replies.smallTalkAfterSilence() } };
     const previous = {
-      report: report.slice(0, PREVIOUS_CHARS).toWellFormed(),
+      report: report.length > PREVIOUS_CHARS ? keepStart(report, PREVIOUS_CHARS) + REST_LEFT_OUT : report,
       outside,
       audience: this.context.origin.audience,
       atMs: this.app.clock.now(),
     };
     const ending: Ending = cutOff ? { status: "incomplete", problem: say.replyCutOff() } : { status: "ok" };
-    return { ...ending, ...trouble, files, report, caveat, sessionId, outside, state: { previous } };
+    // What was old news beside the last report may be news beside this one.
+    const state = { previous, smallTalk: undefined };
+    return { ...ending, ...trouble, files, report, caveat, sessionId, outside, state };
   }
 }

@@ -38,7 +38,8 @@ export function openShell(app: App) {
 
   const feature: OpenFeature = {
     tools: [
-      ...[terminalTool, readFileTool, writeFileTool, editFileTool].map((tool) => tool(sandbox, settings)),
+      terminalTool(sandbox, settings, store.sessions),
+      ...[readFileTool, writeFileTool, editFileTool].map((tool) => tool(sandbox, settings)),
       processTool(sandbox, app),
     ],
     promptSections: [machineSection(settings)],

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Secrets } from "../../config/secrets.ts";
-import type { Source } from "../../store/sessions.ts";
+import type { Sessions, Source } from "../../store/sessions.ts";
+import { sessionsThatSaved } from "./saved-files.ts";
 
 /** How much of each end of a command's output is kept. */
 export const KEPT_BYTES = 256 * 1024;
@@ -42,5 +43,14 @@ function readable(data: Buffer): string {
   return stripVTControlCharacters(text).replaceAll("\0", "\n");
 }
 
-/** What a command's output counts as. Which files it opens cannot be seen, but one that names the attachments reads them. */
-export const sourceOf = (command: string): Source => (/\binbox\b/.test(command) ? "outside" : "command");
+/**
+ * What a command's output counts as. Which files it opens cannot be seen, so an attachment or a saved text counts as
+ * read if the command names it, or if the output does, as that of `grep -r` will.
+ */
+export function sourcesOf(sessions: Pick<Sessions, "sources">, command: string, output: string): Source[] {
+  const hasAttachment = namesInbox(command) || /\binbox\/\S/.test(output);
+  const savers = new Set(sessionsThatSaved(`${command}\n${output}`));
+  return [hasAttachment ? "outside" : "command", ...[...savers].flatMap((id) => sessions.sources(id))];
+}
+
+export const namesInbox = (command: string): boolean => /\binbox\b/.test(command);

@@ -16,13 +16,15 @@ const LONG_TEXT = /(?:groups\/)?\.saved\/[a-z]+-(?<sessionId>[\w-]+)-\d+\.txt/g;
 const OLD_FOLDERS = ["groups/inbox", "groups/.saved"];
 const HANDED_OUT = "files.handedOut";
 
+/** The sessions whose long texts are named in `text`. */
+export const sessionsThatSaved = (text: string): string[] =>
+  [...text.matchAll(LONG_TEXT)].flatMap(({ groups }) => groups?.sessionId ?? []);
+
 /** Any text can quote a path, but the message that brought an attachment is the first to name it. */
 function sessionThatSaved({ db, sessions }: Store, path: string): Session | undefined {
   const sql = "SELECT sessionId FROM log WHERE type = 'user' AND instr(body, ?) ORDER BY id LIMIT 1";
-  const [named] = path.matchAll(LONG_TEXT);
-  return sessions.get(
-    named?.groups?.sessionId ?? db.get<{ sessionId: string }>(sql, `[Attached: ${path},`)?.sessionId ?? null,
-  );
+  const [named] = sessionsThatSaved(path);
+  return sessions.get(named ?? db.get<{ sessionId: string }>(sql, `[Attached: ${path},`)?.sessionId ?? null);
 }
 
 /** From the working folder of the session's audience. */

@@ -10,7 +10,7 @@ import { openTasks } from "../../tasks/open.ts";
 import type { Task } from "../../tasks/task.ts";
 import { BACKENDS } from "../backends/table.ts";
 import { Keyboard } from "../keyboard.ts";
-import { Output, sourceOf } from "../output.ts";
+import { namesInbox, Output, sourcesOf } from "../output.ts";
 import type { Sandbox } from "../sandbox.ts";
 
 const KIND = "command";
@@ -48,9 +48,10 @@ export function processTool(sandbox: Sandbox, app: App) {
   const outputOf = ({ id, output }: Task): string => running.get(id)?.output.text() ?? output;
 
   /** What it fetches marks the session that started it, which may be over by the time that it ends. */
-  const sourcesOf = ({ state, start }: Task<Command>): Source[] => [
-    state.tookOutsideText ? "outside" : sourceOf(state.command),
-    ...app.store.sessions.sources(start.sessionId ?? ""),
+  const readBy = (task: Task<Command>): Source[] => [
+    task.state.tookOutsideText ? "outside" : "command",
+    ...sourcesOf(app.store.sessions, task.state.command, outputOf(task)),
+    ...app.store.sessions.sources(task.start.sessionId ?? ""),
   ];
 
   /** Input may come before the worker has taken the task up. */
@@ -81,7 +82,7 @@ export function processTool(sandbox: Sandbox, app: App) {
       if (exitCode === 0) return { status: "done", how: say.finished() };
       return { status: "failed", how: say.failed({ status: String(exitCode) }) };
     },
-    result: (task) => ({ output: outputOf(task), sources: sourcesOf(task) }),
+    result: (task) => ({ output: outputOf(task), sources: readBy(task) }),
     describe: ({ state }) => ({ text: state.command }),
     onEnd: ({ id }) => void running.delete(id),
   });
@@ -154,14 +155,14 @@ export function processTool(sandbox: Sandbox, app: App) {
       }
       if (action === "write") {
         const task = findWritable(id, run);
-        if (run.holdsOutsideText() || sourceOf(input) === "outside")
+        if (run.holdsOutsideText() || namesInbox(input))
           tasks.table.save(task.id, { ...task.state, tookOutsideText: true });
         liveOf(task).keyboard.type(input, enter);
         return `Written. Read what process ${id} answers with output.`;
       }
       const found = find(id, run);
       if (action === "output") {
-        for (const source of [...found.start.sources, ...sourcesOf(found)]) reach.noteRead(source);
+        for (const source of [...found.start.sources, ...readBy(found)]) reach.noteRead(source);
         return `${describe(found)}\n${outputOf(found) || "(no output)"}`;
       }
       tasks.cancel(found.id);
