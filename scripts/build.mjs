@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { build } from "esbuild";
 import { adopt, beginBuild, isCurrent, publish } from "./builds.mjs";
 import { catalogues, languages } from "./catalogues.mjs";
@@ -35,13 +36,30 @@ const forNode = {
 
 const launcher = () => build({ ...forNode, entryPoints: { limpet: "src/cli/launch.ts" } });
 
-const inChunks = (entry, inject) =>
+/**
+ * What a gateway always loads should be one file, and not 140. Modules share a chunk when the same entry points reach them,
+ * so each of Limpet's modules that is loaded later is reached through a stub that imports all of it.
+ */
+const oneCoreChunk = {
+  name: "one-core-chunk",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) =>
+      kind === "dynamic-import" ? { namespace: "later", path: relative(".", join(resolveDir, path)) } : undefined,
+    );
+    onLoad({ namespace: "later", filter: /./ }, ({ path }) => ({
+      contents: `import "./src/cli/core-chunk.ts"; export * from "./${path}";`,
+      resolveDir: ".",
+    }));
+  },
+};
+
+const inChunks = (entry, plugins) =>
   build({
     ...forNode,
     entryPoints: [entry],
     entryNames: "[name]",
     splitting: true,
-    inject,
+    plugins,
     sourcemap: true,
     sourcesContent: false,
     // For the CommonJS libraries in the bundle.
@@ -64,7 +82,7 @@ const page = () =>
   });
 
 const results = await Promise.allSettled([
-  inChunks("src/cli/main.ts", ["src/cli/core-chunk.ts"]),
+  inChunks("src/cli/main.ts", [oneCoreChunk]),
   inChunks("src/**/*-worker.ts"),
   launcher(),
   page(),

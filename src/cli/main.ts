@@ -5,6 +5,7 @@ import { withSourceLines } from "../base/build.ts";
 import { codeOf, UserError } from "../base/errors.ts";
 import { worded } from "../console/output.ts";
 import { failureText, isStorageFailure } from "../store/database.ts";
+import "./core-chunk.ts";
 import { runProgram } from "./program.ts";
 
 function report(error: unknown): number {
