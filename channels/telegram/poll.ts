@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { Update } from "grammy/types";
 import { DAY_MS } from "../../src/base/duration.ts";
 import { ChannelError, type Host } from "../contract.ts";
@@ -36,6 +36,8 @@ export async function poll(
       offset = update.update_id + 1;
       lastUpdateMs = Date.now();
     }
+    // The turns ask their model first, and the next poll is made while they wait.
+    await setImmediate();
     const earlyMs = Math.min(MIN_EMPTY_POLL_MS, startedMs + MIN_EMPTY_POLL_MS - Date.now());
     if (offset === before && timeout > 0 && earlyMs > 0) await sleep(earlyMs, undefined, { signal });
   }

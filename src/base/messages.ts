@@ -199,7 +199,7 @@ function translated(key: string, params: Params, style: Style): string | undefin
 
 function format(template: string, language: string, params: Params, style: Style): string {
   // Most have no parameter, and need no parser.
-  if (!/[{']/.test(template)) return template;
+  if (!/[{}]|'['<>]/.test(template)) return template;
   const values = mapValues(params, (value) =>
     typeof value === "object" || typeof value === "number" ? value : toMessage(String(value)),
   );

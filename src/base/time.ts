@@ -1,11 +1,17 @@
 import { DAY_MS } from "./duration.ts";
 
-const formats = new Map<string, Intl.DateTimeFormat>();
+const MINUTE_MS = 60_000;
+
+/** Each keeps its latest answer, since every turn asks for the present minute several times. */
+const clocks = new Map<string, { format: Intl.DateTimeFormat; minute: number; text: string }>();
 
 /** Such as `2026-03-14 09:30 Sat`, on the clocks of `timeZone`. */
 export function formatTime(atMs: number, timeZone: string, language = "en"): string {
+  const minute = Math.floor(atMs / MINUTE_MS);
+  const latest = clocks.get(language + timeZone);
+  if (latest?.minute === minute) return latest.text;
   const format =
-    formats.get(language + timeZone) ??
+    latest?.format ??
     new Intl.DateTimeFormat(language, {
       calendar: "gregory",
       timeZone,
@@ -17,9 +23,10 @@ export function formatTime(atMs: number, timeZone: string, language = "en"): str
       hour: "2-digit",
       minute: "2-digit",
     });
-  formats.set(language + timeZone, format);
   const part = Object.fromEntries(format.formatToParts(atMs).map(({ type, value }) => [type, value]));
-  return `${part.year}-${part.month}-${part.day} ${part.hour}:${part.minute} ${part.weekday}`;
+  const text = `${part.year}-${part.month}-${part.day} ${part.hour}:${part.minute} ${part.weekday}`;
+  clocks.set(language + timeZone, { format, minute, text });
+  return text;
 }
 
 /** Such as `2026-03-14`. */

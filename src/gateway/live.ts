@@ -8,6 +8,8 @@ import type { Core } from "./core.ts";
 import { type Activity, LocalChannel } from "./local.ts";
 import { say } from "./messages.ts";
 
+/** The request to the model goes first, and an answer that is ready at once needs no sign. */
+const TYPING_AFTER_MS = 100;
 const TYPING_EVERY_MS = 4000;
 const PROGRESS_AFTER_MS = 4000;
 const PROGRESS_EVERY_MS = 2000;
@@ -18,7 +20,7 @@ const MOST_GAPS = 5;
 /** What a chat sees while its turn runs: a typing sign, the reply as it grows, and a line on what is running. */
 export class LiveView {
   private readonly startedMs = Date.now();
-  private readonly typing: NodeJS.Timeout;
+  private typing: NodeJS.Timeout;
   private typingShown?: Promise<void>;
   private previewTimer?: NodeJS.Timeout;
   private progressTimer?: NodeJS.Timeout;
@@ -36,11 +38,11 @@ export class LiveView {
     private readonly signal: AbortSignal,
   ) {
     const showTyping = (): void => {
+      this.typing = setTimeout(showTyping, TYPING_EVERY_MS);
       if (this.questions > 0) return;
       this.typingShown = channel?.showTyping?.(item.origin, item.message.id, signal).catch(() => undefined);
     };
-    showTyping();
-    this.typing = setInterval(showTyping, TYPING_EVERY_MS);
+    this.typing = setTimeout(showTyping, TYPING_AFTER_MS);
   }
 
   readonly show = (event: RunEvent): void => {
@@ -101,7 +103,7 @@ export class LiveView {
   close(): void {
     const { channel, item, signal } = this;
     if (channel instanceof LocalChannel) channel.activity = undefined;
-    clearInterval(this.typing);
+    clearTimeout(this.typing);
     clearTimeout(this.previewTimer);
     clearTimeout(this.progressTimer);
     this.typingShown?.then(() => channel?.hideTyping?.(item.origin, item.message.id, signal)).catch(() => undefined);

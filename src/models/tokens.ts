@@ -11,7 +11,7 @@ const ASCII_TOKENS = Float32Array.from({ length: 128 }, (_, code) => {
   return /\d/.test(character) ? 1 : 0.625;
 });
 
-/** Errs on the high side for ordinary text in any script. */
+/** Errs on the high side, but for a tokenizer made for English that meets other scripts. */
 export function estimateText(text: string): number {
   let tokens = 0;
   for (let index = 0; index < text.length; index++) {
@@ -35,9 +35,13 @@ export function estimateMessage(message: Message): number {
 /** A session's tools are frozen, and weighed several times in each step. */
 const toolTokens = new WeakMap<object, number>();
 
+function estimateTool(tool: object): number {
+  const tokens = toolTokens.get(tool) ?? estimateText(JSON.stringify(tool));
+  toolTokens.set(tool, tokens);
+  return tokens;
+}
+
 export function estimateTokens({ system, tools, messages }: ModelRequest): number {
-  const ofTools = toolTokens.get(tools) ?? tools.reduce((sum, tool) => sum + estimateText(JSON.stringify(tool)), 0);
-  toolTokens.set(tools, ofTools);
-  const prefix = estimateText(system) + ofTools;
+  const prefix = tools.reduce((sum, tool) => sum + estimateTool(tool), estimateText(system));
   return messages.reduce((sum, message) => sum + estimateMessage(message), prefix);
 }

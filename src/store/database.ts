@@ -113,7 +113,8 @@ export class Database {
   }
 
   private prepare(sql: string): Sqlite.Statement {
-    const statement = this.statements.get(sql) ?? this.sqlite.prepare(sql);
+    // SQLite plans a statement anew each time that a bare parameter gives its limit.
+    const statement = this.statements.get(sql) ?? this.sqlite.prepare(sql.replace(/\bLIMIT (?=[?:])/g, "LIMIT +"));
     this.statements.set(sql, statement);
     return statement;
   }

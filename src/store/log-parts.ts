@@ -34,9 +34,13 @@ export function pack(db: Database, entry: Entry, sessionKind?: string): { body: 
   return { body: JSON.stringify(own), partId };
 }
 
+/** One turn after another reads the same prefix. */
+let latest = { json: "{}", part: {} as Part };
+
 export function unpack(body: string, part: string | null): object {
   const own = JSON.parse(body) as { text?: string };
   if (part === null) return own;
-  const { rest, ...common } = JSON.parse(part) as Part;
+  if (part !== latest.json) latest = { json: part, part: JSON.parse(part) as Part };
+  const { rest, ...common } = latest.part;
   return { ...own, ...common, ...(rest && { text: own.text + rest }) };
 }

@@ -1,4 +1,4 @@
-// The contract between the task mechanism and a kind of task. docs/tasks.md has an example.
+// The contract between the task mechanism and a kind of task. docs/extending.md has an example.
 
 import type { Purse, RunSpec } from "../../agent/run.ts";
 import type { Message } from "../../base/messages.ts";
