@@ -145,6 +145,15 @@ export function unwrap(call: ToolCall): { name: string; arguments: Record<string
   return inner.data;
 }
 
+/** The tool that a call means, as far as it can be read. */
+export function toolNameOf(call: ToolCall): string {
+  try {
+    return unwrap(call).name;
+  } catch {
+    return call.name;
+  }
+}
+
 function parseInput(tool: Tool, args: unknown, run: ActiveRun): unknown {
   // A tool with a schema of its own is given every field.
   const stray = tool.parameters ? [] : strayFields(args, specOf(tool).parameters);

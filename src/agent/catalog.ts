@@ -3,10 +3,11 @@
 import * as z from "zod";
 import { may } from "../access/policy.ts";
 import type { ToolSpec } from "../store/transcript.ts";
+import { type Spoken, toMessage } from "./conversation.ts";
 import { defineTool, type Run, type Tool } from "./tool.ts";
 
 const MATCHES_SHOWN = 5;
-const CATALOG_BYTES = 1400;
+const CATALOG_BYTES = 1700;
 const specs = new WeakMap<Tool, ToolSpec>();
 
 export const toolCallInput = z.object({
@@ -21,7 +22,7 @@ export const toolCallInput = z.object({
 /** The agent unwraps calls to it, so that rights, hooks and approvals see the real tool. */
 export const TOOL_CALL: ToolSpec = {
   name: "tool_call",
-  description: "Run a tool found with tool_search.",
+  description: "Run one of the More tools.",
   parameters: {
     type: "object",
     properties: { name: { type: "string" }, arguments: { type: "object", additionalProperties: true } },
@@ -80,10 +81,17 @@ export function catalogLines(tools: Tool[]): string[] {
   return kept.length < lines.size ? [...kept, "- and more"] : kept;
 }
 
+/** A tool with several actions can be called from its line in the prompt. Its first result then tells the rest. */
+export function introductionOf(tool: Tool | undefined, earlier: Spoken[]): string | undefined {
+  if (!tool?.summary || !tool.uses) return undefined;
+  const spec = JSON.stringify(specOf(tool));
+  return earlier.some((entry) => toMessage(entry).text.includes(spec)) ? undefined : `\n[For further calls: ${spec}]`;
+}
+
 export function toolSearchTool(all: (signal: AbortSignal) => Promise<Tool[]>): Tool<{ query: string }> {
   return defineTool({
     name: "tool_search",
-    description: "Find more tools by name or keywords, and see their arguments.",
+    description: "Find more tools and their arguments.",
     input: z.object({ query: z.string() }),
     runs: ["chat", "job", "subagent", "review"],
     guests: true,

@@ -155,8 +155,8 @@ export function toMessage(entry: Spoken): Message {
   if (entry.type === "user") return { role: "user", text: entry.text, images: entry.images };
   if (entry.type === "assistant")
     return { role: "assistant", text: entry.text, calls: entry.calls, native: entry.native };
-  const { callId, name, text, images, failed } = entry;
-  return { role: "tool", callId, name, text, images, failed };
+  const { callId, name, text, introduction, images, failed } = entry;
+  return { role: "tool", callId, name, text: text + (introduction ?? ""), images, failed };
 }
 
 /** Messages as plain text, for a model that reads about a conversation instead of taking part in it. */

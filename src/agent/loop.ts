@@ -6,7 +6,8 @@ import { formatTime } from "../base/time.ts";
 import { estimateText } from "../models/tokens.ts";
 import { type CallOptions, ModelError, type ModelInfo, type Reply } from "../models/types.ts";
 import type { ToolCall } from "../store/transcript.ts";
-import { ToolCaller } from "./calls.ts";
+import { ToolCaller, toolNameOf } from "./calls.ts";
+import { introductionOf } from "./catalog.ts";
 import { type Compactor, isFull } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
 import { say } from "./messages.ts";
@@ -163,8 +164,8 @@ export class Loop {
     run.sharesRoom = calls.length > 1;
     let taken = 0;
     for (const [index, call] of calls.entries()) {
-      const isLong = this.services.extensions.tools().find(({ name }) => name === call.name)?.longResults;
-      const [share, most] = isLong ? [LONG_RESULTS_SHARE, MOST_FOR_LONG_RESULT] : [RESULTS_SHARE, MOST_FOR_RESULT];
+      const tool = this.services.extensions.tools().find(({ name }) => name === toolNameOf(call));
+      const [share, most] = tool?.longResults ? [LONG_RESULTS_SHARE, MOST_FOR_LONG_RESULT] : [RESULTS_SHARE, MOST_FOR_RESULT];
       // What a short result leaves over goes to those after it.
       const even = (this.room * share) / calls.length;
       const tokens = Math.min(Math.max(even, (this.room * share - taken) / (calls.length - index)), most);
@@ -172,7 +173,8 @@ export class Loop {
       const result = await this.tools.call(this.asWritten(call), step);
       const repeats = this.repeats.count(call, result.text);
       const shown = await this.shorten(settings.secrets.mask(result.text) || "(no output)", tokens, "result");
-      taken += estimateText(shown);
+      const introduction = result.failed ? undefined : introductionOf(tool, conversation.spoken);
+      taken += estimateText(shown) + estimateText(introduction ?? "");
       const warning =
         repeats >= WARN_AT_REPEATS ? "\n[The same call gave the same result before. Try another way, or answer.]" : "";
       const images = result.images?.map(({ data, mime }) => store.media.save(data, mime));
@@ -183,6 +185,7 @@ export class Loop {
           callId: call.id,
           name: call.name,
           text: shown + warning,
+ introduction,
           images,
           failed: result.failed,
           outcome: result.outcome,

@@ -14,7 +14,7 @@ import { clip, PREFIX_SHARE } from "./room.ts";
 import type { ActiveRun, Services } from "./run.ts";
 import type { Tool } from "./tool.ts";
 
-const MORE_TOOLS = "More tools (tool_search describes them, tool_call runs them)";
+const MORE_TOOLS = "More tools (run them with tool_call; tool_search shows other arguments)";
 const SOUL_SHARE = 0.2;
 
 /** AGENTS.md, a paragraph at a time, so that an edit reaches open sessions as a short note. It may hold private facts. */

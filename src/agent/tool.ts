@@ -51,7 +51,7 @@ export interface ToolResult {
 
 export interface Tool<Input = unknown> extends ToolAccess {
   description: string;
-  /** A few words for the prompt, on it or its group. A tool that has them is not offered in full, but found with `tool_search`. */
+  /** Its line in the prompt, or its group's: the arguments of a first call, and a few words. It is then not offered in full. */
   summary?: string;
   /** Advice that several tools share. It is shown once, with the first of them that the model is shown. */
   instructions?: string;

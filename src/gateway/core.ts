@@ -26,7 +26,7 @@ export interface Shortcut extends Command {
 }
 
 /** How long work, such as a goal, shapes a turn in its chat. */
-export interface TurnGuide extends Pick<RunSpec, "purse" | "recap"> {
+export interface TurnGuide extends Pick<RunSpec, "purse" | "recap" | "isDone"> {
   /** The chat sees nothing of the turn while it runs, unless a person joins in. */
   isQuiet?: boolean;
   /** Runs in the transaction that ends the turn. Returns whether the chat can do without the outcome. */

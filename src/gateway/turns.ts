@@ -106,7 +106,7 @@ export class Turns {
     opening: InboxItem[],
     sessionId: string,
     isResumed: boolean,
-    { purse, recap, isQuiet }: TurnGuide,
+    { purse, recap, isQuiet, isDone }: TurnGuide,
     signal: AbortSignal,
   ): Promise<TurnOutcome> {
     const { chats, channels, approvals } = this;
@@ -141,6 +141,7 @@ export class Turns {
         recap,
         lasting: isResumed ? "resumed" : "new",
         isUnread: () => !!isQuiet && !isAwaited(items),
+        isDone: (calls) => !isAwaited(items) && !!isDone?.(calls),
         nextInput,
         onEvent: live.show,
         sendEarly: message.headless ? undefined : sendEarly,

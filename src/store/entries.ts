@@ -52,6 +52,8 @@ export interface AssistantEntry extends Omit<AssistantMessage, "role"> {
 
 export interface ResultEntry extends Omit<ToolMessage, "role"> {
   type: "result";
+  /** The tool's description, for a model that has not been shown it. It is no part of what happened. */
+  introduction?: string;
   outcome?: CallOutcome;
 }
 

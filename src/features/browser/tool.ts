@@ -7,7 +7,7 @@ export function browserTool(load: () => Promise<Actions>) {
   const actions = () => (loaded ??= load());
   return defineTool({
     name: "browser",
-    summary: "use web pages that need scripts, forms or a login",
+    summary: "{action: open, url} pages that need scripts, forms or a login",
     description:
       "A real browser that keeps the owner's logins. Each action returns the page as text, with a [ref] on what can be used. " +
       "open (url); read (offset for the next part, or text to find lines); click (ref); type (ref, text: replaces what is there); " +

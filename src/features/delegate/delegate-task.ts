@@ -17,7 +17,7 @@ export function delegateTaskTool(app: App) {
   const startInBackground = backgroundSubagents(app);
   return defineTool({
     name: "delegate_task",
-    summary: "hand tasks to subagents that work side by side",
+    summary: "{tasks: [{goal}]} subagents that work side by side",
     description: `Give each task to an isolated subagent, ${AT_ONCE} at a time, and get their summaries.`,
     input: z.object({
       tasks: z.array(task).min(1).max(TASKS_AT_MOST),

@@ -27,7 +27,7 @@ export function mixtureOfAgentsTool({ settings, agent, models }: App) {
 
   return defineTool({
     name: "mixture_of_agents",
-    summary: "ask several models a hard question",
+    summary: "{question} ask several models, if it is hard",
     description:
       "Get four answers, from different models if several are set up, and have them combined. It costs five calls, so keep it for hard questions.",
     input: z.object({ question: z.string().min(1).describe("With all that is needed to answer it") }),

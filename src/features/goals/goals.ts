@@ -131,7 +131,13 @@ export class Goals {
     // A task that outlives a finished goal wakes an ordinary turn.
     const isOver = goal && goal.status !== "running" && !isHalted(goal) && message.wake?.account;
     if (!goal || isOver) return { recap };
-    return { recap, purse: this.tasks.purseOf(goal.id), isQuiet: true, onEnd: (end) => this.turnEnded(goal.id, end) };
+    return {
+      recap,
+      purse: this.tasks.purseOf(goal.id),
+      isQuiet: true,
+      isDone: (calls) => calls.some(({ name }) => name === KIND) && this.get(goal.id)?.status !== "running",
+      onEnd: (end) => this.turnEnded(goal.id, end),
+    };
   }
 
   private tallyOf({ state, tokens, startedMs }: Goal, phase: Phase): Message {

@@ -11,7 +11,7 @@ import { NOTES_TOKENS } from "./notes.ts";
 export const goalTool = ({ store, settings }: App, tasks: Tasks, goals: Goals) =>
   defineTool({
     name: "goal",
-    summary: "keep working over many turns, when asked for long work",
+    summary: "{action: start, text} work on for many turns, when asked for long work",
     description:
       "start: set this chat's goal, and get turn after turn for it. " +
       'note: keep a short note; the first, or one that begins with "Plan", is the plan. ' +

@@ -12,7 +12,7 @@ export const images: Feature = {
 const visionTool = ({ agent, store }: App, sandbox: Sandbox) =>
   defineTool({
     name: "vision",
-    summary: "ask about an image file",
+    summary: "{path, question} about an image",
     description: "Ask a model that can see about a PNG, JPEG, GIF or WebP file.",
     input: z.object({ path: z.string(), question: z.string().default("Describe this image in detail.") }),
     runs: WORKING_RUNS,
@@ -27,7 +27,7 @@ const visionTool = ({ agent, store }: App, sandbox: Sandbox) =>
 const imageGenerateTool = ({ agent, models }: App, sandbox: Sandbox) =>
   defineTool({
     name: "image_generate",
-    summary: "make an image",
+    summary: "{prompt}",
     description: "Make an image from a description, and save it as a file.",
     input: z.object({ prompt: z.string().min(1) }),
     runs: WORKING_RUNS,

@@ -13,7 +13,7 @@ export function peopleTool(roster: Roster) {
   const approved = new WeakMap<object, Plan>();
   return defineTool({
     name: "people",
-    summary: "list or remove owners and guests; grant a guest tools",
+    summary: "{action: list} owners and guests; remove one, grant tools",
     description:
       "List the owners and guests, remove one, or grant or revoke a guest's tool. The owner is asked before a change. " +
       "To add a guest, the owner types /invite.",

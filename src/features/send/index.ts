@@ -30,7 +30,7 @@ function sendMessageTool({ settings, people, outbox, agent, models }: App, attac
 
   return defineTool({
     name: "send_message",
-    summary: "send text, files, images or a spoken reply to this or another chat",
+    summary: "{text, files, voice: true, to} to this or another chat",
     description:
       "Send a message now. Your final answer reaches this chat anyway, so use this only for files, speech or other chats.",
     input: z.object({

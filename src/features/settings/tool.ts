@@ -119,7 +119,7 @@ export function settingsTool(app: App) {
 
   return defineTool({
     name: "settings",
-    summary: "read or change Limpet's settings, persona, heartbeat list, hooks and profiles",
+    summary: "{action: get|set, key, value} Limpet's settings; also persona, heartbeat list, hooks, profiles",
     description: description.trim(),
     input,
     uses: {

@@ -54,7 +54,7 @@ export const skillViewTool = (skills: Skills, { secrets }: Settings) =>
 export const skillManageTool = (skills: Skills) =>
   defineTool({
     name: "skill_manage",
-    summary: "create, patch or delete a skill",
+    summary: "{action: create, name, content: SKILL.md} also patch, delete",
     description:
       "Keep a procedure as a skill. create takes the whole file as content; SKILL.md starts with name and description " +
       "(what it does and when to use it) between lines of ---. patch takes old_text and new_text, or content. " +

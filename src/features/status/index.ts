@@ -63,7 +63,7 @@ function openStatus(app: App): OpenFeature {
 
   const tool = defineTool({
     name: "status",
-    summary: "your model, today's cost, what is running, chats by name",
+    summary: "{} your model, today's cost, what is running, chats by name",
     description:
       "Which model you are, today's spending, running tasks, and the channels and chats that you can write to.",
     input: z.object({}),

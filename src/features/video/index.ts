@@ -42,7 +42,7 @@ function videoTool(app: App) {
 
   return defineTool({
     name: "video_generate",
-    summary: "make a short video",
+    summary: "{prompt}",
     description:
       "Make a short video from a description. The user is asked first, with the price. It takes minutes, in the background.",
     input: z.object({

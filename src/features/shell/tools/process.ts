@@ -114,7 +114,7 @@ export function processTool(sandbox: Sandbox, app: App) {
 
   return defineTool({
     name: "process",
-    summary: "background and interactive commands",
+    summary: "{action: start, command} background and interactive commands",
     description:
       "Run a long or interactive command in the background: start (command), list, output (id), write (id, input) " +
       "or stop (id). Its end gives you a new turn in this chat, so do not wait for it. " +
