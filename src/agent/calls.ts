@@ -135,7 +135,7 @@ function failedResult(error: unknown, tool: string, { log }: Services): ToolResu
   return { text: `Error: ${messageOf(error)}`, failed: true };
 }
 
-export function unwrap(call: ToolCall): { name: string; arguments: Record<string, unknown> } {
+function unwrap(call: ToolCall): { name: string; arguments: Record<string, unknown> } {
   if (call.broken) throw new Error(call.broken);
   const args = JSON.parse(call.arguments) as Record<string, unknown>;
   if (call.name !== TOOL_CALL.name) return { name: call.name, arguments: args };
@@ -145,12 +145,13 @@ export function unwrap(call: ToolCall): { name: string; arguments: Record<string
   return inner.data;
 }
 
-/** The tool that a call means, as far as it can be read. */
-export function toolNameOf(call: ToolCall): string {
+/** What a call means, as far as it can be read. */
+export function asCalled(call: ToolCall): { tool: string; arguments: Record<string, unknown> | string } {
   try {
-    return unwrap(call).name;
+    const { name, arguments: args } = unwrap(call);
+    return { tool: name, arguments: args };
   } catch {
-    return call.name;
+    return { tool: call.name, arguments: call.arguments };
   }
 }
 

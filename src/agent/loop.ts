@@ -6,7 +6,7 @@ import { formatTime } from "../base/time.ts";
 import { estimateText } from "../models/tokens.ts";
 import { type CallOptions, ModelError, type ModelInfo, type Reply } from "../models/types.ts";
 import type { ToolCall } from "../store/transcript.ts";
-import { ToolCaller, toolNameOf } from "./calls.ts";
+import { asCalled, ToolCaller } from "./calls.ts";
 import { introductionOf } from "./catalog.ts";
 import { type Compactor, isFull } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
@@ -164,8 +164,11 @@ export class Loop {
     run.sharesRoom = calls.length > 1;
     let taken = 0;
     for (const [index, call] of calls.entries()) {
-      const tool = this.services.extensions.tools().find(({ name }) => name === toolNameOf(call));
-      const [share, most] = tool?.longResults ? [LONG_RESULTS_SHARE, MOST_FOR_LONG_RESULT] : [RESULTS_SHARE, MOST_FOR_RESULT];
+      const meant = asCalled(call).tool;
+      const tool = this.services.extensions.tools().find(({ name }) => name === meant);
+      const [share, most] = tool?.longResults
+        ? [LONG_RESULTS_SHARE, MOST_FOR_LONG_RESULT]
+        : [RESULTS_SHARE, MOST_FOR_RESULT];
       // What a short result leaves over goes to those after it.
       const even = (this.room * share) / calls.length;
       const tokens = Math.min(Math.max(even, (this.room * share - taken) / (calls.length - index)), most);
@@ -185,7 +188,7 @@ export class Loop {
           callId: call.id,
           name: call.name,
           text: shown + warning,
- introduction,
+          introduction,
           images,
           failed: result.failed,
           outcome: result.outcome,

@@ -104,13 +104,17 @@ test("/goal stop ends its turn and its tasks", async () => {
 });
 
 test("three turns with no call but goal end it, and it resumes from its notes", async () => {
-  const { model, ask } = await startWorld();
+  const { model, ask, idle, told } = await startWorld();
   model.respondWith((request) => (isTurnStart(request) ? goal("note", "Plan: think") : "Thinking."));
   await ask("/goal Think", "3 turns in a row");
   expect(model.requests).toHaveLength(6);
   await ask("/new", "new session");
-  model.script(goal("done", "Thought."), "That is all.");
-  await ask("/goal resume", "That is all.");
+  model.script(goal("done", "Thought."));
+  await ask("/goal resume", "It is done. Thought.");
+  await told("Ended. 1 turn");
+  await idle();
+  // Its turn ends with it, so that no request is spent on saying nothing.
+  expect(model.requests).toHaveLength(7);
   expect(lastText(model.requests[6])).toMatch(/goal of this chat: Think.*Plan: think/s);
 });
 

@@ -2,6 +2,9 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { may } from "../../src/access/policy.ts";
+import { specOf } from "../../src/agent/catalog.ts";
+import { calendarTool } from "../../src/features/calendar/tool.ts";
+import { mailTool } from "../../src/features/mail/tool.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { THREE } from "../support/platforms/index.ts";
@@ -88,6 +91,26 @@ test("no argument is dropped in silence", async () => {
   ])
     expect(await resultOf(world, call(name, args))).toMatch(expected);
   expect(existsSync(join(world.settings.home.files, "ran"))).toBe(false);
+});
+
+test("a deferred tool's line names only its own arguments and actions", async () => {
+  const { app } = await startWorld();
+  const deferred = [...app.extensions.tools(), mailTool(app), calendarTool(app)].filter(({ summary }) => summary);
+  expect(deferred.length).toBeGreaterThan(12);
+  for (const tool of deferred) {
+    const schema = JSON.stringify(specOf(tool).parameters);
+    const hints = tool.summary.match(/\{.*?\}/g).join(" ");
+    for (const word of hints.match(/\b(?!true|md)[a-z]+/g) ?? []) expect(schema, tool.name).toContain(`"${word}"`);
+  }
+});
+
+test("a deferred tool that is called from its line is described with its first result, and only once", async () => {
+  const world = await startWorld();
+  const use = (name, args) => resultOf(world, call("tool_call", { name, arguments: args }));
+  expect(await use("process", { action: "list" })).toMatch(/no background commands.*For further calls.*"pty"/s);
+  expect(await use("process", { action: "list" })).toBe("This chat has no background commands.");
+  await resultOf(world, call("tool_search", { query: "people" }));
+  expect(await use("people", { action: "list" })).not.toContain("For further calls");
 });
 
 test("limpet send reaches chats by name, with a gateway and without", async () => {

@@ -1,4 +1,4 @@
-import { unwrap } from "../../agent/calls.ts";
+import { asCalled } from "../../agent/calls.ts";
 import type { Asker, CallOutcome, Logged } from "../../store/entries.ts";
 import type { Session } from "../../store/sessions.ts";
 import type { Store } from "../../store/store.ts";
@@ -49,15 +49,6 @@ function isUnderWay({ db }: Store, { id, kind, endedMs }: Session, job: string |
   if (kind === "chat") return !!db.get("SELECT 1 FROM inbox WHERE content IS NOT NULL AND sessionId = ?", id);
   if (job) return endedMs === null && !!db.get("SELECT 1 FROM job_runs WHERE endedMs IS NULL AND job = ?", job);
   return endedMs === null;
-}
-
-function asCalled(call: ToolCall): Pick<Attempt, "tool" | "arguments"> {
-  try {
-    const { name, arguments: args } = unwrap(call);
-    return { tool: name, arguments: args };
-  } catch {
-    return { tool: call.name, arguments: call.arguments };
-  }
 }
 
 function outcomeOf({ id }: ToolCall, entries: Logged[]): CallOutcome | undefined {

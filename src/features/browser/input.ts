@@ -31,7 +31,10 @@ export const input = z
     files: z.array(z.string()).min(1).optional().describe("paths in the working folder"),
     direction: z.enum(["down", "up"]).optional(),
     offset: z.number().min(0).optional(),
-    confirm: z.boolean().optional().describe("true if this step is what the user asked for: answers OK to the page's 'Are you sure?'"),
+    confirm: z
+      .boolean()
+      .optional()
+      .describe("true if this step is what the user asked for: answers OK to the page's 'Are you sure?'"),
   })
   .superRefine((given, context) => {
     const lacking = namesIn(ARGUMENTS[given.action].split("?")[0]).filter((name) => Object(given)[name] === undefined);

@@ -102,7 +102,7 @@ export class Goals {
   }
 
   finish(goal: Goal, ending: Ending, { sessionId }: Run): void {
-    this.save(goal, { sources: this.sourcesOf(goal, sessionId) });
+    this.save(goal, { turns: goal.state.turns + 1, sources: this.sourcesOf(goal, sessionId) });
     this.tasks.end(goal.id, ending);
   }
 
