@@ -40,7 +40,7 @@ const body = text.pipe(
   z
     .string()
     .trim()
-    .min(1, toStored(say.mustBeFilled()))
+    .min(1, { error: toStored(say.mustBeFilled()), abort: true })
     .max(LONGEST_TEXT, toStored(say.mustBeMovedOut({ most: LONGEST_TEXT }))),
 );
 
