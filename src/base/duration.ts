@@ -17,8 +17,10 @@ export const toTimerMs = (duration: string): number => Math.min(toMs(duration), 
 
 /** The two largest units, such as `1h 30m`. */
 export function formatDuration(ms: number, language = "en"): string {
+  // The narrow forms of Japanese are the English letters.
+  const unitDisplay = language === "en" ? "narrow" : "short";
   const spell = (count: number, unit: string): string =>
-    count.toLocaleString(language, { style: "unit", unit, unitDisplay: "narrow", useGrouping: false });
+    count.toLocaleString(language, { style: "unit", unit, unitDisplay, useGrouping: false });
   const parts: string[] = [];
   let rest = Math.round(ms / 1000) * 1000;
   for (const [unit, name] of Object.entries(UNIT_NAMES)) {

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { toPlain } from "../../src/base/messages.ts";
 import { systemClock } from "../../src/features/jobs/clock.ts";
 import { Replies } from "../../src/features/jobs/reply.ts";
 import { nextSlot, parseSchedule, slotsFrom } from "../../src/features/jobs/schedule.ts";
@@ -105,3 +106,15 @@ test.each(["2028-01-04T17:00Z", "2026-01-04T08:00Z"])(
     expect(vi.getTimerCount()).toBe(0);
   },
 );
+
+test.each([
+  ["0 9 * * *", "At 09:00", "毎日 09:00", "每天 09:00"],
+  ["5 8 * * 1-5", "At 08:05, Monday through Friday", "月曜日から金曜日 08:05", "周一至周五 08:05"],
+  ["30 17 * * 2", "At 17:30, only on Tuesday", "毎週火曜日 17:30", "每星期二 17:30"],
+  ["0 0 * * 7", "At 00:00, only on Sunday", "毎週日曜日 00:00", "每星期日 00:00"],
+  ["every 3d", "Every 3d", "3 日ごと", "每3天"],
+])("%s reads well in each language", async (text, ...expected) => {
+  const words = await inWords(parseSchedule(text, "UTC", 0));
+  const inEach = ["en", "ja", "zh"].map((language) => toPlain(words, { language }).replace(/ ?[(（].*/, ""));
+  expect(inEach).toEqual(expected);
+});

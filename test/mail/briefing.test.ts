@@ -70,7 +70,10 @@ describe.skipIf(noMailServers() || missing("radicale", "bwrap", "tmux"))("mail a
       (request) => use("mail", { action: "save", id: found(request, /(?<=^id )\S+/m) }),
       (request) => call("read_file", { path: found(request, /^inbox\/.*/m) }),
       () => use("mail", { action: "send", to: ["bob@example.org"], text: "Agreed" }),
-      (request) => `Briefing\n\`\`\`\n${results(request).join("\n").replace(/^\[For further calls.*/gm, "")}\n\`\`\``,
+      (request) =>
+        `Briefing\n\`\`\`\n${results(request)
+          .join("\n")
+          .replace(/^\[For further calls.*/gm, "")}\n\`\`\``,
     ];
     bot.model.respondWith((request) => {
       const step = results(request).length;

@@ -24,6 +24,7 @@ export const say = defineMessages("jobs", {
   schedule: "Schedule: {schedule}, time zone {timezone}",
   once: "Once",
   every: "Every {interval}",
+  usualCron: "At {time}{days, select, all {} working {, Monday through Friday} other {, only on {day}}}",
   cron: "{words}{restarts, select, hour {, counting anew each hour} day {, counting anew each day} other {}} ({expression})",
   pausedUntilResumed: "It is paused ({reason}) until it is resumed.",
   nextRuns: "Next: {times}",

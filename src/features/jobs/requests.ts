@@ -35,7 +35,9 @@ const jobRequest = z.object({
   schedule: optional('once: "in 20m" or local time "2030-03-14T09:30"; repeating: "every 2h" or cron "0 9 * * 1-5"'),
   reminder: optional("text to send as is"),
   prompt: optional("or: a self-contained task to do then"),
-  script: optional("or: a command whose output is sent, with no model"),
+  script: optional(
+    "or: its output is sent, with no model. To watch a price or the like, print just that and add a prompt, which runs only on a change",
+  ),
   deliver: optional("address such as slack:#blog; default this chat"),
   timezone: optional(),
   commands: z.array(z.string()).optional().describe("to approve in advance"),
@@ -207,9 +209,7 @@ export const cronjobTool = (requests: Requests) =>
   defineTool({
     name: "cronjob",
     description:
-      "Reminders and scheduled tasks. To watch something, such as a price, give a script that prints just that, " +
-      "and a prompt on when to tell the user: the prompt runs only when the output changes. " +
-      "Tell the user the schedule, time zone and next runs that it returns.",
+      "Reminders and tasks for later, or that repeat. Tell the user the schedule, time zone and next runs that it returns.",
     input: jobRequest,
     uses: { list: [], pause: ["name"], resume: ["name"], run: ["name"], remove: ["name"] },
     runs: ["chat"],

@@ -1,5 +1,6 @@
 // Between schedules and everyday words.
 
+import { DAY_MS } from "../../base/duration.ts";
 import { textOf, UserError } from "../../base/errors.ts";
 import { asDuration, Message, type Text } from "../../base/messages.ts";
 import { formatTime } from "../../base/time.ts";
@@ -7,11 +8,15 @@ import { say } from "./messages.ts";
 import instructions from "./prompts/schedule.md";
 import { EverydayWords, needsBothDays, parseSchedule, type Schedule } from "./schedule.ts";
 
+const A_SUNDAY_MS = Date.UTC(2023, 0, 1);
+
 export async function inWords(schedule: Schedule): Promise<Text> {
   if (schedule.kind === "once") return say.once();
   if (schedule.kind === "every") return say.every({ interval: asDuration(schedule.everyMs) });
-  const { default: cronstrue } = await import("cronstrue/i18n.js");
   const { expression } = schedule;
+  const usual = usualWords(expression);
+  if (usual) return say.cron({ words: usual, restarts: false, expression });
+  const { default: cronstrue } = await import("cronstrue/i18n.js");
   try {
     const options = { use24HourTimeFormat: true, logicalAndDayFields: needsBothDays(expression) };
     const english = cronstrue.toString(expression, options);
@@ -26,6 +31,17 @@ export async function inWords(schedule: Schedule): Promise<Text> {
     // croner reads a few forms that cronstrue does not.
     return expression;
   }
+}
+
+/** The commonest schedules have words of their own, since cronstrue's translations are stiff. */
+function usualWords(expression: string): Message | undefined {
+  const [, minute, hour, days] = /^(\d\d?) (\d\d?) \* \* (\*|1-5|[0-7])$/.exec(expression) ?? [];
+  if (!minute || !hour || !days) return undefined;
+  const day = new Message(({ language }) =>
+    new Date(A_SUNDAY_MS + Number(days) * DAY_MS).toLocaleDateString(language, { weekday: "long", timeZone: "UTC" }),
+  );
+  const time = `${hour.padStart(2, "0")}:${minute.padStart(2, "0")}`;
+  return say.usualCron({ time, day, days: { "*": "all", "1-5": "working" }[days] ?? "one" });
 }
 
 /** A step of 45 minutes starts again each hour, so it is not every 45 minutes. */
