@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import "../../src/base/languages.ts";
 import { toPlain } from "../../src/base/messages.ts";
 import { systemClock } from "../../src/features/jobs/clock.ts";
 import { Replies } from "../../src/features/jobs/reply.ts";
