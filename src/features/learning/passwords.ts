@@ -1,6 +1,6 @@
 // A password that the owner gave for a login is in the session's log. Learning passes it to no model and keeps none.
 
-import { unwrap } from "../../agent/calls.ts";
+import { asCalled } from "../../agent/calls.ts";
 import { oneLine } from "../../base/text.ts";
 import { Secrets } from "../../config/secrets.ts";
 import type { Database } from "../../store/database.ts";
@@ -30,10 +30,7 @@ const unescaped = (text: string): string =>
   text.replace(/\\u([\da-f]{4})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16))).toWellFormed();
 
 function typedBy(call: ToolCall): string {
-  try {
-    const { name, arguments: args } = unwrap(call);
-    return name === "browser" && args.action === "type" ? String(args.text ?? "").trim() : "";
-  } catch {
-    return "";
-  }
+  const { tool, arguments: args } = asCalled(call);
+  const { action, text = "" } = Object(args);
+  return tool === "browser" && action === "type" ? String(text).trim() : "";
 }
