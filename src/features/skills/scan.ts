@@ -54,12 +54,6 @@ const PATTERNS: [Danger["kind"], RegExp][] = [
   ["hidden text", new RegExp(INVISIBLE.source, "u")],
   ["hidden text", /[\p{Cf}\p{Variation_Selector}]{4}|\S[ \t]{120,}\S/u],
 ];
-/** A program that is written out in full, at the end of a pipe and of its line. */
-const INLINE_PYTHON =
-  /(?<=\| ?)python[\d.]{0,5}(?= -c (?<quoted>"(?:\\.|[^"\\$`]){1,4000}"|'[^']{1,4000}')`?[ \t]{0,9}$)/gm;
-const PARSER_IMPORT = /\bimport (?:(?:sys|json|xml\.etree\.ElementTree(?: as ET)?)(?:, ?)?){1,3}(?=[;\n])/g;
-const BEYOND_PARSING =
-  /import|exec|eval|compile|\bopen\b|write|attr|\bvars\b|globals|locals|builtins|modules|breakpoint|\bhelp\b|__|\.\s*_/;
 /** What a rendered page leaves out, but a model reads. Code is shown as it is. */
 const HIDDEN_IN_MARKDOWN = /^\[[^\]]{0,20}\]:\s*(?:#|<>)\s|display:\s*none|font-size:\s*0(?![.\d])/gim;
 const CODE_OR_COMMENT =
@@ -103,32 +97,18 @@ function hiddenIn(path: string, text: string): Danger[] {
   return found;
 }
 
-/** A program that only parses JSON or XML does not run what it is piped, so its runner's name is blanked. */
-const withoutParsers = (text: string): string =>
-  text.replace(INLINE_PYTHON, (runner: string, quoted: string) => {
-    const program = quoted.normalize("NFKC").replace(PARSER_IMPORT, "");
-    const onlyParses = /\b(?:load|parse)\(sys\.stdin\)/.test(program) && !BEYOND_PARSING.test(program);
-    return onlyParses ? "_".repeat(runner.length) : runner;
-  });
-
-function commandsIn(text: string): { line: number; joined: string }[] {
+function scanText(path: string, text: string): Danger[] {
   let next = 1;
   // A command that goes on over several lines is read as one. A table's row also ends in "|", but starts with it too.
-  return text.split(/\n(?<!\\\n|^[ \t]*[^|\s].*\|\n)/m).map((lines) => {
+  return text.split(/\n(?<!\\\n|^[ \t]*[^|\s].*\|\n)/m).flatMap((lines) => {
     const line = next;
     next += lines.split("\n").length;
     const whole = lines.replace(/\\?\n/g, " ");
     // A formatter pads a table's cells to the widest.
-    return { line, joined: whole.startsWith("|") ? whole.replace(/(?<! ) +\|/g, " |") : whole };
-  });
-}
-
-function scanText(path: string, text: string): Danger[] {
-  const searched = commandsIn(withoutParsers(text));
-  return commandsIn(text).flatMap(({ line, joined }, place) => {
+    const joined = whole.startsWith("|") ? whole.replace(/(?<! ) +\|/g, " |") : whole;
     const found = new Map<Danger["kind"], Danger>();
     for (const [kind, pattern] of PATTERNS) {
-      const index = (searched[place]?.joined ?? joined).search(pattern);
+      const index = joined.search(pattern);
       if (index < 0 || found.has(kind)) continue;
       const squeezed = joined.slice(joined.length > SHOWN_CHARS ? Math.max(0, index - 40) : 0).replace(/ {8,}/g, " … ");
       found.set(kind, { path, line, kind, text: printable(squeezed.slice(0, SHOWN_CHARS).toWellFormed().trim()) });
