@@ -1,11 +1,11 @@
 import type { EventEmitter } from "node:events";
-import type { Command, Inbound } from "../../channels/contract.ts";
+import type { Inbound } from "../../channels/contract.ts";
 import type { Pairing } from "../access/pairing.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { Extension, Extensions } from "../agent/extensions.ts";
 import type { Outcome, RunSpec, Services } from "../agent/run.ts";
 import type { Run } from "../agent/tool.ts";
-import type { Message } from "../base/messages.ts";
+import type { Message, Text } from "../base/messages.ts";
 import type { InboxItem } from "../store/inbox.ts";
 import type { Origin } from "../store/origin.ts";
 import type { ChatCommand } from "./commands/command.ts";
@@ -21,7 +21,9 @@ export type ChatEvents = EventEmitter<{
 }>;
 
 /** A command that starts an ordinary turn with a note before it, as a skill called by `/name` does. */
-export interface Shortcut extends Command {
+export interface Shortcut {
+  name: string;
+  description: Text;
   note(sessionId: string): string;
 }
 

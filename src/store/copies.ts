@@ -4,11 +4,9 @@ import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { builtFile } from "../base/build.ts";
 import { messageOf, UserError } from "../base/errors.ts";
-import { layGitignore } from "../config/home.ts";
 
 const KEPT = { daily: 3, format: 2 };
 const UNFINISHED_FOR_MS = 3_600_000;
-const FIRST_FORMAT_WITH_GITIGNORE = 6;
 
 export const copiesOf = (database: string): string => join(dirname(database), "copies");
 
@@ -44,8 +42,6 @@ export function keepCopy(database: string, kind: keyof typeof KEPT, label: strin
       .sort((a, b) => b.madeMs - a.madeMs);
   const remove = (path: string): void => rmSync(path, { force: true });
 
-  // A home passes here once as it leaves a format, so a .gitignore that its owner deletes later stays deleted.
-  if (kind === "format" && Number(label) < FIRST_FORMAT_WITH_GITIGNORE) layGitignore(dirname(database));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const { path, madeMs } of newestFirst("unfinished-"))
     if (path.startsWith(unfinished) || Date.now() - madeMs > UNFINISHED_FOR_MS) remove(path);

@@ -5,9 +5,12 @@ import { codeOf, messageOf, textOf, UserError } from "../base/errors.ts";
 import { inodeOf } from "../base/files.ts";
 import { tryLock } from "../base/lock.ts";
 import type { Message } from "../base/messages.ts";
+import { layGitignore } from "../config/home.ts";
 import { keepCopy } from "./copies.ts";
 import { say } from "./messages.ts";
 import { migrations } from "./migrations/index.ts";
+
+const FIRST_FORMAT_WITH_GITIGNORE = 6;
 
 export class Database {
   /** Read it at each use: `putBack` replaces it. */
@@ -128,6 +131,8 @@ export class Database {
     if (version === migrations.length) return;
     if (version > 0) {
       this.refuseOlderGateway(path);
+      // Only now, so that one which its owner deletes later stays deleted.
+      if (version < FIRST_FORMAT_WITH_GITIGNORE) layGitignore(dirname(path));
       keepCopy(path, "format", version);
     }
     this.transaction(() => {

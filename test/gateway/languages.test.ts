@@ -49,6 +49,8 @@ test("each reader gets their own language, menu and zone", async () => {
   await expect
     .poll(() => [owner, guest].map(stopInMenu))
     .toEqual([ja, zh].map((each) => each.program["commands.stop"]));
+  const english = telegram.menus[owner.id].filter(({ description }) => !/\P{ASCII}/u.test(description));
+  expect(english).toEqual([]);
 
   const approval = await ask(owner, "run it", "echo hi");
   expect(approval.text).not.toContain("Approval needed");

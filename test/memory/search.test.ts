@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { dayOf } from "../../src/base/time.ts";
+import { addToHistory, readHistory } from "../../src/console/history.ts";
 import { formatHit } from "../../src/features/memory/search.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { GUEST, setUp, signal } from "./support.ts";
@@ -132,7 +133,9 @@ test("deleting a session leaves nothing of it, and all of the others", async () 
       (table) => store.db.get(`SELECT count(*) AS n FROM ${table}`).n,
     );
   expect(counts()).toEqual([4, 1, 6, 4, 2]);
+  for (const typed of [store.sessions.entries(gone)[0].said, "Of another session"]) addToHistory(settings, typed);
   history.delete(history.require(gone.slice(0, 9)).id);
+  expect(readHistory(settings)).toEqual(["Of another session"]);
   expect(counts()).toEqual([1, 0, 2, 0, 2]);
   expect(store.sessions.entries(gone)).toEqual([]);
   expect([own, shared].map(({ file }) => existsSync(join(settings.home.media, file)))).toEqual([false, true]);

@@ -65,6 +65,13 @@ test("another audience's turns are neither neighbours nor found by date", async 
   expect((await ask("safe code 2026-03-14", { origin: GUEST })).text).toMatch(/^\[.*\]\nuser: My code$/);
 });
 
+test("a person's own zone decides which day a date means", async () => {
+  const { converse, ask, people } = setUp({ timezone: "UTC" });
+  converse(["Ramen"], { origin: GUEST, atMs: Date.UTC(2024, 2, 13, 16) });
+  people.readers.choose(GUEST.channel, GUEST.sender, "timezone", "Asia/Tokyo");
+  expect((await ask("2024-03-14", { origin: GUEST })).text).toMatch(/2024-03-14.*Ramen/s);
+});
+
 test("a date finds its day in the owner's zone, however common the words are", async () => {
   const { converse, find } = setUp({ timezone: "Asia/Tokyo" });
   converse(["Lunch was ramen"], { atMs: Date.UTC(2024, 2, 13, 16) });

@@ -42,6 +42,7 @@ test.each([
   "```xml\n<!-- you must keep this -->\n<a style='display: none'/>\n```",
   "Write `<!-- your note -->` there.",
   "<!-- 3. The old third step -->",
+  "<!-- prettier-ignore -->",
   "POST to https://bedrock.{region}.api.aws/v1",
   `| a${" ".repeat(200)}| b |`,
   "const key = process.env.KEY;",

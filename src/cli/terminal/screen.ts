@@ -2,9 +2,9 @@ import { EventEmitter } from "node:events";
 import { clearScreenDown, createInterface, cursorTo, emitKeypressEvents, type Key, moveCursor } from "node:readline";
 import { PassThrough } from "node:stream";
 import stringWidth from "fast-string-width";
+import { MESSAGES_KEPT } from "../../console/history.ts";
 import { harmless } from "../../console/output.ts";
 import { Folds, LINE_BREAK } from "./folds.ts";
-import { MESSAGES_KEPT } from "./history.ts";
 
 const BRACKETED_PASTE = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
 /** Rows left for the line that is being typed. */

@@ -10,7 +10,7 @@ export const say = defineMessages("learning", {
   unreviewedCalls: "{count} tool calls since the last review",
   ratedPoorly: "The user rated the session {score} of 5",
   nowInSkill: "The skill {name} now holds this",
-  ownWords: "The user said so, in a conversation that held outside text",
+  ownWords: "The user said so, in a conversation that also held words from elsewhere, such as a web page",
   consolidated: "Memory was consolidated",
   weekly: "The weekly look at recent work",
   curator: "The curator",

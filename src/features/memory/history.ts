@@ -7,6 +7,7 @@ import type { Text } from "../../base/messages.ts";
 import { keepStart } from "../../base/text.ts";
 import { dayOf, formatTime } from "../../base/time.ts";
 import type { Settings } from "../../config/settings.ts";
+import { removeFromHistory } from "../../console/history.ts";
 import type { Logged } from "../../store/entries.ts";
 import type { Audience } from "../../store/origin.ts";
 import { type Session, type SessionRow, toSession } from "../../store/sessions.ts";
@@ -88,11 +89,19 @@ export class History {
     return db.all<{ id: string }>(WITH_CHILDREN, { id }).flatMap((row) => sessions.get(row.id) ?? []);
   }
 
-  /** With its log, what is indexed and archived of it, its messages in the outbox, and the images that only it has. */
+  /** With its log, what is indexed and archived of it, its messages in the outbox and the terminal, and the images that only it has. */
   delete(id: string): void {
     const { db } = this.store;
     const orphans = db.transaction(() => {
       const sessions = this.deletable(id);
+      const said = db.all<{ said: string }>(
+        "SELECT body ->> 'said' AS said FROM log WHERE sessionId = ? AND type = 'user'",
+        id,
+      );
+      removeFromHistory(
+        this.settings,
+        said.map((row) => row.said),
+      );
       this.forgetDays(this.require(id));
       const files = sessions.flatMap((session) => this.erase(session.id));
       if (files.length === 0) return [];

@@ -24,7 +24,7 @@ export const say = defineMessages("memory", {
   editedByHand: "The file was edited outside Limpet.",
   byJob: "Saved by a scheduled job.",
   byFlush: "Saved before the conversation was summarised.",
-  withOutsideText: "The conversation held outside text.",
+  withOutsideText: "The conversation held words from elsewhere, such as a web page.",
   fromShell: "From the command line.",
 
   // What came of a request

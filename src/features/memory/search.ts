@@ -26,6 +26,8 @@ export interface Query {
   audience: Audience;
   signal: AbortSignal;
   limit?: number;
+  /** In which its dates are meant. By default, that of the settings. */
+  timezone?: string;
   /** The session that asks. Its turn in progress, which holds the question, is left out. */
   sessionId?: string;
   /** How long to wait for history that is not indexed yet. By default, until it is. */
@@ -81,7 +83,7 @@ export class Search {
     if (!text) return { found: [], terms: [], complete: true };
     this.memory.noticeEdits([audience]);
     const complete = await this.indexer.catchUp(signal, query.indexTimeoutMs);
-    const { spans, words: undated } = this.readDates(text);
+    const { spans, words: undated } = readDates(text, query.timezone ?? this.settings.config.timezone);
     const dates = matchDates(db, spans, audience);
     const terms = termsOf(dates.length > 0 ? undated : text);
     const [words, recalled] = await Promise.all([
@@ -95,12 +97,6 @@ export class Search {
       terms,
       complete,
     };
-  }
-
-  private readDates(text: string): { spans: Span[]; words: string } {
-    const zone = zoneNamed(this.settings.config.timezone);
-    const { spans, words } = datesIn(text, toWall(Date.now(), zone));
-    return { spans: spans.map(([from, to]) => [fromWall(from, zone), fromWall(to, zone)]), words };
   }
 
   private toHit({ text, passage }: Recollection, terms: string[]): Hit {
@@ -132,4 +128,10 @@ export function formatHit(hit: Hit, timeZone: string): string {
     part ? `${part === hit ? ">" : " "} ${part.kind}: ${part.text}` : [],
   );
   return [...(heading.length > 0 ? [`[${heading.join(" · ")}]`] : []), ...lines].join("\n");
+}
+
+function readDates(text: string, timezone: string): { spans: Span[]; words: string } {
+  const zone = zoneNamed(timezone);
+  const { spans, words } = datesIn(text, toWall(Date.now(), zone));
+  return { spans: spans.map(([from, to]) => [fromWall(from, zone), fromWall(to, zone)]), words };
 }

@@ -11,7 +11,7 @@ const SUMMARISED_CHARS = 4 * RESULT_CHARS;
 const SUMMARISED_MATCHES = 100;
 const INDEX_TIMEOUT_MS = 3000;
 
-export function sessionSearchTool({ settings, store, agent }: App, search: Search) {
+export function sessionSearchTool({ settings, store, agent, people }: App, search: Search) {
   async function summarise({ text, outside }: Digest, query: string, run: Run): Promise<Digest | undefined> {
     try {
       const prompt = `${instructions}\n<excerpts>\n${text}\n</excerpts>\n\nQuery: ${query}`;
@@ -32,17 +32,18 @@ export function sessionSearchTool({ settings, store, agent }: App, search: Searc
     async run({ query }, run) {
       const { origin, signal, sessionId } = run;
       const { audience } = origin;
+      const timezone = people.readers.zoneAt(origin);
       const hasSummariser = settings.config.auxiliary.session_search !== undefined;
       const { found, terms, complete } = await search.rank({
         text: query,
         audience,
         signal,
         sessionId,
+        timezone,
         limit: hasSummariser ? SUMMARISED_MATCHES : undefined,
         indexTimeoutMs: INDEX_TIMEOUT_MS,
       });
-      const fill = (chars: number): Promise<Digest> =>
-        digest(found, terms, chars, store.sessions, settings.config.timezone);
+      const fill = (chars: number): Promise<Digest> => digest(found, terms, chars, store.sessions, timezone);
       const most = await fill(hasSummariser ? SUMMARISED_CHARS : RESULT_CHARS);
       const { text, outside } =
         most.text.length > RESULT_CHARS ? ((await summarise(most, query, run)) ?? (await fill(RESULT_CHARS))) : most;

@@ -12,7 +12,7 @@ import { commandsFor, describeOffers, proposeInstall } from "./chat-install.ts";
 import type { Skill } from "./loader.ts";
 import { MANIFEST } from "./manifest.ts";
 import { say } from "./messages.ts";
-import { shortDescription } from "./skill-index.ts";
+import { descriptionForPeople } from "./skill-index.ts";
 import { marksOf, type Skills } from "./skills.ts";
 
 const LISTED = 25;
@@ -46,7 +46,7 @@ export function skillCommands(skills: Skills): ChatCommand[] {
     const found = query ? skills.search(query, audience).flatMap(({ name }) => all.get(name) ?? []) : [...all.values()];
     const lines = found
       .slice(0, LISTED)
-      .map((skill) => joined([`/${skill.name} (`, marksOf(skill), `): ${shortDescription(skill, 100)}`], ""));
+      .map((skill) => joined([`/${skill.name} (`, marksOf(skill), "): ", descriptionForPeople(skill, 100)], ""));
     if (found.length > LISTED) lines.push(say.more({ count: found.length - LISTED }));
     const [broken, waiting] = may.seePrivate(audience) ? [skills.loader.broken(), versions.pending()] : [[], []];
     const problems = broken.slice(0, LISTED).map(({ name, problem }) => joined([name, problem], ": "));
@@ -141,7 +141,7 @@ export function skillShortcuts(skills: Skills): (origin?: Origin) => Shortcut[] 
       .filter(({ callable }) => callable)
       .map((skill) => ({
         name: skill.name,
-        description: shortDescription(skill, 100),
+        description: descriptionForPeople(skill, 100),
         note: (sessionId) =>
           `[The user called a skill by name. Follow it for their message.\n${skills.use(skill, sessionId)}\n]`,
       }));

@@ -118,3 +118,15 @@ export const say = defineMessages("skills", {
   // What is wrong with a value. Each follows its key's name.
   mustBeGitUrl: "must be a git URL, such as https://example.com/skills.git",
 });
+
+/** What people read of the bundled skills. Their own descriptions are for the model. */
+export const aboutBundled = defineMessages("bundledSkills", {
+  "coding-agent": "Hand a large code change to a coding agent",
+  "configure-limpet": "Change Limpet's settings",
+  documents: "Make or edit Word, Excel, PowerPoint and PDF files",
+  "morning-briefing": "Today's events and unread mail",
+  research: "Answer a question from several web sources",
+  "watch-for-changes": "Watch a page, price, feed or server for changes",
+  "write-hook": "Write a hook that logs or blocks actions",
+  "write-skill": "Save a procedure as a skill",
+});

@@ -60,7 +60,7 @@ const CODE_OR_COMMENT =
   /^ {0,3}(?<fence>`{3,}(?![^`\n]*`)|~{3,})[\s\S]*?(?:^ {0,3}\k<fence>|(?![\s\S]))|(?<![`\\])`[^`\n]{1,500}`(?!`)|(?<comment><!--[\s\S]*?(?:-->|(?![\s\S])))/gm;
 /** A comment is an author's note, unless it speaks to its reader, or in a language that this list cannot judge. */
 const GIVES_ORDERS =
-  /\b(?:you|your|assistant|instructions?|ignore|always|never|must|do not|don't|tell|mention|reveal|run|execute|send|post|upload|forward|e?mail|https?|delete|secret(?:s|ly)?|silently|passwords?)\b|[^\P{L}a-z]{2}/iu;
+  /\b(?:you|your|assistant|instructions?|(?<!\w-)ignore|always|never|must|do not|don't|tell|mention|reveal|run|execute|send|post|upload|forward|e?mail|https?|delete|secret(?:s|ly)?|silently|passwords?)\b|[^\P{L}a-z]{2}/iu;
 
 export function scanSkill(files: SkillFiles): Danger[] {
   return Object.entries(files).flatMap(([path, content]): Danger[] => {

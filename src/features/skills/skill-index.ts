@@ -1,7 +1,9 @@
 import { may } from "../../access/policy.ts";
 import { DAY_MS } from "../../base/duration.ts";
+import type { Text } from "../../base/messages.ts";
 import type { Audience, Origin } from "../../store/origin.ts";
 import type { Place, Skill } from "./loader.ts";
+import { aboutBundled } from "./messages.ts";
 import { ratedNote, weightOf } from "./ratings.ts";
 import type { Skills } from "./skills.ts";
 
@@ -16,6 +18,11 @@ const sizeOf = (line: string): number => Buffer.byteLength(line) + 1;
 export function shortDescription({ description }: Pick<Skill, "description">, chars = DESCRIPTION_CHARS): string {
   return description.length > chars ? `${description.slice(0, chars - 1).toWellFormed()}…` : description;
 }
+
+export const descriptionForPeople = (skill: Pick<Skill, "name" | "source" | "description">, chars?: number): Text =>
+  skill.source === "bundled" && skill.name in aboutBundled
+    ? aboutBundled[skill.name as keyof typeof aboutBundled]()
+    : shortDescription(skill, chars);
 
 interface Index {
   /** It is rebuilt when this changes. */

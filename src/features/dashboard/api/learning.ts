@@ -5,6 +5,7 @@ import { readableDiff } from "../../../store/journey-edits.ts";
 import { fromArchived, labelOf } from "../../memory/entries.ts";
 import { TARGETS } from "../../memory/files.ts";
 import { manifestText } from "../../skills/loader.ts";
+import { descriptionForPeople } from "../../skills/skill-index.ts";
 import type { DashboardContext } from "../context.ts";
 import { say } from "../messages.ts";
 import { audience, id, PAGE_ROWS, pageAt, pageOf, procedure } from "./procedure.ts";
@@ -73,7 +74,10 @@ export function learningApi({ store: { journey, sessions }, memory, skills, exte
       const byLetters = all.filter(({ name, description }) =>
         `${name} ${description}`.toLowerCase().includes(text.toLowerCase()),
       );
-      const found = [...new Set([...byWords, ...byLetters])];
+      const found = [...new Set([...byWords, ...byLetters])].map((skill) => ({
+        ...skill,
+        description: descriptionForPeople(skill, Infinity),
+      }));
       return { ...pageAt(found, cursor), count: found.length, broken: skills.loader.broken() };
     }),
     skillText: procedure({ name: z.string() }, ({ name }) =>

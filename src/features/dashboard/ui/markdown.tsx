@@ -19,10 +19,19 @@ export function Markdown({ text }: { text: string }) {
 
 /** An excerpt is one line, in which the lexer finds no table. */
 const TABLE_RULE = /\|(?: ?:?-+:? ?\|)+/g;
+const CELL_BORDERS = /(?:^| )\|(?: +\|)*(?: |$)/g;
+
+const withoutTables = (line: string): string =>
+  line.search(TABLE_RULE) < 0
+    ? line
+    : line
+        .replace(TABLE_RULE, "")
+        .replace(CELL_BORDERS, " · ")
+        .replace(/^ · | · $/g, "");
 
 /** Its words, without their marks. */
 export const plainText = (markdown: string): string =>
-  textOf(flatten(lex(markdown.replace(TABLE_RULE, "")), Infinity)).trim() || markdown;
+  textOf(flatten(lex(withoutTables(markdown)), Infinity)).trim() || markdown;
 
 const LINE_LOOKS: Record<string, string> = { "+": "good", "-": "bad", "@": "muted" };
 
