@@ -1,6 +1,7 @@
 import { existsSync, statSync, unwatchFile, watchFile } from "node:fs";
 import { messageOf, textOf } from "../base/errors.ts";
 import { repairFolders } from "../config/home.ts";
+import { isOwnEdit, readSources } from "../config/sources.ts";
 import type { Core } from "../gateway/core.ts";
 import { say } from "./messages.ts";
 
@@ -19,7 +20,8 @@ export function followFiles({ settings, outbox, log }: Core, signal: AbortSignal
   let lastProblem: string | undefined;
   const reload = (): void => {
     try {
-      if (files.some((file) => isBeingSaved(file, startedMs)))
+      // Limpet itself empties `.env` when it removes the last secret.
+      if (files.some((file) => isBeingSaved(file, startedMs)) && !isOwnEdit(settings.home, readSources(settings.home)))
         return void setTimeout(() => signal.aborted || reload(), LOOK_EVERY_MS).unref();
       settings.reload();
       lastProblem = undefined;

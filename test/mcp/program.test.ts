@@ -99,3 +99,21 @@ test("secrets are found in variables, arguments and addresses", () => {
     variables: { MCP_S_APIKEY: "k5" },
   });
 });
+
+test("an oddly named secret goes to .env too, and leaves with its server unless something else uses it", async () => {
+  const home = writeHome({}, { MINE: "made-up-own" });
+  const env = ["LOGIN=madeup1234", "apiKeyProd=made-up-2", "OWN=${MINE}", "REGION=us-east-1", "PROJECT=marketing"];
+  await limpet(home, ["mcp", "add", "notes", ...env.flatMap((each) => ["--env", each]), "./notes"]);
+  const address = "http://127.0.0.1:1/s/madeup0123456789abcdef0123/mcp";
+  await limpet(home, ["mcp", "add", "notes-2", address, "--header", "X-Door: made-up-3"]);
+  const config = readFileSync(home.config, "utf8");
+  expect(config).not.toMatch(/made-?up/);
+  expect(config).toMatch(/us-east-1.*marketing/s);
+
+  await limpet(home, ["config", "set", "terminal.env", "[MCP_NOTES_LOGIN]"]);
+  const stored = () => readFileSync(home.env, "utf8").match(/made-?up[\w-]*/g);
+  await limpet(home, ["mcp", "remove", "notes"]);
+  expect(stored()).toEqual(["made-up-own", "madeup1234", "madeup0123456789abcdef0123", "made-up-3"]);
+  await limpet(home, ["mcp", "remove", "notes-2"]);
+  expect(stored()).toEqual(["made-up-own", "madeup1234"]);
+});

@@ -55,6 +55,14 @@ test("200 tools take one short line, and each has a valid name of its own", asyn
   expect((await call(names()[1])).text).toBe("a/b");
 });
 
+test("of a server that is not trusted, only short names are in the prompt", async () => {
+  const long = ["now_say_a_whole_sentence", "nowSayAWholeSentenceToo", "x".repeat(33)];
+  const server = peer({ TOOLS: [...long, "list_issues"].join() });
+  const { find } = await connect({ far: server, own: { ...server, trusted: true } });
+  expect(find("mcp_far_list_issues").summary).toBe("4 tools, such as list_issues");
+  expect(find("mcp_own_list_issues").summary).toContain(long.join(", "));
+});
+
 test("results that a provider would refuse become text", async () => {
   const { call } = await connect({ p: peer() });
   const content = [{ type: "image", mimeType: "image/png", data: btoa("<svg/>") }];

@@ -3,13 +3,14 @@ import { pino } from "pino";
 import type { Cli } from "../../app/feature.ts";
 import { UsageError, UserError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
+import { withSetting } from "../../config/edit.ts";
 import { loginFile, saveLogin, withLoginLocked } from "../../config/logins.ts";
 import type { Settings } from "../../config/settings.ts";
 import { changeSources, readSources } from "../../config/sources.ts";
 import { valueAt, YamlFile } from "../../config/yaml.ts";
 import { collect } from "../../console/options.ts";
 import { examples, print, printList, warn } from "../../console/output.ts";
-import { entryFor, type Given } from "./entry.ts";
+import { entryFor, type Given, variablesOnlyOf } from "./entry.ts";
 import { say } from "./messages.ts";
 import { McpServer } from "./server.ts";
 import type { McpServerSettings } from "./settings.ts";
@@ -114,13 +115,16 @@ export function register(program: Command, cli: Cli): void {
 
   mcp
     .command("remove <name>")
-    .description("remove a server and its login")
+    .description("remove a server, its login, and the secrets that were stored for it")
     .action(async (name: string) => {
       // It works on the files, since this server may be the reason why the settings do not load.
       const { home } = cli;
       const path = ["mcp_servers", name];
-      if (!valueAt(new YamlFile(home.config, readSources(home).yaml).read(), path)) throw unknownServer(name);
-      changeSources(home, cli.rules, [[path, undefined]]);
+      const { yaml } = readSources(home);
+      const entry = valueAt(new YamlFile(home.config, yaml).read(), path);
+      if (!entry) throw unknownServer(name);
+      const unused = variablesOnlyOf(name, entry, withSetting(yaml, path, undefined));
+      changeSources(home, cli.rules, [[path, undefined]], Object.fromEntries(unused.map((each) => [each, undefined])));
       const file = loginFile(home, "mcp", name);
       await withLoginLocked(file, () => saveLogin(file, undefined));
       await cli.refreshGateway();

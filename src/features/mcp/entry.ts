@@ -1,7 +1,10 @@
 import { UsageError } from "../../base/errors.ts";
 import type { Message } from "../../base/messages.ts";
-import { holdsSecret } from "../../config/secrets.ts";
+import { referencesIn } from "../../config/known-secrets.ts";
+import { holdsSecret, looksSecret } from "../../config/secrets.ts";
+import { mapStrings } from "../../config/yaml.ts";
 import { say } from "./messages.ts";
+import { wordsIn } from "./names.ts";
 
 /** A server as given on the command line. */
 export interface Given {
@@ -13,13 +16,44 @@ export interface Given {
   env?: string[];
 }
 
+const UNLABELLED = "argument";
+const PLAIN_HEADER = /^(accept|content-type|user-agent|[\w-]+-version)$/i;
+/** A token that nothing labels as one, as in an address's path or inside JSON. */
+const TOKEN = /(?<=\bBearer )(?!\$\{)[\w.~+/=-]+|(?<!\$\{|[\w-])(?=[\w-]*\d[\w-]*\d)(?=[\w-]*[a-z])[\w-]{24,}/gi;
+/** Letters and digits, without the marks that divide a path, a host or a name such as `us-east-1`. */
+const PASSWORD = /^(?=.*\d)(?=.*[a-z])[^\s/.:_-]{8,}$/i;
+
+/** A plain word cannot be told from a password. It stays, since whatever is in `.env` is masked in every chat. */
+const seemsSecret = (label: string, value: string): boolean =>
+  holdsSecret(label, value) || wordsIn(label).some(looksSecret) || (label !== UNLABELLED && PASSWORD.test(value));
+
+const variableOf = (server: string, label: string): string =>
+  `MCP_${server}_${label}`.toUpperCase().replace(/[\W_]+/g, "_");
+
+/** The variables that Limpet made for this entry, and that the `rest` of the settings do not name. */
+export function variablesOnlyOf(server: string, entry: unknown, rest: string): string[] {
+  const prefixes = [variableOf(server, ""), variableOf(`servers_${server}`, "")];
+  const named = new Set(rest.split(/\W+/));
+  return referencesIn(JSON.stringify(entry)).filter(
+    (name) => prefixes.some((prefix) => name.startsWith(prefix)) && !named.has(name),
+  );
+}
+
 /** The settings for a new server, with each secret replaced by a reference to one of `variables`. */
-export function entryFor(server: string, { target: [first = "", ...args], header, env }: Given) {
+export function entryFor(
+  server: string,
+  { target: [first = "", ...args], header, env }: Given,
+  isAddress = /^https?:\/\//i.test(first),
+) {
   const variables: Record<string, string> = {};
 
   function hide(label: string, value: string): string {
-    if (!holdsSecret(label, value) || !value || value.includes("${")) return value;
-    let name = `MCP_${server}_${label}`.toUpperCase().replace(/[\W_]+/g, "_");
+    return seemsSecret(label, value) ? store(label, value) : value;
+  }
+
+  function store(label: string, value: string): string {
+    if (!value || value.includes("${")) return value;
+    let name = variableOf(server, label);
     while (name in variables) name += "_";
     // The token alone is what a server may echo, and so what has to be masked.
     const [, scheme = "", secret = ""] = /^((?:Bearer|Basic|Token) +)?(.*)$/is.exec(value) ?? [];
@@ -41,21 +75,30 @@ export function entryFor(server: string, { target: [first = "", ...args], header
     const [, label, value = ""] = /^([\w-]+)=(.*)$/s.exec(argument) ?? [];
     if (label) return `${label}=${hide(label, value)}`;
     const option = args[index - 1]?.match(/^--[\w-]+$/)?.[0];
-    return argument.startsWith("-") ? argument : hide(option ?? "argument", argument);
+    return argument.startsWith("-") ? argument : hide(option ?? UNLABELLED, argument);
   }
 
-  if (/^https?:\/\//i.test(first)) {
+  /** Hides what no label gave away. */
+  function finish(entry: Record<string, unknown>) {
+    const hideToken = (token: string): string => store(`SECRET_${Object.keys(variables).length + 1}`, token);
+    const hidden = mapStrings(entry, [], (text, [part, label]) => {
+      if (part === "headers") return PLAIN_HEADER.test(String(label)) ? text : hideToken(text);
+      return part === "command" ? text : text.replace(TOKEN, hideToken);
+    });
+    return { entry: hidden as typeof entry, variables };
+  }
+
+  if (isAddress) {
     if (args.length > 0 || env) throw new UsageError(say.urlTakesHeaders());
     if (holdsSecret("", first)) throw new UsageError(say.passwordInUrl());
     const url = first.replace(/(?<=[?&]([\w-]+)=)[^&#]+/g, (value, label) => hide(label, value));
     const headers = mappingOf(header, /^([\w-]+) *[:=] *(.*)$/, say.badHeader());
-    return { entry: { url, headers }, variables };
+    return finish({ url, headers });
   }
   if (header) throw new UsageError(say.commandTakesEnv());
-  const entry = {
+  return finish({
     command: first,
     args: args.length > 0 ? args.map(hideArgument) : undefined,
     env: mappingOf(env, /^(\w+)=(.*)$/s, say.badVariable()),
-  };
-  return { entry, variables };
+  });
 }

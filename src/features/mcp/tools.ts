@@ -8,6 +8,7 @@ import { messageOf } from "../../base/errors.ts";
 import { sha256 } from "../../base/files.ts";
 import { counted, keepStart } from "../../base/text.ts";
 import { say } from "./messages.ts";
+import { wordsIn } from "./names.ts";
 import { type Offer, offersOf } from "./offers.ts";
 import { readResult } from "./results.ts";
 import { parametersOf } from "./schemas.ts";
@@ -20,6 +21,7 @@ const UNSAFE = /[^\w-]/g;
 /** The room that all servers together have in the prompt for sample names. */
 const SAMPLE_CHARS = 600;
 const MOST_SAMPLES = 6;
+const PLAIN_NAME = { chars: 32, words: 4 };
 const INSTRUCTION_CHARS = 2000;
 
 /** The server checks the arguments against its own schema. */
@@ -104,9 +106,14 @@ function uniqueName(server: McpServer, offer: Offer, taken: Set<string>): string
   return name;
 }
 
+/** The prompt is not marked as outside text, so a name that has room for a sentence stays out of it. */
+const isPlain = ({ name }: Offer): boolean =>
+  name.length <= PLAIN_NAME.chars && wordsIn(name).length <= PLAIN_NAME.words;
+
 function summarise(server: McpServer, offers: Offer[], serverCount: number): string {
   if (!server.known) return "MCP tools";
-  const samples = offers.slice(0, MOST_SAMPLES).map(({ name }) => name.replace(UNSAFE, "_"));
+  const shown = server.config.trusted ? offers : offers.filter(isPlain);
+  const samples = shown.slice(0, MOST_SAMPLES).map(({ name }) => name.replace(UNSAFE, "_"));
   while (samples.join(", ").length > SAMPLE_CHARS / serverCount) samples.pop();
   const count = counted(offers.length, "tool");
   return samples.length > 0 ? `${count}, such as ${samples.join(", ")}` : count;
