@@ -392,7 +392,9 @@ test("older transcripts are read from files, retired and cut-off ones too", asyn
 test.each([
   [{ allowFrom: [1, 2] }, ["telegram:1"], [], ["1"], ["2"], undefined],
   [{ allowFrom: ["*"], dmPolicy: "open" }, [], [], [], [], "Access for everyone on telegram"],
-  [{ allowFrom: [1, "@ann"] }, [], [], ["1"], [], "@ann on telegram"],
+  [{ allowFrom: [1, 2] }, [], [], [], ["1", "2"], "An owner on telegram"],
+  [{ allowFrom: [1, 2] }, ["*"], [], [], ["1", "2"], "An owner on telegram"],
+  [{ allowFrom: [1, "@ann"] }, [], [], [], ["1"], "@ann on telegram"],
   [{ allowFrom: [1], groupAllowFrom: [1, 5] }, [], [], ["1"], [], "5 on telegram"],
   [{ allowFrom: [1], dmPolicy: "disabled" }, [], [7], [], [], "1 on telegram"],
   [{ allowFrom: [1], dmPolicy: "allowlist" }, [], [7], ["1"], [], undefined],

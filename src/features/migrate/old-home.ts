@@ -57,7 +57,7 @@ export interface OldChannel {
   settings: Record<string, string | undefined>;
   /** Those that the settings may have come from. */
   variables: string[];
-  /** Whom it named as owners or admins. Absent if it had no such list. */
+  /** Whom it named as owners or admins. Absent if it had no such list, and those `allowed` count as owners. */
   admins?: string[];
   /** Who else could write to it directly: by a list that someone wrote, or by pairing. */
   allowed: string[];

@@ -73,6 +73,8 @@ function readChannel(claw: Claw, name: string, account: string, settings: unknow
   const owners = textsAt(config, "commands.ownerAllowFrom");
   // An id that names no channel counts only where it is known.
   const admins = idsOf(owners.filter((id) => id.startsWith(`${name}:`) || [...listed, ...paired].includes(id)));
+  // Only `ownerAllowFrom` makes an owner there, so of several who are listed none is known to be one.
+  const isOwnerImplied = owners.every((id) => id === "*") && new Set(listed.filter((id) => id !== "*")).size <= 1;
   const isClosed = policy === "disabled" || at(settings, "dm.enabled") === false;
 
   const groups = [
@@ -95,7 +97,7 @@ function readChannel(claw: Claw, name: string, account: string, settings: unknow
   return {
     name: channelNamed("openclaw", name),
     ...settingsOf("openclaw", name, lookUp),
-    admins: owners.some((id) => id !== "*") ? admins : undefined,
+    admins: isOwnerImplied ? undefined : admins,
     allowed: isClosed ? [] : [...listed, ...(policy === "open" ? ["*"] : [])],
     paired: policy === "pairing" && !isClosed ? idsOf(paired) : [],
     unprompted: chats
