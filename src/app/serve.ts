@@ -27,12 +27,18 @@ export interface Serving {
 
 export class AlreadyRunning extends UserError {}
 
-/** Sets the app running. With `chatOnly` it serves the terminal, and leaves channels and jobs to a real gateway. */
-export async function serve(app: App, { chatOnly = false } = {}): Promise<Serving> {
+/**
+ * Sets the app running. With `chatOnly` it serves the terminal, and leaves jobs and upkeep to a real gateway. It leaves
+ * the channels too, unless it `opensChannels`.
+ */
+export async function serve(
+  app: App,
+  { chatOnly = false, opensChannels = !chatOnly }: { chatOnly?: boolean; opensChannels?: boolean } = {},
+): Promise<Serving> {
   const { settings } = app;
   const unlock = tryLock(join(settings.home.root, "gateway.lock"));
   if (!unlock) throw new AlreadyRunning(say.alreadyRunning({ home: settings.home.root }));
-  if (!chatOnly) {
+  if (opensChannels) {
     requireOwners(app);
     // Tried here too, so that a bot in use stops the start instead of only its channel.
     for (const name of settings.channelsOn) claimBot(settings, name)();
@@ -46,7 +52,7 @@ export async function serve(app: App, { chatOnly = false } = {}): Promise<Servin
   const reloadSettings = followFiles(app, signal);
   const refresh = (): void => {
     reloadSettings();
-    if (!chatOnly) gateway.channels.follow();
+    if (opensChannels) gateway.channels.follow();
     gateway.channels.publishMenu();
     gateway.resume();
     for (const each of features) each.refresh?.();

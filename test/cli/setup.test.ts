@@ -5,6 +5,7 @@ import { parse as parseEnv } from "dotenv";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { manifests } from "../../channels/table.ts";
+import { openStore } from "../../src/store/store.ts";
 import { sendJson, serve } from "../support/http.ts";
 import { limpet, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { MODEL_KEY, startModel } from "../support/model.ts";
@@ -273,6 +274,26 @@ describe.skipIf(missing("tmux"))("in a terminal", () => {
     await bot.ask(telegram, "hello", "ok");
     terminal.press("C-d");
     await terminal.sees("[exit 0]");
+  });
+
+  test("a job that is due waits while setup pairs, and a guest who sends the code becomes the owner", async () => {
+    const telegram = await startTelegram();
+    const config = { channels: { telegram: { owners: [], guests: [telegram.owner.id] } } };
+    const bot = await startLimpet({ platforms: [telegram], config, start: false });
+    await bot.run("cron", "create", "in 1s", "Tell me the tides", "--name", "tides", "--deliver", "terminal:local");
+    const { db } = openStore(bot.home);
+    onTestFinished(() => db.close());
+    await expect
+      .poll(() => db.get("SELECT 1 FROM jobs WHERE name = 'tides' AND nextRunMs < ?", Date.now()))
+      .toBeTruthy();
+    const terminal = openTerminal(bot.home, ["setup"]);
+    await terminal.keepLocale();
+    await terminal.answer("Keep the model");
+    await terminal.pick("Add or change", "No");
+    await sendCode(terminal, telegram);
+    await terminal.asks("Connect an account");
+    expect(configOf(bot.home).channels.telegram.owners).toEqual([telegram.owner.id]);
+    expect(db.all("SELECT job FROM job_runs")).toEqual([]);
   });
 
   test("a running gateway takes up a new channel and hears its code", async () => {

@@ -42,7 +42,8 @@ export async function pairOwners(cli: Cli, app: App): Promise<void> {
 async function listen(cli: Cli): Promise<Serving | undefined> {
   const app = cli.openApp(new Settings(cli.home, cli.rules));
   try {
-    return await serve(app);
+    // It stops within moments, which would cut off a job that had begun.
+    return await serve(app, { chatOnly: true, opensChannels: true });
   } catch (error) {
     await app.close();
     if (!(error instanceof AlreadyRunning)) throw error;
