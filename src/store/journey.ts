@@ -47,8 +47,13 @@ export type ChangeFilter = Partial<Pick<Change, "kind" | "subject" | "sessionId"
 // biome-ignore lint/suspicious/noConfusingVoidType: most return nothing
 export type Applier = (edits: Edit[], change: Change) => Edit[] | void;
 
-/** The same for what is kept on another server, and so outside any transaction. Doing it twice must do no harm. */
-type RemoteApplier = (edits: Edit[]) => Promise<void>;
+/** For what is kept on another server, and so outside any transaction. */
+interface RemoteApplier {
+  /** As an `Applier`. Doing it twice must do no harm. */
+  apply(edits: Edit[]): Promise<void>;
+  /** What a person must agree to before an undo or a redo, if others would notice it. */
+  question(change: Change): Promise<Message | undefined>;
+}
 
 type Row = Omit<Change, "edits" | "summary" | "reason" | "heldFor"> &
   Record<"edits" | "summary", string> &
@@ -142,6 +147,13 @@ export class Journey extends EventEmitter<{ approved: [Change] }> {
     return this.move(id, "undone", "applied", (edits) => edits);
   }
 
+  /** To be asked before `undoAnywhere` or `redoAnywhere`. */
+  async questionBefore(verb: "undo" | "redo", id: number): Promise<Message | undefined> {
+    const change = this.require(id);
+    const isPossible = change.status === (verb === "undo" ? "applied" : "undone");
+    return isPossible ? this.remoteAppliers.get(change.kind)?.question(change) : undefined;
+  }
+
   undoAnywhere(id: number): Promise<Change> {
     return this.moveAnywhere(id, "applied", "undone", reversed);
   }
@@ -172,9 +184,9 @@ export class Journey extends EventEmitter<{ approved: [Change] }> {
     toMake: (edits: Edit[]) => Edit[],
   ): Promise<Change> {
     const { kind, status, edits } = this.require(id);
-    const apply = this.remoteAppliers.get(kind);
-    if (!apply || status !== from) return this.move(id, from, to, toMake);
-    await apply(toMake(edits));
+    const remote = this.remoteAppliers.get(kind);
+    if (!remote || status !== from) return this.move(id, from, to, toMake);
+    await remote.apply(toMake(edits));
     return this.move(id, from, to);
   }
 

@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { launchChromium, openPage } from "../dashboard/support.ts";
 import { serve } from "../support/http.ts";
 import { limpet } from "../support/limpet.ts";
+import { makeRun, openTestApp, settingsOf } from "../support/settings.ts";
 import { missing } from "../support/system.ts";
 import { openTool } from "../support/tools.ts";
 import { calendarOf, startRadicale } from "./support.ts";
@@ -70,6 +72,46 @@ describe.skipIf(missing("radicale"))("the calendar tool", () => {
         "no event with that id",
       );
   });
+
+  test.skipIf(missing("chromium"))(
+    "the shell and the dashboard ask before an undo or redo that guests may hear of",
+    async () => {
+      await radicale.makeCalendar("told");
+      await radicale.put("told/a.ics", [
+        "DTSTART:20390324T090000Z",
+        "SUMMARY:Review",
+        "ATTENDEE:mailto:bob@example.com",
+      ]);
+      const chromium = await launchChromium();
+      onTestFinished(() => chromium.close());
+      const { bot, page, go, press, isTold } = await openPage(chromium, { config: { calendar: radicale.settings } });
+      const app = openTestApp(settingsOf(bot.home));
+      onTestFinished(() => app.close());
+      const tool = app.extensions.tools().find(({ name }) => name === "calendar");
+      const run = makeRun({ settings: app.settings, sessionId: undefined });
+      async function use(args) {
+        const input = tool.input.parse(args);
+        await tool.approval(input, run);
+        return tool.run(input, run);
+      }
+      const [id] = idsIn(await use({ action: "list", start: "2039-03-23", end: "2039-03-25" }));
+      const [, change] = /undo with id (\d+)/.exec(await use({ action: "change", id, title: "Retro" }));
+      const title = async () => /SUMMARY:(\w+)/.exec(await radicale.get("told/a.ics"))[1];
+
+      const refused = { status: 1, stderr: expect.stringMatching(/bob@example.com.*--yes/) };
+      expect([await bot.run("undo", change), await title()]).toMatchObject([refused, "Retro"]);
+      await bot.run("undo", change, "--yes");
+      for (const redo of [["redo"], ["journey", "approve"]])
+        expect([await bot.run(...redo, change), await title()]).toMatchObject([refused, "Review"]);
+
+      await go("Learning");
+      const [dialog] = await Promise.all([page.waitForEvent("dialog"), press("Redo")]);
+      expect([dialog.message(), await title()]).toEqual([expect.stringMatching(/bob@example.com.*again/), "Review"]);
+      await dialog.accept();
+      await isTold("Retro");
+      expect(await title()).toBe("Retro");
+    },
+  );
 
   test("free time counts links too, and a calendar that fails is named without its secret", async () => {
     const feed = calendarOf(

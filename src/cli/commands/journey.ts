@@ -4,9 +4,10 @@ import type { App, Cli } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Settings } from "../../config/settings.ts";
+import { confirm } from "../../console/confirm.ts";
 import { wholeNumber } from "../../console/options.ts";
 import { examples, print, printJson, printList } from "../../console/output.ts";
-import { CHANGE_STATUSES, type Change, type ChangeStatus, type Edit } from "../../store/journey.ts";
+import { CHANGE_STATUSES, type Change, type ChangeStatus, type Edit, type Journey } from "../../store/journey.ts";
 import { readableDiff, withoutWrittenSecrets } from "../../store/journey-edits.ts";
 import { say } from "../messages.ts";
 
@@ -16,6 +17,7 @@ interface Options {
   limit: number;
   before?: number;
   json?: boolean;
+  yes?: boolean;
 }
 
 const toJson = ({ atMs, sessionId, edits: _, ...change }: Change) => ({
@@ -27,6 +29,14 @@ const toJson = ({ atMs, sessionId, edits: _, ...change }: Change) => ({
 function withoutSecrets(edit: Edit, { secrets }: Settings): Edit {
   const { path, before, after } = withoutWrittenSecrets(edit);
   return { path, before: before && secrets.mask(before), after: after && secrets.mask(after) };
+}
+
+const YES = ["-y, --yes", "do not ask, even if an event's guests may be told"] as const;
+
+async function reverse(journey: Journey, verb: "undo" | "redo", id: number, yes?: boolean): Promise<Change> {
+  const question = await journey.questionBefore(verb, id);
+  if (question) await confirm(question, yes);
+  return journey[`${verb}Anywhere`](id);
 }
 
 export function register(program: Command, cli: Cli): void {
@@ -87,10 +97,11 @@ export function register(program: Command, cli: Cli): void {
       .command(verb)
       .description(`${verb} a pending change`)
       .argument("<id>", "its number", wholeNumber)
-      .action((id: number) =>
+      .addOption(new Option(...YES).hideHelp(verb === "reject"))
+      .action((id: number, { yes }: Options) =>
         withJourney(async ({ store: { journey } }) => {
           const isRedo = verb === "approve" && journey.require(id).status === "undone";
-          print(done({ id, summary: (isRedo ? await journey.redoAnywhere(id) : journey[verb](id)).summary }));
+          print(done({ id, summary: (isRedo ? await reverse(journey, "redo", id, yes) : journey[verb](id)).summary }));
         }),
       );
 
@@ -98,22 +109,24 @@ export function register(program: Command, cli: Cli): void {
     .command("undo")
     .description("take back a change that `limpet journey` lists")
     .argument("[id]", "its number; by default the latest", wholeNumber)
+    .option(...YES)
     .addHelpText("after", examples("undo", "undo 12"))
-    .action((given?: number) =>
+    .action((given: number | undefined, { yes }: Options) =>
       withJourney(async ({ store: { journey } }) => {
         const id = given ?? journey.list({ status: "applied", limit: 1 })[0]?.id;
         if (id === undefined) throw new UserError(say.nothingToUndo());
-        print(say.undone({ id, summary: (await journey.undoAnywhere(id)).summary }));
+        print(say.undone({ id, summary: (await reverse(journey, "undo", id, yes)).summary }));
       }),
     );
   program
     .command("redo")
     .description("take back an undo")
     .argument("<id>", "the number of the change that was undone", wholeNumber)
+    .option(...YES)
     .addHelpText("after", examples("redo 12"))
-    .action((id: number) =>
+    .action((id: number, { yes }: Options) =>
       withJourney(async ({ store }) =>
-        print(say.redone({ id, summary: (await store.journey.redoAnywhere(id)).summary })),
+        print(say.redone({ id, summary: (await reverse(store.journey, "redo", id, yes)).summary })),
       ),
     );
 }

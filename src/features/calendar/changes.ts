@@ -6,7 +6,7 @@ import type { App } from "../../app/feature.ts";
 import { UserError } from "../../base/errors.ts";
 import { joined, Message, type Text } from "../../base/messages.ts";
 import { shorten } from "../../base/text.ts";
-import type { Edit } from "../../store/journey.ts";
+import type { Change, Edit } from "../../store/journey.ts";
 import { spanText } from "./agenda.ts";
 import { editEvent, newEvent, reissued } from "./edit.ts";
 import { parseCalendar } from "./ical.ts";
@@ -60,10 +60,17 @@ export async function applyEdits(settings: CalendarSettings, edits: Edit[]): Pro
 }
 
 /** A CalDAV server mails an event's people of its own accord (RFC 6638). */
-function approvalFor({ before, after }: Omit<Edit, "path">, lines: Text[]): ApprovalRequest | undefined {
-  const people = peopleIn([before, after].flatMap(eventsIn));
-  if (people.length === 0) return undefined;
-  return { reason: say.askToChange(), action: joined([...lines, say.linePeople({ people: people.join(", ") })]) };
+const peopleToldOf = ({ before, after }: Edit): string => peopleIn([before, after].flatMap(eventsIn)).join(", ");
+
+export function questionAbout({ summary, status, edits: [edit] }: Change): Message | undefined {
+  const people = edit && peopleToldOf(edit);
+  return people ? say.askToReverse({ summary, status, people }) : undefined;
+}
+
+function approvalFor(edit: Edit, lines: Text[]): ApprovalRequest | undefined {
+  const people = peopleToldOf(edit);
+  if (!people) return undefined;
+  return { reason: say.askToChange(), action: joined([...lines, say.linePeople({ people })]) };
 }
 
 export function planUndo({ store: { journey } }: App, { id }: Input, run: Run): Plan {

@@ -11,9 +11,10 @@ export const calendar: Feature = {
     const tool = calendarTool(app);
     const isSetUp = (): boolean =>
       Boolean(settings.config.calendar.url) || Object.keys(settings.config.calendar.links).length > 0;
-    store.journey.registerRemote(CALENDAR_CHANGE, async (edits) =>
-      (await import("./changes.ts")).applyEdits(settings.config.calendar, edits),
-    );
+    store.journey.registerRemote(CALENDAR_CHANGE, {
+      apply: async (edits) => (await import("./changes.ts")).applyEdits(settings.config.calendar, edits),
+      question: async (change) => (await import("./changes.ts")).questionAbout(change),
+    });
     return {
       get tools() {
         return isSetUp() ? [tool] : [];

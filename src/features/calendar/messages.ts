@@ -6,6 +6,8 @@ export const say = defineMessages("calendar", {
   announce: "{summary} To take it back, say so or run `limpet undo {id}`.",
   askToChange:
     "I would like to make this change to your calendar. I am asking because other people are part of the event, and may be told.",
+  askToReverse:
+    "{summary} Other people are part of the event, and may be told: {people}. {status, select, undone {Make the change again?} other {Take the change back?}}",
   changedSince: "The event has been changed since, so it was left as it is.",
   otherAccount: "That event is in a calendar that is no longer set up.",
   askKind: "Where is the calendar?",

@@ -32,10 +32,16 @@ export function learningApi({ store: { journey, sessions }, memory, skills, exte
       },
     ),
     diff: procedure({ id }, ({ id }) => readableDiff(journey.require(id).edits)),
-    decide: procedure({ id, verb: z.enum(["approve", "reject", "undo", "redo"]) }, async ({ id, verb }) => {
-      noticeEdits();
-      return (verb === "undo" || verb === "redo" ? await journey[`${verb}Anywhere`](id) : journey[verb](id)).summary;
-    }),
+    /** Without `isAgreed`, it changes nothing where there is a `question` to ask first. */
+    decide: procedure(
+      { id, verb: z.enum(["approve", "reject", "undo", "redo"]), isAgreed: z.boolean().optional() },
+      async ({ id, verb, isAgreed }) => {
+        noticeEdits();
+        if (verb === "approve" || verb === "reject") return { summary: journey[verb](id).summary };
+        const question = !isAgreed && (await journey.questionBefore(verb, id));
+        return question ? { question } : { summary: (await journey[`${verb}Anywhere`](id)).summary };
+      },
+    ),
 
     memory: procedure({ audience }, ({ audience }) => memory.view(audience)),
     remember: procedure(

@@ -55,7 +55,12 @@ function Journey({ filter = "all" }: { filter?: string }) {
 
 export function Change(change: Output<"journey">["items"][0]) {
   const { id, kind, subject, summary, reason, heldFor, status, audience, sessionId, atMs } = change;
-  const decide = (verb: keyof typeof DONE) => () => act(call("decide", { id, verb }), `${DONE[verb]} ${summary}`);
+  async function carryOut(verb: keyof typeof DONE, isAgreed?: boolean): Promise<string | undefined> {
+    const { question } = await call("decide", { id, verb, isAgreed });
+    if (!question) return `${DONE[verb]} ${summary}`;
+    return confirm(question) ? carryOut(verb, true) : undefined;
+  }
+  const decide = (verb: keyof typeof DONE) => () => act(carryOut(verb));
   const about = dotted(named(kind), subject, audience !== "private" && audience, reason);
   return (
     <article class={status}>
