@@ -3,12 +3,13 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { launchChromium, startDashboard } from "../dashboard/support.ts";
+import { faultsOn } from "../dashboard/accessibility.ts";
+import { launchChromium, openPage, startDashboard } from "../dashboard/support.ts";
 import { serve } from "../support/http.ts";
 import { call, lastText, waitForMessage } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 import { missing, scratch } from "../support/system.ts";
-import { PASSWORD, refOf, startShop, USER } from "./shop.ts";
+import { PASSWORD, refOf, startShop, startSite, USER } from "./shop.ts";
 
 /** A reverse proxy that serves `target` under /limpet/, and knows no WebSockets. */
 async function startProxy(target) {
@@ -111,3 +112,49 @@ test.skipIf(missing("chromium", "bwrap"))(
     expect(readFileSync(join(downloads, name), "utf8")).toBe("Paid for 1 order to 1 Shore Road");
   },
 );
+
+test.skipIf(missing("chromium", "bwrap"))("in a takeover, the owner answers what a page asks", async () => {
+  const button = (script) => `<button style="width:200px;height:100px" onclick="${script}">Go</button>`;
+  const [site, chromium] = await Promise.all([
+    startSite({
+      "/": button("fetch('/sure?' + confirm('Delete <b>all</b>?'))"),
+      "/name": "<script>fetch('/named?' + prompt('Name?', 'Ann'))</script>",
+    }),
+    launchChromium(),
+  ]);
+  onTestFinished(() => chromium.close());
+  const { page, go, press, sees } = await openPage(chromium, { config: { web: { allow_private: [site.host] } } });
+  async function open(path) {
+    await page.getByLabel("Address").fill(site.url + path);
+    await press("Open");
+  }
+  async function ask() {
+    await page.locator("canvas").click({ position: { x: 50, y: 50 } });
+    await sees("The page says: Delete <b>all</b>?");
+  }
+  async function answer(label, request) {
+    await press(label);
+    await expect.poll(() => site.asked.at(-1)).toBe(request);
+    await page.getByRole("alert").waitFor({ state: "detached" });
+  }
+  await go("Browser");
+  await open("/");
+  await expect.poll(() => page.getByLabel("Address").getAttribute("value"), { timeout: 60_000 }).toBe(`${site.url}/`);
+  await ask();
+  expect(await faultsOn(page)).toEqual([]);
+  expect(site.asked).toEqual(["/"]);
+  await answer("Cancel", "/sure?false");
+  await ask();
+  await answer("OK", "/sure?true");
+  await open("/name");
+  await page.getByLabel("Name?").fill("Bob");
+  await answer("OK", "/named?Bob");
+
+  await open("/");
+  await expect.poll(() => site.asked.at(-1)).toBe("/");
+  await ask();
+  await press("Hand back");
+  await open("/name");
+  await sees("The page says: Name?");
+  expect(site.asked.filter((path) => path === "/sure?true")).toHaveLength(1);
+});

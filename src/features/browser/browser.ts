@@ -9,14 +9,14 @@ import type { Answer, Driver } from "./driver.ts";
 import type { PageKeeper } from "./keeper.ts";
 import { Logins } from "./logins.ts";
 import { say } from "./messages.ts";
-import type { Picture } from "./protocol.ts";
+import type { Picture, Question } from "./protocol.ts";
 
 interface Running {
   driver: Driver;
   keeper: PageKeeper;
 }
 
-export class Browser extends EventEmitter<{ picture: [Picture]; ended: [] }> {
+export class Browser extends EventEmitter<{ picture: [Picture]; question: [Question | undefined]; ended: [] }> {
   readonly logins: Logins;
   private running?: Promise<Running>;
   /** Two Chromiums must never have the profile open. */
@@ -96,6 +96,7 @@ export class Browser extends EventEmitter<{ picture: [Picture]; ended: [] }> {
     const [{ Driver }, { PageKeeper }] = await Promise.all([import("./driver.ts"), import("./keeper.ts")]);
     const keeper = new PageKeeper(settings);
     const driver = new Driver(settings, keeper, (report) => {
+      if (report.kind === "question") this.emit("question", report.question);
       if (report.kind === "picture") this.emit("picture", report.picture);
       if (report.kind === "login") this.logins.add(report.sites, report.typed);
     });

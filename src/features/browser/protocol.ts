@@ -50,6 +50,7 @@ export type Gesture =
   | { type: "key"; key: (typeof KEYS)[number] }
   | { type: "open"; url: string }
   | { type: "back" }
+  | { type: "answer"; isOk: boolean; text?: string }
   | ({ type: "size" } & Size);
 
 export interface Picture extends Size {
@@ -57,9 +58,18 @@ export interface Picture extends Size {
   jpeg: Uint8Array;
 }
 
+/** A dialog that waits for the owner. It is not in the picture. */
+export interface Question {
+  /** `alert`, `confirm`, `prompt` or `beforeunload` */
+  type: string;
+  message: string;
+  defaultValue: string;
+}
+
 export type Report =
   | { kind: "door" }
   | { kind: "answer"; id: number; value?: unknown; error?: string }
+  | { kind: "question"; question?: Question }
   | { kind: "picture"; picture: Picture }
   | { kind: "login"; sites: string[]; typed: string[] };
 

@@ -9,7 +9,7 @@ import type { Ending } from "../tasks/task.ts";
 import type { Tasks } from "../tasks/tasks.ts";
 import type { Browser } from "./browser.ts";
 import { say } from "./messages.ts";
-import type { Gesture, Picture } from "./protocol.ts";
+import type { Gesture, Picture, Question } from "./protocol.ts";
 
 const LASTS_MS = 30 * 60_000;
 /** Less than reverse proxies wait for an answer. */
@@ -21,6 +21,7 @@ interface Handover {
   tab: string;
   reason?: string;
   picture?: Picture;
+  question?: Question;
   /** Aborts with an `Ending`. */
   over: AbortController;
 }
@@ -38,6 +39,7 @@ export class Takeover {
     tasks: Tasks,
   ) {
     browser.on("picture", (picture) => this.current && this.set({ ...this.current, picture }));
+    browser.on("question", (question) => this.current && this.set({ ...this.current, question }));
     browser.on("ended", () => this.end({ status: "failed", how: say.ended({ complaint: "" }) }));
     this.startTask = tasks.register<{ tab: string }>({
       name: "takeover",
@@ -72,7 +74,8 @@ export class Takeover {
     if (seen === this.version)
       await once(this.changes, "change", { signal: AbortSignal.timeout(POLL_MS) }).catch(() => {});
     const { current, version } = this;
-    return { version, isTaken: current !== undefined, reason: current?.reason, picture: current?.picture };
+    const { reason, picture, question } = current ?? {};
+    return { version, isTaken: current !== undefined, reason, picture, question };
   }
 
   /** Opening an address begins a takeover, if there is none. */

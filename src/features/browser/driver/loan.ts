@@ -1,6 +1,6 @@
 // A tab while the owner drives it.
 
-import type { Page, Response } from "playwright-core";
+import type { Dialog, Page, Response } from "playwright-core";
 import type { Gesture, Report, Size } from "../protocol.ts";
 import type { Hidden } from "./hidden.ts";
 import { VIEWPORT } from "./profile.ts";
@@ -14,6 +14,9 @@ export class Loan {
   private typing = "";
   private readonly typed: string[] = [];
   private readonly visited = new Set<string>();
+  /** Those that wait for the owner, who is shown the first. */
+  private readonly dialogs: Dialog[] = [];
+  private onAsked?: () => void;
   private readonly context;
 
   constructor(
@@ -23,18 +26,47 @@ export class Loan {
   ) {
     this.context = tab.page.context().on("response", this.onResponse);
     tab.unconfine();
-    tab.confirms = true;
+    tab.onDialog = (dialog) => {
+      this.dialogs.push(dialog);
+      this.reportQuestion();
+      this.onAsked?.();
+    };
     tab.onFront = () => void this.show();
     void this.show();
   }
 
+  /** A page stands still while it asks, and so does the gesture that made it ask. The answer must not wait for that. */
   async follow(gesture: Gesture): Promise<void> {
+    if (gesture.type === "answer") return this.answer(gesture.isOk, gesture.text);
+    if (gesture.type === "size") this.size = { width: gesture.width, height: gesture.height };
+    if (this.dialogs.length > 0) return gesture.type === "size" ? void this.show() : undefined;
+    await new Promise<void>((resolve, reject) => {
+      this.onAsked = resolve;
+      this.perform(gesture).then(resolve, reject);
+    });
+  }
+
+  private async answer(isOk: boolean, text?: string): Promise<void> {
+    const dialog = this.dialogs.shift();
+    this.reportQuestion();
+    if (text) {
+      this.hidden.addTyped(text);
+      this.typed.push(text);
+    }
+    // Its window may have closed.
+    await (isOk ? dialog?.accept(text) : dialog?.dismiss())?.catch(() => {});
+  }
+
+  private reportQuestion(): void {
+    const [dialog] = this.dialogs;
+    const question = dialog && { type: dialog.type(), message: dialog.message(), defaultValue: dialog.defaultValue() };
+    this.report({ kind: "question", question });
+  }
+
+  private async perform(gesture: Gesture): Promise<void> {
     const { page } = this.tab;
     const { mouse, keyboard } = page;
-    if (gesture.type === "size") {
-      this.size = { width: gesture.width, height: gesture.height };
-      return this.show();
-    }
+    if (gesture.type === "size") return this.show();
     if (!this.visited.has(page.url())) await this.noteVisit(page.url());
     if (gesture.type === "text") {
       this.typing += gesture.text;
@@ -54,8 +86,9 @@ export class Loan {
   async end(): Promise<void> {
     const { tab } = this;
     this.context.off("response", this.onResponse);
-    tab.confirms = false;
+    tab.onDialog = undefined;
     tab.onFront = undefined;
+    while (this.dialogs.length > 0) await this.answer(false);
     await this.endTyping();
     // A login may since have set cookies for a wider domain.
     await this.reportSites([...this.visited]);

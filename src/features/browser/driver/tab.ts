@@ -27,6 +27,8 @@ interface Element {
 export class Tab {
   /** Whether a page's question is answered with OK. */
   confirms = false;
+  /** Takes over the answering of dialogs. */
+  onDialog?: (dialog: Dialog) => void;
   /** Called when another window has come to the front. */
   onFront?: () => void;
   private readonly pages: Page[] = [];
@@ -65,7 +67,7 @@ export class Tab {
       .on("requestfinished", onEnd)
       .on("requestfailed", onEnd)
       .on("popup", (popup) => this.adopt(popup).catch(() => {}))
-      .on("dialog", (dialog) => this.answer(dialog))
+      .on("dialog", (dialog) => (this.onDialog ? this.onDialog(dialog) : this.answer(dialog)))
       .on("download", (download) => this.keep(download))
       .on("crash", () => closePage(page))
       .on("close", () => {

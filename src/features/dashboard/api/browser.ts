@@ -22,6 +22,7 @@ const gesture = z.discriminatedUnion("type", [
   z.object({ type: z.literal("key"), key: z.enum(KEYS) }),
   z.object({ type: z.literal("open"), url: address }),
   z.object({ type: z.literal("back") }),
+  z.object({ type: z.literal("answer"), isOk: z.boolean(), text: z.string().max(2000).optional() }),
   z.object({ type: z.literal("size"), width: side, height: side }),
 ]);
 

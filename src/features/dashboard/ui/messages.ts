@@ -93,6 +93,9 @@ const messages = defineMessages("page", {
   browserScreen: "The page in the assistant's browser",
   browserText: "Tap a field above, then type here",
   browserType: "Type",
+  browserAsks: "The page says: {message}",
+  browserLeave: "Leave this page? What you entered may not be saved.",
+  browserOk: "OK",
   browserDrag: "Drag",
   browserKey: "{key, select, ArrowUp {Up} ArrowDown {Down} other {{key}}}",
 

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import type { Question } from "../../../browser/protocol.ts";
 import { call } from "../api.ts";
 import { act } from "../data.ts";
 import { Button, Empty, Header, submitted } from "../kit.tsx";
@@ -13,7 +14,7 @@ export function Browser() {
   const view = useView();
   const [drags, setDrags] = useState(false);
   if (!view) return <Empty>{say.loading()}</Empty>;
-  const { isTaken, reason, picture } = view;
+  const { isTaken, reason, picture, question } = view;
   const handBack = () => act(drive().then(() => call("browserHandBack", {})));
   return (
     <>
@@ -36,6 +37,7 @@ export function Browser() {
       </form>
       {isTaken && (
         <>
+          {question && <Asking key={question.message} {...question} />}
           <Screen picture={picture} drags={drags} />
           <Keyboard />
           <div class="inline keys">
@@ -56,6 +58,17 @@ export function Browser() {
         </>
       )}
     </>
+  );
+}
+
+function Asking({ type, message, defaultValue }: Question) {
+  return (
+    <form class="inline question" onSubmit={submitted(({ text }) => drive({ type: "answer", isOk: true, text }))}>
+      <p role="alert">{type === "beforeunload" ? say.browserLeave() : say.browserAsks({ message })}</p>
+      {type === "prompt" && <input name="text" aria-label={message} defaultValue={defaultValue} autocomplete="off" />}
+      <button type="submit">{say.browserOk()}</button>
+      {type !== "alert" && <Button label={say.cancel()} onPress={() => drive({ type: "answer", isOk: false })} />}
+    </form>
   );
 }
 
