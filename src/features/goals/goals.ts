@@ -121,8 +121,10 @@ export class Goals {
   /** Every turn of its chat knows of the goal. Only its own are quiet, and at its cost. */
   guide({ origin, message }: InboxItem): TurnGuide {
     const recap = (run: Run): string => {
-      const state = this.runningAt(origin)?.state;
-      if (!state) return "";
+      const running = this.runningAt(origin);
+      if (!running) return "";
+      const { state } = running;
+      if (!this.app.store.sessions.hasTurns(run.sessionId)) this.begins(running, run.sessionId);
       for (const source of state.sources) run.reach.noteRead(source);
       if (state.isTyped) run.reach.noteTyped(state.text);
       return recapOf(state);
@@ -138,6 +140,12 @@ export class Goals {
       isDone: (calls) => calls.some(({ name }) => name === KIND) && this.get(goal.id)?.status !== "running",
       onEnd: (end) => this.turnEnded(goal.id, end),
     };
+  }
+
+  /** `/goal` is no turn, so a session that it begins has no first words to be known by. */
+  private begins({ id, title, state }: Goal, sessionId: string): void {
+    this.app.store.db.run("UPDATE sessions SET title = ? WHERE id = ?", title, sessionId);
+    if (state.turns === 0) this.tasks.table.startIn(id, sessionId);
   }
 
   private tallyOf({ state, tokens, startedMs }: Goal, phase: Phase): Message {

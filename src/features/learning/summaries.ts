@@ -3,6 +3,7 @@
 import { Conversation } from "../../agent/conversation.ts";
 import { clip } from "../../agent/room.ts";
 import { DAY_MS } from "../../base/duration.ts";
+import { toPlain } from "../../base/messages.ts";
 import { shorten } from "../../base/text.ts";
 import { dayOf, daysBefore } from "../../base/time.ts";
 import type { Logged } from "../../store/entries.ts";
@@ -47,7 +48,10 @@ export function describeSession(app: LearningContext, sessionId: string): (() =>
     const values = [shorten(mask(title), TITLE_CHARS), shorten(mask(summary), SUMMARY_CHARS), sessionId];
     store.db.withoutSync(() => store.db.run("UPDATE sessions SET title = ?, summary = ? WHERE id = ?", ...values));
   };
-  const opening = asked.find(({ said }) => said.trim())?.said ?? String(say.untitled());
+  // One that a goal began has its title already.
+  const given = asked[0]?.said ? null : session.title;
+  const words = given ?? asked.find(({ said }) => said.trim())?.said;
+  const opening = words ?? toPlain(say.untitled(), app.people.readers.at(session.origin));
   const answer = spoken.findLast((entry) => entry.type === "assistant" && entry.text)?.text ?? "";
   const excerpt = `${shorten(mask(opening), SUMMARY_CHARS / 2)}${answer && ` → ${answer}`}`;
   save(opening, excerpt);
