@@ -6,6 +6,7 @@ import ipaddr from "ipaddr.js";
 import { UserError } from "../base/errors.ts";
 import { proxyFor } from "../base/proxy.ts";
 import { hostOf, portOf } from "../base/proxy-address.ts";
+import { say } from "./messages.ts";
 
 /** The old way to write an IPv4 address inside an IPv6 one, which ipaddr.js counts as unicast. */
 const IPV4_COMPATIBLE = "::/96";
@@ -18,8 +19,7 @@ const ADDRESS_IN_NAME = /(?<=^|[.-])(?=((?:\d{1,3}[.-]){3}\d{1,3})[.-])/g;
 /** Where a proxy is needed, local DNS may never answer. */
 const LOOKUP_MS = 5000;
 
-const notPublic = ({ hostname }: URL): UserError =>
-  new UserError(`${hostname} is not a public address. An owner can list it under web.allow_private, for owners' use.`);
+const notPublic = ({ hostname }: URL): UserError => new UserError(say.notPublic({ hostname }));
 
 /** A socket looks up only names. Those are checked after any question, since a look-up can itself carry data out. */
 export function refusePrivateLiteral(url: URL, allowed: readonly string[]): void {

@@ -5,6 +5,7 @@ export const say = defineMessages("access", {
   notChatId: "must be a chat id, as in {example}, and not a name.",
   notPerson: "must be an account, as in `telegram:2001`, or a name under `people`.",
   notOnChannel: "must begin with a channel. They are: {names}",
+  notPublic: "{hostname} is not a public address. An owner can list it under web.allow_private, for owners' use.",
   rightsLost: "Stopped, because who may see what here has changed.",
   noLongerPrivate: "It was written for owners, and that chat is no longer theirs alone.",
   askToUse: "I would like to use {names} here. I am asking because this chat is not trusted with what is yours.",

@@ -1,3 +1,4 @@
+import type { Text } from "../base/messages.ts";
 import type { Asker, CallOutcome } from "../store/entries.ts";
 
 /** What every hook is told. */
@@ -34,7 +35,7 @@ export type HookPoint = keyof HookEvents;
 export type FireHook = <Point extends HookPoint>(
   point: Point,
   event: HookEvents[Point] & Omit<HookContext, "time">,
-) => Promise<string | undefined>;
+) => Promise<Text | undefined>;
 
 /** What a hook module exports under the name of a point. Only `before_tool_call` can block. */
 export type Hook<Point extends HookPoint> = (

@@ -53,4 +53,9 @@ export const say = defineMessages("config", {
   mustBeOfKind:
     "must be {kind, select, object {a mapping, with an indented `key: value` on each line} record {a mapping, with an indented `name: value` on each line} array {a list, such as [a, b]} string {text; put quotes around it} other {a {kind}}}",
   mustBeThere: "is missing; add it",
+  isEmpty: "is empty",
+  tooSmall: "{kind, select, string {needs at least {least} characters} other {must be {least} or more}}",
+  tooBig: "{kind, select, string {may have up to {most} characters} other {must be {most} or less}}",
+  unknownFields: "has no field {keys}",
+  notValid: "is not valid",
 });

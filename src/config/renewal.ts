@@ -15,7 +15,7 @@ export interface Renewal {
 
 export type RenewalJob = Renewal & { proxies: Proxies };
 
-/** What the issuer answered in place of tokens. With no status, `body` says what else went wrong. */
+/** What the issuer answered in place of tokens. With no status, `body` says what else went wrong, or is empty if it was cut off. */
 export interface RenewalFailure {
   status?: number;
   body: string;
@@ -40,7 +40,7 @@ async function runWorker(job: RenewalJob): Promise<RenewalFailure | undefined> {
     detached: true,
     stdio: ["pipe", "pipe", "ignore"],
   });
-  let problem = "the renewal was cut off";
+  let problem = "";
   child.on("error", ({ message }) => {
     problem = message;
   });

@@ -144,13 +144,26 @@ export const valueAt = (data: unknown, path: Path): unknown =>
     data,
   );
 
-/** For what a schema has no words of its own for. Zod's would be English. */
-export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code === "invalid_key") return issue.issues[0]?.message;
-  if (issue.code === "invalid_value") return toStored(say.mustBeOneOf({ values: issue.values.join(", ") }));
-  if (issue.code === "invalid_format" && issue.format === "url") return toStored(say.mustBeUrl());
-  if (issue.code !== "invalid_type") return undefined;
-  return toStored(issue.input === undefined ? say.mustBeThere() : say.mustBeOfKind({ kind: issue.expected }));
+/** For a parse's `error`: what a schema has no words of its own for. Zod's would be English. */
+export const wordIssue = (issue: z.core.$ZodRawIssue): string => toStored(problemOf(issue));
+
+function problemOf(issue: z.core.$ZodRawIssue): Message {
+  if (issue.code === "invalid_value") return say.mustBeOneOf({ values: issue.values.join(", ") });
+  if (issue.input === undefined) return say.mustBeThere();
+  switch (issue.code) {
+    case "invalid_key":
+      return fromStored(issue.issues[0]?.message ?? "");
+    case "invalid_type":
+      return say.mustBeOfKind({ kind: issue.expected });
+    case "too_small":
+      return issue.input === "" ? say.isEmpty() : say.tooSmall({ kind: issue.origin, least: Number(issue.minimum) });
+    case "too_big":
+      return say.tooBig({ kind: issue.origin, most: Number(issue.maximum) });
+    case "unrecognized_keys":
+      return say.unknownFields({ keys: issue.keys.join(", ") });
+    default:
+      return issue.format === "url" ? say.mustBeUrl() : say.notValid();
+  }
 }
 
 export function mapStrings(value: unknown, path: Path, map: (text: string, path: Path) => string | undefined): unknown {

@@ -1,10 +1,11 @@
+import { toStored } from "../base/messages.ts";
 import { keepCopy } from "./copies.ts";
-import { explainFailure } from "./database.ts";
+import { failureText } from "./database.ts";
 
 const [database = "", day = ""] = process.argv.slice(2);
 try {
   keepCopy(database, "daily", day);
 } catch (error) {
-  console.error(explainFailure(error));
+  process.stdout.write(toStored(failureText(error)));
   process.exitCode = 1;
 }

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { builtFile } from "../base/build.ts";
 import { messageOf, UserError } from "../base/errors.ts";
+import { fromStored } from "../base/messages.ts";
 
 const KEPT = { daily: 3, format: 2 };
 const UNFINISHED_FOR_MS = 3_600_000;
@@ -59,8 +60,8 @@ export async function copyDaily(database: string, signal: AbortSignal): Promise<
   const day = new Date().toISOString().slice(0, 10);
   if (existsSync(join(copiesOf(database), `daily-${day}.db`))) return;
   await new Promise<void>((resolve, reject) =>
-    execFile(process.execPath, [builtFile("copies-worker.js"), database, day], { signal }, (error, _, stderr) =>
-      error ? reject(new UserError(stderr.trim() || messageOf(error))) : resolve(),
+    execFile(process.execPath, [builtFile("copies-worker.js"), database, day], { signal }, (error, told) =>
+      error ? reject(new UserError(told ? fromStored(told) : messageOf(error))) : resolve(),
     ),
   );
 }

@@ -6,7 +6,7 @@ import { askGateway } from "../../src/app/control.ts";
 import { TERMINAL_ORIGIN } from "../../src/store/origin.ts";
 import { openStore } from "../../src/store/store.ts";
 import { serve } from "../support/http.ts";
-import { lastText, startLimpet } from "../support/limpet.ts";
+import { call, lastText, startLimpet } from "../support/limpet.ts";
 import { MODEL_KEY } from "../support/model.ts";
 import { startDashboard } from "./support.ts";
 
@@ -58,7 +58,7 @@ test("malformed input is explained in the browser's language, with no English bu
   }
   const tea = { name: "tea", schedule: "every 1d" };
   const cases = [
-    ["usage", {}, "The field days is missing."],
+    ["usage", {}, "The field days is missing; add it."],
     ["usage", { days: 1.5 }, "The field days must be a whole number."],
     ["usage", { days: 0 }, "The field days must be 1 or more."],
     ["usage", { days: 400, x: 1 }, "The field days must be 366 or less. The request has no field x."],
@@ -211,4 +211,28 @@ test("a taken port is a warning, and the gateway goes on", async () => {
   expect(bot.gateway.stderr).toContain(`port ${port} is taken`);
   expect((await bot.run("dashboard")).stderr).toContain(`port ${port} is taken`);
   expect((await bot.run("chat", "-q", "hello")).stdout).toContain("Still here.");
+});
+
+test("a session that /goal begins is named after the goal, which links to it", async () => {
+  const bot = await startDashboard();
+  const done = call("tool_call", { name: "goal", arguments: { action: "done", text: "Counted." } });
+  bot.model.script(done, "Counted.");
+  await bot.post("say", new URLSearchParams({ text: "/goal Count the boats" }));
+  await expect.poll(async () => (await bot.api("task", { id: 1 })).status).toBe("done");
+  const { sessionId } = await bot.api("task", { id: 1 });
+  const listed = async () => (await bot.api("sessions")).items.find(({ id }) => id === sessionId);
+  expect(await listed()).toMatchObject({ title: "Count the boats" });
+  await bot.post("say", new URLSearchParams({ text: "/new" }));
+  await expect.poll(listed).toMatchObject({ title: "Count the boats", summary: expect.any(String) });
+});
+
+test("a session of attachments alone is titled in its reader's language", async () => {
+  const bot = await startDashboard({ config: { language: "ja" } });
+  const form = new FormData();
+  form.set("text", "");
+  form.set("files", new File(["tides"], "tides.txt"));
+  await bot.post("say", form);
+  await expect.poll(() => bot.model.requests).toHaveLength(1);
+  await bot.post("say", new URLSearchParams({ text: "/new" }));
+  await expect.poll(async () => (await bot.api("sessions")).items.map(({ title }) => title)).toContain("添付ファイル");
 });

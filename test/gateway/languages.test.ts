@@ -1,3 +1,6 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
 import { ChannelError } from "../../channels/contract.ts";
@@ -8,6 +11,7 @@ import { asDuration, asTime, fromStored, joined, toPlain, toStored, withFix } fr
 import { tunnel } from "../../src/base/tunnel.ts";
 import { say as cli } from "../../src/cli/messages.ts";
 import { wordIssue } from "../../src/config/yaml.ts";
+import { Hooks } from "../../src/features/hooks/hooks.ts";
 import { jobSchema } from "../../src/features/jobs/settings.ts";
 import { planSetting } from "../../src/features/settings/plan.ts";
 import { checkSettings } from "../../src/features/shell/check.ts";
@@ -18,13 +22,14 @@ import { say } from "../../src/gateway/messages.ts";
 import { listModels } from "../../src/models/query.ts";
 import { Failures } from "../../src/outbox/failures.ts";
 import { say as sending } from "../../src/outbox/messages.ts";
+import { copyDaily } from "../../src/store/copies.ts";
 import { launchChromium, openPage, startDashboard } from "../dashboard/support.ts";
 import { startHousehold } from "../people/support.ts";
 import { serve } from "../support/http.ts";
 import { call, lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 import { makeRun, makeSettings, openTestApp } from "../support/settings.ts";
-import { missing } from "../support/system.ts";
+import { missing, scratch } from "../support/system.ts";
 import "../../src/base/languages.ts";
 
 const [ja, zh] = ["ja", "zh"].map(catalogues);
@@ -114,7 +119,7 @@ test("no mistake in a setting or a job is left to Zod's own words", () => {
   );
   const worded = issues.filter(({ code }) => code !== "unrecognized_keys");
   expect(worded.length).toBeGreaterThan(1000);
-  expect(worded.filter(({ message }) => !fromStored(message).key)).toEqual([]);
+  expect(worded.filter(({ message }) => [undefined, "config.notValid"].includes(fromStored(message).key))).toEqual([]);
 });
 
 /** Three words in a row. */
@@ -138,6 +143,11 @@ test("a refusal that reaches a chat or setup holds no English", async () => {
   onTestFinished(app.close);
   const { settings, jobs, sandbox } = app;
   const { signal } = new AbortController();
+  const damaged = join(scratch(), "state.db");
+  writeFileSync(damaged, "x".repeat(4096));
+  const hooks = new Hooks(settings, pino({ enabled: false }));
+  onTestFinished(() => hooks.close());
+  writeFileSync(join(settings.home.hooks, "guard.mjs"), "export const before_tool_call = () => process.exit(3);");
   const failures = [
     () => jobs.draft({ schedule: 5, reminder: "x", missed: "maybe", secrets: [1] }),
     () => settings.preview([[["model", "provider"], "azure"]]),
@@ -150,10 +160,12 @@ test("a refusal that reaches a chat or setup holds no English", async () => {
   ];
   const texts = [
     ...(await Promise.all(failures.map(failureOf))),
+    fromStored(toStored(await hooks.fire("before_tool_call", { tool: "terminal", arguments: {} }))),
     ...checkSettings(settings, true).flatMap(({ text, fix }) => [text, fix]),
     planSetting(app, "web.brave_api_key", "a-new-secret-key").shown,
     ...makeSettings({ timezoon: "UTC" }).warnings,
   ];
+  expect(inJapanese(await failureOf(() => copyDaily(damaged, signal)))).toContain("データベースが破損");
   expect(texts.filter((text) => !ENGLISH.test(String(text)))).toEqual([]);
   expect(texts.map(inJapanese).filter((text) => ENGLISH.test(text))).toEqual([]);
 });

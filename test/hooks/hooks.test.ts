@@ -21,7 +21,8 @@ function start(files, config = {}, env = {}) {
   const reports = [];
   const hooks = new Hooks(settings, pino({ enabled: false }), { notifyOwner: (alert) => reports.push(String(alert)) });
   onTestFinished(() => hooks.close());
-  const guard = (tool = "terminal", input = {}) => hooks.fire("before_tool_call", { ...WHERE, tool, arguments: input });
+  const guard = (tool = "terminal", input = {}) =>
+    hooks.fire("before_tool_call", { ...WHERE, tool, arguments: input }).then((reason) => reason?.toString());
   return { hooks, home: settings.home, settings, write, reports, guard };
 }
 

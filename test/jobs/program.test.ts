@@ -160,3 +160,11 @@ test("the heartbeat can be run and paused before any gateway has started, and sa
   writeFileSync(join(bot.home.workspace, "HEARTBEAT.md"), "- Is the disk full?\n");
   expect(await bot.run("cron", "run", "heartbeat")).toMatchObject({ status: 0, stdout: "The disk is full\n" });
 });
+
+test("the hints under a script's output are in the reader's language", async () => {
+  const telegram = await startTelegram();
+  const bot = await startLimpet({ platforms: [telegram], config: { language: "ja", terminal: { approval: "never" } } });
+  await bot.run("cron", "create", "in 1s", "--script", "echo tides & wait", "--name", "tides");
+  const { text } = await waitForMessage(telegram, "警告：引用符のない");
+  expect(text).not.toContain("Warning");
+});

@@ -54,7 +54,9 @@ describe.skipIf(missing("bwrap"))("a command", () => {
       `curl -sZ http://${host} --noproxy '' http://${host.replace(/.*:/, "localhost:")}`,
       run,
     );
-    expect(hints).toEqual(Array(2).fill(expect.stringMatching(/was not reached.*web.trusted_hosts. No 1.$/)));
+    expect(hints.map(String)).toEqual(
+      Array(2).fill(expect.stringMatching(/was not reached.*web.trusted_hosts. No 1.$/)),
+    );
     expect(seen).toEqual([]);
   });
 

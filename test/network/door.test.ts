@@ -31,7 +31,7 @@ async function startDoor(more = {}) {
     privateHosts: () => ["127.0.0.1", "web.far.test"],
     admit() {},
     onReceived: (url) => received.add(url.host),
-    onProblem: (_, problem) => problems.push(problem),
+    onProblem: (_, problem) => problems.push(String(problem)),
     ...more,
   };
   const door = openDoor(listener, keeper, life.signal);

@@ -2,6 +2,7 @@
 
 import { isListed } from "../../access/addresses.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Text } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Keeper } from "../network/keeper.ts";
 import { NOWHERE } from "./driver/flags.ts";
@@ -39,8 +40,8 @@ export class PageKeeper implements Keeper {
   /** Every answer of the tool marks the session. */
   onReceived(): void {}
 
-  onProblem({ host }: URL, problem: string): void {
+  onProblem({ host }: URL, problem: Text): void {
     if (this.problems.size >= MOST_PROBLEMS) this.problems.clear();
-    this.problems.set(host, problem);
+    this.problems.set(host, String(problem));
   }
 }

@@ -8,6 +8,7 @@ import type { ValuesOf } from "../../config/schema/index.ts";
 import { duration, section } from "../../config/schema/values.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
+import { say } from "./messages.ts";
 import { HookModule, type HookStatus } from "./module.ts";
 
 /** TypeScript files count too, so that the owner learns it if their Node cannot load them. */
@@ -40,8 +41,8 @@ export class Hooks {
       const reasons = Promise.all(modules.map((module) => module.run(point, event)));
       return isGuard ? (await reasons).find(Boolean) : void reasons.catch((error) => this.log.error(messageOf(error)));
     } catch (error) {
-      const problem = `The hooks could not be run: ${messageOf(error)}`;
-      this.log.error(problem);
+      const problem = say.cannotRun({ cause: messageOf(error) });
+      this.log.error(String(problem));
       return isGuard ? problem : undefined;
     }
   };

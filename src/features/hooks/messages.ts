@@ -4,6 +4,7 @@ export const say = defineMessages("hooks", {
   none: "No hooks in {folder}. docs/hooks.md shows how to write one.",
   wouldNotLoad: "The hook would not load: {cause}",
   refused: "The hook {problem}.",
+  cannotRun: "The hooks could not be run: {cause}",
   alert: "The hook {name} {problem}",
 
   // Each of these is a `problem` above.

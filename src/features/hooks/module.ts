@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Logger } from "pino";
 import type { HookPoint } from "../../agent/hook-points.ts";
 import { toTimerMs } from "../../base/duration.ts";
-import { type Message, masked } from "../../base/messages.ts";
+import { fromStored, type Message, type Text, toStored } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import { exportsProblem, isPoint } from "./check.ts";
@@ -35,7 +35,7 @@ export class HookModule {
   ) {}
 
   /** Resolves to the reason why the hook blocks, or why it failed. */
-  run(point: HookPoint, event: unknown): Promise<string | undefined> {
+  run(point: HookPoint, event: unknown): Promise<Text | undefined> {
     const call = this.call(point, event).finally(() => this.calls.delete(call));
     this.calls.add(call);
     return call;
@@ -49,7 +49,7 @@ export class HookModule {
     const source = await readFile(this.path, "utf8").catch(() => "");
     const points: HookPoint[] = source.includes("before_tool_call") ? ["before_tool_call"] : [];
     const problem = say.notLoaded({ problem: failure ?? "" });
-    return { name: this.name, points, problem: masked(problem, this.settings.secrets.mask) };
+    return { name: this.name, points, problem: this.masked(problem) };
   }
 
   /** Settles when the calls under way have. */
@@ -65,6 +65,11 @@ export class HookModule {
     return join(this.settings.home.hooks, this.name);
   }
 
+  /** It keeps its key, since a job that it blocks stores it. */
+  private masked(message: Message): Message {
+    return fromStored(toStored(message, this.settings.secrets.mask));
+  }
+
   private start(): HookThread {
     if (this.thread && (!this.thread.ending || Date.now() - this.failedToLoadAtMs < RELOAD_AFTER_MS))
       return this.thread;
@@ -74,7 +79,7 @@ export class HookModule {
     return this.thread;
   }
 
-  private async call(point: HookPoint, event: unknown): Promise<string | undefined> {
+  private async call(point: HookPoint, event: unknown): Promise<Text | undefined> {
     const thread = this.start();
     const { points, problem } = await this.status(thread);
     if (problem) this.report(problem);
@@ -88,10 +93,10 @@ export class HookModule {
   }
 
   /** The owner hears of each kind of problem once, though its details may differ from call to call. */
-  private report(problem: Message, kind = problem.key): string {
+  private report(problem: Message, kind = problem.key): Message {
     const alert = say.alert({ name: this.name, problem });
-    const sentence = this.settings.secrets.mask(String(alert));
-    this.log.warn(sentence);
+    const sentence = this.masked(alert);
+    this.log.warn(String(sentence));
     if (!this.reported.has(kind)) this.outbox?.notifyOwner(alert);
     this.reported.add(kind);
     return sentence;

@@ -50,7 +50,7 @@ export async function runScript(
 
   const blocked = await extensions.fireHook("before_tool_call", event);
   if (blocked !== undefined) {
-    end("blocked", blocked);
+    end("blocked", String(blocked));
     throw new UserError(say.scriptBlocked({ reason: blocked }));
   }
   // The session is shared by the day's runs, so it keeps only the record of hosts.

@@ -6,7 +6,7 @@ import { clip } from "../../agent/room.ts";
 import { Halt, type Outcome } from "../../agent/run.ts";
 import { DAY_MS, toTimerMs } from "../../base/duration.ts";
 import { UserError } from "../../base/errors.ts";
-import { asDuration, joined, type Message, toPlain } from "../../base/messages.ts";
+import { asDuration, joined, type Message, type Text, toPlain } from "../../base/messages.ts";
 import { codeBlock, keepEnd, keepStart } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
@@ -50,13 +50,13 @@ export interface RunContext {
 
 interface ScriptOutput {
   output: string;
-  warnings: string[];
+  warnings: Text[];
   outside: boolean;
 }
 
 const digestOf = (text: string): string => createHash("sha256").update(text).digest("base64").slice(0, 22);
 
-const shownWith = (output: string, warnings: string[]): string => [codeBlock(output), ...warnings].join("\n\n");
+const shownWith = (output: string, warnings: Text[]): string => [codeBlock(output), ...warnings].join("\n\n");
 
 export class Work {
   private readonly timeMs: number;
@@ -118,7 +118,8 @@ export class Work {
     if (!output && warnings.length === 0) return { status: "silent" };
     const reader = this.app.people.readers.at(this.context.origin);
     const clipped = clip(output, SENT_OUTPUT_TOKENS, toPlain(say.leftOut(), reader));
-    const report = shownWith(clipped || toPlain(say.noOutput(), reader), warnings);
+    const hints = warnings.map((each) => toPlain(each, reader));
+    const report = shownWith(clipped || toPlain(say.noOutput(), reader), hints);
     if (clipped === output) return { status: "ok", report, outside };
     const whole: FileToSend = { name: OUTPUT_FILE, kind: "file", data: Buffer.from(`${output}\n`) };
     return { status: "ok", report, files: [whole], outside };

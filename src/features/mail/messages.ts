@@ -15,6 +15,7 @@ export const say = defineMessages("mail", {
   missing: ["mail.{key} is not set.", "Run `limpet setup`."],
   badServer: "mail.{protocol} must be a host or host:port, such as {protocol}.example.com.",
   badLogin: ["The {protocol} server does not accept the login.", "Run `limpet setup` and give it a new app password."],
+  overdue: "The {protocol} server did not finish within {seconds} seconds.",
   networkFix: "Check mail.{protocol}, its port, and the network.",
 
   // In the question before sending.

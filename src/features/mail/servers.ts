@@ -16,7 +16,7 @@ function withServer<Result>(
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const name = protocol.toUpperCase();
-  const overdue = () => new UserError(`The ${name} server did not finish within ${WITHIN_SECONDS} seconds.`);
+  const overdue = () => new UserError(say.overdue({ protocol: name, seconds: WITHIN_SECONDS }));
   return withDeadline(parent, WITHIN_SECONDS * 1000, overdue, async (signal) => {
     for (const key of ["password", protocol] as const) if (!account[key]) throw new UserError(say.missing({ key }));
     return unlessAborted(work(signal), signal).catch((error: unknown) => {

@@ -5,7 +5,7 @@ import type { Server, Socket } from "node:net";
 import { pipeline } from "node:stream";
 import { TLSSocket } from "node:tls";
 import { refusePrivateLiteral } from "../../access/addresses.ts";
-import { ExplainedError, messageOf, rootCause, UserError } from "../../base/errors.ts";
+import { ExplainedError, rootCause, textOf, UserError } from "../../base/errors.ts";
 import { hostOf, portOf } from "../../base/proxy-address.ts";
 import { dial, PIPED_LISTENERS } from "./dial.ts";
 import { forward } from "./forward.ts";
@@ -125,10 +125,10 @@ export class Door {
 
   private fail(url: URL, error: unknown, response?: ServerResponse): void {
     const cause = rootCause(error);
-    const problem = messageOf(error instanceof ExplainedError ? error : cause);
+    const problem = textOf(error instanceof ExplainedError ? error : cause);
     this.keeper.onProblem(url, problem);
     // A failure of the network has a code, and a refusal has none.
-    if (response) refuse(response, "code" in Object(cause) ? 502 : 403, problem);
+    if (response) refuse(response, "code" in Object(cause) ? 502 : 403, String(problem));
   }
 }
 

@@ -1,6 +1,7 @@
 // The contract between the door and whoever puts a sandbox behind it.
 
 import type { IncomingMessage } from "node:http";
+import type { Text } from "../../base/messages.ts";
 
 /** A key that the sandbox knows only by its placeholder. */
 export interface Credential {
@@ -23,7 +24,7 @@ export interface Keeper {
   /** Called before each piece that the host sent is passed on. */
   onReceived(url: URL): void;
   /** Why something was refused or failed. Few programs show what a proxy answers. */
-  onProblem(url: URL, problem: string): void;
+  onProblem(url: URL, problem: Text): void;
 }
 
 /** It is the same after a restart, and need not be secret: it works only in a sandbox that was given the key. */

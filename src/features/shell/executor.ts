@@ -5,7 +5,7 @@ import { workingFolderOf } from "../../access/audiences.ts";
 import { may } from "../../access/policy.ts";
 import { withOwnSignal } from "../../base/abort.ts";
 import { messageOf, textOf, UserError } from "../../base/errors.ts";
-import { asDuration, joined, type Message } from "../../base/messages.ts";
+import { asDuration, joined, type Message, type Text } from "../../base/messages.ts";
 import type { Settings } from "../../config/settings.ts";
 import { failure } from "../../console/findings.ts";
 import type { Audience } from "../../store/origin.ts";
@@ -21,7 +21,7 @@ import { Workbenches } from "./workbenches.ts";
 
 const PROBE = { command: "true", env: {}, timeoutMs: 120_000, onOutput: () => {} };
 
-export type Order = Omit<OpenCommand, "countdown" | "hints"> & { hints?: string[] };
+export type Order = Omit<OpenCommand, "countdown" | "hints"> & { hints?: Text[] };
 
 /** As Node, the C library and `sh` say it. */
 const OUT_OF_RESOURCES =

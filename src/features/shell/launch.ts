@@ -1,3 +1,4 @@
+import type { Text } from "../../base/messages.ts";
 import type { Countdown } from "./countdown.ts";
 import type { Keyboard } from "./keyboard.ts";
 import type { Tenant } from "./tenant.ts";
@@ -27,5 +28,5 @@ export interface OpenCommand extends Launch {
   tenant: Tenant;
   countdown: Countdown;
   /** What is added here reaches the model with the command's result. */
-  hints: string[];
+  hints: Text[];
 }

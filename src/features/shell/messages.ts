@@ -77,6 +77,32 @@ export const say = defineMessages("shell", {
   notRegular: "{path} is not a regular file.",
   tooLarge: "{path} is larger than {megabytes} MB.",
 
+  // Hints after a command's output: for the model, and for people in a script job's report.
+  hintBackground:
+    "Warning: an unquoted & put part of this command in the background. Its output is included, but its exit status is not. If the & belongs to a URL, the URL was cut short: quote it and run again. For work that should go on, use the process tool.",
+  hintUntrusted:
+    "Hint: this chat is not trusted, and has a working folder of its own. A command gets a variable of terminal.env or a folder of terminal.mounts only if the owner lists it in shares, or if it names it in full and the owner agrees.",
+  hintCredential:
+    "Hint: commands get {names} only if the owner lists it in terminal.env, or better in terminal.credentials, whose keys work in authentication headers at their own hosts.",
+  hintSecret:
+    "Hint: commands get {names} only if the owner lists it in terminal.env. terminal.credentials do not work with this back end and terminal.network.",
+  aSecret: "a secret",
+  hintNetworkOff: "Hint: commands have no network, since terminal.network is false.",
+  hintProxy:
+    "Hint: the only way out is the proxy in $https_proxy: there is no DNS, ping or direct connection. localhost is the sandbox itself, unless the owner lists it in web.trusted_hosts.",
+  hintUnfiltered:
+    "Hint: this back end cannot filter the network, so commands have none until the owner sets terminal.network to true.",
+  hintMounts:
+    'Hint: commands see only the working folder (which is also ~), a /tmp of their own, and what the owner lists in terminal.mounts, read-only without ":rw" (now: {mounts}).',
+  noMounts: "nothing",
+  hintNetwork: "Network: {problem}",
+  notReached: "{host} was not reached. {problem}",
+  endedUnanswered: "The command ended before the owner answered whether it may reach {host}.",
+  networkOff: "Commands have no network, since terminal.network is false.",
+  hostUnnamed: "The owner has not named this host, nor listed it in web.trusted_hosts. {answer}",
+  nobodyToAsk: "Nobody can be asked here.",
+  hostDenied: "Denied: the owner did not approve this.",
+
   // What is wrong with a value. Each follows its key's name.
   mustBeVariable: "must be a variable's name, such as GH_TOKEN, with its value in .env",
   mustBeFolder: "must be a folder, such as ~/notes, or ~/notes:rw to allow writing",

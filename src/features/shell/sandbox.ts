@@ -5,7 +5,7 @@ import { may } from "../../access/policy.ts";
 import { whileAllowed } from "../../access/revocation.ts";
 import type { ApprovalRequest, JobGrant, Run } from "../../agent/tool.ts";
 import { UserError } from "../../base/errors.ts";
-import { joined, type Message } from "../../base/messages.ts";
+import { joined, type Message, type Text } from "../../base/messages.ts";
 import { quote } from "../../base/text.ts";
 import { isRecent } from "../../base/time.ts";
 import { isTooShortToMask } from "../../config/secrets.ts";
@@ -51,7 +51,7 @@ export interface ExecResult {
   exitCode: number;
   timedOut: boolean;
   /** Warnings, and the settings that may be behind a failure. */
-  hints: string[];
+  hints: Text[];
 }
 
 /** Commands and files, on the back end that the settings name at the time. */

@@ -59,8 +59,10 @@ export class Login {
         await this.update((now) =>
           now.tokens?.refresh_token === refresh_token ? { ...now, tokens: undefined, isRevoked: true } : now,
         );
-      else if (failure && leftMs <= 0)
-        throw new ModelError("unavailable", say.notRenewed({ title: this.title, reason: `${failure.status ?? body}` }));
+      else if (failure && leftMs <= 0) {
+        const reason = `${failure.status ?? body}` || say.renewalCutOff();
+        throw new ModelError("unavailable", say.notRenewed({ title: this.title, reason }));
+      }
     }
     const token = this.read().tokens?.access_token;
     if (token && token !== refused) return token;

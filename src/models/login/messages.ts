@@ -6,6 +6,7 @@ export const say = defineMessages("login", {
     "The sign-in to {title} has expired or was revoked.",
     "Run `limpet login {name}` where Limpet is installed.",
   ],
+  renewalCutOff: "the renewal was cut off",
   notRenewed: ["The sign-in to {title} could not be renewed ({reason}).", "Try again shortly."],
   denied: ["{title} denied access ({said}).", "Check that this account and its plan may use the model."],
   planSpent: [

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { parseAudience } from "../../../access/audiences.ts";
 import { UserError } from "../../../base/errors.ts";
-import { explain, wordIssue } from "./problems.ts";
+import { explain, inRequest } from "./problems.ts";
 
 export const PAGE_ROWS = 40;
 
@@ -14,7 +14,7 @@ export function procedure<Shape extends z.ZodRawShape, Result>(
 ) {
   const schema = z.strictObject(shape);
   return (input: z.input<typeof schema>, signal: AbortSignal): Result => {
-    const { data, error } = schema.safeParse(input, { error: wordIssue });
+    const { data, error } = schema.safeParse(input, { error: inRequest });
     if (error) throw new UserError(explain(error));
     return run(data as z.output<z.ZodObject<Shape>>, signal);
   };

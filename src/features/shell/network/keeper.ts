@@ -4,13 +4,15 @@ import type { IncomingMessage } from "node:http";
 import type { Logger } from "pino";
 import { isListed } from "../../../access/addresses.ts";
 import { type ApprovalRequest, Reach } from "../../../access/reach.ts";
-import { messageOf, UserError } from "../../../base/errors.ts";
+import { textOf, UserError } from "../../../base/errors.ts";
+import type { Text } from "../../../base/messages.ts";
 import { shorten } from "../../../base/text.ts";
 import { isTooShortToMask } from "../../../config/secrets.ts";
 import type { Settings } from "../../../config/settings.ts";
 import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
 import type { Credential, Keeper } from "../../network/keeper.ts";
 import type { OpenCommand } from "../launch.ts";
+import { say } from "../messages.ts";
 import type { Tenant } from "../tenant.ts";
 import { isDownload, isPackageIndex } from "./indexes.ts";
 
@@ -59,7 +61,7 @@ export class CommandKeeper implements Keeper {
     } finally {
       this.visits.delete(visit);
       const { awaits, hosts } = visit;
-      if (awaits) this.tell(visit, `The command ended before the owner answered whether it may reach ${awaits}.`);
+      if (awaits) this.tell(visit, say.endedUnanswered({ host: awaits }));
       if (run && hosts.size > 0) command.hints.push(`[Reached: ${[...hosts].slice(0, MOST_HOSTS_SHOWN).join(", ")}]`);
     }
   }
@@ -70,18 +72,17 @@ export class CommandKeeper implements Keeper {
 
   async admit(url: URL, request?: IncomingMessage): Promise<void> {
     const { network } = this.settings.config.terminal;
-    if (network === false) throw new UserError("Commands have no network, since terminal.network is false.");
+    if (network === false) throw new UserError(say.networkOff());
     if (this.isOpen(url) || (isPackageIndex(url) && (!request || isDownload(request)))) return;
     const visits = [...this.visits];
     const asker =
       visits.findLast(({ command }) => command.tenant.run) ??
       visits.findLast(({ command }) => command.tenant.task?.approve);
-    const unnamed = "The owner has not named this host, nor listed it in web.trusted_hosts.";
-    if (!asker) throw new UserError(`${unnamed} Nobody can be asked here.`);
+    if (!asker) throw new UserError(say.hostUnnamed({ answer: say.nobodyToAsk() }));
     asker.questions = asker.questions.then(() => this.ask(asker, url));
     // Any of them may be the one that waits.
     const paused = visits.reduce((wait, { command }) => command.countdown.pausedFor(wait), asker.questions);
-    await paused.catch((error) => Promise.reject(new UserError(`${unnamed} ${messageOf(error)}`)));
+    await paused.catch((error) => Promise.reject(new UserError(say.hostUnnamed({ answer: textOf(error) }))));
   }
 
   /** Anyone can have an account at an index, so an upload there needs a yes. */
@@ -103,8 +104,8 @@ export class CommandKeeper implements Keeper {
     for (const visit of this.visits) this.record(visit, url);
   }
 
-  onProblem(url: URL, problem: string): void {
-    for (const visit of this.visits) this.tell(visit, `${url.host} was not reached. ${problem}`);
+  onProblem(url: URL, problem: Text): void {
+    for (const visit of this.visits) this.tell(visit, say.notReached({ host: url.host, problem }));
   }
 
   /** Whether anything may be sent there without a yes. */
@@ -124,11 +125,11 @@ export class CommandKeeper implements Keeper {
   }
 
   /** A background command has no result but its output. */
-  private tell({ command, problems }: Visit, problem: string): void {
-    if (problems.has(problem) || problems.size >= MOST_PROBLEMS) return;
-    problems.add(problem);
+  private tell({ command, problems }: Visit, problem: Text): void {
+    if (problems.has(String(problem)) || problems.size >= MOST_PROBLEMS) return;
+    problems.add(String(problem));
     if (command.tenant.task) command.onOutput(Buffer.from(`\n[Network: ${problem}]\n`));
-    else command.hints.push(`Network: ${problem}`);
+    else command.hints.push(say.hintNetwork({ problem }));
   }
 
   private async ask(visit: Visit, url: URL): Promise<void> {
@@ -146,7 +147,6 @@ export class CommandKeeper implements Keeper {
 }
 
 async function askForTask({ command: { tenant, signal }, reach }: Visit, request: ApprovalRequest): Promise<void> {
-  if (!(await tenant.task?.approve?.(request, `task ${tenant.task.id}`, signal)))
-    throw new UserError("Denied: the owner did not approve this.");
+  if (!(await tenant.task?.approve?.(request, `task ${tenant.task.id}`, signal))) throw new UserError(say.hostDenied());
   if (request.covers) reach.noteApproved(request.covers);
 }
