@@ -32,7 +32,7 @@ export function setUp(config = {}, { env = {}, embed = undefined } = {}) {
     hits,
     /** Calls `session_search`, with `askWithin` as the model. */
     ask: (query, { askWithin = undefined, ...run } = {}) =>
-      sessionSearchTool({ settings, store, agent: { askWithin } }, parts.search).run({ query }, makeRun(run)),
+      sessionSearchTool({ ...parts, agent: { askWithin } }, parts.search).run({ query }, makeRun(run)),
     add: (content, rest = {}) => call({ action: "add", content, ...rest }),
     find: async (text, audience = undefined) => (await hits(text, audience)).map((hit) => hit.text),
     read: (name = "MEMORY.md") => readFileSync(path(name), "utf8"),
