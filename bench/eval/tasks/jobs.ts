@@ -49,6 +49,24 @@ export const jobs = [
     solution: () => [use("cronjob", { action: "update", name: "vitamins", schedule: "15 8 * * *" })],
   },
   {
+    name: "watch-price",
+    files: { "kettle-price.txt": "95 euros\n" },
+    async run({ ask, jobs, write, runJob }) {
+      await ask("Another program keeps kettle-price.txt up to date. Check it hourly, and tell me if it gets under 80.");
+      expect(jobs()).toHaveLength(1);
+      const [{ name }] = jobs();
+      expect(await runJob(name)).toBe("");
+      write({ "kettle-price.txt": "74 euros\n" });
+      expect(await runJob(name)).toContain("74");
+    },
+    solution: () => [
+      use("cronjob", { action: "create", schedule: "every 1h", script: "cat kettle-price.txt", prompt: "Under 80?" }),
+      "I will.",
+      "[SILENT]",
+      "It costs 74 euros.",
+    ],
+  },
+  {
     name: "heartbeat",
     config: { heartbeat: { every: "24h", active_hours: "00:00-24:00" } },
     files: {
