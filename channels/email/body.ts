@@ -2,7 +2,7 @@ import { findCopy } from "./copies.ts";
 
 const QUOTED = /^>/;
 // Without its space, the line is one that people type as a divider.
-export const SIGNATURE = "-- ";
+const SIGNATURE = "-- ";
 const APP_FOOTER = /^(Sent from my (iPhone|iPad|Galaxy|Android|phone)|Get Outlook for \w+.*|发自我的 ?iPhone)$/;
 const RULE = /^(_{10,}|-{10,})$/;
 // A longer quote that the writer answers below is history, not the point that is being answered.

@@ -10,7 +10,6 @@ import { type Letter, parseMail, readLetter } from "./parse.ts";
 import { authorOf, doubtAbout, isAutomatic, isBounce } from "./sender.ts";
 import { openInbox, withSmtp } from "./servers.ts";
 import type { EmailSettings } from "./settings.ts";
-import { storedSignatures } from "./signatures.ts";
 import { isOwn, ownMessageId, storedThreads, threadOf } from "./threads.ts";
 import { type Arrival, fetchSource, watchInbox } from "./watch.ts";
 
@@ -23,7 +22,6 @@ const subjectFrom = (text: string): string => firstChars(text.trim().split("\n",
 
 export function openEmail(settings: EmailSettings, host: Host): Channel {
   const threads = storedThreads(host.state);
-  const signatures = storedSignatures(host.state);
   const unreadable =
     ({ ref }: Arrival) =>
     (error: Error) =>
@@ -44,10 +42,8 @@ export function openEmail(settings: EmailSettings, host: Host): Channel {
     const source = await arrival.source(isWhole ? MAX_MAIL_BYTES : START_BYTES);
     const letter = source && (await readLetter(source, isKnown).catch(unreadable(arrival)));
     if (!letter) return;
-    const text = signatures.textOf(author, letter);
-    const cut = isWhole ? { text } : { files: [], text: isKnown ? `${text}\n\n${TOO_LARGE}` : text };
+    const cut = isWhole ? {} : { files: [], text: isKnown ? `${letter.text}\n\n${TOO_LARGE}` : letter.text };
     deliver({ ...letter, ...cut }, { id: author, name: head.from?.value[0]?.name || author }, arrival);
-    if (isKnown) signatures.note(author, letter);
   }
 
   function deliver(

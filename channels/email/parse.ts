@@ -10,7 +10,7 @@ import { digestOf, isOwn } from "./threads.ts";
 
 const MAX_HTML_CHARS = 1_000_000;
 // A line this long may have been wrapped by the mail client.
-const COMMAND = /^(?=\/[a-z][\w-]*(\s|$))(.{60,}\n(?!>))*.*/i;
+const COMMAND = /^(?=\/[a-z][\w-]*(\s|$))(.{60,}\n(?!>|-- \n))*.*/i;
 const PAIRING_CODE = /^[A-Z2-9]{4}-[A-Z2-9]{4}(?= *(\n|$))/;
 const LOOSE_PAIRING_CODE = /^[a-z\d]{4}[- ]?[a-z\d]{4}(?= *(\n|$))/i;
 

@@ -18,10 +18,13 @@ const WORDS = definePhrases("plain", "whole", {
   approve: [/y|yes|yes,? please|yeah|yep|ok|okay|approve/],
 });
 const LONGEST_CHARS = 40;
+/** Mail programs put this line, with its space, above a signature. */
+const SIGNATURE_LINE = "\n-- \n";
 
 function meaningOf(text: string): string | undefined {
-  if (text.length > LONGEST_CHARS) return undefined;
-  const word = text
+  const [unsigned = ""] = text.split(SIGNATURE_LINE, 1);
+  if (unsigned.length > LONGEST_CHARS) return undefined;
+  const word = unsigned
     .normalize("NFKC")
     .trim()
     .replace(/[.!。]+$/, "");

@@ -121,6 +121,7 @@ describe("bodies", () => {
     ],
     ["a command below a quote", `${attribution}\n> /approve 7\n\n/deny 7\n\nAnn`, "/deny 7"],
     ["a wrapped command", `/plan ${"far ".repeat(17)}\naway\n\nAnn`, `/plan ${"far ".repeat(17)}away`],
+    ["a long command and a signature", `/plan ${"far ".repeat(17)}away\n-- \nAnn`, `/plan ${"far ".repeat(17)}away`],
     ["a bare -- and a list", "Buy:\n--\noats\nmilk", "Buy:\n--\noats\nmilk"],
     ["a signature's line and a list", "Buy:\n-- \n- oats", "Buy:\n-- \n- oats"],
     ["words below an app's footer", "Yes\nSent from my iPhone\nPS: and milk", "Yes\nPS: and milk"],

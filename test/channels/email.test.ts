@@ -117,19 +117,6 @@ describe.skipIf(noMailServers())("Dovecot and OpenSMTPD", () => {
     expect((await heard("now number 1")).chat).toBe(platform.owner.id);
   });
 
-  test("text below a signature's line is kept, unless an answer only repeats it", async () => {
-    const { platform, host, listen, heard, send } = await start();
-    await listen();
-    await platform.say({ subject: "Book", text: `Book it${signature}` });
-    const [replyTo] = await send(await heard("Book it"), "May I?");
-    for (const text of ["yes", "Translate\n-- \nBonjour"]) await platform.say({ text, replyTo });
-    await platform.say({ subject: "New", text: `New matter${signature}` });
-    await expect
-      .poll(() => host.received.map(({ text }) => text).sort())
-      .toEqual([`Book it${signature}`, `New matter${signature}`, `Translate\n-- \nBonjour${signature}`, "yes"]);
-    expect(host.received.flatMap(({ attachments }) => attachments)).toEqual([]);
-  });
-
   test("of a mail over 50 MB only the start is read, and the text says so", async () => {
     const { platform, listen, heard } = await start();
     const head = `${verdict("example.com")}\r\nFrom: ann@example.com\r\nTo: bot@limpet.test\r\n\r\nSee below\r\n`;

@@ -43,6 +43,15 @@ test("a bare yes or no answers in any language, and is confirmed once", async ()
   await world.ask("stop", /Heard:.*stop/s);
 }, 60_000);
 
+test("a yes counts above a mail's signature, which stays in a message that answers nothing", async () => {
+  const world = await startWorld(ASKING);
+  const signed = "Yes\n\n-- \nAnn Example, Head of Research at Example Ltd";
+  expect(await answer(world, signed)).toBe("once");
+  expect(await answer(world, "yes\n--\nbut not now")).toBe("no");
+  world.model.script((request) => `Heard: ${lastText(request)}`);
+  await world.ask(signed, /Heard:.*Head of Research/s);
+}, 60_000);
+
 test("what is longer, quoted, forwarded or older than the question approves nothing", async () => {
   const world = await startWorld(ASKING);
   const forward_origin = { type: "hidden_user", sender_user_name: "Ann", date: 1 };
