@@ -15,6 +15,8 @@ export const manifestSchema = z.object({
   roots: z.array(z.string()).default([]),
   /** Is in each placeholder of a secret, so that no other text can pass for one. */
   seal: z.hex().optional(),
+  /** Names the first few files that it lacks for holding a secret, so that a restore can say so. */
+  dropped: z.string().optional(),
 });
 export type Manifest = z.output<typeof manifestSchema>;
 

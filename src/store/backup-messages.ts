@@ -14,6 +14,8 @@ export const say = defineMessages("backup", {
   holdsSecrets: "It holds your secrets, and is not encrypted.",
   secretsLeftOut: "Secrets left out, which --secrets includes: {names}",
   secretsTakenFrom: "Secrets were taken out of these. A restore puts back those that it finds in .env:\n{paths}",
+  dropped:
+    "The backup lacks these files, since a secret could not be cut out of them. A git repository that lacks one is damaged. `limpet backup --secrets` includes them:\n{paths}",
   unopened: "These compressed files are in it, and could not be searched for secrets:\n{paths}",
   staysBehind: "These belong to this machine, and stay behind: {names}",
   skipped: "Left out, as missing, unreadable, linked out of the home or named with a line break:\n{paths}",

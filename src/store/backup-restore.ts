@@ -28,6 +28,8 @@ export interface RestoreReport {
   aside?: string;
   /** Files that lack a secret. */
   masked: string[];
+  /** The first few files that the backup lacks altogether. */
+  dropped?: string;
   /** Where a path into the old home was updated, and where one was left. */
   updated: string[];
   unchanged: string[];
@@ -59,7 +61,7 @@ export async function restore(
   const archive = file.endsWith(".db") ? undefined : await checkArchive(file).catch(refuse);
   const unlocks = [lockHome(home)];
   const stage = homeAt(join(home.root, STAGE));
-  const report: RestoreReport = { masked: [], updated: [], unchanged: [], profilesLeft: [] };
+  const report: RestoreReport = { masked: [], dropped: archive?.dropped, updated: [], unchanged: [], profilesLeft: [] };
   try {
     finish(home);
     fs.mkdirSync(stage.root, { recursive: true, mode: 0o700 });

@@ -52,7 +52,7 @@ export function takeSecretsOut(home: Home, stage: Home, seal: string) {
     rmSync(join(stage.root, path));
     removed.push(path);
   }
-  const unopened: string[] = [];
+  const [unopened, unsent]: [string[], string[]] = [[], []];
   for (const path of values.length > 0 ? filesOf(stage) : []) {
     const finding = lookInsideFile(join(stage.root, path), values);
     if (finding === "unknown") unopened.push(path);
@@ -61,12 +61,12 @@ export function takeSecretsOut(home: Home, stage: Home, seal: string) {
     removed.push(path);
   }
   if (existsSync(stage.database)) {
-    if (dropUnsentArchives(stage.database, values)) changed.push("state.db (unsent_files)");
+    unsent.push(...dropUnsentArchives(stage.database, values).map((name) => `state.db (${name})`));
     dropUnsearchable(stage.database);
     changed.push(...rewriteDatabase(stage, hide).map((table) => `state.db (${table})`));
     withSqlite(stage.database, (sqlite) => sqlite.exec("VACUUM"));
   }
-  return { variables: Object.keys(variables), changed: [...new Set(changed)], removed, unopened };
+  return { variables: Object.keys(variables), changed: [...new Set(changed)], removed, unsent, unopened };
 }
 
 function liftSettings(home: Home, stage: Home): Record<string, string> {
@@ -81,11 +81,11 @@ function liftSettings(home: Home, stage: Home): Record<string, string> {
   }
 }
 
-/** Files that wait to be sent lie in the database. Returns whether any held a secret. */
-function dropUnsentArchives(database: string, values: string[]): boolean {
+/** Files that wait to be sent lie in the database. Returns the names of those that held a secret. */
+function dropUnsentArchives(database: string, values: string[]): string[] {
   return withSqlite(database, (sqlite) => {
     sqlite.function("holds", (data: Buffer) => Number(lookInside(data, values) === "holds"));
-    return sqlite.prepare("DELETE FROM unsent_files WHERE holds(data)").run().changes > 0;
+    return sqlite.prepare<[], string>("DELETE FROM unsent_files WHERE holds(data) RETURNING name").pluck().all();
   });
 }
 

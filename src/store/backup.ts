@@ -6,6 +6,7 @@ import { create as createTar } from "tar";
 import { codeOf, textOf, UserError } from "../base/errors.ts";
 import { writeWhole } from "../base/files.ts";
 import { tryLock } from "../base/lock.ts";
+import { firstFew } from "../base/text.ts";
 import { type Home, homeAt, requireWhole } from "../config/home.ts";
 import { checkArchive } from "./backup-check.ts";
 import * as layout from "./backup-layout.ts";
@@ -22,6 +23,8 @@ export interface BackupReport {
   profiles: string[];
   /** Files, and the variables that now stand for secrets in config.yaml. */
   secretsLeftOut: string[];
+  /** Files that are missing from it, since a secret could not be cut out of them. */
+  dropped: string[];
   /** Files that are in it, less a secret. */
   secretsTakenFrom: string[];
   /** Compressed files that are in it, and could not be searched for secrets. */
@@ -48,7 +51,9 @@ export async function backUp(home: Home, archive: string, { secrets = false } = 
     const seal = secrets ? undefined : randomBytes(6).toString("hex");
     const report = stageHomes(home, stage, archive, seal);
     const created = new Date().toISOString();
-    const manifest: layout.Manifest = { created, secrets, files: report.files, roots: layout.rootsOf(home), seal };
+    const { files, dropped } = report;
+    const roots = layout.rootsOf(home);
+    const manifest: layout.Manifest = { created, secrets, files, roots, seal, dropped: firstFew(dropped) };
     writeWhole(join(stage.root, layout.MANIFEST), JSON.stringify(manifest));
 
     fs.rmSync(unfinished, { force: true });
@@ -73,6 +78,7 @@ function stageHomes(home: Home, stage: Home, archive: string, seal?: string): Ba
     files: 0,
     profiles,
     secretsLeftOut: [],
+    dropped: [],
     secretsTakenFrom: [],
     unopened: [],
     local: [],
@@ -124,11 +130,13 @@ function stageHomes(home: Home, stage: Home, archive: string, seal?: string): Ba
     }
     copyFolder(folder);
     if (!seal) continue;
-    const { variables, changed, removed, unopened } = takeSecretsOut(from, to, seal);
+    const { variables, changed, removed, unsent, unopened } = takeSecretsOut(from, to, seal);
     report.files -= removed.length;
-    report.secretsLeftOut.push(...removed.map((path) => posix.join(folder, path)), ...variables);
-    report.secretsTakenFrom.push(...changed.map((path) => posix.join(folder, path)));
-    report.unopened.push(...unopened.map((path) => posix.join(folder, path)));
+    const inFolder = (path: string): string => posix.join(folder, path);
+    report.secretsLeftOut.push(...variables);
+    report.dropped.push(...[...removed, ...unsent].map(inFolder));
+    report.secretsTakenFrom.push(...changed.map(inFolder));
+    report.unopened.push(...unopened.map(inFolder));
   }
   // Locks and work files are not worth a word.
   report.local = report.local.filter((path) => !/(^|\/)(\.(?!git$)[^/]*|locks|\w+\.(lock|sock))$/.test(path));

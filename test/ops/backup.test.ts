@@ -179,9 +179,10 @@ test("a known secret is taken out wherever it was written, and put back by a res
   const before = jobs();
   expect(before).toContain(token);
 
-  const { archive, secretsLeftOut, secretsTakenFrom } = await archiveOf(home);
+  const { archive, secretsLeftOut, secretsTakenFrom, dropped } = await archiveOf(home);
   expect(gunzipSync(fs.readFileSync(archive)).toString("latin1")).not.toMatch(/SECRET-|token42"/);
-  expect(secretsLeftOut).toEqual(expect.arrayContaining([".env~", "workspace/files/a.bin"]));
+  expect(secretsLeftOut).toContain(".env~");
+  expect(dropped).toEqual(["workspace/files/a.bin"]);
   expect(secretsTakenFrom).toEqual(expect.arrayContaining(["workspace/files/run.sh", "state.db (jobs)"]));
   expect((await restore(newHome(), archive, agree)).masked).toEqual(["workspace/files/run.sh", "state.db"]);
   expect((await restore(home, archive, agree)).masked).toEqual([]);
@@ -224,18 +225,20 @@ test("a compressed file with a secret inside is left out, and one that does not 
     db.run("INSERT INTO unsent_files (outboxId, name, kind, data) VALUES (1, ?, 'file', ?)", name, data);
   db.close();
 
-  const { archive, secretsLeftOut, unopened } = await archiveOf(home);
-  expect(secretsLeftOut.sort()).toEqual([".env", ...Object.keys(leaking).sort()]);
+  const { archive, dropped, unopened } = await archiveOf(home);
+  expect(dropped.sort()).toEqual([...Object.keys(leaking).sort(), "state.db (0.gz)"]);
   expect(unopened.sort()).toEqual(Object.keys(closed));
   const restored = newHome();
-  await restore(restored, archive, agree);
+  expect((await limpet(restored, ["restore", archive, "--yes"])).stderr).toMatch(/lacks these.*leaking\.docx/s);
   const kept = { ...clean, ...closed };
   expect(fs.readdirSync(join(restored.root, "received"))).toHaveLength(Object.keys(kept).length);
   for (const [path, bytes] of Object.entries(kept))
     expect(fs.readFileSync(join(restored.root, path)).equals(bytes), path).toBe(true);
   expect(column(restored.database, "SELECT name FROM unsent_files")).toEqual(["1.gz"]);
-  expect((await limpet(home, ["backup", scratch()])).stderr).toMatch(/could not be searched.*a\.xz/s);
-  expect(await archiveOf(home, { secrets: true })).toMatchObject({ secretsLeftOut: [], unopened: [] });
+  expect((await limpet(home, ["backup", scratch()])).stderr).toMatch(
+    /lacks these.*leaking\.docx.*could not be searched.*a\.xz/s,
+  );
+  expect(await archiveOf(home, { secrets: true })).toMatchObject({ dropped: [], unopened: [] });
 });
 
 test("settings with no secret in them are kept letter for letter", () => {
