@@ -7,11 +7,9 @@ import type { Socket } from "node:net";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { unlessAborted } from "./abort.ts";
+import { CONNECT_MS, PROBE_AFTER_MS } from "./connecting.ts";
 import { isProxySet, untimedFetch } from "./proxy.ts";
 
-const CONNECT_MS = 10_000;
-/** A router forgets a connection that is silent for long, as while a model thinks. */
-const PROBE_AFTER_MS = 60_000;
 /** A spare connection is closed before the five seconds after which many servers do it unannounced. */
 const KEPT = { keepAlive: true, keepAliveMsecs: PROBE_AFTER_MS, timeout: 4000 };
 const agents = { plain: new http.Agent(KEPT), secure: new https.Agent(KEPT) };

@@ -8,11 +8,12 @@ import { connect as connectTls } from "node:tls";
 import { SocksClient } from "socks";
 import { Agent, type buildConnector, type Dispatcher } from "undici";
 import { unlessAborted, withDeadline } from "./abort.ts";
+import { CONNECT_MS, PROBE_AFTER_MS } from "./connecting.ts";
 import { codeOf, ExplainedError, textOf } from "./errors.ts";
 import { addressOf, hostOf, loginOf, ProxyError, portOf, say, withoutLogin } from "./proxy-address.ts";
 
-const CONNECT_MS = 20_000;
-const KEEP_ALIVE_MS = 60_000;
+/** A step may cross two connections: to the proxy, and on from there. */
+const STEP_MS = 2 * CONNECT_MS;
 
 const never = (): AbortSignal => new AbortController().signal;
 const overdue = (): Error => Object.assign(new ExplainedError(say.overdue()), { code: "ETIMEDOUT" });
@@ -32,7 +33,7 @@ const refusalOf = (status?: number): Error => new ExplainedError(status === 407 
 function settle<Result>(socket: Socket, signal: AbortSignal, ready: Promise<Result>): Promise<Result> {
   // Between two steps nobody listens, and the next one finds the socket closed.
   socket.on("error", () => {});
-  return withDeadline(never(), CONNECT_MS, overdue, (late) => unlessAborted(unlessAborted(ready, signal), late)).catch(
+  return withDeadline(never(), STEP_MS, overdue, (late) => unlessAborted(unlessAborted(ready, signal), late)).catch(
     (error) => {
       socket.destroy();
       throw error;
@@ -41,7 +42,7 @@ function settle<Result>(socket: Socket, signal: AbortSignal, ready: Promise<Resu
 }
 
 async function dial(url: URL, signal: AbortSignal): Promise<Socket> {
-  const options = { noDelay: true, keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS };
+  const options = { noDelay: true, keepAlive: true, keepAliveInitialDelay: PROBE_AFTER_MS };
   const socket = connect({ host: hostOf(url), port: portOf(url), ...options });
   await settle(socket, signal, once(socket, "connect"));
   return socket;
