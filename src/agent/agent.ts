@@ -51,7 +51,7 @@ export class Agent {
   }
 
   /** Answers `prompt` in a new session that ends with the answer. */
-  async runIsolated(prompt: string, { notes, typed, ...spec }: IsolatedSpec): Promise<Outcome> {
+  async runIsolated(prompt: string, { notes, output, typed, ...spec }: IsolatedSpec): Promise<Outcome> {
     const { store, extensions } = this.services;
     const begun = store.sessions.get(spec.sessionId ?? null);
     const sessionId = begun?.id ?? store.db.withoutSync(() => this.openSession(spec));
@@ -61,7 +61,7 @@ export class Agent {
       ...spec,
       sessionId,
       lasting: spec.sessionId ? (begun ? "resumed" : "new") : undefined,
-      nextInput: async () => (store.sessions.hasTurns(sessionId) ? undefined : { said: prompt, typed, notes }),
+      nextInput: async () => (store.sessions.hasTurns(sessionId) ? undefined : { said: prompt, typed, notes, output }),
     });
     if (spec.sessionId && outcome.end === "shutdown") return outcome;
     store.db.withoutSync(() => {

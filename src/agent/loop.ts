@@ -25,6 +25,8 @@ const RESULTS_SHARE = 0.4;
 const LONG_RESULTS_SHARE = 0.5;
 const MOST_FOR_RESULT = 8000;
 const MOST_FOR_LONG_RESULT = 64_000;
+/** A job pays for it in every run, and before its budget is first looked at. */
+const MOST_FOR_OUTPUT = 20_000;
 const MARKUP_RETRIES = 2;
 const COMPACTIONS_PER_REQUEST = 2;
 const GO_ON = "[Go on from where the summary ends.]";
@@ -128,9 +130,11 @@ export class Loop {
     const changes = prefixes.changes(conversation, run);
     const said = settings.secrets.mask(input.said);
     const notes = settings.secrets.mask([...changes.notes, ...(input.notes ?? [])].join("\n"));
+    const output = settings.secrets.mask(input.output ?? "");
     const text = [
       `[${formatTime(Date.now(), timezone)} ${timezone}${from}]`,
       await this.shorten(notes, this.room * NOTES_SHARE, "notes"),
+      await this.shorten(output, Math.min(this.room * NOTES_SHARE, MOST_FOR_OUTPUT), "output"),
       await this.shorten(said, this.room * WORDS_SHARE, "message"),
     ]
       .filter(Boolean)

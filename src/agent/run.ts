@@ -39,6 +39,8 @@ export interface Input {
   speaker?: string;
   /** Context that goes before the words. */
   notes?: string[];
+  /** What a program printed. It is cut by itself, so that it pushes out no note. */
+  output?: string;
   images?: Image[];
   /** The names of the files that came with it. */
   files?: string[];
@@ -117,7 +119,8 @@ export interface IsolatedSpec extends Omit<RunSpec, "sessionId" | "nextInput"> {
   sessionId?: string;
   /** Context that goes before the prompt. */
   notes?: string[];
-  /** The prompt or the notes hold outside text. */
+  output?: Input["output"];
+  /** The prompt, the notes or the output hold outside text. */
   outside?: boolean;
   /** What else they were made from. */
   read?: Source[];

@@ -1,8 +1,11 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { readText } from "../../src/base/files.ts";
+import { estimateText } from "../../src/models/tokens.ts";
+import { putSkill, skillText } from "../skills/support.ts";
 import { call, lastText } from "../support/limpet.ts";
+import { startModel } from "../support/model.ts";
 import { GUEST, OWNER_IN_GROUP, openScheduler } from "./support.ts";
 
 const FAILURE = { status: 400, error: "No such luck" };
@@ -342,6 +345,19 @@ test("a script's long output comes whole in a file, for the chat and for the mod
   const files = world.posts.flatMap(({ files = [] }) => files);
   expect(files.map(({ name, data }) => [name, String(data) === whole])).toEqual([["output.txt", true]]);
   expect(readText(join(world.home.files, /\.saved\/\S+\.txt/.exec(read)[0])).includes(whole)).toBe(true);
+});
+
+test("a long context does not make a script's output dearer, and the output pushes out no skill", async () => {
+  const model = await startModel(["Done."]);
+  onTestFinished(() => model.close());
+  const world = await openScheduler({ config: { model: { ...model.settings, context_length: 1_000_000 } } });
+  const steps = "Count every line twice.\n".repeat(2000).trim();
+  putSkill(world.home.ownSkills, "count", skillText("count", "Count lines.", steps));
+  world.add({ schedule: "in 1m", script: "seq 80000", prompt: "Sum up", skills: ["count"] });
+  await world.pass("1m");
+  const read = lastText(model.requests[0]);
+  expect(read.includes(steps)).toBe(true);
+  expect(estimateText(read.replace(steps, ""))).toBeLessThan(21_000);
 });
 
 test("what a script reads from an attachment is outside text", async () => {

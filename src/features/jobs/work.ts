@@ -75,7 +75,7 @@ export class Work {
     const { name, reminder, script, prompt } = this.job.spec;
     if (name === HEARTBEAT) return this.heartbeat();
     if (reminder) return { status: "ok", report: reminder, outside: this.job.outside };
-    if (!script) return this.askModel(prompt ?? "", [jobNote]);
+    if (!script) return this.askModel(prompt ?? "", jobNote);
 
     const printed = await this.outputOf(script);
     if (!prompt) return this.reportOf(printed);
@@ -84,11 +84,11 @@ export class Work {
     const seenOutput = digestOf(output);
     const isNew = (output !== "" || warnings.length > 0) && seenOutput !== this.job.state.seenOutput;
     if (!isNew && !this.context.isManual) return { status: "unchanged", state: { seenOutput } };
-    // The agent cuts notes that do not fit, and saves the whole where the model can read it.
     const shown = shownWith(output || "(no output)", warnings);
     const result = await this.askModel(
       prompt,
-      [jobNote, `[The output of this job's script:]\n${outside ? outsideText("script", shown) : shown}`],
+      jobNote,
+      `[The output of this job's script:]\n${outside ? outsideText("script", shown) : shown}`,
       outside,
     );
     // Output that the model never dealt with is still new next time.
@@ -128,7 +128,7 @@ export class Work {
   private async heartbeat(): Promise<Result> {
     const checks = readChecks(this.app.settings.home);
     if (!checks) return { status: "skipped", problem: say.noChecks() };
-    const result = await this.askModel(checks, [heartbeatNote]);
+    const result = await this.askModel(checks, heartbeatNote);
     // After an all-clear, the same alert is news again.
     if (result.status === "silent") return { ...result, state: { ...result.state, alerts: [], previous: undefined } };
     if (!result.report) return result;
@@ -139,7 +139,7 @@ export class Work {
     return { ...result, state: { ...result.state, alerts: [...alerts, { digest, atMs }] } };
   }
 
-  private async askModel(prompt: string, notes: string[], areNotesOutside = false): Promise<Result> {
+  private async askModel(prompt: string, briefing: string, output?: string, isOutside = false): Promise<Result> {
     const { name, model, script, skills, commands, secrets, timezone, max_usd, max_tokens } = this.job.spec;
     const { origin, signal, payload, beforeActing } = this.context;
     const { agent, skills: library } = this.app;
@@ -160,11 +160,11 @@ export class Work {
         usd: max_usd,
         tokens: max_tokens,
       },
-      outside: areNotesOutside || payload !== null || previous?.outside,
+      outside: isOutside || payload !== null || previous?.outside,
       read: script ? ["command"] : [],
       typed: this.typed(prompt),
       notes: [
-        ...notes,
+        briefing,
         ...skills.map(
           (skill) =>
             `[The skill ${skill}, loaded for this job:]\n${library.instructions(library.require(skill, origin.audience))}`,
@@ -174,6 +174,7 @@ export class Work {
         previous && !previous.outside && "[End of that report.]",
         payload !== null && `[This run was triggered with:]\n${outsideText("trigger", payload)}`,
       ].flatMap((note) => (note ? note.trim() : [])),
+      output,
       objectTo: replies.objectTo,
       onEvent: ({ kind }) => (kind === "tool" ? beforeActing() : undefined),
     });
