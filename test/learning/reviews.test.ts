@@ -168,6 +168,17 @@ test("an entry that the owner confirmed also goes once its skill is approved", a
   expect(memory.view("private")[0].entries).toEqual([]);
 });
 
+test("approving a skill's deletion leaves the entry that takes its place", async () => {
+  const { session, turn, memory, store } = await start();
+  const id = session();
+  await turn(id, "Keep that as a skill", create("deploy", STEPS), "Saved.");
+  await turn(id, "No, keep it in memory", remember(STEPS), "Done.");
+  store.sessions.noteRead(id, "web");
+  await turn(id, "And delete the skill", manage({ action: "delete", name: "deploy" }), "It waits.");
+  store.journey.approve(store.journey.list({ kind: "skill", status: "pending" })[0].id);
+  expect(memory.view("private")[0].entries).toHaveLength(1);
+});
+
 test("a review is told which skills wait, and nothing of their text", async () => {
   const { session, turn, review } = await start();
   await turn(session(), "Set up", ...reads(5), "Done.");

@@ -7,7 +7,7 @@ import { type Origin, TERMINAL_ORIGIN } from "../../store/origin.ts";
 import { say as memorySay } from "../memory/messages.ts";
 import { isPinned, Page, wordsOf } from "../memory/page.ts";
 import { headingOf, isOfEntry } from "../memory/unconfirmed.ts";
-import { MANIFEST } from "../skills/manifest.ts";
+import { manifestText } from "../skills/loader.ts";
 import { SKILL } from "../skills/versions.ts";
 import type { LearningContext } from "./context.ts";
 import { say } from "./messages.ts";
@@ -17,7 +17,7 @@ const FEWEST_WORDS = 6;
 /** Of an entry's words, the share that the skill must have. Another session's may be about a like task, so it takes all. */
 const COPIED_SHARE = 0.7;
 
-type Context = Pick<LearningContext, "store" | "memory" | "outbox" | "log">;
+type Context = Pick<LearningContext, "store" | "memory" | "skills" | "outbox" | "log">;
 
 interface SavedEntry {
   id: string;
@@ -27,12 +27,12 @@ interface SavedEntry {
 }
 
 /** The entries of MEMORY.md that are as a model lately saved them. */
-export function savedEntries({ store: { journey }, memory }: Context, sessionId: string): SavedEntry[] {
+export function savedEntries({ store: { journey }, memory, skills }: Context, sessionId: string): SavedEntry[] {
+  // As they are now: one may have been cut down or deleted since.
   const taught = journey
     .list({ kind: SKILL, sessionId, status: "applied" })
-    .flatMap(({ subject, edits }) =>
-      edits.flatMap(({ path, after }) => (after && path.endsWith(MANIFEST) ? { name: subject, text: after } : [])),
-    );
+    .flatMap(({ subject }) => skills.loader.find(subject, "private") ?? [])
+    .map(({ name, folder }) => ({ name, text: manifestText(folder) }));
   const file = memory.files.of("private", "memory");
   const addedBy = (edit: Edit): { heading?: string; markdown: string }[] => {
     if (isOfEntry(edit)) return edit.after ? [{ heading: headingOf(edit), markdown: edit.after }] : [];

@@ -9,7 +9,7 @@ export const learning: Feature = { open: openLearning };
 
 function openLearning(app: App): OpenFeature {
   const [{ skills }, { memory }, { jobs }] = [app.use(openSkills), app.use(openMemory), app.use(openJobs)];
-  app.store.journey.on("approved", (change) => removeCopiesOnceApproved({ ...app, memory }, change));
+  app.store.journey.on("approved", (change) => removeCopiesOnceApproved({ ...app, memory, skills }, change));
   return {
     start({ signal, sender, chatOnly }) {
       const learning = new Learning({ ...app, skills, memory, jobs, signal });
