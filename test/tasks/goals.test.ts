@@ -90,6 +90,19 @@ test("a message in the middle of a goal's turn is answered, and /stop ends the g
   expect(telegram.messages.map(({ text }) => text)).toContain("Blue it is.");
 });
 
+test("a goal's turn ends with the goal, unless a call beside the last one failed", async () => {
+  const { model, ask, told, idle } = await startWorld();
+  model.script(goal("done", "It is painted."));
+  await ask("/goal Paint it", "It is painted.");
+  await idle();
+  expect(model.requests).toHaveLength(1);
+
+  const failing = call("read_file", { path: "missing.txt" });
+  model.script({ calls: [...failing.calls, ...goal("done", "It is checked.").calls] }, "The check failed after all.");
+  await ask("/goal Check it", "It is checked.");
+  await told("The check failed after all.");
+});
+
 test("/goal stop ends its turn and its tasks", async () => {
   const { model, ask, statuses, idle } = await startWorld();
   const { sleep, count } = uniqueSleep();

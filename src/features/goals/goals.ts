@@ -137,7 +137,11 @@ export class Goals {
       recap,
       purse: this.tasks.purseOf(goal.id),
       isQuiet: true,
-      isDone: (calls) => calls.some(({ name }) => name === KIND) && this.get(goal.id)?.status !== "running",
+      // A call that failed beside the last one may belie what the user was just told.
+      isDone: (calls) =>
+        calls.some(({ name }) => name === KIND) &&
+        calls.every(({ status }) => status === "ok") &&
+        this.get(goal.id)?.status !== "running",
       onEnd: (end) => this.turnEnded(goal.id, end),
     };
   }

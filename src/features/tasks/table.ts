@@ -50,12 +50,12 @@ export class TaskTable {
     return this.select(where, { channel, chat, thread: thread ?? null })[0]?.start.chain ?? 0;
   }
 
-  /** Progress forgives the crashes before it. */
   /** For a task that was started before its session was. */
   startIn(id: number, sessionId: string): void {
     this.db.run("UPDATE background_tasks SET start = json_set(start, '$.sessionId', ?) WHERE id = ?", sessionId, id);
   }
 
+  /** Progress forgives the crashes before it. */
   save(id: number, state: unknown): void {
     const sql = "UPDATE background_tasks SET state = ?, attempts = min(attempts, 1) WHERE id = ?";
     this.db.withoutSync(() => this.db.run(sql, JSON.stringify(state), id));
