@@ -100,6 +100,11 @@ test("secrets are found in variables, arguments and addresses", () => {
   });
 });
 
+test("a header that is a plain word stays, or that word would be masked in every chat", () => {
+  const header = ["X-MCP-Toolsets: issues", "X-Token: sesame"];
+  expect(entryFor("s", { target: ["http://127.0.0.1:1/mcp"], header }).variables).toEqual({ MCP_S_X_TOKEN: "sesame" });
+});
+
 test("an oddly named secret goes to .env too, and leaves with its server unless something else uses it", async () => {
   const home = writeHome({}, { MINE: "made-up-own" });
   const env = ["LOGIN=madeup1234", "apiKeyProd=made-up-2", "OWN=${MINE}", "REGION=us-east-1", "PROJECT=marketing"];

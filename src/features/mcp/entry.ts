@@ -18,6 +18,7 @@ export interface Given {
 
 const UNLABELLED = "argument";
 const PLAIN_HEADER = /^(accept|content-type|user-agent|[\w-]+-version)$/i;
+const PLAIN_WORD = /^[A-Za-z][a-z]{0,11}$/;
 /** A token that nothing labels as one, as in an address's path or inside JSON. */
 const TOKEN = /(?<=\bBearer )(?!\$\{)[\w.~+/=-]+|(?<!\$\{|[\w-])(?=[\w-]*\d[\w-]*\d)(?=[\w-]*[a-z])[\w-]{24,}/gi;
 /** Letters and digits, without the marks that divide a path, a host or a name such as `us-east-1`. */
@@ -82,7 +83,7 @@ export function entryFor(
   function finish(entry: Record<string, unknown>) {
     const hideToken = (token: string): string => store(`SECRET_${Object.keys(variables).length + 1}`, token);
     const hidden = mapStrings(entry, [], (text, [part, label]) => {
-      if (part === "headers") return PLAIN_HEADER.test(String(label)) ? text : hideToken(text);
+      if (part === "headers") return PLAIN_HEADER.test(String(label)) || PLAIN_WORD.test(text) ? text : hideToken(text);
       return part === "command" ? text : text.replace(TOKEN, hideToken);
     });
     return { entry: hidden as typeof entry, variables };
