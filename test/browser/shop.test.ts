@@ -138,8 +138,9 @@ test.skipIf(missing("chromium", "bwrap"))("in a takeover, the owner answers what
     await page.getByRole("alert").waitFor({ state: "detached" });
   }
   await go("Browser");
-  await open("/");
-  await expect.poll(() => page.getByLabel("Address").getAttribute("value"), { timeout: 60_000 }).toBe(`${site.url}/`);
+  // The slash shows once the page does.
+  await open("");
+  await expect.poll(() => page.getByLabel("Address").inputValue(), { timeout: 60_000 }).toBe(`${site.url}/`);
   await ask();
   expect(await faultsOn(page)).toEqual([]);
   expect(site.asked).toEqual(["/"]);

@@ -1,5 +1,5 @@
-import { useState } from "preact/hooks";
-import type { Question } from "../../../browser/protocol.ts";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Gesture, Question } from "../../../browser/protocol.ts";
 import { call } from "../api.ts";
 import { act } from "../data.ts";
 import { Button, Empty, Header, submitted } from "../kit.tsx";
@@ -9,6 +9,38 @@ import { Screen } from "./browser-screen.tsx";
 
 /** Those that a phone's keyboard cannot send. The arrows choose in a list, whose pop-up is not in the picture. */
 const KEY_BUTTONS = { Backspace: "⌫", Tab: "⇥", ArrowUp: "↑", ArrowDown: "↓", Enter: "↵" } as const;
+
+/** It follows the page, but not while the owner is writing in it. */
+function AddressBar({ shown, isTaken }: { shown: string; isTaken: boolean }) {
+  const field = useRef<HTMLInputElement>(null);
+  const isEdited = useRef(false);
+  useEffect(() => {
+    const input = field.current;
+    if (input && !(isEdited.current && input.form?.contains(document.activeElement))) input.value = shown;
+  }, [shown]);
+  const go = (gesture: Gesture) => {
+    isEdited.current = false;
+    return drive(gesture);
+  };
+  return (
+    <form class="inline" onSubmit={submitted(({ url = "" }) => go({ type: "open", url }))}>
+      {isTaken && <Button label={say.browserBack()} onPress={() => go({ type: "back" })} />}
+      <input
+        ref={field}
+        name="url"
+        inputMode="url"
+        autocapitalize="off"
+        aria-label={say.browserAddress()}
+        placeholder={say.browserAddress()}
+        onInput={() => {
+          isEdited.current = true;
+        }}
+        required
+      />
+      <button type="submit">{say.browserOpen()}</button>
+    </form>
+  );
+}
 
 export function Browser() {
   const view = useView();
@@ -21,20 +53,7 @@ export function Browser() {
       <Header title={say.browser()} note={reason ?? (isTaken ? say.browserIsYours() : say.browserIsFree())}>
         {isTaken && <Button label={say.browserHandBack()} look="primary" onPress={handBack} />}
       </Header>
-      <form class="inline" onSubmit={submitted(({ url = "" }) => drive({ type: "open", url }))}>
-        {isTaken && <Button label={say.browserBack()} onPress={() => drive({ type: "back" })} />}
-        <input
-          key={picture?.url}
-          name="url"
-          inputMode="url"
-          autocapitalize="off"
-          aria-label={say.browserAddress()}
-          placeholder={say.browserAddress()}
-          defaultValue={picture?.url.startsWith("http") ? picture.url : ""}
-          required
-        />
-        <button type="submit">{say.browserOpen()}</button>
-      </form>
+      <AddressBar shown={picture?.url.startsWith("http") ? picture.url : ""} isTaken={isTaken} />
       {isTaken && (
         <>
           {question && <Asking key={question.message} {...question} />}
