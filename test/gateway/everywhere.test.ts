@@ -29,8 +29,13 @@ test.skipIf(noMailServers())(
     const [telegram, slack, email] = platforms;
     const people = { ann: [telegram, slack, email].map(({ name, owner }) => `${name}:${owner.id}`) };
     const bot = await startLimpet({ platforms, config: { people } });
-    bot.model.respondWith((request) => `Heard ${lastText(request).split("\n").at(-1)}`);
-    const requestFor = (text) => bot.model.requests.find((request) => lastText(request).endsWith(text));
+    const lastLine = (request) =>
+      lastText(request)
+        .split(/\s*^-- $/m)[0]
+        .split("\n")
+        .at(-1);
+    bot.model.respondWith((request) => `Heard ${lastLine(request)}`);
+    const requestFor = (text) => bot.model.requests.find((request) => lastLine(request) === text);
 
     await Promise.all(
       platforms.map((platform) => bot.ask(platform, `hello by ${platform.name}`, `Heard hello by ${platform.name}`)),

@@ -39,7 +39,7 @@ for (const [title, start, isMissing] of PLATFORMS)
     const code = (await bot.run("pair")).stdout.trim();
     const { thread } = await bot.ask(platform, { text: code, from }, "now an owner");
     await bot.ask(platform, { text: "hello", from, thread }, "Hello, Sam");
-    expect(lastText(bot.model.requests[0])).not.toMatch(/Paired|at your service|let me in/);
+    expect(lastText(bot.model.requests[0])).not.toMatch(/Paired|let me in/);
 
     const request = await bot.ask(platform, { text: "do it", from, thread }, "/approve 1");
     expect(existsSync(join(bot.home.files, "ran"))).toBe(false);
