@@ -1,5 +1,6 @@
 // Real clients in a real sandbox, with a server on loopback in the place of a package index.
 import { describe, expect, test, vi } from "vitest";
+import { isDownload } from "../../src/features/shell/network/indexes.ts";
 import { tenantOf } from "../../src/features/shell/tenant.ts";
 import { makeSandbox } from "../shell/support.ts";
 import { makeCertificate } from "../support/proxies.ts";
@@ -71,4 +72,20 @@ describe.skipIf(missing("bwrap", "pip", "openssl"))("at a package index", () => 
     await run(`curl -sS ${uploads[0]}`, "yes");
     expect(seen).toMatchObject([{ method: "POST", body: "memory" }]);
   });
+});
+
+test.each([
+  ["proxy", "/github.com/%21azure/go-autorest/@v/v14.2.0+incompatible.zip", true],
+  ["proxy", "/golang.org/x/text/@latest", true],
+  ["proxy", "/sumdb/sum.golang.org/supported", true],
+  ["proxy", "/sumdb/sum.golang.org/tile/8/0/x123/456.p/7", true],
+  ["sum", "/lookup/gopkg.in/yaml.v3@v3.0.1", true],
+  ["proxy", "/far.test/memory/@v/list", false],
+  ["proxy", "/github.com.far.test/memory/@v/list", false],
+  ["proxy", "/github.com/../far.test/memory/@v/list", false],
+  ["proxy", "/github.com/%2e%2e/far.test/memory/@v/list", false],
+  ["proxy", "/sumdb/sum.golang.org/lookup/far.test/memory@v1.0.0", false],
+  ["sum", "/lookup/far.test/memory@v1.0.0", false],
+])("whether Go's %s is asked for %s without a yes is %s", (name, url, expected) => {
+  expect(isDownload(new URL(`https://${name}.golang.org`), { method: "GET", url, headers: {} })).toBe(expected);
 });

@@ -19,6 +19,8 @@ export const say = defineMessages("migrate", {
     "commands get it, for the skill {skill}; a guest's or an untrusted group's do not. To let them use it unseen, name its hosts: limpet config set terminal.credentials.{variable} HOST",
   notGivenToCommands:
     "Name the hosts where commands may use a key unseen: limpet config set terminal.credentials.{variable} HOST. What is not sent in an HTTP header goes in terminal.env.",
+  madePrivate: "Made the imported skill {name} private",
+  shareAgain: "{summary}. To let guests use it again, send `/skills undo {id}`.",
   importedSkill: "Imported the skill {name} from {title}",
   channelOff: "It stays off until you add {names} to .env. `limpet setup` says where to find what is missing.",
   unseenPaths:

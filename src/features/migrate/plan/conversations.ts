@@ -1,11 +1,12 @@
 import { isPrivate } from "../../../access/policy.ts";
 import { pause } from "../../../base/abort.ts";
 import { type Origin, TERMINAL_ORIGIN } from "../../../store/origin.ts";
+import { keyOf } from "../keys.ts";
 import { jsonOf, numberAt, textAt } from "../loose.ts";
 import { say } from "../messages.ts";
 import type { OldConversation, OldHome, OldMessage } from "../old-home.ts";
 import { rolesOf } from "./channels.ts";
-import { keyOf, type Plan, type Progress } from "./plan.ts";
+import type { Plan, Progress } from "./plan.ts";
 
 const BATCH_MESSAGES = 200;
 /** Lets a running gateway write between batches. SQLite's waiting writers poll, at first every few milliseconds. */

@@ -7,12 +7,13 @@ import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
 import { HEARTBEAT, scheduleOf } from "../../jobs/job.ts";
 import { nextSlot } from "../../jobs/schedule.ts";
 import { toName } from "../../skills/manifest.ts";
+import { keyOf } from "../keys.ts";
 import { say } from "../messages.ts";
 import type { OldHome, OldJob } from "../old-home.ts";
 import type { Heartbeat } from "./heartbeat.ts";
 import { entryOf } from "./models.ts";
 import { relocate } from "./paths.ts";
-import { keyOf, type Plan } from "./plan.ts";
+import type { Plan } from "./plan.ts";
 import type { NewSkills } from "./skills.ts";
 
 /** Leaves room in a job's name for a number. */

@@ -3,9 +3,10 @@ import { textOf, UserError } from "../../../base/errors.ts";
 import { TERMINAL_ORIGIN } from "../../../store/origin.ts";
 import { type MemoryFile, TARGETS } from "../../memory/files.ts";
 import { countChars, Page } from "../../memory/page.ts";
+import { keyOf } from "../keys.ts";
 import { say } from "../messages.ts";
 import type { OldHome } from "../old-home.ts";
-import { keyOf, type Plan, type Progress } from "./plan.ts";
+import type { Plan, Progress } from "./plan.ts";
 import summarise from "./summarise.md";
 
 const SUMMARY_MS = 60_000;

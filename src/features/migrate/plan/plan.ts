@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import { parse as parseEnv } from "dotenv";
 import type { App } from "../../../app/feature.ts";
 import { UserError } from "../../../base/errors.ts";
-import { sha256 } from "../../../base/files.ts";
 import { Message, type Text } from "../../../base/messages.ts";
 import { loadSettings } from "../../../config/load.ts";
 import type { Config } from "../../../config/schema/index.ts";
@@ -10,6 +9,7 @@ import { type Change, readSources } from "../../../config/sources.ts";
 import { openJobs } from "../../jobs/open.ts";
 import { openMemory } from "../../memory/open.ts";
 import { openSkills } from "../../skills/open.ts";
+import { keyOf } from "../keys.ts";
 import { say } from "../messages.ts";
 import type { LeftBehind } from "../old-home.ts";
 import type { Source } from "../source.ts";
@@ -32,9 +32,6 @@ export interface Step {
   key?: string;
   apply(progress: Progress): unknown;
 }
-
-/** What is remembered is the content, so that what has since been changed or removed in Limpet does not come back. */
-export const keyOf = (...content: unknown[]): string => `imported ${sha256(JSON.stringify(content)).slice(0, 24)}`;
 
 const isUnset = (value: unknown): boolean => value === undefined || isDeepStrictEqual(value, []);
 

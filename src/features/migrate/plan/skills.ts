@@ -7,10 +7,11 @@ import { MANIFEST, readManifest } from "../../skills/manifest.ts";
 import { pinEdits } from "../../skills/pins.ts";
 import { describeDanger } from "../../skills/scan.ts";
 import { SKILL } from "../../skills/versions.ts";
+import { keyOf } from "../keys.ts";
 import { say } from "../messages.ts";
 import type { OldHome } from "../old-home.ts";
 import { oldPathsIn } from "./paths.ts";
-import { keyOf, type Plan } from "./plan.ts";
+import type { Plan } from "./plan.ts";
 import { isCredential } from "./settings.ts";
 import { placeWhole } from "./whole.ts";
 

@@ -4,10 +4,11 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { packageRoot, readText } from "../../../base/files.ts";
 import type { Message } from "../../../base/messages.ts";
 import { countChars } from "../../memory/page.ts";
+import { keyOf } from "../keys.ts";
 import { say } from "../messages.ts";
 import type { OldHome } from "../old-home.ts";
 import { someOf } from "../shared.ts";
-import { keyOf, type Plan } from "./plan.ts";
+import type { Plan } from "./plan.ts";
 import { placeWhole } from "./whole.ts";
 
 const LARGEST_FILE_MB = 100;

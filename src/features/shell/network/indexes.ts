@@ -18,8 +18,22 @@ export const isPackageIndex = ({ host }: URL): boolean => PACKAGE_INDEXES.has(ho
 /** npm, Yarn and pnpm post what they install, to hear of advisories. Nobody can fetch that again. */
 const AUDIT = /^\/-\/npm\/v1\/security\/(advisories\/bulk|audits(\/quick)?)$/;
 
-/** Whether a request can leave nothing at the index. */
-export function isDownload({ method, url = "", headers }: IncomingMessage): boolean {
+/** Go's index fetches a module from the host in its name, so that name could carry data to a host of anyone's choice. */
+const GO_INDEX = /^(proxy|sum)\.golang\.org$/;
+const GO_HOSTS =
+  `github.com gitlab.com bitbucket.org codeberg.org golang.org google.golang.org cloud.google.com gopkg.in
+  go.uber.org go.opentelemetry.io go.opencensus.io go.etcd.io go.mongodb.org go.yaml.in k8s.io sigs.k8s.io gorm.io
+  gonum.org modernc.org honnef.co rsc.io filippo.io`.split(/\s+/);
+const GO_PATH = /^(?:\/sumdb\/sum\.golang\.org)?(?:\/lookup)?\/(?<first>[\w.-]+)(?:\/(?!\.)[\w.~+@!%-]+)*$/;
+
+function staysAtGoHosts(path: string): boolean {
+  const first = GO_PATH.exec(path)?.groups?.first ?? "";
+  return !/%2[ef]|%5c/i.test(path) && [...GO_HOSTS, "latest", "supported", "tile"].includes(first);
+}
+
+/** Whether a request can leave nothing at the index, or behind it. */
+export function isDownload({ host }: URL, { method, url = "", headers }: IncomingMessage): boolean {
+  if (GO_INDEX.test(host) && !staysAtGoHosts(url)) return false;
   // Some servers let a header such as X-HTTP-Method-Override take the place of the method.
   if (headers.upgrade || Object.keys(headers).some((name) => name.includes("method"))) return false;
   if (method === "POST") return AUDIT.test(url);

@@ -73,7 +73,7 @@ export class CommandKeeper implements Keeper {
   async admit(url: URL, request?: IncomingMessage): Promise<void> {
     const { network } = this.settings.config.terminal;
     if (network === false) throw new UserError(say.networkOff());
-    if (this.isOpen(url) || (isPackageIndex(url) && (!request || isDownload(request)))) return;
+    if (this.isOpen(url) || (isPackageIndex(url) && (!request || isDownload(url, request)))) return;
     const visits = [...this.visits];
     const asker =
       visits.findLast(({ command }) => command.tenant.run) ??
