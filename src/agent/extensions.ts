@@ -1,10 +1,17 @@
 import { UserError } from "../base/errors.ts";
+import type { Text } from "../base/messages.ts";
 import type { Origin } from "../store/origin.ts";
 import type { FileToSend } from "../store/outbox.ts";
 import { toolSearchTool } from "./catalog.ts";
-import type { FireHook } from "./hook-points.ts";
+import type { HookContext, HookEvents, HookPoint } from "./hook-points.ts";
 import { say } from "./messages.ts";
 import type { Run, Tool } from "./tool.ts";
+
+/** Never rejects. Resolves to the reason when a `before_tool_call` hook blocks the call, or fails. */
+export type FireHook = <Point extends HookPoint>(
+  point: Point,
+  event: HookEvents[Point] & Omit<HookContext, "time">,
+) => Promise<Text | undefined>;
 
 /**
  * A section of the prompt whose lines change over time, such as memory or the skill index. A session's prefix holds

@@ -1,5 +1,4 @@
-import type { Text } from "../base/messages.ts";
-import type { Asker, CallOutcome } from "../store/entries.ts";
+// The build ships this file alone, as the types of hooks, so it imports nothing.
 
 /** What every hook is told. */
 export interface HookContext {
@@ -12,15 +11,20 @@ export interface HookContext {
 }
 
 /** An attempt to use a tool. A job's script counts as one of `terminal`. */
-interface Attempt extends Pick<Asker, "person" | "role" | "job"> {
+interface Attempt {
+  person: string;
+  role: string;
+  job?: string;
   tool: string;
   arguments: unknown;
 }
 
+type Outcome = "ok" | "failed" | "refused" | "blocked" | "denied" | "stopped";
+
 /** The points at which hooks run, and what each adds to the context. Secrets are masked in all of it. */
 export interface HookEvents {
   before_tool_call: Attempt;
-  after_tool_call: Attempt & { outcome: CallOutcome; result: string; failed: boolean; durationMs: number };
+  after_tool_call: Attempt & { outcome: Outcome; result: string; failed: boolean; durationMs: number };
   before_model_call: { step: number };
   after_model_call: { step: number; model: string; text: string; inputTokens: number; outputTokens: number };
   session_start: { kind: string };
@@ -30,12 +34,6 @@ export interface HookEvents {
 }
 
 export type HookPoint = keyof HookEvents;
-
-/** Never rejects. Resolves to the reason when a `before_tool_call` hook blocks the call, or fails. */
-export type FireHook = <Point extends HookPoint>(
-  point: Point,
-  event: HookEvents[Point] & Omit<HookContext, "time">,
-) => Promise<Text | undefined>;
 
 /** What a hook module exports under the name of a point. Only `before_tool_call` can block. */
 export type Hook<Point extends HookPoint> = (

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
-import type { FireHook } from "../../agent/hook-points.ts";
+import type { FireHook } from "../../agent/extensions.ts";
 import { codeOf, messageOf } from "../../base/errors.ts";
 import type { ValuesOf } from "../../config/schema/index.ts";
 import { duration, section } from "../../config/schema/values.ts";
