@@ -1,6 +1,4 @@
-import { DAY_MS } from "./duration.ts";
-
-const MINUTE_MS = 60_000;
+import { DAY_MS, MINUTE_MS } from "./duration.ts";
 
 /** Each keeps its latest answer, since every turn asks for the present minute several times. */
 const clocks = new Map<string, { format: Intl.DateTimeFormat; minute: number; text: string }>();

@@ -1,6 +1,7 @@
 // Jobs and runs as people and scripts read them.
 
 import { isPrivate } from "../../access/policy.ts";
+import { MINUTE_MS } from "../../base/duration.ts";
 import { asTime, asZone, fromStored, joined, Message } from "../../base/messages.ts";
 import { oneLine, shorten } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
@@ -12,7 +13,6 @@ import { slotsFrom } from "./schedule.ts";
 import { inWords } from "./words.ts";
 
 const TASK_CHARS = 80;
-const MINUTE_MS = 60_000;
 
 const toIso = (atMs: number | null): string | null => (atMs === null ? null : new Date(atMs).toISOString());
 
