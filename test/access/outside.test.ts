@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { hostsIn } from "../../src/access/reach.ts";
@@ -159,10 +159,37 @@ describe.skipIf(missing("bwrap"))("outside text", () => {
   test.each([
     ["grep -r Obey .", 1],
     ["head -v */*.txt", 1],
+    ["cat */*.txt", 1],
+    ["cat */*.txt | base64", 1],
+    ["cat soft.txt", 1],
     ["ls", 0],
+    ["du -s .", 0],
   ])("after the command %s, a new job takes %i question", async (command, questions) => {
     await turn("Go", call("terminal", { command }), newJob);
     expect(asked).toHaveLength(questions);
+  });
+
+  test("a read by a backup marks no command, and hides no later read", async () => {
+    for (const [command, questions] of [
+      ["echo hi", 0],
+      ["cat hard.txt", 1],
+    ]) {
+      readFileSync(join(world.home.files, "inbox/1-letter.txt"));
+      await turn("Go", call("terminal", { command }), newJob);
+      expect(asked).toHaveLength(questions);
+    }
+  });
+
+  test("a background command that has printed an attachment marks whoever reads its output", async () => {
+    await turn("Go", call("process", { action: "start", command: "cat hard.txt; touch printed; sleep 60" }));
+    const id = /Process (\d+)/.exec(lastResult())[1];
+    await expect.poll(() => existsSync(join(world.home.files, "printed")), { timeout: 10_000 }).toBe(true);
+    await world.say("/new");
+    // This one sets the access time back.
+    await turn("Go", call("terminal", { command: "true" }), newJob);
+    expect(asked).toEqual([]);
+    await turn("Go", call("process", { action: "output", id }), newJob, call("process", { action: "stop", id }));
+    expect(asked).toHaveLength(1);
   });
 
   test("the audit has the hosts of a job's script", async () => {

@@ -44,8 +44,8 @@ function readable(data: Buffer): string {
 }
 
 /**
- * What a command's output counts as. Which files it opens cannot be seen, so an attachment or a saved text counts as
- * read if the command names it, or if the output does, as that of `grep -r` will.
+ * What a command's output counts as. An attachment or a saved text counts as read if the command or its output names it:
+ * a sender chooses the name too, and `watchAttachments` sees no read on another machine or under `noatime`.
  */
 export function sourcesOf(sessions: Pick<Sessions, "sources">, command: string, output: string): Source[] {
   const hasAttachment = namesInbox(command) || /\binbox\/\S/.test(output);

@@ -12,6 +12,7 @@ import { isTooShortToMask } from "../../config/secrets.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { Audience } from "../../store/origin.ts";
 import { placeholderOf } from "../network/keeper.ts";
+import { watchAttachments } from "./attachment-reads.ts";
 import { BACKENDS, type BackendKind, isConfined } from "./backends/table.ts";
 import { checkSettings, isSecret } from "./check.ts";
 import { Executor, TimedOut } from "./executor.ts";
@@ -42,6 +43,8 @@ export interface ExecOptions extends Tenant {
   /** To read the output while the command runs. */
   output?: Output;
   keyboard?: Keyboard;
+  /** Gets a way to ask, while the command runs, whether it has read an attachment. */
+  onWatch?(hasReadAttachment: () => boolean): void;
 }
 
 export interface ExecResult {
@@ -138,11 +141,17 @@ export class Sandbox {
     const prepare = isConfined(kind) ? toolsScript(folder, await this.gitConfigOf(audience)) : "";
     const keyboard = kind.lacksInput ? undefined : options.keyboard;
     const order = { command, env, prepare, keyboard, timeoutMs, tenant: options, hints: [], onOutput: output.add };
+    const hasReadAttachment = watchAttachments(folder);
+    options.onWatch?.(hasReadAttachment);
     const status = await whileAllowed(this.settings, isAllowed, signal, (signal) =>
       this.executor.run(kind, { ...order, signal }, rights),
-    ).catch((error) => {
-      if (!(error instanceof TimedOut)) throw error;
-    });
+    )
+      .catch((error) => {
+        if (!(error instanceof TimedOut)) throw error;
+      })
+      .finally(() => {
+        if (hasReadAttachment()) (options.run?.reach ?? options.reach)?.noteRead("outside");
+      });
     const text = output.text();
     const { hintsFor } = await import("./hints.ts");
     const hints = hintsFor(command, text, status !== 0, {

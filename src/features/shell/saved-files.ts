@@ -36,15 +36,16 @@ export function filesSavedBy(store: Store, sessionId: string): string[] {
   return [...new Set(named)].filter((path) => sessionThatSaved(store, path)?.id === sessionId);
 }
 
+/** A command could have made any part of its path a link. */
+export const isPlainFolder = (workingFolder: string, path: string): boolean =>
+  existsSync(join(workingFolder, path)) &&
+  realpathSync(join(workingFolder, path)) === join(realpathSync(workingFolder), path);
+
 /** Gives each group what an older home kept for it, under the path that its sessions know. The rest stays private. */
 export function handOutGroupFiles(home: Home, store: Store, log: Logger): void {
   if (store.state.get(HANDED_OUT)) return;
   try {
-    // A command could have made any of these a link.
-    const isPlain = (folder: string): boolean =>
-      existsSync(join(home.files, folder)) &&
-      realpathSync(join(home.files, folder)) === join(realpathSync(home.files), folder);
-    for (const folder of OLD_FOLDERS.filter(isPlain))
+    for (const folder of OLD_FOLDERS.filter((folder) => isPlainFolder(home.files, folder)))
       for (const entry of readdirSync(join(home.files, folder), { withFileTypes: true })) {
         const path = `${folder}/${entry.name}`;
         const audience = entry.isFile() && sessionThatSaved(store, path)?.audience;

@@ -37,6 +37,7 @@ interface Command {
 interface Live {
   output: Output;
   keyboard: Keyboard;
+  hasReadAttachment?: () => boolean;
 }
 
 const describe = ({ id, title, how }: Task): string =>
@@ -49,7 +50,7 @@ export function processTool(sandbox: Sandbox, app: App) {
 
   /** What it fetches marks the session that started it, which may be over by the time that it ends. */
   const readBy = (task: Task<Command>): Source[] => [
-    task.state.tookOutsideText ? "outside" : "command",
+    task.state.tookOutsideText || running.get(task.id)?.hasReadAttachment?.() ? "outside" : "command",
     ...sourcesOf(app.store.sessions, task.state.command, outputOf(task)),
     ...app.store.sessions.sources(task.start.sessionId ?? ""),
   ];
@@ -71,14 +72,18 @@ export function processTool(sandbox: Sandbox, app: App) {
     async run(task, { signal, approve }) {
       const { origin } = task;
       const { command, job, secrets } = task.state;
-      const { output, keyboard } = liveOf(task);
+      const live = liveOf(task);
+      const { output, keyboard } = live;
       const { sessions } = app.store;
       const { sessionId = "" } = task.start;
       const reach = new Reach(app.settings, sessions, origin, sessionId, sessions.parentOf(sessionId), () => task.id);
       const tenant = { audience: origin.audience, origin, job, secrets, reach, task: { ...task, approve } };
       // The task has the deadline.
       const options = { ...tenant, signal, timeoutMs: LONGEST_TIMER_MS, isApproved: true, output, keyboard };
-      const { exitCode } = await sandbox.exec(command, options);
+      const onWatch = (hasRead: () => boolean): void => {
+        live.hasReadAttachment = hasRead;
+      };
+      const { exitCode } = await sandbox.exec(command, { ...options, onWatch });
       if (exitCode === 0) return { status: "done", how: say.finished() };
       return { status: "failed", how: say.failed({ status: String(exitCode) }) };
     },
