@@ -67,7 +67,8 @@ export function editFiles(root: string, edits: Edit[]): void {
   }
 }
 
-function merged({ path, before, after }: Edit, current: string | null): string | null {
+/** `current` with the edit made to it. Throws if they clash. */
+export function merged({ path, before, after }: Edit, current: string | null): string | null {
   if (current === before || current === after) return after;
   if (before !== null && after !== null && current !== null)
     for (const context of [3, 1]) {

@@ -33,7 +33,7 @@ export async function proposeInstall(skills: Skills, source: string, signal: Abo
   const notice = joined(
     [
       describeCandidate({ ...candidate, diff: undefined }, FILES_LISTED),
-      skills.loader.find(name, "private")?.source === "workspace" && say.shadowed(),
+      diff === undefined && skills.loader.find(name, "private")?.source === "workspace" && say.shadowed(),
       joined([say.readFirst({ id, isUpdate: diff !== undefined }), say.approveOrReject({ id })]),
     ],
     "\n\n",

@@ -138,7 +138,9 @@ async function offer(skills: Skills, candidate: Candidate, { yes, force }: Optio
   const isAgreed = force || (yes ? dangers.length === 0 : await saysYes(say.askInstall({ name })));
   if (!isAgreed) throw new UserError(dangers.length > 0 ? say.heldForReview({ name }) : say.notAgreed({ name }));
   printDone(install(skills, candidate));
-  if (skills.loader.find(name, "private")?.source === "workspace") warn(say.shadowed());
+  const [notice] = skills.copies.update(name);
+  if (notice) print(notice);
+  else if (skills.loader.find(name, "private")?.source === "workspace") warn(say.shadowed());
 }
 
 const printDone = ({ summary, id }: Change): void => print(say.doneInShell({ summary, id }));

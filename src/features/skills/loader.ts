@@ -96,6 +96,15 @@ export class SkillLoader {
     return this.slots.get(name)?.find((slot) => slot.source === source)?.folder;
   }
 
+  /** Each own skill, or the named one, with the installed or bundled skill that it hides. */
+  copies(name?: string): [copy: Place, original: Place][] {
+    this.refresh(name ? [name] : []);
+    return (name ? [this.slots.get(name) ?? []] : [...this.slots.values()]).flatMap(([copy, ...hidden]) => {
+      const original = hidden.find(({ source }) => source !== "workspace");
+      return copy?.source === "workspace" && original ? [[copy, original]] : [];
+    });
+  }
+
   private read(slot: Slot): Skill | BrokenSkill {
     if (slot.read) return slot.read;
     const { name, source, folder, changedMs } = slot;

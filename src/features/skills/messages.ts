@@ -37,6 +37,8 @@ export const say = defineMessages("skills", {
   installed: "Installed the skill {name}",
   updated: "Updated the skill {name}",
   updatedInCopy: "Updated the skill {name} in a workspace copy",
+  copyUpdated: "Updated your copy of the skill {name} from its original, keeping your changes",
+  copyReplaced: "Replaced your copy of the skill {name} with its original",
   archived: "Archived the skill {name}",
   removed: "Removed the skill {name}",
   changedOutside: "Skill {name} was {isRemoval, select, true {removed} other {edited}} outside Limpet",
@@ -64,6 +66,9 @@ export const say = defineMessages("skills", {
   waits: "A change to the skill {name} waits for your approval, because {cause}.",
   diffIsCut: "That is only its start. Read it all with /skills diff {id}",
   approveOrReject: "/skills approve {id} or /skills reject {id}",
+  chooseCopy:
+    "Compare them with /skills diff {id}, then take the original with /skills approve {id} or keep your copy with /skills reject {id}",
+  isClash: "its original is newer than your copy, and the two cannot be merged",
   isLocked: "the skill is locked",
   isNotOwn: "the skill is {source, select, installed {installed} other {bundled}}",
   isByPerson: "a person wrote or edited the skill",

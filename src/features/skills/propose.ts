@@ -41,6 +41,8 @@ interface Draft {
   edits: Edit[];
   /** The skill as it is now. */
   skill?: Skill;
+  /** Its files, if the change goes into a copy. */
+  original?: SkillFiles;
 }
 
 /** Makes the change, or leaves it pending and says why it `waits`. Throws if it is refused. */
@@ -48,16 +50,16 @@ export function propose(skills: Skills, proposal: Proposal, author: Author): { c
   const { journey } = skills.app.store;
   skills.versions.noticeEdits(toName(proposal.name));
   const drafted = draft(skills, proposal, author.audience);
-  const { name, summary, edits, skill } = drafted;
+  const { name, summary, edits, skill, original } = drafted;
   if (edits.length === 0) throw new UserError(`That would change nothing in ${name}.`);
   const twin = skills.versions.pending(author.audience).find((change) => repeats(change, drafted));
   if (twin) throw alreadyWaits(twin);
   const { sessionId, reason } = author;
   const change = { kind: SKILL, subject: name, summary, reason, sessionId, edits, audience: "private" } as const;
   const waits = whyItWaits(skills, skill, edits, author);
-  return waits
-    ? { change: journey.record({ ...change, status: "pending", heldFor: waits }), waits }
-    : { change: journey.apply(change) };
+  const made = waits ? journey.record({ ...change, status: "pending", heldFor: waits }) : journey.apply(change);
+  if (original) skills.copies.noteBase(name, made.id, original);
+  return { change: made, waits };
 }
 
 const alreadyWaits = ({ subject, id }: Change): UserError =>
@@ -108,7 +110,7 @@ function draft(skills: Skills, proposal: Proposal, audience: Audience): Draft {
   if (source === "workspace")
     return { name, skill, summary, edits: editsBetween(relative(home.root, skill.folder), before, after) };
   // The change goes into a copy, which keeps the pin true, and private facts away from guests.
-  return { name, skill, summary: say.updatedInCopy({ name }), edits: newFolder(skills, name, after) };
+  return { name, skill, summary: say.updatedInCopy({ name }), edits: newFolder(skills, name, after), original: before };
 }
 
 function creation(skills: Skills, { name, content }: Proposal, audience: Audience): Draft {

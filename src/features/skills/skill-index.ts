@@ -47,6 +47,7 @@ export function skillIndex(skills: Skills): { title: string; lines(origin: Origi
       const basis = `${skills.loader.refresh(old?.names)} ${Math.floor(Date.now() / DAY_MS)} ${skills.toolNames.length}`;
       if (old?.basis === basis) return old.lines;
       skills.versions.noticeEdits();
+      skills.copies.catchUp();
       const index = { basis, ...build(skills, audience) };
       indexes.set(may.seePrivate(audience), index);
       return index.lines;

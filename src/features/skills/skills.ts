@@ -7,6 +7,7 @@ import { isBinary } from "../../store/journey-edits.ts";
 import type { Audience } from "../../store/origin.ts";
 import { variablesOf } from "../shell/rights.ts";
 import type { Sandbox } from "../shell/sandbox.ts";
+import { Copies } from "./copies.ts";
 import { listFiles, readFile } from "./files.ts";
 import { manifestText, type Place, type Skill, SkillLoader } from "./loader.ts";
 import { bodyOf, MANIFEST } from "./manifest.ts";
@@ -44,6 +45,7 @@ export const marksOf = ({ source, learned, locked, needs, rating }: SkillListing
 export class Skills {
   readonly loader: SkillLoader;
   readonly versions: Versions;
+  readonly copies: Copies;
   readonly ratings: Ratings;
 
   constructor(
@@ -53,6 +55,7 @@ export class Skills {
     this.loader = new SkillLoader(app.settings.home, app.log);
     this.ratings = new Ratings(app.store.db);
     this.versions = new Versions(app.store, app.settings.home, this.loader, app.outbox);
+    this.copies = new Copies(app, this.loader, (name) => this.isLocked(name));
   }
 
   get toolNames(): string[] {
@@ -103,6 +106,7 @@ export class Skills {
     const { settings } = this.app;
     const shownFolder = this.sandbox.shownPath(skill.folder);
     this.refuseTampered(skill);
+    this.copies.catchUp(skill.name);
     const files = listFiles(skill.folder).filter((path) => path !== MANIFEST);
     const more = files.length > FILES_NAMED ? ", and more" : "";
     const needs = this.needs(skill);
