@@ -2,7 +2,7 @@
 
 import { isIP } from "node:net";
 import { unescape as decode } from "node:querystring";
-import { UserError } from "./errors.ts";
+import { ExplainedError, UserError } from "./errors.ts";
 import { defineMessages } from "./messages.ts";
 
 export const say = defineMessages("proxy", {
@@ -13,6 +13,8 @@ export const say = defineMessages("proxy", {
   badLogin: "it wants another user name or password (HTTP 407)",
   overdue: "no answer in time",
 });
+
+export const overdue = (): Error => Object.assign(new ExplainedError(say.overdue()), { code: "ETIMEDOUT" });
 
 /** Its message holds no credentials, and may be shown. */
 export class ProxyError extends UserError {}

@@ -10,13 +10,12 @@ import { Agent, type buildConnector, type Dispatcher } from "undici";
 import { unlessAborted, withDeadline } from "./abort.ts";
 import { CONNECT_MS, PROBE_AFTER_MS } from "./connecting.ts";
 import { codeOf, ExplainedError, textOf } from "./errors.ts";
-import { addressOf, hostOf, loginOf, ProxyError, portOf, say, withoutLogin } from "./proxy-address.ts";
+import { addressOf, hostOf, loginOf, overdue, ProxyError, portOf, say, withoutLogin } from "./proxy-address.ts";
 
 /** A step may cross two connections: to the proxy, and on from there. */
 const STEP_MS = 2 * CONNECT_MS;
 
 const never = (): AbortSignal => new AbortController().signal;
-const overdue = (): Error => Object.assign(new ExplainedError(say.overdue()), { code: "ETIMEDOUT" });
 
 /** Without a `target`, it is the proxy itself that was not reached. */
 function failureOf(through: URL, error: unknown, target?: URL): ProxyError {

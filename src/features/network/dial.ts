@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls } from "node:tls";
 import { routeTo } from "../../access/addresses.ts";
-import { hostOf, portOf } from "../../base/proxy-address.ts";
+import { hostOf, overdue, portOf } from "../../base/proxy-address.ts";
 
 const CONNECT_MS = 30_000;
 /** A socket that is piped both ways has more than the ten at which Node suspects a leak. */
@@ -17,8 +17,7 @@ export interface Way {
 }
 
 async function ready(socket: Socket, event: string): Promise<Socket> {
-  const overdue = () => socket.destroy(Object.assign(new Error("no answer in time"), { code: "ETIMEDOUT" }));
-  const timer = setTimeout(overdue, CONNECT_MS).unref();
+  const timer = setTimeout(() => socket.destroy(overdue()), CONNECT_MS).unref();
   await once(socket, event).finally(() => clearTimeout(timer));
   return socket.on("error", () => {});
 }
