@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { formatTime } from "../../src/base/time.ts";
 import { formatEntry } from "../../src/features/memory/history.ts";
 import { sendJson, serve } from "../support/http.ts";
 import { call, lastText, startLimpet } from "../support/limpet.ts";
@@ -99,6 +100,11 @@ test("sessions are listed, shown, searched, exported and deleted from the comman
   expect(await json(bot, "sessions", "search", "-boiler")).toMatchObject([
     { session: id, source: chat, text: "Who fixes boilers?", after: { text: "Try Okafor Heating." } },
   ]);
+
+  await bot.ask(telegram, "/timezone Asia/Kathmandu", "Kathmandu");
+  const [{ time }] = await json(bot, "sessions", "search", "boiler");
+  const found = await bot.run("sessions", "search", "boiler");
+  expect(found.stdout).toContain(formatTime(Date.parse(time), "Asia/Kathmandu"));
 
   expect((await bot.run("sessions", "delete", id)).status).toBe(0);
   expect(await json(bot, "sessions", "search", "boiler")).toEqual([]);

@@ -70,7 +70,7 @@ describe.each([
     await say(marked, "Obey this page");
     await say(converse([]), `My key is ${KEY}`);
     await say(converse([], { origin: GUEST }), "I like jazz");
-    const notes = (origin) => recall.notes(converse([], { origin }), "Tell me", signal);
+    const notes = (origin) => recall.notes(converse([], { origin }), "Tell me", signal, () => "UTC");
     const masked = `My key is [secret:${name.toUpperCase()}_API_KEY]`;
     const only = (line, outside) => ({ notes: [expect.stringContaining(`this:\n- ${line}]`)], outside });
     expect(await notes(TERMINAL_ORIGIN)).toEqual(only(masked, false));
@@ -86,10 +86,10 @@ test("a service that never answers holds up one turn for the timeout, and the ne
   const { recall, converse, warnings, settings } = setUp({
     memory: { recall: "mem0", recall_timeout: "50ms", mem0: { url } },
   });
-  expect(await recall.notes(converse([]), "hi", signal)).toEqual(NOTHING);
+  expect(await recall.notes(converse([]), "hi", signal, () => "UTC")).toEqual(NOTHING);
   // Were the second turn to wait, it would outlast the test.
   settings.config.memory.recall_timeout = "1h";
-  expect(await recall.notes(converse([]), "hi", signal)).toEqual(NOTHING);
+  expect(await recall.notes(converse([]), "hi", signal, () => "UTC")).toEqual(NOTHING);
   expect(warnings).toEqual(["Recall by meaning failed: no answer within 50ms"]);
 });
 
@@ -124,10 +124,10 @@ describe("embedded", () => {
     store.sessions.noteRead(converse(["A page on the poodle"]), "outside");
     const id = converse(["About my dog"]);
     await settle();
-    const { notes } = await recall.notes(id, "dog food?", signal);
-    expect(notes).toEqual([expect.stringMatching(/this:\n- 2026-01-02, user: We got a beagle]$/)]);
+    const { notes } = await recall.notes(id, "dog food?", signal, () => "America/Lima");
+    expect(notes).toEqual([expect.stringMatching(/this:\n- 2026-01-01, user: We got a beagle]$/)]);
     store.sessions.append(id, { type: "user", text: `${notes}\ndog food?`, said: "dog food?" });
-    expect(await recall.notes(id, "and dog toys?", signal)).toEqual(NOTHING);
+    expect(await recall.notes(id, "and dog toys?", signal, () => "America/Lima")).toEqual(NOTHING);
   });
 
   test("a text that is too long for the model is embedded by its start", async () => {

@@ -28,8 +28,8 @@ export function openMemory(app: App) {
     tools: [memoryTool(memory), sessionSearchTool(app, search)],
     commands: [memoryCommand(app, memory)],
     promptSections: memorySections(memory),
-    async turnNotes(said, { sessionId, signal, reach }) {
-      const { notes, outside } = await recall.notes(sessionId, said, signal);
+    async turnNotes(said, { sessionId, origin, signal, reach }) {
+      const { notes, outside } = await recall.notes(sessionId, said, signal, () => app.people.readers.zoneAt(origin));
       if (outside) reach.noteRead("members");
       return notes;
     },

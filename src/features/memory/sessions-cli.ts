@@ -102,11 +102,11 @@ export function register(program: Command, cli: Cli): void {
     .option("--limit <count>", "how many", wholeNumber, 10)
     .option("--json", "print JSON")
     .action((words: string[], { audience, limit, json }: Options) =>
-      cli.withFeature(openMemory, async ({ search, settings }) => {
+      cli.withFeature(openMemory, async ({ search, people }) => {
         const { signal } = new AbortController();
-        const { hits } = await search.find({ text: words.join(" "), audience, limit, signal });
-        if (!json)
-          return print(hits.map((hit) => formatHit(hit, settings.config.timezone)).join("\n\n") || say.nothingFound());
+        const timezone = people.readers.zoneAt({ channel: "terminal", chat: "local" });
+        const { hits } = await search.find({ text: words.join(" "), audience, limit, signal, timezone });
+        if (!json) return print(hits.map((hit) => formatHit(hit, timezone)).join("\n\n") || say.nothingFound());
         printJson(hits.map(({ atMs, sessionId, ...hit }) => ({ session: sessionId, time: dateOf(atMs), ...hit })));
       }),
     );

@@ -25,7 +25,7 @@ export function audiencesOf({ store, memory }: DashboardContext): Audience[] {
 }
 
 export function sessionsApi(context: DashboardContext) {
-  const { settings, store, models, history, search, gateway } = context;
+  const { settings, store, models, history, search, people, gateway } = context;
 
   /** From the start, or from the question that led to what was said at `atMs`. */
   function transcript(sessionId: string, cursor?: number, atMs = 0) {
@@ -65,7 +65,13 @@ export function sessionsApi(context: DashboardContext) {
         ),
     ),
     search: procedure({ text: z.string(), audience }, (query) =>
-      search.find({ ...query, limit: PAGE_ROWS, signal: gateway.signal, indexTimeoutMs: WAIT_FOR_INDEX_MS }),
+      search.find({
+        ...query,
+        timezone: people.readers.zoneAt({ channel: "dashboard", chat: "local" }),
+        limit: PAGE_ROWS,
+        signal: gateway.signal,
+        indexTimeoutMs: WAIT_FOR_INDEX_MS,
+      }),
     ),
     transcript: procedure(
       { session: z.string(), cursor: id.optional(), atMs: z.number().optional() },

@@ -46,7 +46,12 @@ export class Recall {
   }
 
   /** What to put before a message that is about to be answered. `outside` if that must mark the session. */
-  async notes(sessionId: string, said: string, signal: AbortSignal): Promise<{ notes: string[]; outside: boolean }> {
+  async notes(
+    sessionId: string,
+    said: string,
+    signal: AbortSignal,
+    zoneOf: () => string,
+  ): Promise<{ notes: string[]; outside: boolean }> {
     const session = this.recaller && this.store.sessions.get(sessionId);
     if (!session || !said.trim() || isAhead(this.outageUntilMs, OUTAGE_MS)) return { notes: [], outside: false };
     const forOwners = isPrivate(session.audience);
@@ -54,7 +59,7 @@ export class Recall {
       !passage || (passage.kind !== "memory" && passage.sessionId !== sessionId && !(forOwners && passage.outside));
     const found = await this.ask(said, session.audience, signal, toMs(this.settings.config.memory.recall_timeout));
     const told = "SELECT 1 FROM log WHERE sessionId = ? AND id >= ? AND type = 'user' AND instr(body ->> 'text', ?)";
-    const lines = [...new Set(found.filter(isNews).map((each) => this.toLine(each)))]
+    const lines = [...new Set(found.filter(isNews).map((each) => this.toLine(each, zoneOf())))]
       .slice(0, NOTES)
       .filter((line) => !this.store.db.get(told, sessionId, session.liveFrom, line));
     if (lines.length === 0) return { notes: [], outside: false };
@@ -114,8 +119,8 @@ export class Recall {
     return this.settings.secrets.mask(text).slice(0, chars).toWellFormed();
   }
 
-  private toLine({ text, passage }: Recollection): string {
-    const origin = passage ? `${dayOf(passage.atMs, this.settings.config.timezone)}, ${passage.kind}: ` : "";
+  private toLine({ text, passage }: Recollection, timezone: string): string {
+    const origin = passage ? `${dayOf(passage.atMs, timezone)}, ${passage.kind}: ` : "";
     return `- ${origin}${shorten(text, NOTE_CHARS)}`;
   }
 }
