@@ -17,6 +17,7 @@ export const unseenQuote = (id: string, fromBot = false): Quote => ({
   id,
   text: "[An earlier message, which cannot be read here]",
   fromBot,
+  isUnseen: true,
 });
 
 export const joinContents = <Media>(parts: Content<Media>[], gap = ""): Content<Media> => ({
@@ -33,6 +34,9 @@ export const linkText = (label?: string, url?: string): string =>
 
 /** In a group, that calls the bot. A skill's name may have hyphens, and be in any script. */
 export const startsAsCommand = (text: string): boolean => /^[/／][\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*(\s|$)/u.test(text);
+
+/** Words of the writer's that may stand below their signature. */
+export const POSTSCRIPT = /^(p\.?s\b|追伸)/im;
 
 /** Counts in code points, so that none is cut in two. */
 export const firstChars = (text: string, count: number): string => [...text].slice(0, count).join("");

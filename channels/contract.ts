@@ -40,6 +40,8 @@ export interface Quote extends Excerpt {
   fromBot: boolean;
   /** It holds words that are not its sender's. */
   forwarded?: boolean;
+  /** The channel has only its id, and `text` says so. The gateway looks it up. */
+  isUnseen?: boolean;
 }
 
 /** A message from a person. Channels drop those of bots, their own included. */
@@ -66,6 +68,8 @@ export interface Inbound extends Place {
   moreMayFollow?: boolean;
   /** The platform shows a placeholder until it gets a reply of its own. */
   needsReply?: boolean;
+  /** It was written together with the command before it, so it is no answer to a waiting question. */
+  followsCommand?: boolean;
 }
 
 export interface Button {
@@ -193,6 +197,8 @@ export interface Channel {
   confirmsLater?: boolean;
   /** It takes only so many messages, so short ones that wait together go as one. It has no `edit`. */
   isRationed?: boolean;
+  /** A reply names the message that it quotes and may have nothing of it, so the gateway keeps what people write. */
+  quotesById?: boolean;
   /** Where a refused edit or removal need not bar new messages. Without `gapMs`, they keep the pace of those. */
   editLimit?: { per: "chat" | "workspace"; gapMs?: number };
   /** Replaces text and buttons. Without it, replies are not streamed and there is no progress line. */

@@ -1,11 +1,10 @@
 import { pause } from "../../src/base/abort.ts";
 import { sha256 } from "../../src/base/files.ts";
-import { type Channel, ChannelError, type Finding, type Host, type Quote } from "../contract.ts";
+import { type Channel, ChannelError, type Finding, type Host } from "../contract.ts";
 import { failedCheck, networkFix, unlessUnreadable } from "../findings.ts";
 import { ifRefused } from "../http.ts";
 import { backslashed, commonMark } from "../markdown/commonmark.ts";
 import { type Dialect, plainDialect, renderChunks } from "../markdown/index.ts";
-import { RecentMap } from "../recent.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { Api } from "./api.ts";
 import { download, upload } from "./files.ts";
@@ -14,7 +13,6 @@ import { FROM_BOT, type Id, ITEM, type Item, type Message, parseMessage } from "
 import { Ration } from "./ration.ts";
 
 const FILE_BYTES_AT_MOST = 100 * 2 ** 20;
-const REMEMBERED_MESSAGES = 500;
 /** For servers that answer an empty poll at once. */
 const EMPTY_POLL_GAP_MS = 200;
 const FINISHED = 2;
@@ -39,16 +37,14 @@ export function openWeChat(settings: { token: string; cdn_url: string; api_url?:
     set: (key, value) => host.state.set(`${login} ${key}`, value),
   };
   const ration = new Ration(host, state);
-  const quotable = new RecentMap<Quote>(REMEMBERED_MESSAGES);
   const typingTickets = new Map<string, string | undefined>();
 
   function take(message: Message): void {
     const inbound = unlessUnreadable(host, () => parseMessage(message));
     if (!inbound) return;
-    const { id, chat, text, attachments, replyTo } = inbound;
-    host.receive({ ...inbound, replyTo: replyTo && (quotable.get(`${chat} ${replyTo.id}`) ?? replyTo) });
+    const { id, chat } = inbound;
+    host.receive(inbound);
     if (!host.knows(chat)) return;
-    quotable.set(`${chat} ${id}`, { id, text, attachments, senderId: chat, fromBot: false });
     typingTickets.delete(chat);
     ration.renew(chat, id, message.context_token);
   }
@@ -112,15 +108,14 @@ export function openWeChat(settings: { token: string; cdn_url: string; api_url?:
     check: (signal) => check(signal).catch((error) => failedCheck(error, networkFix("wechat"))),
     gapMs: () => 1000,
     isRationed: true,
+    quotesById: true,
 
     async send({ chat }, { kind, chunk, key }, signal) {
-      const id = await ration.spend(chat, kind, (token, isLast) => {
+      return ration.spend(chat, kind, (token, isLast) => {
         // All text is read as Markdown, so there is no plain form.
         const text = chunk.markup + (isLast ? `\n\n${host.wordsFor(chat, say.writeForMore())}` : "");
         return post(chat, key, { type: ITEM.text, text_item: { text } }, token, signal);
       });
-      quotable.set(`${chat} ${id}`, { id, text: chunk.plain, fromBot: true });
-      return id;
     },
 
     async sendFile({ chat }, file, signal) {

@@ -1,17 +1,8 @@
 import { DAY_MS } from "../../src/base/duration.ts";
 import { mimeOf } from "../content.ts";
-import {
-  type Channel,
-  ChannelError,
-  type Finding,
-  type Host,
-  type Inbound,
-  type Place,
-  type Quote,
-} from "../contract.ts";
+import { type Channel, ChannelError, type Finding, type Host, type Place } from "../contract.ts";
 import { failedCheck, networkFix } from "../findings.ts";
 import { ifRefused } from "../http.ts";
-import { RecentMap } from "../recent.ts";
 import { retrying } from "../retry.ts";
 import { holdConnection } from "../socket/connection.ts";
 import { watchGaps } from "../socket/gaps.ts";
@@ -25,7 +16,6 @@ import { CALLED_KEY, REACHED_KEY, serveWebhook } from "./webhook.ts";
 
 const MB = 2 ** 20;
 const REPEATED_FOR_MS = 7 * DAY_MS;
-const REMEMBERED_MESSAGES = 500;
 const MEDIA_TYPES = [
   { type: "image", mimes: /^image\/(png|jpeg)$/, maxBytes: 5 * MB },
   { type: "audio", mimes: /^audio\/(aac|amr|mpeg|mp4|ogg)$/, maxBytes: 16 * MB },
@@ -42,15 +32,6 @@ const recipientOf = ({ chat }: Place): string => chat.replace(/^\+/, "");
 export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
   const graph = new Graph(settings);
   const courier = new Courier(graph, settings, host);
-  /** A reply names the message that it quotes, and has nothing of it. */
-  const quotable = new RecentMap<Quote>(REMEMBERED_MESSAGES);
-
-  function receive(inbound: Inbound): void {
-    const { id, text, attachments, forwarded, sender, replyTo } = inbound;
-    host.receive({ ...inbound, replyTo: replyTo && (quotable.get(replyTo.id) ?? replyTo) });
-    if (host.knows(sender.id))
-      quotable.set(id, { id, text, attachments, forwarded, senderId: sender.id, fromBot: false });
-  }
 
   /** The ways to name a sender. One who has hidden their number since is still known by it. */
   function idsOf({ from, from_user_id }: Message): string[] {
@@ -64,7 +45,7 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
       const ids = idsOf(message);
       const sender = ids.find(host.knows) ?? ids[0];
       const inbound = sender && parseMessage(message, sender, change);
-      if (inbound) receive(inbound);
+      if (inbound) host.receive(inbound);
       if (message.from && message.from_user_id && ids.some(host.knows))
         host.state.set(`number ${message.from_user_id}`, message.from);
       courier.noteWriter(ids);
@@ -132,13 +113,12 @@ export function openWhatsApp(settings: WhatsAppSettings, host: Host): Channel {
     check: (signal) => check(signal).catch((error) => failedCheck(error, networkFix("whatsapp"))),
     gapMs: () => 6000,
     confirmsLater: true,
+    quotesById: true,
 
     async send(place, { chunk, asPlain, key }, signal) {
       // A preview would fetch a URL that the model wrote.
       const content = { type: "text", text: { body: asPlain ? chunk.plain : chunk.markup, preview_url: false } };
-      const id = await courier.send({ key, to: recipientOf(place), content: () => content, text: chunk.plain }, signal);
-      quotable.set(id, { id, text: chunk.plain, fromBot: true });
-      return id;
+      return courier.send({ key, to: recipientOf(place), content: () => content, text: chunk.plain }, signal);
     },
 
     async sendFile(place, { name, data, key }, signal) {

@@ -141,7 +141,7 @@ export class Loop {
       .join("\n");
     run.signal.throwIfAborted();
     store.db.withoutSync(() => {
-      const { speaker, images, files } = input;
+      const { speaker, images, files, quotable } = input;
       conversation.append({
         type: "user",
         text,
@@ -150,6 +150,7 @@ export class Loop {
         byGuest: !isOwner(run.origin) || undefined,
         images,
         files: files?.map(settings.secrets.mask),
+        quotable,
         steers: !isStart || undefined,
         briefed: changes.briefed,
       });

@@ -9,7 +9,7 @@ import type { Models } from "../models/models.ts";
 import { estimateText } from "../models/tokens.ts";
 import type { Choice } from "../models/types.ts";
 import type { Outbox } from "../outbox/outbox.ts";
-import type { Asker, CallOutcome } from "../store/entries.ts";
+import type { Asker, CallOutcome, UserEntry } from "../store/entries.ts";
 import type { Origin } from "../store/origin.ts";
 import type { FileToSend } from "../store/outbox.ts";
 import type { Source, TurnUse } from "../store/sessions.ts";
@@ -44,6 +44,7 @@ export interface Input {
   images?: Image[];
   /** The names of the files that came with it. */
   files?: string[];
+  quotable?: UserEntry["quotable"];
   outside?: boolean;
   /** Runs in the transaction that logs the turn. */
   onLogged?(): void;

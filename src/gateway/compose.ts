@@ -10,7 +10,7 @@ import { DAY_MS } from "../base/duration.ts";
 import { UserError } from "../base/errors.ts";
 import { joined } from "../base/messages.ts";
 import { formatTime } from "../base/time.ts";
-import type { InboxItem } from "../store/inbox.ts";
+import { asQuote, type InboxItem } from "../store/inbox.ts";
 import type { Origin } from "../store/origin.ts";
 import type { OutboxRow } from "../store/outbox.ts";
 import { Attachments, type Piece } from "./attachments.ts";
@@ -39,7 +39,7 @@ export class Composer {
 
   /** `items` is not empty. Each attachment that cannot be had is refused in the chat, and the model is told. */
   async compose(items: InboxItem[], run: Run, { channel, model, steers, recap }: Turn): Promise<Input> {
-    const { store, extensions } = this.core;
+    const { store, settings, extensions } = this.core;
     const spoken = items.filter((item) => !item.message.wake);
     const wakes = items.flatMap((item) => item.message.wake ?? []);
     const [first] = spoken;
@@ -70,10 +70,11 @@ export class Composer {
     });
     if (start) pieces.push(...this.describeQuote(start, "Under", "the first message of this thread", origin));
     for (const item of spoken) {
-      const { replyTo, embedded } = item.message;
+      const { embedded } = item.message;
+      const replyTo = this.repliedTo(item, channel);
       const quotes = item === first ? [start, replyTo] : [replyTo];
       const quoted = [...quotes.flatMap(filesOf), ...(embedded?.attachments ?? [])];
-      pieces.push(...this.describe(item, run.sessionId));
+      pieces.push(...this.describe(item, replyTo, run.sessionId));
       pieces.push(...(await this.attachments.read(item, quoted, run, channel, model)));
     }
     const refusals = pieces.flatMap((piece) => piece.refusal ?? []);
@@ -92,6 +93,9 @@ export class Composer {
       notes: [...woken.notes, ...recalled.flat(), ...pieces.flatMap((piece) => piece.note ?? [])],
       images: images.length > 0 ? images : undefined,
       files: files.length > 0 ? files : undefined,
+      quotable: channel?.quotesById
+        ? spoken.map(({ message }) => asQuote({ ...message, text: settings.secrets.mask(message.text) }))
+        : undefined,
       outside: pieces.some((piece) => piece.outside),
       onLogged: () => {
         woken.onLogged();
@@ -116,20 +120,27 @@ export class Composer {
     );
   }
 
+  private repliedTo({ origin, message: { replyTo } }: InboxItem, channel: Channel | undefined): Quote | undefined {
+    if (!replyTo || !(replyTo.isUnseen || channel?.quotesById)) return replyTo;
+    const { inbox, outbox } = this.core.store;
+    return outbox.quote(origin, replyTo.id) ?? inbox.quote(origin, replyTo.id) ?? replyTo;
+  }
+
   private describeQuote(quote: Quote, relation: string, source: string, origin: Origin): Piece[] {
     const { text, fromBot, senderId, senderName = "someone", forwarded } = quote;
     if (!text) return [];
+    if (quote.isUnseen) return [{ note: `[${relation}: ${text}]` }];
     const words = clip(this.core.settings.secrets.mask(text), QUOTE_TOKENS);
     const isOwn = senderId === origin.sender && !forwarded;
     // In a group the bot's words may be an answer to someone else, made from their text.
-    if (origin.direct && (fromBot || isOwn))
+    if (origin.direct && !forwarded && (fromBot || isOwn))
       return [{ note: `[${relation} ${isOwn ? "their own" : "your"} message: ${JSON.stringify(words)}]` }];
     const author = `${forwarded ? "passed on by" : "by"} ${fromBot ? "you" : senderName}`;
     return [{ note: outsideText(`${source}, ${author}`, words), outside: !isOwn }];
   }
 
-  private describe({ message, origin }: InboxItem, sessionId: string): Piece[] {
-    const { text, replyTo, embedded, editOf, forwarded } = message;
+  private describe({ message, origin }: InboxItem, replyTo: Quote | undefined, sessionId: string): Piece[] {
+    const { text, embedded, editOf, forwarded } = message;
     const pieces = replyTo ? this.describeQuote(replyTo, "In reply to", "the message replied to", origin) : [];
     if (embedded?.text) {
       const words = this.core.settings.secrets.mask(embedded.text);

@@ -1,4 +1,5 @@
 // What a session's log holds. Entries are only ever added.
+import type { Quote } from "../../channels/contract.ts";
 import type { AssistantMessage, ToolMessage, ToolSpec, UserMessage } from "./transcript.ts";
 
 /** The lines that the model has been shown, by the title of their section. */
@@ -23,6 +24,8 @@ export interface UserEntry extends Omit<UserMessage, "role"> {
   speaker?: string;
   /** The names of the files that came with it. */
   files?: string[];
+  /** The messages that it was made from, on a channel whose quotes have only an id. */
+  quotable?: Quote[];
   byGuest?: boolean;
   /** It arrived in the middle of a turn. */
   steers?: boolean;

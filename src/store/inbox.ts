@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Inbound } from "../../channels/contract.ts";
+import type { Inbound, Quote } from "../../channels/contract.ts";
 import type { Database } from "./database.ts";
 import type { Origin } from "./origin.ts";
 import type { Source } from "./sessions.ts";
@@ -50,6 +50,10 @@ const digestOf = ({ text, attachments = [] }: Inbound): string =>
     .update(JSON.stringify([text, attachments.map(({ name, bytes }) => [name, bytes])]))
     .digest("base64");
 
+export function asQuote({ id, text, attachments, forwarded, sender }: Inbound): Quote {
+  return { id, text, attachments, forwarded, senderId: sender.id, senderName: sender.name, fromBot: false };
+}
+
 /** Accepted messages, until each is answered. */
 export class Inbox {
   constructor(private readonly db: Database) {}
@@ -61,6 +65,19 @@ export class Inbox {
   laneOf(channel: string, chat: string, id: string): string | undefined {
     const sql = "SELECT lane FROM inbox WHERE channel = ? AND chat = ? AND platformId = ?";
     return this.db.get<{ lane: string }>(sql, channel, chat, id)?.lane;
+  }
+
+  /** A message that still waits, or that its session's log has kept as quotable. */
+  quote({ channel, chat }: Origin, id: string): Quote | undefined {
+    const row = this.db.get<{ waiting: string | null; logged: string | null }>(
+      `SELECT content -> '$.message' AS waiting, (
+         SELECT kept.value FROM log, json_each(log.body, '$.quotable') AS kept
+         WHERE log.sessionId = inbox.sessionId AND log.type = 'user' AND kept.value ->> 'id' = platformId
+       ) AS logged FROM inbox WHERE channel = ? AND chat = ? AND platformId = ?`,
+      ...[channel, chat, id],
+    );
+    if (row?.waiting) return asQuote(JSON.parse(row.waiting) as Received);
+    return row?.logged ? (JSON.parse(row.logged) as Quote) : undefined;
   }
 
   /** Whether this is an edit that says nothing new. Telegram sends one when anybody reacts to a message. */

@@ -1,5 +1,5 @@
 import type { Address } from "../../channels/address.ts";
-import type { Button, MessageKind, OutgoingFile } from "../../channels/contract.ts";
+import type { Button, MessageKind, OutgoingFile, Quote } from "../../channels/contract.ts";
 import { DAY_MS } from "../base/duration.ts";
 import type { Database } from "./database.ts";
 
@@ -326,6 +326,18 @@ export class OutboxTable {
     const sql = `SELECT outbox.* FROM receipts CROSS JOIN outbox ON id = outboxId
       WHERE messageId = ? AND channel = ? AND chat = ? AND ${REPORT}`;
     return this.db.get(sql, messageId, channel, chat);
+  }
+
+  /** What a platform message was made from: a row that it is a part of, or several that went as one. */
+  quote({ channel, chat }: Address, id: string): Quote | undefined {
+    // A phone number is the same chat with or without its plus.
+    const rows = this.db.all<OutboxRow>(
+      `SELECT outbox.* FROM receipts CROSS JOIN outbox ON id = outboxId
+       WHERE messageId = ? AND channel = ? AND ltrim(chat, '+') = ltrim(?, '+') ORDER BY id`,
+      ...[id, channel, chat],
+    );
+    const text = rows.map(({ markdown }) => markdown).join("\n\n");
+    return text ? { id, text, fromBot: true, forwarded: rows.some(({ outside }) => outside) } : undefined;
   }
 
   /** What the dashboard's chat shows, newest first. */

@@ -18,21 +18,13 @@ async function openGreeted() {
   return { ...opened, id, place: { chat } };
 }
 
-test("ids keep every digit, text keeps its numbers, and a quote by id gets its words", async () => {
+test("ids keep every digit, and text keeps its numbers", async () => {
   const { platform, id, place, send, heard } = await openGreeted();
   const [sent] = await send(place, "an answer");
   const text = 'why "message_id":7400000000000000001, \\" 12345678901234567890?';
   platform.say({ text, replyTo: sent });
   expect([id, (await heard("hello")).id, sent]).toEqual(["7400000000000000001", id, "7400000000000000002"]);
-  expect(await heard("why")).toMatchObject({ text, replyTo: { id: sent, text: "an answer", fromBot: true } });
-});
-
-test("after a restart, a quote by id says that it cannot be read", async () => {
-  const { platform, host, id, heard, stop } = await openGreeted();
-  await stop();
-  await (await openChannel(platform, { host })).listen();
-  platform.say({ text: "why?", replyTo: id });
-  expect((await heard("why?")).replyTo).toMatchObject({ id, text: expect.stringContaining("cannot be read") });
+  expect(await heard("why")).toMatchObject({ text, replyTo: { id: sent, isUnseen: true } });
 });
 
 test("a voice message is its transcript, or says that it has none", async () => {

@@ -133,37 +133,11 @@ test("an app that is not subscribed to its business account fails the check, and
   await heard("hello");
 });
 
-test("after a restart, a quote says that it cannot be read", async () => {
-  const { platform, host, heard, send, stop } = await start();
-  const { chat } = platform.say({ text: "hello" });
-  await heard("hello");
-  const [id] = await send({ chat }, "No");
-  await stop();
-  await (await openChannel(platform, { host })).listen();
-  platform.say({ text: "why?", replyTo: id });
-  expect((await heard("why?")).replyTo).toMatchObject({
-    id,
-    fromBot: true,
-    text: expect.stringContaining("cannot be read"),
-  });
-});
-
-test("a reply brings what it quotes, and a contact all its details", async () => {
-  const { platform, heard, send } = await start();
-  const files = [{ mime: "image/jpeg", data: Buffer.from("x") }];
-  const { id, chat } = platform.say({ text: "Pay me", files, fields: { context: { forwarded: true } } });
-  platform.say({ text: "true?", replyTo: id });
-  platform.say({ text: "why?", replyTo: (await send({ chat }, "No"))[0] });
+test("a contact brings all its details", async () => {
+  const { platform, heard } = await start();
   const contacts = [
     { name: { formatted_name: "Bo" }, phones: [{ phone: "1" }, { phone: "2" }], emails: [{ email: "b@o.test" }] },
   ];
   platform.say({ fields: { type: "contacts", text: undefined, contacts } });
-  expect((await heard("true?")).replyTo).toMatchObject({
-    text: "Pay me",
-    forwarded: true,
-    fromBot: false,
-    attachments: [{ kind: "image" }],
-  });
-  expect((await heard("why?")).replyTo).toMatchObject({ text: "No", fromBot: true });
   expect((await heard("Contact")).text).toBe("[Contact: Bo, 1, 2, b@o.test]");
 });

@@ -6,6 +6,8 @@ import { PNG } from "../support/model.ts";
 import { startDiscord } from "../support/platforms/discord.ts";
 import { startSlack } from "../support/platforms/slack.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
+import { startWeChat } from "../support/platforms/wechat.ts";
+import { startWhatsApp } from "../support/platforms/whatsapp.ts";
 
 const photo = { name: "photo.png", mime: "image/png", data: PNG };
 
@@ -193,3 +195,45 @@ test("a command menu that fails is sent again", async () => {
   await startGateway([platform]);
   await expect.poll(() => platform.commands).toContainEqual(expect.objectContaining({ name: "new" }));
 });
+
+test.for([
+  ["WhatsApp", startWhatsApp],
+  ["WeChat", startWeChat],
+])(
+  "%s: a quote by id is found after a restart, in its own chat and with its author",
+  { timeout: 60_000 },
+  async ([, startPlatform]) => {
+    const { platform, world, turnOf } = await start(startPlatform, ["Noted, oats"]);
+    const said = async (message) => {
+      let id;
+      await turnOf(() => ({ id } = platform.say(message)));
+      return id;
+    };
+    const words = await said({ text: "buy oats" });
+    await world.idle();
+    const answer = platform.messages[0].id;
+    const guests = await said({ text: "my secret", from: platform.guest });
+    await world.restart();
+    expect((await turnOf({ text: "this", replyTo: words })).own).toContain('their own message: "buy oats"');
+    expect((await turnOf({ text: "this", replyTo: answer })).own).toContain('your message: "Noted, oats"');
+    const unseen = await turnOf({ text: "this", replyTo: guests });
+    expect(unseen).toMatchObject({ own: expect.stringContaining("cannot be read"), outside: "" });
+    expect(world.store.db.all("SELECT id FROM sessions WHERE outside AND audience = 'private'")).toEqual([]);
+
+    const picture = await said({ text: "look", files: [photo] });
+    await world.restart();
+    expect((await turnOf({ text: "this", replyTo: picture })).images).toBe(1);
+  },
+);
+
+test("a forward, or a text from limpet send, is outside text when it is quoted by id", async () => {
+  const { platform, world, turnOf } = await start(startWhatsApp);
+  world.post("wire the money", { kind: "message", outside: true });
+  await world.idle();
+  const sent = await turnOf({ text: "true?", replyTo: platform.messages[0].id });
+  expect(sent).toMatchObject({ own: expect.not.stringContaining("wire"), outside: expect.stringContaining("wire") });
+  let id;
+  await turnOf(() => ({ id } = platform.say({ text: "pay me", fields: { context: { forwarded: true } } })));
+  await world.restart();
+  expect((await turnOf({ text: "true?", replyTo: id })).outside).toContain("pay me");
+}, 60_000);
