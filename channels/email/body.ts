@@ -1,9 +1,12 @@
+import { POSTSCRIPT } from "../content.ts";
 import { findCopy } from "./copies.ts";
 
 const QUOTED = /^>/;
 // Without its space, the line is one that people type as a divider.
 const SIGNATURE = "-- ";
 const APP_FOOTER = /^(Sent from my (iPhone|iPad|Galaxy|Android|phone)|Get Outlook for \w+.*|发自我的 ?iPhone)$/;
+const CLOSING =
+  /^((many )?thanks|thank you|cheers|best|((best|kind|warm) )?(regards|wishes)|sincerely|谢谢)[,.!，。！]?$/i;
 const RULE = /^(_{10,}|-{10,})$/;
 // A longer quote that the writer answers below is history, not the point that is being answered.
 const INLINE_QUOTE_LINES = 3;
@@ -15,6 +18,16 @@ function attributionLength(lines: string[]): number {
   const start = [end - 1, end - 2].find((at) => /\d[:.]\d\d|\d{4}/.test(lines[at] ?? ""));
   if (start !== undefined) return lines.length - start;
   return /@|wrote:/.test(lines[end - 1] ?? "") ? lines.length - end + 1 : 0;
+}
+
+/** Whether `text` has words besides quotes and a signature, which starts at its mark or at its writer's name. */
+export function saysMore(text: string, writer: string): boolean {
+  const names = [writer, ...writer.split(/[\s,]+/)].filter(Boolean);
+  const lines = text.split("\n").filter((line) => !QUOTED.test(line));
+  const isName = (line: string): boolean => names.includes(line.replace(/^[-–—\s]+|[,|].*/g, "").trim());
+  const end = lines.findIndex((line) => line === SIGNATURE || isName(line));
+  const above = end < 0 ? lines : lines.slice(0, end);
+  return POSTSCRIPT.test(text) || above.some((line) => /[\p{L}\p{N}]/u.test(line) && !CLOSING.test(line.trim()));
 }
 
 /**

@@ -42,12 +42,14 @@ export function openEmail(settings: EmailSettings, host: Host): Channel {
     const source = await arrival.source(isWhole ? MAX_MAIL_BYTES : START_BYTES);
     const letter = source && (await readLetter(source, isKnown).catch(unreadable(arrival)));
     if (!letter) return;
-    const cut = isWhole ? {} : { files: [], text: isKnown ? `${letter.text}\n\n${TOO_LARGE}` : letter.text };
+    const cut = isWhole
+      ? {}
+      : { files: [], text: isKnown ? `${letter.text ?? ""}\n\n${TOO_LARGE}`.trim() : letter.text };
     deliver({ ...letter, ...cut }, { id: author, name: head.from?.value[0]?.name || author }, arrival);
   }
 
   function deliver(
-    { id, references, subject, text, forwarded, files }: Letter,
+    { id, references, subject, commands, text, forwarded, files }: Letter,
     sender: { id: string; name: string },
     { ref, arrivedMs }: Arrival,
   ): void {
@@ -60,18 +62,16 @@ export function openEmail(settings: EmailSettings, host: Host): Channel {
       ref: `${ref}/${index}`,
     }));
     const replyTo = parent ? { id: parent, text: "", fromBot: isOwn(parent) } : undefined;
-    host.receive({
-      ...place,
-      id,
-      sender,
-      text,
-      forwarded,
-      attachments,
-      replyTo,
-      direct: true,
-      addressed: true,
-      sentAtMs: arrivedMs,
-    });
+    const common = { ...place, sender, forwarded, replyTo, direct: true, addressed: true, sentAtMs: arrivedMs };
+    // Each command is a message, and so is the rest. A Message-ID has no space.
+    const parts = text === undefined ? commands : [...commands, text];
+    for (const [at, part] of parts.entries())
+      host.receive({
+        ...common,
+        ...(at === 0 ? { id } : { id: `${id} ${at}`, followsCommand: true }),
+        ...(at === parts.length - 1 ? { attachments } : { moreMayFollow: true }),
+        text: part,
+      });
     // Asked again, since the mail may have paired its sender.
     if (host.knows(sender.id)) threads.set(place, { subject, chain });
   }
@@ -83,7 +83,7 @@ export function openEmail(settings: EmailSettings, host: Host): Channel {
     signal: AbortSignal,
   ): Promise<string> {
     const { subject = "", chain = [] } = threads.get(place);
-    const inReplyTo = replyTo ?? chain.at(-1);
+    const inReplyTo = replyTo?.split(" ")[0] ?? chain.at(-1);
     const position = chain.indexOf(inReplyTo ?? "");
     const ancestors = chain.slice(0, position < 0 ? 1 : position);
     // The same for each try, so that the receiver can drop a repeat.

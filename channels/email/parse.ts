@@ -3,7 +3,7 @@ import { type ParsedMail, simpleParser } from "mailparser";
 import { oneLine } from "../../src/base/text.ts";
 import { kindOf } from "../content.ts";
 import type { Attachment } from "../contract.ts";
-import { splitBody } from "./body.ts";
+import { saysMore, splitBody } from "./body.ts";
 import { FORWARD_SUBJECT } from "./copies.ts";
 import { recipientsOf } from "./sender.ts";
 import { digestOf, isOwn } from "./threads.ts";
@@ -11,6 +11,7 @@ import { digestOf, isOwn } from "./threads.ts";
 const MAX_HTML_CHARS = 1_000_000;
 // A line this long may have been wrapped by the mail client.
 const COMMAND = /^(?=\/[a-z][\w-]*(\s|$))(.{60,}\n(?!>|-- \n))*.*/i;
+const SEAL = /(pkcs7|pgp)-signature$/;
 const PAIRING_CODE = /^[A-Z2-9]{4}-[A-Z2-9]{4}(?= *(\n|$))/;
 const LOOSE_PAIRING_CODE = /^[a-z\d]{4}[- ]?[a-z\d]{4}(?= *(\n|$))/i;
 
@@ -19,7 +20,10 @@ export interface Letter {
   /** Its ancestors, oldest first. */
   references: string[];
   subject: string;
-  text: string;
+  /** The commands, or the pairing code, that it starts with. */
+  commands: string[];
+  /** None if the commands have only a signature and the earlier mail below them. */
+  text?: string;
   /** All of the text may be someone else's. */
   forwarded: boolean;
   files: (Omit<Attachment, "ref"> & { data: Buffer })[];
@@ -66,7 +70,7 @@ export async function readLetter(source: Buffer, isKnown: boolean): Promise<Lett
   const { own, history, hasForward } = splitBody(bodyOf(mail), isNew ? "all" : answersBot ? "answered" : "none");
 
   const files = mail.attachments
-    .filter(({ contentType }) => !/(pkcs7|pgp)-signature$/.test(contentType))
+    .filter(({ contentType }) => !SEAL.test(contentType))
     .map(({ filename, contentType: mime, content: data }) => ({
       kind: kindOf(mime),
       name: filename ?? "attachment",
@@ -81,18 +85,37 @@ export async function readLetter(source: Buffer, isKnown: boolean): Promise<Lett
     files.push({ kind: "file", name: "quoted.txt", mime: "text/plain", data: Buffer.from(history) });
 
   const heading = isNew ? subject : "";
-  const commandOrCode = [own.replace(/^(>.*\n+)+/, ""), heading]
-    .map((text) => (COMMAND.exec(text) ?? (isKnown ? PAIRING_CODE : LOOSE_PAIRING_CODE).exec(text))?.[0])
-    .find(Boolean);
-  const words = own.startsWith(heading) ? own : `${heading}\n\n${own}`.trim();
   const forwarded = isForward && !history && !files.some(({ mime }) => mime === "message/rfc822");
+  const { commands, rest } = forwarded ? { commands: [], rest: own } : takeCommands(own, heading, isKnown);
+  const isUntitled = own.startsWith(heading) || commands.includes(oneLine(heading));
+  // A picture within the text may be a signature's logo.
+  const hasFile = mail.attachments.some((file) => !SEAL.test(file.contentType) && !(file.related && rest));
+  const hasMore =
+    commands.length === 0 ||
+    (isKnown && (hasFile || hasForward || isForward || saysMore(rest, mail.from?.value[0]?.name ?? "")));
+  const words = isUntitled ? rest : `${heading}\n\n${rest}`.trim();
   return {
     id: idsIn(mail.messageId)[0] ?? `<${digestOf(source)}@limpet.invalid>`,
     references,
     subject,
-    // A signature must not become a command's arguments.
-    text: commandOrCode && !forwarded ? oneLine(commandOrCode) : words,
+    commands,
+    text: hasMore ? words : undefined,
     forwarded,
     files,
   };
+}
+
+/** Each is taken by its line, since a signature must not become a command's arguments. */
+function takeCommands(own: string, heading: string, isKnown: boolean): { commands: string[]; rest: string } {
+  const leadOf = (text: string): string | undefined =>
+    (COMMAND.exec(text) ?? (isKnown ? PAIRING_CODE : LOOSE_PAIRING_CODE).exec(text))?.[0];
+  const commands: string[] = [];
+  let rest = own.replace(/^(>.*\n+)+/, "");
+  for (let lead = leadOf(rest); lead; lead = isKnown ? leadOf(rest) : undefined) {
+    commands.push(oneLine(lead));
+    rest = rest.slice(lead.length).trim();
+  }
+  if (commands.length > 0) return { commands, rest };
+  const inSubject = leadOf(heading);
+  return { commands: inSubject ? [oneLine(inSubject)] : [], rest: own };
 }

@@ -98,6 +98,7 @@ export class Approvals {
       this.core.store.inbox
         .open(lane)
         .filter((item) => !item.sessionId && !item.message.wake && item.origin.sender === origin.sender)
+        .filter((item) => !item.message.followsCommand)
         .map(({ id }) => id);
     let [seenId, wasOvertaken] = [0, false];
     const isOvertaken = (): boolean => waiting().some((id) => id > seenId);

@@ -1,5 +1,6 @@
 // A message that is only yes, no or stop stands for a command, while there is something to answer or to stop.
 
+import { POSTSCRIPT } from "../../channels/content.ts";
 import { may } from "../access/policy.ts";
 import { definePhrases } from "../base/phrases.ts";
 import type { Received } from "../store/inbox.ts";
@@ -23,7 +24,7 @@ const SIGNATURE_LINE = "\n-- \n";
 
 function meaningOf(text: string): string | undefined {
   const [unsigned = ""] = text.split(SIGNATURE_LINE, 1);
-  if (unsigned.length > LONGEST_CHARS) return undefined;
+  if (unsigned.length > LONGEST_CHARS || (unsigned !== text && POSTSCRIPT.test(text))) return undefined;
   const word = unsigned
     .normalize("NFKC")
     .trim()

@@ -92,7 +92,14 @@ describe("senders", () => {
 
 describe("bodies", () => {
   const composer = createTransport({ streamTransport: true, buffer: true });
-  const read = async (mail, isKnown = true) => readLetter((await composer.sendMail(mail)).message, isKnown);
+  /** Its `text` has the messages that the mail becomes, with a bar between them. */
+  async function read(mail, isKnown = true) {
+    const letter = await readLetter(
+      (await composer.sendMail({ from: "Ann Lee <ann@example.com>", ...mail })).message,
+      isKnown,
+    );
+    return { ...letter, text: letter.commands.concat(letter.text ?? []).join(" | ") };
+  }
   const reply = { subject: "Re: Trip", inReplyTo: "<k1.limpet@limpet.test>" };
   const attribution = "On Fri, Dec 25, 2026 at 10:02 AM Limpet <bot@limpet.test> wrote:";
 
@@ -122,6 +129,10 @@ describe("bodies", () => {
     ["a command below a quote", `${attribution}\n> /approve 7\n\n/deny 7\n\nAnn`, "/deny 7"],
     ["a wrapped command", `/plan ${"far ".repeat(17)}\naway\n\nAnn`, `/plan ${"far ".repeat(17)}away`],
     ["a long command and a signature", `/plan ${"far ".repeat(17)}away\n-- \nAnn`, `/plan ${"far ".repeat(17)}away`],
+    ["a command and a closing", "/new\n\nBest regards,\nAnn Lee\nExample Ltd", "/new"],
+    ["a command and words", "/new\nPlan a trip\n-- \nAnn", "/new | Plan a trip\n-- \nAnn"],
+    ["a command and a postscript", "/new\n-- \nAnn\nPS: milk", "/new | -- \nAnn\nPS: milk"],
+    ["two commands", "/approve 7\n/approve 8\n\nAnn, always here", "/approve 7 | /approve 8"],
     ["a bare -- and a list", "Buy:\n--\noats\nmilk", "Buy:\n--\noats\nmilk"],
     ["a signature's line and a list", "Buy:\n-- \n- oats", "Buy:\n-- \n- oats"],
     ["words below an app's footer", "Yes\nSent from my iPhone\nPS: and milk", "Yes\nPS: and milk"],
@@ -175,11 +186,19 @@ describe("bodies", () => {
   });
 
   test("a pairing code or command is found in the first line or the subject", async () => {
-    const signature = "\n\nSam Smith\nExample Ltd";
+    const signature = "\n\nAnn Lee\nExample Ltd";
     expect((await read({ subject: "Hello", text: `abcd 2345${signature}` }, false)).text).toBe("abcd 2345");
     expect((await read({ subject: "ABCD-2345", text: signature })).text).toBe("ABCD-2345");
     expect((await read({ subject: "/status", text: signature })).text).toBe("/status");
     expect((await read({ ...reply, subject: "/status", text: "Thanks" })).text).toBe("Thanks");
+  });
+
+  test("a command's mail goes on with its body or its file, but not with a logo", async () => {
+    expect((await read({ subject: "/new", text: "Plan a trip" })).text).toBe("/new | Plan a trip");
+    const file = { filename: "a.png", content: "x" };
+    expect((await read({ ...reply, text: "/new", attachments: [file] })).text).toBe("/new | ");
+    const html = '/new<br>Ann Lee<br><img src="cid:logo">';
+    expect((await read({ ...reply, html, attachments: [{ ...file, cid: "logo" }] })).text).toBe("/new");
   });
 
   test("other people's words never pass for the writer's", async () => {

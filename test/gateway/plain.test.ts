@@ -48,6 +48,7 @@ test("a yes counts above a mail's signature, which stays in a message that answe
   const signed = "Yes\n\n-- \nAnn Example, Head of Research at Example Ltd";
   expect(await answer(world, signed)).toBe("once");
   expect(await answer(world, "yes\n--\nbut not now")).toBe("no");
+  expect(await answer(world, `${signed}\nPS: but not now`)).toBe("no");
   world.model.script((request) => `Heard: ${lastText(request)}`);
   await world.ask(signed, /Heard:.*Head of Research/s);
 }, 60_000);

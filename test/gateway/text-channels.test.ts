@@ -57,6 +57,22 @@ for (const [title, start, isMissing] of PLATFORMS)
     expect(await bot.stop()).toBe(0);
   });
 
+test.skipIf(noMailServers())("words below a mail's command are answered, and deny nothing", async () => {
+  const email = await startEmail();
+  const script = [call("terminal", { command: "touch ran" }), "It ran", "Off to Oslo"];
+  const bot = await startLimpet({ platforms: [email], config: { terminal: { backend: "local" } }, script });
+  const request = await bot.ask(email, "do it", "/approve 1");
+  const answer = await bot.ask(email, { text: "/approve 1\nThen buy oats", replyTo: request.id }, "It ran");
+  expect(existsSync(join(bot.home.files, "ran"))).toBe(true);
+  expect(lastText(bot.model.requests.at(-1))).toContain("Then buy oats");
+
+  const files = [{ name: "plan.txt", mime: "text/plain", data: Buffer.from("by train") }];
+  const fresh = await bot.ask(email, { text: "/new\nPlan a trip", files, replyTo: answer.id }, "Off to Oslo");
+  expect(fresh.thread).toBe(answer.thread);
+  expect(lastText(bot.model.requests.at(-1))).toMatch(/by train.*Plan a trip/s);
+  expect(JSON.stringify(bot.model.requests.at(-1))).not.toContain("Then buy oats");
+});
+
 test("a WhatsApp report outside the window outlives a crash, and comes when the person writes", async () => {
   const whatsapp = await startWhatsApp();
   const bot = await startLimpet({ platforms: [whatsapp], script: ["Rain at noon", "Good morning"] });
