@@ -117,7 +117,10 @@ test("an oddly named secret goes to .env too, and leaves with its server unless 
 
   await limpet(home, ["config", "set", "terminal.env", "[MCP_NOTES_LOGIN]"]);
   const stored = () => readFileSync(home.env, "utf8").match(/made-?up[\w-]*/g);
-  await limpet(home, ["mcp", "remove", "notes"]);
+  const names = () => readFileSync(home.env, "utf8").match(/^\w+(?==)/gm);
+  const before = names();
+  const { stdout } = await limpet(home, ["mcp", "remove", "notes"]);
+  expect(stdout.match(/(?<=Deleted )\w+/g)).toEqual(before.filter((name) => !names().includes(name)));
   expect(stored()).toEqual(["made-up-own", "madeup1234", "madeup0123456789abcdef0123", "made-up-3"]);
   await limpet(home, ["mcp", "remove", "notes-2"]);
   expect(stored()).toEqual(["made-up-own", "madeup1234"]);

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { parse as parseEnv } from "dotenv";
 import { pino } from "pino";
 import type { Cli } from "../../app/feature.ts";
 import { UsageError, UserError } from "../../base/errors.ts";
@@ -120,7 +121,7 @@ export function register(program: Command, cli: Cli): void {
       // It works on the files, since this server may be the reason why the settings do not load.
       const { home } = cli;
       const path = ["mcp_servers", name];
-      const { yaml } = readSources(home);
+      const { yaml, env } = readSources(home);
       const entry = valueAt(new YamlFile(home.config, yaml).read(), path);
       if (!entry) throw unknownServer(name);
       const unused = variablesOnlyOf(name, entry, withSetting(yaml, path, undefined));
@@ -128,6 +129,8 @@ export function register(program: Command, cli: Cli): void {
       const file = loginFile(home, "mcp", name);
       await withLoginLocked(file, () => saveLogin(file, undefined));
       await cli.refreshGateway();
+      for (const variable of Object.keys(parseEnv(env)))
+        if (unused.includes(variable)) print(say.deleted({ variable, file: home.env }));
       print(say.removed({ name }));
     });
 }

@@ -15,6 +15,7 @@ export const say = defineMessages("mcp", {
   noLogin: "{name} is a command. Only a server with a url has a login.",
   openPage: "Open this page:\n\n{page}\n\nIf the browser ends on a page that does not load, paste its address here.",
   loggedIn: "Logged in to {name}.",
+  deleted: "Deleted {variable} from {file}.",
   removed: "Removed {name}.",
 
   urlTakesHeaders: "A server with an address takes --header, not arguments or --env.",
