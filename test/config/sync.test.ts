@@ -26,9 +26,13 @@ test.skipIf(missing("rsync", "git"))("the manual's recipe keeps a running home i
   const [repository, bin, account] = [scratch(), scratch(), scratch()];
   // The server is this machine, so `ssh` only changes folder.
   fs.symlinkSync(bot.home.root, join(account, ".limpet"));
+  // The settings are checked after the merge, which is when a test can write in Limpet's place.
+  const afterMerge = `[ "$1" != config ] || (cd .limpet/workspace && eval "$MEANWHILE")`;
   fs.writeFileSync(join(bin, "ssh"), `#!/bin/sh\nshift; cd ${account} && exec sh -c "$*"`, { mode: 0o755 });
-  fs.writeFileSync(join(bin, "limpet"), `#!/bin/sh\nexec ${process.execPath} ${PROGRAM} "$@"`, { mode: 0o755 });
-  const [recipe] = /carry\(\) \{[^`]+/.exec(fs.readFileSync("docs/data.md", "utf8"));
+  fs.writeFileSync(join(bin, "limpet"), `#!/bin/sh\n${afterMerge}\nexec ${process.execPath} ${PROGRAM} "$@"`, {
+    mode: 0o755,
+  });
+  const [recipe] = /(?<=```bash\n)[^`]+/.exec(fs.readFileSync("docs/data.md", "utf8"));
   const env = environmentOf(bot.home, { PATH: `${bin}:${process.env.PATH}`, ...GIT_USER });
   const shell = async (script, cwd = repository) => (await run("bash", ["-ec", recipe + script], { cwd, env })).stdout;
   fs.mkdirSync(bot.home.groups, { recursive: true });
@@ -75,6 +79,24 @@ test.skipIf(missing("rsync", "git"))("the manual's recipe keeps a running home i
   expect(await shell("fetch; cat config.yaml")).toMatch(/approval: always.*steps_per_turn: 9\b/s);
 
   edit(join(repository, "config.yaml"), (yaml) => yaml.replace("approval: always\n", ""));
+  const mine = { "workspace/plan.md": "Mine\n", "workspace/logo.bin": "\0\x01" };
+  writeFiles(repository, { ...mine, "README.md": "", "workspace/skills/tea/.env.example": "" });
+  fs.rmSync(join(repository, "workspace/skills/tea/SKILL.md"));
+  await shell(`export MEANWHILE='echo "- Keeps hens" >> MEMORY.md; echo New > new.md'; ${SEND}`);
+  const late = { "workspace/MEMORY.md": "- Keeps bees\n- Keeps hens\n", "workspace/new.md": "New\n" };
+  expect(contentOf(bot.home.root)).toMatchObject({ ...mine, ...late });
+  for (const path of ["README.md", "workspace/skills/tea/.env.example", "workspace/skills/tea/SKILL.md"])
+    expect(fs.existsSync(join(bot.home.root, path)), path).toBe(false);
+  await shell("send");
+  expect(contentOf(repository)).toMatchObject(late);
+
+  writeFiles(repository, { "workspace/plan.md": "Mine, changed\n", "workspace/new.md": "Newer\n" });
+  await expect(shell(`export MEANWHILE='echo Its > plan.md'; ${SEND}`)).rejects.toThrow("does not apply");
+  expect(contentOf(bot.home.workspace)).toMatchObject({ "plan.md": "Its\n", "new.md": "New\n" });
+  await expect(shell("send")).rejects.toMatchObject({ stdout: expect.stringContaining("CONFLICT") });
+  await shell(`echo Both > workspace/plan.md; ${SEND}`);
+  expect(contentOf(bot.home.workspace)).toMatchObject({ "plan.md": "Both\n", "new.md": "Newer\n" });
+
   writeFiles(repository, { "workspace/MEMORY.md": "- Keeps wasps\n" });
   writeFiles(bot.home.workspace, { "MEMORY.md": "- Keeps goats\n" });
   await expect(shell(SEND)).rejects.toMatchObject({ stdout: expect.stringContaining("CONFLICT") });
