@@ -14,6 +14,8 @@ export const say = defineMessages("backup", {
   holdsSecrets: "It holds your secrets, and is not encrypted.",
   secretsLeftOut: "Secrets left out, which --secrets includes: {names}",
   secretsTakenFrom: "Secrets were taken out of these. A restore puts back those that it finds in .env:\n{paths}",
+  sealed:
+    "These are encrypted with the secrets that they hold. A restore needs the present values of those in .env, so keep them:\n{paths}",
   dropped:
     "The backup lacks these files, since a secret could not be cut out of them. A git repository that lacks one is damaged. `limpet backup --secrets` includes them:\n{paths}",
   unopened: "These compressed files are in it, and could not be searched for secrets:\n{paths}",
@@ -40,6 +42,8 @@ export const say = defineMessages("backup", {
   aside: "What it replaced is in {folder}. Delete that once all is well.",
   noSecrets: "The backup holds no secrets. Put your keys and tokens in {file}.",
   stillMasked: "These lack a secret that .env does not have. Add it there and restore again, or edit them:\n{paths}",
+  stillSealed:
+    "These stay encrypted in the home. Put the named secrets in .env, with the values that they had at the backup, and restore again. None replaces a newer file of its name:\n{paths}",
   pathsUpdated: "Paths into the old home were updated in:\n{paths}",
   pathsLeft: "These still name the old home:\n{paths}",
   profilesLeft: "A profile cannot hold others, so these stay in the archive: {names}",

@@ -9,7 +9,11 @@ const MOST_UNPACKED_BYTES = 256 << 20;
 const DEEPEST = 8;
 const HEAD_BYTES = 264;
 
-export type Finding = "holds" | "clean" | "unknown";
+export interface Finding {
+  found: string[];
+  /** Some part of it did not open. */
+  isUnknown: boolean;
+}
 
 /** Throws if the data is damaged, encrypted, or more than `room` once unpacked. */
 type Unpack = (data: Buffer, room: number) => Uint8Array[];
@@ -45,7 +49,7 @@ const tar: Unpack = (data) => {
 
 /** By their first bytes in hex, since a name says little: a .docx is a ZIP, and git's loose objects are zlib. */
 const FORMATS: { start: RegExp; unpack?: Unpack }[] = [
-  { start: /^(1f8b08|78(01|9c|da))/, unpack: deflated },
+  { start: /^(1f8b08|78(01|5e|9c|da))/, unpack: deflated },
   { start: /^504b0304/, unpack: zip },
   { start: /^.{514}7573746172(00|2020)/, unpack: tar },
   // xz, bzip2, zstd, LZ4, 7z, RAR and git's packs.
@@ -77,19 +81,23 @@ export function lookInside(packed: Buffer, texts: string[]): Finding {
     return [];
   }
 
-  const holds = (data: Buffer, depth: number): boolean =>
-    partsOf(data, depth).some((part) => texts.some((text) => part.includes(text)) || holds(part, depth + 1));
-  if (holds(packed, 0)) return "holds";
-  return isUnknown ? "unknown" : "clean";
+  const search = (data: Buffer, depth: number): string[] =>
+    partsOf(data, depth).flatMap((part) => [
+      ...texts.filter((text) => part.includes(text)),
+      ...search(part, depth + 1),
+    ]);
+  const found = search(packed, 0);
+  return { found, isUnknown };
 }
 
 export function lookInsideFile(path: string, texts: string[]): Finding {
   const head = Buffer.alloc(HEAD_BYTES);
   const file = openSync(path, "r");
   try {
-    if (!formatOf(head.subarray(0, readSync(file, head)))) return "clean";
+    if (!formatOf(head.subarray(0, readSync(file, head)))) return { found: [], isUnknown: false };
   } finally {
     closeSync(file);
   }
-  return statSync(path).size > MOST_UNPACKED_BYTES ? "unknown" : lookInside(readFileSync(path), texts);
+  if (statSync(path).size > MOST_UNPACKED_BYTES) return { found: [], isUnknown: true };
+  return lookInside(readFileSync(path), texts);
 }

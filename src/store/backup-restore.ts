@@ -28,6 +28,8 @@ export interface RestoreReport {
   aside?: string;
   /** Files that lack a secret. */
   masked: string[];
+  /** Files that stay encrypted, each with the names of the secrets that open it. */
+  sealed: string[];
   /** The first few files that the backup lacks altogether. */
   dropped?: string;
   /** Where a path into the old home was updated, and where one was left. */
@@ -61,7 +63,14 @@ export async function restore(
   const archive = file.endsWith(".db") ? undefined : await checkArchive(file).catch(refuse);
   const unlocks = [lockHome(home)];
   const stage = homeAt(join(home.root, STAGE));
-  const report: RestoreReport = { masked: [], dropped: archive?.dropped, updated: [], unchanged: [], profilesLeft: [] };
+  const report: RestoreReport = {
+    masked: [],
+    sealed: [],
+    dropped: archive?.dropped,
+    updated: [],
+    unchanged: [],
+    profilesLeft: [],
+  };
   try {
     finish(home);
     fs.mkdirSync(stage.root, { recursive: true, mode: 0o700 });
@@ -80,7 +89,11 @@ export async function restore(
       try {
         if (fs.existsSync(staged.database)) markRestored(staged.database);
         if (archive && !fs.existsSync(staged.env)) carrySecrets(present, staged);
-        if (archive?.seal) report.masked.push(...putSecretsBack(present, staged, archive.seal).map(inFolder));
+        if (archive?.seal) {
+          const { masked, sealed } = await putSecretsBack(present, staged, archive.seal);
+          report.masked.push(...masked.map(inFolder));
+          report.sealed.push(...sealed.map(inFolder));
+        }
         const { updated, unchanged } = updatePaths(staged, home, archive);
         report.updated.push(...updated.map(inFolder));
         report.unchanged.push(...unchanged.map(inFolder));

@@ -1,5 +1,5 @@
 // Takes the known secrets out of the copy that a backup packs, and puts them back after a restore.
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse as parseEnv } from "dotenv";
 import { ConfigError, textOf, UserError } from "../base/errors.ts";
@@ -13,7 +13,8 @@ import { holdsSecret, Secrets, type Spelling } from "../config/secrets.ts";
 import { YamlFile } from "../config/yaml.ts";
 import { say } from "./backup-messages.ts";
 import { lookInside, lookInsideFile } from "./backup-packed.ts";
-import { filesHolding, filesOf, rewriteDatabase, rewriteFile } from "./backup-text.ts";
+import { openSealed, sealFiles } from "./backup-sealed.ts";
+import { filesHolding, filesOf, rewriteDatabase, rewriteFile, textsByFile } from "./backup-text.ts";
 import { withSqlite } from "./copies.ts";
 import { withoutWrittenSecrets } from "./journey-edits.ts";
 
@@ -37,36 +38,40 @@ function placeholderOf({ known }: Secrets, secret: Spelling, seal: string): stri
   return `[secret:${secret.name}#${seal}${known.filter(({ name }) => name === secret.name).indexOf(secret)}]`;
 }
 
-/** Returns the variables that now stand in the settings, and the files that were changed, had to go, or did not open. */
-export function takeSecretsOut(home: Home, stage: Home, seal: string) {
+/** Returns the variables that now stand in the settings, and the files that were changed, sealed, or did not open. */
+export async function takeSecretsOut(home: Home, stage: Home, seal: string) {
   const variables = liftSettings(home, stage);
   const secrets = secretsOf(home, stage, { ...parseEnv(readText(home.env) ?? ""), ...variables });
   const hide = (text: string): string => secrets.replace(text, (secret) => placeholderOf(secrets, secret, seal));
-  const [changed, removed]: [string[], string[]] = [Object.keys(variables).length > 0 ? ["config.yaml"] : [], []];
+  const changed = Object.keys(variables).length > 0 ? ["config.yaml"] : [];
   const values = secrets.known.map(({ value }) => value);
-  for (const path of filesHolding(stage, values)) {
+  const held = textsByFile(stage, values);
+  for (const path of held.keys()) {
     const isChanged = rewriteFile(join(stage.root, path), hide);
     if (isChanged) changed.push(path);
-    if (isChanged !== undefined) continue;
-    // It is not text, so the secret cannot be cut out of it.
-    rmSync(join(stage.root, path));
-    removed.push(path);
+    if (isChanged !== undefined) held.delete(path);
   }
   const [unopened, unsent]: [string[], string[]] = [[], []];
   for (const path of values.length > 0 ? filesOf(stage) : []) {
-    const finding = lookInsideFile(join(stage.root, path), values);
-    if (finding === "unknown") unopened.push(path);
-    if (finding !== "holds") continue;
-    rmSync(join(stage.root, path));
-    removed.push(path);
+    const { found, isUnknown } = lookInsideFile(join(stage.root, path), values);
+    if (found.length > 0) held.set(path, [...(held.get(path) ?? []), ...found]);
+    if (isUnknown && !held.has(path)) unopened.push(path);
   }
+  const added = await sealFiles(stage, held, secrets);
   if (existsSync(stage.database)) {
     unsent.push(...dropUnsentArchives(stage.database, values).map((name) => `state.db (${name})`));
     dropUnsearchable(stage.database);
     changed.push(...rewriteDatabase(stage, hide).map((table) => `state.db (${table})`));
     withSqlite(stage.database, (sqlite) => sqlite.exec("VACUUM"));
   }
-  return { variables: Object.keys(variables), changed: [...new Set(changed)], removed, unsent, unopened };
+  return {
+    variables: Object.keys(variables),
+    changed: [...new Set(changed)],
+    sealed: [...held.keys()],
+    added,
+    unsent,
+    unopened,
+  };
 }
 
 function liftSettings(home: Home, stage: Home): Record<string, string> {
@@ -84,7 +89,7 @@ function liftSettings(home: Home, stage: Home): Record<string, string> {
 /** Files that wait to be sent lie in the database. Returns the names of those that held a secret. */
 function dropUnsentArchives(database: string, values: string[]): string[] {
   return withSqlite(database, (sqlite) => {
-    sqlite.function("holds", (data: Buffer) => Number(lookInside(data, values) === "holds"));
+    sqlite.function("holds", (data: Buffer) => Number(lookInside(data, values).found.length > 0));
     return sqlite.prepare<[], string>("DELETE FROM unsent_files WHERE holds(data) RETURNING name").pluck().all();
   });
 }
@@ -118,8 +123,8 @@ export function carrySecrets(home: Home, stage: Home): void {
   }
 }
 
-/** Returns the files that lack a secret which `home` does not have either. */
-export function putSecretsBack(home: Home, stage: Home, seal: string): string[] {
+/** Returns the files that are still masked or sealed, for a secret which `home` does not have either. */
+export async function putSecretsBack(home: Home, stage: Home, seal: string) {
   const env = [stage.env, home.env].find(existsSync);
   const secrets = secretsOf(home, stage, parseEnv(env ? readFileSync(env) : ""));
   const values = new Map(secrets.known.map((secret) => [placeholderOf(secrets, secret, seal), secret.value]));
@@ -133,5 +138,6 @@ export function putSecretsBack(home: Home, stage: Home, seal: string): string[] 
   rewriteDatabase(stage, show);
   const inDatabase = isLacking ? ["state.db"] : [];
   for (const path of filesHolding(stage, [`#${seal}`])) rewriteFile(join(stage.root, path), show);
-  return [...filesHolding(stage, [`#${seal}`]), ...inDatabase];
+  const masked = [...filesHolding(stage, [`#${seal}`]), ...inDatabase];
+  return { masked, sealed: await openSealed(stage, secrets) };
 }

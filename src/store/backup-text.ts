@@ -23,27 +23,31 @@ export function filesOf(home: Home): string[] {
   return filesIn(home.root).filter((path) => !isDatabase(path));
 }
 
-export function filesHolding(home: Home, texts: string[]): string[] {
-  if (texts.length === 0) return [];
-  const sought = texts.map((text) => Buffer.from(text));
-  const overlap = Math.max(...sought.map(({ length }) => length));
+/** Each file that holds any of the texts, with those that it holds. */
+export function textsByFile(home: Home, texts: string[]): Map<string, string[]> {
+  if (texts.length === 0) return new Map();
+  const overlap = Math.max(...texts.map((text) => Buffer.byteLength(text)));
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES + overlap);
 
-  function holds(path: string): boolean {
+  function textsIn(path: string): string[] {
+    const found = new Set<string>();
     const file = fs.openSync(join(home.root, path), "r");
     try {
       for (let position = 0; ; position += CHUNK_BYTES) {
         const read = chunk.subarray(0, fs.readSync(file, chunk, { position }));
-        if (sought.some((bytes) => read.includes(bytes))) return true;
-        if (read.length < chunk.length) return false;
+        for (const text of texts) if (read.includes(text)) found.add(text);
+        if (read.length < chunk.length) return [...found];
       }
     } finally {
       fs.closeSync(file);
     }
   }
 
-  return filesOf(home).filter(holds);
+  const all = filesOf(home).map((path): [string, string[]] => [path, textsIn(path)]);
+  return new Map(all.filter(([, found]) => found.length > 0));
 }
+
+export const filesHolding = (home: Home, texts: string[]): string[] => [...textsByFile(home, texts).keys()];
 
 /** Returns whether it changed, or undefined for a file that is not text. */
 export function rewriteFile(path: string, rewrite: Rewrite): boolean | undefined {

@@ -23,8 +23,10 @@ export interface BackupReport {
   profiles: string[];
   /** Files, and the variables that now stand for secrets in config.yaml. */
   secretsLeftOut: string[];
-  /** Files that are missing from it, since a secret could not be cut out of them. */
+  /** Attachments that wait in the database, and are missing from it for holding a secret. */
   dropped: string[];
+  /** Files that are in it encrypted, since a secret could not be cut out of them. */
+  sealed: string[];
   /** Files that are in it, less a secret. */
   secretsTakenFrom: string[];
   /** Compressed files that are in it, and could not be searched for secrets. */
@@ -49,7 +51,7 @@ export async function backUp(home: Home, archive: string, { secrets = false } = 
     fs.mkdirSync(stage.root, { recursive: true, mode: 0o700 });
     writeWhole(work.note, unfinished);
     const seal = secrets ? undefined : randomBytes(6).toString("hex");
-    const report = stageHomes(home, stage, archive, seal);
+    const report = await stageHomes(home, stage, archive, seal);
     const created = new Date().toISOString();
     const { files, dropped } = report;
     const roots = layout.rootsOf(home);
@@ -71,7 +73,7 @@ export async function backUp(home: Home, archive: string, { secrets = false } = 
 }
 
 /** With a `seal`, secrets are left out. */
-function stageHomes(home: Home, stage: Home, archive: string, seal?: string): BackupReport {
+async function stageHomes(home: Home, stage: Home, archive: string, seal?: string): Promise<BackupReport> {
   const homes = layout.homesIn(home);
   const profiles = homes.slice(1).map((path) => basename(path));
   const report: BackupReport = {
@@ -79,6 +81,7 @@ function stageHomes(home: Home, stage: Home, archive: string, seal?: string): Ba
     profiles,
     secretsLeftOut: [],
     dropped: [],
+    sealed: [],
     secretsTakenFrom: [],
     unopened: [],
     local: [],
@@ -130,11 +133,12 @@ function stageHomes(home: Home, stage: Home, archive: string, seal?: string): Ba
     }
     copyFolder(folder);
     if (!seal) continue;
-    const { variables, changed, removed, unsent, unopened } = takeSecretsOut(from, to, seal);
-    report.files -= removed.length;
+    const { variables, changed, sealed, added, unsent, unopened } = await takeSecretsOut(from, to, seal);
+    report.files += added;
     const inFolder = (path: string): string => posix.join(folder, path);
     report.secretsLeftOut.push(...variables);
-    report.dropped.push(...[...removed, ...unsent].map(inFolder));
+    report.dropped.push(...unsent.map(inFolder));
+    report.sealed.push(...sealed.map(inFolder));
     report.secretsTakenFrom.push(...changed.map(inFolder));
     report.unopened.push(...unopened.map(inFolder));
   }

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { deflateSync, gunzipSync, gzipSync } from "node:zlib";
@@ -15,7 +16,7 @@ import { openStore } from "../../src/store/store.ts";
 import { lastText, limpet, startLimpet } from "../support/limpet.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
 import { openTestApp, settingsOf, writeHome } from "../support/settings.ts";
-import { scratch } from "../support/system.ts";
+import { missing, scratch } from "../support/system.ts";
 import { column, contentOf, damageTable, onDatabase, writeFiles } from "./support.ts";
 
 /** The disk's failures: root can read any file, and a real kill cannot be aimed at one rename. */
@@ -179,18 +180,18 @@ test("a known secret is taken out wherever it was written, and put back by a res
   const before = jobs();
   expect(before).toContain(token);
 
-  const { archive, secretsLeftOut, secretsTakenFrom, dropped } = await archiveOf(home);
+  const { archive, secretsLeftOut, secretsTakenFrom, sealed } = await archiveOf(home);
   expect(gunzipSync(fs.readFileSync(archive)).toString("latin1")).not.toMatch(/SECRET-|token42"/);
   expect(secretsLeftOut).toContain(".env~");
-  expect(dropped).toEqual(["workspace/files/a.bin"]);
+  expect(sealed).toEqual(["workspace/files/a.bin"]);
   expect(secretsTakenFrom).toEqual(expect.arrayContaining(["workspace/files/run.sh", "state.db (jobs)"]));
   expect((await restore(newHome(), archive, agree)).masked).toEqual(["workspace/files/run.sh", "state.db"]);
   expect((await restore(home, archive, agree)).masked).toEqual([]);
-  expect(contentOf(home.root)).toMatchObject(files);
+  expect(contentOf(home.root)).toMatchObject({ ...files, "workspace/files/a.bin": `\0${token}` });
   expect(jobs()).toBe(before);
 });
 
-test("a compressed file with a secret inside is left out, and one that does not open is kept and named", async () => {
+test("a compressed file with a secret inside is sealed, and one that does not open is kept and named", async () => {
   const zipOf = (data) => Buffer.from(zipSync({ "a.txt": Buffer.from("first"), "word/document.xml": data }));
   function tarOf(data) {
     const cwd = scratch();
@@ -203,6 +204,7 @@ test("a compressed file with a secret inside is left out, and one that does not 
       gz: gzipSync(data),
       docx: zipOf(data),
       object: deflateSync(data),
+      zlib: deflateSync(data, { level: 3 }),
       "tar.gz": gzipSync(tarOf(data)),
       tar: tarOf(zipOf(gzipSync(data))),
     };
@@ -225,20 +227,85 @@ test("a compressed file with a secret inside is left out, and one that does not 
     db.run("INSERT INTO unsent_files (outboxId, name, kind, data) VALUES (1, ?, 'file', ?)", name, data);
   db.close();
 
-  const { archive, dropped, unopened } = await archiveOf(home);
-  expect(dropped.sort()).toEqual([...Object.keys(leaking).sort(), "state.db (0.gz)"]);
+  const { archive, sealed, dropped, unopened } = await archiveOf(home);
+  expect([sealed.sort(), dropped]).toEqual([Object.keys(leaking).sort(), ["state.db (0.gz)"]]);
   expect(unopened.sort()).toEqual(Object.keys(closed));
   const restored = newHome();
-  expect((await limpet(restored, ["restore", archive, "--yes"])).stderr).toMatch(/lacks these.*leaking\.docx/s);
+  expect((await limpet(restored, ["restore", archive, "--yes"])).stderr).toMatch(
+    /stay encrypted.*leaking\.docx \(SOME_TOKEN\).*lacks these.*0\.gz/s,
+  );
   const kept = { ...clean, ...closed };
   expect(fs.readdirSync(join(restored.root, "received"))).toHaveLength(Object.keys(kept).length);
-  for (const [path, bytes] of Object.entries(kept))
+  fs.copyFileSync(home.env, restored.env);
+  await restore(restored, archive, agree);
+  for (const [path, bytes] of Object.entries({ ...kept, ...leaking }))
     expect(fs.readFileSync(join(restored.root, path)).equals(bytes), path).toBe(true);
   expect(column(restored.database, "SELECT name FROM unsent_files")).toEqual(["1.gz"]);
-  expect((await limpet(home, ["backup", scratch()])).stderr).toMatch(
-    /lacks these.*leaking\.docx.*could not be searched.*a\.xz/s,
+  expect(await limpet(home, ["backup", scratch()])).toMatchObject({
+    stdout: expect.stringMatching(/are encrypted.*leaking\.docx/s),
+    stderr: expect.stringMatching(/lacks these.*0\.gz.*could not be searched.*a\.xz/s),
+  });
+  expect(await archiveOf(home, { secrets: true })).toMatchObject({ sealed: [], dropped: [], unopened: [] });
+});
+
+test.skipIf(missing("git"))("a git repository and a big file that hold a secret come back whole", async () => {
+  const big = Buffer.alloc(65 << 20, "text ");
+  big.write("SECRET-git", (3 << 20) - 4);
+  const home = usedHome("git", {}, { "workspace/big.txt": big, "workspace/files/run.sh": "login SECRET-git\n" });
+  const git = ({ files }, line) =>
+    execFileSync("git", `-c user.name=ann -c user.email=ann ${line}`.split(" "), {
+      cwd: files,
+      stdio: "pipe",
+    }).toString();
+  for (const line of ["init", "add -A", "commit -m SECRET-git"]) git(home, line);
+  const { archive, sealed } = await archiveOf(home);
+  expect(sealed.filter((path) => path.includes(".git/objects"))).toHaveLength(2);
+  expect(gunzipSync(fs.readFileSync(archive)).includes("SECRET-git")).toBe(false);
+
+  const restored = newHome();
+  writeFiles(restored.root, { ".env": "SOME_TOKEN=SECRET-git" });
+  expect(await restore(restored, archive, agree)).toMatchObject({ masked: [], sealed: [] });
+  expect([git(restored, "fsck --full --strict"), git(restored, "status --short")]).toEqual(["", ""]);
+  expect(git(restored, "show HEAD:run.sh")).toBe("login SECRET-git\n");
+  expect(fs.readFileSync(join(restored.workspace, "big.txt")).equals(big)).toBe(true);
+  expect(fs.existsSync(join(restored.root, "sealed"))).toBe(false);
+});
+
+test("a sealed file waits for the old values of all its secrets, also through a later backup", async () => {
+  const both = `hooks/${"n".repeat(255)}`;
+  const files = { "hooks/one": "\0SECRET-old", "hooks/redone": "\0SECRET-old", [both]: "\0SECRET-old a%20b%20SECRET" };
+  const home = usedHome("old");
+  writeFiles(home.root, files, 0o700);
+  writeFiles(home.root, { ".env": "SOME_TOKEN=SECRET-old\nDB_PASSWORD=a b SECRET\n" });
+  fs.utimesSync(join(home.hooks, "one"), 1000, 1000);
+  const { archive } = await archiveOf(home);
+
+  writeFiles(home.root, { ".env": "SOME_TOKEN=SECRET-new\n" });
+  const waiting = async (file) =>
+    (await restore(home, file, agree)).sealed.map((line) => line.replace(/.*\//, "hooks/")).sort();
+  const needs = [`${both} (DB_PASSWORD, SOME_TOKEN)`, "hooks/one (SOME_TOKEN)", "hooks/redone (SOME_TOKEN)"];
+  expect(await waiting(archive)).toEqual(needs);
+  expect(fs.readdirSync(home.hooks)).toEqual([]);
+
+  writeFiles(home.root, { ".env": "SOME_TOKEN=SECRET-old\n", "hooks/redone": "newer" });
+  expect(await waiting((await archiveOf(home)).archive)).toEqual([needs[0], needs[2]]);
+  expect(contentOf(home.hooks)).toEqual({ one: files["hooks/one"], redone: "newer" });
+  expect(fs.statSync(join(home.hooks, "one"))).toMatchObject({ mode: 0o100700, mtimeMs: 1e6 });
+
+  fs.appendFileSync(home.env, "DB_PASSWORD=a b SECRET\n");
+  expect(await waiting(archive)).toEqual([]);
+  expect(contentOf(home.root)).toMatchObject(files);
+});
+
+test("a backup that left a file out for its secret restores, and says so", async () => {
+  const [home, archive] = [usedHome("a"), join(scratch(), "earlier.tar.gz")];
+  const data = JSON.stringify({ created: "", secrets: false, files: 1, seal: "abc123", dropped: "a.bin" });
+  fs.writeFileSync(
+    archive,
+    tarOf({ path: "limpet-backup.json", data }, { path: "a.txt", data: "[secret:SOME_TOKEN#abc1230]" }),
   );
-  expect(await archiveOf(home, { secrets: true })).toMatchObject({ dropped: [], unopened: [] });
+  expect(await restore(home, archive, agree)).toMatchObject({ dropped: "a.bin", masked: [], sealed: [] });
+  expect(contentOf(home.root)["a.txt"]).toBe("SECRET-a");
 });
 
 test("settings with no secret in them are kept letter for letter", () => {

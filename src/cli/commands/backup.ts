@@ -34,13 +34,14 @@ export function register(program: Command, cli: Cli): void {
       if (archive.endsWith(".db")) throw new UserError(say.notDatabase());
       if (existsSync(archive)) await confirm(say.replaceArchive({ file: archive }), yes);
       const report = await backUp(cli.home, archive, { secrets });
-      const { files, profiles, secretsLeftOut, secretsTakenFrom, dropped, unopened, local, skipped } = report;
+      const { files, profiles, secretsLeftOut, secretsTakenFrom, sealed, dropped, unopened, local, skipped } = report;
       print(say.saved({ files, file: archive, megabytes: (statSync(archive).size / 1e6).toFixed(1) }));
       if (profiles.length > 0) print(say.profiles({ names: profiles.join(", ") }));
       if (local.length > 0) print(say.staysBehind({ names: firstFew(local) }));
       if (secrets) warn(say.holdsSecrets());
       if (secretsLeftOut.length > 0) print(say.secretsLeftOut({ names: secretsLeftOut.join(", ") }));
       list(print, say.secretsTakenFrom, secretsTakenFrom);
+      list(print, say.sealed, sealed);
       list(warn, say.dropped, dropped);
       list(warn, say.unopened, unopened);
       list(warn, say.skipped, skipped);
@@ -61,6 +62,7 @@ export function register(program: Command, cli: Cli): void {
       list(print, say.pathsUpdated, report.updated);
       list(warn, say.pathsLeft, report.unchanged);
       list(warn, say.stillMasked, report.masked);
+      list(warn, say.stillSealed, report.sealed);
       if (report.dropped) list(warn, say.dropped, [report.dropped]);
       if (report.profilesLeft.length > 0) warn(say.profilesLeft({ names: report.profilesLeft.join(", ") }));
       if (!existsSync(home.env)) warn(say.noSecrets({ file: home.env }));
