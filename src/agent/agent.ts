@@ -72,11 +72,21 @@ export class Agent {
     return outcome;
   }
 
-  private openSession({ kind, origin, sessionId, parent, startedBy, read = [], outside }: IsolatedSpec): string {
+  private openSession({
+    kind,
+    origin,
+    sessionId,
+    parent,
+    startedBy,
+    job = parent?.job,
+    read = [],
+    outside,
+  }: IsolatedSpec): string {
     const { sessions } = this.services.store;
     const id = sessions.create(kind, origin, sessionId);
     sessions.setParent(id, parent?.sessionId ?? sessions.get(startedBy ?? null)?.id);
     if (parent) sessions.passSources(parent.sessionId, id);
+    if (job) sessions.addFacts(id, "job", [job.name]);
     for (const source of read) sessions.noteRead(id, source);
     if (outside) sessions.noteRead(id, "outside");
     return id;
@@ -123,6 +133,8 @@ export class Agent {
       return { end, text: String(notice), notice, sessionId, calls: run?.calls ?? [], outside };
     };
     const limited = (allowed: AbortSignal): Promise<Answer> => {
+      // It may log nothing before its request, which another crash would then leave uncounted.
+      if (spec.lasting === "resumed") store.sessions.touch(spec.sessionId);
       const used = (spec.lasting === "resumed" && store.sessions.turnUse(spec.sessionId)) || { steps: 0, ms: 0 };
       return this.withTimeLimit(allowed, spec.limits?.timeMs, used.ms, async (signal, abort) => {
         const active = new ActiveRun(this.services, spec, signal, abort, used);
@@ -218,6 +230,7 @@ export class Agent {
     return {
       choice: { model: run?.choice.model, ...caller.choice },
       signal: run?.signal ?? caller.signal,
+      isInGroup: !caller.origin.direct,
       loadImage: this.services.store.media.load,
       beforeRequest: () => {
         try {

@@ -3,7 +3,7 @@ import { isOwner } from "../access/policy.ts";
 import { type Message, toMessage } from "../base/messages.ts";
 import { dayOf } from "../base/time.ts";
 import type { CallOptions, Usage } from "../models/types.ts";
-import { type Origin, TERMINAL_ORIGIN } from "../store/origin.ts";
+import type { Origin } from "../store/origin.ts";
 import { EVERYONE, type Spend, UNUSED, type UsageRecord } from "../store/usage.ts";
 import { say } from "./messages.ts";
 import { ActiveRun, Halt, type Services } from "./run.ts";
@@ -89,14 +89,15 @@ export class Budget {
     return { tokens: left("tokens"), usd: left("usd") };
   }
 
-  record({ origin, job = "", run }: Account, model: string, usage: Usage): void {
+  /** Without an origin, it is listed under no chat. */
+  record({ origin, job = "", run }: Partial<Account>, model: string, usage: Usage): void {
     const cost = { tokens: usage.inputTokens + usage.outputTokens, usd: usage.usd ?? 0 };
     for (const { spent } of run?.lineage ?? []) {
       spent.tokens += cost.tokens;
       spent.usd += cost.usd;
     }
-    const chat = formatAddress({ channel: origin.channel, chat: origin.chat });
-    const payers = isOwner(origin) ? [EVERYONE] : [EVERYONE, origin.person];
+    const chat = origin ? formatAddress({ channel: origin.channel, chat: origin.chat }) : "";
+    const payers = !origin || isOwner(origin) ? [EVERYONE] : [EVERYONE, origin.person];
     this.unrecorded.push({ usage: { ...usage, day: this.today, chat, job, model }, payers });
     this.catchUp();
     run?.purse?.charge(cost);
@@ -123,7 +124,7 @@ export class Budget {
   async meterUnowned<Result>(work: (onUsage: CallOptions["onUsage"]) => Promise<Result>): Promise<Result> {
     this.catchUp();
     if (this.dailyShare().share >= 1) throw new Halt("daily-cap", say.dailyCapBriefly());
-    return work((model, usage) => this.record({ origin: TERMINAL_ORIGIN }, model, usage));
+    return work((model, usage) => this.record({}, model, usage));
   }
 
   private catchUp(): void {

@@ -85,6 +85,11 @@ export class Conversation {
     return step.calls.filter((call) => !results.some((entry) => entry.type === "result" && entry.callId === call.id));
   }
 
+  /** Whether a run's next step from here is a request to the model. */
+  awaitsReply(): boolean {
+    return this.spoken.length > 0 && this.answer() === undefined && this.openCalls().length === 0;
+  }
+
   hasStarted(call: ToolCall): boolean {
     return this.started.has(call.id);
   }

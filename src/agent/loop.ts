@@ -16,7 +16,8 @@ import { HALT_AT_REPEATS, Repeats, WARN_AT_REPEATS } from "./repeats.ts";
 import { withFiles } from "./reply-files.ts";
 import { clip, roomFor } from "./room.ts";
 import { type ActiveRun, type Answer, Halt, type Services } from "./run.ts";
-import { holdsCallMarkup, isWorthSending, markedCutOff } from "./wording.ts";
+import type { Tool } from "./tool.ts";
+import { holdsCallMarkup, isSpeech, isWorthSending, markedCutOff, withoutSilence } from "./wording.ts";
 
 // Shares of the room for messages.
 const WORDS_SHARE = 0.5;
@@ -68,7 +69,7 @@ export class Loop {
       const closing = conversation.answer();
       if (closing !== undefined) {
         const objection = this.objectionTo(closing);
-        if (!objection) return this.finish(closing);
+        if (!objection) return this.finish(withoutSilence(closing) ? closing : (this.wordsLeftUnsent() ?? closing));
         conversation.append({ type: "user", text: objection, said: "", steers: true });
       }
       const earlierCalls = run.calls.length;
@@ -87,7 +88,28 @@ export class Loop {
 
   private hasJustAnswered(): boolean {
     const last = this.conversation.spoken.findLast((entry) => entry.type !== "result" || entry.failed);
-    return last?.type === "assistant" && isWorthSending(last.text);
+    return last?.type === "assistant" && this.isForReader(last.text, last.calls);
+  }
+
+  private isForReader(text: string, calls: ToolCall[]): boolean {
+    if (isWorthSending(text)) return true;
+    const { kind, spec } = this.run;
+    const isAnswerDue = kind === "chat" ? spec.isAwaited?.() : kind === "job";
+    return !!isAnswerDue && isSpeech(text) && calls.every((call) => this.toolOf(call)?.onlyTakesNotes);
+  }
+
+  /** A model that falls silent on someone who waits takes its last words for the answer, however few they were. */
+  private wordsLeftUnsent(): string | undefined {
+    if (!this.run.spec.isAwaited?.() || this.asides.length > 0) return undefined;
+    const last = this.conversation.spoken.slice(0, -1).findLast((entry) => entry.type !== "result" || entry.failed);
+    return last?.type === "assistant" && isSpeech(last.text) && !this.isForReader(last.text, last.calls)
+      ? last.text
+      : undefined;
+  }
+
+  private toolOf(call: ToolCall): Tool | undefined {
+    const meant = asCalled(call).tool;
+    return this.services.extensions.tools().find(({ name }) => name === meant);
   }
 
   /** Why the model must answer again, if it must. */
@@ -107,7 +129,10 @@ export class Loop {
   /** All that the reader has yet to get, with nothing said twice. */
   private whole(closing: string): string {
     if (this.run.spec.sendEarly) return this.asides.includes(closing) ? "" : closing;
-    return [...new Set(this.asides.filter((aside) => !closing.includes(aside))), closing].filter(Boolean).join("\n\n");
+    // A job's silence is its answer, which a remark on a note does not undo.
+    const isQuiet = this.run.kind === "job" && closing !== "" && !withoutSilence(closing);
+    const asides = isQuiet ? this.asides.filter(isWorthSending) : this.asides;
+    return [...new Set(asides.filter((aside) => !closing.includes(aside))), closing].filter(Boolean).join("\n\n");
   }
 
   private async finish(closing: string): Promise<Answer> {
@@ -169,8 +194,7 @@ export class Loop {
     run.sharesRoom = calls.length > 1;
     let taken = 0;
     for (const [index, call] of calls.entries()) {
-      const meant = asCalled(call).tool;
-      const tool = this.services.extensions.tools().find(({ name }) => name === meant);
+      const tool = this.toolOf(call);
       const [share, most] = tool?.longResults
         ? [LONG_RESULTS_SHARE, MOST_FOR_LONG_RESULT]
         : [RESULTS_SHARE, MOST_FOR_RESULT];
@@ -223,7 +247,7 @@ export class Loop {
     const text = mask(reply.text);
     const calls = reply.calls.map((call) => ({ ...call, arguments: settings.secrets.maskInJson(call.arguments) }));
     this.written = reply.calls;
-    const isAside = calls.length > 0 && isWorthSending(text) && !this.asides.includes(text);
+    const isAside = calls.length > 0 && this.isForReader(text, calls) && !this.asides.includes(text);
     if (isAside) this.asides.push(text);
     const early = isAside && run.spec.sendEarly && (await withFiles(text, run, this.services));
     store.db.withoutSync(() => {

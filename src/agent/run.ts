@@ -96,6 +96,8 @@ export interface RunSpec extends Caller {
   lasting?: "new" | "resumed";
   /** Whether nobody would read how it ended, so that a limit is worth no last call. */
   isUnread?(): boolean;
+  /** Whether a person waits for its answer, so that silence is none. */
+  isAwaited?(): boolean;
   /** The session that left it to work in the background, and whose hosts and approvals it shares. */
   startedBy?: string;
   /** What the model must not lose sight of. It follows each summary word for word. */

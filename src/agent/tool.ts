@@ -59,6 +59,8 @@ export interface Tool<Input = unknown> extends ToolAccess {
   describedBy?: Source;
   /** It gives a text that was asked for whole, so its result may take much of the context. */
   longResults?: boolean;
+  /** It finds nothing out, so even a few words beside it are no "Let me check", and may be the answer. */
+  onlyTakesNotes?: boolean;
   input: z.ZodType<Input>;
   /** The other arguments that an `action` reads. The model is told of any more that it gives. */
   uses?: Record<string, string[]>;

@@ -37,6 +37,8 @@ export function holdsCallMarkup(text: string): boolean {
 export const isWorthSending = (text: string): boolean =>
   (estimateText(text) >= LEAST_ANSWER_TOKENS || fileMarks(text).length > 0) && !holdsCallMarkup(text);
 
+export const isSpeech = (text: string): boolean => withoutSilence(text) !== "" && !holdsCallMarkup(text);
+
 /** Drops a word that means "say nothing", where it is the first or last line. */
 export function withoutSilence(text: string): string {
   const rest = text.trim().replace(SILENCE_LINE, "");

@@ -32,7 +32,7 @@ export function openApp(settings: Settings, features: Feature[], echo?: LogEcho)
   const people = new People(settings, store.state);
   const outbox = new Outbox(settings, store, people, log);
   const extensions = new Extensions<OpenFeature>();
-  const services = { settings, log, store, people, outbox, extensions, models: new Models(settings, log) };
+  const services = { settings, log, store, people, outbox, extensions, models: new Models(settings, log, store.state) };
   const opened = new Map<Feature["open"], OpenFeature>();
   const app: App = {
     ...services,

@@ -8,6 +8,7 @@ import { chatCommands } from "../gateway/commands/index.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import { RESTORED } from "../store/state.ts";
 import { type ControlServer, listenForControl } from "./control-server.ts";
+import { accountForCrash } from "./crash.ts";
 import type { App } from "./feature.ts";
 import { followFiles, keepHomeWhole } from "./follow.ts";
 import { keepFootprintSmall } from "./footprint.ts";
@@ -48,6 +49,7 @@ export async function serve(
   const gateway = new Gateway(app, chatCommands, chatOnly);
   const features = app.extensions.all;
   const { signal } = gateway;
+  accountForCrash(app, signal);
   keepHomeWhole(app, signal);
   const reloadSettings = followFiles(app, signal);
   const refresh = (): void => {

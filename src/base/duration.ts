@@ -4,6 +4,7 @@ const PART = /(\d+(?:\.\d+)?) ?(ms|[smhd])/g;
 
 export const DURATION = /^(?:\d+(?:\.\d+)? ?(?:ms|[smhd]) ?)+$/;
 export const DAY_MS = UNIT_MS.d;
+export const HOUR_MS = UNIT_MS.h;
 export const MINUTE_MS = 60_000;
 /** A timer set for longer than this fires at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -2,6 +2,7 @@ import { formatAddress } from "../../channels/address.ts";
 import type { Invitation } from "../access/pairing.ts";
 import { displayName } from "../access/people.ts";
 import { isOwner } from "../access/policy.ts";
+import { HOUR_MS } from "../base/duration.ts";
 import { ConfigError, UserError } from "../base/errors.ts";
 import type { Message } from "../base/messages.ts";
 import { isRecent } from "../base/time.ts";
@@ -14,7 +15,6 @@ import { expressLane, laneOf } from "./queue.ts";
 
 const MESSAGE_CHARS_AT_MOST = 200_000;
 const QUEUE_AT_MOST = 1000;
-const HOUR_MS = 3_600_000;
 
 const wordsOf = ({ text, embedded }: Received): string => [text, embedded?.text].filter(Boolean).join("\n");
 

@@ -141,6 +141,7 @@ export class Turns {
         recap,
         lasting: isResumed ? "resumed" : "new",
         isUnread: () => !!isQuiet && !isAwaited(items),
+        isAwaited: () => isAwaited(items),
         isDone: (calls) => !isAwaited(items) && !!isDone?.(calls),
         nextInput,
         onEvent: live.show,

@@ -47,9 +47,9 @@ export async function attempt(
   let began = false;
   let ended = false;
   let shown = "";
-  const isOpened = templates.opensTag(endpoint);
+  const opensTag = templates.opensTag(endpoint, options.isInGroup);
   const preview = (): string =>
-    isOpened ? visibleAfterOpened(draft.text) : visibleText(draft.text, { growing: true });
+    opensTag === "no" ? visibleText(draft.text, { growing: true }) : visibleAfterOpened(draft.text);
   const mostTokens = longestReply(promptOptions, options);
   // A stream has about a token in each piece, or else one for every four bytes.
   const written = { pieces: 0, bytes: 0, tokens: 0 };
@@ -92,7 +92,7 @@ export async function attempt(
   options.signal.throwIfAborted();
   if (draft.end === "done") templates.learn(endpoint, draft.text);
   // It may have been cut off while it was still reasoning.
-  if (draft.end === "cut-off" && isOpened) draft.text = preview();
+  if (draft.end === "cut-off" && opensTag === "yes") draft.text = preview();
   // Once the provider has ended the reply, nothing that happens to the connection matters.
   if (draft.end) return toReply(draft, usage, request, endpoint);
   return stop.signal.aborted

@@ -7,7 +7,7 @@ import { llamaCppFacts, lmStudioFacts, ollamaFacts } from "./local.ts";
 import type { Verdicts } from "./omissions.ts";
 import { tokensIn } from "./price.ts";
 import type { Provider } from "./providers.ts";
-import { Templates } from "./think.ts";
+import type { Templates } from "./think.ts";
 import type { Facts, ModelInfo } from "./types.ts";
 
 const LOOKUP_MS = 3000;
@@ -76,7 +76,8 @@ interface Known {
 
 export class Catalog {
   private readonly known = new Map<string, Known>();
-  readonly templates = new Templates();
+
+  constructor(readonly templates: Templates) {}
 
   /** Never fails for the provider's sake: what cannot be found out is assumed. */
   async describe(endpoint: Endpoint, signal: AbortSignal): Promise<ModelInfo> {

@@ -10,7 +10,9 @@ import { withEffort } from "./effort.ts";
 import { chainFor, type Endpoint, identityOf, mainEndpoint, problemOf } from "./endpoint.ts";
 import { embed, generateImage, type MediaFile, speak, transcribe } from "./media.ts";
 import { say } from "./messages.ts";
+import { priced } from "./price.ts";
 import { askModel } from "./retry.ts";
+import { type Notebook, Templates } from "./think.ts";
 import {
   type AuxiliaryTask,
   type CallOptions,
@@ -20,6 +22,7 @@ import {
   type ModelInfo,
   type ModelRequest,
   type Reply,
+  type Usage,
 } from "./types.ts";
 
 /** How long a model that is down goes to the back of the line. */
@@ -37,7 +40,7 @@ interface Outage {
 
 /** Every configured model behind one interface. Settings are read at each use. */
 export class Models {
-  private readonly catalog = new Catalog();
+  private readonly catalog: Catalog;
   private readonly outages = new Map<string, Outage>();
   /** By file. Undefined for an image that the vision model refused. */
   private readonly descriptions = new Map<string, string | undefined>();
@@ -45,7 +48,9 @@ export class Models {
   constructor(
     private readonly settings: Settings,
     private readonly log: Logger,
+    notebook: Notebook,
   ) {
+    this.catalog = new Catalog(new Templates(notebook));
     settings.onChange(() => {
       this.catalog.forget();
       this.outages.clear();
@@ -103,6 +108,12 @@ export class Models {
   nameOf(choice: Choice): string {
     const [chosen] = chainFor(this.settings, choice);
     return chosen.id ? chosen.name : "none";
+  }
+
+  /** What a request is taken to have cost when nothing is known of its reply. */
+  estimateUnanswered(model: string, inputTokens: number): Usage {
+    const [endpoint] = chainFor(this.settings, { model });
+    return { ...priced({}, { input: () => inputTokens, output: () => 0 }, endpoint), isEstimate: true };
   }
 
   hasOwn(task: AuxiliaryTask): boolean {

@@ -1,3 +1,4 @@
+import { sha256 } from "../base/files.ts";
 import type { Endpoint } from "./endpoint.ts";
 
 const NAMES = ["think", "thinking", "thought", "reasoning"];
@@ -34,19 +35,34 @@ export function visibleAfterOpened(written: string): string {
   return after === written ? "" : visibleText(after, { growing: true });
 }
 
-/** With thinking off, the same template opens no tag. */
-const templateOf = ({ name, baseUrl, entry }: Endpoint): string => `${name} ${baseUrl} ${entry.reasoning_effort}`;
+/** With thinking off, the same template opens no tag. An address may hold a password. */
+const templateOf = ({ name, baseUrl, entry }: Endpoint): string =>
+  `template.${sha256(`${name} ${baseUrl} ${entry.reasoning_effort}`)}`;
+
+/** Names of open models that reason, or have a variant that does. */
+const MAY_REASON = /think|reason|qwen|qwq|deepseek|\br1\b|glm|minimax|kimi|nemotron|exaone|olmo/i;
+
+const isCustom = ({ name }: Endpoint): boolean => name.startsWith("custom:");
+
+/** Outlasts a restart. */
+export interface Notebook {
+  get(key: string): string | undefined;
+  set(key: string, value: string): void;
+}
 
 /** Which models' chat templates open the tag. Only a whole reply shows that, so each goes by its last. */
 export class Templates {
-  private readonly opening = new Set<string>();
+  constructor(private readonly notebook: Notebook) {}
 
-  opensTag(endpoint: Endpoint): boolean {
-    return this.opening.has(templateOf(endpoint));
+  /** `perhaps` until the first reply of a server that may leave reasoning in the text. */
+  opensTag(endpoint: Endpoint, isInGroup = false): "yes" | "no" | "perhaps" {
+    const known = this.notebook.get(templateOf(endpoint));
+    if (known) return known === "yes" ? "yes" : "no";
+    const isSuspect = endpoint.provider.local || (isCustom(endpoint) && (isInGroup || MAY_REASON.test(endpoint.id)));
+    return isSuspect ? "perhaps" : "no";
   }
 
   learn(endpoint: Endpoint, reply: string): void {
-    if (afterLoneClosing(reply) !== reply) this.opening.add(templateOf(endpoint));
-    else if (reply.trim()) this.opening.delete(templateOf(endpoint));
+    if (reply.trim()) this.notebook.set(templateOf(endpoint), afterLoneClosing(reply) === reply ? "no" : "yes");
   }
 }

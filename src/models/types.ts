@@ -85,6 +85,8 @@ export interface CallOptions {
   /** What is left under the spending caps. A reply is stopped once it has used that up. */
   allowance?(): Spend;
   onEvent?(event: ModelEvent): void;
+  /** Its previews have several readers. */
+  isInGroup?: boolean;
   loadImage(image: Image): Buffer;
 }
 

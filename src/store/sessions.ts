@@ -35,7 +35,7 @@ export interface TurnUse {
   ms: number;
 }
 
-type Fact = "read" | "host" | "address" | "approved";
+type Fact = "read" | "host" | "address" | "approved" | "job";
 
 export type SessionRow = Omit<Session, "origin" | "outside"> & { origin: string; outside: number };
 
@@ -83,6 +83,23 @@ export class Sessions {
 
   reopen(id: string): void {
     this.db.run("UPDATE sessions SET endedMs = NULL, updatedMs = ? WHERE id = ?", Date.now(), id);
+  }
+
+  touch(id: string): void {
+    this.db.withoutSync(() => this.db.run("UPDATE sessions SET updatedMs = ? WHERE id = ?", Date.now(), id));
+  }
+
+  /** Those whose run was at work since then and has not ended, with whom it worked for. */
+  leftRunning(sinceMs: number): { id: string; origin: Origin; job?: string }[] {
+    const sql = `SELECT id, (SELECT value FROM session_facts WHERE sessionId = s.id AND kind = 'job') AS job,
+        iif(kind = 'chat', (SELECT content ->> 'origin' FROM inbox INDEXED BY inbox_open
+          WHERE content IS NOT NULL AND sessionId = s.id), origin) AS origin
+      FROM sessions s WHERE updatedMs >= ? AND endedMs IS NULL`;
+    return this.db
+      .all<{ id: string; origin: string | null; job: string | null }>(sql, sinceMs)
+      .flatMap(({ id, origin, job }) =>
+        origin ? { id, origin: JSON.parse(origin) as Origin, job: job ?? undefined } : [],
+      );
   }
 
   noteRead(id: string, source: Source): void {

@@ -143,6 +143,8 @@ describe.skipIf(missing("bwrap"))("a right that is taken away", () => {
     const { inGroup, settings, telegram, model } = await start();
     settings.change([[["channels", "telegram", "streaming"], true]]);
     await inGroup("/trust");
+    // A group gets previews once a whole reply has shown that they hold no reasoning.
+    await inGroup("hello");
     model.script({ text: `It is ${PRIVATE}, and there is a great deal more to say.`, hang: true });
     const turn = inGroup("what is the budget?");
     const { id } = await waitForMessage(telegram, PRIVATE);

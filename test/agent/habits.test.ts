@@ -52,7 +52,39 @@ test("a chat gets an answer beside a call once, no word for silence, and the fil
   expect((await bot.run("chat", "-q", "which train?")).stdout).toBe(`${ANSWER}\n\nSaved.\n`);
 });
 
+const noting = (text) => ({ text, ...call("memory", { action: "add", content: text }) });
+
+test("a short answer beside a note is sent whatever follows, and beside another call if silence follows", async () => {
+  const telegram = await startTelegram();
+  const bot = await startLimpet({ platforms: [telegram], config: { skills: { learn: false } } });
+  const turns = [
+    [
+      [noting("It is 41."), "Saved."],
+      ["It is 41.", "Saved."],
+    ],
+    [[noting("It is 42."), "NO_REPLY"], ["It is 42."]],
+    [[noting("It is 43."), "", "", ""], ["It is 43."]],
+    [[beside("It is 44."), "NO_REPLY"], ["It is 44."]],
+    [[beside("Let me check."), "It is 45."], ["It is 45."]],
+  ];
+  for (const [steps, expected] of turns) {
+    const [before, requests] = [shown(telegram).length, bot.model.requests.length];
+    bot.model.script(...steps);
+    telegram.say({ text: "what is it?" });
+    await expect.poll(() => bot.model.requests.length).toBe(requests + steps.length);
+    await untilIdle(bot);
+    expect.soft(shown(telegram).slice(before)).toEqual(expected);
+  }
+});
+
 describe("answers", () => {
+  test("a job's report has a short answer beside a note, unless the job then chooses silence", async () => {
+    const world = await open({ script: [noting("Noting that."), "[SILENT]", noting("It is 42."), "Saved."] });
+    world.add({ schedule: "every 1h", prompt: "Check" });
+    await world.pass("2h");
+    expect(world.reports()).toEqual(["It is 42.\n\nSaved."]);
+  });
+
   test("a job's report has what was said beside a call, its files, and a mark if it was cut off", async () => {
     const script = [beside(ANSWER), "Saved.", "![Sales](chart.png)", { text: "The first", finish: "length" }];
     const world = await open({ script });

@@ -142,7 +142,7 @@ test.each([
   },
 );
 
-test("embeddings count towards the day's cap, and stop at it", async () => {
+test("embeddings count towards the day's cap but under no chat, and stop at it", async () => {
   const embeddings = await serve(({ response, body }) => {
     const data = JSON.parse(body).input.map((_, index) => ({ index, embedding: [1, 0] }));
     sendJson(response, { data, usage: { prompt_tokens: 1_000_000 } });
@@ -157,6 +157,7 @@ test("embeddings count towards the day's cap, and stop at it", async () => {
   await bot.ask(telegram, "again", "limit of $1 is reached");
   await untilIdle(bot);
   expect(await spent()).toContainEqual(once);
+  expect((await bot.run("usage", "--by", "chat")).stdout).not.toContain("terminal");
   expect(shown(telegram)).toHaveLength(2);
 });
 

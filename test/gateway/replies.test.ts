@@ -77,3 +77,14 @@ test("a person's own text arrives as written: in a reminder, a job's name, a mem
   await bot.ask(telegram, "/cron run bins", /^2\*3\*4, __init__.py, \[SILENT]$/);
   await bot.ask(telegram, "/cron run __a__", 'There is no job "__a__"');
 });
+
+test("reasoning that a template opened is in no preview, in a group's first reply or after a restart", async () => {
+  const telegram = await startTelegram();
+  const thought = { text: `${"the plan ".repeat(30)}\n</think>\n\n${words(30)} end`, chunkSize: 20, chunkMs: 150 };
+  const bot = await startLimpet({ platforms: [telegram], script: [thought, thought] });
+  await bot.ask(telegram, { text: "hello", chat: telegram.group, mention: true }, "end");
+  await bot.stop();
+  await bot.start();
+  expect((await bot.ask(telegram, "hello", "end")).edits).toBeGreaterThan(0);
+  expect(telegram.calls.filter(({ payload }) => payload.text?.includes("plan"))).toEqual([]);
+});

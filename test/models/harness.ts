@@ -21,7 +21,7 @@ export async function server(script = [], options = {}) {
 /** `Models` on real settings, with a record of what it reports. */
 export function client(config, env = {}) {
   const settings = makeSettings(config, env);
-  const models = new Models(settings, pino({ enabled: false }));
+  const models = new Models(settings, pino({ enabled: false }), new Map());
   const usages = [];
   const texts = [];
   const notices = [];

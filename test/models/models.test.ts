@@ -121,6 +121,21 @@ test("once a template is seen to open <think>, reasoning is in no preview and no
   expect(await previews()).toContain("No tho");
 });
 
+test.each([
+  ["vllm", "any", false],
+  ["custom", "Qwen3-30B", false],
+  ["custom", "any", true],
+  ["openrouter", "qwen/qwen3", true],
+])("%s:%s streams its first reply: %s, and its second", async (provider, id, streams) => {
+  const plain = { text: "No thought", chunkSize: 3 };
+  const model = await server([plain, plain]);
+  const { ask, texts } = client({ model: { ...model.settings, provider, default: id } });
+  await ask();
+  expect(texts.splice(0).length > 0).toBe(streams);
+  await ask();
+  expect(texts).toContain("No tho");
+});
+
 test("a small fallback gets a window, is announced once, and gives way later", async () => {
   const [main, spare] = [await server([{ status: 402 }]), await server([], { model: "spare", contextLength: 600 })];
   const { ask, notices } = client({ model: main.settings, fallback_models: [spare.entry] });

@@ -1,6 +1,6 @@
 // The text of an event's file after a change.
 
-import { DAY_MS } from "../../base/duration.ts";
+import { DAY_MS, HOUR_MS } from "../../base/duration.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { fromWall, midnightAfter, readTime, startOfDay, toWall, type Zone, zoneNamed } from "../../base/zones.ts";
 import { Component, parseCalendar } from "./ical.ts";
@@ -15,7 +15,6 @@ export interface Edited {
   span: Span;
 }
 
-const HOUR_MS = 3_600_000;
 const TEXTS = { title: "SUMMARY", location: "LOCATION", notes: "DESCRIPTION" } as const;
 const RULE = /^FREQ=(DAI|WEEK|MONTH|YEAR)LY(;(INTERVAL|COUNT|UNTIL|WKST|BY(DAY|MONTH|MONTHDAY|SETPOS))=[A-Z\d,+-]+)*$/;
 const inUtc = (atMs: number) => ({ name: "", params: "", value: `${compact(atMs)}Z` });

@@ -3,6 +3,7 @@ import { withoutOutsideText } from "../../access/reach.ts";
 import { Conversation } from "../../agent/conversation.ts";
 import { clip } from "../../agent/room.ts";
 import type { CallRecord, Outcome } from "../../agent/run.ts";
+import { HOUR_MS } from "../../base/duration.ts";
 import { fromStored, type Message, toStored } from "../../base/messages.ts";
 import { isRecent } from "../../base/time.ts";
 import type { Origin } from "../../store/origin.ts";
@@ -18,7 +19,6 @@ import reviewPrompt from "./prompts/review.md";
 import savingPrompt from "./prompts/saving.md";
 import { reasonToReview, shapeOf, type TurnFacts } from "./triggers.ts";
 
-const HOUR_MS = 3_600_000;
 const STARTS = "reviews.started";
 const LAST_HELD = "reviews.held";
 const ENTRY_TOKENS = 600;

@@ -72,6 +72,7 @@ export function memoryTool(memory: Memory) {
     uses: { add: ["target", "content", "heading", "pin"], remove: ["target", "old_text", "content", "heading"] },
     runs: ["chat", "job", "review", "flush"],
     guests: true,
+    onlyTakesNotes: true,
     run(args, run) {
       const missed = misses.get(run) ?? 0;
       if (args.action !== "add" && missed >= MISSES_PER_RUN)

@@ -50,7 +50,7 @@ export function trialOf(app: App, sources: Sources): Trial | undefined {
 }
 
 async function tryModel(app: App, settings: Settings, caller: Caller): Promise<void> {
-  const agent = new Agent({ ...app, settings, models: new Models(settings, app.log) });
+  const agent = new Agent({ ...app, settings, models: new Models(settings, app.log, app.store.state) });
   const choice = { model: undefined, only: true };
   await agent.ask("Reply with the word OK.", { ...caller, choice }).catch((error: unknown) => {
     caller.signal.throwIfAborted();
