@@ -42,7 +42,11 @@ const templateOf = ({ name, baseUrl, entry }: Endpoint): string =>
 /** Names of open models that reason, or have a variant that does. */
 const MAY_REASON = /think|reason|qwen|qwq|deepseek|\br1\b|glm|minimax|kimi|nemotron|exaone|olmo/i;
 
-const isCustom = ({ name }: Endpoint): boolean => name.startsWith("custom:");
+/** Ollama's models are named for their family, and a `custom` server may stand before any hosted one. */
+function mayOpenTag({ name, id, api, provider }: Endpoint, isInGroup: boolean): boolean {
+  if (api === "ollama" || name.startsWith("custom:")) return isInGroup || MAY_REASON.test(id);
+  return !!provider.local;
+}
 
 /** Outlasts a restart. */
 export interface Notebook {
@@ -58,8 +62,7 @@ export class Templates {
   opensTag(endpoint: Endpoint, isInGroup = false): "yes" | "no" | "perhaps" {
     const known = this.notebook.get(templateOf(endpoint));
     if (known) return known === "yes" ? "yes" : "no";
-    const isSuspect = endpoint.provider.local || (isCustom(endpoint) && (isInGroup || MAY_REASON.test(endpoint.id)));
-    return isSuspect ? "perhaps" : "no";
+    return mayOpenTag(endpoint, isInGroup) ? "perhaps" : "no";
   }
 
   learn(endpoint: Endpoint, reply: string): void {

@@ -124,6 +124,7 @@ test("once a template is seen to open <think>, reasoning is in no preview and no
 test.each([
   ["vllm", "any", false],
   ["custom", "Qwen3-30B", false],
+  ["ollama", "qwen3:8b", false],
   ["custom", "any", true],
   ["openrouter", "qwen/qwen3", true],
 ])("%s:%s streams its first reply: %s, and its second", async (provider, id, streams) => {
