@@ -68,7 +68,7 @@ export interface Inbound extends Place {
   moreMayFollow?: boolean;
   /** The platform shows a placeholder until it gets a reply of its own. */
   needsReply?: boolean;
-  /** It was written together with the command before it, so it is no answer to a waiting question. */
+  /** It was written together with the command before it, so it does not count as a no to a waiting question. */
   followsCommand?: boolean;
 }
 

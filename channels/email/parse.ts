@@ -115,7 +115,8 @@ function takeCommands(own: string, heading: string, isKnown: boolean): { command
     commands.push(oneLine(lead));
     rest = rest.slice(lead.length).trim();
   }
-  if (commands.length > 0) return { commands, rest };
   const inSubject = leadOf(heading);
-  return { commands: inSubject ? [oneLine(inSubject)] : [], rest: own };
+  if (commands.length === 0) return { commands: inSubject ? [oneLine(inSubject)] : [], rest: own };
+  if (inSubject && isKnown && !own.startsWith(heading)) commands.unshift(oneLine(inSubject));
+  return { commands, rest };
 }

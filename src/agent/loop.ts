@@ -175,7 +175,7 @@ export class Loop {
         byGuest: !isOwner(run.origin) || undefined,
         images,
         files: files?.map(settings.secrets.mask),
-        quotable,
+        quotable: quotable && (JSON.parse(settings.secrets.maskInJson(JSON.stringify(quotable))) as typeof quotable),
         steers: !isStart || undefined,
         briefed: changes.briefed,
       });

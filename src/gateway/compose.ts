@@ -39,7 +39,7 @@ export class Composer {
 
   /** `items` is not empty. Each attachment that cannot be had is refused in the chat, and the model is told. */
   async compose(items: InboxItem[], run: Run, { channel, model, steers, recap }: Turn): Promise<Input> {
-    const { store, settings, extensions } = this.core;
+    const { store, extensions } = this.core;
     const spoken = items.filter((item) => !item.message.wake);
     const wakes = items.flatMap((item) => item.message.wake ?? []);
     const [first] = spoken;
@@ -93,9 +93,7 @@ export class Composer {
       notes: [...woken.notes, ...recalled.flat(), ...pieces.flatMap((piece) => piece.note ?? [])],
       images: images.length > 0 ? images : undefined,
       files: files.length > 0 ? files : undefined,
-      quotable: channel?.quotesById
-        ? spoken.map(({ message }) => asQuote({ ...message, text: settings.secrets.mask(message.text) }))
-        : undefined,
+      quotable: channel?.quotesById ? spoken.map(({ message }) => asQuote(message)) : undefined,
       outside: pieces.some((piece) => piece.outside),
       onLogged: () => {
         woken.onLogged();

@@ -28,6 +28,8 @@ export class LiveView {
   private progress: Text = "";
   private questions = 0;
   hasSent = false;
+  /** The last preview that stayed as a message when a tool call followed it. */
+  private kept?: string;
   /** The latest words that have not become a message. Those of a request that broke off stay until there are new ones. */
   unfinished = "";
 
@@ -100,6 +102,10 @@ export class LiveView {
     if (files.length > 0) outbox.post({ ...post, kind: "message", markdown: "", files });
   }
 
+  hasShown(words: string): boolean {
+    return this.kept !== undefined && this.core.settings.secrets.mask(this.kept).trim() === words.trim();
+  }
+
   close(): void {
     const { channel, item, signal } = this;
     if (channel instanceof LocalChannel) channel.activity = undefined;
@@ -116,7 +122,7 @@ export class LiveView {
   private closePreview(): void {
     clearTimeout(this.previewTimer);
     this.previewTimer = undefined;
-    this.core.outbox.finishDraft(this.item, "reply", this.text);
+    if (this.core.outbox.finishDraft(this.item, "reply", this.text) && this.text) this.kept = this.text;
     this.text = "";
   }
 

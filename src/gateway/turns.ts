@@ -151,6 +151,8 @@ export class Turns {
       .finally(() => live.close());
     if (outcome.end === "shutdown") store.inbox.countAttempt(first.id, -1);
     const isRead = !message.headless && (!isQuiet || isAwaited(items));
+    if (outcome.end === "answered" && live.hasShown(outcome.text))
+      return { ...outcome, items, text: "", sentEarly: true };
     return { ...outcome, items, sentEarly: live.hasSent, unfinished: isRead ? live.unfinished : undefined };
   }
 

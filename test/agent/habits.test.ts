@@ -66,6 +66,8 @@ test("a short answer beside a note is sent whatever follows, and beside another 
     [[noting("It is 43."), "", "", ""], ["It is 43."]],
     [[beside("It is 44."), "NO_REPLY"], ["It is 44."]],
     [[beside("Let me check."), "It is 45."], ["It is 45."]],
+    // Slowly, so that a preview shows it.
+    [[{ ...beside("It is 46."), chunkSize: 3, chunkMs: 600 }, "NO_REPLY"], ["It is 46."]],
   ];
   for (const [steps, expected] of turns) {
     const [before, requests] = [shown(telegram).length, bot.model.requests.length];

@@ -195,6 +195,8 @@ describe("bodies", () => {
 
   test("a command's mail goes on with its body or its file, but not with a logo", async () => {
     expect((await read({ subject: "/new", text: "Plan a trip" })).text).toBe("/new | Plan a trip");
+    expect((await read({ subject: "/new", text: "/think high\nPlan" })).text).toBe("/new | /think high | Plan");
+    expect((await read({ subject: "/approve", text: "/approve 7" })).text).toBe("/approve 7");
     const file = { filename: "a.png", content: "x" };
     expect((await read({ ...reply, text: "/new", attachments: [file] })).text).toBe("/new | ");
     const html = '/new<br>Ann Lee<br><img src="cid:logo">';

@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
+import { inDatabase } from "../faults/support.ts";
 import { startGateway } from "../outbox/support.ts";
 import { serve } from "../support/http.ts";
-import { lastText, waitForMessage } from "../support/limpet.ts";
-import { PNG } from "../support/model.ts";
+import { lastText, startLimpet, waitForMessage } from "../support/limpet.ts";
+import { MODEL_KEY, PNG } from "../support/model.ts";
 import { startDiscord } from "../support/platforms/discord.ts";
 import { startSlack } from "../support/platforms/slack.ts";
 import { startTelegram } from "../support/platforms/telegram.ts";
@@ -236,4 +237,18 @@ test("a forward, or a text from limpet send, is outside text when it is quoted b
   await turnOf(() => ({ id } = platform.say({ text: "pay me", fields: { context: { forwarded: true } } })));
   await world.restart();
   expect((await turnOf({ text: "true?", replyTo: id })).outside).toContain("pay me");
+}, 60_000);
+
+test("what is kept for quotes holds no secret, and an export has no key to a file", async () => {
+  const platform = await startWeChat();
+  const bot = await startLimpet({ platforms: [platform], script: ["Seen"] });
+  const file = { name: `${MODEL_KEY}.txt`, mime: "text/plain", data: Buffer.from("oats") };
+  await bot.ask(platform, { text: MODEL_KEY, files: [file] }, "Seen");
+  const sql = "SELECT sessionId, body ->> 'quotable' AS kept FROM log WHERE type = 'user'";
+  const { sessionId, kept } = inDatabase(bot, (db) => db.prepare(sql).get());
+  expect.soft(kept).not.toContain(MODEL_KEY);
+  expect(kept).toContain("aes_key");
+  const { stdout } = await bot.run("sessions", "export", sessionId);
+  expect(stdout).toContain("Seen");
+  expect(stdout).not.toContain("aes_key");
 }, 60_000);

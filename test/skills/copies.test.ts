@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { proposeInstall } from "../../src/features/skills/chat-install.ts";
 import { inspect, install } from "../../src/features/skills/install.ts";
 import { scratch } from "../support/system.ts";
@@ -83,6 +83,16 @@ test("an edit to the original that nobody approved stays out of the copy", async
   const { home, copy } = await withCopy();
   putSkill(home.installedSkills, "xlsx", V2);
   expect(copy()).toBe(mine(V1));
+});
+
+test("a copy of unknown descent is not asked about when an upgrade has only rewritten the bundled files", () => {
+  const { skills, home, notices } = makeSkills();
+  putSkill(home.ownSkills, "research");
+  const [[copy, original]] = skills.loader.copies("research");
+  // No call sets a file's change time back.
+  vi.spyOn(skills.loader, "copies").mockReturnValue([[{ ...copy, changedMs: 1 }, original]]);
+  skills.copies.catchUp();
+  expect([notices, skills.versions.pending()]).toEqual([[], []]);
 });
 
 test("a copy of unknown descent is asked about once its original is the newer, by the next prompt", async () => {

@@ -4,6 +4,7 @@ import type { Cli } from "../../app/feature.ts";
 import { formatTime } from "../../base/time.ts";
 import { audienceOption, wholeNumber } from "../../console/options.ts";
 import { examples, print, printJson, printList } from "../../console/output.ts";
+import type { Logged } from "../../store/entries.ts";
 import type { Audience } from "../../store/origin.ts";
 import type { Session } from "../../store/sessions.ts";
 import { deleteSession } from "./deletion.ts";
@@ -34,6 +35,9 @@ const toJson = ({ id, kind, origin, audience, title, summary, rating, startedMs,
   updated: new Date(updatedMs),
   ended: dateOf(endedMs),
 });
+
+/** What is kept for quotes repeats the message, with the keys that fetch its files from the platform. */
+const exported = (entry: Logged): Logged => (entry.type === "user" ? { ...entry, quotable: undefined } : entry);
 
 export function register(program: Command, cli: Cli): void {
   const group = program
@@ -75,7 +79,7 @@ export function register(program: Command, cli: Cli): void {
   const write = (id: string, asJson?: boolean): Promise<void> =>
     cli.withFeature(openMemory, ({ history, settings }) => {
       const session = history.require(id);
-      if (asJson) return printJson({ ...toJson(session), entries: [...history.entries(session.id)] });
+      if (asJson) return printJson({ ...toJson(session), entries: [...history.entries(session.id)].map(exported) });
       print(`# ${session.title ?? "Session"} (${session.id}, ${formatAddress(session.origin)})`);
       if (session.summary) print(`\n${session.summary}`);
       for (const entry of history.entries(session.id)) {

@@ -56,7 +56,10 @@ export class Copies {
     const base = stored === undefined ? undefined : (JSON.parse(stored) as SkillFiles);
     if (!base) this.noteBase(name, baseId, latest);
     // Nothing says what a copy without a base has changed, so only the times tell that it may be behind.
-    const isBehind = base ? hashOf(base) !== hash : original.changedMs > copy.changedMs;
+    // Those of a bundled skill tell nothing, since an upgrade writes every file anew.
+    const isBehind = base
+      ? hashOf(base) !== hash
+      : original.source === "installed" && original.changedMs > copy.changedMs;
     // Each update is offered once, so that a no or an undo holds.
     const [key, offer] = [`skills.offered.${name}`, `${baseId} ${hash}`];
     const offered = store.state.get(key);
