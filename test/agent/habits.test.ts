@@ -57,6 +57,7 @@ const noting = (text) => ({ text, ...call("memory", { action: "add", content: te
 test("a short answer beside a note is sent whatever follows, and beside another call if silence follows", async () => {
   const telegram = await startTelegram();
   const bot = await startLimpet({ platforms: [telegram], config: { skills: { learn: false } } });
+  const sentence = "It is 46, and so the early train is the one that you should take if you want to be on the ferry.";
   const turns = [
     [
       [noting("It is 41."), "Saved."],
@@ -67,7 +68,7 @@ test("a short answer beside a note is sent whatever follows, and beside another 
     [[beside("It is 44."), "NO_REPLY"], ["It is 44."]],
     [[beside("Let me check."), "It is 45."], ["It is 45."]],
     // Slowly, so that a preview shows it.
-    [[{ ...beside("It is 46."), chunkSize: 3, chunkMs: 600 }, "NO_REPLY"], ["It is 46."]],
+    [[{ ...beside(sentence), chunkSize: 200, chunkMs: 600 }, "NO_REPLY"], [sentence]],
   ];
   for (const [steps, expected] of turns) {
     const [before, requests] = [shown(telegram).length, bot.model.requests.length];
