@@ -119,7 +119,8 @@ export function settingsTool(app: App) {
 
   return defineTool({
     name: "settings",
-    summary: "{action: get|set, key, value} Limpet's settings; also persona, heartbeat list, hooks, profiles",
+    summary:
+      "{action: get|set, key, value} Limpet's settings (get without key: all); also persona, heartbeat list, hooks, profiles",
     description: description.trim(),
     input,
     uses: {
