@@ -24,8 +24,13 @@ export function treeOf(pid) {
   return below(pid);
 }
 
-export const residentMib = (pid) =>
-  sum(treeOf(pid).map((each) => Number(/VmRSS:\s+(\d+)/.exec(read(`/proc/${each}/status`))?.[1] ?? 0))) / 1024;
+const mibOf = (pid, field) =>
+  sum(treeOf(pid).map((each) => Number(field.exec(read(`/proc/${each}/status`))?.[1] ?? 0))) / 1024;
+
+export const residentMib = (pid) => mibOf(pid, /VmRSS:\s+(\d+)/);
+
+/** Without the pages of programs' files, which the kernel may drop from a process that rests. */
+export const anonymousMib = (pid) => mibOf(pid, /RssAnon:\s+(\d+)/);
 
 /** Processor time in nanoseconds, by thread, so that a thread which ends cannot make a difference negative. */
 export const cpuByThread = (pid) =>

@@ -1,7 +1,7 @@
 // What is left once the browser and the sandbox have been used, and have ended by themselves.
 import { setTimeout as sleep } from "node:timers/promises";
 import { serve } from "../../test/support/http.ts";
-import { residentMib, treeOf } from "./processes.ts";
+import { anonymousMib, residentMib, treeOf } from "./processes.ts";
 import { openRig, scriptCalls } from "./rig.ts";
 import { limpet } from "./subjects.ts";
 
@@ -14,7 +14,11 @@ export async function measureRest(settleMs) {
   );
   const rig = await openRig(limpet, { settings: { web: { allow_private: [new URL(site.url).host] } } });
   const children = () => treeOf(rig.child.pid).length - 1;
-  const reading = () => ({ "Resident memory, MiB": residentMib(rig.child.pid), "Child processes": children() });
+  const reading = () => ({
+    "Resident memory, MiB": residentMib(rig.child.pid),
+    "Of that, not from files, MiB": anonymousMib(rig.child.pid),
+    "Child processes": children(),
+  });
   try {
     await rig.start();
     await sleep(settleMs);
