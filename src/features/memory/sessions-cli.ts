@@ -5,7 +5,7 @@ import { formatTime } from "../../base/time.ts";
 import { audienceOption, wholeNumber } from "../../console/options.ts";
 import { examples, print, printJson, printList } from "../../console/output.ts";
 import type { Logged } from "../../store/entries.ts";
-import type { Audience } from "../../store/origin.ts";
+import { type Audience, TERMINAL_ORIGIN } from "../../store/origin.ts";
 import type { Session } from "../../store/sessions.ts";
 import { deleteSession } from "./deletion.ts";
 import { formatEntry } from "./history.ts";
@@ -108,7 +108,7 @@ export function register(program: Command, cli: Cli): void {
     .action((words: string[], { audience, limit, json }: Options) =>
       cli.withFeature(openMemory, async ({ search, people }) => {
         const { signal } = new AbortController();
-        const timezone = people.readers.zoneAt({ channel: "terminal", chat: "local" });
+        const timezone = people.readers.zoneAt(TERMINAL_ORIGIN);
         const { hits } = await search.find({ text: words.join(" "), audience, limit, signal, timezone });
         if (!json) return print(hits.map((hit) => formatHit(hit, timezone)).join("\n\n") || say.nothingFound());
         printJson(hits.map(({ atMs, sessionId, ...hit }) => ({ session: sessionId, time: dateOf(atMs), ...hit })));

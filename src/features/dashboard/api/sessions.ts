@@ -5,6 +5,7 @@ import { Conversation } from "../../../agent/conversation.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Logged } from "../../../store/entries.ts";
 import type { Audience } from "../../../store/origin.ts";
+import { HERE } from "../chat.ts";
 import type { DashboardContext } from "../context.ts";
 import { itemise } from "../itemise.ts";
 import { say } from "../messages.ts";
@@ -67,7 +68,7 @@ export function sessionsApi(context: DashboardContext) {
     search: procedure({ text: z.string(), audience }, (query) =>
       search.find({
         ...query,
-        timezone: people.readers.zoneAt({ channel: "dashboard", chat: "local" }),
+        timezone: people.readers.zoneAt(HERE),
         limit: PAGE_ROWS,
         signal: gateway.signal,
         indexTimeoutMs: WAIT_FOR_INDEX_MS,
